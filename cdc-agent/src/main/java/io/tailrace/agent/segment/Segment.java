@@ -53,7 +53,7 @@ final class Segment implements Closeable {
         polledAt = now;
         index = index.reread(indexPath);
         boolean finished = index.completed() || !inCdcRaw || (superseded && isAbandoned(now));
-        Stop stop = reader.read(index.synced(), finished, BUDGET_BYTES, handler);
+        Stop stop = reader.read(index, finished, BUDGET_BYTES, handler);
         done = finished && stop == Stop.TAIL;
         drained = stop == Stop.TAIL && (done || !options.hiddenFor().isZero() || !reader.hasUnmarkedEntries());
         if (drained) {

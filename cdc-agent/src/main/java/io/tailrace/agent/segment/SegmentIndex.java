@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 /**
  * What a {@code _cdc.idx} file says.
  *
- * @param synced how many bytes are on disk, counted before compression
+ * @param synced how many bytes are on disk, counted before compression; after a replay, the length of the file
  * @param completed whether Cassandra will write no more to the segment
  */
 record SegmentIndex(long synced, boolean completed) {
@@ -25,9 +25,12 @@ record SegmentIndex(long synced, boolean completed) {
         }
         try {
             Matcher content = CONTENT.matcher(Files.readString(file, StandardCharsets.ISO_8859_1));
-            return content.matches()
-                    ? new SegmentIndex(Math.max(synced, Long.parseLong(content.group(1))), content.group(2) != null)
-                    : this;
+            if (!content.matches()) {
+                return this;
+            }
+            long offset = Long.parseLong(content.group(1));
+            boolean last = content.group(2) != null;
+            return new SegmentIndex(last ? offset : Math.max(synced, offset), last);
         } catch (NoSuchFileException e) {
             return this;
         }

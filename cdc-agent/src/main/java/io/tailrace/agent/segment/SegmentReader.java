@@ -36,6 +36,7 @@ final class SegmentReader implements Closeable {
     private @Nullable SegmentHeader header;
     private long position;
     private long plainPosition;
+    private boolean plainPositionIsExact = true;
     private long entryPosition;
 
     /** Sections that end at or before {@code resumeAt} are stepped over. */
@@ -67,18 +68,26 @@ final class SegmentReader implements Closeable {
     /**
      * Hands over about {@code budget} bytes of whole sections.
      *
-     * @param synced the index's offset, read before this call
+     * @param index as read before this call
      * @param finished whether Cassandra had stopped writing to the segment before this call
      */
-    Stop read(long synced, boolean finished, int budget, EntryHandler handler) throws IOException {
+    Stop read(SegmentIndex index, boolean finished, int budget, EntryHandler handler) throws IOException {
         long size = file.size();
-        Stop stop = read(size, synced, finished, budget, handler);
-        // A compressed segment's index counts other bytes than its length does.
-        if (finished && stop == Stop.TAIL && size < synced && (header == null || header.compression() == null)) {
+        Stop stop = read(size, index.synced(), finished, budget, handler);
+        if (finished && stop == Stop.TAIL && isCutShort(size, index)) {
             handler.beforeEntries();
             handler.damage(name, size, "the segment is shorter than its index says", ByteBuffer.allocate(0));
         }
         return stop;
+    }
+
+    /** A compressed segment's index counts bytes before compression, except after a replay: then it is the length. */
+    private boolean isCutShort(long size, SegmentIndex index) {
+        if (header == null || header.compression() == null) {
+            return size < index.synced();
+        }
+        boolean endsAsIndexed = index.completed() ? plainPosition == index.synced() : plainPosition >= index.synced();
+        return plainPositionIsExact && !endsAsIndexed && size != index.synced();
     }
 
     private Stop read(long size, long synced, boolean finished, int budget, EntryHandler handler) throws IOException {
@@ -103,6 +112,7 @@ final class SegmentReader implements Closeable {
             }
             position = section.end();
             plainPosition = section.plainEnd();
+            plainPositionIsExact &= section.sound();
         }
         return stop;
     }

@@ -84,6 +84,26 @@ class CommitLogTailerTest {
         assertThat(log.damage).containsExactly("the segment is shorter than its index says");
     }
 
+    @ParameterizedTest
+    @CsvSource({"false, false", "false, true", "true, false", "true, true"})
+    void aCompressedSegmentIsDamagedOnlyIfCutBetweenSections(boolean replayed, boolean cut) throws IOException {
+        FakeSegment segment =
+                new FakeSegment(dir, new SegmentName(7, ID), "{\"compressionClass\":\"DeflateCompressor\"}");
+        int header = segment.end();
+        String body = "a".repeat(200);
+        int plainSection = 8 + 12 + body.length();
+        int first = segment.write(body).deflate().mark().end();
+        int second = segment.write(body).deflate().mark().end();
+        Files.write(segment.path, Arrays.copyOf(segment.bytes.array(), cut ? first : second));
+        segment.index(Integer.toString(header + plainSection));
+        assertThat(poll().done()).isEmpty();
+        segment.index((replayed ? second : header + 2 * plainSection) + "\nCOMPLETED");
+
+        assertThat(poll().done()).containsExactly(segment.name);
+        assertThat(log.mutations).hasSize(cut ? 1 : 2);
+        assertThat(log.damage).isEqualTo(cut ? List.of("the segment is shorter than its index says") : List.of());
+    }
+
     @Test
     void keepsToSyncedBytesWhenToldAndIgnoresAnIndexThatIsBeingRewritten() throws IOException {
         reopen(Map.of(), new TailOptions(false, Duration.ofSeconds(20), 1 << 20));

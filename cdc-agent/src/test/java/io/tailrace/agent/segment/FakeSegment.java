@@ -7,9 +7,11 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.Arrays;
 import java.util.zip.CRC32;
+import java.util.zip.Deflater;
 
-/** A plain segment whose writing a test controls, to inject what a real node cannot be made to do on cue. */
+/** A segment whose writing a test controls, to inject what a real node cannot be made to do on cue. */
 public final class FakeSegment {
     private static final int SIZE = 512;
 
@@ -54,6 +56,18 @@ public final class FakeSegment {
         marker = bytes.position();
         bytes.putLong(0);
         return save();
+    }
+
+    /** Replaces the entries that no marker covers yet by their length and a Deflate block. */
+    FakeSegment deflate() {
+        byte[] plain = Arrays.copyOfRange(bytes.array(), marker + 8, bytes.position());
+        Arrays.fill(bytes.array(), marker + 8, bytes.position(), (byte) 0);
+        Deflater deflater = new Deflater();
+        deflater.setInput(plain);
+        deflater.finish();
+        deflater.deflate(bytes.position(marker + 8).putInt(plain.length));
+        deflater.end();
+        return this;
     }
 
     FakeSegment sync() throws IOException {
