@@ -10,10 +10,14 @@ import java.util.stream.Stream;
 
 /** Command lines for JVMs that must start quickly and share a small machine. */
 final class Jvm {
+    /** Set by benchmarks, whose servers run long enough to repay the optimizing compiler. */
+    private static final String OPTIMIZED = "tailrace.sandbox.optimized";
+
     private Jvm() {}
 
     static List<String> flags(int heapMegabytes) {
-        return List.of("-Xmx" + heapMegabytes + "m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData");
+        String compilers = "-XX:TieredStopAtLevel=" + (Boolean.getBoolean(OPTIMIZED) ? 4 : 1);
+        return List.of("-Xmx" + heapMegabytes + "m", "-XX:+UseSerialGC", compilers, "-XX:-UsePerfData");
     }
 
     /** Native libraries are unpacked in the temporary folder, and a killed JVM leaves them there: give it its own. */
