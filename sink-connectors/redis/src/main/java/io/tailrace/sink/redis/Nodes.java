@@ -31,7 +31,7 @@ final class Nodes implements AutoCloseable {
     /** @param asking whether the node is only taking the slot over, and must be told that it was named */
     private record Attempt(int index, HostAndPort node, boolean asking) {}
 
-    private final JedisClientConfig client;
+    private final Sockets sockets;
     private final List<HostAndPort> seeds;
     /** The seeds and the owners that were last known, so that a cluster is found again when the seeds are gone. */
     private final List<HostAndPort> candidates;
@@ -41,8 +41,12 @@ final class Nodes implements AutoCloseable {
 
     /** Does not connect yet. */
     Nodes(RedisSettings settings) {
-        client = settings.client();
-        seeds = settings.servers().seeds();
+        this(settings.client(), settings.servers().seeds());
+    }
+
+    Nodes(JedisClientConfig client, List<HostAndPort> seeds) {
+        this.sockets = new Sockets(client);
+        this.seeds = seeds;
         candidates = new ArrayList<>(seeds);
     }
 
@@ -82,9 +86,10 @@ final class Nodes implements AutoCloseable {
             attempts.add(new Attempt(i, owners.getOrDefault(commands.get(i).slot(), candidates.get(0)), false));
         }
         for (int round = 0; !attempts.isEmpty(); round++) {
+            List<Attempt> sent = attempts;
             List<Attempt> redirected = new ArrayList<>();
             for (Map.Entry<Attempt, JedisDataException> reply :
-                    errorsOf(attempts, commands, answered).entrySet()) {
+                    sockets.watch(() -> errorsOf(sent, commands, answered)).entrySet()) {
                 if (reply.getValue() instanceof JedisRedirectionException redirection && round < MAX_REDIRECTIONS) {
                     redirected.add(follow(reply.getKey(), redirection));
                 } else {
@@ -159,7 +164,8 @@ final class Nodes implements AutoCloseable {
     }
 
     private Connection connectionTo(HostAndPort node) {
-        return connections.computeIfAbsent(node, address -> new Connection(address, client));
+        sockets.moved();
+        return connections.computeIfAbsent(node, sockets::connect);
     }
 
     /** Forgets the connections and the slots, and turns to the next node. */
@@ -180,7 +186,11 @@ final class Nodes implements AutoCloseable {
     public void close() {
         for (Connection connection : connections.values()) {
             try {
-                connection.close();
+                // Closing sends what is left in the buffer.
+                sockets.watch(() -> {
+                    connection.close();
+                    return connection;
+                });
             } catch (JedisException e) {
                 LoggerFactory.getLogger(Nodes.class).debug("{} did not close cleanly", connection);
             }

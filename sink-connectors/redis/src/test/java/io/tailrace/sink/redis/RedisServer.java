@@ -1,5 +1,6 @@
 package io.tailrace.sink.redis;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
@@ -83,6 +84,14 @@ final class RedisServer implements AutoCloseable {
     /** The values of the keys that match, on this node alone. */
     List<String> values(String pattern) {
         return call(client -> client.keys(pattern).stream().map(client::get).toList());
+    }
+
+    /** As STOP or CONT. */
+    void signal(String name) throws IOException, InterruptedException {
+        assertThat(new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid())
+                        .start()
+                        .waitFor())
+                .isZero();
     }
 
     /** Kills it. Its files stay. */

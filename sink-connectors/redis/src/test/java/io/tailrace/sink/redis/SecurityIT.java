@@ -7,6 +7,7 @@ import io.tailrace.sink.contract.Events;
 import io.tailrace.sink.contract.Example;
 import io.tailrace.sink.contract.Sink;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,9 +15,15 @@ import org.apache.kafka.connect.errors.ConnectException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import redis.clients.jedis.DefaultJedisClientConfig;
+import redis.clients.jedis.JedisClientConfig;
+import redis.clients.jedis.Protocol;
+import redis.clients.jedis.exceptions.JedisException;
 
 /** A server that wants TLS, a client certificate, and a user with no more rights than the manual lists. */
 @NeedsRedis
@@ -69,6 +76,36 @@ class SecurityIT {
 
             invalidate.put(users.upsert(2, "a"));
             assertThat(server.values("shop:*")).isEmpty();
+        }
+    }
+
+    /** Here for the server with TLS, whose sockets close in another way. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void aWriteToAFrozenServerTimesOut(boolean useTls) throws Exception {
+        RedisSettings settings =
+                new RedisSettings(useTls ? settings("invalidate") : Map.of(RedisSettings.URL, server.url()));
+        JedisClientConfig impatient = DefaultJedisClientConfig.builder()
+                .from(settings.client())
+                .socketTimeoutMillis(1500)
+                .build();
+        Command ping = new Command(0, Protocol.Command.PING, List.of("x".repeat(1 << 16)));
+        try (Nodes nodes = new Nodes(impatient, settings.servers().seeds())) {
+            nodes.probe(ping);
+            server.signal("STOP");
+            try {
+                // Far more than the buffers of two sockets hold.
+                assertThatThrownBy(() -> nodes.run(Collections.nCopies(4096, ping), (index, error) -> {}))
+                        .isInstanceOfSatisfying(
+                                JedisException.class,
+                                e -> assertThat(new RedisFailure(e).willPass()).isTrue())
+                        .hasMessage("timed out");
+                nodes.startOver();
+            } finally {
+                server.signal("CONT");
+            }
+            nodes.probe(ping);
         }
     }
 
