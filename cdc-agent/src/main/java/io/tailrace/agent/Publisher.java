@@ -9,13 +9,13 @@ import io.tailrace.core.Generation;
 import io.tailrace.core.TableDefinition;
 import io.tailrace.core.TableName;
 import io.tailrace.core.UnknownFieldException;
+import io.tailrace.event.ChangeWriter;
 import io.tailrace.event.Encoded;
 import io.tailrace.event.Origin;
 import io.tailrace.registry.SchemaRejectedException;
 import io.tailrace.topic.ControlRecord;
 import io.tailrace.topic.Partitioner;
 import io.tailrace.topic.Topics;
-import java.nio.BufferUnderflowException;
 import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.List;
@@ -74,7 +74,7 @@ final class Publisher {
         } catch (UnknownFieldException e) {
             throw e;
         } catch (RuntimeException e) {
-            if (!isBadValue(e)) {
+            if (!ChangeWriter.isBadValue(e)) {
                 throw e;
             }
             // The message may quote the value.
@@ -89,15 +89,6 @@ final class Publisher {
         outbox.send(new ProducerRecord<>(open.topic(), partition, event.key(), event.value()));
         node.counters().published(table.name(), position.isInSnapshot(), size);
         return null;
-    }
-
-    /** The ways in which writing an event fails on bytes that are no value of their type. */
-    static boolean isBadValue(RuntimeException e) {
-        return e instanceof IllegalArgumentException
-                || e instanceof BufferUnderflowException
-                || e instanceof IndexOutOfBoundsException
-                || e instanceof ArithmeticException
-                || e instanceof ClassCastException;
     }
 
     private Origin origin(Position position, long generation) {

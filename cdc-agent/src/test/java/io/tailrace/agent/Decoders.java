@@ -199,7 +199,7 @@ public final class Decoders implements AutoCloseable {
         try {
             event = writer.write(change, ORIGIN, 0).value();
         } catch (RuntimeException e) {
-            assertThat(Publisher.isBadValue(e)).as("%s is parked", e).isTrue();
+            assertThat(ChangeWriter.isBadValue(e)).as("%s is parked", e).isTrue();
             return;
         }
         try {

@@ -288,16 +288,16 @@ class VerifyIT {
     @Test
     @Tag("long")
     @Execution(ExecutionMode.CONCURRENT)
-    void neverRepairsAwayARowWhoseKeyTheSinkSpellsOtherwise() throws Exception {
+    void aRowWhoseKeyTheSinkSpellsOtherwiseIsNotExtra() throws Exception {
         create("respelt", "t (id decimal PRIMARY KEY, v int)");
         Stack.execute("INSERT INTO respelt.t (id, v) VALUES (1E+3, 1)");
         Stack.awaitEqual("respelt");
 
         // So large a sample looks up nearly every key of the sink, and so small a one finds no row.
         assertThat(verify("respelt.t", "--sink", "postgres", "--sample", "99.99999", "--repair")
-                        .assertStatus(1)
+                        .assertStatus(0)
                         .out())
-                .contains("another spelling");
+                .doesNotContain("extra");
         assertThat(Stack.query("SELECT id FROM respelt.t")).containsExactly("1000");
         Tampering.postgres("DELETE FROM respelt.t");
         assertThat(verify("respelt.t", "--sink", "postgres", "--sample", "0.00001")

@@ -16,6 +16,7 @@ import io.tailrace.core.SortKey;
 import io.tailrace.core.TableDefinition;
 import io.tailrace.registry.SchemaRegistry;
 import java.io.IOException;
+import java.nio.BufferUnderflowException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -99,6 +100,15 @@ public final class ChangeWriter {
 
     private Row publishable(Row row) {
         return table.conceal(table.withoutDropped(row));
+    }
+
+    /** Whether {@link #write} has failed on bytes that are no value of their type. The message may quote them. */
+    public static boolean isBadValue(RuntimeException e) {
+        return e instanceof IllegalArgumentException
+                || e instanceof BufferUnderflowException
+                || e instanceof IndexOutOfBoundsException
+                || e instanceof ArithmeticException
+                || e instanceof ClassCastException;
     }
 
     private static String operation(Change change, Change.RowChange cells) {

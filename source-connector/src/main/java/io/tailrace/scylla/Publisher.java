@@ -10,12 +10,12 @@ import io.tailrace.core.UnknownFieldException;
 import io.tailrace.event.ChangeWriter;
 import io.tailrace.event.Encoded;
 import io.tailrace.event.Origin;
+import io.tailrace.metrics.Tally;
 import io.tailrace.topic.ControlRecord;
 import io.tailrace.topic.Parked;
 import io.tailrace.topic.ParkedChange;
 import io.tailrace.topic.Partitioner;
 import io.tailrace.topic.Topics;
-import java.nio.BufferUnderflowException;
 import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.List;
@@ -36,6 +36,7 @@ final class Publisher {
     private final Outbox outbox;
     private final SourceMetrics metrics;
     private final InstantSource clock;
+    private final Tally parked;
     private final Map<TableName, Route> routes = new HashMap<>();
 
     Publisher(PipelineSettings settings, Topics topics, Outbox outbox, SourceMetrics metrics, InstantSource clock) {
@@ -44,6 +45,7 @@ final class Publisher {
         this.outbox = outbox;
         this.metrics = metrics;
         this.clock = clock;
+        this.parked = new Tally(clock);
     }
 
     /** Makes the topic and registers the schemas when a definition is new. It throws if Kafka or the registry will not. */
@@ -67,10 +69,10 @@ final class Publisher {
             event = route.writer().write(change, origin, clock.millis());
         } catch (UnknownFieldException e) {
             throw e;
-        } catch (IllegalArgumentException
-                | BufferUnderflowException
-                | IndexOutOfBoundsException
-                | ArithmeticException e) {
+        } catch (RuntimeException e) {
+            if (!ChangeWriter.isBadValue(e)) {
+                throw e;
+            }
             // The message may quote the value.
             parkUnreadable(
                     table,
@@ -109,15 +111,20 @@ final class Publisher {
         new Parked(Parked.Stage.SOURCE, reason, table.keyspace(), table.table(), table + "/" + place, clock.instant())
                 .records(topics.names(), topics.partitions(), payload)
                 .forEach(outbox::send);
-        long total = metrics.parked.incrementAndGet();
-        if (Long.bitCount(total) == 1) {
-            LOG.warn(
-                    "Parked {} since the start, the latest from {} at {}: {}. See `tailrace parked list`.",
-                    total,
-                    table,
-                    place,
-                    reason);
-        }
+        metrics.parked.incrementAndGet();
+        parked.add(
+                table.toString(),
+                total -> LOG.warn(
+                        "Parked {} of {} since the start, the latest at {}: {}. See `tailrace parked list`.",
+                        total,
+                        table,
+                        place,
+                        reason));
+    }
+
+    /** Logs the counts of parked changes that were held back and are now due. */
+    void logDue() {
+        parked.logDue();
     }
 
     void broadcast(ControlRecord record) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tailrace.config.PipelineSettings;
 import io.tailrace.core.TableName;
+import io.tailrace.cql.Throttle;
 import io.tailrace.topic.ControlLog;
 import io.tailrace.topic.ControlRecord;
 import io.tailrace.topic.Topics;
@@ -89,6 +90,7 @@ final class Pump implements AutoCloseable {
             tickedAt = tools.clock().millis();
             beat();
             look();
+            tools.publisher().logDue();
         }
         for (int idle = 0; idle < turns.size() && tools.jobs().hasRoom(); ) {
             Capture next = turns.remove();

@@ -40,6 +40,7 @@ public final class ScyllaSourceTask extends SourceTask {
 
     @Override
     public void start(Map<String, String> given) {
+        ExactlyOnceWorker.refuse();
         ScyllaSettings settings = new ScyllaSettings(given);
         Share share = new Share(
                 requireNonNull(given.get("name")),

@@ -100,7 +100,7 @@ final class Snapshot {
     /** Starts the next query, if one is due. */
     boolean maybeRead(Sighting.Ready source, Trouble trouble) {
         long now = tools.clock().millis();
-        if (isBusy || ends != null || now < startsAt || !tools.throttle().allows(now)) {
+        if (isBusy || ends != null || now < startsAt || !tools.throttle().tryStart()) {
             return false;
         }
         isBusy = true;
@@ -129,7 +129,7 @@ final class Snapshot {
         tools.jobs()
                 .start(
                         () -> read(from, new SnapshotRows(source.table(), checkpoint.floor(), source.defaultTtl())),
-                        page -> take(page, slice, now),
+                        page -> take(page, slice),
                         failed);
         return true;
     }
@@ -163,7 +163,7 @@ final class Snapshot {
         return new Result(found, new Paging(table, from.range(), page.next()));
     }
 
-    private void take(Result page, Slice slice, long askedAt) {
+    private void take(Result page, Slice slice) {
         isBusy = false;
         if (isClosed) {
             return;
@@ -183,7 +183,7 @@ final class Snapshot {
             // More rows of this token may follow.
             scanned = row.token() - 1;
         }
-        tools.throttle().spend(page.rows().size(), askedAt);
+        tools.throttle().charge(page.rows().size());
         tools.metrics().snapshotRows.addAndGet(page.rows().size());
         paging = page.next().page() == null ? null : page.next();
         slice.update(checkpoint.scannedTo(paging == null ? page.next().range().upTo() : scanned));

@@ -1,5 +1,6 @@
 package io.tailrace.scylla;
 
+import io.tailrace.cql.Throttle;
 import io.tailrace.event.Origin;
 import java.time.InstantSource;
 import java.util.concurrent.atomic.AtomicInteger;

@@ -26,7 +26,7 @@ import java.util.stream.Collectors;
 final class Inquiry {
     private static final int BATCH = 20_000;
     private static final String UNCERTAIN =
-            "The source may hold it under another spelling of its partition key, so it is never repaired. If it does not, delete it in the sink.";
+            "A row with another spelling of its partition key could take its place, so it is never repaired. Delete it in the sink.";
 
     /** @param onlyAsExtra whether any other difference has been judged already, on the way through the source */
     private record Doubt(ByteString id, Check check, boolean onlyAsExtra) {}
@@ -112,10 +112,10 @@ final class Inquiry {
         }
     }
 
-    /** A repair of such a key could delete a row that the source holds. */
+    /** A repair of such a key could delete a row that the source gains under another spelling meanwhile. */
     private boolean isUncertain(Doubt doubt) {
         return doubt.onlyAsExtra()
-                && KeyParser.isAmbiguous(table, suspectOf(doubt).key());
+                && !Spellings.others(table, suspectOf(doubt).key()).isEmpty();
     }
 
     private String whyNotMended(Doubt doubt) {

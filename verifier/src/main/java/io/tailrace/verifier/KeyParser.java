@@ -27,7 +27,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a key as sinks spell it back into CQL bytes, so that the source can be asked for its row. */
@@ -59,34 +58,6 @@ final class KeyParser {
         PartitionKey key = PartitionKey.of(components);
         require(!key.raw().isEmpty() && key.raw().size() <= MAX_BYTES);
         return new RowImage(key, isStaticRow ? null : clustering, Map.of());
-    }
-
-    /**
-     * Whether other bytes would have been spelt the same: Postgres writes 1E+3 as 1000 and a nested -0.0 as 0, and a short
-     * tuple gains nulls. Cassandra finds a partition by its bytes, so it may hold the row under those others.
-     */
-    static boolean isAmbiguous(TableDefinition table, RowImage key) {
-        return table.columns(Column.Kind.PARTITION_KEY).stream()
-                .anyMatch(column -> isAmbiguous(column.type(), key.valueOf(column), false));
-    }
-
-    private static boolean isAmbiguous(CqlType type, @Nullable ByteString value, boolean isNested) {
-        if (value == null || value.isEmpty()) {
-            return false;
-        }
-        if (type == NativeType.DECIMAL) {
-            BigInteger digits = new BigInteger(value.array(), Integer.BYTES, value.size() - Integer.BYTES);
-            return value.buffer().getInt() == 0 && digits.mod(BigInteger.TEN).signum() == 0;
-        }
-        if (type instanceof NativeType) {
-            return isNested
-                    && (type == NativeType.FLOAT || type == NativeType.DOUBLE)
-                    && new BigInteger(value.array()).signum() == 0;
-        }
-        List<@Nullable ByteString> parts = Parts.split(type, value);
-        return (Parts.hasFields(type) && parts.get(parts.size() - 1) == null)
-                || IntStream.range(0, parts.size())
-                        .anyMatch(i -> isAmbiguous(Parts.typeAt(type, i), parts.get(i), true));
     }
 
     private static ByteString ofText(CqlType type, String text) {

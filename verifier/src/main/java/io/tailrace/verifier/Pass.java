@@ -1,6 +1,7 @@
 package io.tailrace.verifier;
 
 import io.tailrace.core.TableDefinition;
+import io.tailrace.cql.Throttle;
 import io.tailrace.event.RowImage;
 import io.tailrace.sink.common.Held;
 import io.tailrace.sink.common.RowEvent;
@@ -114,9 +115,15 @@ final class Pass {
             check.stray(address);
             return;
         }
-        if (key.isPresent() && reader.reaches(form.absent(key.get()), address)) {
+        if (key.isEmpty()
+                || source.hasAny(Spellings.others(table, key.get()).stream()
+                        .filter(other -> reader.reaches(form.absent(other), address))
+                        .toList())) {
+            return;
+        }
+        if (reader.reaches(form.absent(key.get()), address)) {
             inquiry.suspect(key.get(), check, true);
-        } else if (key.isPresent()) {
+        } else {
             check.stray(address);
         }
     }

@@ -17,6 +17,7 @@ import io.tailrace.core.Column;
 import io.tailrace.core.PartitionKey;
 import io.tailrace.core.SetupException;
 import io.tailrace.core.TableDefinition;
+import io.tailrace.cql.Throttle;
 import io.tailrace.cql.TokenRange;
 import io.tailrace.event.RowImage;
 import java.nio.ByteBuffer;
@@ -32,6 +33,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** One table as SELECT shows it, in CQL's own bytes. Methods throw {@link DriverException}. */
 final class SourceRows {
@@ -155,6 +157,13 @@ final class SourceRows {
         return rows;
     }
 
+    boolean hasAny(List<RowImage> keys) {
+        int step = lookupsAtATime();
+        return IntStream.iterate(0, from -> from < keys.size(), from -> from + step)
+                .anyMatch(from -> lookUp(keys.subList(from, Math.min(keys.size(), from + step))).stream()
+                        .anyMatch(Optional::isPresent));
+    }
+
     /** SELECT shows a static-only row when its partition has no other. */
     private BoundStatement bind(RowImage key) {
         List<ByteString> parts = new ArrayList<>(key.key().components());
@@ -198,7 +207,7 @@ final class SourceRows {
     }
 
     private int pageSize() {
-        return Math.min(pageRows, throttle.rowsPerSecond());
+        return throttle.pageSize(pageRows);
     }
 
     private void resize(List<RowImage> rows) {

@@ -7,6 +7,7 @@ import io.tailrace.core.SetupException;
 import io.tailrace.core.TableDefinition;
 import io.tailrace.core.UnknownFieldException;
 import io.tailrace.cql.ClusterSessions;
+import io.tailrace.cql.Throttle;
 import io.tailrace.registry.SchemaRejectedException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;

@@ -111,22 +111,33 @@ class KeyParserTest {
     @CsvSource(
             delimiter = '|',
             value = {
-                "decimal|1000|true",
-                "decimal|1001|false",
-                "decimal|10.0|false",
-                "tuple|[1.5,null]|true",
-                "tuple|[0,1]|true",
-                "tuple|[null,1]|false"
+                "decimal|1000|1.00E+3 1.0E+3 1E+3",
+                "decimal|-20|-2E+1",
+                "decimal|1001|''",
+                "decimal|10.0|''",
+                "tuple|[1.5,null]|[1.5]",
+                "tuple|[0,10]|[\"-0.0\",10] [0,1E+1] [\"-0.0\",1E+1]",
+                "tuple|[0,null]|[0] [\"-0.0\",null] [\"-0.0\"]",
+                "tuple|[null,1]|''"
             })
-    void knowsThePartitionKeysThatOtherBytesCouldHaveGiven(String type, String text, boolean expected) {
-        TableDefinition table = table(
-                type.equals("tuple")
-                        ? new CqlType.Tuple(List.of(NativeType.DOUBLE, NativeType.INT))
-                        : NativeType.DECIMAL,
-                NativeType.DECIMAL);
+    void findsThePartitionKeysThatASinkSpellsAlike(String type, String text, String others) {
+        CqlType tuple = new CqlType.Tuple(List.of(NativeType.DOUBLE, NativeType.DECIMAL));
+        TableDefinition table = table(type.equals("tuple") ? tuple : NativeType.DECIMAL, NativeType.DECIMAL);
 
-        assertThat(KeyParser.isAmbiguous(table, KeyParser.parse(table, List.of(text, "1000"))))
-                .isEqualTo(expected);
+        assertThat(Spellings.others(table, KeyParser.parse(table, List.of(text, "1000"))))
+                .containsExactlyInAnyOrderElementsOf(Stream.of(others.split(" ", -1))
+                        .filter(other -> !other.isEmpty())
+                        .map(other -> KeyParser.parse(table, List.of(other, "1000")))
+                        .toList());
+    }
+
+    @Test
+    void theSpellingsOfAKeyAreBounded() {
+        TableDefinition table = table(new CqlType.ListOf(NativeType.DECIMAL, true), NativeType.INT);
+
+        assertThat(Spellings.others(table, KeyParser.parse(table, List.of("[" + "0,".repeat(50) + "0]", "1"))))
+                .hasSize(255)
+                .doesNotHaveDuplicates();
     }
 
     @Test
