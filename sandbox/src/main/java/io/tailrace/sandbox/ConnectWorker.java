@@ -16,12 +16,14 @@ import java.util.stream.Stream;
 final class ConnectWorker extends Server {
     private final List<SinkConnector> sinks;
     private final List<Path> pluginPaths;
+    private final Map<String, String> overrides;
     private final Set<SinkConnector> registered = new HashSet<>();
 
     ConnectWorker(Layout layout, SandboxOptions options) {
         super(Part.CONNECT, Part.CONNECT.processName(), layout);
         this.sinks = SinkConnector.all(new Endpoints(layout, options.parts));
         this.pluginPaths = options.pluginPaths;
+        this.overrides = options.connectSettings;
     }
 
     @Override
@@ -53,6 +55,7 @@ final class ConnectWorker extends Server {
         // After a kill, the next worker must not wait minutes for the dead one's tasks and partitions.
         settings.put("scheduled.rebalance.max.delay.ms", "0");
         settings.put("consumer.session.timeout.ms", "10000");
+        settings.putAll(overrides);
         return settings;
     }
 

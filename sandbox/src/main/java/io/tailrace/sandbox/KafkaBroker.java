@@ -14,8 +14,11 @@ import java.util.Map;
 final class KafkaBroker extends Server {
     private static final String CLUSTER_ID = "dGFpbHJhY2Utc2FuZGJveA";
 
-    KafkaBroker(Layout layout) {
+    private final Map<String, String> overrides;
+
+    KafkaBroker(Layout layout, Map<String, String> overrides) {
         super(Part.KAFKA, Part.KAFKA.processName(), layout);
+        this.overrides = overrides;
     }
 
     /** A JVM on Kafka's class path, which Connect shares. */
@@ -57,6 +60,8 @@ final class KafkaBroker extends Server {
         settings.put("transaction.state.log.num.partitions", "1");
         settings.put("transaction.state.log.replication.factor", "1");
         settings.put("transaction.state.log.min.isr", "1");
+        overrides.forEach((name, value) ->
+                settings.merge(name, value, (own, given) -> name.equals("listeners") ? own + "," + given : given));
         return settings;
     }
 

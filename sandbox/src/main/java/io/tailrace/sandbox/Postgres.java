@@ -6,19 +6,23 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 import org.tukaani.xz.XZInputStream;
 
-/** A Postgres server that trusts every local connection. */
+/** A Postgres server that trusts every local connection, unless it is given another pg_hba.conf. */
 final class Postgres extends Server {
     private final Path programs = folder.resolve("programs");
     private final Path data = folder.resolve("data");
+    private final SandboxOptions options;
 
-    Postgres(Layout layout) {
+    Postgres(Layout layout, SandboxOptions options) {
         super(Part.POSTGRES, Part.POSTGRES.processName(), layout);
+        this.options = options;
     }
 
     @Override
@@ -34,7 +38,7 @@ final class Postgres extends Server {
         if (!Files.exists(data)) {
             Path draft = folder.resolve("data.tmp");
             Folders.delete(draft);
-            String[] options = {
+            String[] arguments = {
                 "-D",
                 draft.toString(),
                 "-U",
@@ -46,11 +50,19 @@ final class Postgres extends Server {
                 "--no-locale",
                 "--no-sync"
             };
-            process.runToEnd("initdb", command(user, "initdb", options));
+            process.runToEnd("initdb", command(user, "initdb", arguments));
             Files.move(draft, data);
         }
         String port = String.valueOf(layout.port(Port.POSTGRES));
-        return command(user, "postgres", "-D", data.toString(), "-h", Layout.HOST, "-p", port, "-k", "");
+        for (Map.Entry<String, String> given : options.postgresFiles.entrySet()) {
+            Path file = TextFiles.replace(data.resolve(given.getKey()), given.getValue());
+            Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------"));
+            Files.setOwner(file, Files.getOwner(data));
+        }
+        ProcessBuilder server =
+                command(user, "postgres", "-D", data.toString(), "-h", Layout.HOST, "-p", port, "-k", "");
+        options.postgresSettings.forEach((name, value) -> server.command().addAll(List.of("-c", name + "=" + value)));
+        return server;
     }
 
     private ProcessBuilder command(List<String> user, String program, String... arguments) {

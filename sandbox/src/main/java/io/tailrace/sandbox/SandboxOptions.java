@@ -23,6 +23,10 @@ public final class SandboxOptions {
     final Map<String, String> elasticsearchFiles = new LinkedHashMap<>();
     final Map<String, String> openSearchSettings = new LinkedHashMap<>();
     final Map<String, String> redisSettings = new LinkedHashMap<>();
+    final Map<String, String> kafkaSettings = new LinkedHashMap<>();
+    final Map<String, String> connectSettings = new LinkedHashMap<>();
+    final Map<String, String> postgresSettings = new LinkedHashMap<>();
+    final Map<String, String> postgresFiles = new LinkedHashMap<>();
     final List<Path> pluginPaths = new ArrayList<>();
     Consumer<String> progress = line -> {};
     boolean background;
@@ -74,6 +78,30 @@ public final class SandboxOptions {
     /** Adds or replaces a setting of every agent. */
     public SandboxOptions agentSetting(String name, String value) {
         agentSettings.put(name, value);
+        return this;
+    }
+
+    /** Adds or replaces a setting of the broker. Its own two listeners stay, beside any in {@code listeners}. */
+    public SandboxOptions kafkaSetting(String name, String value) {
+        kafkaSettings.put(name, value);
+        return this;
+    }
+
+    /** Adds or replaces a setting of the Connect worker. */
+    public SandboxOptions connectSetting(String name, String value) {
+        connectSettings.put(name, value);
+        return this;
+    }
+
+    /** Adds or replaces a parameter of the Postgres server. */
+    public SandboxOptions postgresSetting(String name, String value) {
+        postgresSettings.put(name, value);
+        return this;
+    }
+
+    /** Adds or replaces a file in Postgres's data folder that only the server's user may read, as a key must be. */
+    public SandboxOptions postgresFile(String name, String text) {
+        postgresFiles.put(name, text);
         return this;
     }
 

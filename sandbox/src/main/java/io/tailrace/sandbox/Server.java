@@ -33,7 +33,8 @@ abstract class Server {
         for (int node = 1; node <= layout.nodes(); node++) {
             servers.add(new CassandraNode(layout, node, options));
         }
-        servers.addAll(List.of(new KafkaBroker(layout), new Registry(layout), new Postgres(layout)));
+        servers.addAll(List.of(
+                new KafkaBroker(layout, options.kafkaSettings), new Registry(layout), new Postgres(layout, options)));
         servers.add(SearchNode.elasticsearch(layout, options));
         servers.add(SearchNode.openSearch(layout, options));
         servers.add(new Redis(layout, options.redisSettings));
