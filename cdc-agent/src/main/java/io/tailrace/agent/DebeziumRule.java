@@ -17,11 +17,8 @@ record DebeziumRule(List<String> names, List<String> accepted, boolean isRefused
                     .unless("io.confluent.connect.avro.AvroConverter", "io.tailrace.avro.AvroConverter"),
             ignored("key.converter.schemas.enable value.converter.schemas.enable", "Avro always has a schema."),
             refused(
-                    "key.converter.schema.registry.ssl.* value.converter.schema.registry.ssl.*",
-                    "HTTPS to the registry uses the JVM's stores: set javax.net.ssl.* in TAILRACE_JAVA_OPTS."),
-            refused(
                     "key.converter.* value.converter.*",
-                    "Of a converter's settings, only the registry's URL and login are read."),
+                    "Of a converter's settings, only the registry's URL, login and TLS stores are read."),
             refused("decimal.handling.mode", "A decimal is always an exact VariableScaleDecimal.")
                     .unless("precise"),
             refused("varint.handling.mode", "A varint is always an exact VariableScaleDecimal."),

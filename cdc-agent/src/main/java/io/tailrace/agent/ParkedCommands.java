@@ -4,6 +4,7 @@ import io.tailrace.config.PipelineSettings;
 import io.tailrace.core.SetupException;
 import io.tailrace.cql.NodeSession;
 import io.tailrace.topic.KafkaClients;
+import io.tailrace.topic.KafkaRefusals;
 import io.tailrace.topic.Parked;
 import io.tailrace.topic.ParkedChange;
 import io.tailrace.topic.ParkedTopic;
@@ -71,8 +72,9 @@ public final class ParkedCommands {
                 });
             }
         } catch (KafkaException e) {
-            throw new SetupException(
-                    "The replay stopped, with nothing lost (" + e.getMessage() + "). Run it again.", e);
+            throw KafkaRefusals.of(e)
+                    .orElseGet(() -> new SetupException(
+                            "The replay stopped, with nothing lost (" + e.getMessage() + "). Run it again.", e));
         }
     }
 
@@ -127,7 +129,9 @@ public final class ParkedCommands {
             out.flush();
             return entries.size();
         } catch (KafkaException e) {
-            throw new SetupException("Not all were discarded (" + e.getMessage() + "). Run it again.", e);
+            throw KafkaRefusals.of(e)
+                    .orElseGet(() ->
+                            new SetupException("Not all were discarded (" + e.getMessage() + "). Run it again.", e));
         }
     }
 

@@ -7,6 +7,7 @@ import io.tailrace.core.TableName;
 import io.tailrace.topic.ControlLog;
 import io.tailrace.topic.ControlRecord;
 import io.tailrace.topic.KafkaClients;
+import io.tailrace.topic.KafkaRefusals;
 import io.tailrace.topic.SnapshotStatus;
 import io.tailrace.topic.Topics;
 import java.io.PrintWriter;
@@ -65,7 +66,9 @@ public final class ResyncCommand {
             out.println("Asked every agent for a snapshot of " + name + ". It goes on if you stop this command.");
             return command.follow(request.generation());
         } catch (KafkaException e) {
-            throw new SetupException("Kafka did not take the request (" + e.getMessage() + "). Run it again.", e);
+            throw KafkaRefusals.of(e)
+                    .orElseGet(() -> new SetupException(
+                            "Kafka did not take the request (" + e.getMessage() + "). Run it again.", e));
         }
     }
 

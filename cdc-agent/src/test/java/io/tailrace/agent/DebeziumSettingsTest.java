@@ -98,7 +98,7 @@ class DebeziumSettingsTest {
                 "tombstones.on.delete=true | Row topics always have tombstones",
                 "commit.log.transfer.class=com.example.ToS3 | not archived",
                 "cassandra.password=hunter2 | cassandra.driver.config.file",
-                "value.converter.schema.registry.ssl.key.password=hunter2 | javax.net.ssl",
+                "value.converter.schema.registry.ssl.keystore.key=hunter2 | URL, login and TLS stores",
                 "debezium.source.topic.prefix=shop | Debezium Server",
                 "basic.auth.user.info=you:hunter2 | line 13 stands for basic.auth.user.info, to which line 17 gives another value",
                 "column.exclude.list=shop.users.phone | line 16 stands for column.exclude.list"

@@ -2,6 +2,7 @@ package io.tailrace.cli;
 
 import io.tailrace.core.SetupException;
 import io.tailrace.sandbox.SandboxException;
+import io.tailrace.topic.KafkaRefusals;
 import java.io.PrintWriter;
 import java.util.Objects;
 import java.util.function.Predicate;
@@ -74,11 +75,10 @@ public final class Tailrace {
             // Ctrl-C has taken the servers from under the command. That is no news.
             return 1;
         }
-        if (isBadInput.test(failure)) {
-            command.getErr().println("tailrace: " + failure.getMessage());
-            return BAD_INPUT;
-        }
-        throw failure;
+        Exception known =
+                isBadInput.test(failure) ? failure : KafkaRefusals.of(failure).orElseThrow(() -> failure);
+        command.getErr().println("tailrace: " + known.getMessage());
+        return BAD_INPUT;
     }
 
     private static boolean isExiting() {

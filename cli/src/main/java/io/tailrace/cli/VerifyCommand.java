@@ -20,6 +20,8 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.errors.AuthorizationException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -117,7 +119,7 @@ final class VerifyCommand implements Callable<Integer> {
                 options);
         try {
             Verifier.run(settings, options, new Progress(err, isTerminal(), InstantSource.system()), report);
-        } catch (SetupException e) {
+        } catch (SetupException | AuthenticationException | AuthorizationException e) {
             throw e;
         } catch (RuntimeException | OutOfMemoryError e) {
             // A crash would exit with 1, which here says that a sink differs.

@@ -2,7 +2,6 @@ package io.tailrace.cql;
 
 import com.datastax.oss.driver.api.core.AllNodesFailedException;
 import com.datastax.oss.driver.api.core.CqlSession;
-import com.datastax.oss.driver.api.core.auth.AuthenticationException;
 import io.tailrace.core.SetupException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -25,13 +24,11 @@ public final class ClusterSessions {
                     .withApplicationName("tailrace")
                     .build();
         } catch (AllNodesFailedException e) {
-            boolean isLogin = e.getAllErrors().values().stream()
-                    .flatMap(List::stream)
-                    .anyMatch(AuthenticationException.class::isInstance);
             throw new CassandraUnavailableException(
-                    isLogin
-                            ? "Cassandra refuses the login. Give a valid user and password in cassandra.driver.config.file."
-                            : "No node of cassandra.nodes answers. Start one, or check their addresses, and TLS in cassandra.driver.config.file.",
+                    Refusals.of(e)
+                            .map("Cassandra"::concat)
+                            .orElse(
+                                    "No node of cassandra.nodes answers. Start one, or check their addresses, and TLS in cassandra.driver.config.file."),
                     e);
         } catch (IllegalArgumentException | IllegalStateException e) {
             throw new SetupException(

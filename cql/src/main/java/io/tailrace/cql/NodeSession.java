@@ -1,9 +1,7 @@
 package io.tailrace.cql;
 
-import com.datastax.oss.driver.api.core.AllNodesFailedException;
 import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.DriverException;
-import com.datastax.oss.driver.api.core.auth.AuthenticationException;
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.loadbalancing.NodeDistance;
 import com.datastax.oss.driver.api.core.servererrors.UnauthorizedException;
@@ -139,13 +137,10 @@ public final class NodeSession implements AutoCloseable {
         if (failure instanceof UnauthorizedException) {
             return this + " refuses a query (" + failure.getMessage() + "). Grant that right.";
         }
-        if (failure instanceof AllNodesFailedException all
-                && all.getAllErrors().values().stream()
-                        .flatMap(List::stream)
-                        .anyMatch(AuthenticationException.class::isInstance)) {
-            return this + " refuses the login. Give a valid user and password in cassandra.driver.config.file.";
-        }
-        return this + " does not answer. Start it, or check its address, and TLS in cassandra.driver.config.file.";
+        return this
+                + Refusals.of(failure)
+                        .orElse(
+                                " does not answer. Start it, or check its address, and TLS in cassandra.driver.config.file.");
     }
 
     @Override

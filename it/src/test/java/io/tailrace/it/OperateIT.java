@@ -5,12 +5,10 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.sun.tools.attach.VirtualMachine;
 import io.tailrace.sandbox.Sandbox;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -87,7 +85,7 @@ class OperateIT {
                 .containsOnly("200 OK"));
         Scraped agent = Scraped.of("agent-" + Stack.NODES);
         Scraped reconciler = Scraped.of("reconciler");
-        String worker = attachTheJmxExporter();
+        String worker = Scraped.exporterOf(Stack.sandbox());
 
         assertThat(agent.sum("tailrace_agent_changes_total", "operate", "t")).isEqualTo(4);
         assertThat(agent.sum("tailrace_agent_cdc_raw_limit_bytes")).isEqualTo(cdcTotalSpace());
@@ -117,26 +115,6 @@ class OperateIT {
                             Files.writeString(scratch.resolve("scrape.txt"), process.text()))
                     .assertStatus(0);
         }
-    }
-
-    /** As {@code -javaagent} would load it, without a restart of the shared worker. Returns its address. */
-    private static String attachTheJmxExporter() throws Exception {
-        String address;
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            address = "127.0.0.1:" + free.getLocalPort();
-        }
-        VirtualMachine worker =
-                VirtualMachine.attach(Stack.sandbox().pids().get("connect").toString());
-        try {
-            worker.loadAgent(
-                    Path.of("target/exporter/jmx_prometheus_javaagent.jar")
-                            .toAbsolutePath()
-                            .toString(),
-                    address + ":" + Deploy.PROMETHEUS.resolve("connect-jmx.yml").normalize());
-        } finally {
-            worker.detach();
-        }
-        return "http://" + address;
     }
 
     private static double cdcTotalSpace() {

@@ -53,9 +53,13 @@ final class Run implements AutoCloseable {
     }
 
     static Run startWithHeap(Path scratch, String heap, Object... arguments) throws IOException {
+        return startWithOptions(scratch, "-Xmx" + heap, arguments);
+    }
+
+    static Run startWithOptions(Path scratch, String javaOptions, Object... arguments) throws IOException {
         List<String> command = new ArrayList<>(List.of(System.getProperty("tailrace.home") + "/bin/tailrace"));
         Stream.of(arguments).map(String::valueOf).forEach(command::add);
-        return new Run(scratch, command, "-Xmx" + heap);
+        return new Run(scratch, command, javaOptions);
     }
 
     /** Runs the distribution's {@code tailrace} to its end. */

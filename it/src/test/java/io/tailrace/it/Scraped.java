@@ -2,11 +2,16 @@ package io.tailrace.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.tools.attach.VirtualMachine;
+import io.tailrace.sandbox.Sandbox;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Path;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -22,6 +27,26 @@ record Scraped(String text) {
 
     static Scraped of(String service) throws IOException, InterruptedException {
         return from(Stack.endpoints().metrics(service));
+    }
+
+    /** Attaches Prometheus's JMX exporter to the Connect worker, and returns its address. */
+    static String exporterOf(Sandbox sandbox) throws Exception {
+        String address;
+        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            address = "127.0.0.1:" + free.getLocalPort();
+        }
+        VirtualMachine worker =
+                VirtualMachine.attach(sandbox.pids().get("connect").toString());
+        try {
+            worker.loadAgent(
+                    Path.of("target/exporter/jmx_prometheus_javaagent.jar")
+                            .toAbsolutePath()
+                            .toString(),
+                    address + ":" + Deploy.PROMETHEUS.resolve("connect-jmx.yml").normalize());
+        } finally {
+            worker.detach();
+        }
+        return "http://" + address;
     }
 
     /** The status code, and then the text. */

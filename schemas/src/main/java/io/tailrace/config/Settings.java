@@ -5,7 +5,6 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -15,7 +14,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.ConfigKey;
@@ -212,20 +210,20 @@ public class Settings {
 
     /** From the settings that {@link Tls#define} added under the prefix. */
     public final SSLContext tls(String prefix) {
-        Map<String, Object> resolved = new HashMap<>(values);
-        Stream.of("ssl.truststore.location", "ssl.keystore.location")
-                .map(prefix::concat)
-                .filter(this::has)
-                .forEach(name -> resolved.put(name, path(name).toString()));
         try {
-            return Tls.context(resolved, prefix);
+            return Tls.context(values(), prefix);
         } catch (ConfigException e) {
             throw new SetupException(String.valueOf(e.getMessage()), e);
         }
     }
 
+    /** With the locations of trust stores and key stores as absolute paths. */
     final Map<String, Object> values() {
-        return Collections.unmodifiableMap(values);
+        Map<String, Object> resolved = new HashMap<>(values);
+        values.keySet().stream()
+                .filter(name -> has(name) && Tls.LOCATIONS.stream().anyMatch(name::endsWith))
+                .forEach(name -> resolved.put(name, path(name).toString()));
+        return resolved;
     }
 
     private Object value(String name) {

@@ -1,6 +1,9 @@
 package io.tailrace.config;
 
+import io.tailrace.core.CertificateFault;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import javax.net.ssl.SSLContext;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigDef;
@@ -10,6 +13,10 @@ import org.apache.kafka.common.security.ssl.DefaultSslEngineFactory;
 
 /** Trust and client certificates, under the names that Kafka's clients use and read by Kafka's code. */
 public final class Tls {
+    public static final String OTHER_HOST = CertificateFault.OTHER_HOST;
+
+    static final List<String> LOCATIONS = List.of("ssl.truststore.location", "ssl.keystore.location");
+
     private static final String DEFAULT_TYPE = "JKS";
 
     private Tls() {}
@@ -26,6 +33,12 @@ public final class Tls {
                 "The password of the client's key.");
     }
 
+    /** Whether parsed settings name a trust store or a key store. */
+    public static boolean hasStore(Map<String, ?> settings, String prefix) {
+        return LOCATIONS.stream()
+                .anyMatch(name -> settings.get(prefix + name) instanceof String path && !path.isEmpty());
+    }
+
     /** Throws {@link ConfigException} if a store cannot be read. The caller must still check the server's name. */
     public static SSLContext context(Map<String, ?> settings, String prefix) {
         Map<String, Object> values = new ConfigDef().withClientSslSupport().parse(Map.of());
@@ -39,6 +52,11 @@ public final class Tls {
             throw new ConfigException("Cannot set up TLS (" + e.getMessage() + "). Check the location, type and"
                     + " password in " + prefix + "ssl.truststore.* and " + prefix + "ssl.keystore.*.");
         }
+    }
+
+    /** {@link CertificateFault#of}, for the sinks, which do not use the core. */
+    public static Optional<String> certificateFault(Throwable failure) {
+        return CertificateFault.of(failure);
     }
 
     private static void store(ConfigDef definition, String name, String content) {

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tailrace.config.Settings;
 import io.tailrace.config.Tls;
+import io.tailrace.core.CertificateFault;
 import io.tailrace.core.SetupException;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -133,7 +134,12 @@ public final class ConnectClient {
         } catch (IOException e) {
             String reason = e instanceof ConnectException ? "no connection" : String.valueOf(e.getMessage());
             throw new SetupException(
-                    "Cannot reach Connect at " + url + " (" + reason + "). Start it, or correct " + URL + ".", e);
+                    CertificateFault.of(e)
+                            .map(fault -> "Connect at " + url + " is not trusted: " + fault + ". Check " + URL + " and "
+                                    + PREFIX + "ssl.*.")
+                            .orElse("Cannot reach Connect at " + url + " (" + reason + "). Start it, or correct " + URL
+                                    + "."),
+                    e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new SetupException("Interrupted while waiting for Connect.", e);

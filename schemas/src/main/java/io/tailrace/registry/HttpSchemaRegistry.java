@@ -31,7 +31,7 @@ public final class HttpSchemaRegistry implements SchemaRegistry {
     private final Cache<Integer, Schema> schemas = new SynchronizedCache<>(new LRUCache<>(CACHED_SCHEMAS));
 
     public HttpSchemaRegistry(RegistrySettings settings) {
-        http = new RegistryHttp(settings.endpoints());
+        http = new RegistryHttp(settings);
     }
 
     /** A client with no settings but its URL. */

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import io.tailrace.core.CertificateFault;
 import io.tailrace.registry.RegistrySettings.Endpoint;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -15,6 +16,8 @@ import java.net.http.HttpTimeoutException;
 import java.nio.channels.UnresolvedAddressException;
 import java.time.Duration;
 import java.util.List;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /** Sends requests to the registry, moving on to its next URL and waiting longer after each passing failure. */
@@ -39,11 +42,13 @@ final class RegistryHttp {
     }
 
     private final List<Endpoint> endpoints;
+    private final @Nullable SSLContext tls;
     private volatile int current;
     private @Nullable HttpClient client;
 
-    RegistryHttp(List<Endpoint> endpoints) {
-        this.endpoints = endpoints;
+    RegistryHttp(RegistrySettings settings) {
+        this.endpoints = settings.endpoints();
+        this.tls = settings.tls();
     }
 
     /** A POST if there is a body, else a GET. Every request of the registry's API is safe to repeat. */
@@ -95,10 +100,7 @@ final class RegistryHttp {
         try {
             response = client().send(request.build(), HttpResponse.BodyHandlers.ofString());
         } catch (IOException e) {
-            throw new RegistryUnavailableException(
-                    "Cannot reach the schema registry at " + endpoint + " (" + reason(e) + "). Start it, or correct "
-                            + RegistrySettings.URL + ".",
-                    e);
+            throw new RegistryUnavailableException(explain(endpoint, e), e);
         }
         Reply reply = new Reply(endpoint.url(), response.statusCode(), parse(response.body()));
         if (reply.status() >= 500 || reply.status() == 408 || reply.status() == 429) {
@@ -110,10 +112,9 @@ final class RegistryHttp {
 
     private synchronized HttpClient client() {
         if (client == null) {
-            client = HttpClient.newBuilder()
-                    .version(HttpClient.Version.HTTP_1_1)
-                    .connectTimeout(CONNECT_TIMEOUT)
-                    .build();
+            HttpClient.Builder builder =
+                    HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(CONNECT_TIMEOUT);
+            client = (tls == null ? builder : builder.sslContext(tls)).build();
         }
         return client;
     }
@@ -124,6 +125,16 @@ final class RegistryHttp {
         } catch (JsonProcessingException e) {
             return MissingNode.getInstance();
         }
+    }
+
+    private static String explain(Endpoint endpoint, IOException failure) {
+        String remedy = ". Check " + RegistrySettings.URL + " and " + RegistrySettings.TLS_PREFIX + "ssl.*.";
+        return CertificateFault.of(failure)
+                .map(fault -> "The schema registry at " + endpoint + " is not trusted: " + fault + remedy)
+                .orElse("Cannot reach the schema registry at " + endpoint + " (" + reason(failure) + ")"
+                        + (failure instanceof SSLException
+                                ? remedy
+                                : ". Start it, or correct " + RegistrySettings.URL + "."));
     }
 
     private static String reason(IOException failure) {

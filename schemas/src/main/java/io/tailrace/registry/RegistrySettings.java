@@ -2,12 +2,14 @@ package io.tailrace.registry;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tailrace.config.Tls;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import javax.net.ssl.SSLContext;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.common.config.ConfigDef.ValidString;
@@ -23,6 +25,8 @@ public final class RegistrySettings {
     public static final String BEARER_SOURCE = "bearer.auth.credentials.source";
     public static final String BEARER_TOKEN = "bearer.auth.token";
 
+    static final String TLS_PREFIX = "schema.registry.";
+
     /** One server. The URL has no credentials and no closing slash, so it is safe to print. */
     record Endpoint(String url, @Nullable String authorization) {
         @Override
@@ -32,14 +36,16 @@ public final class RegistrySettings {
     }
 
     private final List<Endpoint> endpoints;
+    private final @Nullable SSLContext tls;
 
-    private RegistrySettings(List<Endpoint> endpoints) {
+    private RegistrySettings(List<Endpoint> endpoints, @Nullable SSLContext tls) {
         this.endpoints = List.copyOf(endpoints);
+        this.tls = tls;
     }
 
     /** Adds the registry's settings to a definition. */
     public static ConfigDef define(ConfigDef definition) {
-        return definition
+        return Tls.define(definition, TLS_PREFIX)
                 .define(
                         URL,
                         ConfigDef.Type.STRING,
@@ -103,7 +109,14 @@ public final class RegistrySettings {
                     url.getScheme() + "://" + url.getHost() + port + path,
                     token.isEmpty() ? basic : "Bearer " + token));
         }
-        return new RegistrySettings(endpoints);
+        return new RegistrySettings(
+                endpoints, Tls.hasStore(values, TLS_PREFIX) ? Tls.context(values, TLS_PREFIX) : null);
+    }
+
+    /** Null for the JVM's own, which {@code javax.net.ssl.*} configures. */
+    @Nullable
+    SSLContext tls() {
+        return tls;
     }
 
     List<Endpoint> endpoints() {

@@ -16,6 +16,7 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
@@ -102,6 +103,9 @@ public final class KafkaClients {
             if (cause instanceof RetriableException) {
                 throw unavailable(settings, cause);
             }
+            if (cause instanceof AuthenticationException refusal) {
+                throw new SetupException(KafkaRefusals.explain(refusal), cause);
+            }
             throw new SetupException(
                     "Kafka refused to " + action + " (" + cause.getMessage()
                             + "). Check this client's rights and the kafka.* and topic.* settings.",
@@ -123,6 +127,11 @@ public final class KafkaClients {
             Throwable root = e;
             while (root.getCause() != null) {
                 root = root.getCause();
+            }
+            if (String.valueOf(root.getMessage()).matches("(?s).*JAAS config\\b.*")) {
+                // The parser quotes the word at which it stopped, which is often a part of the password.
+                throw new SetupException("kafka.sasl.jaas.config is not valid. Write the login module's class, then"
+                        + " required, then each option as name=\"value\", and end with a semicolon.");
             }
             throw new SetupException(
                     "Cannot make a Kafka client for " + settings.bootstrapServers() + ": " + root.getMessage()

@@ -126,8 +126,9 @@ public final class ParkedTopic implements AutoCloseable {
         } catch (TimeoutException e) {
             throw KafkaClients.unavailable(settings, e);
         } catch (KafkaException e) {
-            throw new SetupException(
-                    "Cannot go through " + topic + " (" + e.getMessage() + "). Check this client's rights.", e);
+            throw KafkaRefusals.of(e)
+                    .orElseGet(() -> new SetupException(
+                            "Cannot go through " + topic + " (" + e.getMessage() + "). Check the brokers.", e));
         }
     }
 

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.apache.kafka.common.errors.AuthorizationException;
 import org.jspecify.annotations.Nullable;
 
 /** {@code tailrace doctor}: runs every check that it can, whichever servers are away. It changes nothing. */
@@ -57,7 +58,7 @@ public final class Doctor {
         checks.add(Check.of(
                 name,
                 status == null
-                        ? List.of(Finding.skipped("It needs the control topic.", "See the check of the topics."))
+                        ? List.of(Finding.skipped("It needs the pipeline's topics.", "See the check of the topics."))
                         : rules.apply(status)));
     }
 
@@ -75,7 +76,18 @@ public final class Doctor {
         try (KafkaView kafka = new KafkaView(settings)) {
             topics = kafka.topics();
             TopicChecks.run(kafka, file.isForNode(), found);
-            status = Survey.take(settings, kafka);
+            try {
+                status = Survey.take(settings, kafka);
+            } catch (SetupException e) {
+                // A service's own rights do not reach that far, and need not.
+                if (!(e.getCause() instanceof AuthorizationException)) {
+                    throw e;
+                }
+                found.add(Finding.skipped(
+                        "This client may not follow the whole pipeline ("
+                                + e.getCause().getMessage() + ").",
+                        "For the checks that are left out, use a viewer's rights: see docs/security.md."));
+            }
         }
     }
 

@@ -8,6 +8,7 @@ import io.tailrace.core.SetupException;
 import io.tailrace.core.TableName;
 import io.tailrace.metrics.MetricsSettings;
 import io.tailrace.topic.ControlLog;
+import io.tailrace.topic.KafkaRefusals;
 import io.tailrace.topic.ParkedTopic;
 import io.tailrace.topic.SnapshotStatus;
 import io.tailrace.topic.TopicNames;
@@ -54,8 +55,9 @@ public final class Survey {
         try (ControlLog control = ControlLog.read(settings)) {
             return new Survey(settings, kafka).status(control);
         } catch (KafkaException e) {
-            throw new SetupException(
-                    "Cannot read the topics (" + e.getMessage() + "). Check the brokers, and this client's rights.", e);
+            throw KafkaRefusals.of(e)
+                    .orElseGet(() -> new SetupException(
+                            "Cannot read the topics (" + e.getMessage() + "). Check the brokers.", e));
         }
     }
 

@@ -6,6 +6,7 @@ import io.tailrace.core.SetupException;
 import io.tailrace.core.TableName;
 import io.tailrace.registry.SchemaRejectedException;
 import io.tailrace.topic.ControlLog;
+import io.tailrace.topic.KafkaRefusals;
 import io.tailrace.topic.LogReader;
 import io.tailrace.topic.TopicNames;
 import java.io.PrintWriter;
@@ -61,8 +62,9 @@ public final class Tail {
         try (LogReader reader = new LogReader(settings, topic, from)) {
             new Tail(settings, request, out, err).read(reader);
         } catch (KafkaException e) {
-            throw new SetupException(
-                    "Cannot read " + topic + " (" + e.getMessage() + "). Check this client's rights.", e);
+            throw KafkaRefusals.of(e)
+                    .orElseGet(() -> new SetupException(
+                            "Cannot read " + topic + " (" + e.getMessage() + "). Check the brokers.", e));
         }
     }
 

@@ -4,7 +4,9 @@ import io.tailrace.sink.common.SinkSettings;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Properties;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigDef;
@@ -26,6 +28,8 @@ final class PostgresSettings extends SinkSettings {
 
     /** Checked before the driver sees the URL, since the driver logs a malformed one with any password in it. */
     private static final Pattern URL_FORM = Pattern.compile("jdbc:postgresql://[\\w.,:\\[\\]-]+/[^/?\\s]*(\\?\\S*)?");
+
+    private static final Set<String> CERTIFICATE_OPTIONS = Set.of("sslrootcert", "sslcert", "sslkey", "sslfactory");
 
     PostgresSettings(Map<String, String> settings) {
         super(definition(), settings);
@@ -102,8 +106,23 @@ final class PostgresSettings extends SinkSettings {
         PGProperty.SOCKET_TIMEOUT.set(options, 120);
         PGProperty.TCP_KEEP_ALIVE.set(options, true);
         PGProperty.LOG_SERVER_ERROR_DETAIL.set(options, false);
+        checkCertificatesByDefault(options);
         // Not through DriverManager, which does not see into a plugin's class loader.
         return new Driver().connect(getString(URL), options);
+    }
+
+    /** A URL that sets {@code sslmode} or {@code ssl} is taken at its word. */
+    private void checkCertificatesByDefault(Properties options) {
+        Set<String> given =
+                Objects.requireNonNull(Driver.parseURL(getString(URL), null)).stringPropertyNames();
+        if (given.contains(PGProperty.SSL_MODE.getName()) || given.contains(PGProperty.SSL.getName())) {
+            return;
+        }
+        if (given.stream().anyMatch(CERTIFICATE_OPTIONS::contains)) {
+            PGProperty.SSL_MODE.set(options, "verify-full");
+        } else {
+            PGProperty.SSL_FACTORY.set(options, CheckedSockets.class.getName());
+        }
     }
 
     private static void checkUrl(String name, @Nullable Object value) {

@@ -1,7 +1,9 @@
 package io.tailrace.sink.postgres;
 
+import io.tailrace.config.Tls;
 import java.sql.SQLException;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.util.PSQLException;
@@ -54,6 +56,14 @@ final class SqlFailure {
         if (isLogin()) {
             return "Postgres at " + address + " refused the login (" + this + "). Check " + PostgresSettings.USER
                     + " and " + PostgresSettings.PASSWORD + ".";
+        }
+        // The driver's own check of the name leaves no cause.
+        Optional<String> fault = String.valueOf(exception.getMessage()).contains("PgjdbcHostnameVerifier")
+                ? Optional.of(Tls.OTHER_HOST)
+                : Tls.certificateFault(exception);
+        if (fault.isPresent()) {
+            return "Postgres at " + address + " is not trusted: " + fault.get() + ". In " + PostgresSettings.URL
+                    + ", check the host, and name the authority's certificate with ?sslrootcert=FILE.";
         }
         return "Cannot connect to Postgres at " + address + " (" + this + "). "
                 + (is("3D") ? "Create the database" : "Start it") + ", or correct " + PostgresSettings.URL + ".";
