@@ -6,7 +6,9 @@ import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One operating system process, which this JVM or an earlier one launched, with its log and its pid file. */
@@ -19,6 +21,7 @@ final class ChildProcess {
     private final Path pidFile;
     private volatile @Nullable Process launched;
     private volatile long logStart;
+    private volatile Map<String, String> environment = Map.of();
 
     ChildProcess(Path folder, Path log) {
         this.folder = folder;
@@ -28,6 +31,10 @@ final class ChildProcess {
 
     Path log() {
         return log;
+    }
+
+    void environment(Map<String, String> variables) {
+        environment = Map.copyOf(variables);
     }
 
     /** From now on, earlier runs' output is not this run's. */
@@ -42,6 +49,7 @@ final class ChildProcess {
         if (Installation.isOnPath("setsid")) {
             command.command().add(0, "setsid");
         }
+        command.environment().putAll(environment);
         Process process = command.directory(folder.toFile())
                 .redirectInput(new File("/dev/null"))
                 .redirectErrorStream(true)
@@ -66,6 +74,26 @@ final class ChildProcess {
                 .redirectErrorStream(true)
                 .redirectOutput(Redirect.DISCARD)
                 .start();
+    }
+
+    /** The parent goes first, so that it makes no child meanwhile. A child may end before its turn. */
+    void signal(String name) {
+        ProcessHandle parent = find().orElseThrow(() ->
+                new SandboxException(folder.getFileName() + " is not running: " + describeExit() + "." + quoteLog()));
+        signal(name, List.of(parent));
+        signal(name, parent.descendants().toList());
+    }
+
+    private static void signal(String name, List<ProcessHandle> processes) {
+        if (processes.isEmpty()) {
+            return;
+        }
+        String pids = processes.stream().map(each -> Long.toString(each.pid())).collect(Collectors.joining(" "));
+        try {
+            quietly("sh", "-c", "kill -" + name + " " + pids).onExit().join();
+        } catch (IOException e) {
+            throw new SandboxException("Cannot run sh to send SIG" + name + ": " + e.getMessage(), e);
+        }
     }
 
     Optional<ProcessHandle> find() {

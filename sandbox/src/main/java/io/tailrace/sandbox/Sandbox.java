@@ -4,10 +4,12 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
  * Real servers as child processes on loopback, with all their files in one folder.
@@ -20,20 +22,21 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The processes are named cassandra-N and agent-N, counted from 1, and kafka, registry, postgres, elasticsearch,
  * opensearch, redis, reconciler and connect. Unless they were started in the background, they end with this JVM.
+ * Several threads may each stop and start processes of their own.
  */
 public final class Sandbox implements AutoCloseable {
     private final SandboxOptions options;
     private final Layout layout;
     private final List<Server> servers;
     private final Thread exitHook = new Thread(this::end, "sandbox-exit");
-    private @Nullable Startup startup;
+    private final Set<Startup> startups = new HashSet<>();
     private boolean hasStarted;
     private boolean hasEnded;
 
     private Sandbox(SandboxOptions options, Layout layout) {
         this.options = options;
         this.layout = layout;
-        this.servers = Server.all(layout, options);
+        this.servers = new CopyOnWriteArrayList<>(Server.all(layout, options));
     }
 
     /** A folder that already holds a sandbox resumes it, with its data and its ports. */
@@ -132,9 +135,15 @@ public final class Sandbox implements AutoCloseable {
             if (hasEnded) {
                 throw new SandboxException("The sandbox has been stopped.");
             }
-            startup = attempt;
+            startups.add(attempt);
         }
-        attempt.run();
+        try {
+            attempt.run();
+        } finally {
+            synchronized (this) {
+                startups.remove(attempt);
+            }
+        }
         writeEndpoints();
     }
 
@@ -205,6 +214,40 @@ public final class Sandbox implements AutoCloseable {
         run(List.of(server(name)));
     }
 
+    /** Freezes one process and its children, as kill -STOP does. */
+    public void pause(String name) {
+        server(name).process.signal("STOP");
+    }
+
+    public void resume(String name) {
+        server(name).process.signal("CONT");
+    }
+
+    /** Gives one process these variables from its next start on, in place of any that were given before. */
+    public void environment(String name, Map<String, String> variables) {
+        server(name).process.environment(variables);
+    }
+
+    /**
+     * Adds reconciler-2 or connect-2, which shares the first one's work once {@link #restart} has started it. It ends
+     * with this object: {@link #down} does not know it.
+     */
+    public String addSecond(Part part) {
+        Server second = switch (part) {
+            case RECONCILER -> Service.secondReconciler(layout, options.pipelineSettings);
+            case CONNECT -> new SecondWorker(layout);
+            default -> throw new IllegalArgumentException("A sandbox cannot have a second " + part.processName());
+        };
+        servers.add(second);
+        return second.name;
+    }
+
+    /** Stops a process, which is no longer expected to run. Its folder stays. */
+    public void remove(String name) {
+        stop(name);
+        servers.remove(server(name));
+    }
+
     /** Ends every process at once. The data survives as it would a crash; {@link #down} is the gentle way. */
     @Override
     public void close() {
@@ -218,9 +261,7 @@ public final class Sandbox implements AutoCloseable {
             return;
         }
         hasEnded = true;
-        if (startup != null) {
-            startup.cancel();
-        }
+        startups.forEach(Startup::cancel);
         if (hasStarted) {
             Shutdown.abruptly(servers);
         }

@@ -12,9 +12,11 @@ import java.util.Map;
 /** An agent or the reconciler, run as an operator would run it: by the distribution's launcher. */
 final class Service extends Server {
     static final String SHARED_SETTINGS = "tailrace.properties";
+    private static final int ANY_PORT = 0;
 
     private final Map<String, String> settings;
     private Map<String, String> own = Map.of();
+    private final int metricsPort;
     private final String readyLine;
     private final String description;
 
@@ -23,11 +25,13 @@ final class Service extends Server {
             String name,
             Layout layout,
             Map<String, String> overrides,
+            int metricsPort,
             String readyLine,
             String description) {
         super(part, name, layout);
         this.settings = sharedSettings(endpoints, overrides);
-        this.settings.putIfAbsent("metrics.port", Integer.toString(layout.metricsPort(name)));
+        this.settings.putIfAbsent("metrics.port", Integer.toString(metricsPort));
+        this.metricsPort = metricsPort;
         this.readyLine = readyLine;
         this.description = description;
     }
@@ -39,6 +43,7 @@ final class Service extends Server {
                 Part.AGENT.processName(node),
                 layout,
                 options.pipelineSettings,
+                layout.metricsPort(Part.AGENT.processName(node)),
                 "Agent is running",
                 description);
         agent.settings.put("cassandra.config", CassandraNode.yaml(layout, node).toString());
@@ -50,11 +55,21 @@ final class Service extends Server {
     }
 
     static Service reconciler(Layout layout, Map<String, String> overrides) {
+        String name = Part.RECONCILER.processName();
+        return reconciler(name, layout, overrides, layout.metricsPort(name));
+    }
+
+    static Service secondReconciler(Layout layout, Map<String, String> overrides) {
+        return reconciler(Part.RECONCILER.processName(2), layout, overrides, ANY_PORT);
+    }
+
+    private static Service reconciler(String name, Layout layout, Map<String, String> overrides, int metricsPort) {
         Service reconciler = new Service(
                 Part.RECONCILER,
-                Part.RECONCILER.processName(),
+                name,
                 layout,
                 overrides,
+                metricsPort,
                 "Reconciler is running",
                 "merges changes into rows");
         reconciler.settings.put("state.dir", reconciler.folder.resolve("state").toString());
@@ -106,8 +121,7 @@ final class Service extends Server {
 
     @Override
     List<InetSocketAddress> listensOn() {
-        int port = layout.metricsPort(name);
-        return port == 0 ? List.of() : List.of(Ports.loopback(port));
+        return metricsPort == ANY_PORT ? List.of() : List.of(Ports.loopback(metricsPort));
     }
 
     @Override
