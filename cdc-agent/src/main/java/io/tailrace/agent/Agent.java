@@ -8,6 +8,7 @@ import io.tailrace.config.PipelineSettings;
 import io.tailrace.core.SetupException;
 import io.tailrace.cql.NodeSession;
 import io.tailrace.metrics.MetricsServer;
+import io.tailrace.topic.ClockWatch;
 import io.tailrace.topic.ControlLog;
 import io.tailrace.topic.KafkaClients;
 import io.tailrace.topic.Topics;
@@ -43,7 +44,8 @@ public final class Agent {
             ControlLog control,
             Snapshots snapshots,
             SegmentWatch watch,
-            AgentMonitor monitor) {}
+            AgentMonitor monitor,
+            ClockWatch steps) {}
 
     private final AgentSettings settings;
     private final Function<PipelineSettings, Producer<byte[], byte[]>> producers;
@@ -108,12 +110,17 @@ public final class Agent {
             TailOptions options = settings.tailOptions(yaml);
             AgentMonitor monitor = new AgentMonitor(node, yaml, spool, options.hiddenFor(), outages, clock);
             try (MetricsServer unused =
-                            MetricsServer.start(settings.pipeline(), "agent", AgentMonitor.USUAL_PORT, monitor);
-                    Topics topics = Topics.open(settings.pipeline());
-                    ControlLog control = ControlLog.read(settings.pipeline());
-                    Snapshots snapshots = new Snapshots(node, settings.pipeline(), snapshotSettings, topics)) {
-                publishUntilStopped(
-                        new Parts(node, topics, control, snapshots, watch, monitor), offsets, spool.folders(), options);
+                    MetricsServer.start(settings.pipeline(), "agent", AgentMonitor.USUAL_PORT, monitor)) {
+                for (Outages patience = Outages.notWaitedFor(); !outages.isStopping(); patience = outages) {
+                    ClockWatch steps = new ClockWatch();
+                    try (Topics topics = patience.await(() -> Topics.open(settings.pipeline()));
+                            ControlLog control = patience.await(() -> ControlLog.read(settings.pipeline()));
+                            Snapshots snapshots = new Snapshots(node, settings.pipeline(), snapshotSettings, topics)) {
+                        Parts parts = new Parts(node, topics, control, snapshots, watch, monitor, steps);
+                        publishWhileAble(parts, offsets, spool.folders(), options);
+                    }
+                }
+                LOG.info("Agent has stopped");
             }
         }
     }
@@ -130,8 +137,13 @@ public final class Agent {
         settings.pipeline().registry().check();
     }
 
-    private void publishUntilStopped(Parts parts, OffsetStore offsets, SegmentFolders folders, TailOptions options) {
-        while (!outages.isStopping()) {
+    /** Until the agent is stopped, or its Kafka clients must all be made anew. */
+    private boolean goesOn(Parts parts) {
+        return !outages.isStopping() && !parts.steps().hasSteppedBack();
+    }
+
+    private void publishWhileAble(Parts parts, OffsetStore offsets, SegmentFolders folders, TailOptions options) {
+        while (goesOn(parts)) {
             try (CommitLogTailer tailer = new CommitLogTailer(folders, offsets.positions(), options, clock);
                     Outbox outbox = new Outbox(producers.apply(settings.pipeline()))) {
                 Checkpoints checkpoints = new Checkpoints(outbox, offsets, tailer, parts.watch());
@@ -152,7 +164,9 @@ public final class Agent {
                 }
             }
         }
-        LOG.info("Agent has stopped");
+        if (!outages.isStopping()) {
+            LOG.warn("The clock has stepped back. Connecting to Kafka anew, with nothing lost");
+        }
     }
 
     private void publish(Parts parts, CommitLogTailer tailer, Outbox outbox, Checkpoints checkpoints)
@@ -171,7 +185,7 @@ public final class Agent {
         node.history().store();
         parts.watch().look(false, gap -> dispatcher.eachSecond(gap, 0));
         long tickedAt = 0;
-        while (!outages.isStopping()) {
+        while (goesOn(parts)) {
             Progress progress = tailer.poll(dispatcher);
             outbox.seal(progress);
             outbox.requireNoFailure();

@@ -4,6 +4,7 @@ import io.tailrace.config.PipelineSettings;
 import io.tailrace.core.SetupException;
 import io.tailrace.metrics.MetricsServer;
 import io.tailrace.registry.RegistryUnavailableException;
+import io.tailrace.topic.ClockWatch;
 import io.tailrace.topic.KafkaUnavailableException;
 import io.tailrace.topic.Topics;
 import java.nio.file.Path;
@@ -13,9 +14,9 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.streams.CloseOptions;
@@ -31,6 +32,7 @@ import org.slf4j.LoggerFactory;
 public final class Reconciler {
     private static final Logger LOG = LoggerFactory.getLogger(Reconciler.class);
     private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(20);
+    private static final Duration TICK = Duration.ofMillis(250);
 
     private Reconciler() {}
 
@@ -45,12 +47,25 @@ public final class Reconciler {
         Properties properties = settings.streams();
         pipeline.registry().check();
         ReconcilerMonitor monitor = new ReconcilerMonitor(Clock.systemUTC(), settings.stateDir());
-        try (MetricsServer unused = MetricsServer.start(pipeline, "reconciler", ReconcilerMonitor.USUAL_PORT, monitor);
-                Topics topics = Topics.open(pipeline)) {
+        try (MetricsServer unused =
+                MetricsServer.start(pipeline, "reconciler", ReconcilerMonitor.USUAL_PORT, monitor)) {
+            Topics topics = Topics.open(pipeline);
+            while (runUntilClockStep(settings, properties, monitor, topics)) {
+                topics = awaitKafka(pipeline, monitor);
+            }
+        }
+    }
+
+    /** Closes every Kafka client in the end, and returns whether that was because the clock has stepped back. */
+    private static boolean runUntilClockStep(
+            ReconcilerSettings settings, Properties properties, ReconcilerMonitor monitor, Topics topics) {
+        PipelineSettings pipeline = settings.pipeline();
+        ClockWatch steps = new ClockWatch();
+        try (topics) {
             Environment environment = new Environment(
                     pipeline, topics, Clock.systemUTC(), settings.leastHorizon(), settings.maxExpiryHold(), monitor);
             Optional<Throwable> failure =
-                    runUntilStopped(create(ReconcilerTopology.of(environment), properties, settings), monitor);
+                    runUntilStopped(create(ReconcilerTopology.of(environment), properties, settings), monitor, steps);
             if (failure.isPresent()) {
                 // A partition count that changed under us shows as an error of Streams that names no remedy.
                 Topics.open(pipeline).close();
@@ -59,6 +74,19 @@ public final class Reconciler {
                         .map(RuntimeException.class::cast)
                         .findFirst()
                         .orElseGet(() -> new IllegalStateException("The reconciler failed", failure.get()));
+            }
+            return steps.hasSteppedBack();
+        }
+    }
+
+    private static Topics awaitKafka(PipelineSettings pipeline, ReconcilerMonitor monitor) {
+        while (true) {
+            try {
+                return Topics.open(pipeline);
+            } catch (KafkaUnavailableException e) {
+                LOG.warn("{} The reconciler waits.", e.getMessage());
+                monitor.wentBack(String.valueOf(e.getMessage()));
+                LockSupport.parkNanos(TICK.toNanos());
             }
         }
     }
@@ -79,10 +107,11 @@ public final class Reconciler {
         }
     }
 
-    private static Optional<Throwable> runUntilStopped(KafkaStreams streams, ReconcilerMonitor monitor) {
+    private static Optional<Throwable> runUntilStopped(
+            KafkaStreams streams, ReconcilerMonitor monitor, ClockWatch steps) {
         AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
         AtomicBoolean announced = new AtomicBoolean();
-        CompletableFuture<Boolean> stopped = new CompletableFuture<>();
+        AtomicBoolean stopped = new AtomicBoolean();
         streams.setUncaughtExceptionHandler(error -> {
             Optional<Throwable> outage =
                     causes(error).filter(Reconciler::isOutage).findFirst();
@@ -101,15 +130,28 @@ public final class Reconciler {
             if (state == KafkaStreams.State.RUNNING && !announced.getAndSet(true)) {
                 LOG.info("Reconciler is running");
             } else if (state.hasCompletedShutdown()) {
-                stopped.complete(true);
+                stopped.set(true);
             }
         });
         // Leaving the group lets the next process take over at once.
         CloseOptions leaving = CloseOptions.groupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP)
                 .withTimeout(CLOSE_TIMEOUT);
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> streams.close(leaving), "reconciler-stop"));
+        Thread hook = new Thread(() -> streams.close(leaving), "reconciler-stop");
+        Runtime.getRuntime().addShutdownHook(hook);
         streams.start();
-        stopped.join();
+        while (!stopped.get()) {
+            LockSupport.parkNanos(TICK.toNanos());
+            if (steps.hasSteppedBack()) {
+                LOG.warn("The clock has stepped back. Connecting to Kafka anew, with nothing lost");
+                boolean hasClosed = streams.close(leaving);
+                Runtime.getRuntime().removeShutdownHook(hook);
+                if (!hasClosed) {
+                    throw new SetupException("The clock has stepped back, and a Kafka client waits for it to catch up."
+                            + " Start the reconciler again.");
+                }
+                break;
+            }
+        }
         return Optional.ofNullable(failure.get());
     }
 
