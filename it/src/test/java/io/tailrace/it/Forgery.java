@@ -13,6 +13,7 @@ import io.tailrace.event.Encoded;
 import io.tailrace.event.Origin;
 import io.tailrace.topic.Partitioner;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -21,11 +22,20 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
 /** Puts into a change topic a write that Cassandra never had, as if its delete had been lost. */
-final class Forgery {
+public final class Forgery {
     private Forgery() {}
 
-    /** For a table whose whole key is one int, and that has had a change. */
+    /** Sends the write, and waits for its row event. */
     static void insert(String table, int key) throws InterruptedException, ExecutionException {
+        send(table, key);
+        try (TopicReader rows = TopicReader.rows(table)) {
+            rows.awaitEvents(events ->
+                    events.stream().anyMatch(event -> event.text("after.p").equals(Integer.toString(key))));
+        }
+    }
+
+    /** For a table that has had a change, and whose partition key is one int. Any clustering values are the int 0. */
+    public static void send(String table, int key) throws InterruptedException, ExecutionException {
         List<ChangeEvent> real = new ArrayList<>();
         ChangeReader reader = new ChangeReader(Stack.registry());
         try (TopicReader changes = TopicReader.changes(table);
@@ -35,8 +45,10 @@ final class Forgery {
                     .max(Comparator.comparingLong(ChangeEvent::generation))
                     .orElseThrow();
             PartitionKey partition = PartitionKey.of(List.of(ByteString.ofInt(key)));
+            List<ByteString> clustering =
+                    Collections.nCopies(model.table().primaryKey().size() - 1, ByteString.ofInt(0));
             Change write = new Change.RowChange(
-                    partition, List.of(), new Row(Cell.live(1, ByteString.EMPTY), Deletion.NONE, Map.of()), Row.EMPTY);
+                    partition, clustering, new Row(Cell.live(1, ByteString.EMPTY), Deletion.NONE, Map.of()), Row.EMPTY);
             String topic = "cdc." + table;
             Encoded event = new ChangeWriter(Stack.registry(), "cdc", topic, model.table())
                     .write(write, new Origin("", "", "", 0, model.generation(), false), 0);
@@ -44,10 +56,6 @@ final class Forgery {
                     partition.raw().array(), producer.partitionsFor(topic).size());
             producer.send(new ProducerRecord<>(topic, number, event.key(), event.value()))
                     .get();
-        }
-        try (TopicReader rows = TopicReader.rows(table)) {
-            rows.awaitEvents(events ->
-                    events.stream().anyMatch(event -> event.text("after.p").equals(Integer.toString(key))));
         }
     }
 }

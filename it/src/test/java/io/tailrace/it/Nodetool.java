@@ -12,7 +12,7 @@ import javax.management.remote.JMXConnectorFactory;
 import javax.management.remote.JMXServiceURL;
 
 /** What an operator does to a node of {@link Stack} over JMX. */
-record Nodetool(int node) {
+public record Nodetool(int node) {
     private static final String TEXT = String.class.getName();
     private static final String TEXTS = String[].class.getName();
 
@@ -24,15 +24,20 @@ record Nodetool(int node) {
         storage("forceKeyspaceCompaction", List.of("boolean", TEXT, TEXTS), false, keyspace, new String[0]);
     }
 
-    void startRepair(String keyspace) {
+    public void startRepair(String keyspace) {
         storage("repairAsync", List.of(TEXT, Map.class.getName()), keyspace, Map.of("incremental", "false"));
+    }
+
+    /** Tells the other nodes that this one is down. */
+    public void stopGossip() {
+        storage("stopGossiping", List.of());
     }
 
     void removeNode(String hostId) {
         storage("removeNode", List.of(TEXT), hostId);
     }
 
-    void setHints(boolean enabled) {
+    public void setHints(boolean enabled) {
         call(beans -> beans.setAttribute(
                 new ObjectName("org.apache.cassandra.db:type=StorageProxy"),
                 new Attribute("HintedHandoffEnabled", enabled)));

@@ -10,20 +10,23 @@ import java.util.Map;
 import java.util.Objects;
 
 /** Follows a row topic to the rows that it leaves, and asserts on the way that each key's history is one chain. */
-final class RowHistory implements AutoCloseable {
+public final class RowHistory implements AutoCloseable {
     private record Latest(long version, String row) {}
 
     private static final String NO_ROW = "null";
 
+    private final String topic;
     private final TopicReader reader;
     private final Map<ByteBuffer, Latest> latest = new HashMap<>();
+    private int events;
 
-    RowHistory(String topic) {
+    public RowHistory(String topic) {
+        this.topic = topic;
         reader = new TopicReader(topic);
     }
 
     /** As of the topic's present end, in no order that means anything. */
-    List<String> rows() {
+    public List<String> rows() {
         reader.drain(this::follow);
         return latest.values().stream()
                 .map(Latest::row)
@@ -32,13 +35,21 @@ final class RowHistory implements AutoCloseable {
                 .toList();
     }
 
+    /** How many it has followed so far, without tombstones. */
+    public int events() {
+        return events;
+    }
+
     private void follow(Event event) {
+        events++;
         Latest next = new Latest((Long) event.get("source.row_version"), event.text("after"));
         Latest last = Objects.requireNonNullElse(latest.put(event.key(), next), new Latest(0, NO_ROW));
         assertThat(next.version())
-                .as("Monotonic: the version of %s", next.row())
+                .as("Monotonic: the version in %s, from %s to %s", topic, last.row(), next.row())
                 .isGreaterThan(last.version());
-        assertThat(event.text("before")).as("before is the previous after").isEqualTo(last.row());
+        assertThat(event.text("before"))
+                .as("before is the previous after in %s, on the way to %s", topic, next.row())
+                .isEqualTo(last.row());
     }
 
     @Override

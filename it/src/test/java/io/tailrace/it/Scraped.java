@@ -16,7 +16,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** What a process answered to a scrape. */
-record Scraped(String text) {
+public record Scraped(String text) {
     private static final HttpClient HTTP = HttpClient.newHttpClient();
 
     static Scraped from(String address) throws IOException, InterruptedException {
@@ -25,7 +25,7 @@ record Scraped(String text) {
         return new Scraped(response.body());
     }
 
-    static Scraped of(String service) throws IOException, InterruptedException {
+    public static Scraped of(String service) throws IOException, InterruptedException {
         return from(Stack.endpoints().metrics(service));
     }
 
@@ -65,7 +65,7 @@ record Scraped(String text) {
     }
 
     /** Over the samples that have all of these label values. */
-    double sum(String metric, String... values) {
+    public double sum(String metric, String... values) {
         return text.lines()
                 .filter(line -> line.startsWith(metric + "{") || line.startsWith(metric + " "))
                 .filter(line -> Stream.of(values).allMatch(value -> line.contains("=\"" + value + "\"")))

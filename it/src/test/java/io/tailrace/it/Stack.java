@@ -55,11 +55,11 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
  *
  * <p>Give each test a keyspace of its own. A test that stops a process must restart it.
  */
-final class Stack {
+public final class Stack {
     /** {@code -Dstack.nodes=1} starts sooner, for a test that needs no replicas. */
-    static final int NODES = Integer.getInteger("stack.nodes", 3);
+    public static final int NODES = Integer.getInteger("stack.nodes", 3);
 
-    static final int PARTITIONS = 4;
+    public static final int PARTITIONS = 4;
     static final Duration TIMEOUT = Duration.ofSeconds(90);
 
     private static final Path DIR = Path.of("target/stack");
@@ -74,7 +74,7 @@ final class Stack {
     private Stack() {}
 
     /** For its addresses, and to stop, kill and restart processes. */
-    static synchronized Sandbox sandbox() {
+    public static synchronized Sandbox sandbox() {
         if (failedStart != null) {
             throw new IllegalStateException("The shared sandbox did not start: " + failedStart);
         }
@@ -93,7 +93,7 @@ final class Stack {
     }
 
     /** Puts another sandbox in the shared one's place, until {@link #stop}. */
-    static synchronized void startInstead(UnaryOperator<SandboxOptions> options) {
+    public static synchronized void startInstead(UnaryOperator<SandboxOptions> options) {
         stop();
         start(options);
     }
@@ -124,7 +124,7 @@ final class Stack {
     }
 
     /** The driver's view of a node. */
-    static Node node(int number) {
+    public static Node node(int number) {
         return source().session()
                 .getMetadata()
                 .findNode(endpoints().cassandra().get(number - 1))
@@ -156,7 +156,7 @@ final class Stack {
                 .isEqualTo(200);
     }
 
-    static Map<TopicPartition, Long> endOffsets(Admin admin, String topic)
+    public static Map<TopicPartition, Long> endOffsets(Admin admin, String topic)
             throws InterruptedException, ExecutionException {
         Map<TopicPartition, OffsetSpec> partitions = IntStream.range(0, PARTITIONS)
                 .boxed()
@@ -167,7 +167,7 @@ final class Stack {
     }
 
     /** Deletes all that is in a folder. */
-    static void empty(Path folder) throws IOException {
+    public static void empty(Path folder) throws IOException {
         try (Stream<Path> all = Files.walk(folder)) {
             for (Path path : all.skip(1).sorted(Comparator.reverseOrder()).toList()) {
                 Files.delete(path);
@@ -175,12 +175,12 @@ final class Stack {
         }
     }
 
-    static Endpoints endpoints() {
+    public static Endpoints endpoints() {
         return sandbox().endpoints();
     }
 
     /** A shared session at consistency ALL. Do not close it, and do not run USE on it. */
-    static synchronized Source source() {
+    public static synchronized Source source() {
         if (source == null) {
             source = new Source(endpoints());
         }
@@ -214,12 +214,12 @@ final class Stack {
     }
 
     /** A new client, for the caller to close. */
-    static Admin admin() {
+    public static Admin admin() {
         return Admin.create(Map.of("bootstrap.servers", endpoints().kafka()));
     }
 
     /** A new producer, for the caller to close. */
-    static KafkaProducer<byte[], byte[]> producer() {
+    public static KafkaProducer<byte[], byte[]> producer() {
         return new KafkaProducer<>(
                 Map.of("bootstrap.servers", endpoints().kafka()), new ByteArraySerializer(), new ByteArraySerializer());
     }
@@ -229,7 +229,7 @@ final class Stack {
         createKeyspace(name, NODES);
     }
 
-    static void createKeyspace(String name, int replicas) {
+    public static void createKeyspace(String name, int replicas) {
         source().changeSchema("CREATE KEYSPACE " + name
                 + " WITH replication = {'class': 'SimpleStrategy', 'replication_factor': " + replicas + "}");
     }
@@ -280,7 +280,7 @@ final class Stack {
     }
 
     /** Makes room for a test that starts a sandbox of its own. The next use starts this one afresh. */
-    static synchronized void stop() {
+    public static synchronized void stop() {
         disconnect();
         if (sandbox != null) {
             sandbox.close();

@@ -25,11 +25,11 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** Reads the committed events of one of the shared sandbox's topics from its start, with Avro's own reader. */
-final class TopicReader implements AutoCloseable {
+public final class TopicReader implements AutoCloseable {
     /** An envelope, with the bytes of its key. */
-    record Event(ByteBuffer key, GenericRecord envelope) {
+    public record Event(ByteBuffer key, GenericRecord envelope) {
         /** A field by its dotted path; null if anything on the way is. */
-        Object get(String path) {
+        public Object get(String path) {
             Object value = envelope;
             for (String name : path.split("\\.", -1)) {
                 value = value == null ? null : ((GenericRecord) value).get(name);
@@ -37,7 +37,7 @@ final class TopicReader implements AutoCloseable {
             return value;
         }
 
-        String text(String path) {
+        public String text(String path) {
             return String.valueOf(get(path));
         }
 
@@ -73,11 +73,11 @@ final class TopicReader implements AutoCloseable {
                 new ByteArrayDeserializer());
     }
 
-    static TopicReader changes(String table) {
+    public static TopicReader changes(String table) {
         return new TopicReader("cdc." + table);
     }
 
-    static TopicReader rows(String table) {
+    public static TopicReader rows(String table) {
         return new TopicReader("cdc-rows." + table);
     }
 
@@ -87,7 +87,7 @@ final class TopicReader implements AutoCloseable {
     }
 
     /** Hands over all that has not been read yet, and keeps nothing. */
-    void drain(Consumer<Event> handler) {
+    public void drain(Consumer<Event> handler) {
         drainRecords(record -> handler.accept(decode(record)));
     }
 

@@ -1,0 +1,45 @@
+package io.tailrace.it.faults;
+
+import io.tailrace.it.Stack;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** Every kind of fault, on a sandbox of its own. */
+@Order(13)
+@Tag("long")
+class FaultSuiteIT {
+    private static final Integer COUNT = Integer.getInteger("faults.count");
+    private static final String KINDS = System.getProperty("faults.kinds");
+    private static final int WINDOW = 20;
+
+    @BeforeAll
+    static void start() throws IOException {
+        ClockSteps.library();
+        Stack.startInstead(options -> options.nodes(Stack.NODES)
+                // So that segments are begun, completed and deleted during the faults.
+                .cassandraSetting("commitlog_segment_size", "2MiB")
+                // Fewer commits leave more of a small machine to the faults, and more work for a kill to undo.
+                .pipelineSetting("kafka.commit.interval.ms", "500")
+                // A lost reconciler's transaction holds up its successor for this long, which is a minute by default.
+                .pipelineSetting("kafka.producer.transaction.timeout.ms", "10000"));
+    }
+
+    @AfterAll
+    static void stop() {
+        Stack.stop();
+    }
+
+    @Test
+    void nothingIsLost() throws Exception {
+        Campaign.run(
+                kinds -> KINDS != null
+                        ? kinds.plan(List.of(KINDS.split(" *, *", -1)))
+                        : kinds.plan(COUNT != null ? COUNT : kinds.size()),
+                WINDOW);
+    }
+}

@@ -1,0 +1,154 @@
+package io.tailrace.it.faults;
+
+import io.tailrace.it.Stack;
+import io.tailrace.it.faults.Outages.Blow;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/** Every kind of fault, and the seeded plan of a run. */
+final class Kinds {
+    /**
+     * @param share how many of 200 faults are of this kind. Those that are cheap to recover from have more.
+     * @param nth makes the first, the second and so on, which take their victims in turn
+     */
+    private record Kind(String name, int share, IntFunction<Fault> nth) {}
+
+    record Planned(String kind, Fault fault) {}
+
+    private final List<Kind> all = new ArrayList<>();
+    private final Random random;
+
+    Kinds(Processes processes, Workload workload, long seed) {
+        random = new Random(seed);
+        Outages outages = new Outages(processes, workload);
+        outages(outages, "agent-", 10, 16);
+        outages(outages, "reconciler", 4, 8);
+        outages(outages, "connect", 3, 8);
+        outages(outages, "kafka", 3, 6);
+        outages(outages, "registry", 3, 9);
+        outages(outages, "postgres", 11, 10);
+        outages(outages, "elasticsearch", 3, 9);
+        outages(outages, "redis", 11, 10);
+        add("pause cassandra", 6, n -> outages.anyTime("cassandra-" + node(), pause()));
+
+        Replays replays = new Replays(processes, workload);
+        add("kill cassandra and replay hints", 3, n -> replays.hints(node()));
+        add("kill cassandra and repair", 3, n -> replays.repair(node()));
+
+        Batches batches = new Batches(outages);
+        Resyncs resyncs = new Resyncs(outages);
+        List<String> inBatch = List.of("agent-", "reconciler", "connect", "kafka");
+        List<String> inSnapshot = List.of("agent-", "reconciler", "kafka", "cassandra-");
+        add("kill in a batch", 4, n -> inTurn(batches::inside, inBatch, n, kill()));
+        add("pause in a batch", 4, n -> inTurn(batches::inside, inBatch, n + 2, pause()));
+        add("kill in a snapshot", 4, n -> inTurn(resyncs::inside, inSnapshot, n, kill()));
+        add("pause in a snapshot", 4, n -> inTurn(resyncs::inside, inSnapshot, n + 2, pause()));
+
+        Groups groups = new Groups(processes, workload);
+        add("second reconciler", 3, n -> groups.secondReconciler(n % 3 == 2));
+        add("second worker", 3, n -> groups.secondWorker(n % 3 == 2));
+        add("zombie reconciler", 3, n -> groups.zombieReconciler());
+        add("zombie worker", 3, n -> groups.zombieWorker());
+
+        ClockSteps clocks = new ClockSteps(processes);
+        add("agent clock", 3, n -> clocks.back("agent-" + node(), step()));
+        add("reconciler clock", 3, n -> clocks.back("reconciler", step()));
+
+        Disks disks = new Disks(processes, workload);
+        add("wiped reconciler", 3, n -> disks.wipe());
+        add("full disk", 20, n -> disks.full(node(), seconds(1, 4)));
+        add("empty index", 4, n -> disks.emptyIndexes(node()));
+        add("torn tail", 3, n -> new TornTail(processes, workload).on(node()));
+    }
+
+    /** Every kind once, and the rest by their shares. */
+    List<Planned> plan(int count) {
+        record Turn(Kind kind, int n) {}
+        return shuffled(all.stream()
+                .flatMap(kind -> IntStream.range(0, count).mapToObj(n -> new Turn(kind, n)))
+                .sorted(Comparator.comparingDouble(
+                        turn -> (double) turn.n() / turn.kind().share()))
+                .limit(count)
+                .map(turn -> new Planned(turn.kind().name(), turn.kind().nth().apply(turn.n())))
+                .toList());
+    }
+
+    /** One for each name. A name that is repeated has its next victim. */
+    List<Planned> plan(List<String> names) {
+        Map<String, Integer> counts = new HashMap<>();
+        return shuffled(names.stream()
+                .map(name -> new Planned(name, named(name).nth().apply(counts.merge(name, 1, Integer::sum) - 1)))
+                .toList());
+    }
+
+    int size() {
+        return all.size();
+    }
+
+    private Kind named(String name) {
+        return all.stream()
+                .filter(kind -> kind.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("No kind of fault is named " + name + ". There are "
+                        + all.stream().map(Kind::name).toList()));
+    }
+
+    private List<Planned> shuffled(List<Planned> faults) {
+        List<Planned> plan = new ArrayList<>(faults);
+        Collections.shuffle(plan, random);
+        return plan;
+    }
+
+    private void add(String name, int share, IntFunction<Fault> nth) {
+        all.add(new Kind(name, share, nth));
+    }
+
+    private void outages(Outages outages, String process, int kills, int pauses) {
+        String name = process.replace("-", "");
+        add("kill " + name, kills, n -> outages.anyTime(on(process, node()), kill()));
+        add("pause " + name, pauses, n -> outages.anyTime(on(process, node()), pause()));
+    }
+
+    private interface Inside {
+        Fault make(String victim, int node, Blow blow);
+    }
+
+    private Fault inTurn(Inside work, List<String> victims, int n, Blow blow) {
+        int node = node();
+        return work.make(on(victims.get(n % victims.size()), node), node, blow);
+    }
+
+    private static String on(String process, int node) {
+        return process.endsWith("-") ? process + node : process;
+    }
+
+    private int node() {
+        return 1 + random.nextInt(Stack.NODES);
+    }
+
+    private Blow kill() {
+        return new Blow(true, seconds(0, 2));
+    }
+
+    /** One in six outlasts the ten seconds after which Kafka's groups give up on a member. */
+    private Blow pause() {
+        return new Blow(false, random.nextInt(6) == 0 ? seconds(11, 13) : seconds(1, 4));
+    }
+
+    /** As many writes as take about that long. */
+    private int seconds(int least, int most) {
+        return 1 + random.nextInt(least * Workload.PER_SECOND, most * Workload.PER_SECOND);
+    }
+
+    private Duration step() {
+        return Duration.ofMinutes(random.nextInt(10, 600));
+    }
+}

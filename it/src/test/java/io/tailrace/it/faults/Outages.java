@@ -1,0 +1,63 @@
+package io.tailrace.it.faults;
+
+import java.util.concurrent.Callable;
+
+/** A process is killed or frozen, at any moment or inside some piece of work. */
+record Outages(Processes processes, Workload workload) {
+    private static final int TRIES = 20;
+
+    /** A piece of work that is under way, and soon over. */
+    interface Work extends AutoCloseable {
+        /** How far it has come, which is asked with the victim frozen; null if it has ended. */
+        String unfinished() throws Exception;
+
+        @Override
+        default void close() {}
+    }
+
+    /** What happens to a process, and for how many writes. */
+    record Blow(boolean kills, int writes) {}
+
+    Fault anyTime(String victim, Blow blow) {
+        return Fault.on(victim, () -> {
+            if (!blow.kills()) {
+                processes.pause(victim);
+            }
+            return finish(victim, blow);
+        });
+    }
+
+    /**
+     * The victim is frozen first, to see whether the work is still unfinished. If it is not, more is begun.
+     *
+     * @param begin returns as soon as the victim is seen to be at the work
+     */
+    Fault inside(String victim, Blow blow, Callable<Work> begin, String... alsoClaimed) {
+        Fault.Strike strike = () -> {
+            for (int tries = 1; tries <= TRIES; tries++) {
+                try (Work work = begin.call()) {
+                    processes.pause(victim);
+                    String reached = work.unfinished();
+                    if (reached != null) {
+                        return "at try " + tries + ", " + reached + ", " + finish(victim, blow);
+                    }
+                    processes.resume(victim);
+                }
+            }
+            throw new AssertionError("The work had ended before " + victim + " was struck, " + TRIES + " times");
+        };
+        return Fault.on(victim, strike, alsoClaimed);
+    }
+
+    private String finish(String victim, Blow blow) {
+        if (!blow.kills()) {
+            workload.await(blow.writes());
+            processes.resume(victim);
+            return "frozen for " + blow.writes() + " writes";
+        }
+        long killed = processes.kill(victim);
+        workload.await(blow.writes());
+        processes.start(victim);
+        return "pid " + killed + " is now " + processes.pid(victim);
+    }
+}
