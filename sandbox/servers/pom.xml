@@ -167,6 +167,20 @@
 
   <profiles>
     <profile>
+      <!-- Older servers, for the tests that this property switches on. It names the JDK that Cassandra 4 needs. -->
+      <id>versions</id>
+      <activation>
+        <property>
+          <name>versions.java11</name>
+        </property>
+      </activation>
+      <modules>
+        <module>cassandra-4.0</module>
+        <module>cassandra-4.1</module>
+        <module>connect-3.9</module>
+      </modules>
+    </profile>
+    <profile>
       <id>linux-arm</id>
       <activation>
         <os>

@@ -239,7 +239,11 @@ public final class Stack {
      * every sink must come to equal the keyspaces that the script created.
      */
     static void play(String name, String cql) {
-        Script script = Script.parse(name, cql.replaceAll("('replication_factor'\\s*:\\s*)'?\\d+'?", "$1" + NODES));
+        Script script = Script.parse(
+                name,
+                cql.replaceAll(
+                        "('replication_factor'\\s*:\\s*)'?\\d+'?",
+                        "$1" + Math.min(NODES, endpoints().cassandra().size())));
         Set<String> keyspaces = new HashSet<>();
         try (Source own = new Source(endpoints())) {
             for (Step step : script.steps()) {

@@ -57,7 +57,7 @@ final class CassandraNode extends Server {
     @Override
     ProcessBuilder prepare() throws IOException {
         Path yaml = TextFiles.replace(yaml(layout, node), settings());
-        Path jamm = Jvm.jars("cassandra").stream()
+        Path jamm = Jvm.jars(options.cassandraServer).stream()
                 .filter(jar -> jar.getFileName().toString().startsWith("jamm-"))
                 .findFirst()
                 .orElseThrow();
@@ -80,7 +80,7 @@ final class CassandraNode extends Server {
         Stream.of(OPENED_PACKAGES.split("\\s+", -1))
                 .forEach(opened -> arguments.add("--add-opens=" + opened + "=ALL-UNNAMED"));
         arguments.add("org.apache.cassandra.service.CassandraDaemon");
-        return Jvm.withClassPath("cassandra", Jvm.command(folder, 1024, arguments));
+        return Jvm.withClassPath(options.cassandraServer, Jvm.command(options.cassandraJava, folder, 1024, arguments));
     }
 
     private String settings() {
@@ -111,7 +111,9 @@ final class CassandraNode extends Server {
         yaml.put("cdc_enabled", true);
         // These two have no default in the code; the values are those of the shipped cassandra.yaml.
         yaml.put("commitlog_sync", "periodic");
-        yaml.put("commitlog_sync_period", "10000ms");
+        if (options.cassandraSettings.getOrDefault("commitlog_sync", "periodic").equals("periodic")) {
+            putMillis(yaml, "commitlog_sync_period", 10_000);
+        }
         yaml.put("auto_snapshot", false);
         // A node that waits its turn for a core is slow, not down.
         yaml.put("phi_convict_threshold", 16);
@@ -122,11 +124,20 @@ final class CassandraNode extends Server {
                         "counter_write_request",
                         "cas_contention",
                         "request")
-                .forEach(kind -> yaml.put(kind + "_timeout", "30s"));
+                .forEach(kind -> putMillis(yaml, kind + "_timeout", 30_000));
         yaml.putAll(options.cassandraSettings);
         return yaml.entrySet().stream()
                 .map(entry -> entry.getKey() + ": " + entry.getValue() + "\n")
                 .collect(Collectors.joining());
+    }
+
+    /** Units moved from the names to the values in 4.1. */
+    private void putMillis(Map<String, Object> yaml, String name, int millis) {
+        if (options.cassandraServer.equals("cassandra-4.0")) {
+            yaml.put(name + "_in_ms", millis);
+        } else {
+            yaml.put(name, millis + "ms");
+        }
     }
 
     private static String quoted(Object text) {

@@ -17,6 +17,7 @@ final class ConnectWorker extends Server {
     private final List<SinkConnector> sinks;
     private final List<Path> pluginPaths;
     private final Map<String, String> overrides;
+    private final String server;
     private final Set<SinkConnector> registered = new HashSet<>();
 
     ConnectWorker(Layout layout, SandboxOptions options) {
@@ -24,13 +25,16 @@ final class ConnectWorker extends Server {
         this.sinks = SinkConnector.all(new Endpoints(layout, options.parts));
         this.pluginPaths = options.pluginPaths;
         this.overrides = options.connectSettings;
+        this.server = options.connectServer;
     }
 
     @Override
     ProcessBuilder prepare() throws IOException {
         registered.clear();
         Path file = TextFiles.writeProperties(folder.resolve("worker.properties"), workerSettings());
-        return KafkaBroker.jvm(folder, 512, "org.apache.kafka.connect.cli.ConnectDistributed", file.toString());
+        return Jvm.withClassPath(
+                server,
+                KafkaBroker.jvm(folder, 512, "org.apache.kafka.connect.cli.ConnectDistributed", file.toString()));
     }
 
     private Map<String, String> workerSettings() {

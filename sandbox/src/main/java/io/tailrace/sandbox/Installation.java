@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 /** Finds the servers and the packaged distribution. */
 final class Installation {
     private static final String HOME_PROPERTY = "tailrace.home";
+    private static final String ONLY_FOR_TESTS = "opensearch|.*-[0-9.]+";
 
     private Installation() {}
 
@@ -27,11 +28,12 @@ final class Installation {
 
     /** One server's files: the distribution's, or for a test that needs more than is packaged, the build's. */
     static Path server(String name) {
-        boolean isPackaged = System.getProperty(HOME_PROPERTY) != null && !name.equals(Part.OPENSEARCH.processName());
+        boolean isPackaged = System.getProperty(HOME_PROPERTY) != null && !name.matches(ONLY_FOR_TESTS);
         Path folder = (isPackaged ? home().resolve("servers") : serversOfBuild()).resolve(name);
         if (!Files.isDirectory(folder)) {
             throw new SandboxException(
-                    folder + " is missing. Run `mvn package` to fetch the servers, or `mvn verify` for OpenSearch.");
+                    folder
+                            + " is missing. Run `mvn package` to fetch the servers, or see docs/testing.md for those of tests.");
         }
         return folder;
     }

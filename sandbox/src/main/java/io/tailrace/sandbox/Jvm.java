@@ -22,8 +22,13 @@ final class Jvm {
 
     /** Native libraries are unpacked in the temporary folder, and a killed JVM leaves them there: give it its own. */
     static ProcessBuilder command(Path folder, int heapMegabytes, List<String> arguments) throws IOException {
+        return command(Installation.javaHome(), folder, heapMegabytes, arguments);
+    }
+
+    static ProcessBuilder command(Path javaHome, Path folder, int heapMegabytes, List<String> arguments)
+            throws IOException {
         List<String> command = new ArrayList<>();
-        command.add(Installation.javaHome().resolve("bin/java").toString());
+        command.add(javaHome.resolve("bin/java").toString());
         command.add("-Djava.io.tmpdir=" + Files.createDirectories(folder.resolve("tmp")));
         command.add("-Djava.net.preferIPv4Stack=true");
         command.add("-XX:+ExitOnOutOfMemoryError");

@@ -29,6 +29,9 @@ public final class SandboxOptions {
     final Map<String, String> postgresFiles = new LinkedHashMap<>();
     final List<Path> pluginPaths = new ArrayList<>();
     Consumer<String> progress = line -> {};
+    String cassandraServer = "cassandra";
+    Path cassandraJava = Installation.javaHome();
+    String connectServer = "kafka";
     boolean background;
     boolean temporary;
 
@@ -60,6 +63,25 @@ public final class SandboxOptions {
     /** Adds or replaces a top-level entry of every node's cassandra.yaml. The value is YAML. */
     public SandboxOptions cassandraSetting(String name, String yaml) {
         cassandraSettings.put(name, yaml);
+        return this;
+    }
+
+    /** Takes back every {@link #cassandraSetting}. */
+    public SandboxOptions withoutCassandraSettings() {
+        cassandraSettings.clear();
+        return this;
+    }
+
+    /** For tests: runs the nodes from this module of {@code sandbox/servers}, on this JDK. */
+    public SandboxOptions cassandraServer(String module, Path javaHome) {
+        cassandraServer = module;
+        cassandraJava = javaHome;
+        return this;
+    }
+
+    /** For tests: runs the Connect worker from this module of {@code sandbox/servers}. */
+    public SandboxOptions connectServer(String module) {
+        connectServer = module;
         return this;
     }
 
