@@ -8,24 +8,22 @@ import io.tailrace.agent.decode.EveryWrite;
 import io.tailrace.agent.decode.Layouts;
 import io.tailrace.agent.decode.MutationDecoder;
 import io.tailrace.agent.decode.TableLayout;
-import io.tailrace.agent.segment.CommitLogTailer;
-import io.tailrace.agent.segment.FakeSegment;
-import io.tailrace.agent.segment.Recorder;
-import io.tailrace.agent.segment.SegmentFolders;
-import io.tailrace.agent.segment.TailOptions;
+import io.tailrace.agent.segment.Blocks;
+import io.tailrace.agent.segment.Compression;
 import io.tailrace.agent.sstable.Ownership;
 import io.tailrace.agent.sstable.SnapshotReader;
 import io.tailrace.agent.sstable.UnreadableSSTableException;
 import io.tailrace.avro.AvroConverter;
 import io.tailrace.core.Change;
 import io.tailrace.core.Column;
-import io.tailrace.core.SetupException;
 import io.tailrace.core.TableDefinition;
 import io.tailrace.core.TableName;
 import io.tailrace.event.ChangeReader;
 import io.tailrace.event.ChangeWriter;
 import io.tailrace.event.Origin;
 import io.tailrace.registry.WireFormat;
+import java.io.ByteArrayOutputStream;
+import java.io.DataOutputStream;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
@@ -33,8 +31,6 @@ import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -53,11 +49,11 @@ public final class Decoders implements AutoCloseable {
         SEGMENT,
         MUTATION,
         SSTABLE,
+        COMPRESSED_SSTABLE,
         EVENT
     }
 
     private static final long MAX_ALLOCATION = 64 << 20;
-    private static final List<String> ENTRIES = List.of("first", "second", "third", "fourth");
     private static final Origin ORIGIN = new Origin("", "", "", 0, 1, false);
 
     private static Decoders fuzzed;
@@ -66,8 +62,7 @@ public final class Decoders implements AutoCloseable {
     private final Sample sample;
     private final Layouts layouts;
     private final List<TableDefinition> flushed;
-    private final SegmentFolders folders;
-    private final FakeSegment segment;
+    private final FuzzedSegments segments;
     private final Map<TableName, ChangeWriter> writers = new HashMap<>();
     private final ChangeReader reader;
     private final HttpServer registry;
@@ -81,13 +76,7 @@ public final class Decoders implements AutoCloseable {
                 .filter(table -> Files.exists(component(table, "Data.db")))
                 .sorted(Comparator.comparing(table -> table.name().toString()))
                 .toList();
-        folders = new SegmentFolders(
-                Files.createDirectory(dir.resolve("cdc_raw")), Files.createDirectory(dir.resolve("spool")));
-        segment = new FakeSegment(folders.cdcRaw(), 1);
-        for (String entry : ENTRIES) {
-            segment.write(entry).mark();
-        }
-        segment.complete();
+        segments = new FuzzedSegments(dir);
         reader = new ChangeReader(sample);
         registry = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         sample.index
@@ -121,9 +110,18 @@ public final class Decoders implements AutoCloseable {
     /** Sound inputs. An SSTable's starts with the number of its table. */
     List<byte[]> seeds(Target target) throws IOException {
         return switch (target) {
-            case SEGMENT -> List.of(Files.readAllBytes(segment.path));
+            case SEGMENT -> segments.seeds();
             case MUTATION -> sample.index.mutations();
             case EVENT -> sample.records(".").stream().map(Sample.Stored::value).toList();
+            case COMPRESSED_SSTABLE -> {
+                List<byte[]> seeds = new ArrayList<>();
+                for (byte[] plain : seeds(Target.SSTABLE)) {
+                    for (Compression compression : Compression.values()) {
+                        seeds.add(compressed(plain, compression));
+                    }
+                }
+                yield seeds;
+            }
             case SSTABLE -> {
                 List<byte[]> seeds = new ArrayList<>();
                 for (TableDefinition table : flushed) {
@@ -136,6 +134,25 @@ public final class Decoders implements AutoCloseable {
                 yield seeds;
             }
         };
+    }
+
+    /** The table's number, the length of CompressionInfo.db, that file, and the one chunk that it lists. */
+    private static byte[] compressed(byte[] seed, Compression compression) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        DataOutputStream out = new DataOutputStream(bytes);
+        out.write(new byte[] {seed[0], 0});
+        out.writeUTF(Blocks.className(compression));
+        out.writeInt(0);
+        out.writeInt(1 << 20);
+        out.writeInt(Integer.MAX_VALUE);
+        out.writeLong(seed.length - 1);
+        out.writeInt(1);
+        out.writeLong(0);
+        int infoLength = out.size() - 2;
+        out.write(Blocks.compress(compression, Arrays.copyOfRange(seed, 1, seed.length)));
+        byte[] input = bytes.toByteArray();
+        input[1] = (byte) infoLength;
+        return input;
     }
 
     /** Returns whether the decoder took the input as sound. */
@@ -157,30 +174,12 @@ public final class Decoders implements AutoCloseable {
 
     private boolean decode(Target target, byte[] input) throws IOException {
         return switch (target) {
-            case SEGMENT -> checkSegment(input);
+            case SEGMENT -> input.length > 0 && segments.check(input);
             case MUTATION -> checkMutation(input);
             case SSTABLE -> input.length > 1 && checkSSTable(input);
+            case COMPRESSED_SSTABLE -> input.length > 1 && checkCompressedSSTable(input);
             case EVENT -> checkEvent(input);
         };
-    }
-
-    private boolean checkSegment(byte[] input) throws IOException {
-        Files.write(segment.path, input);
-        Recorder log = new Recorder();
-        try (CommitLogTailer tailer = new CommitLogTailer(
-                folders, Map.of(), new TailOptions(true, Duration.ZERO, 1 << 20), InstantSource.system())) {
-            assertThat(tailer.poll(log).done())
-                    .as("a completed segment is read to its end")
-                    .hasSize(1);
-        } catch (SetupException unknownVersionOrCompressor) {
-            return false;
-        }
-        assertThat(log.texts()).isSubsetOf(ENTRIES);
-        // An index that equals the file's length is that of a replay, which ends at a blank marker for Cassandra too.
-        if (log.damage.isEmpty() && input.length != segment.end()) {
-            assertThat(log.texts()).as("nothing is skipped in silence").containsAll(ENTRIES);
-        }
-        return log.damage.isEmpty();
     }
 
     private boolean checkMutation(byte[] input) {
@@ -225,14 +224,32 @@ public final class Decoders implements AutoCloseable {
     private boolean checkSSTable(byte[] input) throws IOException {
         TableDefinition table = flushed.get(Math.floorMod(input[0], flushed.size()));
         byte[] data = Arrays.copyOfRange(input, 1, input.length);
-        CRC32 checksum = new CRC32();
-        checksum.update(data);
         Files.write(
                 component(table, "CRC.db"),
-                ByteBuffer.allocate(8)
-                        .putInt(1 << 20)
-                        .putInt((int) checksum.getValue())
+                ByteBuffer.allocate(8).putInt(1 << 20).putInt(checksum(data)).array());
+        return checkData(table, data);
+    }
+
+    private boolean checkCompressedSSTable(byte[] input) throws IOException {
+        TableDefinition table = flushed.get(Math.floorMod(input[0], flushed.size()));
+        int chunkStart = Math.min(input.length, 2 + Byte.toUnsignedInt(input[1]));
+        Files.write(component(table, "CompressionInfo.db"), Arrays.copyOfRange(input, 2, chunkStart));
+        byte[] chunk = Arrays.copyOfRange(input, chunkStart, input.length);
+        return checkData(
+                table,
+                ByteBuffer.allocate(chunk.length + 4)
+                        .put(chunk)
+                        .putInt(checksum(chunk))
                         .array());
+    }
+
+    private static int checksum(byte[] bytes) {
+        CRC32 checksum = new CRC32();
+        checksum.update(bytes);
+        return (int) checksum.getValue();
+    }
+
+    private boolean checkData(TableDefinition table, byte[] data) throws IOException {
         List<Path> files = List.of(Files.write(component(table, "Data.db"), data));
         try (SnapshotReader changes =
                 SnapshotReader.open(files, table, Ownership.everything("Murmur3Partitioner"), null)) {

@@ -87,17 +87,12 @@ class CommitLogTailerTest {
     @ParameterizedTest
     @CsvSource({"false, false", "false, true", "true, false", "true, true"})
     void aCompressedSegmentIsDamagedOnlyIfCutBetweenSections(boolean replayed, boolean cut) throws IOException {
-        FakeSegment segment =
-                new FakeSegment(dir, new SegmentName(7, ID), "{\"compressionClass\":\"DeflateCompressor\"}");
-        int header = segment.end();
-        String body = "a".repeat(200);
-        int plainSection = 8 + 12 + body.length();
-        int first = segment.write(body).deflate().mark().end();
-        int second = segment.write(body).deflate().mark().end();
+        FakeSegment segment = new FakeSegment(dir, ID, Compression.DEFLATE);
+        int first = segment.write("a".repeat(200)).mark().sync().end();
+        int second = segment.write("b".repeat(200)).mark().end();
         Files.write(segment.path, Arrays.copyOf(segment.bytes.array(), cut ? first : second));
-        segment.index(Integer.toString(header + plainSection));
         assertThat(poll().done()).isEmpty();
-        segment.index((replayed ? second : header + 2 * plainSection) + "\nCOMPLETED");
+        segment.index((replayed ? second : segment.plainEnd()) + "\nCOMPLETED");
 
         assertThat(poll().done()).containsExactly(segment.name);
         assertThat(log.mutations).hasSize(cut ? 1 : 2);

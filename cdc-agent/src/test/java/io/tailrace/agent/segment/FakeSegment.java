@@ -9,7 +9,6 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.zip.CRC32;
-import java.util.zip.Deflater;
 
 /** A segment whose writing a test controls, to inject what a real node cannot be made to do on cue. */
 public final class FakeSegment {
@@ -18,10 +17,17 @@ public final class FakeSegment {
     public final SegmentName name;
     public final Path path;
     final ByteBuffer bytes = ByteBuffer.allocate(SIZE);
+    private Compression compression;
     private int marker;
+    private int bytesSaved;
 
     public FakeSegment(Path directory, long id) throws IOException {
         this(directory, new SegmentName(7, id), "{}");
+    }
+
+    public FakeSegment(Path directory, long id, Compression compression) throws IOException {
+        this(directory, new SegmentName(7, id), "{\"compressionClass\":\"" + Blocks.className(compression) + "\"}");
+        this.compression = compression;
     }
 
     FakeSegment(Path directory, SegmentName name, String parameters) throws IOException {
@@ -51,6 +57,12 @@ public final class FakeSegment {
     }
 
     public FakeSegment mark() throws IOException {
+        if (compression != null) {
+            byte[] plain = Arrays.copyOfRange(bytes.array(), marker + 8, bytes.position());
+            Arrays.fill(bytes.array(), marker + 8, bytes.position(), (byte) 0);
+            bytes.position(marker + 8).putInt(plain.length).put(Blocks.compress(compression, plain));
+            bytesSaved += marker + 8 + plain.length - bytes.position();
+        }
         bytes.putInt(marker, bytes.position());
         bytes.putInt(marker + 4, crc(new byte[0], (int) name.id(), (int) (name.id() >>> 32), marker));
         marker = bytes.position();
@@ -58,24 +70,12 @@ public final class FakeSegment {
         return save();
     }
 
-    /** Replaces the entries that no marker covers yet by their length and a Deflate block. */
-    FakeSegment deflate() {
-        byte[] plain = Arrays.copyOfRange(bytes.array(), marker + 8, bytes.position());
-        Arrays.fill(bytes.array(), marker + 8, bytes.position(), (byte) 0);
-        Deflater deflater = new Deflater();
-        deflater.setInput(plain);
-        deflater.finish();
-        deflater.deflate(bytes.position(marker + 8).putInt(plain.length));
-        deflater.end();
-        return this;
-    }
-
     FakeSegment sync() throws IOException {
-        return index(Integer.toString(marker));
+        return index(Integer.toString(plainEnd()));
     }
 
     public FakeSegment complete() throws IOException {
-        return index(marker + "\nCOMPLETED");
+        return index(plainEnd() + "\nCOMPLETED");
     }
 
     /** What a restarted node writes for a segment that it has replayed. */
@@ -86,6 +86,11 @@ public final class FakeSegment {
     FakeSegment index(String content) throws IOException {
         Files.writeString(path.resolveSibling(name.indexName()), content);
         return this;
+    }
+
+    /** What the index counts: the end before compression. */
+    public int plainEnd() {
+        return marker + bytesSaved;
     }
 
     public int end() {
