@@ -36,6 +36,8 @@ public final class Agent {
     private static final Duration FAREWELL = Duration.ofSeconds(5);
     private static final Duration SILENCE = Duration.ofSeconds(5);
     private static final long TICK_MILLIS = 1000;
+    /** A mutation takes up to half a segment, and is copied several times on its way to Kafka. */
+    private static final int HEAP_PER_SEGMENT = 7;
 
     /** What outlives a return to the stored offsets. */
     private record Parts(
@@ -133,6 +135,12 @@ public final class Agent {
         if (yaml.dropsSegments()) {
             LOG.warn(
                     "With cdc_block_writes: false, Cassandra deletes unread changes when cdc_raw is full, and every table is then resynced");
+        }
+        long neededHeap = HEAP_PER_SEGMENT * yaml.segmentBytes();
+        if (neededHeap > Runtime.getRuntime().maxMemory()) {
+            LOG.warn(
+                    "The node's commit log segments allow mutations that this heap may not hold. Give the agent more than -Xmx{}m",
+                    neededHeap >> 20);
         }
         settings.pipeline().registry().check();
     }

@@ -98,8 +98,10 @@ public record TableDefinition(
                 .filter(column -> isOpaque(column.type()))
                 .filter(column -> column.isKey() || !excluded.contains(column.name()))
                 .findFirst()
-                .map(column -> "column " + column.name() + " of " + name + " has the custom type "
-                        + column.type().toCql() + ", which Tailrace cannot read; "
+                .map(column -> "column " + column.name() + " of " + name
+                        + " has a custom type, or one that nests more than " + CqlTypeParser.MAX_DEPTH
+                        + " deep, which Tailrace cannot read: "
+                        + column.type().toCql() + "; "
                         + (column.isKey() ? "add the table to table.exclude.list" : "add it to column.exclude.list"));
     }
 

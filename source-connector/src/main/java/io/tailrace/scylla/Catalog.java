@@ -3,6 +3,7 @@ package io.tailrace.scylla;
 import static java.util.Objects.requireNonNull;
 
 import com.datastax.oss.driver.api.core.cql.Row;
+import io.tailrace.core.CqlTypeParser;
 import io.tailrace.core.SetupException;
 import io.tailrace.core.TableDefinition;
 import io.tailrace.core.TableName;
@@ -116,8 +117,8 @@ final class Catalog {
         if (table.unsupported().isPresent()) {
             return new Sighting.Refused(
                     table,
-                    name + " has a column of a custom type, which Tailrace cannot read. Take it off "
-                            + ScyllaSettings.TABLES + ".");
+                    name + " has a column of a custom type, or one that nests more than " + CqlTypeParser.MAX_DEPTH
+                            + " deep, which Tailrace cannot read. Take it off " + ScyllaSettings.TABLES + ".");
         }
         List<Row> rows = cluster.local(
                 "SELECT extensions, default_time_to_live FROM " + metadata(settings, "system_schema")

@@ -47,10 +47,14 @@ public final class RowDecoder {
 
     private static final int COMPONENTS_PER_HEADER = 32;
 
+    /** An element of a few bytes takes some 200 in the heap, and its event must fit beside it. */
+    private static final long MAX_ELEMENTS = Runtime.getRuntime().maxMemory() / 512;
+
     private final ByteBuffer in;
     private final TableLayout table;
     private final TimeBase times;
     private ByteString lastPath = ByteString.EMPTY;
+    private long elementsInRow;
 
     public RowDecoder(ByteBuffer in, TableLayout table, TimeBase times) {
         this.in = in;
@@ -104,6 +108,7 @@ public final class RowDecoder {
 
     /** Reads what follows a row's flags and clustering. */
     public Row readRow(int flags, Slot[] columns) {
+        elementsInRow = 0;
         Cell marker = null;
         if ((flags & ROW_TIMESTAMP) != 0) {
             long timestamp = times.readTimestamp(in);
@@ -153,9 +158,16 @@ public final class RowDecoder {
     private @Nullable ColumnData readElements(Slot column, int rowFlags, @Nullable Cell marker) {
         Deletion deletion = (rowFlags & ROW_COMPLEX_DELETIONS) == 0 ? Deletion.NONE : times.readDeletion(in);
         List<Element> elements = new ArrayList<>();
-        for (int left = readCount(in); left > 0; left--) {
+        int count = readCount(in);
+        elementsInRow += count;
+        if (table.isCaptured() && elementsInRow > MAX_ELEMENTS) {
+            throw new RowTooLargeException(MAX_ELEMENTS);
+        }
+        for (int left = count; left > 0; left--) {
             Cell cell = readCell(column, marker);
-            elements.add(new Element(lastPath, cell));
+            if (table.isCaptured()) {
+                elements.add(new Element(lastPath, cell));
+            }
         }
         return table.isCaptured() && !(elements.isEmpty() && deletion.isNone())
                 ? Elements.of(column.type(), deletion, elements)

@@ -2,6 +2,7 @@ package io.tailrace.agent.sstable;
 
 import io.tailrace.agent.decode.RangeMarker;
 import io.tailrace.agent.decode.RowDecoder;
+import io.tailrace.agent.decode.RowTooLargeException;
 import io.tailrace.agent.decode.TableLayout;
 import io.tailrace.agent.decode.TableLayout.Slot;
 import io.tailrace.core.ByteString;
@@ -28,6 +29,7 @@ final class Scanner {
 
     private static final int MAX_KEY_BYTES = 1 << 16;
     private static final long MAX_ROW_BYTES = Math.min(Runtime.getRuntime().maxMemory() / 8, 1 << 30);
+    private static final String LARGER_HEAP = "Give the agent a larger heap.";
 
     /** The start of a partition. Files are in this order. */
     record Partition(long offset, ByteString token, ByteString key) implements Comparable<Partition> {
@@ -179,7 +181,7 @@ final class Scanner {
                     file.data().path(),
                     "the row at byte " + window.position() + " takes " + size
                             + " bytes, more than 1 GiB or an eighth of the heap",
-                    "Give the agent a larger heap.");
+                    LARGER_HEAP);
         }
         ByteBuffer in = window.next((int) size);
         long end = in.position() + size;
@@ -201,6 +203,8 @@ final class Scanner {
         long offset = window.position();
         try {
             return step.run();
+        } catch (RowTooLargeException e) {
+            throw new UnreadableSSTableException(file.data().path(), String.valueOf(e.getMessage()), LARGER_HEAP);
         } catch (UnknownFieldException e) {
             throw UnreadableSSTableException.foreign(file.data().path(), String.valueOf(e.getMessage()));
         } catch (IllegalArgumentException
