@@ -36,7 +36,8 @@ record Checkpoint(
     static Checkpoint of(Map<String, ?> offset) {
         try {
             if (number(offset, "version") > VERSION) {
-                throw new SetupException("A newer release stored this connector's offsets. Upgrade Tailrace here.");
+                throw new SetupException("This connector's offsets have version " + number(offset, "version")
+                        + ", and this release knows only " + VERSION + ". Upgrade Tailrace here.");
             }
             return new Checkpoint(
                     UUID.fromString(text(offset, "table_id")),

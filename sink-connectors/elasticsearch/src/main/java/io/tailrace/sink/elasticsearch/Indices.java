@@ -102,8 +102,8 @@ final class Indices {
                 throw reply.failure("record its table in the mapping of " + index.name());
             }
         } else if (mark.path("format").asInt() != FORMAT) {
-            throw new RejectedRowException(
-                    "another version of Tailrace has written the index " + index.name() + ". Upgrade the sink.");
+            throw new RejectedRowException("the index " + index.name() + " has format " + mark.path("format")
+                    + ", and this sink knows only " + FORMAT + ". Upgrade the sink.");
         } else if (!mark.path("table").asText().equals(table.toString())) {
             throw new RejectedRowException("its index, " + index.name() + ", holds the table "
                     + mark.path("table").asText() + ", whose ids could be the same. " + OTHER_NAME);

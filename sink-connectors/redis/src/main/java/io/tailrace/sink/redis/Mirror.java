@@ -18,13 +18,16 @@ import redis.clients.jedis.Protocol;
 final class Mirror implements Mode {
     static final Command PROBE = new Command(0, Protocol.Command.EVAL, List.of("return 1", "0"));
 
-    /** The number is the format of these keys and their values. */
+    /** The number is their format. A release with another must leave {@code format N} in these, to keep this one out. */
     static final String VERSION_KEYS = "__tailrace:1:";
 
     /** Versions are compared as digits, since Lua's numbers are doubles. An empty row is a delete. */
     private static final String SCRIPT = """
             local version, row, keep = unpack(ARGV)
             local held = redis.call('GET', KEYS[2])
+            if held and held:find('%D') then
+              return redis.error_reply('OTHERFORMAT ' .. (held:match('^format (%d+)') or 'unknown'))
+            end
             if held and (#held > #version or #held == #version and held > version) then return 0 end
             local kind = redis.call('TYPE', KEYS[1]).ok
             if kind ~= 'none' and kind ~= 'string' then return redis.error_reply('WRONGTYPE ' .. kind) end

@@ -1,5 +1,6 @@
 package io.tailrace.sink.redis;
 
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLException;
 import redis.clients.jedis.exceptions.JedisConnectionException;
@@ -16,6 +17,8 @@ final class RedisFailure {
                     + "|max number of clients");
 
     private static final Pattern LOGIN = Pattern.compile("^(NOAUTH|WRONGPASS|NOPERM|ERR AUTH|ERR ACL)|script can");
+
+    private static final Pattern OTHER_FORMAT = Pattern.compile("OTHERFORMAT (\\w+)");
 
     private final JedisException exception;
     private final Throwable cause;
@@ -50,6 +53,11 @@ final class RedisFailure {
         if (isLogin()) {
             return subject + " refused the user (" + text + "). Check " + RedisSettings.USER + ", "
                     + RedisSettings.PASSWORD + ", and the user's rights to commands and keys.";
+        }
+        Matcher format = OTHER_FORMAT.matcher(text);
+        if (format.find()) {
+            return "A key under " + Mirror.VERSION_KEYS + " in " + subject + " has format " + format.group(1)
+                    + ", and this sink knows only 1. Upgrade the sink, or delete that key if Tailrace did not write it.";
         }
         if (cause instanceof SSLException) {
             return "TLS with " + subject + " failed (" + text + "). Check the ssl.* settings, and that the server's"
