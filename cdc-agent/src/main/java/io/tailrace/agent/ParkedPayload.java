@@ -79,7 +79,8 @@ record ParkedPayload(Position position, Content content) {
     static ParkedPayload parse(byte[] bytes) {
         ByteBuffer in = ByteBuffer.wrap(bytes);
         if (in.get() != VERSION) {
-            throw new IllegalArgumentException("a newer release parked it, in version " + bytes[0] + "; upgrade Tailrace here");
+            throw new IllegalArgumentException(
+                    "a newer release parked it, in version " + bytes[0] + "; upgrade Tailrace here");
         }
         UUID node = new UUID(in.getLong(), in.getLong());
         String file = new String(VarInts.readBytes(in).array(), UTF_8);

@@ -54,7 +54,8 @@ public final class ParkedChange {
         }
         ByteBuffer in = ByteBuffer.wrap(payload);
         if (in.get() != VERSION) {
-            throw new IllegalArgumentException("A newer release parked this change, in version " + payload[0] + ". Upgrade Tailrace here.");
+            throw new IllegalArgumentException(
+                    "A newer release parked this change, in version " + payload[0] + ". Upgrade Tailrace here.");
         }
         int partition = in.getInt();
         String topic = new String(Objects.requireNonNull(get(in)), UTF_8);
