@@ -7,7 +7,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
@@ -68,7 +67,8 @@ public final class LogReader implements AutoCloseable {
     }
 
     @Override
+    @SuppressWarnings("deprecation") // Its successor is missing from Connect workers before 4.1.
     public void close() {
-        consumer.close(CloseOptions.timeout(Duration.ZERO));
+        consumer.close(Duration.ZERO);
     }
 }
