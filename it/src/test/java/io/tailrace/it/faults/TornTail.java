@@ -30,7 +30,8 @@ record TornTail(Processes processes, Workload workload) {
         String agent = "agent-" + number;
         Strike strike = () -> {
             processes.kill(agent);
-            Segment read = newest(number);
+            // The node may unlink a segment while it is listed.
+            Segment read = Patience.get("a segment of " + node, () -> newest(number));
             Segment written;
             int section;
             while (true) {
