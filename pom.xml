@@ -31,6 +31,7 @@
     <module>sandbox/servers</module>
     <module>sandbox</module>
     <module>cli</module>
+    <module>bench</module>
     <module>it</module>
   </modules>
 

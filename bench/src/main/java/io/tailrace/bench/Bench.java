@@ -1,0 +1,121 @@
+package io.tailrace.bench;
+
+import io.tailrace.sandbox.Part;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The benchmarks' command line. */
+@Command(
+        name = "bench/run",
+        mixinStandardHelpOptions = true,
+        showDefaultValues = true,
+        description =
+                "Runs Tailrace and its peers on the same work, checks that their output is complete, and prints each figure's median and range.")
+public final class Bench implements Callable<Integer> {
+    /** What can be measured, and the servers that it needs besides Cassandra, Kafka and the registry. */
+    @SuppressWarnings("ImmutableEnumChecker")
+    enum Suite {
+        AGENT(Drains::agents),
+        RECONCILER(Merges::againstBareProcessor),
+        SHAPES(Drains::shapes),
+        POSTGRES(Sinks::postgres, Part.POSTGRES),
+        ELASTICSEARCH(Sinks::elasticsearch, Part.ELASTICSEARCH),
+        REDIS(Sinks::redis, Part.REDIS),
+        PIPELINE(Pipelines::compare, Part.POSTGRES),
+        LATENCY(Latencies::measure, Part.POSTGRES),
+        INSTANCES(Merges::instances),
+        SCALE(Merges::atScale),
+        REPLICAS(Merges::replicas);
+
+        @FunctionalInterface
+        interface Work {
+            void run(Rig rig, Figures figures) throws Exception;
+        }
+
+        private final Work work;
+        private final List<Part> targets;
+
+        Suite(Work work, Part... targets) {
+            this.work = work;
+            this.targets = List.of(targets);
+        }
+
+        int nodes() {
+            return this == REPLICAS ? 3 : 1;
+        }
+    }
+
+    @Parameters(
+            paramLabel = "SUITE",
+            description = "Any of ${COMPLETION-CANDIDATES}; all if none is named.",
+            showDefaultValue = CommandLine.Help.Visibility.NEVER)
+    private List<Suite> suites = new ArrayList<>();
+
+    @Option(names = "--runs", description = "How often each is measured.")
+    private int runs = 3;
+
+    @Option(names = "--rows", description = "The writes in one backlog.")
+    private int rows = 300_000;
+
+    @Option(
+            names = "--dir",
+            description = "Keeps logs here, and backlogs for the next time. Without it they go to a temporary folder.")
+    private @Nullable Path dir;
+
+    @Option(
+            names = "--profiler",
+            paramLabel = "FILE",
+            description = "async-profiler's library. Each measured JVM then leaves its stacks beside its log.")
+    private @Nullable Path profiler;
+
+    public static void main(String[] arguments) {
+        System.exit(new CommandLine(new Bench())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .execute(arguments));
+    }
+
+    @Override
+    public Integer call() throws Exception {
+        if (runs < 1 || rows < 1000) {
+            throw new CommandLine.ParameterException(new CommandLine(this), "Give at least 1 run and 1000 rows.");
+        }
+        Path folder = dir == null ? Files.createTempDirectory("tailrace-bench-") : Files.createDirectories(dir);
+        // Postgres and Elasticsearch run as another user.
+        folder.toFile().setExecutable(true, false);
+        Rig.Options options = new Rig.Options(folder.toAbsolutePath(), runs, rows, profiler);
+        List<Suite> chosen = suites.isEmpty() ? List.of(Suite.values()) : suites;
+        for (int nodes : chosen.stream().map(Suite::nodes).distinct().toList()) {
+            run(
+                    options,
+                    nodes,
+                    chosen.stream().filter(suite -> suite.nodes() == nodes).toList());
+        }
+        if (dir == null) {
+            Rig.delete(folder);
+        }
+        return 0;
+    }
+
+    private static void run(Rig.Options options, int nodes, List<Suite> suites) throws Exception {
+        try (Rig rig = new Rig(
+                options,
+                nodes,
+                suites.stream().flatMap(suite -> suite.targets.stream()).toList())) {
+            for (Suite suite : suites) {
+                Figures figures = new Figures(System.err::println);
+                suite.work.run(rig, figures);
+                System.out.println("\n" + suite.name().toLowerCase(Locale.ROOT) + "\n\n" + figures.table());
+                rig.kafka().deleteTopics();
+            }
+        }
+    }
+}

@@ -1,0 +1,114 @@
+package io.tailrace.bench;
+
+import static io.tailrace.bench.Figures.Target.atLeast;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import redis.clients.jedis.Jedis;
+
+/** Each sink and its peer write one row topic from its start. A first run, which is not counted, warms both. */
+record Sinks(Rig rig, Worker worker, Backlog backlog, String topic) implements AutoCloseable {
+    private static Sinks start(Rig rig) throws Exception {
+        Backlog backlog = Backlog.of(rig, Workload.orders("orders"));
+        String topic;
+        try (Flow flow = Flow.reconciled(rig, List.of(backlog.workload()))) {
+            flow.feed(backlog);
+            topic = backlog.workload().rowTopic(flow.prefix());
+        }
+        return new Sinks(rig, Worker.start(rig), backlog, topic);
+    }
+
+    static void postgres(Rig rig, Figures counted) throws Exception {
+        try (Sinks sinks = start(rig)) {
+            long digest = PostgresTables.digest(rig, sinks.backlog());
+            for (Figures figures : runs(rig, counted)) {
+                String table = rig.newName("orders");
+                double ours = sinks.write(figures, "Tailrace", "postgres", PostgresTables.ours(sinks.worker(), table));
+                PostgresTables.requireAndDrop(rig, table, digest);
+                double peer =
+                        sinks.write(figures, "Debezium", "postgres", PostgresTables.debezium(sinks.worker(), table));
+                PostgresTables.requireAndDrop(rig, table, digest);
+                figures.add("Tailrace's rate over Debezium's", ours / peer, atLeast(3));
+            }
+        }
+    }
+
+    static void elasticsearch(Rig rig, Figures counted) throws Exception {
+        String url = rig.endpoints().elasticsearch();
+        try (Sinks sinks = start(rig)) {
+            Map<String, String> settings = sinks.worker().example("elasticsearch-sink.json");
+            settings.keySet().removeIf(name -> name.startsWith("connection."));
+            settings.put("connection.url", url);
+            for (Figures figures : runs(rig, counted)) {
+                String index = Rig.KEYSPACE + ".orders";
+                double ours = sinks.write(figures, "Tailrace", "elasticsearch", settings);
+                JsonNode mappings = Json.get(url + "/" + index + "/_mapping").path(index);
+                sinks.requireAndDrop(url + "/" + index);
+                double bare = figures.add(
+                        "Bare client, rows/s", BareClients.elasticsearch(url + "/bare", mappings, rig.rows()));
+                sinks.requireAndDrop(url + "/bare");
+                figures.add("Tailrace's rate over the bare client's", ours / bare, atLeast(0.8));
+            }
+        }
+    }
+
+    private void requireAndDrop(String index) throws Exception {
+        Json.send("POST", index + "/_refresh", new byte[0]);
+        Waits.require(
+                "documents in " + index,
+                backlog.rows(),
+                Json.get(index + "/_count").path("count").asLong());
+        Json.send("DELETE", index, new byte[0]);
+    }
+
+    static void redis(Rig rig, Figures counted) throws Exception {
+        try (Sinks sinks = start(rig);
+                Jedis redis = new Jedis(URI.create(rig.endpoints().redis()), 60_000)) {
+            // Or one side would pay for rewriting what the other had logged.
+            redis.configSet("auto-aof-rewrite-percentage", "0");
+            redis.flushAll();
+            Map<String, String> settings = sinks.worker().example("redis-mirror.json");
+            settings.put("connection.url", rig.endpoints().redis());
+            for (Figures figures : runs(rig, counted)) {
+                double ours = sinks.write(figures, "Tailrace", "redis", settings);
+                sinks.requireAndFlush(redis);
+                double bare = figures.add("Bare client, rows/s", BareClients.redis(redis, rig.rows()));
+                sinks.requireAndFlush(redis);
+                figures.add("Tailrace's rate over the bare client's", ours / bare, atLeast(0.8));
+            }
+            redis.bgrewriteaof();
+        }
+    }
+
+    private void requireAndFlush(Jedis redis) {
+        Waits.require(
+                "rows in Redis", backlog.rows(), redis.keys(Rig.KEYSPACE + ":*").size());
+        redis.flushAll();
+    }
+
+    private static List<Figures> runs(Rig rig, Figures counted) {
+        List<Figures> runs = new ArrayList<>(List.of(new Figures(line -> System.err.println(line + " (warming up)"))));
+        runs.addAll(Collections.nCopies(rig.runs(), counted));
+        return runs;
+    }
+
+    /** Returns rows a second. */
+    private double write(Figures figures, String who, String server, Map<String, String> settings) throws Exception {
+        String name = rig.newName("sink");
+        worker.add(name, topic, settings);
+        List<Cost> costs = worker.await(name, topic, List.of(worker.program(), rig.server(server)));
+        worker.remove(name);
+        figures.add(who + ", worker's CPU-s per 100,000", costs.get(0).cpuPer100k());
+        figures.add(who + ", server's CPU-s per 100,000", costs.get(1).cpuPer100k());
+        return figures.add(who + ", rows/s", costs.get(0).perSecond());
+    }
+
+    @Override
+    public void close() {
+        worker.close();
+    }
+}
