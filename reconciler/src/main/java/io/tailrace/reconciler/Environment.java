@@ -14,7 +14,8 @@ record Environment(
         Clock clock,
         Duration leastHorizon,
         Duration maxExpiryHold,
-        ReconcilerMonitor monitor) {
+        ReconcilerMonitor monitor,
+        RecentChanges recent) {
     TopicNames names() {
         return topics.names();
     }

@@ -1,5 +1,6 @@
 package io.tailrace.reconciler;
 
+import java.util.Locale;
 import io.tailrace.config.PipelineSettings;
 import io.tailrace.core.SetupException;
 import io.tailrace.metrics.MetricsServer;
@@ -42,7 +43,9 @@ public final class Reconciler {
      * @throws SetupException if the settings are wrong, or a server cannot be reached at the start
      */
     public static void run(Path configFile) {
-        ReconcilerSettings settings = ReconcilerSettings.load(configFile);
+        // Streams formats numbers for every record, logged or not, and any other locale looks up its digits each time.
+Locale.setDefault(Locale.Category.FORMAT, Locale.US);
+ReconcilerSettings settings = ReconcilerSettings.load(configFile);
         PipelineSettings pipeline = settings.pipeline();
         Properties properties = settings.streams();
         pipeline.registry().check();
@@ -63,7 +66,13 @@ public final class Reconciler {
         ClockWatch steps = new ClockWatch();
         try (topics) {
             Environment environment = new Environment(
-                    pipeline, topics, Clock.systemUTC(), settings.leastHorizon(), settings.maxExpiryHold(), monitor);
+                    pipeline,
+                    topics,
+                    Clock.systemUTC(),
+                    settings.leastHorizon(),
+                    settings.maxExpiryHold(),
+                    monitor,
+                    new RecentChanges());
             Optional<Throwable> failure =
                     runUntilStopped(create(ReconcilerTopology.of(environment), properties, settings), monitor, steps);
             if (failure.isPresent()) {

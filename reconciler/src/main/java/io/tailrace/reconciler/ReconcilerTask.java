@@ -16,6 +16,7 @@ import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.streams.processor.api.Record;
+import org.jspecify.annotations.Nullable;
 
 /** One partition number of all of a prefix's topics: takes its change and control records, and parks what it must. */
 final class ReconcilerTask implements AutoCloseable {
@@ -29,6 +30,7 @@ final class ReconcilerTask implements AutoCloseable {
     private final RowPublisher publisher;
     private final ChangeReader reader;
     private final Merger merger;
+    private final RecentChanges.Printer printer;
     private long reportedUpTo;
 
     ReconcilerTask(Environment environment, Store store, int partition, Consumer<Record<byte[], Outgoing>> forward) {
@@ -43,6 +45,7 @@ final class ReconcilerTask implements AutoCloseable {
         this.task =
                 TaskState.open(store, meta, clocks, environment.leastHorizon(), publisher, environment.maxEventBytes());
         this.merger = new Merger(task);
+        this.printer = environment.recent().newPrinter();
         this.resyncs = new Resyncs(environment, task, meta, partition, publisher, this::send);
         environment.monitor().opened(partition);
     }
@@ -55,10 +58,7 @@ final class ReconcilerTask implements AutoCloseable {
                 parse(() -> ControlRecord.parse(record.key(), record.value())).ifPresent(this::control);
             } else {
                 resyncs.beforeChange(record.topic(), record.offset());
-                ChangeEvent event = parse(() -> reader.read(requireNonNull(record.value(), "it has no value")));
-                environment.monitor().changes.add(event.table().name(), 1);
-                resyncs.meet(event.table(), event.generation());
-                merger.apply(event);
+                merge(record.value());
             }
         } catch (Refusal refusal) {
             String reason = String.valueOf(refusal.getMessage());
@@ -68,6 +68,19 @@ final class ReconcilerTask implements AutoCloseable {
             } else {
                 park(record, reason);
             }
+        }
+    }
+
+    private void merge(byte @Nullable [] value) {
+        ChangeReader.Content content = parse(() -> reader.content(requireNonNull(value, "it has no value")));
+        environment.monitor().changes.add(content.table(), 1);
+        RecentChanges.Fingerprint change = printer.of(content, task.tables().edition());
+        if (!environment.recent().contains(change)) {
+            ChangeEvent event = parse(() -> reader.read(requireNonNull(value)));
+            resyncs.meet(event.table(), event.generation());
+            merger.apply(event);
+            // Only now: a change that was refused must be merged when it is replayed.
+            environment.recent().add(change);
         }
     }
 

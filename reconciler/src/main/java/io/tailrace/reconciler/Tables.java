@@ -37,6 +37,7 @@ final class Tables {
     private final NavigableMap<Integer, Table> bySlot = new TreeMap<>();
     private final Map<TableName, List<Table>> byName = new HashMap<>();
     private final Map<TableName, Targets> lastSeen = new HashMap<>();
+    private long edition;
 
     Tables(Store store, Meta meta, Sweeps sweeps, Clocks clocks) {
         this.store = store;
@@ -58,6 +59,11 @@ final class Tables {
     @Nullable
     Table find(int slot) {
         return bySlot.get(slot);
+    }
+
+    /** Grows whenever a generation is added, redefined, given another role or forgotten. */
+    long edition() {
+        return edition;
     }
 
     List<Table> all() {
@@ -200,5 +206,6 @@ final class Tables {
                         .filter(table -> table.definition().name().equals(name))
                         .toList());
         lastSeen.remove(name);
+        edition++;
     }
 }

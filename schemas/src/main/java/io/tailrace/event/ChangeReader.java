@@ -13,10 +13,12 @@ import io.tailrace.core.PartitionKey;
 import io.tailrace.core.Row;
 import io.tailrace.core.RowBytes;
 import io.tailrace.core.TableDefinition;
+import io.tailrace.core.TableName;
 import io.tailrace.registry.SchemaRegistry;
 import io.tailrace.registry.WireFormat;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -32,6 +34,16 @@ public final class ChangeReader {
     private static final int MAX_CACHED_SCHEMAS = 10_000;
 
     private record Layout(TableDefinition table, List<Column> columns) {}
+
+    /** An event without who published it, when and from where: what is the same in every replica's copy of a change. */
+    @SuppressWarnings("ArrayRecordComponent") // Contents are compared by their digests.
+    public record Content(TableName table, byte[] event, int originStart, int originEnd) {
+        /** The schema's id, the scope, the generation and all of the change. */
+        public void feed(MessageDigest digest) {
+            digest.update(event, 0, originStart);
+            digest.update(event, originEnd, event.length - originEnd);
+        }
+    }
 
     private final SchemaRegistry registry;
     private final Map<Integer, Layout> layouts = new HashMap<>();
@@ -49,13 +61,40 @@ public final class ChangeReader {
      */
     public ChangeEvent read(byte[] value) {
         Layout layout = layout(WireFormat.schemaId(value));
+        try {
+            return read(open(value), layout);
+        } catch (IOException e) {
+            throw mismatch(e);
+        }
+    }
+
+    /** Finds an event's content without decoding it. It throws as {@link #read} does, but reads only the start. */
+    public Content content(byte[] value) {
+        TableName table = layout(WireFormat.schemaId(value)).table().name();
+        BinaryDecoder in = open(value);
+        try {
+            in.skipString(); // op
+            in.skipString(); // scope
+            int originStart = value.length - in.inputStream().available();
+            in.readLong();
+            EventSchemas.skipSource(in);
+            in.skipString(); // snapshot
+            skipPosition(in);
+            return new Content(
+                    table, value, originStart, value.length - in.inputStream().available());
+        } catch (IOException e) {
+            throw mismatch(e);
+        }
+    }
+
+    private BinaryDecoder open(byte[] value) {
         decoder = DecoderFactory.get()
                 .binaryDecoder(value, WireFormat.PREFIX_BYTES, value.length - WireFormat.PREFIX_BYTES, decoder);
-        try {
-            return read(decoder, layout);
-        } catch (IOException e) {
-            throw new IllegalArgumentException("the record does not match its schema", e);
-        }
+        return decoder;
+    }
+
+    private static IllegalArgumentException mismatch(IOException cause) {
+        return new IllegalArgumentException("the record does not match its schema", cause);
     }
 
     private Layout layout(int schemaId) {
@@ -78,7 +117,8 @@ public final class ChangeReader {
         long publishedAt = in.readLong();
         EventSchemas.skipSource(in);
         boolean snapshot = Boolean.parseBoolean(in.readString());
-        long generation = readGeneration(in);
+        skipPosition(in);
+        long generation = in.readLong();
         Cell marker = in.readIndex() == PRESENT ? CellCodec.readLifetime(in, ByteString.EMPTY) : null;
         Deletion deletion = in.readIndex() == PRESENT
                 ? new Deletion(in.readLong(), in.readLong() / ChangeSchema.MICROS_PER_SECOND)
@@ -128,13 +168,12 @@ public final class ChangeReader {
         return new ChangeEvent(layout.table(), change, generation, snapshot, publishedAt);
     }
 
-    private static long readGeneration(Decoder in) throws IOException {
+    private static void skipPosition(Decoder in) throws IOException {
 
         in.skipString(); // cluster
         in.skipString(); // node
         in.skipString(); // file
         in.readLong(); // pos
-        return in.readLong();
     }
 
     private static Change.@Nullable Bound readBound(Decoder in) throws IOException {

@@ -18,6 +18,11 @@ import io.tailrace.core.TableDefinition;
 import io.tailrace.core.TableName;
 import io.tailrace.registry.SchemaRejectedException;
 import java.io.IOException;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -45,6 +50,34 @@ class ChangeEventsTest {
             assertThat(registry.read(event.value()).get("ts_ms")).isEqualTo(123L);
             assertThat(registry.read(event.key()).getSchema().getFields()).hasSameSizeAs(changes.table.primaryKey());
         }
+    }
+
+    @Property(seed = "3", tries = 200)
+    void contentIsEqualExactlyWhenTheChangeAndItsGenerationAre(@ForAll long seed) throws NoSuchAlgorithmException {
+        RandomChanges changes = new RandomChanges(seed);
+        MemoryRegistry registry = new MemoryRegistry();
+        ChangeWriter writer = new ChangeWriter(registry, "cdc", "cdc.k.t", changes.table);
+        ChangeReader reader = new ChangeReader(registry);
+        Map<String, List<Object>> byDigest = new HashMap<>();
+        Set<List<Object>> distinct = new HashSet<>();
+        MessageDigest digest = MessageDigest.getInstance("SHA-256");
+
+        for (int i = 0; i < 5; i++) {
+            Change change = changes.change();
+            for (Origin origin : List.of(
+                    ORIGIN,
+                    new Origin("cluster", "another node", "snapshot", 1L << 40, 1, false),
+                    new Origin("cluster", "node", "CommitLog-7-1.log", 40, 2, true))) {
+                reader.content(writer.write(change, origin, origin.position()).value())
+                        .feed(digest);
+                List<Object> meaning = List.of(change, origin.generation());
+                distinct.add(meaning);
+                assertThat(byDigest.computeIfAbsent(Arrays.toString(digest.digest()), unused -> meaning))
+                        .isEqualTo(meaning);
+            }
+        }
+
+        assertThat(byDigest).hasSameSizeAs(distinct);
     }
 
     @Property(seed = "2", tries = 100)
