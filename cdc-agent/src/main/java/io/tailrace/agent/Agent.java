@@ -31,7 +31,9 @@ import org.slf4j.LoggerFactory;
  */
 public final class Agent {
     private static final Logger LOG = LoggerFactory.getLogger(Agent.class);
-    private static final Duration POLL = Duration.ofMillis(25);
+    /** Cassandra shows new entries every 100 ms, so looking more often would gain little. */
+    private static final Duration POLL = Duration.ofMillis(50);
+
     private static final Duration RESTART = Duration.ofSeconds(2);
     private static final Duration FAREWELL = Duration.ofSeconds(5);
     private static final Duration SILENCE = Duration.ofSeconds(5);
@@ -194,7 +196,7 @@ public final class Agent {
         parts.watch().look(false, gap -> dispatcher.eachSecond(gap, 0));
         long tickedAt = 0;
         while (goesOn(parts)) {
-            Progress progress = tailer.poll(dispatcher);
+            Progress progress = tailer.follow(dispatcher);
             outbox.seal(progress);
             outbox.requireNoFailure();
             if (!running) {

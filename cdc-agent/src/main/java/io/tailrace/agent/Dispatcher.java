@@ -1,5 +1,7 @@
 package io.tailrace.agent;
 
+import java.util.function.BiConsumer;
+import io.tailrace.agent.decode.TableLayout;
 import io.tailrace.agent.decode.MutationDecoder;
 import io.tailrace.agent.decode.MutationDecoder.Outcome;
 import io.tailrace.agent.decode.MutationDecoder.Plain;
@@ -41,7 +43,7 @@ final class Dispatcher implements EntryHandler {
     private String segmentFile = "";
     private long caughtUpTo;
     private boolean reloadedForTheseEntries;
-    private int changeIndex;
+    
 
     Dispatcher(
             Node node,
@@ -127,21 +129,22 @@ final class Dispatcher implements EntryHandler {
     }
 
     private Outcome decode(ByteBuffer body, SegmentName segment, Position position) {
-        changeIndex = 0;
-        return MutationDecoder.decode(
-                body,
-                node.catalog().layouts(),
-                (table, change) -> publish(table.definition(), change, segment, position));
-    }
+        return MutationDecoder.decode(body, node.catalog().layouts(), new Changes(segment, position)); }
 
-    private void publish(TableDefinition table, Change change, SegmentName segment, Position position) {
-        int index = changeIndex++;
-        long generation = node.captures().generationOf(table, segment.id(), position.offset());
-        String refusal = generation == Generation.NONE ? null : publisher.publish(table, change, position, generation);
-        if (refusal != null) {
-            parking.parkChange(table, change, position, generation, index, refusal);
-        }
-    }
+/** Takes the changes of one mutation. */
+private final class Changes implements BiConsumer<TableLayout, Change> {
+private final SegmentName segment;
+private final Position position;
+private int taken;
+
+Changes(SegmentName segment, Position position) { this.segment = segment; this.position = position; }
+
+@Override public void accept(TableLayout layout, Change change) {
+TableDefinition table = layout.definition();
+int index = taken++;
+long generation = node.captures().generationOf(table, segment.id(), position.offset());
+String refusal = generation == Generation.NONE ? null : publisher.publish(table, change, position, generation);
+if (refusal != null) { parking.parkChange(table, change, position, generation, index, refusal); } } }
 
     /** Nothing tells whose changes the bytes were, so every table is resynced. */
     @Override

@@ -19,7 +19,7 @@ public sealed interface Change {
     record RowChange(PartitionKey key, @Nullable List<ByteString> clustering, Row row, Row statics) implements Change {
         @Override
         public long maxTimestamp() {
-            return Math.max(row.maxTimestamp(), statics.maxTimestamp());
+            return statics.isEmpty() ? row.maxTimestamp() : Math.max(row.maxTimestamp(), statics.maxTimestamp());
         }
 
         /** Changes that merge to this one: the marker and the deletion, then each column by itself. */

@@ -1,5 +1,7 @@
 package io.tailrace.cql;
 
+import com.datastax.oss.driver.api.core.type.codec.TypeCodec;
+import com.datastax.oss.driver.api.core.type.codec.TypeCodecs;
 import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.DriverException;
 import com.datastax.oss.driver.api.core.cql.Row;
@@ -26,7 +28,10 @@ public final class NodeSession implements AutoCloseable {
     /** The node's identity, a value that changes with its schema, and its tables' truncations by id. */
     public record Status(String cluster, UUID hostId, UUID schemaVersion, Map<UUID, Truncation> truncations) {}
 
-    private final InetSocketAddress address;
+    /** The driver would work this out by reflection, for every few entries of the log. */
+private static final TypeCodec<Map<UUID, ByteBuffer>> TRUNCATIONS = TypeCodecs.mapOf(TypeCodecs.UUID, TypeCodecs.BLOB);
+
+private final InetSocketAddress address;
     private final DriverSettings settings;
     private @Nullable CqlSession session;
     private @Nullable Boolean cdcDisabled;
@@ -44,7 +49,7 @@ public final class NodeSession implements AutoCloseable {
             UUID schemaVersion = local.getUuid(1);
             if (hostId != null && schemaVersion != null) {
                 Map<UUID, Truncation> truncations = new HashMap<>();
-                Objects.requireNonNull(local.getMap(3, UUID.class, ByteBuffer.class))
+                Objects.requireNonNull(local.get(3, TRUNCATIONS))
                         .forEach((table, value) -> truncations.put(table, Truncation.parse(value)));
                 return new Status(String.valueOf(local.getString(2)), hostId, schemaVersion, truncations);
             }

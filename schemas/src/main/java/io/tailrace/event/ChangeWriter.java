@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.avro.io.Encoder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns the changes of one table, under one definition, into change events. They are <b>lossless</b>: {@link
@@ -29,7 +30,7 @@ import org.apache.avro.io.Encoder;
  * thread-safe.
  */
 public final class ChangeWriter {
-    private final String prefix;
+    private final EventSchemas.SourceWriter source;
     private final TableDefinition table;
     private final List<Column> columns;
     private final Set<String> columnNames;
@@ -38,13 +39,17 @@ public final class ChangeWriter {
     private final int schemaId;
     private final AvroOut out = new AvroOut();
 
+    // Changes come from one file for long.
+    private @Nullable Origin lastOrigin;
+    private byte[] lastOriginStrings = {};
+
     /**
      * Registers the table's schema.
      *
      * @throws SchemaRejectedException if the registry refuses it; {@link #write} may throw this too, for the key
      */
     public ChangeWriter(SchemaRegistry registry, String prefix, String topic, TableDefinition table) {
-        this.prefix = prefix;
+        this.source = new EventSchemas.SourceWriter(prefix, table.name());
         this.table = table;
         this.columns = table.visibleColumns();
         this.columnNames = columns.stream()
@@ -79,9 +84,9 @@ public final class ChangeWriter {
                 encoder.writeLong(row.deletion().second() * ChangeSchema.MICROS_PER_SECOND);
             }
             encoder.writeIndex(PRESENT);
-            writeColumns(encoder, cells);
+            int written = writeColumns(encoder, cells);
             writeRange(encoder, change);
-            writeOtherCells(encoder, cells);
+            writeOtherCells(encoder, cells, written);
         });
         return new Encoded(keys.write(change.key(), cells.clustering()), value);
     }
@@ -130,16 +135,20 @@ public final class ChangeWriter {
     }
 
     private void writeSource(Encoder encoder, Change change, Origin origin) throws IOException {
-        EventSchemas.writeSource(encoder, prefix, table.name(), change.maxTimestamp());
-        encoder.writeString(Boolean.toString(origin.snapshot()));
-        encoder.writeString(origin.cluster());
-        encoder.writeString(origin.node());
-        encoder.writeString(origin.file());
+        source.write(encoder, change.maxTimestamp());
+        if (lastOrigin == null || !lastOrigin.isFileOf(origin)) {
+            lastOrigin = origin;
+            lastOriginStrings = AvroOut.strings(
+                    Boolean.toString(origin.snapshot()), origin.cluster(), origin.node(), origin.file());
+        }
+        encoder.writeFixed(lastOriginStrings);
         encoder.writeLong(origin.position());
         encoder.writeLong(origin.generation());
     }
 
-    private void writeColumns(Encoder encoder, Change.RowChange cells) throws IOException {
+    /** Returns how many of the columns that the change touches it has written. */
+    private int writeColumns(Encoder encoder, Change.RowChange cells) throws IOException {
+        int written = 0;
         for (Column column : columns) {
             if (column.isKey()) {
                 List<ByteString> parts = column.kind() == Column.Kind.CLUSTERING
@@ -159,9 +168,11 @@ public final class ChangeWriter {
                 encoder.writeIndex(data == null ? NULL : PRESENT);
                 if (data != null) {
                     CellCodec.write(encoder, column.type(), data);
+                    written++;
                 }
             }
         }
+        return written;
     }
 
     private void writeRange(Encoder encoder, Change change) throws IOException {
@@ -192,9 +203,8 @@ public final class ChangeWriter {
     }
 
     /** Cells with no field: those of excluded columns, and future-dated ones of dropped columns. */
-    private void writeOtherCells(Encoder encoder, Change.RowChange cells) throws IOException {
-        if (columnNames.containsAll(cells.row().columns().keySet())
-                && columnNames.containsAll(cells.statics().columns().keySet())) {
+    private void writeOtherCells(Encoder encoder, Change.RowChange cells, int written) throws IOException {
+        if (written == cells.row().columns().size() + cells.statics().columns().size()) {
             encoder.writeIndex(NULL);
             return;
         }

@@ -102,14 +102,22 @@ final class EventSchemas {
         return record(namespace, "Source", fields);
     }
 
-    static void writeSource(Encoder out, String prefix, TableName table, long timestamp) throws IOException {
-        out.writeString(RELEASE);
-        out.writeString(CONNECTOR);
-        out.writeString(prefix);
-        out.writeLong(Math.floorDiv(timestamp, 1000));
-        out.writeLong(timestamp);
-        out.writeString(table.keyspace());
-        out.writeString(table.table());
+    /** Writes the fields that every source starts with, for the events of one table. */
+    static final class SourceWriter {
+        private final byte[] beforeTime;
+        private final byte[] afterTime;
+
+        SourceWriter(String prefix, TableName table) {
+            beforeTime = AvroOut.strings(RELEASE, CONNECTOR, prefix);
+            afterTime = AvroOut.strings(table.keyspace(), table.table());
+        }
+
+        void write(Encoder out, long timestamp) throws IOException {
+            out.writeFixed(beforeTime);
+            out.writeLong(Math.floorDiv(timestamp, 1000));
+            out.writeLong(timestamp);
+            out.writeFixed(afterTime);
+        }
     }
 
     /** Returns its timestamp, in microseconds. */

@@ -9,7 +9,6 @@ import io.tailrace.avro.CqlParameters;
 import io.tailrace.core.ByteString;
 import io.tailrace.core.Column;
 import io.tailrace.core.TableDefinition;
-import io.tailrace.core.TableName;
 import io.tailrace.registry.SchemaRegistry;
 import java.io.IOException;
 import java.util.List;
@@ -19,8 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes the row events of one table, under one definition, in Debezium's standard envelope. Not thread-safe. */
 public final class RowWriter {
-    private final String prefix;
-    private final TableName name;
+    private final EventSchemas.SourceWriter source;
     private final List<Column> columns;
     private final KeyWriter keys;
     private final int schemaId;
@@ -32,8 +30,7 @@ public final class RowWriter {
      * @throws SchemaRejectedException if the registry refuses it; {@link #write} may throw this too, for the key
      */
     public RowWriter(SchemaRegistry registry, String prefix, String topic, TableDefinition table) {
-        this.prefix = prefix;
-        this.name = table.name();
+        this.source = new EventSchemas.SourceWriter(prefix, table.name());
         this.columns = table.visibleColumns();
         this.keys = new KeyWriter(registry, topic, table, CqlParameters.ROW_EVENTS);
         this.schemaId = EventSchemas.register(registry, topic, table, definition -> schema(topic, definition));
@@ -44,7 +41,7 @@ public final class RowWriter {
         byte[] value = out.write(schemaId, encoder -> {
             writeImage(encoder, event.before());
             writeImage(encoder, event.after());
-            EventSchemas.writeSource(encoder, prefix, name, event.timestamp());
+            source.write(encoder, event.timestamp());
             encoder.writeLong(rowVersion);
             encoder.writeString(event.cause().label());
             encoder.writeString(operation(event));

@@ -90,6 +90,16 @@ final class ValueWriter {
         out.writeArrayEnd();
     }
 
+    /** Up to eight bytes, signed and big-endian. Avro writes an int as it would the same long. */
+    private static long number(ByteString value) {
+        byte[] bytes = value.array();
+        long number = bytes[0];
+        for (int i = 1; i < bytes.length; i++) {
+            number = (number << Byte.SIZE) | (bytes[i] & 0xff);
+        }
+        return number;
+    }
+
     private static boolean fits(NativeType type, int size) {
         return switch (type) {
             case TINYINT -> size == Byte.BYTES;
@@ -105,23 +115,21 @@ final class ValueWriter {
         if (!fits(type, value.size())) {
             throw new IllegalArgumentException("a value has the wrong length for " + type);
         }
-        ByteBuffer in = value.buffer();
         switch (type) {
             case ASCII, TEXT, BLOB, EMPTY -> out.writeBytes(value.array());
-            case BOOLEAN -> out.writeBoolean(in.get() != 0);
-            case TINYINT -> out.writeInt(in.get());
-            case SMALLINT -> out.writeInt(in.getShort());
-            case INT -> out.writeInt(in.getInt());
-            case DATE -> out.writeInt(in.getInt() ^ Integer.MIN_VALUE);
-            case BIGINT, COUNTER, TIMESTAMP, TIME -> out.writeLong(in.getLong());
-            case FLOAT -> out.writeFloat(in.getFloat());
-            case DOUBLE -> out.writeDouble(in.getDouble());
+            case BOOLEAN -> out.writeBoolean(number(value) != 0);
+            case TINYINT, SMALLINT, INT, BIGINT, COUNTER, TIMESTAMP, TIME -> out.writeLong(number(value));
+            case DATE -> out.writeInt((int) number(value) ^ Integer.MIN_VALUE);
+            case FLOAT -> out.writeFloat(Float.intBitsToFloat((int) number(value)));
+            case DOUBLE -> out.writeDouble(Double.longBitsToDouble(number(value)));
             case VARINT, DECIMAL -> {
+                ByteBuffer in = value.buffer();
                 out.writeInt(type == NativeType.DECIMAL ? in.getInt() : 0);
                 out.writeBytes(value.array(), in.position(), in.remaining());
             }
             case UUID, TIMEUUID, INET -> out.writeString(ValueText.of(type, value));
             case DURATION -> {
+                ByteBuffer in = value.buffer();
                 out.writeInt((int) VarInts.readSigned(in));
                 out.writeInt((int) VarInts.readSigned(in));
                 out.writeLong(VarInts.readSigned(in));

@@ -14,7 +14,17 @@ public final class WireFormat {
     private WireFormat() {}
 
     public static byte[] prefix(int schemaId) {
-        return ByteBuffer.allocate(PREFIX_BYTES).put(MAGIC).putInt(schemaId).array();
+        byte[] prefix = new byte[PREFIX_BYTES];
+        writePrefix(prefix, schemaId);
+        return prefix;
+    }
+
+    /** At the start of the array. */
+    public static void writePrefix(byte[] record, int schemaId) {
+        record[0] = MAGIC;
+        for (int i = 1; i < PREFIX_BYTES; i++) {
+            record[i] = (byte) (schemaId >>> ((PREFIX_BYTES - 1 - i) * Byte.SIZE));
+        }
     }
 
     public static void writePrefix(ByteArrayOutputStream out, int schemaId) {

@@ -46,7 +46,9 @@ public final class KafkaClients {
         properties.putIfAbsent(ProducerConfig.BUFFER_MEMORY_CONFIG, largest + (8 << 20));
         atLeast(properties, ProducerConfig.BUFFER_MEMORY_CONFIG, largest);
         properties.putIfAbsent(ProducerConfig.COMPRESSION_TYPE_CONFIG, "lz4");
-        properties.putIfAbsent(ProducerConfig.BATCH_SIZE_CONFIG, 64 << 10);
+        // Each batch sets up its compression anew, which costs as much as dozens of events.
+        properties.putIfAbsent(ProducerConfig.BATCH_SIZE_CONFIG, 128 << 10);
+        properties.putIfAbsent(ProducerConfig.LINGER_MS_CONFIG, 20);
         properties.putIfAbsent(ProducerConfig.ENABLE_METRICS_PUSH_CONFIG, false);
         return create(
                 settings, () -> new KafkaProducer<>(properties, new ByteArraySerializer(), new ByteArraySerializer()));

@@ -90,7 +90,9 @@ final class Segment implements Closeable {
         return now - soleLinkSince >= ABANDONED_AFTER_MILLIS;
     }
 
-    /** The time before which all that was logged here has been handed over. */
+    boolean hasNews(boolean superseded) throws IOException { return !done && !(superseded && drained) && reader.hasNewSection(); }
+
+/** The time before which all that was logged here has been handed over. */
     long readUpTo(long now) {
         return drained ? now : readUpTo;
     }
