@@ -15,6 +15,9 @@ final class Details {
 
     static @Nullable String find(SinkRecord record, String name) {
         Object found = added(added(record.value(), "source"), name);
+        if (found != null) {
+            return found.toString();
+        }
         for (String spelling : List.of(name, "__" + name, "__source_" + name)) {
             found = found != null ? found : added(record.value(), spelling);
             found = found != null ? found : header(record, spelling);

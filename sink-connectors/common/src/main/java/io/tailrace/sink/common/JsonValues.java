@@ -8,10 +8,14 @@ import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.StringJoiner;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
@@ -21,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** Values as JSON. Sinks store keys in this form, so it must come out the same on every JDK and in every release. */
 public final class JsonValues {
     private static final JsonFactory FACTORY = new JsonFactory();
+    private static final Set<ValueType> WHOLE_NUMBERS = Set.of(ValueType.INT, ValueType.BIGINT);
 
     private interface Content {
         void writeTo(JsonValues json) throws IOException;
@@ -44,6 +49,9 @@ public final class JsonValues {
      * their bytes, so theirs stay.
      */
     public static String ofKeyPart(Schema schema, @Nullable Object value) {
+        if (value instanceof Number && WHOLE_NUMBERS.contains(ValueType.of(schema))) {
+            return value.toString();
+        }
         boolean byBytes = CqlParameters.PARTITION_KEY.equals(Parameters.get(schema, CqlParameters.KIND));
         return render(!byBytes, json -> json.write(schema, value));
     }
@@ -85,7 +93,7 @@ public final class JsonValues {
             case FLOAT -> NumberOutput.toString((float) value, true);
             case DOUBLE -> NumberOutput.toString((double) value, true);
             case BLOB -> Base64.getEncoder().encodeToString(Values.bytes(value));
-            case TIMESTAMP -> Values.timestamp(value).toString();
+            case TIMESTAMP -> iso8601(Values.timestamp(value));
             case DATE -> Values.date(value).toString();
             case TIME -> DateTimeFormatter.ISO_LOCAL_TIME.format(Values.time(value));
             case DURATION -> iso8601(Values.duration(value));
@@ -181,6 +189,12 @@ public final class JsonValues {
             write(field.schema(), struct.get(field));
         }
         out.writeEndObject();
+    }
+
+    /** As {@link Instant#toString}, which takes several times as long. */
+    private static String iso8601(Instant instant) {
+        LocalDateTime moment = LocalDateTime.ofEpochSecond(instant.getEpochSecond(), instant.getNano(), ZoneOffset.UTC);
+        return moment + (moment.getSecond() == 0 && moment.getNano() == 0 ? ":00Z" : "Z");
     }
 
     private static String iso8601(Values.Span span) {

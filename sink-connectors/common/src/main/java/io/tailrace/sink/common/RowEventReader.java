@@ -1,6 +1,7 @@
 package io.tailrace.sink.common;
 
 import io.tailrace.avro.CqlParameters;
+import java.util.Map;
 import org.apache.kafka.common.cache.Cache;
 import org.apache.kafka.common.cache.LRUCache;
 import org.apache.kafka.connect.data.Field;
@@ -17,9 +18,16 @@ public final class RowEventReader {
 
     private static final int CACHED_SHAPES = 4096;
 
-    private record Schemas(Schema key, @Nullable Schema value) {}
+    private record Schemas(Schema key, @Nullable Schema value) {
+        /** Far quicker than equals and hashCode, which go through all of a schema. */
+        @SuppressWarnings("ReferenceEquality")
+        boolean areSame(Schemas other) {
+            return key == other.key && value == other.value;
+        }
+    }
 
     private final Cache<Schemas, RowShape> shapes = new LRUCache<>(CACHED_SHAPES);
+    private Map.@Nullable Entry<Schemas, RowShape> last;
 
     /** Throws {@link RejectedRowException} for a record that is no row event. */
     public RowEvent read(SinkRecord record) {
@@ -48,6 +56,9 @@ public final class RowEventReader {
     }
 
     private RowShape shape(Schemas schemas) {
+        if (last != null && last.getKey().areSame(schemas)) {
+            return last.getValue();
+        }
         RowShape shape = shapes.get(schemas);
         if (shape == null) {
             Schema key = schemas.key();
@@ -59,6 +70,7 @@ public final class RowEventReader {
             }
             shapes.put(schemas, shape);
         }
+        last = Map.entry(schemas, shape);
         return shape;
     }
 

@@ -1,14 +1,11 @@
 package io.tailrace.sink.common;
 
 import java.time.Clock;
-import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
-import java.util.IdentityHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.errors.RetriableException;
 import org.apache.kafka.connect.sink.ErrantRecordReporter;
@@ -17,23 +14,25 @@ import org.apache.kafka.connect.sink.SinkTask;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What every sink task does around its {@link RowWriter}. Nothing is buffered: when {@code put} returns, each record is
- * in the target or with Connect's error reporter, so its offset may be committed (Acknowledged first).
+ * What every sink task does around its {@link RowWriter}. A record's offset is committed only when the record is in the
+ * target or with Connect's error reporter (Acknowledged first). That is when {@code put} returns, or for a large poll,
+ * when the next does.
  */
 public abstract class RowSinkTask<S extends SinkSettings> extends SinkTask {
     private static final long MAX_BACKOFF_MILLIS = 30_000;
 
-    /** A repair's delete is meant for a sink that should lack the row, and not for one that has kept it on purpose. */
-    private static final Set<String> KEPT_CAUSES = Set.of("truncate", "repair");
+    /** A full poll of a worker with Kafka's defaults. It shows that more is waiting, which is worth reading meanwhile. */
+    private static final int BACKLOG_RECORDS = 500;
 
-    private record Rejection(SinkRecord record, String message) {}
+    private static final long BACKLOG_POLL_MILLIS = 20;
+
+    private record Started(SinkSettings settings, RowWriter writer) {}
 
     private final RowEventReader reader = new RowEventReader();
     private final SinkMetrics metrics = new SinkMetrics(Clock.systemUTC());
     private final PromptCommits commits = new PromptCommits(Clock.systemUTC());
-    private @Nullable RowWriter writer;
-    private int batchSize;
-    private boolean truncates;
+    private final WriteBehind behind = new WriteBehind();
+    private @Nullable Started started;
     private long firstBackoffMillis;
     private long backoffMillis;
 
@@ -54,9 +53,7 @@ public abstract class RowSinkTask<S extends SinkSettings> extends SinkTask {
     @Override
     public final void start(Map<String, String> settings) {
         S parsed = settings(settings);
-        writer = newWriter(parsed);
-        batchSize = parsed.batchSize();
-        truncates = parsed.truncates();
+        started = new Started(parsed, newWriter(parsed));
         firstBackoffMillis = parsed.retryBackoff().toMillis();
         backoffMillis = firstBackoffMillis;
         metrics.register(context);
@@ -64,41 +61,16 @@ public abstract class RowSinkTask<S extends SinkSettings> extends SinkTask {
 
     @Override
     public final void put(Collection<SinkRecord> records) {
-        RowWriter target = Objects.requireNonNull(writer, "The task is not started");
-        RowBatch batch = new RowBatch(target.needsEveryVersion());
-        List<Rejection> rejections = new ArrayList<>();
-        for (SinkRecord record : records) {
-            try {
-                RowEvent event = reader.read(record);
-                if (truncates || !event.isDelete() || !KEPT_CAUSES.contains(String.valueOf(event.detail("cause")))) {
-                    batch.add(event);
-                }
-            } catch (RejectedRowException e) {
-                rejections.add(new Rejection(
-                        record,
-                        "Cannot read the record at " + RowEventReader.position(record) + ": " + e.getMessage()));
-            }
-        }
-        write(target, batch, rejections);
-        // Only now, or a batch that is retried would report its records twice.
-        rejections.forEach(this::report);
-        commits.afterPut(context, !records.isEmpty());
-    }
-
-    private void write(RowWriter target, RowBatch batch, List<Rejection> rejections) {
+        Started task = Objects.requireNonNull(started, "The task is not started");
+        Delivery delivery = new Delivery(records, reader, task.writer(), task.settings());
+        boolean hasWork = behind.isBusy() || !records.isEmpty();
         try {
-            List<RowEvent> landed = new ArrayList<>();
-            for (List<RowEvent> events : batch.writes(batchSize)) {
-                Set<RowEvent> refused = Collections.newSetFromMap(new IdentityHashMap<>());
-                target.write(events.get(0).shape().table(), events, (event, reason) -> {
-                    if (refused.add(event)) {
-                        rejections.add(new Rejection(event.record(), "Cannot write a row of " + event + ": " + reason));
-                    }
-                });
-                events.stream().filter(event -> !refused.contains(event)).forEach(landed::add);
+            behind.finish(this::take);
+            if (records.size() >= BACKLOG_RECORDS) {
+                behind.start(delivery, records);
+            } else {
+                take(delivery.write());
             }
-            metrics.landed(landed);
-            backoffMillis = firstBackoffMillis;
         } catch (TargetUnavailableException e) {
             long pause = backoffMillis;
             backoffMillis = Math.max(firstBackoffMillis, Math.min(2 * pause, MAX_BACKOFF_MILLIS));
@@ -106,10 +78,22 @@ public abstract class RowSinkTask<S extends SinkSettings> extends SinkTask {
             context.timeout(pause);
             throw new RetriableException(e.getMessage() + " Trying again in " + pause + " ms.");
         }
+        commits.afterPut(context, hasWork);
+        if (behind.isBusy()) {
+            // The outcome is taken in the next put, which must come soon even if no record does.
+            context.timeout(BACKLOG_POLL_MILLIS);
+        }
+    }
+
+    /** Rejections are reported only now, or a batch that is retried would report its records twice. */
+    private void take(Delivery.Outcome outcome) {
+        metrics.landed(outcome.landed());
+        backoffMillis = firstBackoffMillis;
+        outcome.rejections().forEach(this::report);
     }
 
     /** Harmless: a record is never skipped in silence. */
-    private void report(Rejection rejection) {
+    private void report(Delivery.Rejection rejection) {
         metrics.rejected();
         ErrantRecordReporter reporter = context.errantRecordReporter();
         if (reporter == null) {
@@ -122,9 +106,14 @@ public abstract class RowSinkTask<S extends SinkSettings> extends SinkTask {
     }
 
     @Override
+    public final Map<TopicPartition, OffsetAndMetadata> preCommit(Map<TopicPartition, OffsetAndMetadata> handedOver) {
+        return behind.committable(handedOver);
+    }
+
+    @Override
     public final void stop() {
-        if (writer != null) {
-            writer.close();
+        if (started != null) {
+            behind.close(started.writer());
         }
     }
 }

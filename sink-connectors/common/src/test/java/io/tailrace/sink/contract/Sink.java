@@ -52,6 +52,8 @@ public final class Sink implements AutoCloseable {
     public void put(List<SinkRecord> records) {
         int retries = pauses.size();
         task.put(records);
+        // A worker polls again, and the task then waits for a large write.
+        task.put(List.of());
         // After a put that succeeds, a timeout only wakes the task to commit.
         pauses.subList(retries, pauses.size()).clear();
     }

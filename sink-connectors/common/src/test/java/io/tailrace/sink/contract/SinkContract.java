@@ -204,6 +204,45 @@ public abstract class SinkContract {
         }
     }
 
+    @Test
+    void aLargeBatchOfNewRowsKeepsEveryCharacterOfItsText() throws Exception {
+        List<String> texts = List.of("tab\there", "line\nbreak\r\n", "back\\slash\\", "\\N", "\n\\.\n", "", "é😀\"'");
+        sink().put(IntStream.range(0, 140)
+                .mapToObj(p -> events.upsert(1, p, 0, texts.get(p % texts.size())))
+                .toList());
+
+        assertRows(IntStream.range(0, 140)
+                .mapToObj(p -> p + "|0|" + texts.get(p % texts.size()))
+                .toList());
+    }
+
+    /** Monotonic and harmless, also where a sink takes a large batch of inserts to be new to the target. */
+    @ParameterizedTest
+    @ValueSource(strings = {"older", "newer", "deleted", "unfit"})
+    void oneRowThatIsNotNewAmongManyThatAre(String kind) throws Exception {
+        List<SinkRecord> batch = new ArrayList<>(wholeTable(5));
+        List<String> expected = new ArrayList<>(
+                IntStream.range(0, 500).mapToObj(p -> p + "|0|v5").toList());
+        switch (kind) {
+            case "older" -> sink().put(events.upsert(4, 250, 0, "v4"));
+            case "newer" -> {
+                sink().put(events.upsert(6, 250, 0, "v6"));
+                expected.set(250, "250|0|v6");
+            }
+            case "deleted" -> {
+                sink().put(events.tombstone(6, 250, 0));
+                expected.remove(250);
+            }
+            default -> batch.add(unfit());
+        }
+        Sink sink = sink(settings(port()), true);
+
+        sink.put(batch);
+
+        assertRows(expected);
+        assertThat(sink.rejected).hasSize(kind.equals("unfit") ? 1 : 0);
+    }
+
     /** Harmless. */
     @Test
     void aRejectedRowLeavesTheRestOfItsBatchToLand() throws Exception {

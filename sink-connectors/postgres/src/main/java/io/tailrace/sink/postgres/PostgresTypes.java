@@ -8,7 +8,6 @@ import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 import java.util.HexFormat;
 import java.util.List;
@@ -119,7 +118,7 @@ final class PostgresTypes {
     }
 
     private static String timestamp(LocalDateTime moment) {
-        String time = " " + DateTimeFormatter.ISO_LOCAL_TIME.format(moment) + "+00";
+        String time = " " + moment.toLocalTime() + "+00";
         return date(moment.toLocalDate(), time, LAST_TIMESTAMP_YEAR);
     }
 

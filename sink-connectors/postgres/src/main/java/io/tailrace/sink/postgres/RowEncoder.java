@@ -8,7 +8,6 @@ import io.tailrace.sink.common.SourceColumn;
 import io.tailrace.sink.postgres.Layout.Column;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.connect.data.Field;
@@ -48,14 +47,14 @@ final class RowEncoder {
         return toStore(event, event.isDelete() ? event.before() : event.after());
     }
 
-    EncodedRow toStore(RowEvent event, @Nullable Struct image) {
-        List<@Nullable String> cells = keyCells(event);
+    EncodedRow toStore(RowEvent event, @Nullable Struct image) { return new EncodedRow(event, false, keyHash(event), cells(event, image)); }
+
+List<@Nullable String> cells(RowEvent event, @Nullable Struct image) { List<@Nullable String> cells = keyCells(event);
         for (SourceColumn source : sources) {
             cells.add(source == null || image == null ? null : cell(source.name(), image, source.field(), false));
         }
         layout.mode().marks().forEach(mark -> cells.add(mark.of(event)));
-        return new EncodedRow(event, false, keyHash(event), cells);
-    }
+        return cells; }
 
     EncodedRow toDelete(RowEvent event) {
         return new EncodedRow(event, true, keyHash(event), keyCells(event));
@@ -69,8 +68,8 @@ final class RowEncoder {
         return cells;
     }
 
-    private String keyHash(RowEvent event) {
-        return HexFormat.of().formatHex(Hashes.sha256(target.table() + event.identity()));
+    byte[] keyHash(RowEvent event) {
+        return Hashes.sha256(target.table() + event.identity());
     }
 
     private static @Nullable String cell(String name, Struct row, Field field, boolean inKey) {

@@ -1,5 +1,6 @@
 package io.tailrace.sink.postgres;
 
+import io.tailrace.sink.common.RowEvent;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
@@ -7,6 +8,7 @@ import io.tailrace.sink.postgres.Layout.Column;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -56,20 +58,38 @@ final class RowStatements {
     }
 
     /** Rows are locked in the order of their hashes, so tasks that share the table's lock cannot deadlock. */
+    private static List<EncodedRow> inLockOrder(List<EncodedRow> rows) {
+        return rows.stream()
+                .sorted(Comparator.comparing(EncodedRow::keyHash, Arrays::compareUnsigned)
+                        .thenComparingLong(row -> row.event().version()))
+                .toList();
+    }
+
+    private String names() {
+        return columns.stream().map(column -> Names.quote(column) + ", ").collect(joining("", "(", VERSION + ")"));
+    }
+
+    /** Returns false, having written nothing, if a delete of any of the rows is on record. It throws if one is there. */
+    boolean storeNew(List<RowEvent> events, RowEncoder encoder) throws SQLException {
+List<EncodedRow> rows = inLockOrder(events.stream().map(event -> new EncodedRow(event, false, encoder.keyHash(event), List.of())).toList());
+        Object hashes = rows.stream().map(EncodedRow::keyHash).toArray(byte[][]::new);
+        if (!session.column("SELECT 1 FROM " + deletes + " WHERE key_hash = ANY (?::bytea[]) LIMIT 1", hashes)
+                .isEmpty()) {
+            return false;
+        }
+        Copy.rows(session, table + " " + names(), rows.stream().map(EncodedRow::event).toList(), encoder);
+        return true;
+    }
+
     void store(List<EncodedRow> unsorted) throws SQLException {
         if (unsorted.isEmpty()) {
             return;
         }
-        List<EncodedRow> rows = unsorted.stream()
-                .sorted(Comparator.comparing(EncodedRow::keyHash)
-                        .thenComparingLong(row -> row.event().version()))
-                .toList();
-        String names =
-                columns.stream().map(column -> Names.quote(column) + ", ").collect(joining());
+        List<EncodedRow> rows = inLockOrder(unsorted);
         String casts =
                 IntStream.range(0, columns.size()).mapToObj(i -> cast(i) + ", ").collect(joining());
         session.update(
-                "INSERT INTO " + table + " AS t (" + names + VERSION + ") SELECT " + casts + "b.version FROM "
+                "INSERT INTO " + table + " AS t " + names() + " SELECT " + casts + "b.version FROM "
                         + batch(columns.size()) + " WHERE " + notDeletedSince() + " ON CONFLICT " + layout.keyNames()
                         + " DO " + onConflict(),
                 arrays(rows, columns.size()));
@@ -83,7 +103,7 @@ final class RowStatements {
         return layout.mode() == Mode.HISTORY
                 ? "true"
                 : "NOT EXISTS (SELECT FROM " + deletes
-                        + " d WHERE d.key_hash = decode(b.hash, 'hex') AND d.row_version "
+                        + " d WHERE d.key_hash = b.hash AND d.row_version "
                         + (layout.mode() == Mode.SOFT_DELETE ? ">" : ">=") + " b.version)";
     }
 
@@ -130,7 +150,7 @@ final class RowStatements {
                     arrays(group.getValue(), width));
         }
         session.update(
-                "INSERT INTO " + deletes + " AS d SELECT decode(b.hash, 'hex'), b.version, now() + interval '"
+                "INSERT INTO " + deletes + " AS d SELECT b.hash, b.version, now() + interval '"
                         + retention.toMillis() + " milliseconds' FROM " + batch(0) + " ON CONFLICT (key_hash) DO UPDATE"
                         + " SET row_version = greatest(d.row_version, excluded.row_version),"
                         + " forget_at = greatest(d.forget_at, excluded.forget_at)",
@@ -207,13 +227,13 @@ final class RowStatements {
     }
 
     static String batch(int width) {
-        return "unnest(?::text[], ?::bigint[]" + ", ?::text[]".repeat(width) + ") AS b(hash, version"
+        return "unnest(?::bytea[], ?::bigint[]" + ", ?::text[]".repeat(width) + ") AS b(hash, version"
                 + IntStream.range(0, width).mapToObj(i -> ", c" + i).collect(joining()) + ")";
     }
 
     static Object[] arrays(List<EncodedRow> rows, int width) {
         List<Object> arrays = new ArrayList<>();
-        arrays.add(rows.stream().map(EncodedRow::keyHash).toArray(String[]::new));
+        arrays.add(rows.stream().map(EncodedRow::keyHash).toArray(byte[][]::new));
         arrays.add(rows.stream().mapToLong(row -> row.event().version()).toArray());
         for (int i = 0; i < width; i++) {
             int column = i;

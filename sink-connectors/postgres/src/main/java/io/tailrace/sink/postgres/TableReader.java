@@ -1,5 +1,7 @@
 package io.tailrace.sink.postgres;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import io.tailrace.sink.common.Held;
 import io.tailrace.sink.common.RejectedRowException;
 import io.tailrace.sink.common.RowEvent;
@@ -62,7 +64,7 @@ final class TableReader {
                 rows.add(new EncodedRow(
                         events.get(i),
                         false,
-                        Integer.toString(i),
+                        Integer.toString(i).getBytes(US_ASCII),
                         encoder.toStore(events.get(i)).cells()));
             } catch (RejectedRowException e) {
                 held[i] = Held.unfit(e);
@@ -89,7 +91,7 @@ final class TableReader {
             session.rollback();
             session.beginReading();
             if (rows.size() == 1) {
-                held[Integer.parseInt(rows.get(0).keyHash())] =
+                held[Integer.parseInt(new String(rows.get(0).keyHash(), US_ASCII))] =
                         Held.unfit(new RejectedRowException(failure.aboutARow(stored.layout(), null)));
             } else {
                 compare(query, rows.subList(0, rows.size() / 2), events, held);
@@ -127,7 +129,8 @@ final class TableReader {
             flags.add("(t." + column.quoted() + "::text COLLATE \"C\" IS DISTINCT FROM b.c" + (keys + i) + "::"
                     + stored.relation().column(column.target()).declared() + "::text)::int");
         }
-        return "SELECT b.hash, " + address + ", " + flags + " FROM " + RowStatements.batch(keys + written.size()) + ", "
+        return "SELECT encode(b.hash, 'escape'), " + address + ", " + flags + " FROM "
+                + RowStatements.batch(keys + written.size()) + ", "
                 + target.quoted() + " t WHERE " + statements.equalKey(nulls) + " AND " + statements.sameText() + " AND "
                 + isLive;
     }

@@ -3,6 +3,7 @@ package io.tailrace.sink.postgres;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
+import io.tailrace.sink.common.NewRows;
 import io.tailrace.sink.common.RejectedRowException;
 import io.tailrace.sink.common.RowEvent;
 import io.tailrace.sink.postgres.Migration.Need;
@@ -12,6 +13,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.connect.data.Field;
 
 /**
  * Writes one table over one session. Batches that only store rows share the table's lock. A batch with deletes, and a
@@ -26,6 +28,7 @@ final class TableWriter {
     private final Mode mode;
     private final Catalog catalog;
     private final Migrator migrator;
+    private final NewRows newRows = new NewRows();
 
     TableWriter(Session session, Target target, PostgresSettings settings) {
         this.session = session;
@@ -43,9 +46,8 @@ final class TableWriter {
             List<Rejection> rejections = new ArrayList<>();
             List<List<RowEvent>> accepted = migrateFor(groups, rejections);
             Stored current = migrator.known();
-            if (current == null
-                    || (apply(current, encode(current, accepted, rejections), rejections)
-                            && apply(current, bareDeletes(current, accepted, rejections), new ArrayList<>()))) {
+            if (current == null || (accepted.size() == 1 && newRows.areLikely(accepted.get(0)) && newRows.settle(applyAsNew(current, accepted.get(0))))
+|| (apply(current, encode(current, accepted, rejections), rejections) && apply(current, bareDeletes(current, accepted, rejections), new ArrayList<>()))) {
                 return rejections;
             }
             migrator.forget(); // Another task has changed the table. Repeating what was written does no harm.
@@ -53,8 +55,10 @@ final class TableWriter {
     }
 
     private Need needOf(RowEvent event) {
-        boolean hasNull = event.key().schema().fields().stream()
-                .anyMatch(field -> event.key().get(field) == null);
+        boolean hasNull = false;
+        for (Field field : event.key().schema().fields()) {
+            hasNull |= event.key().get(field) == null;
+        }
         return new Need(event.shape(), hasNull && mode.stores(event));
     }
 
@@ -114,6 +118,21 @@ final class TableWriter {
             }
         }
         return rows;
+    }
+
+    /** False, with nothing written, if Postgres will not take them so. The usual way then finds out why. */
+    private boolean applyAsNew(Stored current, List<RowEvent> events) throws SQLException {
+RowEncoder encoder = new RowEncoder(target, current, events.get(0).shape());
+        try {
+            if (catalog.lockAt(current, false) && new RowStatements(session, target, current).storeNew(events, encoder)) {
+                session.commit();
+                return true;
+            }
+        } catch (RejectedRowException e) {
+// The usual way reports it.
+} catch (SQLException e) { if (new SqlFailure(e).willPass()) { throw e; } }
+        session.rollback();
+        return false;
     }
 
     /** Halves a batch that Postgres refuses until the row at fault is alone. False if the layout is out of date. */

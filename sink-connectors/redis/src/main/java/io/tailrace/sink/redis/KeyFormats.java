@@ -1,12 +1,11 @@
 package io.tailrace.sink.redis;
 
-import static java.util.stream.Collectors.joining;
-
 import io.tailrace.sink.common.RowEvent;
 import io.tailrace.sink.common.Template;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigException;
@@ -68,7 +67,7 @@ final class KeyFormats {
 
     /** None if the table has the general format. */
     List<Template> ownOf(RowEvent event) {
-        return bySetting.getOrDefault(settingOf(event), List.of());
+        return hasAnyOwn() ? bySetting.getOrDefault(settingOf(event), List.of()) : List.of();
     }
 
     boolean hasAnyOwn() {
@@ -76,8 +75,9 @@ final class KeyFormats {
     }
 
     String generalKey(RowEvent event) {
-        String key = event.keyParts().stream().map(KeyFormats::escape).collect(joining(":"));
-        return generalFormat().nameOf(event, variable -> key);
+        StringJoiner key = new StringJoiner(":");
+        event.keyParts().forEach(part -> key.add(escape(part)));
+        return generalFormat().nameOf(event, variable -> key.toString());
     }
 
     Template generalFormat() {

@@ -4,6 +4,8 @@ import io.tailrace.sink.common.RejectedRowException;
 import io.tailrace.sink.common.RowEvent;
 import io.tailrace.sink.common.Template;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -53,10 +55,29 @@ final class Mirror implements Mode {
         String version = Long.toString(event.version());
         for (String key : keys(event)) {
             int slot = Command.slotOf(key);
-            String versionKey = VERSION_KEYS + "{" + TAGS[slot] + "}:" + key;
+
             commands.accept(new Command(
-                    slot, Protocol.Command.EVAL, List.of(SCRIPT, "2", key, versionKey, version, row, keepMillis)));
+                    slot,
+                    Protocol.Command.EVAL,
+                    List.of(SCRIPT, "2", key, versionKey(slot, key), version, row, keepMillis)));
         }
+    }
+
+    /** Stores rows in one command, which answers 1, or else stores nothing because one of their keys exists. */
+    Command storeNew(List<RowEvent> events) {
+        List<String> pairs = new ArrayList<>(4 * events.size());
+        for (RowEvent event : events) {
+            String row = event.json();
+            for (String key : keys(event)) {
+                Collections.addAll(
+                        pairs, key, row, versionKey(Command.slotOf(key), key), Long.toString(event.version()));
+            }
+        }
+        return new Command(0, Protocol.Command.MSETNX, pairs);
+    }
+
+    private static String versionKey(int slot, String key) {
+        return VERSION_KEYS + "{" + TAGS[slot] + "}:" + key;
     }
 
     @Override

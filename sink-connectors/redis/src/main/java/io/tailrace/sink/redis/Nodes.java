@@ -1,5 +1,7 @@
 package io.tailrace.sink.redis;
 
+import java.util.Iterator;
+import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.ArrayList;
@@ -100,7 +102,18 @@ final class Nodes implements AutoCloseable {
         }
     }
 
-    private Map<Attempt, JedisDataException> errorsOf(
+    /** Sends each command to the first node as soon as it is made. The replies may be errors, redirections among them. */
+List<Object> stream(Stream<Command> commands) {
+return sockets.watch(() -> {
+int sent = 0;
+for (Iterator<Command> each = commands.iterator(); each.hasNext(); sent++) { send(connectionTo(candidates.get(0)), each.next()); }
+return connectionTo(candidates.get(0)).getMany(sent);
+});
+}
+
+private static void send(Connection connection, Command command) { connection.sendCommand(command.name(),  command.arguments().toArray(new String[0])); }
+
+private Map<Attempt, JedisDataException> errorsOf(
             List<Attempt> attempts, List<Command> commands, BiConsumer<Integer, @Nullable Object> answered) {
         for (Attempt attempt : attempts) {
             Connection connection = connectionTo(attempt.node());
@@ -108,7 +121,7 @@ final class Nodes implements AutoCloseable {
             if (attempt.asking()) {
                 connection.sendCommand(Protocol.Command.ASKING);
             }
-            connection.sendCommand(command.name(), command.arguments().toArray(String[]::new));
+            send(connection, command);
         }
         Map<Attempt, JedisDataException> errors = new LinkedHashMap<>();
         for (Attempt attempt : attempts) {

@@ -1,18 +1,27 @@
 package io.tailrace.sink.redis;
 
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import io.tailrace.sink.common.NewRows;
 import io.tailrace.sink.common.RejectedRowException;
 import io.tailrace.sink.common.RowEvent;
 import io.tailrace.sink.common.RowWriter;
 import io.tailrace.sink.common.SourceTable;
 import io.tailrace.sink.common.TargetUnavailableException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.BiConsumer;
 import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.exceptions.JedisException;
 
 /** Sends a batch's commands as one pipeline, and looks at every reply. */
 final class RedisWriter implements RowWriter {
+    /** Few enough that a command holds up the server's other clients for less than a millisecond. */
+    private static final int NEW_ROWS_AT_ONCE = 100;
+
+    private final NewRows newRows = new NewRows();
     private final RedisSettings settings;
     private final Mode mode;
     private final Nodes nodes;
@@ -25,6 +34,34 @@ final class RedisWriter implements RowWriter {
 
     @Override
     public void write(SourceTable table, List<RowEvent> events, BiConsumer<RowEvent, String> rejected) {
+        try {
+            if (!(mode instanceof Mirror mirror
+                    && newRows.areLikely(events)
+                    && newRows.settle(writeAsNew(mirror, events)))) {
+                writeEach(events, rejected);
+            }
+        } catch (JedisException e) {
+            nodes.startOver();
+            RedisFailure failure = new RedisFailure(e);
+            String message = "Cannot write " + table + ". " + failure.describe(settings);
+            throw failure.willPass() ? new TargetUnavailableException(message) : new ConnectException(message);
+        }
+    }
+
+    /** False if any row is not new or does not fit, or if the server refuses the command, as a cluster does. */
+    private boolean writeAsNew(Mirror mirror, List<RowEvent> events) {
+Stream<Command> commands = IntStream.iterate(0, at -> at < events.size(), at -> at + NEW_ROWS_AT_ONCE)
+.mapToObj(at -> mirror.storeNew(events.subList(at, Math.min(events.size(), at + NEW_ROWS_AT_ONCE))));
+try {
+return nodes.stream(commands).stream().allMatch(Long.valueOf(1)::equals);
+} catch (RejectedRowException e) {
+// The replies to the commands before it are still to come.
+nodes.close();
+return false;
+}
+}
+
+private void writeEach(List<RowEvent> events, BiConsumer<RowEvent, String> rejected) {
         List<Command> commands = new ArrayList<>();
         List<RowEvent> causes = new ArrayList<>();
         for (RowEvent event : events) {
@@ -37,22 +74,15 @@ final class RedisWriter implements RowWriter {
                 rejected.accept(event, String.valueOf(e.getMessage()));
             }
         }
-        try {
-            nodes.run(commands, (index, error) -> {
-                if (!new RedisFailure(error).isWrongType()) {
-                    throw error;
-                }
-                rejected.accept(
-                        causes.get(index),
-                        "its key in Redis holds something other than a string. Delete that key, or change "
-                                + RedisSettings.KEY_FORMAT + ".");
-            });
-        } catch (JedisException e) {
-            nodes.startOver();
-            RedisFailure failure = new RedisFailure(e);
-            String message = "Cannot write " + table + ". " + failure.describe(settings);
-            throw failure.willPass() ? new TargetUnavailableException(message) : new ConnectException(message);
-        }
+        nodes.run(commands, (index, error) -> {
+            if (!new RedisFailure(error).isWrongType()) {
+                throw error;
+            }
+            rejected.accept(
+                    causes.get(index),
+                    "its key in Redis holds something other than a string. Delete that key, or change "
+                            + RedisSettings.KEY_FORMAT + ".");
+        });
     }
 
     @Override

@@ -1,0 +1,64 @@
+package io.tailrace.sink.common;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+import org.apache.kafka.connect.sink.SinkRecord;
+
+/** The records of one poll on their way to the target. One thread at a time may use it. */
+final class Delivery {
+    /** A repair's delete is meant for a sink that should lack the row, and not for one that has kept it on purpose. */
+    private static final Set<String> KEPT_CAUSES = Set.of("truncate", "repair");
+
+    record Rejection(SinkRecord record, String message) {}
+
+    record Outcome(List<RowEvent> landed, List<Rejection> rejections) {}
+
+    private final RowWriter target;
+    private final List<List<RowEvent>> writes;
+    private final List<Rejection> unreadable = new ArrayList<>();
+
+    Delivery(Collection<SinkRecord> records, RowEventReader reader, RowWriter target, SinkSettings settings) {
+        this.target = target;
+        boolean truncates = settings.truncates();
+        RowBatch batch = new RowBatch(target.needsEveryVersion());
+        for (SinkRecord record : records) {
+            try {
+                RowEvent event = reader.read(record);
+                if (truncates || !event.isDelete() || !KEPT_CAUSES.contains(String.valueOf(event.detail("cause")))) {
+                    batch.add(event);
+                }
+            } catch (RejectedRowException e) {
+                unreadable.add(new Rejection(
+                        record,
+                        "Cannot read the record at " + RowEventReader.position(record) + ": " + e.getMessage()));
+            }
+        }
+        writes = batch.writes(settings.batchSize());
+    }
+
+    /** After a {@link TargetUnavailableException} it may be called again, and then writes everything again. */
+    Outcome write() {
+        Outcome outcome = new Outcome(new ArrayList<>(), new ArrayList<>(unreadable));
+        for (List<RowEvent> events : writes) {
+            Set<RowEvent> refused = Collections.newSetFromMap(new IdentityHashMap<>());
+            target.write(events.get(0).shape().table(), events, (event, reason) -> {
+                if (refused.add(event)) {
+                    outcome.rejections()
+                            .add(new Rejection(event.record(), "Cannot write a row of " + event + ": " + reason));
+                }
+            });
+            outcome.landed()
+                    .addAll(
+                            refused.isEmpty()
+                                    ? events
+                                    : events.stream()
+                                            .filter(event -> !refused.contains(event))
+                                            .toList());
+        }
+        return outcome;
+    }
+}

@@ -1,0 +1,36 @@
+package io.tailrace.sink.common;
+
+import java.util.List;
+
+/**
+ * Says when to bet that a target has none of a batch's rows, as in a snapshot or a rebuild. A target takes such rows
+ * much faster than it compares versions. A lost bet changes nothing, and the batch is then written the usual way. Bets
+ * are lost all through a replay, so each loss doubles the wait for the next.
+ */
+public final class NewRows {
+    private static final int FEWEST_ROWS = 100;
+    private static final int LONGEST_WAIT = 1024;
+
+    private int wait;
+    private int left;
+
+    /** Call {@link #settle} if it says yes. */
+    public boolean areLikely(List<RowEvent> events) {
+        if (events.size() < FEWEST_ROWS) {
+            return false;
+        }
+        for (RowEvent event : events) {
+            if (event.isDelete() || event.before() != null) {
+                return false;
+            }
+        }
+        return left-- <= 0;
+    }
+
+    /** Returns whether the bet was won. */
+    public boolean settle(boolean wereNew) {
+        wait = wereNew ? 0 : Math.min(LONGEST_WAIT, 2 * wait + 1);
+        left = wait;
+        return wereNew;
+    }
+}

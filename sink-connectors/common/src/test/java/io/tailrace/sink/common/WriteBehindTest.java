@@ -1,0 +1,126 @@
+package io.tailrace.sink.common;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.tailrace.sink.contract.Events;
+import io.tailrace.sink.contract.Sink;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.errors.RetriableException;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** Acknowledged first, while a large poll is written on another thread. The target is a fake that injects faults. */
+class WriteBehindTest {
+    private static final Events EVENTS = new Events("k", "t").key("p", "int");
+
+    private final BlockingQueue<Runnable> answers = new LinkedBlockingQueue<>();
+    private final Set<Object> held = ConcurrentHashMap.newKeySet();
+    private final RowSinkTask<SinkSettings> task = new RowSinkTask<>() {
+        @Override
+        protected SinkSettings settings(Map<String, String> settings) {
+            return new SinkSettings(SinkSettings.shared(), settings);
+        }
+
+        @Override
+        protected RowWriter newWriter(SinkSettings settings) {
+            return new Target();
+        }
+    };
+    private final Sink sink = new Sink(task, Map.of(), false);
+    private boolean refusesFirstRow;
+
+    private final class Target implements RowWriter {
+        @Override
+        public void write(SourceTable table, List<RowEvent> events, BiConsumer<RowEvent, String> rejected) {
+            await().pollInSameThread().until(answers::poll, Objects::nonNull).run();
+            if (refusesFirstRow) {
+                rejected.accept(events.get(0), "it does not fit.");
+            }
+            events.forEach(event -> held.add(event.key().get("p")));
+        }
+
+        @Override
+        public void close() {}
+    }
+
+    @AfterEach
+    void stop() {
+        sink.close();
+    }
+
+    @Test
+    void offsetsWaitAtTheStartOfWhatIsStillBeingWritten() {
+        task.put(poll(1000, 500));
+
+        assertThat(held).isEmpty();
+        assertThat(committable(0, 1500)).isEqualTo(1000);
+        assertThat(committable(1, 77)).isEqualTo(77);
+
+        answers.add(() -> {});
+        task.put(List.of());
+
+        assertThat(held).hasSize(500);
+        assertThat(committable(0, 1500)).isEqualTo(1500);
+    }
+
+    @Test
+    void aWriteThatMeetsAnOutageIsRepeatedBeforeAnyLaterOne() {
+        Runnable outage = () -> {
+            throw new TargetUnavailableException("The target is away.");
+        };
+        answers.addAll(List.of(outage, outage, () -> {}, () -> assertThat(held).hasSize(500)));
+        task.put(poll(0, 500));
+
+        for (int attempt = 0; attempt < 2; attempt++) {
+            assertThatThrownBy(() -> task.put(poll(500, 3))).isInstanceOf(RetriableException.class);
+            assertThat(committable(0, 500)).isZero();
+        }
+        task.put(poll(500, 3));
+
+        assertThat(held).hasSize(503);
+        assertThat(committable(0, 503)).isEqualTo(503);
+    }
+
+    @Test
+    void aRejectionThatFailsTheTaskLeavesItsOffsetUncommitted() {
+        refusesFirstRow = true;
+        answers.add(() -> {});
+        task.put(poll(0, 500));
+
+        assertThatThrownBy(() -> task.put(List.of()))
+                .isExactlyInstanceOf(ConnectException.class)
+                .hasMessageContaining("does not fit");
+        assertThat(committable(0, 500)).isZero();
+    }
+
+    private static List<SinkRecord> poll(int first, int count) {
+        return IntStream.range(first, first + count)
+                .mapToObj(offset -> {
+                    SinkRecord event = EVENTS.upsert(1, offset);
+                    return new SinkRecord(
+                            "rows", 0, event.keySchema(), event.key(), event.valueSchema(), event.value(), offset);
+                })
+                .toList();
+    }
+
+    private long committable(int partition, long handedOver) {
+        TopicPartition source = new TopicPartition("rows", partition);
+        return task.preCommit(Map.of(source, new OffsetAndMetadata(handedOver)))
+                .get(source)
+                .offset();
+    }
+}

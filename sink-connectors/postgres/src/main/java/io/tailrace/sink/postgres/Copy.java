@@ -1,0 +1,53 @@
+package io.tailrace.sink.postgres;
+
+import io.tailrace.sink.common.RejectedRowException;
+import io.tailrace.sink.common.RowEvent;
+import java.nio.charset.StandardCharsets;
+import java.sql.SQLException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.copy.CopyIn;
+
+/** Inserts rows with COPY, which takes about half the server's time that an upsert does. */
+final class Copy {
+    /** The server works on one piece while the next is encoded. */
+    private static final int PIECE_CHARS = 16 << 10;
+
+    private Copy() {}
+
+    /**
+     * @param into the table and its columns: one for each cell, and then the version
+     * @throws RejectedRowException as the encoder does, after which the transaction must be rolled back
+     */
+    static void rows(Session session, String into, List<RowEvent> events, RowEncoder encoder) throws SQLException {
+        CopyIn copy = session.copyIn("COPY " + into + " FROM STDIN");
+        try {
+            StringBuilder piece = new StringBuilder();
+            for (RowEvent event : events) {
+                for (String cell : encoder.cells(event, event.after())) {
+                    piece.append(escape(cell)).append('\t');
+                }
+                piece.append(event.version()).append('\n');
+                if (piece.length() >= PIECE_CHARS) {
+                    send(copy, piece);
+                }
+            }
+            send(copy, piece);
+        } catch (RuntimeException e) {
+            // Until the COPY has ended, anything else on the connection would wait for ever.
+            copy.endCopy();
+            throw e;
+        }
+        copy.endCopy();
+    }
+
+    private static void send(CopyIn copy, StringBuilder piece) throws SQLException {
+        byte[] bytes = piece.toString().getBytes(StandardCharsets.UTF_8);
+        copy.writeToCopy(bytes, 0, bytes.length);
+        piece.setLength(0);
+    }
+
+    private static String escape(@Nullable String cell) {
+        return cell == null ? "\\N" : cell.replace("\\", "\\\\").replace("\t", "\\t").replace("\n", "\\n").replace("\r", "\\r");
+    }
+}
