@@ -78,10 +78,15 @@ record Backlog(Workload workload, int writes, Path folder) {
         }
     }
 
-    /** Ends each node's present segment, which dropping a table does, and moves all with CDC data away. */
-    static void takeSegments(Rig rig, Path target) throws Exception {
-        rig.cql().execute("CREATE TABLE IF NOT EXISTS " + Rig.KEYSPACE + ".scratch (id int PRIMARY KEY)");
-        rig.cql().execute("DROP TABLE " + Rig.KEYSPACE + ".scratch");
+    /** Has each node begin a new segment, which dropping a table does. */
+static void endSegments(Rig rig) {
+rig.cql().execute("CREATE TABLE IF NOT EXISTS " + Rig.KEYSPACE + ".scratch (id int PRIMARY KEY)");
+rig.cql().execute("DROP TABLE " + Rig.KEYSPACE + ".scratch");
+}
+
+/** Moves all that the nodes have captured so far away. */
+static void takeSegments(Rig rig, Path target) throws Exception {
+endSegments(rig);
         for (int node = 1; node <= rig.endpoints().cassandra().size(); node++) {
             Path to = Files.createDirectory(target.resolve(String.valueOf(node)));
             for (Path index : indexes(rig.node(node).resolve("cdc_raw"))) {
@@ -95,7 +100,7 @@ record Backlog(Workload workload, int writes, Path folder) {
         }
     }
 
-    private static List<Path> indexes(Path folder) throws IOException {
+    static List<Path> indexes(Path folder) throws IOException {
         try (Stream<Path> files = Files.list(folder)) {
             return files.filter(file -> file.toString().endsWith(INDEX))
                     .sorted()

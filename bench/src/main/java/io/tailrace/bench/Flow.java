@@ -40,7 +40,11 @@ record Flow(List<Agent> agents, String group, List<Program> readers) implements 
         Program processor = rig.java(
                 rig.newFolder("bare"),
                 List.of(
-                        "-Xmx512m",
+                        "-XX:+UseParallelGC",
+                        "-Xms160m",
+                        "-Xmn64m",
+                        "-XX:FreqInlineSize=70",
+                        "-XX:InlineSmallCode=1000",
                         "-cp",
                         System.getProperty("java.class.path"),
                         BareProcessor.class.getName(),
@@ -74,11 +78,7 @@ record Flow(List<Agent> agents, String group, List<Program> readers) implements 
     /** Feeds a backlog that the agents have had before, once they have deleted it. */
     Costs repeat(Backlog backlog) throws Exception {
         for (Agent agent : agents) {
-            Waits.until("the agent to delete its segments", () -> {
-                try (Stream<Path> files = Files.list(agent.cdcRaw())) {
-                    return files.noneMatch(file -> file.toString().endsWith(".log"));
-                }
-            });
+            Waits.until("the agent to delete its segments", () -> { try (Stream<Path> files = Files.list(agent.cdcRaw())) { return files.noneMatch(file -> file.toString().endsWith(".log")); } });
         }
         return feed(backlog);
     }

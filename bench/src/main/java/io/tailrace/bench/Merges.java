@@ -33,7 +33,7 @@ final class Merges {
                 long stored = rig.kafka().count(changelog);
                 double copy = figures.add(
                         "Duplicates, warm" + CPU,
-                        flow.repeat(parts.get(0)).readers().cpuPer100k());
+                        flow.repeat(parts.get(1)).readers().cpuPer100k());
                 figures.add("A duplicate over a new row", copy / warm, atMost(1 / 3.0));
                 figures.add("Changelog records for all duplicates", (double)
                         (rig.kafka().count(changelog) - stored));

@@ -44,6 +44,8 @@ final class Rig implements AutoCloseable {
                 .cassandraSetting("batch_size_warn_threshold", "1MiB")
                 .cassandraSetting("batch_size_fail_threshold", "10MiB")
                 .cassandraSetting("unlogged_batch_across_partitions_warn_threshold", "1000")
+                // Under the sandbox's collector, this would take garbage for a full heap.
+                .elasticsearchSetting("indices.breaker.total.use_real_memory", "false")
                 .progress(System.err::println)
                 .start();
         cql = CqlSession.builder()

@@ -11,15 +11,19 @@ import java.util.Map;
 import redis.clients.jedis.Jedis;
 
 /** Each sink and its peer write one row topic from its start. A first run, which is not counted, warms both. */
-record Sinks(Rig rig, Worker worker, Backlog backlog, String topic) implements AutoCloseable {
+record Sinks(Rig rig, Worker worker, Backlog backlog, String topic, String newer) implements AutoCloseable {
     private static Sinks start(Rig rig) throws Exception {
         Backlog backlog = Backlog.of(rig, Workload.orders("orders"));
-        String topic;
+        String topic = rowTopic(rig, backlog);
+        String newer = rowTopic(rig, backlog);
+        return new Sinks(rig, Worker.start(rig), backlog, topic, newer);
+    }
+
+    private static String rowTopic(Rig rig, Backlog backlog) throws Exception {
         try (Flow flow = Flow.reconciled(rig, List.of(backlog.workload()))) {
             flow.feed(backlog);
-            topic = backlog.workload().rowTopic(flow.prefix());
+            return backlog.workload().rowTopic(flow.prefix());
         }
-        return new Sinks(rig, Worker.start(rig), backlog, topic);
     }
 
     static void postgres(Rig rig, Figures counted) throws Exception {
@@ -27,7 +31,9 @@ record Sinks(Rig rig, Worker worker, Backlog backlog, String topic) implements A
             long digest = PostgresTables.digest(rig, sinks.backlog());
             for (Figures figures : runs(rig, counted)) {
                 String table = rig.newName("orders");
-                double ours = sinks.write(figures, "Tailrace", "postgres", PostgresTables.ours(sinks.worker(), table));
+                Map<String, String> settings = PostgresTables.ours(sinks.worker(), table);
+                double ours = sinks.write(figures, "Tailrace", "postgres", settings);
+                sinks.overwrite(figures, "postgres", settings);
                 PostgresTables.requireAndDrop(rig, table, digest);
                 double peer =
                         sinks.write(figures, "Debezium", "postgres", PostgresTables.debezium(sinks.worker(), table));
@@ -75,6 +81,7 @@ record Sinks(Rig rig, Worker worker, Backlog backlog, String topic) implements A
             settings.put("connection.url", rig.endpoints().redis());
             for (Figures figures : runs(rig, counted)) {
                 double ours = sinks.write(figures, "Tailrace", "redis", settings);
+                sinks.overwrite(figures, "redis", settings);
                 sinks.requireAndFlush(redis);
                 double bare = figures.add("Bare client, rows/s", BareClients.redis(redis, rig.rows()));
                 sinks.requireAndFlush(redis);
@@ -98,9 +105,19 @@ record Sinks(Rig rig, Worker worker, Backlog backlog, String topic) implements A
 
     /** Returns rows a second. */
     private double write(Figures figures, String who, String server, Map<String, String> settings) throws Exception {
+        return write(figures, who, server, settings, topic);
+    }
+
+    /** Writes a later version of every row. */
+    private void overwrite(Figures figures, String server, Map<String, String> settings) throws Exception {
+        write(figures, "Tailrace overwriting", server, settings, newer);
+    }
+
+    private double write(Figures figures, String who, String server, Map<String, String> settings, String from)
+            throws Exception {
         String name = rig.newName("sink");
-        worker.add(name, topic, settings);
-        List<Cost> costs = worker.await(name, topic, List.of(worker.program(), rig.server(server)));
+        worker.add(name, from, settings);
+        List<Cost> costs = worker.await(name, from, List.of(worker.program(), rig.server(server)));
         worker.remove(name);
         figures.add(who + ", worker's CPU-s per 100,000", costs.get(0).cpuPer100k());
         figures.add(who + ", server's CPU-s per 100,000", costs.get(1).cpuPer100k());
