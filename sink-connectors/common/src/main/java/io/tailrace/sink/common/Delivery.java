@@ -17,19 +17,20 @@ final class Delivery {
 
     record Outcome(List<RowEvent> landed, List<Rejection> rejections) {}
 
-    private final RowWriter target;
+    
     private final List<List<RowEvent>> writes;
     private final List<Rejection> unreadable = new ArrayList<>();
+private boolean onlyInserts = true;
 
-    Delivery(Collection<SinkRecord> records, RowEventReader reader, RowWriter target, SinkSettings settings) {
-        this.target = target;
+    Delivery(Collection<SinkRecord> records, RowEventReader reader, boolean needsEveryVersion, SinkSettings settings) {
         boolean truncates = settings.truncates();
-        RowBatch batch = new RowBatch(target.needsEveryVersion());
+        RowBatch batch = new RowBatch(needsEveryVersion);
         for (SinkRecord record : records) {
             try {
                 RowEvent event = reader.read(record);
                 if (truncates || !event.isDelete() || !KEPT_CAUSES.contains(String.valueOf(event.detail("cause")))) {
                     batch.add(event);
+onlyInserts &= event.isInsert();
                 }
             } catch (RejectedRowException e) {
                 unreadable.add(new Rejection(
@@ -40,8 +41,10 @@ final class Delivery {
         writes = batch.writes(settings.batchSize());
     }
 
-    /** After a {@link TargetUnavailableException} it may be called again, and then writes everything again. */
-    Outcome write() {
+    boolean onlyInserts() { return onlyInserts; }
+
+/** After a {@link TargetUnavailableException} it may be called again, and then writes everything again. */
+    Outcome writeTo(RowWriter target) {
         Outcome outcome = new Outcome(new ArrayList<>(), new ArrayList<>(unreadable));
         for (List<RowEvent> events : writes) {
             Set<RowEvent> refused = Collections.newSetFromMap(new IdentityHashMap<>());

@@ -16,15 +16,7 @@ public final class NewRows {
 
     /** Call {@link #settle} if it says yes. */
     public boolean areLikely(List<RowEvent> events) {
-        if (events.size() < FEWEST_ROWS) {
-            return false;
-        }
-        for (RowEvent event : events) {
-            if (event.isDelete() || event.before() != null) {
-                return false;
-            }
-        }
-        return left-- <= 0;
+        return events.size() >= FEWEST_ROWS && events.stream().allMatch(RowEvent::isInsert) && left-- <= 0;
     }
 
     /** Returns whether the bet was won. */

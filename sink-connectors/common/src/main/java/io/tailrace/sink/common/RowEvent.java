@@ -30,7 +30,10 @@ public record RowEvent(
         return after == null;
     }
 
-    /** The row as a JSON object, by its real column names. A delete has none. Throws {@link RejectedRowException}. */
+    /** An unwrapped record does not show whether it is one. */
+boolean isInsert() { return after != null && before == null && !isUnwrapped(); }
+
+/** The row as a JSON object, by its real column names. A delete has none. Throws {@link RejectedRowException}. */
     public String json() {
         return JsonValues.row(shape, Objects.requireNonNull(after, "A delete has no row"));
     }

@@ -16,29 +16,28 @@ import org.jspecify.annotations.Nullable;
 /**
  * What every sink task does around its {@link RowWriter}. A record's offset is committed only when the record is in the
  * target or with Connect's error reporter (Acknowledged first). That is when {@code put} returns, or for a large poll,
- * when the next does.
+ * when a later one does.
  */
 public abstract class RowSinkTask<S extends SinkSettings> extends SinkTask {
     private static final long MAX_BACKOFF_MILLIS = 30_000;
 
-    /** A full poll of a worker with Kafka's defaults. It shows that more is waiting, which is worth reading meanwhile. */
-    private static final int BACKLOG_RECORDS = 500;
+    
 
     private static final long BACKLOG_POLL_MILLIS = 20;
 
-    private record Started(SinkSettings settings, RowWriter writer) {}
+    private record Started(SinkSettings settings, WriteBehind behind) {}
 
     private final RowEventReader reader = new RowEventReader();
     private final SinkMetrics metrics = new SinkMetrics(Clock.systemUTC());
     private final PromptCommits commits = new PromptCommits(Clock.systemUTC());
-    private final WriteBehind behind = new WriteBehind();
+    
     private @Nullable Started started;
     private long firstBackoffMillis;
     private long backoffMillis;
 
     protected abstract S settings(Map<String, String> settings);
 
-    /** Must not connect yet, so that a task which starts during an outage waits it out. */
+    /** Must not connect yet, so that a task which starts during an outage waits it out. A task may make two. */
     protected abstract RowWriter newWriter(S settings);
 
     @Override
@@ -53,7 +52,7 @@ public abstract class RowSinkTask<S extends SinkSettings> extends SinkTask {
     @Override
     public final void start(Map<String, String> settings) {
         S parsed = settings(settings);
-        started = new Started(parsed, newWriter(parsed));
+        started = new Started(parsed, new WriteBehind(() -> newWriter(parsed)));
         firstBackoffMillis = parsed.retryBackoff().toMillis();
         backoffMillis = firstBackoffMillis;
         metrics.register(context);
@@ -62,15 +61,11 @@ public abstract class RowSinkTask<S extends SinkSettings> extends SinkTask {
     @Override
     public final void put(Collection<SinkRecord> records) {
         Started task = Objects.requireNonNull(started, "The task is not started");
-        Delivery delivery = new Delivery(records, reader, task.writer(), task.settings());
+        WriteBehind behind = task.behind();
+Delivery delivery = new Delivery(records, reader, behind.needsEveryVersion(), task.settings());
         boolean hasWork = behind.isBusy() || !records.isEmpty();
         try {
-            behind.finish(this::take);
-            if (records.size() >= BACKLOG_RECORDS) {
-                behind.start(delivery, records);
-            } else {
-                take(delivery.write());
-            }
+            behind.write(delivery, records, this::take);
         } catch (TargetUnavailableException e) {
             long pause = backoffMillis;
             backoffMillis = Math.max(firstBackoffMillis, Math.min(2 * pause, MAX_BACKOFF_MILLIS));
@@ -107,13 +102,13 @@ public abstract class RowSinkTask<S extends SinkSettings> extends SinkTask {
 
     @Override
     public final Map<TopicPartition, OffsetAndMetadata> preCommit(Map<TopicPartition, OffsetAndMetadata> handedOver) {
-        return behind.committable(handedOver);
+        return started == null ? handedOver : started.behind().committable(handedOver);
     }
 
     @Override
     public final void stop() {
         if (started != null) {
-            behind.close(started.writer());
+            started.behind().close();
         }
     }
 }

@@ -1,95 +1,104 @@
 package io.tailrace.sink.common;
 
-import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.Collection;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.errors.InterruptException;
-import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes one delivery on a thread of its own, while the task's thread fetches and decodes the next. <b>Acknowledged
- * first:</b> offsets are held at the start of that delivery until the task has taken its outcome.
+ * Writes a large poll on another thread, while the task's thread fetches and decodes the next. Polls land in order,
+ * except that two which only insert may be under way at once, so that one is sent while the other waits for the disk.
+ *
+ * <p><b>Acknowledged first:</b> offsets are held at the start of a poll until the task has taken its outcome.
  */
 final class WriteBehind {
-    private static final Duration FAREWELL = Duration.ofSeconds(2);
+    /** A full poll of a worker with Kafka's defaults. It shows that more is waiting, which is worth reading meanwhile. */
+    private static final int LARGE_POLL = 500;
 
-    private final ExecutorService thread = Executors.newSingleThreadExecutor(work -> {
-        Thread writer = new Thread(work, Thread.currentThread().getName() + "-writer");
-        writer.setDaemon(true);
-        return writer;
-    });
-    private final Map<TopicPartition, Long> firstOffsets = new HashMap<>();
-    private @Nullable Delivery unfinished;
-    private @Nullable Future<Delivery.Outcome> attempt;
+    private record Unfinished(Delivery delivery, Lane lane, Map<TopicPartition, Long> firstOffsets) {}
+
+    private final Supplier<RowWriter> writers;
+    private final Lane first;
+    private final boolean needsEveryVersion;
+    private final Deque<Unfinished> unfinished = new ArrayDeque<>();
+    private @Nullable Lane second;
+
+    WriteBehind(Supplier<RowWriter> writers) {
+        RowWriter writer = writers.get();
+        this.writers = writers;
+        this.first = new Lane(writer);
+        this.needsEveryVersion = writer.needsEveryVersion();
+    }
+
+    boolean needsEveryVersion() {
+        return needsEveryVersion;
+    }
 
     boolean isBusy() {
-        return unfinished != null;
+        return !unfinished.isEmpty();
     }
 
-    /** Only when it is not busy. */
-    void start(Delivery delivery, Collection<SinkRecord> records) {
+    /**
+     * If this throws, it has not taken the delivery, and an earlier one that failed is written again by the next call.
+     *
+     * @param taker gets each outcome once, in order, in this call or a later one
+     */
+    void write(Delivery delivery, Collection<SinkRecord> records, Consumer<Delivery.Outcome> taker) {
+        boolean isLarge = records.size() >= LARGE_POLL;
+        boolean mayOverlap = isLarge && delivery.onlyInserts() && isBusy() && unfinished.getLast().delivery().onlyInserts();
+        while (unfinished.size() > (mayOverlap ? 1 : 0)) {
+            Unfinished oldest = unfinished.getFirst();
+            taker.accept(oldest.lane().finish(oldest.delivery()));
+            unfinished.removeFirst();
+        }
+        Lane lane = freeLane();
+        if (isLarge) {
+            unfinished.add(new Unfinished(delivery, lane, firstOffsets(records)));
+            lane.start(delivery);
+        } else {
+            taker.accept(lane.finish(delivery));
+        }
+    }
+
+    private Lane freeLane() {
+        if (!isBusy() || !unfinished.getFirst().lane().equals(first)) {
+            return first;
+        }
+        if (second == null) {
+            second = new Lane(writers.get());
+        }
+        return second;
+    }
+
+    private static Map<TopicPartition, Long> firstOffsets(Collection<SinkRecord> records) {
+        Map<TopicPartition, Long> offsets = new HashMap<>();
         for (SinkRecord record : records) {
-            firstOffsets.putIfAbsent(
-                    new TopicPartition(record.originalTopic(), record.originalKafkaPartition()),
-                    record.originalKafkaOffset());
+            offsets.putIfAbsent(new TopicPartition(record.originalTopic(), record.originalKafkaPartition()), record.originalKafkaOffset());
         }
-        unfinished = delivery;
-        attempt = thread.submit(delivery::write);
-    }
-
-    /** Waits for the delivery, or writes it again if it has failed before. It stays busy if this or the taker throws. */
-    void finish(Consumer<Delivery.Outcome> taker) {
-        Delivery delivery = unfinished;
-        if (delivery != null) {
-            taker.accept(attempt == null ? delivery.write() : await(attempt));
-            unfinished = null;
-            firstOffsets.clear();
-        }
-    }
-
-    private Delivery.Outcome await(Future<Delivery.Outcome> running) {
-        try {
-            Delivery.Outcome outcome = running.get();
-            attempt = null;
-            return outcome;
-        } catch (ExecutionException e) {
-            attempt = null;
-            throw e.getCause() instanceof RuntimeException failure ? failure : new ConnectException(e.getCause());
-        } catch (InterruptedException e) {
-            throw new InterruptException(e);
-        }
+        return offsets;
     }
 
     /** Of the offsets that Connect has handed over, those that may be committed. */
     Map<TopicPartition, OffsetAndMetadata> committable(Map<TopicPartition, OffsetAndMetadata> handedOver) {
         Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>(handedOver);
-        firstOffsets.forEach((partition, first) -> offsets.computeIfPresent(
-                partition, (unused, offset) -> offset.offset() > first ? new OffsetAndMetadata(first) : offset));
+        for (Unfinished poll : unfinished) {
+            poll.firstOffsets().forEach((partition, start) -> offsets.computeIfPresent(
+                    partition, (unused, offset) -> offset.offset() > start ? new OffsetAndMetadata(start) : offset));
+        }
         return offsets;
     }
 
-    /** Closes the writer once it is free. A target that hangs does not hold up the task's end. */
-    void close(RowWriter writer) {
-        if (thread.isShutdown()) {
-            return;
-        }
-        thread.execute(writer::close);
-        thread.shutdown();
-        try {
-            var unused = thread.awaitTermination(FAREWELL.toMillis(), TimeUnit.MILLISECONDS);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+    void close() {
+        first.close();
+        if (second != null) {
+            second.close();
         }
     }
 }

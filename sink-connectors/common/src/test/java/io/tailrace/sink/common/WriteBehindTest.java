@@ -1,5 +1,6 @@
 package io.tailrace.sink.common;
 
+import java.util.ArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -96,7 +97,32 @@ class WriteBehindTest {
     }
 
     @Test
-    void aRejectionThatFailsTheTaskLeavesItsOffsetUncommitted() {
+void twoPollsOfInsertsOverlapAndOffsetsWaitForTheEarlier() {
+task.put(poll(0, 500));
+task.put(poll(500, 500));
+assertThat(committable(0, 1000)).isZero();
+
+answers.addAll(List.of(() -> {}, () -> {}));
+task.put(poll(1000, 500));
+
+assertThat(committable(0, 1500)).isEqualTo(500);
+answers.add(() -> {});
+task.put(List.of());
+assertThat(held).hasSize(1500);
+}
+
+/** Monotonic, however briefly the target remembers deletes. */
+@Test
+void aPollWithADeleteWaitsForTheOneBefore() {
+answers.add(() -> { throw new TargetUnavailableException("The target is away."); });
+task.put(poll(0, 500));
+List<SinkRecord> next = new ArrayList<>(poll(500, 500));
+next.add(EVENTS.tombstone(2, 1));
+
+assertThatThrownBy(() -> task.put(next)).isInstanceOf(RetriableException.class);
+}
+
+@Test void aRejectionThatFailsTheTaskLeavesItsOffsetUncommitted() {
         refusesFirstRow = true;
         answers.add(() -> {});
         task.put(poll(0, 500));
