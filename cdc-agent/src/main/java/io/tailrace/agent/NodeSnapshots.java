@@ -1,5 +1,6 @@
 package io.tailrace.agent;
 
+import io.tailrace.agent.disk.Durable;
 import io.tailrace.agent.jmx.JmxSettings;
 import io.tailrace.agent.jmx.NodeControl;
 import io.tailrace.core.TableName;
@@ -61,7 +62,7 @@ final class NodeSnapshots {
     }
 
     void take(NodeControl control, TableName table, String tag) throws IOException {
-        StateFile.replace(marker, ByteBuffer.allocate(0));
+        Durable.replace(marker, ByteBuffer.allocate(0));
         clearedFor = null;
         if (control.snapshotTags().contains(tag)) {
             control.clearSnapshot(tag);

@@ -1,5 +1,6 @@
 package io.tailrace.agent;
 
+import io.tailrace.agent.disk.Durable;
 import io.tailrace.core.ByteString;
 import io.tailrace.core.Change;
 import io.tailrace.core.TableDefinition;
@@ -83,7 +84,7 @@ final class Parking {
             throws IOException {
         Path file = withheldFile(stateDir, position);
         Files.createDirectories(stateDir.resolve("withheld"));
-        StateFile.replace(file, bytes);
+        Durable.replace(file, bytes);
         park(
                 table,
                 position.toString(),

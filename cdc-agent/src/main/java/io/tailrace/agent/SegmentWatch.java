@@ -1,5 +1,6 @@
 package io.tailrace.agent;
 
+import io.tailrace.agent.disk.Durable;
 import io.tailrace.agent.segment.SegmentFolders;
 import io.tailrace.agent.segment.SegmentName;
 import java.io.IOException;
@@ -82,7 +83,7 @@ final class SegmentWatch {
     void noteLoss() throws IOException {
         if (!Files.exists(lossNote)) {
             Files.write(lossNote, new byte[0]);
-            StateFile.forceFolderOf(lossNote);
+            Durable.forceFolderOf(lossNote);
         }
     }
 

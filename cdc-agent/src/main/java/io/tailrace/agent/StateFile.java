@@ -1,17 +1,12 @@
 package io.tailrace.agent;
 
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
-import static java.nio.file.StandardOpenOption.CREATE;
-import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
-import static java.nio.file.StandardOpenOption.WRITE;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tailrace.agent.disk.Durable;
 import io.tailrace.core.SetupException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Consumer;
@@ -47,25 +42,6 @@ record StateFile(Path path, String costOfDeleting) {
     void write(Consumer<ObjectNode> writer) throws IOException {
         ObjectNode json = JSON.createObjectNode().put("version", VERSION);
         writer.accept(json);
-        replace(path, ByteBuffer.wrap(JSON.writeValueAsBytes(json)));
-    }
-
-    /** Puts bytes under a name, atomically and durably. */
-    static void replace(Path path, ByteBuffer bytes) throws IOException {
-        Path draft = path.resolveSibling(path.getFileName() + ".tmp");
-        try (FileChannel out = FileChannel.open(draft, CREATE, WRITE, TRUNCATE_EXISTING)) {
-            while (bytes.hasRemaining()) {
-                out.write(bytes);
-            }
-            out.force(true);
-        }
-        Files.move(draft, path, ATOMIC_MOVE);
-        forceFolderOf(path);
-    }
-
-    static void forceFolderOf(Path path) throws IOException {
-        try (FileChannel folder = FileChannel.open(path.resolveSibling("."))) {
-            folder.force(true);
-        }
+        Durable.replace(path, ByteBuffer.wrap(JSON.writeValueAsBytes(json)));
     }
 }

@@ -3,17 +3,16 @@ package io.tailrace.agent.segment;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 
+import io.tailrace.agent.disk.Durable;
 import io.tailrace.core.SetupException;
 import io.tailrace.metrics.FolderSize;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.file.AtomicMoveNotSupportedException;
 import java.nio.file.FileStore;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -158,15 +157,9 @@ public final class Spool {
             Files.move(from, to, ATOMIC_MOVE);
         } catch (AtomicMoveNotSupportedException anotherDisk) {
             Path draft = Files.copy(from, folder.resolve(DRAFT), REPLACE_EXISTING);
-            force(draft);
+            Durable.force(draft);
             Files.move(draft, to, ATOMIC_MOVE);
         }
-        force(folder);
-    }
-
-    private static void force(Path path) throws IOException {
-        try (FileChannel channel = FileChannel.open(path, StandardOpenOption.READ)) {
-            channel.force(true);
-        }
+        Durable.force(folder);
     }
 }
