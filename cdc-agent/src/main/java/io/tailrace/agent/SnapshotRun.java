@@ -10,13 +10,13 @@ import io.tailrace.agent.sstable.UnreadableSSTableException;
 import io.tailrace.config.PipelineSettings;
 import io.tailrace.core.Change;
 import io.tailrace.core.TableDefinition;
+import io.tailrace.cql.Throttle;
 import io.tailrace.metrics.Tally;
 import io.tailrace.topic.KafkaClients;
 import io.tailrace.topic.SnapshotStatus;
 import io.tailrace.topic.Topics;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
 import org.slf4j.Logger;
@@ -25,8 +25,6 @@ import org.slf4j.LoggerFactory;
 /** One attempt at publishing this node's snapshot of a generation, from where the last one came to. */
 final class SnapshotRun {
     private static final Logger LOG = LoggerFactory.getLogger(SnapshotRun.class);
-    private static final long CHECKPOINT_MILLIS = 2_000;
-    private static final long LOG_MILLIS = 60_000;
 
     /** The throttle lets a fiftieth of a second's events through at a time. */
     private static final int BURSTS_PER_SECOND = 50;
@@ -116,13 +114,10 @@ final class SnapshotRun {
             throws IOException {
         int rate = tools.settings().maxEventsPerSecond();
         int burst = Math.min(MAX_BURST, Math.max(1, rate / BURSTS_PER_SECOND));
-        long startedAt = clock.millis();
-        double startFraction = reader.fractionRead();
-        long checkpointAt = 0;
-        long loggedAt = startedAt;
+        Throttle throttle = new Throttle(rate);
+        SnapshotProgress progress = new SnapshotProgress(table.name(), reader.fractionRead(), clock);
         long count = reached.published();
         while (!tools.outages().isStopping() && captures.isSnapshotting(table.name(), generation)) {
-            long burstStart = System.nanoTime();
             for (int i = 0; i < burst; i++) {
                 Change change = reader.next();
                 if (change == null) {
@@ -135,26 +130,22 @@ final class SnapshotRun {
                     publishByColumn(change, position, publisher, parking);
                 }
             }
-            long now = clock.millis();
-            if (Math.abs(now - checkpointAt) >= CHECKPOINT_MILLIS) {
-                checkpointAt = now;
-                double fraction = reader.fractionRead();
-                long secondsLeft = fraction > startFraction
-                        ? Math.round((now - startedAt) * (1 - fraction) / (fraction - startFraction) / 1000)
-                        : 0;
-                SnapshotStatus status = SnapshotStatus.running((int) (100 * fraction), secondsLeft);
-                // Acknowledged first.
-                outbox.flush();
-                reached = new Capture.Snapshot(reader.cursor(), count);
-                captures.advance(table.name(), generation, reached, status);
-                if (Math.abs(now - loggedAt) >= LOG_MILLIS) {
-                    loggedAt = now;
-                    LOG.info("The snapshot of {} is {}", table.name(), status.describe());
-                }
+            if (progress.isCheckpointDue()) {
+                checkpoint(reader, outbox, progress, count);
             }
-            long due = burstStart + burst * 1_000_000_000L / rate;
-            tools.outages().pause(Duration.ofNanos(due - System.nanoTime()));
+            throttle.charge(burst);
+            throttle.awaitWith(tools.outages()::pause);
         }
+    }
+
+    private void checkpoint(SnapshotReader reader, Outbox outbox, SnapshotProgress progress, long count)
+            throws IOException {
+        SnapshotStatus status = progress.checkpoint(reader.fractionRead());
+        // Acknowledged first.
+        outbox.flush();
+        reached = new Capture.Snapshot(reader.cursor(), count);
+        captures.advance(table.name(), generation, reached, status);
+        progress.maybeLog(status);
     }
 
     /** A row that is parked whole would be confirmed by no snapshot, and a resync would delete it. */

@@ -3,6 +3,7 @@ package io.tailrace.cql;
 import io.tailrace.core.SetupException;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
 /**
@@ -41,8 +42,13 @@ public final class Throttle {
 
     /** Waits until a read may start. */
     public void await() {
+        awaitWith(Throttle::pause);
+    }
+
+    /** As {@link #await}, for a caller whose sleep can be cut short. */
+    public void awaitWith(Consumer<Duration> sleep) {
         if (!tryStart()) {
-            pause(Duration.ofNanos(freeAt - nanos.getAsLong()));
+            sleep.accept(Duration.ofNanos(freeAt - nanos.getAsLong()));
         }
     }
 
