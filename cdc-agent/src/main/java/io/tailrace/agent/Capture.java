@@ -117,6 +117,11 @@ record Capture(UUID tableId, long generation, Truncation cut, long optionsAt, St
         return new Capture(tableId, generation, cut, optionsAt, other);
     }
 
+    /** The snapshot is due once the backlog that is left to it has been passed. */
+    Capture afterCatchingUpTo(long time) {
+        return stage instanceof Backlog backlog && backlog.until() <= time ? at(Snapshot.DUE) : this;
+    }
+
     Capture dropped() {
         return new Capture(tableId, Generation.afterDrop(generation), cut, optionsAt, new Done(List.of()));
     }

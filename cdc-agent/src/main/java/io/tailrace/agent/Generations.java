@@ -85,33 +85,40 @@ final class Generations {
             for (TableDefinition table : tables) {
                 if (catalog.hasCdc(table.id()) && !cdcDisabled) {
                     Capture own = captures.get(table.name());
-                    Capture.Sighting sighting = new Capture.Sighting(
-                            table.id(),
-                            present.getOrDefault(table.id(), Truncation.NEVER),
-                            table.definedAt(),
-                            catalog.isNewborn(table.id()),
-                            wantsFirstSnapshot,
-                            unheardOf.contains(table.name())
-                                            && own != null
-                                            && own.tableId().equals(table.id())
-                                    ? Gap.LOST
-                                    : gap,
-                            clock.millis());
-                    Capture next = Capture.next(own, sighting, others(table, own));
-                    boolean caughtUp = next.stage() instanceof Capture.Backlog backlog && backlog.until() <= caughtUpTo;
-                    captures.put(table.name(), caughtUp ? next.at(Capture.Snapshot.DUE) : next);
+                    Capture next = Capture.next(own, sighting(table, own, present, gap), others(table, own));
+                    captures.put(table.name(), next.afterCatchingUpTo(caughtUpTo));
                     captured.add(table.name());
                 }
             }
-            captures.replaceAll((name, capture) -> captured.contains(name)
-                    ? capture
-                    : catalog.exists(capture.tableId()) && !Generation.isDropped(capture.generation())
-                            ? capture.at(new Capture.Off())
-                            : capture.dropped());
+            captures.replaceAll((name, capture) -> captured.contains(name) ? capture : offOrDropped(capture));
         });
         unheardOf.clear();
         truncations = present;
         reviewed = catalog.layouts();
+        announce(tables);
+    }
+
+    private Capture.Sighting sighting(
+            TableDefinition table, @Nullable Capture own, Map<UUID, Truncation> present, @Nullable Gap gap) {
+        boolean lostByKafka =
+                unheardOf.contains(table.name()) && own != null && own.tableId().equals(table.id());
+        return new Capture.Sighting(
+                table.id(),
+                present.getOrDefault(table.id(), Truncation.NEVER),
+                table.definedAt(),
+                node.catalog().isNewborn(table.id()),
+                wantsFirstSnapshot,
+                lostByKafka ? Gap.LOST : gap,
+                clock.millis());
+    }
+
+    private Capture offOrDropped(Capture capture) {
+        return node.catalog().exists(capture.tableId()) && !Generation.isDropped(capture.generation())
+                ? capture.at(new Capture.Off())
+                : capture.dropped();
+    }
+
+    private void announce(List<TableDefinition> tables) {
         List<ControlRecord.Status> statuses = tables.stream()
                 .flatMap(table -> node.captures().status(node.id(), table).stream())
                 .toList();
