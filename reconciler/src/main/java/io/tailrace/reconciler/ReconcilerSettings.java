@@ -22,6 +22,7 @@ record ReconcilerSettings(PipelineSettings pipeline) {
     private static final String THREADS = "num.stream.threads";
     private static final String HORIZON = "tombstone.horizon.ms";
     private static final String EXPIRY_HOLD = "expiry.max.hold.ms";
+    private static final String GLOBAL_HANDLER = "processing.exception.handler.global.enabled";
 
     static ReconcilerSettings load(Path file) {
         return new ReconcilerSettings(PipelineSettings.load(file, definition()));
@@ -103,7 +104,9 @@ record ReconcilerSettings(PipelineSettings pipeline) {
         streams.put(StreamsConfig.producerPrefix(ProducerConfig.COMPRESSION_TYPE_CONFIG), "lz4");
         streams.put(StreamsConfig.producerPrefix(ProducerConfig.BATCH_SIZE_CONFIG), 128 << 10);
         // There is no global store; left unset, this draws a warning at each start.
-        streams.put("processing.exception.handler.global.enabled", true);
+        streams.put(GLOBAL_HANDLER, true);
+        // The partition assignor makes a StreamsConfig of its own, from the main consumer's settings alone.
+        streams.put(StreamsConfig.mainConsumerPrefix(GLOBAL_HANDLER), true);
         streams.putAll(pipeline.streamsProperties());
 
         // What the guarantees rest on.
