@@ -24,7 +24,7 @@ final class SqlFailure {
 
     /** Outages, full disks, failovers, lock timeouts and deadlocks with someone else's transaction. */
     boolean willPass() {
-        return is("08", "25006", "25P03", "40", "53", "55006", "55P03", "57", "58") && !isLogin();
+        return is("08", "25006", "25P03", "25P04", "40", "53", "55006", "55P03", "57", "58") && !isLogin();
     }
 
     boolean isLogin() {
