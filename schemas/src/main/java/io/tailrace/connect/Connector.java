@@ -19,12 +19,10 @@ public record Connector(String name, String type, Map<String, String> config, St
      * @param state RUNNING, PAUSED, STOPPED, FAILED, UNASSIGNED or RESTARTING
      * @param trace the stack trace of a failure, or else empty
      */
-    public record State(String state, String worker, String trace) {
+    public record State(String state, String trace) {
         static State of(JsonNode json) {
             return new State(
-                    json.path("state").asText("UNASSIGNED"),
-                    json.path("worker_id").asText(),
-                    json.path("trace").asText());
+                    json.path("state").asText("UNASSIGNED"), json.path("trace").asText());
         }
 
         public boolean isRunning() {

@@ -59,7 +59,7 @@ final class ConnectorFiles {
         }
         fill(file, config);
         // Nothing is known of its state, so it is waited for like one that runs.
-        Connector.State running = new Connector.State("RUNNING", "", "");
+        Connector.State running = new Connector.State("RUNNING", "");
         return new Connector(name, "sink", Map.copyOf(config), running, List.of(running));
     }
 

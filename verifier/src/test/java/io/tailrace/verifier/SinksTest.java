@@ -27,7 +27,7 @@ class SinksTest {
         for (String setting : more.split(" ", -1)) {
             config.put(setting.split("=", 2)[0], setting.split("=", 2)[1]);
         }
-        Connector.State running = new Connector.State("RUNNING", "", "");
+        Connector.State running = new Connector.State("RUNNING", "");
         return Sinks.of(new Connector("s", "sink", config, running, List.of(running)), false);
     }
 

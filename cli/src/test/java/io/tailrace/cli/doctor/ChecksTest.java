@@ -123,7 +123,7 @@ class ChecksTest {
             String[] parts = setting.split("=", 2);
             config.compute(parts[0], (name, old) -> parts.length == 1 ? null : parts[1]);
         }
-        Connector.State running = new Connector.State("RUNNING", "w", "");
+        Connector.State running = new Connector.State("RUNNING", "");
         return new ConnectChecks("cdc", Set.of("cdc.k.t", "cdc-rows.k.t"))
                 .run(plugins, List.of(new Connector("jdbc", "sink", config, running, List.of(running))));
     }

@@ -6,15 +6,10 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
 
 /** Text with {@code ${name}} placeholders. What fills them is never read as a template. */
 public final class Template {
-    /** Accepts the settings that {@link #forNames} takes. */
-    public static final ConfigDef.Validator NAMES =
-            SinkSettings.parsedBy(Template::forNames, "text with ${keyspace}, ${table} or ${topic}");
-
     private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{([^{}]+)}");
 
     /** One more than there are variables, which stand between them. */
