@@ -45,7 +45,8 @@ record Agent(Rig rig, String prefix, int node, Path cdcRaw, Program program) imp
     }
 
     /** With the settings under which it is fastest. It is faster still without schemas, which its sink needs. */
-    static Agent debezium(Rig rig, List<Workload> tables, boolean withSchemas, Path cdcRaw) throws Exception {
+    static Agent debezium(Rig rig, List<Workload> tables, boolean withSchemas, Path cdcRaw, String... jvmOptions)
+            throws Exception {
         String prefix = rig.newName("debezium");
         for (Workload table : tables) {
             rig.kafka().create(table.topic(prefix));
@@ -96,6 +97,7 @@ record Agent(Rig rig, String prefix, int node, Path cdcRaw, Program program) imp
                 </configuration>""");
         List<String> arguments = new ArrayList<>(
                 List.of("-Xmx1g", "-Dcassandra.storagedir=" + folder, "-Dlogback.configurationFile=" + logging));
+        arguments.addAll(List.of(jvmOptions));
         Stream.of(OPENED_PACKAGES.split("\\s+", -1))
                 .forEach(opened -> arguments.add("--add-opens=" + opened + "=ALL-UNNAMED"));
         arguments.addAll(List.of(

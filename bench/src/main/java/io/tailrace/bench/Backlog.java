@@ -79,14 +79,14 @@ record Backlog(Workload workload, int writes, Path folder) {
     }
 
     /** Has each node begin a new segment, which dropping a table does. */
-static void endSegments(Rig rig) {
-rig.cql().execute("CREATE TABLE IF NOT EXISTS " + Rig.KEYSPACE + ".scratch (id int PRIMARY KEY)");
-rig.cql().execute("DROP TABLE " + Rig.KEYSPACE + ".scratch");
-}
+    static void endSegments(Rig rig) {
+        rig.cql().execute("CREATE TABLE IF NOT EXISTS " + Rig.KEYSPACE + ".scratch (id int PRIMARY KEY)");
+        rig.cql().execute("DROP TABLE " + Rig.KEYSPACE + ".scratch");
+    }
 
-/** Moves all that the nodes have captured so far away. */
-static void takeSegments(Rig rig, Path target) throws Exception {
-endSegments(rig);
+    /** Moves all that the nodes have captured so far away. */
+    static void takeSegments(Rig rig, Path target) throws Exception {
+        endSegments(rig);
         for (int node = 1; node <= rig.endpoints().cassandra().size(); node++) {
             Path to = Files.createDirectory(target.resolve(String.valueOf(node)));
             for (Path index : indexes(rig.node(node).resolve("cdc_raw"))) {

@@ -41,7 +41,7 @@ record Flow(List<Agent> agents, String group, List<Program> readers) implements 
                 rig.newFolder("bare"),
                 List.of(
                         "-XX:+UseParallelGC",
-                        "-Xms160m",
+                        "-XX:InitialRAMPercentage=0",
                         "-Xmn64m",
                         "-XX:FreqInlineSize=70",
                         "-XX:InlineSmallCode=1000",
@@ -78,7 +78,11 @@ record Flow(List<Agent> agents, String group, List<Program> readers) implements 
     /** Feeds a backlog that the agents have had before, once they have deleted it. */
     Costs repeat(Backlog backlog) throws Exception {
         for (Agent agent : agents) {
-            Waits.until("the agent to delete its segments", () -> { try (Stream<Path> files = Files.list(agent.cdcRaw())) { return files.noneMatch(file -> file.toString().endsWith(".log")); } });
+            Waits.until("the agent to delete its segments", () -> {
+                try (Stream<Path> files = Files.list(agent.cdcRaw())) {
+                    return files.noneMatch(file -> file.toString().endsWith(".log"));
+                }
+            });
         }
         return feed(backlog);
     }

@@ -45,14 +45,16 @@ final class Latencies {
                 Arrivals rows = Arrivals.inPostgres(rig, table.table())) {
             worker.add(table.table(), table.rowTopic(flow.prefix()), PostgresTables.ours(worker, table.table()));
             rows.delays(write(FAST));
-for (int run = 0; run < rig.runs(); run++) {
-Map<Long, Long> sent = write(FAST);
-report("Change topic at 2,000/s", changes.delays(sent), atMost(250));
-report("Postgres at 2,000/s", rows.delays(sent), atMost(1000));
-}
-Backlog.endSegments(rig);
-Waits.until("the agent to delete its segments", () -> Backlog.indexes(cdcRaw).isEmpty());
-// Both agents read the one cdc_raw. These few writes complete no segment, so neither takes any away.
+            for (int run = 0; run < rig.runs(); run++) {
+                Map<Long, Long> sent = write(FAST);
+                report("Change topic at 2,000/s", changes.delays(sent), atMost(250));
+                report("Postgres at 2,000/s", rows.delays(sent), atMost(1000));
+            }
+            Backlog.endSegments(rig);
+            Waits.until(
+                    "the agent to delete its segments",
+                    () -> Backlog.indexes(cdcRaw).isEmpty());
+            // Both agents read the one cdc_raw. These few writes complete no segment, so neither takes any away.
             try (Agent peer = Agent.debezium(rig, List.of(table), false, cdcRaw);
                     Arrivals peerChanges = Arrivals.inTopic(rig.kafka(), table.topic(peer.prefix()))) {
                 write(SLOW);
@@ -70,7 +72,7 @@ Waits.until("the agent to delete its segments", () -> Backlog.indexes(cdcRaw).is
                     report("Postgres at 100/s", rows.delays(sent), atMost(1000));
                 }
             }
-            
+
             for (int run = 0; run < rig.runs(); run++) {
                 figures.add(
                         "Agent when idle, % of a core",

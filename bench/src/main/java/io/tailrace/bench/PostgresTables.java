@@ -32,6 +32,7 @@ final class PostgresTables {
         settings.keySet().removeIf(name -> name.startsWith("transforms"));
         settings.put("connection.url", worker.rig().endpoints().jdbcUrl() + "?reWriteBatchedInserts=true");
         settings.put("collection.name.format", table);
+        settings.put("header.converter", "org.apache.kafka.connect.storage.StringConverter");
         settings.put("batch.size", "2000");
         settings.put("use.reduction.buffer", "true");
         settings.put("consumer.override.max.poll.records", "2000");
@@ -73,8 +74,8 @@ final class PostgresTables {
         return digest;
     }
 
-    /** Throws unless the table has the source's digest, and then drops it. */
-    static void requireAndDrop(Rig rig, String table, long digest) throws SQLException {
+    /** Throws unless the table has the source's digest. */
+    static void require(Rig rig, String table, long digest) throws SQLException {
         try (Connection connection = connect(rig);
                 Statement statement = connection.createStatement()) {
             long found = 0;
@@ -84,6 +85,13 @@ final class PostgresTables {
                 }
             }
             Waits.require("as the digest of " + table + " (did --dir hold other --rows?)", digest, found);
+        }
+    }
+
+    static void requireAndDrop(Rig rig, String table, long digest) throws SQLException {
+        require(rig, table, digest);
+        try (Connection connection = connect(rig);
+                Statement statement = connection.createStatement()) {
             statement.execute("DROP TABLE " + table);
             statement.execute("CHECKPOINT");
         }

@@ -33,6 +33,7 @@ record Sinks(Rig rig, Worker worker, Backlog backlog, String topic, String newer
                 String table = rig.newName("orders");
                 Map<String, String> settings = PostgresTables.ours(sinks.worker(), table);
                 double ours = sinks.write(figures, "Tailrace", "postgres", settings);
+                PostgresTables.require(rig, table, digest);
                 sinks.overwrite(figures, "postgres", settings);
                 PostgresTables.requireAndDrop(rig, table, digest);
                 double peer =
@@ -76,11 +77,14 @@ record Sinks(Rig rig, Worker worker, Backlog backlog, String topic, String newer
                 Jedis redis = new Jedis(URI.create(rig.endpoints().redis()), 60_000)) {
             // Or one side would pay for rewriting what the other had logged.
             redis.configSet("auto-aof-rewrite-percentage", "0");
+            // As Redis ships. The sandbox syncs every write, which would hold the bare client back.
+            redis.configSet("appendfsync", "everysec");
             redis.flushAll();
             Map<String, String> settings = sinks.worker().example("redis-mirror.json");
             settings.put("connection.url", rig.endpoints().redis());
             for (Figures figures : runs(rig, counted)) {
                 double ours = sinks.write(figures, "Tailrace", "redis", settings);
+                sinks.requireRows(redis);
                 sinks.overwrite(figures, "redis", settings);
                 sinks.requireAndFlush(redis);
                 double bare = figures.add("Bare client, rows/s", BareClients.redis(redis, rig.rows()));
@@ -91,9 +95,13 @@ record Sinks(Rig rig, Worker worker, Backlog backlog, String topic, String newer
         }
     }
 
-    private void requireAndFlush(Jedis redis) {
+    private void requireRows(Jedis redis) {
         Waits.require(
                 "rows in Redis", backlog.rows(), redis.keys(Rig.KEYSPACE + ":*").size());
+    }
+
+    private void requireAndFlush(Jedis redis) {
+        requireRows(redis);
         redis.flushAll();
     }
 

@@ -1,11 +1,10 @@
 package io.tailrace.agent;
 
-import java.util.function.BiConsumer;
-import io.tailrace.agent.decode.TableLayout;
 import io.tailrace.agent.decode.MutationDecoder;
 import io.tailrace.agent.decode.MutationDecoder.Outcome;
 import io.tailrace.agent.decode.MutationDecoder.Plain;
 import io.tailrace.agent.decode.MutationDecoder.Stuck;
+import io.tailrace.agent.decode.TableLayout;
 import io.tailrace.agent.segment.EntryHandler;
 import io.tailrace.agent.segment.SegmentName;
 import io.tailrace.agent.segment.Spool;
@@ -19,6 +18,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,7 +43,6 @@ final class Dispatcher implements EntryHandler {
     private String segmentFile = "";
     private long caughtUpTo;
     private boolean reloadedForTheseEntries;
-    
 
     Dispatcher(
             Node node,
@@ -129,22 +128,32 @@ final class Dispatcher implements EntryHandler {
     }
 
     private Outcome decode(ByteBuffer body, SegmentName segment, Position position) {
-        return MutationDecoder.decode(body, node.catalog().layouts(), new Changes(segment, position)); }
+        return MutationDecoder.decode(body, node.catalog().layouts(), new Changes(segment, position));
+    }
 
-/** Takes the changes of one mutation. */
-private final class Changes implements BiConsumer<TableLayout, Change> {
-private final SegmentName segment;
-private final Position position;
-private int taken;
+    /** Takes the changes of one mutation. */
+    private final class Changes implements BiConsumer<TableLayout, Change> {
+        private final SegmentName segment;
+        private final Position position;
+        private int taken;
 
-Changes(SegmentName segment, Position position) { this.segment = segment; this.position = position; }
+        Changes(SegmentName segment, Position position) {
+            this.segment = segment;
+            this.position = position;
+        }
 
-@Override public void accept(TableLayout layout, Change change) {
-TableDefinition table = layout.definition();
-int index = taken++;
-long generation = node.captures().generationOf(table, segment.id(), position.offset());
-String refusal = generation == Generation.NONE ? null : publisher.publish(table, change, position, generation);
-if (refusal != null) { parking.parkChange(table, change, position, generation, index, refusal); } } }
+        @Override
+        public void accept(TableLayout layout, Change change) {
+            TableDefinition table = layout.definition();
+            int index = taken++;
+            long generation = node.captures().generationOf(table, segment.id(), position.offset());
+            String refusal =
+                    generation == Generation.NONE ? null : publisher.publish(table, change, position, generation);
+            if (refusal != null) {
+                parking.parkChange(table, change, position, generation, index, refusal);
+            }
+        }
+    }
 
     /** Nothing tells whose changes the bytes were, so every table is resynced. */
     @Override

@@ -20,7 +20,7 @@ import org.slf4j.LoggerFactory;
 /** Takes the snapshots that are due, one at a time, on a thread and a producer of their own beside the commit log's. */
 final class Snapshots implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Snapshots.class);
-    private static final Duration IDLE = Duration.ofMillis(250);
+    private static final Duration IDLE = Duration.ofMillis(500);
     private static final Duration FAREWELL = Duration.ofSeconds(2);
     private static final long FIRST_RETRY_MILLIS = 5_000;
     private static final long LAST_RETRY_MILLIS = 3_600_000;

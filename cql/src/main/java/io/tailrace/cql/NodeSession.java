@@ -1,12 +1,12 @@
 package io.tailrace.cql;
 
-import com.datastax.oss.driver.api.core.type.codec.TypeCodec;
-import com.datastax.oss.driver.api.core.type.codec.TypeCodecs;
 import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.DriverException;
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.loadbalancing.NodeDistance;
 import com.datastax.oss.driver.api.core.servererrors.UnauthorizedException;
+import com.datastax.oss.driver.api.core.type.codec.TypeCodec;
+import com.datastax.oss.driver.api.core.type.codec.TypeCodecs;
 import io.tailrace.core.SetupException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -29,9 +29,10 @@ public final class NodeSession implements AutoCloseable {
     public record Status(String cluster, UUID hostId, UUID schemaVersion, Map<UUID, Truncation> truncations) {}
 
     /** The driver would work this out by reflection, for every few entries of the log. */
-private static final TypeCodec<Map<UUID, ByteBuffer>> TRUNCATIONS = TypeCodecs.mapOf(TypeCodecs.UUID, TypeCodecs.BLOB);
+    private static final TypeCodec<Map<UUID, ByteBuffer>> TRUNCATIONS =
+            TypeCodecs.mapOf(TypeCodecs.UUID, TypeCodecs.BLOB);
 
-private final InetSocketAddress address;
+    private final InetSocketAddress address;
     private final DriverSettings settings;
     private @Nullable CqlSession session;
     private @Nullable Boolean cdcDisabled;

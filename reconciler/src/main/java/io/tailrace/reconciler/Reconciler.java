@@ -1,6 +1,5 @@
 package io.tailrace.reconciler;
 
-import java.util.Locale;
 import io.tailrace.config.PipelineSettings;
 import io.tailrace.core.SetupException;
 import io.tailrace.metrics.MetricsServer;
@@ -11,6 +10,7 @@ import io.tailrace.topic.Topics;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
@@ -44,8 +44,8 @@ public final class Reconciler {
      */
     public static void run(Path configFile) {
         // Streams formats numbers for every record, logged or not, and any other locale looks up its digits each time.
-Locale.setDefault(Locale.Category.FORMAT, Locale.US);
-ReconcilerSettings settings = ReconcilerSettings.load(configFile);
+        Locale.setDefault(Locale.Category.FORMAT, Locale.US);
+        ReconcilerSettings settings = ReconcilerSettings.load(configFile);
         PipelineSettings pipeline = settings.pipeline();
         Properties properties = settings.streams();
         pipeline.registry().check();

@@ -107,8 +107,8 @@ final class Service extends Server {
                 new ProcessBuilder(launcher.toString(), part.processName(), "--config", file.toString());
         Files.createDirectories(folder.resolve("tmp"));
         List<String> flags = new ArrayList<>(Jvm.flags(512));
-// The launcher chooses the collector, as it does for an operator.
-flags.removeIf(flag -> flag.endsWith("GC"));
+        // The launcher chooses the collector, as it does for an operator.
+        flags.removeIf(flag -> flag.endsWith("GC"));
         // Relative, because the launcher splits these options at spaces.
         flags.add("-Djava.io.tmpdir=tmp");
         command.environment().put("TAILRACE_JAVA_OPTS", String.join(" ", flags));

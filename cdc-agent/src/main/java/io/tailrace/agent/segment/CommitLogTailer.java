@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class CommitLogTailer implements Closeable {
     private static final int WINDOW_BYTES = 256 << 10;
-private static final long LISTING_MILLIS = 250;
+    private static final long LISTING_MILLIS = 500;
 
     private final SegmentFolders folders;
     private final TailOptions options;
@@ -32,8 +32,8 @@ private static final long LISTING_MILLIS = 250;
     private final Map<SegmentName, Segment> segments = new HashMap<>();
     private long newestWithData;
     private long readUpTo;
-private long polledAt;
-private @Nullable Progress lastProgress;
+    private long polledAt;
+    private @Nullable Progress lastProgress;
 
     /** Resumes at the given positions. A segment that has none is read from its start. */
     public CommitLogTailer(
@@ -45,27 +45,29 @@ private @Nullable Progress lastProgress;
     }
 
     /**
- * As {@link #poll}, but for a quarter of a second after that it only looks at the tails of the segments being written,
- * which is far cheaper. Cassandra makes each segment ahead of need, so the next is known before it gets entries.
- */
-public Progress follow(EntryHandler handler) throws IOException {
-Progress last = lastProgress;
-if (last != null && !last.more() && Math.abs(clock.millis() - polledAt) < LISTING_MILLIS && !hasNews()) {
-return new Progress(last.positions(), List.of(), last.readUpTo(), false);
-}
-polledAt = clock.millis();
-lastProgress = poll(handler);
-return lastProgress;
-}
+     * As {@link #poll}, but for half a second after that it only looks at the tails of the segments being written,
+     * which is far cheaper. Cassandra makes each segment ahead of need, so the next is known before it gets entries.
+     */
+    public Progress follow(EntryHandler handler) throws IOException {
+        Progress last = lastProgress;
+        if (last != null && !last.more() && Math.abs(clock.millis() - polledAt) < LISTING_MILLIS && !hasNews()) {
+            return new Progress(last.positions(), List.of(), last.readUpTo(), false);
+        }
+        polledAt = clock.millis();
+        lastProgress = poll(handler);
+        return lastProgress;
+    }
 
-private boolean hasNews() throws IOException {
-for (Map.Entry<SegmentName, Segment> segment : segments.entrySet()) {
-if (segment.getValue().hasNews(segment.getKey().id() < newestWithData)) { return true; }
-}
-return false;
-}
+    private boolean hasNews() throws IOException {
+        for (Map.Entry<SegmentName, Segment> segment : segments.entrySet()) {
+            if (segment.getValue().hasNews(segment.getKey().id() < newestWithData)) {
+                return true;
+            }
+        }
+        return false;
+    }
 
-/** Hands over what is new, or about a megabyte of it. */
+    /** Hands over what is new, or about a megabyte of it. */
     public Progress poll(EntryHandler handler) throws IOException {
         long now = clock.millis();
         Map<SegmentName, Path> listed = folders.list();

@@ -90,9 +90,11 @@ final class Segment implements Closeable {
         return now - soleLinkSince >= ABANDONED_AFTER_MILLIS;
     }
 
-    boolean hasNews(boolean superseded) throws IOException { return !done && !(superseded && drained) && reader.hasNewSection(); }
+    boolean hasNews(boolean superseded) throws IOException {
+        return !done && !(superseded && drained) && reader.hasNewSection();
+    }
 
-/** The time before which all that was logged here has been handed over. */
+    /** The time before which all that was logged here has been handed over. */
     long readUpTo(long now) {
         return drained ? now : readUpTo;
     }

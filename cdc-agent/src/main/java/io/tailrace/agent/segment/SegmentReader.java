@@ -60,9 +60,11 @@ final class SegmentReader implements Closeable {
     }
 
     /** Whether the marker at the tail has been written, which takes one read. */
-boolean hasNewSection() throws IOException { return header != null && markers.next(position, Integer.MAX_VALUE) != Markers.BLANK; }
+    boolean hasNewSection() throws IOException {
+        return header != null && markers.next(position, Integer.MAX_VALUE) != Markers.BLANK;
+    }
 
-/** Whether an entry waits behind the blank marker at the tail. */
+    /** Whether an entry waits behind the blank marker at the tail. */
     boolean hasUnmarkedEntries() throws IOException {
         ByteBuffer next = file.read(position + Markers.BYTES, Long.BYTES);
         return header != null && next.remaining() == Long.BYTES && next.getLong(0) != 0;

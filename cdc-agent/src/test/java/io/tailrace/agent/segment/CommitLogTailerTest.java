@@ -58,25 +58,26 @@ class CommitLogTailerTest {
     }
 
     @Test
-void followingSeesANewSectionAtOnceAndANewSegmentWithinAQuarterOfASecond() throws IOException {
-FakeSegment segment = new FakeSegment(dir, ID).write("a").mark();
-tailer.follow(log);
-now += 50;
-segment.write("b").mark();
-long readUpTo = tailer.follow(log).readUpTo();
-assertThat(log.texts()).containsExactly("a", "b");
+    void followingSeesANewSectionAtOnceAndANewSegmentWithinHalfASecond() throws IOException {
+        FakeSegment segment = new FakeSegment(dir, ID).write("a").mark();
+        tailer.follow(log);
+        now += 50;
+        segment.write("b").mark();
+        long readUpTo = tailer.follow(log).readUpTo();
+        assertThat(log.texts()).containsExactly("a", "b");
 
-now += 50;
-new FakeSegment(dir, ID + 1).write("c").mark();
-assertThat(tailer.follow(log).readUpTo()).isEqualTo(readUpTo);
-assertThat(log.texts()).containsExactly("a", "b");
+        now += 50;
+        new FakeSegment(dir, ID + 1).write("c").mark();
+        assertThat(tailer.follow(log).readUpTo()).isEqualTo(readUpTo);
+        assertThat(log.texts()).containsExactly("a", "b");
 
-now += 200;
-assertThat(tailer.follow(log).readUpTo()).isEqualTo(now);
-assertThat(log.texts()).containsExactly("a", "b", "c");
-}
+        now += 450;
+        assertThat(tailer.follow(log).readUpTo()).isEqualTo(now);
+        assertThat(log.texts()).containsExactly("a", "b", "c");
+    }
 
-@Test void readsMarkedEntriesAheadOfTheIndexAndResumesAfterThem() throws IOException {
+    @Test
+    void readsMarkedEntriesAheadOfTheIndexAndResumesAfterThem() throws IOException {
         FakeSegment segment = new FakeSegment(dir, ID).write("a", "b").mark().write("c");
         Progress progress = poll();
         assertThat(log.texts()).containsExactly("a", "b");

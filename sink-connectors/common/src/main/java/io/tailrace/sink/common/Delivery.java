@@ -17,10 +17,9 @@ final class Delivery {
 
     record Outcome(List<RowEvent> landed, List<Rejection> rejections) {}
 
-    
     private final List<List<RowEvent>> writes;
     private final List<Rejection> unreadable = new ArrayList<>();
-private boolean onlyInserts = true;
+    private boolean onlyInserts = true;
 
     Delivery(Collection<SinkRecord> records, RowEventReader reader, boolean needsEveryVersion, SinkSettings settings) {
         boolean truncates = settings.truncates();
@@ -30,7 +29,7 @@ private boolean onlyInserts = true;
                 RowEvent event = reader.read(record);
                 if (truncates || !event.isDelete() || !KEPT_CAUSES.contains(String.valueOf(event.detail("cause")))) {
                     batch.add(event);
-onlyInserts &= event.isInsert();
+                    onlyInserts &= event.isInsert();
                 }
             } catch (RejectedRowException e) {
                 unreadable.add(new Rejection(
@@ -41,9 +40,11 @@ onlyInserts &= event.isInsert();
         writes = batch.writes(settings.batchSize());
     }
 
-    boolean onlyInserts() { return onlyInserts; }
+    boolean onlyInserts() {
+        return onlyInserts;
+    }
 
-/** After a {@link TargetUnavailableException} it may be called again, and then writes everything again. */
+    /** After a {@link TargetUnavailableException} it may be called again, and then writes everything again. */
     Outcome writeTo(RowWriter target) {
         Outcome outcome = new Outcome(new ArrayList<>(), new ArrayList<>(unreadable));
         for (List<RowEvent> events : writes) {

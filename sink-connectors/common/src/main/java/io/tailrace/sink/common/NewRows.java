@@ -14,15 +14,22 @@ public final class NewRows {
     private int wait;
     private int left;
 
-    /** Call {@link #settle} if it says yes. */
+    /** If it says yes, the bet counts as lost until {@link #settle} says otherwise: it may be what breaks the connection. */
     public boolean areLikely(List<RowEvent> events) {
-        return events.size() >= FEWEST_ROWS && events.stream().allMatch(RowEvent::isInsert) && left-- <= 0;
+        if (events.size() < FEWEST_ROWS || !events.stream().allMatch(RowEvent::isInsert) || left-- > 0) {
+            return false;
+        }
+        wait = Math.min(LONGEST_WAIT, 2 * wait + 1);
+        left = wait;
+        return true;
     }
 
     /** Returns whether the bet was won. */
     public boolean settle(boolean wereNew) {
-        wait = wereNew ? 0 : Math.min(LONGEST_WAIT, 2 * wait + 1);
-        left = wait;
+        if (wereNew) {
+            wait = 0;
+            left = 0;
+        }
         return wereNew;
     }
 }

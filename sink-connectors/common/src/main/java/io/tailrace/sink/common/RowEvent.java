@@ -31,9 +31,11 @@ public record RowEvent(
     }
 
     /** An unwrapped record does not show whether it is one. */
-boolean isInsert() { return after != null && before == null && !isUnwrapped(); }
+    boolean isInsert() {
+        return after != null && before == null && !isUnwrapped();
+    }
 
-/** The row as a JSON object, by its real column names. A delete has none. Throws {@link RejectedRowException}. */
+    /** The row as a JSON object, by its real column names. A delete has none. Throws {@link RejectedRowException}. */
     public String json() {
         return JsonValues.row(shape, Objects.requireNonNull(after, "A delete has no row"));
     }

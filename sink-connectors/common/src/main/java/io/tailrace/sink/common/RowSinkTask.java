@@ -21,8 +21,6 @@ import org.jspecify.annotations.Nullable;
 public abstract class RowSinkTask<S extends SinkSettings> extends SinkTask {
     private static final long MAX_BACKOFF_MILLIS = 30_000;
 
-    
-
     private static final long BACKLOG_POLL_MILLIS = 20;
 
     private record Started(SinkSettings settings, WriteBehind behind) {}
@@ -30,7 +28,7 @@ public abstract class RowSinkTask<S extends SinkSettings> extends SinkTask {
     private final RowEventReader reader = new RowEventReader();
     private final SinkMetrics metrics = new SinkMetrics(Clock.systemUTC());
     private final PromptCommits commits = new PromptCommits(Clock.systemUTC());
-    
+
     private @Nullable Started started;
     private long firstBackoffMillis;
     private long backoffMillis;
@@ -62,7 +60,7 @@ public abstract class RowSinkTask<S extends SinkSettings> extends SinkTask {
     public final void put(Collection<SinkRecord> records) {
         Started task = Objects.requireNonNull(started, "The task is not started");
         WriteBehind behind = task.behind();
-Delivery delivery = new Delivery(records, reader, behind.needsEveryVersion(), task.settings());
+        Delivery delivery = new Delivery(records, reader, behind.needsEveryVersion(), task.settings());
         boolean hasWork = behind.isBusy() || !records.isEmpty();
         try {
             behind.write(delivery, records, this::take);

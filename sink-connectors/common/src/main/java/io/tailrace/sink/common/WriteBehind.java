@@ -52,7 +52,10 @@ final class WriteBehind {
      */
     void write(Delivery delivery, Collection<SinkRecord> records, Consumer<Delivery.Outcome> taker) {
         boolean isLarge = records.size() >= LARGE_POLL;
-        boolean mayOverlap = isLarge && delivery.onlyInserts() && isBusy() && unfinished.getLast().delivery().onlyInserts();
+        boolean mayOverlap = isLarge
+                && delivery.onlyInserts()
+                && isBusy()
+                && unfinished.getLast().delivery().onlyInserts();
         while (unfinished.size() > (mayOverlap ? 1 : 0)) {
             Unfinished oldest = unfinished.getFirst();
             taker.accept(oldest.lane().finish(oldest.delivery()));
@@ -80,7 +83,9 @@ final class WriteBehind {
     private static Map<TopicPartition, Long> firstOffsets(Collection<SinkRecord> records) {
         Map<TopicPartition, Long> offsets = new HashMap<>();
         for (SinkRecord record : records) {
-            offsets.putIfAbsent(new TopicPartition(record.originalTopic(), record.originalKafkaPartition()), record.originalKafkaOffset());
+            offsets.putIfAbsent(
+                    new TopicPartition(record.originalTopic(), record.originalKafkaPartition()),
+                    record.originalKafkaOffset());
         }
         return offsets;
     }
@@ -89,8 +94,10 @@ final class WriteBehind {
     Map<TopicPartition, OffsetAndMetadata> committable(Map<TopicPartition, OffsetAndMetadata> handedOver) {
         Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>(handedOver);
         for (Unfinished poll : unfinished) {
-            poll.firstOffsets().forEach((partition, start) -> offsets.computeIfPresent(
-                    partition, (unused, offset) -> offset.offset() > start ? new OffsetAndMetadata(start) : offset));
+            poll.firstOffsets()
+                    .forEach((partition, start) -> offsets.computeIfPresent(
+                            partition,
+                            (unused, offset) -> offset.offset() > start ? new OffsetAndMetadata(start) : offset));
         }
         return offsets;
     }

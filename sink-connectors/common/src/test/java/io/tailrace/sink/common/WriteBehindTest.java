@@ -1,12 +1,12 @@
 package io.tailrace.sink.common;
 
-import java.util.ArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.tailrace.sink.contract.Events;
 import io.tailrace.sink.contract.Sink;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -97,32 +97,35 @@ class WriteBehindTest {
     }
 
     @Test
-void twoPollsOfInsertsOverlapAndOffsetsWaitForTheEarlier() {
-task.put(poll(0, 500));
-task.put(poll(500, 500));
-assertThat(committable(0, 1000)).isZero();
+    void twoPollsOfInsertsOverlapAndOffsetsWaitForTheEarlier() {
+        task.put(poll(0, 500));
+        task.put(poll(500, 500));
+        assertThat(committable(0, 1000)).isZero();
 
-answers.addAll(List.of(() -> {}, () -> {}));
-task.put(poll(1000, 500));
+        answers.addAll(List.of(() -> {}, () -> {}));
+        task.put(poll(1000, 500));
 
-assertThat(committable(0, 1500)).isEqualTo(500);
-answers.add(() -> {});
-task.put(List.of());
-assertThat(held).hasSize(1500);
-}
+        assertThat(committable(0, 1500)).isEqualTo(500);
+        answers.add(() -> {});
+        task.put(List.of());
+        assertThat(held).hasSize(1500);
+    }
 
-/** Monotonic, however briefly the target remembers deletes. */
-@Test
-void aPollWithADeleteWaitsForTheOneBefore() {
-answers.add(() -> { throw new TargetUnavailableException("The target is away."); });
-task.put(poll(0, 500));
-List<SinkRecord> next = new ArrayList<>(poll(500, 500));
-next.add(EVENTS.tombstone(2, 1));
+    /** Monotonic, however briefly the target remembers deletes. */
+    @Test
+    void aPollWithADeleteWaitsForTheOneBefore() {
+        answers.add(() -> {
+            throw new TargetUnavailableException("The target is away.");
+        });
+        task.put(poll(0, 500));
+        List<SinkRecord> next = new ArrayList<>(poll(500, 500));
+        next.add(EVENTS.tombstone(2, 1));
 
-assertThatThrownBy(() -> task.put(next)).isInstanceOf(RetriableException.class);
-}
+        assertThatThrownBy(() -> task.put(next)).isInstanceOf(RetriableException.class);
+    }
 
-@Test void aRejectionThatFailsTheTaskLeavesItsOffsetUncommitted() {
+    @Test
+    void aRejectionThatFailsTheTaskLeavesItsOffsetUncommitted() {
         refusesFirstRow = true;
         answers.add(() -> {});
         task.put(poll(0, 500));

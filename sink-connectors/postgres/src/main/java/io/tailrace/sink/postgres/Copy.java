@@ -48,6 +48,11 @@ final class Copy {
     }
 
     private static String escape(@Nullable String cell) {
-        return cell == null ? "\\N" : cell.replace("\\", "\\\\").replace("\t", "\\t").replace("\n", "\\n").replace("\r", "\\r");
+        return cell == null
+                ? "\\N"
+                : cell.replace("\\", "\\\\")
+                        .replace("\t", "\\t")
+                        .replace("\n", "\\n")
+                        .replace("\r", "\\r");
     }
 }

@@ -117,9 +117,21 @@ final class PostgresTypes {
         }
     }
 
+    /** The spelling must stay, since a user's table may hold it as a key of text. */
     private static String timestamp(LocalDateTime moment) {
-        String time = " " + moment.toLocalTime() + "+00";
-        return date(moment.toLocalDate(), time, LAST_TIMESTAMP_YEAR);
+        StringBuilder time = new StringBuilder(" ")
+                .append(twoDigits(moment.getHour()))
+                .append(':')
+                .append(twoDigits(moment.getMinute()))
+                .append(':')
+                .append(twoDigits(moment.getSecond()));
+        if (moment.getNano() != 0) {
+            time.append('.');
+        }
+        for (int left = moment.getNano(), unit = 100_000_000; left != 0; left %= unit, unit /= 10) {
+            time.append(left / unit);
+        }
+        return date(moment.toLocalDate(), time.append("+00").toString(), LAST_TIMESTAMP_YEAR);
     }
 
     private static String date(LocalDate date, String time, int lastYear) {

@@ -1,5 +1,6 @@
 package io.tailrace.sink.postgres;
 
+import io.tailrace.sink.common.NewRows;
 import io.tailrace.sink.common.RowEvent;
 import io.tailrace.sink.common.RowWriter;
 import io.tailrace.sink.common.SourceTable;
@@ -18,6 +19,9 @@ final class PostgresWriter implements RowWriter {
     private final PostgresSettings settings;
     private final Target.Format tableNames;
     private final Map<Target, TableWriter> tables = new HashMap<>();
+    /** These outlast a failure, which a bet may have caused. */
+    private final Map<Target, NewRows> bets = new HashMap<>();
+
     private @Nullable Session session;
 
     PostgresWriter(PostgresSettings settings) {
@@ -40,7 +44,10 @@ final class PostgresWriter implements RowWriter {
         boolean wasKnown = tables.containsKey(table);
         Session open = session();
         try {
-            return tables.computeIfAbsent(table, name -> new TableWriter(open, name, settings))
+            return tables.computeIfAbsent(
+                            table,
+                            name -> new TableWriter(
+                                    open, name, settings, bets.computeIfAbsent(name, unused -> new NewRows())))
                     .write(events);
         } catch (SQLException e) {
             close();

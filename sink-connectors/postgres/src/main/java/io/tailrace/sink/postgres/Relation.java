@@ -26,9 +26,13 @@ record Relation(long oid, String fingerprint, boolean isOurs, Map<String, Attrib
     /** One that ON CONFLICT can use. */
     record UniqueKey(String name, Set<String> columns, boolean nullsAreEqual) {}
 
-    /** An expression of a table's oid that changes with any column's name or type. */
-    static final String FINGERPRINT =
-            "(SELECT md5(coalesce(string_agg(concat_ws(':', attname, atttypid, atttypmod), ',' ORDER BY attnum), '')) FROM pg_attribute WHERE attrelid = ?::oid AND attnum > 0)";
+    /** An expression of a table's oid that changes with any column's name or type, and with any unique index. */
+    static final String FINGERPRINT = """
+            (SELECT md5(concat(
+                (SELECT string_agg(concat_ws(':', attname, atttypid, atttypmod), ',' ORDER BY attnum)
+                 FROM pg_attribute WHERE attrelid = r.id AND attnum > 0),
+                (SELECT array_agg(indexrelid ORDER BY indexrelid) FROM pg_index WHERE indrelid = r.id AND indisunique)))
+             FROM (SELECT ?::oid) r(id))""";
 
     private static final String COLUMNS = """
             WITH RECURSIVE a(name, type, declared, generated) AS (

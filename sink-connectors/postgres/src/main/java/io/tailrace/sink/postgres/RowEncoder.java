@@ -47,14 +47,18 @@ final class RowEncoder {
         return toStore(event, event.isDelete() ? event.before() : event.after());
     }
 
-    EncodedRow toStore(RowEvent event, @Nullable Struct image) { return new EncodedRow(event, false, keyHash(event), cells(event, image)); }
+    EncodedRow toStore(RowEvent event, @Nullable Struct image) {
+        return new EncodedRow(event, false, keyHash(event), cells(event, image));
+    }
 
-List<@Nullable String> cells(RowEvent event, @Nullable Struct image) { List<@Nullable String> cells = keyCells(event);
+    List<@Nullable String> cells(RowEvent event, @Nullable Struct image) {
+        List<@Nullable String> cells = keyCells(event);
         for (SourceColumn source : sources) {
             cells.add(source == null || image == null ? null : cell(source.name(), image, source.field(), false));
         }
         layout.mode().marks().forEach(mark -> cells.add(mark.of(event)));
-        return cells; }
+        return cells;
+    }
 
     EncodedRow toDelete(RowEvent event) {
         return new EncodedRow(event, true, keyHash(event), keyCells(event));

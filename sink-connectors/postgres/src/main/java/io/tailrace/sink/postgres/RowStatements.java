@@ -1,9 +1,9 @@
 package io.tailrace.sink.postgres;
 
-import io.tailrace.sink.common.RowEvent;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
+import io.tailrace.sink.common.RowEvent;
 import io.tailrace.sink.postgres.Layout.Column;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -71,13 +71,19 @@ final class RowStatements {
 
     /** Returns false, having written nothing, if a delete of any of the rows is on record. It throws if one is there. */
     boolean storeNew(List<RowEvent> events, RowEncoder encoder) throws SQLException {
-List<EncodedRow> rows = inLockOrder(events.stream().map(event -> new EncodedRow(event, false, encoder.keyHash(event), List.of())).toList());
+        List<EncodedRow> rows = inLockOrder(events.stream()
+                .map(event -> new EncodedRow(event, false, encoder.keyHash(event), List.of()))
+                .toList());
         Object hashes = rows.stream().map(EncodedRow::keyHash).toArray(byte[][]::new);
         if (!session.column("SELECT 1 FROM " + deletes + " WHERE key_hash = ANY (?::bytea[]) LIMIT 1", hashes)
                 .isEmpty()) {
             return false;
         }
-        Copy.rows(session, table + " " + names(), rows.stream().map(EncodedRow::event).toList(), encoder);
+        Copy.rows(
+                session,
+                table + " " + names(),
+                rows.stream().map(EncodedRow::event).toList(),
+                encoder);
         return true;
     }
 

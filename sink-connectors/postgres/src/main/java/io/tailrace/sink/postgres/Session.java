@@ -19,11 +19,12 @@ final class Session implements AutoCloseable {
     /**
      * The timeouts keep a waiting ALTER TABLE, or a frozen task, from blocking others for long. The planner settings
      * make every key a probe of an index: a plan that was cached while a table was small would go on scanning it.
+     * Nothing is read during a COPY, so a trigger's notices would fill the socket and stop it.
      */
     private static final String TRANSACTION_SETTINGS = "SELECT set_config('lock_timeout', '10s', true),"
             + " set_config('idle_in_transaction_session_timeout', '60s', true), set_config('jit', 'off', true),"
             + " set_config('enable_seqscan', 'off', true), set_config('enable_hashjoin', 'off', true),"
-            + " set_config('enable_mergejoin', 'off', true); ";
+            + " set_config('enable_mergejoin', 'off', true), set_config('client_min_messages', 'error', true); ";
 
     private final Connection connection;
 

@@ -28,9 +28,10 @@ final class TableWriter {
     private final Mode mode;
     private final Catalog catalog;
     private final Migrator migrator;
-    private final NewRows newRows = new NewRows();
+    private final NewRows newRows;
 
-    TableWriter(Session session, Target target, PostgresSettings settings) {
+    TableWriter(Session session, Target target, PostgresSettings settings, NewRows newRows) {
+        this.newRows = newRows;
         this.session = session;
         this.target = target;
         this.settings = settings;
@@ -46,8 +47,12 @@ final class TableWriter {
             List<Rejection> rejections = new ArrayList<>();
             List<List<RowEvent>> accepted = migrateFor(groups, rejections);
             Stored current = migrator.known();
-            if (current == null || (accepted.size() == 1 && newRows.areLikely(accepted.get(0)) && newRows.settle(applyAsNew(current, accepted.get(0))))
-|| (apply(current, encode(current, accepted, rejections), rejections) && apply(current, bareDeletes(current, accepted, rejections), new ArrayList<>()))) {
+            if (current == null
+                    || (accepted.size() == 1
+                            && newRows.areLikely(accepted.get(0))
+                            && newRows.settle(applyAsNew(current, accepted.get(0))))
+                    || (apply(current, encode(current, accepted, rejections), rejections)
+                            && apply(current, bareDeletes(current, accepted, rejections), new ArrayList<>()))) {
                 return rejections;
             }
             migrator.forget(); // Another task has changed the table. Repeating what was written does no harm.
@@ -122,15 +127,20 @@ final class TableWriter {
 
     /** False, with nothing written, if Postgres will not take them so. The usual way then finds out why. */
     private boolean applyAsNew(Stored current, List<RowEvent> events) throws SQLException {
-RowEncoder encoder = new RowEncoder(target, current, events.get(0).shape());
+        RowEncoder encoder = new RowEncoder(target, current, events.get(0).shape());
         try {
-            if (catalog.lockAt(current, false) && new RowStatements(session, target, current).storeNew(events, encoder)) {
+            if (catalog.lockAt(current, false)
+                    && new RowStatements(session, target, current).storeNew(events, encoder)) {
                 session.commit();
                 return true;
             }
         } catch (RejectedRowException e) {
-// The usual way reports it.
-} catch (SQLException e) { if (new SqlFailure(e).willPass()) { throw e; } }
+            // The usual way reports it.
+        } catch (SQLException e) {
+            if (new SqlFailure(e).willPass()) {
+                throw e;
+            }
+        }
         session.rollback();
         return false;
     }

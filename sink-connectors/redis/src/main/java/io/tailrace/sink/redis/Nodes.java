@@ -1,16 +1,16 @@
 package io.tailrace.sink.redis;
 
-import java.util.Iterator;
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import redis.clients.jedis.Connection;
@@ -103,17 +103,21 @@ final class Nodes implements AutoCloseable {
     }
 
     /** Sends each command to the first node as soon as it is made. The replies may be errors, redirections among them. */
-List<Object> stream(Stream<Command> commands) {
-return sockets.watch(() -> {
-int sent = 0;
-for (Iterator<Command> each = commands.iterator(); each.hasNext(); sent++) { send(connectionTo(candidates.get(0)), each.next()); }
-return connectionTo(candidates.get(0)).getMany(sent);
-});
-}
+    List<Object> stream(Stream<Command> commands) {
+        return sockets.watch(() -> {
+            int sent = 0;
+            for (Iterator<Command> each = commands.iterator(); each.hasNext(); sent++) {
+                send(connectionTo(candidates.get(0)), each.next());
+            }
+            return connectionTo(candidates.get(0)).getMany(sent);
+        });
+    }
 
-private static void send(Connection connection, Command command) { connection.sendCommand(command.name(),  command.arguments().toArray(new String[0])); }
+    private static void send(Connection connection, Command command) {
+        connection.sendCommand(command.name(), command.arguments().toArray(new String[0]));
+    }
 
-private Map<Attempt, JedisDataException> errorsOf(
+    private Map<Attempt, JedisDataException> errorsOf(
             List<Attempt> attempts, List<Command> commands, BiConsumer<Integer, @Nullable Object> answered) {
         for (Attempt attempt : attempts) {
             Connection connection = connectionTo(attempt.node());

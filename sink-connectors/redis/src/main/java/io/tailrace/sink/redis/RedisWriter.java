@@ -1,7 +1,5 @@
 package io.tailrace.sink.redis;
 
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import io.tailrace.sink.common.NewRows;
 import io.tailrace.sink.common.RejectedRowException;
 import io.tailrace.sink.common.RowEvent;
@@ -9,11 +7,11 @@ import io.tailrace.sink.common.RowWriter;
 import io.tailrace.sink.common.SourceTable;
 import io.tailrace.sink.common.TargetUnavailableException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.connect.errors.ConnectException;
-import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.exceptions.JedisException;
 
 /** Sends a batch's commands as one pipeline, and looks at every reply. */
@@ -50,18 +48,18 @@ final class RedisWriter implements RowWriter {
 
     /** False if any row is not new or does not fit, or if the server refuses the command, as a cluster does. */
     private boolean writeAsNew(Mirror mirror, List<RowEvent> events) {
-Stream<Command> commands = IntStream.iterate(0, at -> at < events.size(), at -> at + NEW_ROWS_AT_ONCE)
-.mapToObj(at -> mirror.storeNew(events.subList(at, Math.min(events.size(), at + NEW_ROWS_AT_ONCE))));
-try {
-return nodes.stream(commands).stream().allMatch(Long.valueOf(1)::equals);
-} catch (RejectedRowException e) {
-// The replies to the commands before it are still to come.
-nodes.close();
-return false;
-}
-}
+        Stream<Command> commands = IntStream.iterate(0, at -> at < events.size(), at -> at + NEW_ROWS_AT_ONCE)
+                .mapToObj(at -> mirror.storeNew(events.subList(at, Math.min(events.size(), at + NEW_ROWS_AT_ONCE))));
+        try {
+            return nodes.stream(commands).stream().allMatch(Long.valueOf(1)::equals);
+        } catch (RejectedRowException e) {
+            // The replies to the commands before it are still to come.
+            nodes.close();
+            return false;
+        }
+    }
 
-private void writeEach(List<RowEvent> events, BiConsumer<RowEvent, String> rejected) {
+    private void writeEach(List<RowEvent> events, BiConsumer<RowEvent, String> rejected) {
         List<Command> commands = new ArrayList<>();
         List<RowEvent> causes = new ArrayList<>();
         for (RowEvent event : events) {

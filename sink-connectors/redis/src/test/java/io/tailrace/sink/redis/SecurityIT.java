@@ -56,7 +56,8 @@ class SecurityIT {
                 file("client.pem"));
         server.call(redis -> redis.aclSetUser(
                 "mirror",
-                "on >secret ~shop:* ~__tailrace:* +eval +get +type +mset +set +del +asking +select".split(" ")));
+                "on >secret ~shop:* ~__tailrace:* +eval +get +type +mset +msetnx +set +del +asking +select"
+                        .split(" ")));
         server.call(redis -> redis.aclSetUser("invalidate", "on >secret ~shop:* +ping +unlink".split(" ")));
     }
 
