@@ -29,13 +29,8 @@ final class Drains {
                         atLeast(5));
             }
             try (Agent agent = Agent.debezium(
-                    rig,
-                    tables,
-                    false,
-                    rig.newFolder("cdc_raw"),
-                    "-XX:TieredStopAtLevel=1",
-                    "-XX:C1MaxInlineSize=70",
-                    "-XX:+UseSerialGC")) {
+                    rig, tables, false, rig.newFolder("cdc_raw"), "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")) {
+
                 figures.add(
                         "The same with our JVM options",
                         report(figures, "Debezium with our JVM options", agent, backlog, Figures.Target.NONE) / ours,

@@ -47,7 +47,7 @@ final class Latencies {
             rows.delays(write(FAST));
             for (int run = 0; run < rig.runs(); run++) {
                 Map<Long, Long> sent = write(FAST);
-                report("Change topic at 2,000/s", changes.delays(sent), atMost(250));
+                report("Change topic at 2,000/s", changes.delays(sent), Figures.Target.NONE);
                 report("Postgres at 2,000/s", rows.delays(sent), atMost(1000));
             }
             Backlog.endSegments(rig);

@@ -44,8 +44,9 @@ final class KeyWriter {
 
     /** @param clustering null for a static-only row, and for a change to a range or partition */
     byte[] write(PartitionKey key, @Nullable List<ByteString> clustering) {
-        List<ByteString> parts = new ArrayList<>(key.components());
-        if (clustering != null) {
+        List<ByteString> parts = key.components();
+        if (clustering != null && !clustering.isEmpty()) {
+            parts = new ArrayList<>(parts);
             parts.addAll(clustering);
         }
         byte[] bytes = writeWithOldest(parts);

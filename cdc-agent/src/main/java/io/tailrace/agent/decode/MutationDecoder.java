@@ -48,9 +48,7 @@ public final class MutationDecoder {
                 if (!table.isCaptured() && (left == 1 || !layouts.capturesIn(keyspace))) {
                     return keyspace.equals("system_schema") ? Plain.SCHEMA_CHANGE : Plain.DECODED;
                 }
-                TableLayout current = table;
-                UpdateDecoder.decode(
-                        in, table, table.isCaptured() ? change -> changes.accept(current, change) : change -> {});
+                UpdateDecoder.decode(in, table, table.isCaptured() ? changes : (layout, change) -> {});
             }
             if (in.hasRemaining()) {
                 throw new IllegalArgumentException("bytes are left over");

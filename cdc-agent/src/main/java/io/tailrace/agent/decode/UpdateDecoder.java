@@ -10,7 +10,7 @@ import io.tailrace.core.Row;
 import io.tailrace.core.VarInts;
 import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a mutation's update of one partition into changes, one at a time, so that none waits in memory. */
@@ -25,13 +25,13 @@ final class UpdateDecoder {
     private final ByteBuffer in;
     private final TableLayout table;
     private final PartitionKey key;
-    private final Consumer<Change> changes;
+    private final BiConsumer<TableLayout, Change> changes;
     private final TimeBase times;
     private final RowDecoder rows;
     private @Nullable Bound rangeStart;
     private Deletion rangeDeletion = Deletion.NONE;
 
-    private UpdateDecoder(ByteBuffer in, TableLayout table, PartitionKey key, Consumer<Change> changes) {
+    private UpdateDecoder(ByteBuffer in, TableLayout table, PartitionKey key, BiConsumer<TableLayout, Change> changes) {
         this.in = in;
         this.table = table;
         this.key = key;
@@ -41,7 +41,7 @@ final class UpdateDecoder {
     }
 
     /** Reads what follows the table's id. */
-    static void decode(ByteBuffer in, TableLayout table, Consumer<Change> changes) {
+    static void decode(ByteBuffer in, TableLayout table, BiConsumer<TableLayout, Change> changes) {
         PartitionKey key = PartitionKey.parse(VarInts.readBytes(in), table.keyComponents());
         int flags = in.get();
         if ((flags & EMPTY) == 0) {
@@ -53,7 +53,7 @@ final class UpdateDecoder {
         Slot[] staticColumns = (flags & STATIC_ROW) == 0 ? NO_COLUMNS : table.readColumns(in);
         Slot[] columns = table.readColumns(in);
         if ((flags & PARTITION_DELETION) != 0) {
-            changes.accept(new Change.PartitionDeletion(key, times.readDeletion(in)));
+            changes.accept(table, new Change.PartitionDeletion(key, times.readDeletion(in)));
         }
         Row statics = (flags & STATIC_ROW) == 0 ? Row.EMPTY : rows.readRow(rows.readFlags(), staticColumns);
         if ((flags & ROW_ESTIMATE) != 0) {
@@ -64,7 +64,7 @@ final class UpdateDecoder {
                 readRangeMarker();
             } else {
                 List<ByteString> clustering = rows.readClustering();
-                changes.accept(new Change.RowChange(key, clustering, rows.readRow(next, columns), statics));
+                changes.accept(table, new Change.RowChange(key, clustering, rows.readRow(next, columns), statics));
                 statics = Row.EMPTY;
             }
         }
@@ -72,7 +72,7 @@ final class UpdateDecoder {
             throw new IllegalArgumentException("a range deletion has no end");
         }
         if (!statics.isEmpty()) {
-            changes.accept(new Change.RowChange(key, null, Row.EMPTY, statics));
+            changes.accept(table, new Change.RowChange(key, null, Row.EMPTY, statics));
         }
     }
 
@@ -98,7 +98,7 @@ final class UpdateDecoder {
         if (rangeStart == null || !times.readDeletion(in).equals(rangeDeletion)) {
             throw new IllegalArgumentException("a range deletion's end does not match its start");
         }
-        changes.accept(new Change.RangeDeletion(key, rangeStart, end, rangeDeletion));
+        changes.accept(table, new Change.RangeDeletion(key, rangeStart, end, rangeDeletion));
         rangeStart = null;
     }
 }

@@ -32,7 +32,8 @@ public final class CommitLogTailer implements Closeable {
     private final Map<SegmentName, Segment> segments = new HashMap<>();
     private long newestWithData;
     private long readUpTo;
-    private long polledAt;
+    private Map<SegmentName, Path> listed = Map.of();
+    private long listedAt;
     private @Nullable Progress lastProgress;
 
     /** Resumes at the given positions. A segment that has none is read from its start. */
@@ -45,16 +46,21 @@ public final class CommitLogTailer implements Closeable {
     }
 
     /**
-     * As {@link #poll}, but for half a second after that it only looks at the tails of the segments being written,
-     * which is far cheaper. Cassandra makes each segment ahead of need, so the next is known before it gets entries.
+     * As {@link #poll}, but while little happens it lists the folders only twice a second, and otherwise looks at the
+     * tails of the segments being written. Cassandra makes each segment ahead of need, so it is known in time.
      */
     public Progress follow(EntryHandler handler) throws IOException {
         Progress last = lastProgress;
-        if (last != null && !last.more() && Math.abs(clock.millis() - polledAt) < LISTING_MILLIS && !hasNews()) {
-            return new Progress(last.positions(), List.of(), last.readUpTo(), false);
+        if (last == null
+                || last.more()
+                || !last.done().isEmpty()
+                || Math.abs(clock.millis() - listedAt) >= LISTING_MILLIS) {
+            lastProgress = poll(handler);
+        } else if (hasNews()) {
+            lastProgress = readListed(handler);
+        } else {
+            return last;
         }
-        polledAt = clock.millis();
-        lastProgress = poll(handler);
         return lastProgress;
     }
 
@@ -69,12 +75,17 @@ public final class CommitLogTailer implements Closeable {
 
     /** Hands over what is new, or about a megabyte of it. */
     public Progress poll(EntryHandler handler) throws IOException {
+        listedAt = clock.millis();
+        listed = folders.list();
+        return readListed(handler);
+    }
+
+    private Progress readListed(EntryHandler handler) throws IOException {
         long now = clock.millis();
-        Map<SegmentName, Path> listed = folders.list();
         Set<SegmentName> names = new TreeSet<>(listed.keySet());
         names.addAll(segments.keySet());
         List<SegmentName> done = new ArrayList<>();
-        long upTo = now;
+        long upTo = Math.min(now, listedAt);
         boolean more = false;
         for (SegmentName name : names) {
             Segment segment = segments.containsKey(name) ? segments.get(name) : open(name);
