@@ -51,7 +51,7 @@ class WriteBehindTest {
             if (refusesFirstRow) {
                 rejected.accept(events.get(0), "it does not fit.");
             }
-            events.forEach(event -> held.add(event.key().get("p")));
+            events.forEach(event -> held.add(event.identity()));
         }
 
         @Override
