@@ -29,7 +29,13 @@ final class Drains {
                         atLeast(5));
             }
             try (Agent agent = Agent.debezium(
-                    rig, tables, false, rig.newFolder("cdc_raw"), "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")) {
+                    rig,
+                    tables,
+                    false,
+                    rig.newFolder("cdc_raw"),
+                    "-XX:FreqInlineSize=40",
+                    "-XX:InlineSmallCode=500",
+                    "-XX:+UseSerialGC")) {
 
                 figures.add(
                         "The same with our JVM options",

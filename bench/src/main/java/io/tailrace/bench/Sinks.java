@@ -46,12 +46,14 @@ record Sinks(Rig rig, Worker worker, Backlog backlog, String topic, String newer
 
     static void elasticsearch(Rig rig, Figures counted) throws Exception {
         String url = rig.endpoints().elasticsearch();
+        String index = Rig.KEYSPACE + ".orders";
+        // A run that failed may have left them.
+        Json.send("DELETE", url + "/bare," + index + "?ignore_unavailable=true", new byte[0]);
         try (Sinks sinks = start(rig)) {
             Map<String, String> settings = sinks.worker().example("elasticsearch-sink.json");
             settings.keySet().removeIf(name -> name.startsWith("connection."));
             settings.put("connection.url", url);
             for (Figures figures : runs(rig, counted)) {
-                String index = Rig.KEYSPACE + ".orders";
                 double ours = sinks.write(figures, "Tailrace", "elasticsearch", settings);
                 JsonNode mappings = Json.get(url + "/" + index + "/_mapping").path(index);
                 sinks.requireAndDrop(url + "/" + index);
