@@ -1,6 +1,5 @@
 package io.tailrace.bench;
 
-import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.cql.BatchStatement;
 import com.datastax.oss.driver.api.core.cql.BatchStatementBuilder;
 import com.datastax.oss.driver.api.core.cql.BatchType;
@@ -31,7 +30,7 @@ record Backlog(Workload workload, int writes, Path folder) {
         if (!Files.exists(folder)) {
             System.err.println("Writing " + folder.getFileName());
             takeSegments(rig, rig.newFolder("earlier"));
-            backlog.write(rig.cql(), (long) part * writes);
+            backlog.write(rig, (long) part * writes);
             Path draft = rig.newFolder("backlog");
             takeSegments(rig, draft);
             Files.createDirectories(folder.resolveSibling(""));
@@ -58,9 +57,9 @@ record Backlog(Workload workload, int writes, Path folder) {
     }
 
     /** A batch has one write for each of its partitions, so each is an entry of its own in the log. */
-    private void write(CqlSession cql, long first) throws Exception {
-        PreparedStatement captured = workload.prepare(cql, true);
-        PreparedStatement other = workload.capturedEvery() == 1 ? captured : workload.prepare(cql, false);
+    private void write(Rig rig, long first) throws Exception {
+        PreparedStatement captured = workload.prepare(rig, true);
+        PreparedStatement other = workload.capturedEvery() == 1 ? captured : workload.prepare(rig, false);
         Deque<Future<?>> pending = new ArrayDeque<>();
         for (long start = first; start < first + writes; start += BATCH) {
             BatchStatementBuilder batch = BatchStatement.builder(BatchType.UNLOGGED);
@@ -68,7 +67,7 @@ record Backlog(Workload workload, int writes, Path folder) {
                 batch.addStatement((number % workload.capturedEvery() == 0 ? captured : other)
                         .bind(workload.values().apply(number)));
             }
-            pending.add(cql.executeAsync(batch.build()).toCompletableFuture());
+            pending.add(rig.cql().executeAsync(batch.build()).toCompletableFuture());
             if (pending.size() > WRITERS) {
                 pending.remove().get();
             }
@@ -79,9 +78,9 @@ record Backlog(Workload workload, int writes, Path folder) {
     }
 
     /** Has each node begin a new segment, which dropping a table does. */
-    static void endSegments(Rig rig) {
-        rig.cql().execute("CREATE TABLE IF NOT EXISTS " + Rig.KEYSPACE + ".scratch (id int PRIMARY KEY)");
-        rig.cql().execute("DROP TABLE " + Rig.KEYSPACE + ".scratch");
+    static void endSegments(Rig rig) throws Exception {
+        rig.changeSchema("CREATE TABLE IF NOT EXISTS " + Rig.KEYSPACE + ".scratch (id int PRIMARY KEY)");
+        rig.changeSchema("DROP TABLE " + Rig.KEYSPACE + ".scratch");
     }
 
     /** Moves all that the nodes have captured so far away. */

@@ -24,11 +24,11 @@ final class Latencies {
     private final PreparedStatement insert;
     private long next;
 
-    private Latencies(Rig rig, Figures figures) {
+    private Latencies(Rig rig, Figures figures) throws Exception {
         this.rig = rig;
         this.figures = figures;
         this.table = Workload.orders(rig.newName("steady"));
-        this.insert = table.prepare(rig.cql(), true);
+        this.insert = table.prepare(rig, true);
     }
 
     static void measure(Rig rig, Figures figures) throws Exception {

@@ -60,7 +60,7 @@ final class Rig implements AutoCloseable {
                         .withInt(DefaultDriverOption.NETTY_ADMIN_SHUTDOWN_QUIET_PERIOD, 0)
                         .build())
                 .build();
-        cql.execute("CREATE KEYSPACE IF NOT EXISTS " + KEYSPACE
+        changeSchema("CREATE KEYSPACE IF NOT EXISTS " + KEYSPACE
                 + " WITH replication = {'class': 'SimpleStrategy', 'replication_factor': " + nodes + "}");
         kafka = new Kafka(endpoints().kafka());
         kafka.deleteTopics();
@@ -84,6 +84,12 @@ final class Rig implements AutoCloseable {
 
     CqlSession cql() {
         return cql;
+    }
+
+    /** Returns once every node knows of it. */
+    void changeSchema(String statement) throws Exception {
+        cql.execute(statement);
+        Waits.until("the nodes to agree on the schema", cql::checkSchemaAgreement);
     }
 
     Kafka kafka() {

@@ -1,6 +1,5 @@
 package io.tailrace.bench;
 
-import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.cql.PreparedStatement;
 import io.tailrace.topic.TopicNames;
 import java.time.Instant;
@@ -118,12 +117,12 @@ record Workload(
     }
 
     /** Makes the table or its twin, and prepares the write to it. */
-    PreparedStatement prepare(CqlSession cql, boolean captured) {
+    PreparedStatement prepare(Rig rig, boolean captured) throws Exception {
         String name = Rig.KEYSPACE + "." + table + (captured ? "" : "_twin");
         // Compactions would fall into the measurements.
-        cql.execute("CREATE TABLE IF NOT EXISTS " + name + " " + columns + " WITH cdc = " + captured
+        rig.changeSchema("CREATE TABLE IF NOT EXISTS " + name + " " + columns + " WITH cdc = " + captured
                 + " AND compaction = {'class': 'SizeTieredCompactionStrategy', 'enabled': false}");
-        return cql.prepare(statement.formatted(name));
+        return rig.cql().prepare(statement.formatted(name));
     }
 
     String topic(String prefix) {
