@@ -1,5 +1,6 @@
 package io.tailrace.bench;
 
+import io.tailrace.sandbox.CassandraModules;
 import io.tailrace.sandbox.Endpoints;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -9,18 +10,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Tailrace's agent or Debezium's, started and at rest, with a {@code cdc_raw} into which backlogs are laid. */
 record Agent(Rig rig, String prefix, int node, Path cdcRaw, Program program) implements AutoCloseable {
-    private static final String OPENED_PACKAGES = """
-            java.base/java.io java.base/java.lang java.base/java.lang.ref java.base/java.lang.reflect java.base/java.nio
-            java.base/java.util java.base/java.util.concurrent java.base/java.util.concurrent.atomic
-            java.base/jdk.internal.loader java.base/jdk.internal.misc java.base/jdk.internal.ref
-            java.base/jdk.internal.reflect java.base/sun.nio.ch java.management/com.sun.jmx.remote.security
-            java.rmi/sun.rmi.registry java.rmi/sun.rmi.server java.sql/java.sql
-            jdk.management/com.sun.management.internal""";
-
     static Agent ours(Rig rig, List<Workload> tables) throws Exception {
         return ours(rig, tables, rig.newName("tailrace"), 1, rig.newFolder("cdc_raw"));
     }
@@ -98,8 +90,7 @@ record Agent(Rig rig, String prefix, int node, Path cdcRaw, Program program) imp
         List<String> arguments = new ArrayList<>(
                 List.of("-Xmx1g", "-Dcassandra.storagedir=" + folder, "-Dlogback.configurationFile=" + logging));
         arguments.addAll(List.of(jvmOptions));
-        Stream.of(OPENED_PACKAGES.split("\\s+", -1))
-                .forEach(opened -> arguments.add("--add-opens=" + opened + "=ALL-UNNAMED"));
+        arguments.addAll(CassandraModules.openingOptions());
         arguments.addAll(List.of(
                 "-cp",
                 Rig.PEER.resolve("agent") + "/*",

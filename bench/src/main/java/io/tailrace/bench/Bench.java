@@ -1,5 +1,6 @@
 package io.tailrace.bench;
 
+import io.tailrace.sandbox.Folders;
 import io.tailrace.sandbox.Part;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -100,7 +101,7 @@ public final class Bench implements Callable<Integer> {
                     chosen.stream().filter(suite -> suite.nodes() == nodes).toList());
         }
         if (dir == null) {
-            Rig.delete(folder);
+            Folders.delete(folder);
         }
         return 0;
     }

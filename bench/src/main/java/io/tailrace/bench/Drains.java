@@ -29,13 +29,7 @@ final class Drains {
                         atLeast(5));
             }
             try (Agent agent = Agent.debezium(
-                    rig,
-                    tables,
-                    false,
-                    rig.newFolder("cdc_raw"),
-                    "-XX:FreqInlineSize=40",
-                    "-XX:InlineSmallCode=500",
-                    "-XX:+UseSerialGC")) {
+                    rig, tables, false, rig.newFolder("cdc_raw"), Launcher.compilerAndCollector("agent"))) {
 
                 figures.add(
                         "The same with our JVM options",

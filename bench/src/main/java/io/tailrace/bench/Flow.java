@@ -37,20 +37,15 @@ record Flow(List<Agent> agents, String group, List<Program> readers) implements 
         Agent agent = Agent.ours(rig, tables);
         String group = rig.newName("bare");
         rig.kafka().create(group);
-        Program processor = rig.java(
-                rig.newFolder("bare"),
-                List.of(
-                        "-XX:+UseParallelGC",
-                        "-XX:InitialRAMPercentage=0",
-                        "-Xmn64m",
-                        "-XX:FreqInlineSize=70",
-                        "-XX:InlineSmallCode=1000",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        BareProcessor.class.getName(),
-                        rig.endpoints().kafka(),
-                        agent.prefix(),
-                        group));
+        List<String> arguments = new ArrayList<>(Launcher.options("reconciler"));
+        arguments.addAll(List.of(
+                "-cp",
+                System.getProperty("java.class.path"),
+                BareProcessor.class.getName(),
+                rig.endpoints().kafka(),
+                agent.prefix(),
+                group));
+        Program processor = rig.java(rig.newFolder("bare"), arguments);
         return new Flow(List.of(agent), group, List.of(processor.ready(BareProcessor.READY)));
     }
 

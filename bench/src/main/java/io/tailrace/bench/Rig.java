@@ -11,7 +11,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -122,8 +121,8 @@ final class Rig implements AutoCloseable {
         settings.put("kafka.bootstrap.servers", endpoints().kafka());
         settings.put("schema.registry.url", endpoints().registry());
         settings.put("metrics.port", "0");
-        ProcessBuilder command = new ProcessBuilder(
-                HOME.resolve("bin/tailrace").toString(), service, "--config", write(folder, settings));
+        ProcessBuilder command =
+                new ProcessBuilder(Launcher.SCRIPT.toString(), service, "--config", write(folder, settings));
         command.environment()
                 .merge("TAILRACE_JAVA_OPTS", String.join(" ", jvmOptions()), (given, ours) -> given + " " + ours);
         return new Program(folder, command);
@@ -152,14 +151,6 @@ final class Rig implements AutoCloseable {
         Path file = folder.resolve("settings.properties");
         Files.write(file, settings.entrySet().stream().map(Object::toString).toList());
         return file.toString();
-    }
-
-    static void delete(Path folder) throws IOException {
-        try (Stream<Path> files = Files.walk(folder)) {
-            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(file);
-            }
-        }
     }
 
     @Override

@@ -21,15 +21,6 @@ import javax.management.remote.JMXServiceURL;
 
 /** A Cassandra node with CDC on, and its commit log settings as shipped. */
 final class CassandraNode extends Server {
-    private static final String OPENED_PACKAGES = """
-            java.base/java.io java.base/java.lang java.base/java.lang.module java.base/java.lang.ref
-            java.base/java.lang.reflect java.base/java.math java.base/java.net java.base/java.nio java.base/java.util
-            java.base/java.util.concurrent java.base/java.util.concurrent.atomic java.base/jdk.internal.loader
-            java.base/jdk.internal.math java.base/jdk.internal.misc java.base/jdk.internal.module
-            java.base/jdk.internal.ref java.base/jdk.internal.reflect java.base/jdk.internal.util.jar
-            java.base/sun.nio.ch java.management/com.sun.jmx.remote.security
-            java.management.rmi/com.sun.jmx.remote.internal.rmi java.rmi/sun.rmi.registry java.rmi/sun.rmi.server
-            java.sql/java.sql jdk.management/com.sun.management.internal jdk.unsupported/sun.misc""";
     private static final String LOGBACK = """
             <configuration>
               <appender name="out" class="ch.qos.logback.core.ConsoleAppender">
@@ -77,8 +68,7 @@ final class CassandraNode extends Server {
                 "-Dcassandra.ring_delay_ms=2000",
                 "-Dcassandra.shutdown_announce_in_ms=0"));
         options.cassandraProperties.forEach((name, value) -> arguments.add("-D" + name + "=" + value));
-        Stream.of(OPENED_PACKAGES.split("\\s+", -1))
-                .forEach(opened -> arguments.add("--add-opens=" + opened + "=ALL-UNNAMED"));
+        arguments.addAll(CassandraModules.openingOptions());
         arguments.add("org.apache.cassandra.service.CassandraDaemon");
         return Jvm.withClassPath(options.cassandraServer, Jvm.command(options.cassandraJava, folder, 1024, arguments));
     }

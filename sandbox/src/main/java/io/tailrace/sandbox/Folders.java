@@ -6,7 +6,7 @@ import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.stream.Stream;
 
-final class Folders {
+public final class Folders {
     private Folders() {}
 
     /** The copy gets its name only when it is complete, so an interrupted one can be repeated. */
@@ -22,7 +22,7 @@ final class Folders {
     }
 
     /** Deletes a folder, if it exists, with all that it holds. Links are not followed. */
-    static void delete(Path folder) throws IOException {
+    public static void delete(Path folder) throws IOException {
         if (!Files.exists(folder)) {
             return;
         }
