@@ -27,7 +27,9 @@ final class InputGaps {
         this.next = new HashMap<>(committed);
         beginnings.forEach((topic, beginning) -> {
             ByteBuffer stored = store.get(key(topic));
-            if (beginning > (stored == null ? 0 : stored.getLong())) {
+            long read = stored == null ? 0 : stored.getLong();
+            // Deleting a topic deletes its offsets too, and its successor begins at 0.
+            if (beginning > read || (beginning < read && !committed.containsKey(topic))) {
                 expired.add(topic);
             }
             next.merge(topic, beginning, Math::max);

@@ -19,7 +19,7 @@ import org.apache.kafka.streams.processor.api.Record;
 import org.jspecify.annotations.Nullable;
 
 /** One partition number of all of a prefix's topics: takes its change and control records, and parks what it must. */
-final class ReconcilerTask implements AutoCloseable {
+final class ReconcilerTask implements TaskProcessor.Task {
 
     private final Environment environment;
     private final Consumer<Record<byte[], Outgoing>> forward;
@@ -50,7 +50,8 @@ final class ReconcilerTask implements AutoCloseable {
         environment.monitor().opened(partition);
     }
 
-    void process(ConsumerRecord<byte[], byte[]> record) {
+    @Override
+    public void process(ConsumerRecord<byte[], byte[]> record) {
 
         boolean isControl = record.topic().equals(environment.names().control());
         try {
@@ -84,7 +85,8 @@ final class ReconcilerTask implements AutoCloseable {
         }
     }
 
-    void work(Duration timeBox) {
+    @Override
+    public void work(Duration timeBox) {
 
         BooleanSupplier timeIsUp = task.clocks().after(timeBox.toMillis());
         merger.work(timeIsUp);

@@ -176,6 +176,18 @@ class GenerationsTest {
         assertThat(restarted.takeExpired()).contains("a");
     }
 
+    @Test
+    void aTopicThatWasMadeAgainWhileNobodyReadIsReportedOnce() {
+        InputGaps gaps = new InputGaps(rig, Map.of(), Map.of("a", 0L));
+        assertThat(gaps.isGapBefore("a", 0)).isFalse();
+        gaps.save();
+
+        assertThat(new InputGaps(rig, Map.of("a", 1L), Map.of("a", 0L)).takeExpired())
+                .isEmpty();
+        assertThat(new InputGaps(rig, Map.of(), Map.of("a", 0L)).takeExpired()).contains("a");
+        assertThat(new InputGaps(rig, Map.of(), Map.of("a", 0L)).takeExpired()).isEmpty();
+    }
+
     private void report(UUID node, long generation, SnapshotStatus snapshot) {
         rig.task.snapshots().take(new ControlRecord.Status(node, TABLE, generation, snapshot), 0);
     }

@@ -26,7 +26,8 @@ class FaultSuiteIT {
                 // Fewer commits leave more of a small machine to the faults, and more work for a kill to undo.
                 .pipelineSetting("kafka.commit.interval.ms", "500")
                 // A lost reconciler's transaction holds up its successor for this long, which is a minute by default.
-                .pipelineSetting("kafka.producer.transaction.timeout.ms", "10000"));
+                .pipelineSetting("kafka.producer.transaction.timeout.ms", "10000")
+                .pipelineSetting("kafka.producer.max.block.ms", Outages.COMMIT_TIMEOUT_SECONDS + "000"));
     }
 
     @AfterAll

@@ -39,6 +39,7 @@ final class Kinds {
         outages(outages, "redis", 11, 10);
         add("pause cassandra", 6, n -> outages.anyTime("cassandra-" + node(), pause()));
 
+        add("commit timeout", 3, n -> outages.commitTimeout());
         Replays replays = new Replays(processes, workload);
         add("kill cassandra and replay hints", 3, n -> replays.hints(node()));
         add("kill cassandra and repair", 3, n -> replays.repair(node()));
@@ -64,7 +65,7 @@ final class Kinds {
 
         Disks disks = new Disks(processes, workload);
         add("wiped reconciler", 3, n -> disks.wipe());
-        add("full disk", 20, n -> disks.full(node(), seconds(1, 4)));
+        add("full disk", 17, n -> disks.full(node(), seconds(1, 4)));
         add("empty index", 4, n -> disks.emptyIndexes(node()));
         add("torn tail", 3, n -> new TornTail(processes, workload).on(node()));
     }

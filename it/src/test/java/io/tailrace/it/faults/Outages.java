@@ -4,6 +4,7 @@ import java.util.concurrent.Callable;
 
 /** A process is killed or frozen, at any moment or inside some piece of work. */
 record Outages(Processes processes, Workload workload) {
+    static final int COMMIT_TIMEOUT_SECONDS = 8;
     private static final int TRIES = 20;
 
     /** A piece of work that is under way, and soon over. */
@@ -47,6 +48,26 @@ record Outages(Processes processes, Workload workload) {
             throw new AssertionError("The work had ended before " + victim + " was struck, " + TRIES + " times");
         };
         return Fault.on(victim, strike, alsoClaimed);
+    }
+
+    /** Kafka is frozen until a commit has timed out. Streams then starts its tasks again, in the objects that it has. */
+    Fault commitTimeout() {
+        Fault.Strike strike = () -> {
+            for (int tries = 1; tries <= TRIES; tries++) {
+                Groups.awaitCommit(Groups.RECONCILERS);
+                Log log = Log.fromNow("reconciler");
+                workload.await(Workload.PER_SECOND / 4);
+                processes.pause("kafka");
+                workload.await((COMMIT_TIMEOUT_SECONDS + 3) * Workload.PER_SECOND);
+                processes.resume("kafka");
+                Groups.awaitCommit(Groups.RECONCILERS);
+                if (!log.lines("tasks .* are corrupted").isEmpty()) {
+                    return "at try " + tries + ", the reconciler gave up its transaction and went on";
+                }
+            }
+            throw new AssertionError("No commit was due while Kafka was frozen, " + TRIES + " times");
+        };
+        return Fault.on("kafka", strike, "reconciler");
     }
 
     private String finish(String victim, Blow blow) {

@@ -1,0 +1,115 @@
+package io.tailrace.reconciler;
+
+import io.tailrace.core.SetupException;
+import io.tailrace.registry.RegistryUnavailableException;
+import io.tailrace.topic.ClockWatch;
+import io.tailrace.topic.KafkaUnavailableException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.streams.CloseOptions;
+import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.errors.StreamsException;
+import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One life of Kafka Streams. It outlasts outages, and ends with the process, at any other failure, or at a clock step. */
+final class StreamsRun {
+    private static final Logger LOG = LoggerFactory.getLogger(Reconciler.class);
+    private static final Duration TICK = Duration.ofMillis(250);
+
+    /** Leaving the group lets the next process take over at once. */
+    private final CloseOptions leaving = CloseOptions.groupMembershipOperation(
+                    CloseOptions.GroupMembershipOperation.LEAVE_GROUP)
+            .withTimeout(Duration.ofSeconds(20));
+
+    private final KafkaStreams streams;
+    private final ReconcilerMonitor monitor;
+    private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+    private final AtomicBoolean announced = new AtomicBoolean();
+    private volatile boolean hasStopped;
+
+    StreamsRun(Topology topology, Properties properties, Path stateDir, ReconcilerMonitor monitor) {
+        this.monitor = monitor;
+        try {
+            streams = new KafkaStreams(topology, properties);
+        } catch (StreamsException e) {
+            throw new SetupException(
+                    "Cannot start in " + stateDir + ": " + e.getMessage()
+                            + " Give each reconciler a state.dir of its own.",
+                    e);
+        }
+    }
+
+    /** Returns the failure that ended it, if one did. */
+    Optional<RuntimeException> until(ClockWatch steps) {
+        streams.setUncaughtExceptionHandler(this::onError);
+        streams.setStateListener((state, previous) -> onState(state));
+        Thread hook = new Thread(() -> streams.close(leaving), "reconciler-stop");
+        Runtime.getRuntime().addShutdownHook(hook);
+        streams.start();
+        while (!hasStopped) {
+            LockSupport.parkNanos(TICK.toNanos());
+            if (steps.hasSteppedBack()) {
+                LOG.warn("The clock has stepped back. Connecting to Kafka anew, with nothing lost");
+                boolean hasClosed = streams.close(leaving);
+                Runtime.getRuntime().removeShutdownHook(hook);
+                if (!hasClosed) {
+                    throw new SetupException("The clock has stepped back, and a Kafka client waits for it to catch up."
+                            + " Start the reconciler again.");
+                }
+                break;
+            }
+        }
+        return Optional.ofNullable(failure.get()).map(StreamsRun::withRemedy);
+    }
+
+    private StreamThreadExceptionResponse onError(Throwable error) {
+        Optional<Throwable> outage = causes(error).filter(StreamsRun::isOutage).findFirst();
+        if (outage.isEmpty()) {
+            failure.compareAndSet(null, error);
+            return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
+        }
+        String reason = String.valueOf(outage.get().getMessage());
+        LOG.warn("Going back to the last commit, to try again: {}", reason);
+        monitor.wentBack(reason);
+        return StreamThreadExceptionResponse.REPLACE_THREAD;
+    }
+
+    private void onState(KafkaStreams.State state) {
+        monitor.running(state == KafkaStreams.State.RUNNING);
+        if (state == KafkaStreams.State.RUNNING && !announced.getAndSet(true)) {
+            LOG.info("Reconciler is running");
+        } else if (state.hasCompletedShutdown()) {
+            hasStopped = true;
+        }
+    }
+
+    private static RuntimeException withRemedy(Throwable error) {
+        return causes(error)
+                .filter(SetupException.class::isInstance)
+                .map(RuntimeException.class::cast)
+                .findFirst()
+                .orElseGet(() -> new IllegalStateException("The reconciler failed", error));
+    }
+
+    private static boolean isOutage(Throwable error) {
+        return error instanceof RegistryUnavailableException
+                || error instanceof KafkaUnavailableException
+                || error instanceof RetriableException;
+    }
+
+    private static Stream<Throwable> causes(Throwable error) {
+        return Stream.iterate(error, Objects::nonNull, Throwable::getCause).limit(20);
+    }
+}
