@@ -22,6 +22,8 @@ public final class Ring {
         long sentAt = beat.sentAt();
         Set<UUID> peers = beat.peers();
         nodes.put(beat.node(), new Progress(sentAt, beat.caughtUpTo()));
+        // Not the highest ever seen: a clock that was ahead and is put right must not leave every node looking silent.
+        latestSentAt = nodes.values().stream().mapToLong(Progress::sentAt).max().orElseThrow();
         if (sentAt >= latestSentAt - SILENCE_MILLIS) {
             // The ring as a live node sees it: nodes that have left go, and those never heard from count as far behind.
             nodes.entrySet()
@@ -29,7 +31,6 @@ public final class Ring {
                             !peers.contains(other.getKey()) && other.getValue().sentAt() < sentAt - SILENCE_MILLIS);
             peers.forEach(peer -> nodes.putIfAbsent(peer, new Progress(0, 0)));
         }
-        latestSentAt = Math.max(latestSentAt, sentAt);
     }
 
     /** A live view, with or without agents. It is empty until the first heartbeat. */

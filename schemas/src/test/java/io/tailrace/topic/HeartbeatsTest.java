@@ -44,4 +44,15 @@ class HeartbeatsTest {
         ring.take(new Heartbeat(A, 111_000, 110_000, Set.of()));
         assertThat(ring.nodes()).containsOnly(A);
     }
+
+    @Test
+    void aClockThatWasAheadLeavesNoNodeSilentOnceItIsPutRight() {
+        Ring ring = new Ring();
+        ring.take(new Heartbeat(A, 9_000_000, 9_000_000, Set.of(B)));
+        ring.take(new Heartbeat(B, 100_000, 99_000, Set.of(A)));
+        ring.take(new Heartbeat(A, 100_500, 100_000, Set.of(B)));
+
+        assertThat(ring.nodes()).hasSize(2).noneMatch(ring::isSilent);
+        assertThat(ring.liveCaughtUpTo()).isEqualTo(99_000);
+    }
 }
