@@ -6,9 +6,11 @@ import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.sink.SinkRecord;
 
-/** The records of one poll on their way to the target. One thread at a time may use it. */
+/** The records of one poll on their way to the target. One thread at a time may write it. */
 final class Delivery {
     /** A repair's delete is meant for a sink that should lack the row, and not for one that has kept it on purpose. */
     private static final Set<String> KEPT_CAUSES = Set.of("truncate", "repair");
@@ -19,6 +21,7 @@ final class Delivery {
 
     private final List<List<RowEvent>> writes;
     private final List<Rejection> unreadable = new ArrayList<>();
+    private final Set<TopicPartition> abandoned = ConcurrentHashMap.newKeySet();
     private boolean onlyInserts = true;
 
     Delivery(Collection<SinkRecord> records, RowEventReader reader, boolean needsEveryVersion, SinkSettings settings) {
@@ -44,10 +47,23 @@ final class Delivery {
         return onlyInserts;
     }
 
+    /** <b>Monotonic:</b> a retry long after their new owner's delete could bring a row back. */
+    void abandon(Collection<TopicPartition> partitions) {
+        abandoned.addAll(partitions);
+    }
+
     /** After a {@link TargetUnavailableException} it may be called again, and then writes everything again. */
     Outcome writeTo(RowWriter target) {
         Outcome outcome = new Outcome(new ArrayList<>(), new ArrayList<>(unreadable));
-        for (List<RowEvent> events : writes) {
+        for (List<RowEvent> all : writes) {
+            List<RowEvent> events = abandoned.isEmpty()
+                    ? all
+                    : all.stream()
+                            .filter(event -> !abandoned.contains(Revocations.partitionOf(event.record())))
+                            .toList();
+            if (events.isEmpty()) {
+                continue;
+            }
             Set<RowEvent> refused = Collections.newSetFromMap(new IdentityHashMap<>());
             target.write(events.get(0).shape().table(), events, (event, reason) -> {
                 if (refused.add(event)) {

@@ -29,6 +29,7 @@ public abstract class RowSinkTask<S extends SinkSettings> extends SinkTask {
     private final SinkMetrics metrics = new SinkMetrics(Clock.systemUTC());
     private final PromptCommits commits = new PromptCommits(Clock.systemUTC());
 
+    private final Revocations revocations = new Revocations();
     private @Nullable Started started;
     private long firstBackoffMillis;
     private long backoffMillis;
@@ -57,7 +58,8 @@ public abstract class RowSinkTask<S extends SinkSettings> extends SinkTask {
     }
 
     @Override
-    public final void put(Collection<SinkRecord> records) {
+    public final void put(Collection<SinkRecord> polled) {
+        Collection<SinkRecord> records = revocations.own(polled);
         Started task = Objects.requireNonNull(started, "The task is not started");
         WriteBehind behind = task.behind();
         Delivery delivery = new Delivery(records, reader, behind.needsEveryVersion(), task.settings());
@@ -65,12 +67,14 @@ public abstract class RowSinkTask<S extends SinkSettings> extends SinkTask {
         try {
             behind.write(delivery, records, this::take);
         } catch (TargetUnavailableException e) {
+            revocations.refused(records);
             long pause = backoffMillis;
             backoffMillis = Math.max(firstBackoffMillis, Math.min(2 * pause, MAX_BACKOFF_MILLIS));
             metrics.putOff(pause);
             context.timeout(pause);
             throw new RetriableException(e.getMessage() + " Trying again in " + pause + " ms.");
         }
+        revocations.accepted(records);
         commits.afterPut(context, hasWork);
         if (behind.isBusy()) {
             // The outcome is taken in the next put, which must come soon even if no record does.
@@ -100,7 +104,14 @@ public abstract class RowSinkTask<S extends SinkSettings> extends SinkTask {
 
     @Override
     public final Map<TopicPartition, OffsetAndMetadata> preCommit(Map<TopicPartition, OffsetAndMetadata> handedOver) {
-        return started == null ? handedOver : started.behind().committable(handedOver);
+        return started == null ? handedOver : started.behind().committable(revocations.committable(handedOver));
+    }
+
+    @Override
+    public final void close(Collection<TopicPartition> partitions) {
+        if (started != null) {
+            revocations.revoke(partitions, started.behind().abandon(partitions));
+        }
     }
 
     @Override

@@ -4,7 +4,9 @@ import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -83,9 +85,7 @@ final class WriteBehind {
     private static Map<TopicPartition, Long> firstOffsets(Collection<SinkRecord> records) {
         Map<TopicPartition, Long> offsets = new HashMap<>();
         for (SinkRecord record : records) {
-            offsets.putIfAbsent(
-                    new TopicPartition(record.originalTopic(), record.originalKafkaPartition()),
-                    record.originalKafkaOffset());
+            offsets.putIfAbsent(Revocations.partitionOf(record), record.originalKafkaOffset());
         }
         return offsets;
     }
@@ -100,6 +100,16 @@ final class WriteBehind {
                             (unused, offset) -> offset.offset() > start ? new OffsetAndMetadata(start) : offset));
         }
         return offsets;
+    }
+
+    /** Writes no more of these partitions, and returns those of them that had something unfinished. */
+    Set<TopicPartition> abandon(Collection<TopicPartition> partitions) {
+        Set<TopicPartition> abandoned = new HashSet<>();
+        for (Unfinished poll : unfinished) {
+            poll.delivery().abandon(partitions);
+            partitions.stream().filter(poll.firstOffsets()::containsKey).forEach(abandoned::add);
+        }
+        return abandoned;
     }
 
     void close() {

@@ -28,6 +28,8 @@ import org.junit.jupiter.api.Test;
 class WriteBehindTest {
     private static final Events EVENTS = new Events("k", "t").key("p", "int");
 
+    private static final TopicPartition ROWS = new TopicPartition("rows", 0);
+
     private final BlockingQueue<Runnable> answers = new LinkedBlockingQueue<>();
     private final Set<Object> held = ConcurrentHashMap.newKeySet();
     private final RowSinkTask<SinkSettings> task = new RowSinkTask<>() {
@@ -80,10 +82,11 @@ class WriteBehindTest {
 
     @Test
     void aWriteThatMeetsAnOutageIsRepeatedBeforeAnyLaterOne() {
-        Runnable outage = () -> {
-            throw new TargetUnavailableException("The target is away.");
-        };
-        answers.addAll(List.of(outage, outage, () -> {}, () -> assertThat(held).hasSize(500)));
+        answers.addAll(List.of(
+                WriteBehindTest::outage,
+                WriteBehindTest::outage,
+                () -> {},
+                () -> assertThat(held).hasSize(500)));
         task.put(poll(0, 500));
 
         for (int attempt = 0; attempt < 2; attempt++) {
@@ -114,9 +117,7 @@ class WriteBehindTest {
     /** Monotonic, however briefly the target remembers deletes. */
     @Test
     void aPollWithADeleteWaitsForTheOneBefore() {
-        answers.add(() -> {
-            throw new TargetUnavailableException("The target is away.");
-        });
+        answers.add(WriteBehindTest::outage);
         task.put(poll(0, 500));
         List<SinkRecord> next = new ArrayList<>(poll(500, 500));
         next.add(EVENTS.tombstone(2, 1));
@@ -134,6 +135,39 @@ class WriteBehindTest {
                 .isExactlyInstanceOf(ConnectException.class)
                 .hasMessageContaining("does not fit");
         assertThat(committable(0, 500)).isZero();
+    }
+
+    @Test
+    void aRefusedPollThatARebalanceDropsIsNotCommittedUntilItIsReadAgain() {
+        answers.add(WriteBehindTest::outage);
+        assertThatThrownBy(() -> task.put(poll(100, 10))).isInstanceOf(RetriableException.class);
+        task.close(List.of(ROWS));
+        task.put(List.of());
+        assertThat(task.preCommit(Map.of(ROWS, new OffsetAndMetadata(110)))).isEmpty();
+
+        answers.add(() -> {});
+        task.put(poll(100, 10));
+        assertThat(committable(0, 110)).isEqualTo(110);
+    }
+
+    /** Connect offers a refused poll again after a rebalance if a transform has renamed its topic. */
+    @Test
+    void nothingOfARevokedPartitionIsTriedAgain() {
+        answers.add(WriteBehindTest::outage);
+        task.put(poll(0, 500));
+        List<SinkRecord> refused = poll(500, 3);
+        assertThatThrownBy(() -> task.put(refused)).isInstanceOf(RetriableException.class);
+        task.close(List.of(ROWS));
+
+        answers.addAll(List.of(() -> {}, () -> {}));
+        task.put(refused);
+
+        assertThat(held).isEmpty();
+        assertThat(task.preCommit(Map.of(ROWS, new OffsetAndMetadata(503)))).isEmpty();
+    }
+
+    private static void outage() {
+        throw new TargetUnavailableException("The target is away.");
     }
 
     private static List<SinkRecord> poll(int first, int count) {
