@@ -4,7 +4,7 @@ import io.tailrace.sink.common.RejectedRowException;
 import io.tailrace.sink.common.RowEvent;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
-import java.util.List;
+import java.util.Collection;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.copy.CopyIn;
 
@@ -19,7 +19,8 @@ final class Copy {
      * @param into the table and its columns: one for each cell, and then the version
      * @throws RejectedRowException as the encoder does, after which the transaction must be rolled back
      */
-    static void rows(Session session, String into, List<RowEvent> events, RowEncoder encoder) throws SQLException {
+    static void rows(Session session, String into, Collection<RowEvent> events, RowEncoder encoder)
+            throws SQLException {
         CopyIn copy = session.copyIn("COPY " + into + " FROM STDIN");
         try {
             StringBuilder piece = new StringBuilder();

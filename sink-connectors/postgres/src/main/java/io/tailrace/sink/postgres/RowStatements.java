@@ -12,8 +12,10 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.StringJoiner;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -69,21 +71,20 @@ final class RowStatements {
         return columns.stream().map(column -> Names.quote(column) + ", ").collect(joining("", "(", VERSION + ")"));
     }
 
-    /** Returns false, having written nothing, if a delete of any of the rows is on record. It throws if one is there. */
+    /** Returns false, having written nothing, if a key comes twice or has a delete on record. It throws if a row is there. */
     boolean storeNew(List<RowEvent> events, RowEncoder encoder) throws SQLException {
-        List<EncodedRow> rows = inLockOrder(events.stream()
-                .map(event -> new EncodedRow(event, false, encoder.keyHash(event), List.of()))
-                .toList());
-        Object hashes = rows.stream().map(EncodedRow::keyHash).toArray(byte[][]::new);
+        NavigableMap<byte[], RowEvent> inLockOrder = new TreeMap<>(Arrays::compareUnsigned);
+        for (RowEvent event : events) {
+            if (inLockOrder.put(encoder.keyHash(event), event) != null) {
+                return false;
+            }
+        }
+        Object hashes = inLockOrder.keySet().toArray(byte[][]::new);
         if (!session.column("SELECT 1 FROM " + deletes + " WHERE key_hash = ANY (?::bytea[]) LIMIT 1", hashes)
                 .isEmpty()) {
             return false;
         }
-        Copy.rows(
-                session,
-                table + " " + names(),
-                rows.stream().map(EncodedRow::event).toList(),
-                encoder);
+        Copy.rows(session, table + " " + names(), inLockOrder.values(), encoder);
         return true;
     }
 
@@ -232,9 +233,10 @@ final class RowStatements {
         return "b.c" + index + "::" + relation.column(columns.get(index)).cast();
     }
 
+    /** The rows of {@link #arrays} as the table b. Their places are counted from 1. */
     static String batch(int width) {
-        return "unnest(?::bytea[], ?::bigint[]" + ", ?::text[]".repeat(width) + ") AS b(hash, version"
-                + IntStream.range(0, width).mapToObj(i -> ", c" + i).collect(joining()) + ")";
+        return "unnest(?::bytea[], ?::bigint[]" + ", ?::text[]".repeat(width) + ") WITH ORDINALITY AS b(hash, version"
+                + IntStream.range(0, width).mapToObj(i -> ", c" + i).collect(joining()) + ", place)";
     }
 
     static Object[] arrays(List<EncodedRow> rows, int width) {

@@ -1,7 +1,5 @@
 package io.tailrace.sink.postgres;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import io.tailrace.sink.common.Held;
 import io.tailrace.sink.common.RejectedRowException;
 import io.tailrace.sink.common.RowEvent;
@@ -10,7 +8,7 @@ import io.tailrace.sink.common.SourceColumn;
 import io.tailrace.sink.postgres.Layout.Column;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
@@ -54,31 +52,28 @@ final class TableReader {
     }
 
     List<Held> compare(List<RowEvent> events) throws SQLException {
-        Held[] held = new Held[events.size()];
-        Arrays.fill(held, Held.NOTHING);
+        IdentityHashMap<RowEvent, Held> held = new IdentityHashMap<>();
         RowEncoder encoder = new RowEncoder(target, stored, events.get(0).shape());
         List<EncodedRow> rows = new ArrayList<>();
-        for (int i = 0; i < held.length; i++) {
+        for (RowEvent event : events) {
             try {
-                // Its place in the list stands where the hash would, and comes back with the answer.
-                rows.add(new EncodedRow(
-                        events.get(i),
-                        false,
-                        Integer.toString(i).getBytes(US_ASCII),
-                        encoder.toStore(events.get(i)).cells()));
+                rows.add(encoder.toStore(event));
             } catch (RejectedRowException e) {
-                held[i] = Held.unfit(e);
+                held.put(event, Held.unfit(e));
             }
         }
         for (Map.Entry<List<Boolean>, List<EncodedRow>> group :
                 statements.byNulls(rows).entrySet()) {
-            compare(query(group.getKey()), group.getValue(), events, held);
+            compare(query(group.getKey()), group.getValue(), held);
         }
-        return List.of(held);
+        return events.stream()
+                .map(event -> held.getOrDefault(event, Held.NOTHING))
+                .toList();
     }
 
     /** Halves a batch until a row that does not fit a user's column is alone. */
-    private void compare(String query, List<EncodedRow> rows, List<RowEvent> events, Held[] held) throws SQLException {
+    private void compare(String query, List<EncodedRow> rows, IdentityHashMap<RowEvent, Held> held)
+            throws SQLException {
         List<List<String>> found;
         try {
             found = session.rows(
@@ -91,18 +86,19 @@ final class TableReader {
             session.rollback();
             session.beginReading();
             if (rows.size() == 1) {
-                held[Integer.parseInt(new String(rows.get(0).keyHash(), US_ASCII))] =
-                        Held.unfit(new RejectedRowException(failure.aboutARow(stored.layout(), null)));
+                held.put(
+                        rows.get(0).event(),
+                        Held.unfit(new RejectedRowException(failure.aboutARow(stored.layout(), null))));
             } else {
-                compare(query, rows.subList(0, rows.size() / 2), events, held);
-                compare(query, rows.subList(rows.size() / 2, rows.size()), events, held);
+                compare(query, rows.subList(0, rows.size() / 2), held);
+                compare(query, rows.subList(rows.size() / 2, rows.size()), held);
             }
             return;
         }
-        List<SourceColumn> lacking = lacking(events.get(0).shape());
+        List<SourceColumn> lacking = lacking(rows.get(0).event().shape());
         for (List<String> answer : found) {
-            int place = Integer.parseInt(answer.get(0));
-            held[place] = Held.at(answer.get(1), differing(events.get(place), answer.get(2), lacking));
+            RowEvent event = rows.get(Integer.parseInt(answer.get(0)) - 1).event();
+            held.put(event, Held.at(answer.get(1), differing(event, answer.get(2), lacking)));
         }
     }
 
@@ -129,7 +125,7 @@ final class TableReader {
             flags.add("(t." + column.quoted() + "::text COLLATE \"C\" IS DISTINCT FROM b.c" + (keys + i) + "::"
                     + stored.relation().column(column.target()).declared() + "::text)::int");
         }
-        return "SELECT encode(b.hash, 'escape'), " + address + ", " + flags + " FROM "
+        return "SELECT b.place, " + address + ", " + flags + " FROM "
                 + RowStatements.batch(keys + written.size()) + ", "
                 + target.quoted() + " t WHERE " + statements.equalKey(nulls) + " AND " + statements.sameText() + " AND "
                 + isLive;
