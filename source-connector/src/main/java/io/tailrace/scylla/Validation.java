@@ -25,6 +25,8 @@ import org.apache.kafka.common.config.ConfigValue;
 final class Validation {
     private static final String BYTES = "org.apache.kafka.connect.converters.ByteArrayConverter";
     private static final String REQUEST_SIZE = "producer.override.max.request.size";
+    private static final String BUFFER = "producer.override.buffer.memory";
+    private static final long KAFKA_BUFFER_BYTES = 32 << 20;
     private static final String ACKS = "producer.override.acks";
     private static final String TOLERANCE = "errors.tolerance";
     private static final String TRANSFORMS = "transforms";
@@ -84,16 +86,22 @@ final class Validation {
     private void check(ScyllaSettings settings) {
         PipelineSettings values = settings.values();
         int largest = KafkaClients.maxMessageBytes(values);
-        if (!text(REQUEST_SIZE).matches("\\d{1,10}") || Long.parseLong(text(REQUEST_SIZE)) < largest) {
-            add(
-                    REQUEST_SIZE,
-                    "Set " + REQUEST_SIZE + " to at least " + largest + ", to fit " + PipelineSettings.MAX_EVENT_BYTES
-                            + ".");
-        }
+        requireRoom(REQUEST_SIZE, 0, largest);
+        requireRoom(BUFFER, KAFKA_BUFFER_BYTES, largest);
         if (results.values().stream().allMatch(result -> result.errorMessages().isEmpty())) {
             attempt(ScyllaSettings.ADDRESSES, () -> checkTables(settings));
             attempt(RegistrySettings.URL, values.registry()::check);
             attempt(PipelineSettings.BOOTSTRAP_SERVERS, () -> checkPrefix(values));
+        }
+    }
+
+    private void requireRoom(String setting, long ifUnset, int largest) {
+        long bytes = text(setting).matches("\\d{1,18}") ? Long.parseLong(text(setting)) : ifUnset;
+        if (bytes < largest) {
+            add(
+                    setting,
+                    "Set " + setting + " to at least " + largest + ", to fit " + PipelineSettings.MAX_EVENT_BYTES
+                            + ".");
         }
     }
 

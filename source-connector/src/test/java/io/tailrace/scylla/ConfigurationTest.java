@@ -52,6 +52,7 @@ class ConfigurationTest {
             errors.tolerance                   | all            | would be dropped
             producer.override.acks             | 1              | could be lost
             producer.override.max.request.size | 1048576        | at least 8538030
+            producer.override.buffer.memory    | 1048576        | at least 8538030
             """)
     void aFaultIsNamedWithItsRemedy(String name, String value, String remedy) throws IOException {
         Map<String, String> settings = example();

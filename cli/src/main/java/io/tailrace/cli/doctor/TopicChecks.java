@@ -143,6 +143,14 @@ record TopicChecks(
                 list -> warning(
                         "The loss of one broker loses part of " + list + ".",
                         "Add replicas with kafka-reassign-partitions, and set topic.replication.factor for new topics."));
+        where(
+                topic -> number(topic, MIN_IN_SYNC_REPLICAS_CONFIG, 2) < 2
+                        && topic.partitions().stream()
+                                .anyMatch(partition -> partition.replicas().size() > 2),
+                add,
+                list -> warning(
+                        "Kafka may acknowledge a write that one broker alone holds, in " + list + ".",
+                        "Set min.insync.replicas=2 on the brokers."));
         return found;
     }
 

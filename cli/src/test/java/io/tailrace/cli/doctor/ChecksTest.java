@@ -96,10 +96,14 @@ class ChecksTest {
                         topic("cdc.k.wide", 8, 3, 1, Set.of(AclOperation.DESCRIBE)),
                         topic("cdc-rows.k.t", 2, 1, 1, Set.of())),
                 Map.of(
+                        "cdc-control",
+                        Map.of("min.insync.replicas", "1"),
                         "cdc.k.fine",
-                                Map.of("cleanup.policy", "delete", "retention.ms", "-1", "min.insync.replicas", "2"),
-                        "cdc.k.wide", Map.of("cleanup.policy", "compact", "min.insync.replicas", "2"),
-                        "cdc-rows.k.t", Map.of("cleanup.policy", "compact,delete")),
+                        Map.of("cleanup.policy", "delete", "retention.ms", "-1", "min.insync.replicas", "2"),
+                        "cdc.k.wide",
+                        Map.of("cleanup.policy", "compact", "min.insync.replicas", "2"),
+                        "cdc-rows.k.t",
+                        Map.of("cleanup.policy", "compact,delete")),
                 3);
 
         assertFindings(
@@ -108,7 +112,8 @@ class ChecksTest {
                 "error loses changes in cdc.k.wide.",
                 "error expire from cdc-rows.k.t.",
                 "error writes to cdc.k.wide.",
-                "warning part of cdc-rows.k.t.");
+                "warning part of cdc-rows.k.t.",
+                "warning alone holds, in cdc-control.");
         assertFindings(checks.agentRights(), "error rights on cdc.k.wide.", "error may not read cdc-control");
     }
 
