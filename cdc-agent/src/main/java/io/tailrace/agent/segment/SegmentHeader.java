@@ -18,7 +18,7 @@ record SegmentHeader(int length, @Nullable Compression compression) {
     private static final int FIXED_BYTES = 14;
     private static final ObjectMapper JSON = new ObjectMapper();
 
-    /** Null if the header is not all there, fails its checksum or belongs to another segment. */
+    /** Null if the header is not all there, is garbled or belongs to another segment. */
     static @Nullable SegmentHeader read(SegmentFile file, SegmentName name) throws IOException {
         if (name.version() != 7 && name.version() != 8) {
             throw new SetupException(name + " has commit log version " + name.version()
@@ -46,7 +46,8 @@ record SegmentHeader(int length, @Nullable Compression compression) {
         if ((int) crc.getValue() != rest.getInt()) {
             return null;
         }
-        JsonNode parameters = JSON.readTree(json);
+        JsonNode parameters;
+try { parameters = JSON.readTree(json); } catch (IOException notJson) { return null; }
         if (parameters.has("encCipher")) {
             throw new SetupException(name + " is encrypted, and Tailrace cannot read encrypted commit logs. Switch off"
                     + " transparent_data_encryption_options, and move the encrypted segments out of cdc_raw.");

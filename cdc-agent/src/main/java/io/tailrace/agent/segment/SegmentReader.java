@@ -129,7 +129,7 @@ final class SegmentReader implements Closeable {
         }
         if (synced > 0 && position() < size) {
             handler.beforeEntries();
-            damage(0, 0, size, "the segment's header fails its checksum", handler);
+            damage(0, 0, size, "the segment's header fails its check", handler);
             position = size;
         }
         return Stop.TAIL;

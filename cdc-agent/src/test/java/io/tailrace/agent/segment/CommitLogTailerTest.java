@@ -185,7 +185,14 @@ class CommitLogTailerTest {
     }
 
     @Test
-    void noFlippedBitPassesUnnoticedOrInventsAnEntry() throws IOException {
+void aHeaderThatIsNoJsonUnderASoundChecksumIsDamage() throws IOException {
+FakeSegment segment = new FakeSegment(dir, new SegmentName(7, ID), "{\"compress").write("a").mark().complete();
+
+assertThat(poll().done()).containsExactly(segment.name);
+assertThat(log.damage).singleElement().asString().contains("header");
+}
+
+@Test void noFlippedBitPassesUnnoticedOrInventsAnEntry() throws IOException {
         FakeSegment segment = new FakeSegment(dir, ID)
                 .write("a", "b")
                 .mark()
