@@ -47,7 +47,11 @@ record SegmentHeader(int length, @Nullable Compression compression) {
             return null;
         }
         JsonNode parameters;
-try { parameters = JSON.readTree(json); } catch (IOException notJson) { return null; }
+        try {
+            parameters = JSON.readTree(json);
+        } catch (IOException notJson) {
+            return null;
+        }
         if (parameters.has("encCipher")) {
             throw new SetupException(name + " is encrypted, and Tailrace cannot read encrypted commit logs. Switch off"
                     + " transparent_data_encryption_options, and move the encrypted segments out of cdc_raw.");

@@ -23,6 +23,8 @@ import java.util.List;
  */
 public final class Spool {
     private static final String DRAFT = "moving.tmp";
+    /** A node counts its segments from the millisecond of its start, so two of its runs are further apart than this. */
+    private static final long SAME_RUN_IDS = 1000;
 
     /**
      * @param cdcBytes the node's {@code cdc_total_space}
@@ -64,21 +66,23 @@ public final class Spool {
         }
         Outcome outcome = Outcome.CALM;
         Deque<SegmentName> spooled = new ArrayDeque<>(SegmentFolders.segmentsIn(folder));
-        for (SegmentName name : finished()) {
-            long size = cdcRaw.resolve(name.toString()).toFile().length();
-            if (!Files.exists(cdcRaw.resolve(name.indexName()))) {
-                // It has no CDC data, and yet Cassandra counts it until its tables are flushed.
-                SegmentFolders.delete(cdcRaw, name);
-            } else {
-                Outcome step = setAside(name, size, spooled);
-                if (step == Outcome.HELD) {
-                    return step;
-                }
-                outcome = step.compareTo(outcome) > 0 ? step : outcome;
-            }
-            excess -= size;
-            if (excess <= 0) {
+        List<SegmentName> all = SegmentFolders.segmentsIn(cdcRaw);
+        long last = lastFinished(all);
+        for (SegmentName name : all) {
+            if (name.id() > last || excess <= 0) {
                 break;
+            }
+            long size = cdcRaw.resolve(name.toString()).toFile().length();
+            boolean isIndexed = Files.exists(cdcRaw.resolve(name.indexName()));
+            if (isIndexed && outcome != Outcome.HELD) {
+                Outcome step = setAside(name, size, spooled);
+                outcome = step.compareTo(outcome) > 0 ? step : outcome;
+                excess -= step == Outcome.HELD ? 0 : size;
+            } else if (!isIndexed && last - name.id() < SAME_RUN_IDS) {
+                // It has no CDC data, and yet Cassandra counts it until its tables are flushed. One that a crash
+                // left may have some, and gets its index in the replay.
+                SegmentFolders.delete(cdcRaw, name);
+                excess -= size;
             }
         }
         return outcome;
@@ -101,8 +105,7 @@ public final class Spool {
      * Cassandra syncs segments in order, and gives one its index, if it has CDC data, when it closes it at the latest. So
      * all are whole up to the newest that is completed, and up to the second before the newest that has been synced.
      */
-    private List<SegmentName> finished() throws IOException {
-        List<SegmentName> all = SegmentFolders.segmentsIn(cdcRaw);
+    private long lastFinished(List<SegmentName> all) throws IOException {
         long last = 0;
         for (int i = all.size() - 1; i >= 0 && all.get(i).id() > last; i--) {
             SegmentName name = all.get(i);
@@ -112,8 +115,7 @@ public final class Spool {
                 last = Math.max(last, name.id() - 2);
             }
         }
-        long upTo = last;
-        return all.stream().filter(name -> name.id() <= upTo).toList();
+        return last;
     }
 
     private boolean hasSection(SegmentName name) throws IOException {

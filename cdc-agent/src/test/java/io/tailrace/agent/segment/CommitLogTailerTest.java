@@ -185,14 +185,18 @@ class CommitLogTailerTest {
     }
 
     @Test
-void aHeaderThatIsNoJsonUnderASoundChecksumIsDamage() throws IOException {
-FakeSegment segment = new FakeSegment(dir, new SegmentName(7, ID), "{\"compress").write("a").mark().complete();
+    void aHeaderThatIsNoJsonUnderASoundChecksumIsDamage() throws IOException {
+        FakeSegment segment = new FakeSegment(dir, new SegmentName(7, ID), "{\"compress")
+                .write("a")
+                .mark()
+                .complete();
 
-assertThat(poll().done()).containsExactly(segment.name);
-assertThat(log.damage).singleElement().asString().contains("header");
-}
+        assertThat(poll().done()).containsExactly(segment.name);
+        assertThat(log.damage).singleElement().asString().contains("header");
+    }
 
-@Test void noFlippedBitPassesUnnoticedOrInventsAnEntry() throws IOException {
+    @Test
+    void noFlippedBitPassesUnnoticedOrInventsAnEntry() throws IOException {
         FakeSegment segment = new FakeSegment(dir, ID)
                 .write("a", "b")
                 .mark()

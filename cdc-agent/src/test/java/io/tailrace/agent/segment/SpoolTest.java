@@ -9,11 +9,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -87,6 +89,47 @@ class SpoolTest {
         assertThat(spool(0, true).relieve()).isEqualTo(Outcome.CALM);
         assertThat(ids(cdcRaw)).containsExactly(4L, 5L, 6L);
         assertThat(losses).isZero();
+    }
+
+    @Test
+    void aFullSpoolThatHoldsStillUnlinksSegmentsWithoutCdcData() throws IOException {
+        writeCompleted(1, 1);
+        new FakeSegment(cdcRaw, 2).write("other").mark();
+        writeCompleted(3, 4);
+
+        assertThat(spool(0, false).relieve()).isEqualTo(Outcome.HELD);
+
+        assertThat(ids(cdcRaw)).containsExactly(1L, 3L, 4L);
+    }
+
+    @Test
+    void leavesASegmentThatACrashLeftWithoutItsIndexToTheReplay() throws IOException {
+        new FakeSegment(cdcRaw, 1).write("before").mark();
+        writeCompleted(60_000, 60_002);
+
+        spool(9, false).relieve();
+
+        assertThat(drain()).containsExactly("before", "60000", "60001", "60002");
+    }
+
+    @Test
+    void segmentsThatMoveBetweenTwoListingsAreReadOnce() throws IOException {
+        FakeSegment first = new FakeSegment(cdcRaw, 1).write("a").mark();
+        Recorder log = new Recorder();
+        AtomicLong millis = new AtomicLong(1);
+        try (CommitLogTailer tailer =
+                new CommitLogTailer(folders(), Map.of(), TAIL, () -> Instant.ofEpochMilli(millis.get()))) {
+            tailer.follow(log);
+            first.write("b").mark().complete();
+            writeCompleted(2, 4);
+            spool(9, false).relieve();
+
+            assertThat(tailer.follow(log).done()).isEmpty();
+            assertThat(log.texts()).containsExactly("a", "b");
+            millis.addAndGet(1000);
+            assertThat(tailer.follow(log).done()).hasSize(4);
+        }
+        assertThat(log.texts()).containsExactly("a", "b", "2", "3", "4");
     }
 
     @Test
