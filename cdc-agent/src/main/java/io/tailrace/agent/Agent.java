@@ -190,7 +190,11 @@ public final class Agent {
                 publisher,
                 new Parking(topics, outbox, node, node.tally(), clock),
                 new Generations(
-                        node, parts.control(), publisher, parts.snapshots(), snapshotSettings.wantsFirstSnapshot()),
+                        node,
+                        parts.control(),
+                        new Announcer(node, publisher, outbox),
+                        parts.snapshots(),
+                        snapshotSettings.wantsFirstSnapshot()),
                 parts.watch()::noteLoss);
         node.history().store();
         parts.watch().look(false, gap -> dispatcher.eachSecond(gap, 0));

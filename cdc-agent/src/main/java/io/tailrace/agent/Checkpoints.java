@@ -27,7 +27,7 @@ final class Checkpoints {
     }
 
     /** Takes note of what has been acknowledged. */
-    void collect() {
+    private void collect() {
         for (Progress progress = outbox.nextAcknowledged(); progress != null; progress = outbox.nextAcknowledged()) {
             positions = progress.positions();
             done.addAll(progress.done());

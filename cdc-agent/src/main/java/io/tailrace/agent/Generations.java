@@ -32,7 +32,7 @@ final class Generations {
 
     private final Node node;
     private final ControlLog control;
-    private final Publisher publisher;
+    private final Announcer announcer;
     private final Snapshots snapshots;
     private final boolean wantsFirstSnapshot;
     private final InstantSource clock = InstantSource.system();
@@ -45,10 +45,10 @@ final class Generations {
 
     private final Map<TableName, Long> resetHeardAt = new HashMap<>();
 
-    Generations(Node node, ControlLog control, Publisher publisher, Snapshots snapshots, boolean wantsFirstSnapshot) {
+    Generations(Node node, ControlLog control, Announcer announcer, Snapshots snapshots, boolean wantsFirstSnapshot) {
         this.node = node;
         this.control = control;
-        this.publisher = publisher;
+        this.announcer = announcer;
         this.snapshots = snapshots;
         this.wantsFirstSnapshot = wantsFirstSnapshot;
         node.captures().all().keySet().stream()
@@ -122,7 +122,7 @@ final class Generations {
         List<ControlRecord.Status> statuses = tables.stream()
                 .flatMap(table -> node.captures().status(node.id(), table).stream())
                 .toList();
-        publisher.announce(statuses);
+        announcer.announce(statuses);
         snapshots.offer(statuses);
     }
 

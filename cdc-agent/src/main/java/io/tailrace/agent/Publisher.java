@@ -5,9 +5,7 @@ import io.tailrace.agent.Routes.Refused;
 import io.tailrace.agent.Routes.Route;
 import io.tailrace.config.PipelineSettings;
 import io.tailrace.core.Change;
-import io.tailrace.core.Generation;
 import io.tailrace.core.TableDefinition;
-import io.tailrace.core.TableName;
 import io.tailrace.core.UnknownFieldException;
 import io.tailrace.event.ChangeWriter;
 import io.tailrace.event.Encoded;
@@ -17,17 +15,11 @@ import io.tailrace.topic.ControlRecord;
 import io.tailrace.topic.Partitioner;
 import io.tailrace.topic.Topics;
 import java.time.InstantSource;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Sends change events and control records. */
 final class Publisher {
-    private static final Logger LOG = LoggerFactory.getLogger(Publisher.class);
 
     private final Node node;
     private final Topics topics;
@@ -37,7 +29,6 @@ final class Publisher {
     private final InstantSource clock = InstantSource.system();
     private final int maxEventBytes;
     private final String nodeId;
-    private final Map<TableName, ControlRecord.Status> announced = new HashMap<>();
 
     Publisher(
             Node node,
@@ -80,7 +71,7 @@ final class Publisher {
             // The message may quote the value.
             return "a value does not fit its column's type (" + e.getClass().getSimpleName() + "); write it again";
         }
-        int size = event.key().length + event.value().length;
+        int size = event.size();
         if (size > maxEventBytes) {
             return "its event of " + size + " bytes is over " + PipelineSettings.MAX_EVENT_BYTES + " (" + maxEventBytes
                     + "); raise that";
@@ -102,46 +93,6 @@ final class Publisher {
     @Nullable
     String refusal(TableDefinition table) {
         return routes.route(table) instanceof Refused refused ? refused.reason() : null;
-    }
-
-    /**
-     * Prepares the topic of each table that is new or changed, and tells the others what has changed. Kafka has a new
-     * generation before any change is sent under it: the reconciler counts on that when it asks for the next.
-     */
-    void announce(List<ControlRecord.Status> statuses) {
-        node.counters().announced(statuses);
-        boolean hasRisen = false;
-        for (ControlRecord.Status status : statuses) {
-            ControlRecord.Status last = announced.get(status.table().name());
-            if (!status.equals(last)) {
-                if (!Generation.isDropped(status.generation())
-                        && (last == null || !last.table().equals(status.table()))) {
-                    prepare(status.table());
-                }
-                broadcast(status);
-                announced.put(status.table().name(), status);
-                hasRisen |= last == null || last.generation() != status.generation();
-            }
-        }
-        if (hasRisen) {
-            outbox.flush();
-        }
-    }
-
-    private void prepare(TableDefinition table) {
-        List<String> keys = node.selection().excludedKeys(table);
-        if (!keys.isEmpty()) {
-            LOG.warn(
-                    "The key columns {} of {} are published although {} names them. To keep them on the node, exclude the table.",
-                    keys,
-                    table.name(),
-                    AgentSettings.COLUMN_EXCLUDE);
-        }
-        if (routes.route(table) instanceof Refused refused) {
-            LOG.warn("Changes to {} will be parked: {}", table.name(), refused.reason());
-        } else {
-            LOG.info("Capturing {}{}", table.name(), table.excluded().isEmpty() ? "" : " without " + table.excluded());
-        }
     }
 
     void broadcast(ControlRecord record) {

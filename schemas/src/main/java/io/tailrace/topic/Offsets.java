@@ -2,6 +2,7 @@ package io.tailrace.topic;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tailrace.config.PipelineSettings;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -56,8 +57,14 @@ public final class Offsets {
 
     /** Where a group goes on reading in each partition for which it has committed. */
     public Map<TopicPartition, Long> committed(String group) {
+        return committed(topics.settings(), admin, group);
+    }
+
+    /** The same, for a caller that must not make topics. */
+    public static Map<TopicPartition, Long> committed(PipelineSettings settings, Admin admin, String group) {
         Map<TopicPartition, Long> offsets = new HashMap<>();
-        topics.await(
+        KafkaClients.await(
+                        settings,
                         "list the offsets of " + group,
                         admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
                 .forEach((where, offset) -> {

@@ -119,6 +119,10 @@ public final class Topics implements AutoCloseable {
         return new Offsets(this, admin);
     }
 
+    PipelineSettings settings() {
+        return settings;
+    }
+
     List<String> changeTopics() {
         return await("list the topics", admin.listTopics().names()).stream()
                 .filter(names.changePattern().asMatchPredicate())

@@ -10,9 +10,7 @@ import io.tailrace.core.UnknownFieldException;
 import io.tailrace.event.ChangeWriter;
 import io.tailrace.event.Encoded;
 import io.tailrace.event.Origin;
-import io.tailrace.metrics.Tally;
 import io.tailrace.topic.ControlRecord;
-import io.tailrace.topic.Parked;
 import io.tailrace.topic.ParkedChange;
 import io.tailrace.topic.Partitioner;
 import io.tailrace.topic.Topics;
@@ -22,30 +20,26 @@ import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** Encodes changes and control records as an agent does, and parks what it must. */
+/** Encodes changes and control records as an agent does. */
 final class Publisher {
-    private static final Logger LOG = LoggerFactory.getLogger(Publisher.class);
 
     private record Route(TableDefinition table, String topic, ChangeWriter writer) {}
 
     private final PipelineSettings settings;
     private final Topics topics;
     private final Outbox outbox;
-    private final SourceMetrics metrics;
+    private final Parking parking;
     private final InstantSource clock;
-    private final Tally parked;
+
     private final Map<TableName, Route> routes = new HashMap<>();
 
-    Publisher(PipelineSettings settings, Topics topics, Outbox outbox, SourceMetrics metrics, InstantSource clock) {
+    Publisher(PipelineSettings settings, Topics topics, Outbox outbox, Parking parking, InstantSource clock) {
         this.settings = settings;
         this.topics = topics;
         this.outbox = outbox;
-        this.metrics = metrics;
+        this.parking = parking;
         this.clock = clock;
-        this.parked = new Tally(clock);
     }
 
     /** Makes the topic and registers the schemas when a definition is new. It throws if Kafka or the registry will not. */
@@ -74,7 +68,7 @@ final class Publisher {
                 throw e;
             }
             // The message may quote the value.
-            parkUnreadable(
+            parking.parkUnreadable(
                     table,
                     place,
                     "a value does not fit its column's type (" + e.getClass().getSimpleName() + ")");
@@ -94,37 +88,13 @@ final class Publisher {
                 publish(table, pieces.get(i), origin, place + "/" + i);
             }
         } else {
-            park(
+            parking.park(
                     table,
                     place,
                     "its event of " + event.size() + " bytes is over " + PipelineSettings.MAX_EVENT_BYTES + " ("
                             + settings.maxEventBytes() + "); raise that",
                     ParkedChange.payload(record));
         }
-    }
-
-    void parkUnreadable(TableName table, String place, String reason) {
-        park(table, place, reason + "; write the row again or resync the table, then discard this", new byte[0]);
-    }
-
-    private void park(TableName table, String place, String reason, byte[] payload) {
-        new Parked(Parked.Stage.SOURCE, reason, table.keyspace(), table.table(), table + "/" + place, clock.instant())
-                .records(topics.names(), topics.partitions(), payload)
-                .forEach(outbox::send);
-        metrics.parked.incrementAndGet();
-        parked.add(
-                table.toString(),
-                total -> LOG.warn(
-                        "Parked {} of {} since the start, the latest at {}: {}. See `tailrace parked list`.",
-                        total,
-                        table,
-                        place,
-                        reason));
-    }
-
-    /** Logs the counts of parked changes that were held back and are now due. */
-    void logDue() {
-        parked.logDue();
     }
 
     void broadcast(ControlRecord record) {

@@ -53,6 +53,7 @@ final class Pump implements AutoCloseable {
             throw e;
         }
         Cluster cluster = new Cluster(settings, metrics);
+        Parking parking = new Parking(topics, outbox, metrics, clock);
         tools = new Tools(
                 settings,
                 share,
@@ -60,7 +61,8 @@ final class Pump implements AutoCloseable {
                 new Catalog(cluster, settings, clock),
                 new Jobs(values.integer(ScyllaSettings.CONCURRENCY), share.connector() + "-" + share.task() + "-query"),
                 outbox,
-                new Publisher(values, topics, outbox, metrics, clock),
+                new Publisher(values, topics, outbox, parking, clock),
+                parking,
                 new Throttle(values.integer(ScyllaSettings.SNAPSHOT_RATE)),
                 new AtomicInteger(),
                 metrics,
@@ -90,7 +92,7 @@ final class Pump implements AutoCloseable {
             tickedAt = tools.clock().millis();
             beat();
             look();
-            tools.publisher().logDue();
+            tools.parking().logDue();
         }
         for (int idle = 0; idle < turns.size() && tools.jobs().hasRoom(); ) {
             Capture next = turns.remove();

@@ -180,7 +180,7 @@ final class Slice {
             tools.metrics().changes.incrementAndGet();
             tools.metrics().lateChanges.addAndGet(isLate(row) ? 1 : 0);
         } else {
-            tools.publisher().parkUnreadable(table, row.toString(), ((Entry.Unreadable) entry).reason());
+            tools.parking().parkUnreadable(table, row.toString(), ((Entry.Unreadable) entry).reason());
         }
     }
 }

@@ -18,6 +18,7 @@ record Tools(
         Jobs jobs,
         Outbox outbox,
         Publisher publisher,
+        Parking parking,
         Throttle throttle,
         AtomicInteger remembered,
         SourceMetrics metrics,

@@ -90,12 +90,13 @@ final class Inquiry {
                 wrong.keySet().stream().filter(doubt -> !isUncertain(doubt)).toList();
         Set<ByteString> ids = tried.stream().map(Doubt::id).collect(Collectors.toSet());
         suspects.replaceAll((id, old) -> new Suspect(old.key()));
-        pipeline.askToRepeat(
-                table,
-                suspects.entrySet().stream()
-                        .filter(entry -> ids.contains(entry.getKey()))
-                        .map(entry -> entry.getValue().key())
-                        .toList());
+        pipeline.requests()
+                .askToRepeat(
+                        table,
+                        suspects.entrySet().stream()
+                                .filter(entry -> ids.contains(entry.getKey()))
+                                .map(entry -> entry.getValue().key())
+                                .toList());
         Map<Doubt, Difference> still = new HashMap<>();
         Map<Doubt, Difference> restless = investigate(tried, watch, still);
         for (Doubt doubt : tried) {

@@ -2,44 +2,32 @@ package io.tailrace.verifier;
 
 import io.tailrace.config.PipelineSettings;
 import io.tailrace.core.ByteString;
-import io.tailrace.core.Column;
 import io.tailrace.core.SetupException;
 import io.tailrace.core.TableDefinition;
 import io.tailrace.core.TableName;
-import io.tailrace.event.RowImage;
 import io.tailrace.registry.SchemaRegistry;
 import io.tailrace.topic.ControlLog;
 import io.tailrace.topic.ControlRecord;
-import io.tailrace.topic.KafkaClients;
 import io.tailrace.topic.KafkaUnavailableException;
 import io.tailrace.topic.SnapshotStatus;
 import io.tailrace.topic.TopicNames;
 import io.tailrace.topic.Topics;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
-import org.apache.kafka.clients.producer.Producer;
-import org.apache.kafka.clients.producer.RecordMetadata;
-import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
-/** The agents, the reconciler and the sinks, as Kafka shows them: what they capture, how far they are, and requests to them. */
+/** The agents, the reconciler and the sinks, as Kafka shows them: what they capture, and how far they are. */
 final class Pipeline implements AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(200);
     private static final long HEARTBEAT_MILLIS = 1000;
     /** A sink that did not run at the start may only have been restarting. */
     private static final Duration PATIENCE_WITH_THE_HALTED = Duration.ofSeconds(5);
-    /** Of keys in one request, which spells each byte twice. */
-    private static final int REQUEST_BYTES = 128 << 10;
 
     private final PipelineSettings settings;
     private final Duration patience;
@@ -90,6 +78,10 @@ final class Pipeline implements AutoCloseable {
 
     String rowTopic(TableDefinition table) {
         return names.rows(table.name().keyspace(), table.name().table());
+    }
+
+    Requests requests() {
+        return new Requests(settings, topics);
     }
 
     SchemaRegistry registry() {
@@ -152,33 +144,13 @@ final class Pipeline implements AutoCloseable {
         return now.id().equals(table.id()) && now.visibleColumns().equals(table.visibleColumns());
     }
 
-    /** Has the reconciler emit what it holds of each row again. */
-    void askToRepeat(TableDefinition table, List<RowImage> keys) {
-        List<ControlRecord> requests = new ArrayList<>();
-        int from = 0;
-        long bytes = 0;
-        for (int i = 0; i < keys.size(); i++) {
-            for (Column column : table.primaryKey()) {
-                bytes += 16
-                        + Objects.requireNonNullElse(keys.get(i).valueOf(column), ByteString.EMPTY)
-                                .size();
-            }
-            if (bytes >= REQUEST_BYTES || i == keys.size() - 1) {
-                requests.add(new ControlRecord.Repair(table.name(), table.id(), keys.subList(from, i + 1)));
-                from = i + 1;
-                bytes = 0;
-            }
-        }
-        send(requests);
-    }
-
     /** Returns when every node has finished its snapshot, however long that takes while their agents are heard from. */
     void resync(TableDefinition table) {
         control.catchUp();
         TableName name = table.name();
         ControlRecord.Resync request =
                 ControlRecord.Resync.after(control.newest(name).orElseThrow(), "tailrace verify");
-        send(List.of(request));
+        requests().send(List.of(request));
         while (!hasSnapshot(name, request.generation())) {
             control.poll(POLL);
             for (UUID node : control.ring()) {
@@ -223,25 +195,6 @@ final class Pipeline implements AutoCloseable {
                         e);
             }
             throw e;
-        }
-    }
-
-    private void send(List<ControlRecord> requests) {
-        try (Producer<byte[], byte[]> producer = KafkaClients.producer(settings)) {
-            List<Future<RecordMetadata>> sent = requests.stream()
-                    .flatMap(request -> request.records(names, topics.partitions()).stream())
-                    .map(producer::send)
-                    .toList();
-            for (Future<RecordMetadata> answer : sent) {
-                answer.get();
-            }
-        } catch (ExecutionException e) {
-            throw new SetupException(
-                    "Kafka did not take the request (" + e.getMessage() + "). Check this client's right to write "
-                            + names.control() + ".",
-                    e);
-        } catch (InterruptedException e) {
-            throw new InterruptException(e);
         }
     }
 

@@ -3,6 +3,7 @@ package io.tailrace.cli.status;
 import io.tailrace.config.PipelineSettings;
 import io.tailrace.core.SetupException;
 import io.tailrace.topic.KafkaClients;
+import io.tailrace.topic.Offsets;
 import io.tailrace.topic.TopicNames;
 import java.time.Duration;
 import java.util.Collection;
@@ -100,16 +101,7 @@ public final class KafkaView implements AutoCloseable {
     }
 
     Map<TopicPartition, Long> committed(String group) {
-        Map<TopicPartition, Long> offsets = new HashMap<>();
-        await(
-                        "list the offsets of " + group,
-                        admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
-                .forEach((partition, offset) -> {
-                    if (offset != null) {
-                        offsets.put(partition, offset.offset());
-                    }
-                });
-        return offsets;
+        return Offsets.committed(settings, admin, group);
     }
 
     Set<String> groups() {
