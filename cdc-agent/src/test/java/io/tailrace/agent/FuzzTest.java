@@ -1,6 +1,7 @@
 package io.tailrace.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.tailrace.agent.Decoders.Target;
 import java.io.IOException;
@@ -58,6 +59,7 @@ class FuzzTest {
     @EnumSource
     @EnabledIfSystemProperty(named = "fuzz.seconds", matches = "\\d+")
     void jazzerFindsNothing(Target target) throws Exception {
+        assumeTrue(target == Target.valueOf(System.getProperty("fuzz.target", target.name())));
         Path work = Path.of("target/fuzz", target.name()).toAbsolutePath();
         Path corpus = Files.createDirectories(work.resolve("corpus"));
         try (Decoders decoders = new Decoders(Files.createDirectory(dir.resolve("seeds")))) {
