@@ -4,7 +4,9 @@ import java.util.concurrent.Callable;
 
 /** A process is killed or frozen, at any moment or inside some piece of work. */
 record Outages(Processes processes, Workload workload) {
-    static final int COMMIT_TIMEOUT_SECONDS = 8;
+    /** Well within the ten seconds after which the reconciler would be fenced instead. */
+    static final int COMMIT_TIMEOUT_SECONDS = 4;
+
     private static final int TRIES = 20;
 
     /** A piece of work that is under way, and soon over. */
@@ -55,10 +57,10 @@ record Outages(Processes processes, Workload workload) {
         Fault.Strike strike = () -> {
             for (int tries = 1; tries <= TRIES; tries++) {
                 Groups.awaitCommit(Groups.RECONCILERS);
+                workload.await(3 * Workload.PER_SECOND);
                 Log log = Log.fromNow("reconciler");
-                workload.await(Workload.PER_SECOND / 4);
                 processes.pause("kafka");
-                workload.await((COMMIT_TIMEOUT_SECONDS + 3) * Workload.PER_SECOND);
+                workload.await((COMMIT_TIMEOUT_SECONDS + 2) * Workload.PER_SECOND);
                 processes.resume("kafka");
                 Groups.awaitCommit(Groups.RECONCILERS);
                 if (!log.lines("tasks .* are corrupted").isEmpty()) {
