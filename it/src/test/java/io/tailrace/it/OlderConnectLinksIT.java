@@ -23,7 +23,7 @@ import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 @EnabledIfSystemProperty(named = NodeMode.JAVA_11, matches = ".+")
 class OlderConnectLinksIT {
     /** These catch the error, and go without. */
-    private static final Set<String> OPTIONAL = Set.of("SinkMetrics", "SourceMetrics");
+    private static final Set<String> OPTIONAL = Set.of("SinkMetrics", "SourceMetrics", "TaskMetrics");
 
     @Test
     void allThatThePluginsUseOfKafkaIsInConnect39() throws IOException {

@@ -46,12 +46,13 @@ public final class ScyllaSourceTask extends SourceTask {
                 requireNonNull(given.get("name")),
                 Integer.parseInt(given.get(INDEX)),
                 Integer.parseInt(given.get(COUNT)));
-        metrics.register(context, clock);
+        metrics.start(clock);
         opener = () -> new Pump(settings, share, context.offsetStorageReader(), outbox, metrics, clock);
     }
 
     @Override
     public @Nullable List<SourceRecord> poll() throws InterruptedException {
+        metrics.register(context);
         if (pump == null) {
             try {
                 pump = requireNonNull(opener).get();

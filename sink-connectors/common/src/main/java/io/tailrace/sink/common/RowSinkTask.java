@@ -61,6 +61,7 @@ public abstract class RowSinkTask<S extends SinkSettings> extends SinkTask {
     public final void put(Collection<SinkRecord> polled) {
         Collection<SinkRecord> records = revocations.own(polled);
         Started task = Objects.requireNonNull(started, "The task is not started");
+        metrics.register(context);
         WriteBehind behind = task.behind();
         Delivery delivery = new Delivery(records, reader, behind.needsEveryVersion(), task.settings());
         boolean hasWork = behind.isBusy() || !records.isEmpty();

@@ -1,17 +1,15 @@
 package io.tailrace.sink.common;
 
+import io.tailrace.metrics.TaskMetrics;
 import java.time.Clock;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
-import org.apache.kafka.common.metrics.Measurable;
-import org.apache.kafka.common.metrics.PluginMetrics;
 import org.apache.kafka.connect.sink.SinkTaskContext;
-import org.slf4j.LoggerFactory;
 
-/** What a task adds to Connect's own metrics. The worker removes them when the task stops. */
+/** What a task adds to Connect's own metrics. */
 final class SinkMetrics {
     private final Clock clock;
+    private final TaskMetrics metrics = new TaskMetrics();
     private final AtomicLong written = new AtomicLong();
     private final AtomicLong deleted = new AtomicLong();
     private final AtomicLong rejected = new AtomicLong();
@@ -21,20 +19,16 @@ final class SinkMetrics {
 
     SinkMetrics(Clock clock) {
         this.clock = clock;
+        metrics.add("rows-written-total", "Inserts and updates that the target took or already had.", written::get);
+        metrics.add("rows-deleted-total", "Deletes that the target took or already had.", deleted::get);
+        metrics.add("records-rejected-total", "Records that could not be read or held.", rejected::get);
+        metrics.add("retries-total", "Batches that were put off because the target was unavailable.", retries::get);
+        metrics.add("backoff-ms", "The current pause between retries; 0 while the target is well.", backoff::get);
+        metrics.add("lag-ms", "How old the oldest row event of the last batch was when it landed.", lag::get);
     }
 
     void register(SinkTaskContext context) {
-        try {
-            PluginMetrics metrics = context.pluginMetrics();
-            add(metrics, "rows-written-total", written, "Inserts and updates that the target took or already had.");
-            add(metrics, "rows-deleted-total", deleted, "Deletes that the target took or already had.");
-            add(metrics, "records-rejected-total", rejected, "Records that could not be read or held.");
-            add(metrics, "retries-total", retries, "Batches that were put off because the target was unavailable.");
-            add(metrics, "backoff-ms", backoff, "The current pause between retries; 0 while the target is well.");
-            add(metrics, "lag-ms", lag, "How old the oldest row event of the last batch was when it landed.");
-        } catch (NoSuchMethodError | NoClassDefFoundError e) {
-            LoggerFactory.getLogger(SinkMetrics.class).info("The sink's own metrics need Connect 4.1 or later.");
-        }
+        metrics.register(() -> context.pluginMetrics());
     }
 
     void landed(List<RowEvent> events) {
@@ -56,10 +50,5 @@ final class SinkMetrics {
     void putOff(long pauseMillis) {
         retries.incrementAndGet();
         backoff.set(pauseMillis);
-    }
-
-    private static void add(PluginMetrics metrics, String name, AtomicLong value, String description) {
-        Measurable reading = (config, now) -> value.doubleValue();
-        metrics.addMetric(metrics.metricName(name, description, new LinkedHashMap<>()), reading);
     }
 }
