@@ -7,7 +7,7 @@ record Outages(Processes processes, Workload workload) {
     /** Well within the ten seconds after which the reconciler would be fenced instead. */
     static final int COMMIT_TIMEOUT_SECONDS = 4;
 
-    private static final int TRIES = 20;
+    private static final int TRIES = 40;
 
     /** A piece of work that is under way, and soon over. */
     interface Work extends AutoCloseable {
@@ -52,7 +52,8 @@ record Outages(Processes processes, Workload workload) {
         return Fault.on(victim, strike, alsoClaimed);
     }
 
-    /** Kafka is frozen until a commit has timed out. Streams then starts its tasks again, in the objects that it has. */
+    /** Kafka is frozen until a commit has timed out. Streams then starts its tasks again, in the objects that it has.
+     * A try misses if the commit first waits for records in flight, which it does without limit. */
     Fault commitTimeout() {
         Fault.Strike strike = () -> {
             for (int tries = 1; tries <= TRIES; tries++) {
