@@ -179,6 +179,7 @@
                   <fileset dir="${project.basedir}/../sandbox/servers/target"
                       includes="cassandra/ kafka/ registry/ postgres/ elasticsearch/ redis/"/>
                 </sync>
+                <chmod dir="${distribution}/servers/redis" includes="redis-server-*" perm="755"/>
                 <!-- The launcher in the project's root builds again when a source is newer than this. -->
                 <touch file="${project.build.directory}/packaged"/>
               </target>

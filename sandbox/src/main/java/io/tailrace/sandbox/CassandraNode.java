@@ -99,6 +99,9 @@ final class CassandraNode extends Server {
         yaml.put("commitlog_directory", quoted(folder.resolve("commitlog")));
         yaml.put("cdc_raw_directory", quoted(folder.resolve("cdc_raw")));
         yaml.put("cdc_enabled", true);
+        if (!options.cassandraServer.startsWith("cassandra-4")) {
+            yaml.put("dynamic_data_masking_enabled", true);
+        }
         // These two have no default in the code; the values are those of the shipped cassandra.yaml.
         yaml.put("commitlog_sync", "periodic");
         if (options.cassandraSettings.getOrDefault("commitlog_sync", "periodic").equals("periodic")) {

@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -50,13 +49,13 @@ final class Redis extends Server {
                 return installed;
             }
         }
-        Path copy = folder.resolve("redis-server");
-        Files.copy(Installation.serverFile(name, "redis-server-*"), copy, StandardCopyOption.REPLACE_EXISTING);
-        if (!copy.toFile().setExecutable(true) || !isRecent(copy.toString())) {
+        // It is not copied: a child that another thread forks meanwhile would hold the copy open, and so unrunnable.
+        Path packaged = Installation.serverFile(name, "redis-server-*");
+        if (!Files.isExecutable(packaged) || !isRecent(packaged.toString())) {
             throw new SandboxException("the packaged Redis does not run on this machine."
                     + " Put redis-server 6.2 or later, or valkey-server, on the PATH.");
         }
-        return copy.toString();
+        return packaged.toString();
     }
 
     private static boolean isRecent(String program) throws IOException, InterruptedException {
