@@ -2,6 +2,7 @@ package io.tailrace.topic;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -11,7 +12,6 @@ import io.tailrace.core.TableName;
 import io.tailrace.event.DefinitionJson;
 import io.tailrace.event.RowImage;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -66,16 +66,30 @@ public sealed interface ControlRecord {
         return UUID.fromString(text.asText());
     }
 
-    /** A captured table as one node sees it. It is sent when the agent starts, and whenever it changes. */
-    record Status(UUID node, TableDefinition table, long generation, SnapshotStatus snapshot) implements ControlRecord {
+    /**
+     * A captured table as one node sees it. It is sent when the agent starts, and whenever it changes.
+     *
+     * @param stop why the node publishes nothing of the table; null while it does
+     */
+    record Status(
+            UUID node,
+            TableDefinition table,
+            long generation,
+            SnapshotStatus snapshot,
+            @Nullable CaptureStop stop) implements ControlRecord {
         private static final String KIND = "status";
+
+        public Status(UUID node, TableDefinition table, long generation, SnapshotStatus snapshot) {
+            this(node, table, generation, snapshot, null);
+        }
 
         private static Status of(JsonNode json) {
             return new Status(
                     uuid(json.required("node")),
                     DefinitionJson.fromJson(json.required("table")),
                     json.required("generation").asLong(),
-                    SnapshotStatus.of(json.required("snapshot")));
+                    SnapshotStatus.of(json.required("snapshot")),
+                    json.path("stop").isObject() ? CaptureStop.of(json.path("stop")) : null);
         }
 
         @Override
@@ -87,6 +101,9 @@ public sealed interface ControlRecord {
         public byte[] value() {
             ObjectNode json = start(KIND, node).put("generation", generation);
             snapshot.write(json.putObject("snapshot"));
+            if (stop != null) {
+                stop.write(json.putObject("stop"));
+            }
             return Json.bytes(json.set("table", DefinitionJson.toJson(table)));
         }
     }
@@ -183,6 +200,7 @@ public sealed interface ControlRecord {
      * @param caughtUpTo Kafka has acknowledged all that the node logged before this time; 0 until the agent has first
      *     caught up after its start
      * @param peers the cluster's other nodes, up or down
+     * @param down those of the peers that this node sees as down
      * @param facts null from a source that has no {@code cdc_raw}, and from an earlier release
      */
     record Heartbeat(
@@ -190,6 +208,7 @@ public sealed interface ControlRecord {
             long sentAt,
             long caughtUpTo,
             Set<UUID> peers,
+            Set<UUID> down,
             @Nullable NodeFacts facts) implements ControlRecord {
         private static final String KIND = "heartbeat";
 
@@ -197,14 +216,21 @@ public sealed interface ControlRecord {
             this(node, sentAt, caughtUpTo, peers, null);
         }
 
+        public Heartbeat(UUID node, long sentAt, long caughtUpTo, Set<UUID> peers, @Nullable NodeFacts facts) {
+            this(node, sentAt, caughtUpTo, peers, Set.of(), facts);
+        }
+
+        private static Set<UUID> uuids(JsonNode list) {
+            return list.valueStream().map(ControlRecord::uuid).collect(toSet());
+        }
+
         private static Heartbeat of(JsonNode json) {
-            Set<UUID> peers = new HashSet<>();
-            json.required("peers").forEach(peer -> peers.add(uuid(peer)));
             return new Heartbeat(
                     uuid(json.required("node")),
                     json.required("sent_at_ms").asLong(),
                     json.required("caught_up_to_ms").asLong(),
-                    peers,
+                    uuids(json.required("peers")),
+                    uuids(json.path("down")),
                     json.path("facts").isObject() ? NodeFacts.of(json.path("facts")) : null);
         }
 
@@ -218,6 +244,9 @@ public sealed interface ControlRecord {
             ObjectNode json = start(KIND, node).put("sent_at_ms", sentAt).put("caught_up_to_ms", caughtUpTo);
             ArrayNode list = json.putArray("peers");
             peers.stream().sorted().forEach(peer -> list.add(peer.toString()));
+            down.stream()
+                    .sorted()
+                    .forEach(peer -> json.withArrayProperty("down").add(peer.toString()));
             if (facts != null) {
                 facts.write(json.putObject("facts"));
             }
