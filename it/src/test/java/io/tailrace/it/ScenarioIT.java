@@ -11,18 +11,22 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * <b>Convergent</b> on three replicas, for every file in {@code src/test/resources/scenarios}. A new file needs only a
- * keyspace name of its own. {@code -Dscenario=ttl} plays one file.
+ * <b>Convergent</b> on three replicas, for every file in {@code src/test/resources/scenarios}, and in {@code awkward} beside it,
+ * which holds what targets find hard. A new file needs only a keyspace name of its own. {@code -Dscenario=ttl,wide-row} plays
+ * some of them, and {@code -Dscenario.file=PATH} any other.
  */
 class ScenarioIT {
-    private static final Path FOLDER = Path.of("src/test/resources/scenarios");
+    private static final Path RESOURCES = Path.of("src/test/resources");
 
-    static List<String> scenarios() throws IOException {
-        String only = System.getProperty("scenario");
-        try (Stream<Path> files = Files.list(FOLDER)) {
-            return files.map(file -> file.getFileName().toString())
-                    .filter(name -> only == null ? name.endsWith(".cql") : name.equals(only + ".cql"))
-                    .sorted()
+    static List<Path> scenarios() throws IOException {
+        if (System.getProperty("scenario.file") != null) {
+            return List.of(Path.of(System.getProperty("scenario.file")));
+        }
+        String names = "(" + System.getProperty("scenario", ".*").replace(',', '|') + ")\\.cql";
+        try (Stream<Path> scenarios = Files.list(RESOURCES.resolve("scenarios"));
+                Stream<Path> awkward = Files.list(RESOURCES.resolve("awkward"))) {
+            return Stream.concat(scenarios.sorted(), awkward.sorted())
+                    .filter(file -> file.getFileName().toString().matches(names))
                     .toList();
         }
     }
@@ -30,7 +34,7 @@ class ScenarioIT {
     @ParameterizedTest(name = "{0}")
     @MethodSource("scenarios")
     @Execution(ExecutionMode.CONCURRENT)
-    void everySinkEqualsSelect(String name) throws IOException {
-        Stack.play(name, Files.readString(FOLDER.resolve(name)));
+    void everySinkEqualsSelect(Path file) throws IOException {
+        Stack.play(file.getFileName().toString(), Files.readString(file));
     }
 }

@@ -8,8 +8,6 @@ import com.datastax.oss.driver.api.core.metadata.Node;
 import io.tailrace.cli.compare.Comparison;
 import io.tailrace.cli.compare.Source;
 import io.tailrace.cli.compare.TablePair;
-import io.tailrace.cli.script.Script;
-import io.tailrace.cli.script.Step;
 import io.tailrace.registry.HttpSchemaRegistry;
 import io.tailrace.registry.RegistrySettings;
 import io.tailrace.registry.SchemaRegistry;
@@ -31,15 +29,11 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.function.UnaryOperator;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -60,11 +54,10 @@ public final class Stack {
     public static final int NODES = Integer.getInteger("stack.nodes", 3);
 
     public static final int PARTITIONS = 4;
-    static final Duration TIMEOUT = Duration.ofSeconds(90);
+    /** {@code -Dstack.timeout=15} makes a test that is going to fail do so sooner. */
+    static final Duration TIMEOUT = Duration.ofSeconds(Integer.getInteger("stack.timeout", 90));
 
     private static final Path DIR = Path.of("target/stack");
-    private static final Pattern NEW_KEYSPACE =
-            Pattern.compile("CREATE\\s+KEYSPACE\\s+(?:IF\\s+NOT\\s+EXISTS\\s+)?(\"?)(\\w+)", Pattern.CASE_INSENSITIVE);
 
     private static Sandbox sandbox;
     private static SandboxOptions started;
@@ -234,52 +227,26 @@ public final class Stack {
                 + " WITH replication = {'class': 'SimpleStrategy', 'replication_factor': " + replicas + "}");
     }
 
-    /**
-     * Plays a script with a replica on every node, whatever factor it asks for. At each {@code -- check} and at the end,
-     * every sink must come to equal the keyspaces that the script created.
-     */
+    /** See {@link Play}. */
     static void play(String name, String cql) {
-        Script script = Script.parse(
-                name,
-                cql.replaceAll(
-                        "('replication_factor'\\s*:\\s*)'?\\d+'?",
-                        "$1" + Math.min(NODES, endpoints().cassandra().size())));
-        Set<String> keyspaces = new HashSet<>();
-        try (Source own = new Source(endpoints())) {
-            for (Step step : script.steps()) {
-                if (step instanceof Step.Statement statement) {
-                    own.execute(script, statement);
-                    Matcher created = NEW_KEYSPACE.matcher(statement.cql());
-                    if (created.lookingAt()) {
-                        keyspaces.add(
-                                created.group(1).isEmpty()
-                                        ? created.group(2).toLowerCase(Locale.ROOT)
-                                        : created.group(2));
-                    }
-                } else if (step instanceof Step.Sleep sleep) {
-                    sleep.pass();
-                } else {
-                    awaitEqual(name + ", line " + step.line(), keyspaces);
-                }
-            }
-        }
-        awaitEqual(name + ", at its end", keyspaces);
+        new Play(name, cql).run();
     }
 
     /** Asserts <b>Convergent</b>: every sink comes to equal SELECT for every captured table of the keyspace. */
     static List<TablePair> awaitEqual(String keyspace) {
-        return awaitEqual(keyspace, Set.of(keyspace));
+        List<TablePair> tables = settle(keyspace, Set.of(keyspace));
+        assertThat(Comparison.differences(tables))
+                .as("how the sinks differ in %s", keyspace)
+                .isEmpty();
+        return tables;
     }
 
-    private static List<TablePair> awaitEqual(String where, Set<String> keyspaces) {
+    static List<TablePair> settle(String where, Set<String> keyspaces) {
         sandbox().requireRunning();
         List<TablePair> tables = new Comparison(source(), endpoints(), table -> keyspaces.contains(table.keyspace()))
                 .settle(Comparison.STEADY, TIMEOUT);
         sandbox().requireRunning();
         assertThat(tables).as("tables with cdc = true in %s", where).isNotEmpty();
-        assertThat(Comparison.differences(tables))
-                .as("how the sinks differ in %s", where)
-                .isEmpty();
         return tables;
     }
 

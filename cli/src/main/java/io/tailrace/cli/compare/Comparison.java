@@ -21,12 +21,14 @@ public final class Comparison {
     private static final Duration INTERVAL = Duration.ofMillis(200);
 
     private final Source source;
+    private final Endpoints endpoints;
     private final List<Sink> sinks;
     private final Predicate<Table.Name> filter;
 
     /** Of the tables with cdc = true that the filter accepts. */
     public Comparison(Source source, Endpoints endpoints, Predicate<Table.Name> filter) {
         this.source = source;
+        this.endpoints = endpoints;
         this.sinks = Sink.all(endpoints);
         this.filter = filter;
     }
@@ -41,15 +43,21 @@ public final class Comparison {
                 .toList();
     }
 
-    /** Reads until all tables have been equal for the steady time, or one differs after the timeout. */
+    /**
+     * Reads until all tables have been equal for the steady time, but for rows that are set aside, or one differs after the
+     * timeout.
+     */
     public List<TablePair> settle(Duration steady, Duration timeout) {
         long start = System.nanoTime();
         long equalSince = start;
         boolean wasEqual = false;
         while (true) {
             List<TablePair> tables = read();
+            if (System.nanoTime() - start > STEADY.toNanos()) {
+                tables = tables.stream().map(this::explain).toList();
+            }
             long now = System.nanoTime();
-            boolean isEqual = tables.stream().allMatch(TablePair::isEqual);
+            boolean isEqual = tables.stream().allMatch(TablePair::isAccountedFor);
             equalSince = wasEqual ? equalSince : now;
             wasEqual = isEqual;
             if (isEqual ? now - equalSince >= steady.toNanos() : now - start >= timeout.toNanos()) {
@@ -57,6 +65,10 @@ public final class Comparison {
             }
             LockSupport.parkNanos(INTERVAL.toNanos());
         }
+    }
+
+    private TablePair explain(TablePair pair) {
+        return pair.isEqual() || !pair.surplus().isEmpty() ? pair : SetAside.addTo(pair, endpoints);
     }
 
     public static Map<Table.Name, List<TablePair>> byTable(List<TablePair> pairs) {

@@ -38,6 +38,11 @@ abstract class Sink {
     /** Each row as a JSON object. A place that is not there yet holds nothing. */
     abstract List<JsonNode> rows(String place);
 
+    /** A column of one of {@link #rows}. */
+    JsonNode value(JsonNode row, Table.Column column) {
+        return row.path(column.name());
+    }
+
     /** What the target should hold for a value that the driver has read. */
     String expected(Table.Column column, @Nullable Object value) {
         return Literals.exact(column.type(), value);
@@ -48,7 +53,7 @@ abstract class Sink {
         String place = place(source.name());
         List<List<String>> rows = rows(place).stream()
                 .map(row -> source.columns().stream()
-                        .map(column -> literal(column, row.path(column.name())))
+                        .map(column -> literal(column, value(row, column)))
                         .toList())
                 .toList();
         return new TablePair(name, place, source.as(this::expected), new Table(source.name(), source.columns(), rows));

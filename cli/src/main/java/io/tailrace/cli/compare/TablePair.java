@@ -12,8 +12,22 @@ import java.util.stream.IntStream;
  *
  * @param target the sink's server, such as Postgres
  * @param place where that keeps the table
+ * @param setAside how many rows the sink says that its target cannot hold
  */
-public record TablePair(String target, String place, Table source, Table sink) {
+public record TablePair(String target, String place, Table source, Table sink, long setAside, String setAsideReason) {
+    public TablePair(String target, String place, Table source, Table sink) {
+        this(target, place, source, sink, 0, "");
+    }
+
+    TablePair withSetAside(long rows, String reason) {
+        return new TablePair(target, place, source, sink, rows, reason);
+    }
+
+    /** Whether the sink holds no wrong row, and lacks only as many as it has set aside. */
+    public boolean isAccountedFor() {
+        return surplus().isEmpty() && missing().size() == setAside;
+    }
+
     public boolean isEqual() {
         return source.rows().size() == sink.rows().size() && missing().isEmpty();
     }

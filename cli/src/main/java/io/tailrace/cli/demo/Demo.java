@@ -87,7 +87,7 @@ public final class Demo {
     private List<TablePair> playSteps() {
         for (Step step : script.steps()) {
             List<TablePair> tables = playStep(step);
-            if (!areEqual(tables)) {
+            if (!tables.stream().allMatch(TablePair::isAccountedFor)) {
                 narrator.say("A sink has not caught up %d s after line %d of %s."
                         .formatted(timeout.toSeconds(), step.line(), script.name()));
                 return tables;

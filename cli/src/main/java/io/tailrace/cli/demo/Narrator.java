@@ -93,9 +93,13 @@ final class Narrator {
                             : target + " differs from Cassandra:");
             print(" ", "  ", differences.stream().limit(MAX_DIFFERENCES).toList());
         }
+        pairs.stream()
+                .filter(pair -> pair.setAside() > 0)
+                .forEach(pair -> out.println(pair.target() + " has set aside " + count(pair.setAside(), "row") + " of "
+                        + pair.source().name() + ": " + pair.setAsideReason()));
     }
 
-    private static String count(int number, String noun) {
+    private static String count(long number, String noun) {
         return number + " " + noun + (number == 1 ? "" : "s");
     }
 
