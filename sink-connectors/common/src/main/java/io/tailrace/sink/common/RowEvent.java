@@ -71,6 +71,11 @@ public record RowEvent(
                 : this;
     }
 
+    /** A bare tombstone for every version of the row before this one. */
+    public RowEvent deleteOfEarlier() {
+        return new RowEvent(record, RowShape.ofKey(key.schema()), key, identity, version - 1, null, null);
+    }
+
     /** Where the event is, and nothing of what it holds. */
     @Override
     public String toString() {

@@ -39,6 +39,14 @@ public abstract class RowSinkTask<S extends SinkSettings> extends SinkTask {
     /** Must not connect yet, so that a task which starts during an outage waits it out. A task may make two. */
     protected abstract RowWriter newWriter(S settings);
 
+    /**
+     * Must not connect yet. A task may make several. Null for a target that holds no copy, such as a cache that is only
+     * invalidated: the task then goes by Kafka's offsets.
+     */
+    protected @Nullable TargetStore newStore(S settings) {
+        return null;
+    }
+
     @Override
     public final String version() {
         return pluginVersion();

@@ -7,13 +7,23 @@ import java.util.function.BiConsumer;
 public interface RowWriter extends AutoCloseable {
     /**
      * Applies events of one table and topic, at least one and at most one for each key, and returns once the target
-     * holds them (Acknowledged first). An event that is no newer than what the target has seen of its row changes
-     * nothing (Monotonic).
+     * holds them (Acknowledged first). An event that is older than what the target has seen of its row changes nothing
+     * (Monotonic). One of the version that a mirror holds replaces the row, since a replay may bring other columns.
      *
      * @param rejected takes each event that the target cannot hold, with the reason; the others still land (Harmless)
-     * @throws TargetUnavailableException if the same call may succeed later
+     * @throws TargetUnavailableException if the whole target is away
+     * @throws TableBlockedException if this table alone must wait
      */
     void write(SourceTable table, List<RowEvent> events, BiConsumer<RowEvent, String> rejected);
+
+    /**
+     * Makes sure that no earlier version of these rows, which {@link #write} has just rejected, passes for the current
+     * one. Writing the same events later must still work. None is a delete. It throws as {@link #write} does.
+     */
+    default void withhold(SourceTable table, List<RowEvent> events) {
+        // A key that the target cannot hold has no row there.
+        write(table, events.stream().map(RowEvent::deleteOfEarlier).toList(), (event, reason) -> {});
+    }
 
     /** Whether {@link #write} is to get each version of a row once, instead of the newest alone. */
     default boolean needsEveryVersion() {

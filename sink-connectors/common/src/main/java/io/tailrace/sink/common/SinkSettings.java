@@ -69,6 +69,16 @@ public class SinkSettings extends AbstractConfig {
                 () -> form);
     }
 
+    /** Whether a change of the setting changes what the target should hold, or where, and so calls for a replay. */
+    protected boolean shapesRows(String name) {
+        return name.equals(TRUNCATE)
+                || name.equals("mode")
+                || name.contains(".format")
+                || name.contains("column")
+                || name.startsWith("transforms")
+                || name.startsWith("predicates");
+    }
+
     public final int batchSize() {
         return getInt(BATCH_SIZE);
     }
