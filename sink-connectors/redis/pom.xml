@@ -33,6 +33,14 @@
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
+    <!-- This only makes Maven fetch the sandbox's Redis first -->
+    <dependency>
+      <groupId>io.tailrace</groupId>
+      <artifactId>tailrace-servers</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>

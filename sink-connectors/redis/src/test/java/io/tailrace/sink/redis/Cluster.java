@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.Protocol;
 
@@ -19,7 +20,8 @@ final class Cluster implements AutoCloseable {
         this.folder = folder;
         for (int i = 0; i < 3; i++) {
             try (Jedis client = addNode().client()) {
-                client.clusterAddSlotsRange(firstSlot(i), firstSlot(i + 1) - 1);
+                client.clusterAddSlots(
+                        IntStream.range(firstSlot(i), firstSlot(i + 1)).toArray());
             }
         }
         awaitReady();
@@ -37,12 +39,10 @@ final class Cluster implements AutoCloseable {
     }
 
     private RedisServer addNode() {
-        String bus = String.valueOf(RedisServer.freePort());
-        RedisServer node = new RedisServer(folder, "--cluster-enabled", "yes", "--cluster-port", bus);
+        RedisServer node = new RedisServer(folder, "--cluster-enabled", "yes");
         node.call(client -> client.clusterSetConfigEpoch(nodes.size() + 1));
         for (RedisServer other : nodes) {
-            other.call(client ->
-                    client.sendCommand(Protocol.Command.CLUSTER, "MEET", "127.0.0.1", String.valueOf(node.port), bus));
+            other.call(client -> client.clusterMeet("127.0.0.1", node.port));
         }
         nodes.add(node);
         return node;

@@ -28,7 +28,6 @@ import redis.clients.jedis.Jedis;
 import redis.clients.jedis.JedisCluster;
 import redis.clients.jedis.args.ClusterFailoverOption;
 
-@NeedsRedis
 class ClusterIT {
     private static Cluster cluster;
     private static JedisCluster reader;

@@ -11,7 +11,6 @@ import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The contract, on one server and on a cluster. */
-@NeedsRedis
 class ContractIT {
     private static RedisServer single;
     private static Cluster cluster;

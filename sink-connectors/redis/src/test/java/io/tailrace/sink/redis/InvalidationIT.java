@@ -10,7 +10,6 @@ import java.util.List;
 import org.apache.kafka.connect.errors.RetriableException;
 import org.junit.jupiter.api.Test;
 
-@NeedsRedis
 class InvalidationIT extends RedisTestBase {
     private static final String TEMPLATES = "user:${id}, email:${email}";
 

@@ -19,7 +19,6 @@ import org.apache.kafka.connect.errors.RetriableException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-@NeedsRedis
 class MirrorIT extends RedisTestBase {
     @Test
     void aRowIsJsonUnderItsRealNames() {
@@ -90,8 +89,7 @@ class MirrorIT extends RedisTestBase {
     void aDeleteIsRememberedForItsTimeAndALiveRowForEver() {
         sink().put(users.tombstone(1, 1));
         String version = redis.keys("*").iterator().next();
-        assertThat(redis.expireTime(version) - Long.parseLong(redis.time().get(0)))
-                .isBetween(863_000L, 864_001L);
+        assertThat(redis.ttl(version)).isBetween(863_000L, 864_001L);
 
         sink().put(users.upsert(2, 1, "back"));
         assertThat(redis.ttl(version)).isEqualTo(-1);

@@ -12,14 +12,17 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.exceptions.JedisException;
 
-/** A real server on loopback: {@code redis-server} on the PATH, or the program that {@code -Dredis.server} names. */
+/** A real server on loopback: the sandbox's own build of Redis, or the program that {@code -Dredis.server} names. */
 final class RedisServer implements AutoCloseable {
-    private static final String PROGRAM = System.getProperty("redis.server", "redis-server");
+    private static final Path PACKAGED = Path.of("../../sandbox/servers/target/redis");
+    /** Before Redis 7, a cluster's bus is always this far above the clients' port. */
+    private static final int BUS_OFFSET = 10_000;
 
     final int port = freePort();
 
@@ -29,36 +32,54 @@ final class RedisServer implements AutoCloseable {
 
     RedisServer(Path parent, String... options) {
         folder = parent.resolve("redis-" + port);
-        command.add(PROGRAM);
+        command.add(program());
         command.addAll(List.of("--bind", "127.0.0.1", "--port", String.valueOf(port), "--save", ""));
         command.addAll(List.of("--appendonly", "yes", "--appendfsync", "always"));
         command.addAll(List.of(options));
         start();
     }
 
-    static boolean isInstalled() {
-        return Stream.of(PROGRAM, "openssl")
-                .allMatch(program -> Stream.of(System.getenv("PATH").split(":", -1))
-                        .anyMatch(folder -> Files.isExecutable(Path.of(folder).resolve(program))));
+    private static String program() {
+        String named = System.getProperty("redis.server");
+        if (named != null) {
+            return named;
+        }
+        try (Stream<Path> files = Files.list(PACKAGED)) {
+            return files.findFirst().orElseThrow().toRealPath().toString();
+        } catch (IOException e) {
+            throw new UncheckedIOException("Build sandbox/servers first, or name a program with -Dredis.server", e);
+        }
     }
 
+    /** Its bus port is free too. Both lie below the ports that outgoing connections take. */
     static int freePort() {
-        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
+        while (true) {
+            int port = ThreadLocalRandom.current().nextInt(12_000, 22_000);
+            if (isFree(port) && isFree(port + BUS_OFFSET)) {
+                return port;
+            }
+        }
+    }
+
+    private static boolean isFree(int port) {
+        try (ServerSocket socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+            return socket.isBound();
         } catch (IOException e) {
-            throw new UncheckedIOException(e);
+            return false;
         }
     }
 
     void start() {
         try {
-            process = new ProcessBuilder(command)
-                    .directory(Files.createDirectories(folder).toFile())
+            ProcessBuilder builder = new ProcessBuilder(command);
+            // Redis does not start under a locale that is not installed.
+            builder.environment().put("LC_ALL", "C");
+            process = builder.directory(Files.createDirectories(folder).toFile())
                     .redirectErrorStream(true)
                     .redirectOutput(folder.resolve("log").toFile())
                     .start();
         } catch (IOException e) {
-            throw new UncheckedIOException("These tests need redis-server on the PATH", e);
+            throw new UncheckedIOException("Cannot run " + command.get(0), e);
         }
         Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
         await().pollInterval(Duration.ofMillis(20))

@@ -12,7 +12,6 @@ import org.junit.jupiter.api.io.TempDir;
 import redis.clients.jedis.Jedis;
 
 /** The sample has a line for each key: its name, a tab and its value. */
-@NeedsRedis
 class ReleasedFormIT extends ReleasedFormContract {
     private static RedisServer server;
     private static Jedis redis;

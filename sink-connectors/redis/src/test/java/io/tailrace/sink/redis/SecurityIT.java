@@ -26,7 +26,6 @@ import redis.clients.jedis.Protocol;
 import redis.clients.jedis.exceptions.JedisException;
 
 /** A server that wants TLS, a client certificate, and a user with no more rights than the manual lists. */
-@NeedsRedis
 class SecurityIT {
     private static final int TLS_PORT = RedisServer.freePort();
 

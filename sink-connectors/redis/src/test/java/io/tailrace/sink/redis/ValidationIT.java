@@ -11,7 +11,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-@NeedsRedis
 class ValidationIT extends RedisTestBase {
     private List<String> problems(String mode, String name, String value) {
         return new Example("redis-" + mode + ".json")
