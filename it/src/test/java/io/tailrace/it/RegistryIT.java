@@ -3,14 +3,31 @@ package io.tailrace.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tailrace.core.ByteString;
+import io.tailrace.core.Column;
+import io.tailrace.core.NativeType;
+import io.tailrace.core.PartitionKey;
+import io.tailrace.core.TableDefinition;
+import io.tailrace.core.TableName;
+import io.tailrace.event.RowImage;
+import io.tailrace.event.RowWriter;
 import io.tailrace.registry.HttpSchemaRegistry;
+import io.tailrace.registry.IncompatibleSchemaException;
 import io.tailrace.registry.SchemaRejectedException;
+import java.io.IOException;
 import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaBuilder;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Our client against a real registry. Each call to {@link #client} starts with empty caches. */
 class RegistryIT {
@@ -48,8 +65,45 @@ class RegistryIT {
         client().register("strict", schema(Schema.Type.INT, "a"));
 
         assertThatThrownBy(() -> client().register("strict", schema(Schema.Type.BYTES, "a")))
-                .isInstanceOf(SchemaRejectedException.class)
+                .isInstanceOf(IncompatibleSchemaException.class)
                 .hasMessageContaining("strict");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"BACKWARD", "FORWARD", "FULL", "FULL_TRANSITIVE"})
+    void aTableMayComeBackWithAnotherKeyUnderEveryRule(String rule) throws IOException, InterruptedException {
+        String topic = "ruled-" + rule;
+        byte[] first = keyOfRow(topic, NativeType.INT);
+        for (String subject : List.of(topic + "-key", topic + "-value")) {
+            HttpRequest request = HttpRequest.newBuilder(
+                            URI.create(Stack.endpoints().registry() + "/config/" + subject))
+                    .header("Content-Type", "application/json")
+                    .PUT(HttpRequest.BodyPublishers.ofString("{\"compatibility\": \"" + rule + "\"}"))
+                    .build();
+            assertThat(HttpClient.newHttpClient()
+                            .send(request, HttpResponse.BodyHandlers.discarding())
+                            .statusCode())
+                    .isEqualTo(200);
+        }
+
+        byte[] second = keyOfRow(topic, NativeType.BLOB);
+
+        assertThat(keyOfRow(topic, NativeType.BLOB)).isEqualTo(second).isNotEqualTo(first);
+        assertThat(keyOfRow(topic, NativeType.INT)).isEqualTo(first);
+        assertThat(client().versions(topic + "-key")).hasSize(rule.endsWith("TRANSITIVE") ? 2 : 3);
+    }
+
+    private static byte[] keyOfRow(String topic, NativeType keyType) {
+        TableDefinition table = new TableDefinition(
+                new TableName("k", "t"),
+                new UUID(0, keyType.hashCode()),
+                List.of(new Column("id", keyType, Column.Kind.PARTITION_KEY, 0, false, 1)),
+                List.of(),
+                Set.of(),
+                0,
+                1);
+        return new RowWriter(client(), "ruled", topic, table)
+                .keyOf(new RowImage(PartitionKey.of(List.of(ByteString.ofInt(1))), List.of(), Map.of()));
     }
 
     @Test

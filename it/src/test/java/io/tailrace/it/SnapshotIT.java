@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -188,56 +187,6 @@ class SnapshotIT {
                 .until(() -> snapshot("--status", "corrupt.t").status() == 0);
         Stack.awaitEqual("corrupt");
         assertThat(eventsOf("corrupt")).hasSize(3);
-    }
-
-    @Test
-    @Order(4)
-    @Tag("long")
-    void aTableThatIsMadeAgainWithAnotherKeyHaltsAloneUntilTheRemedyIsFollowed() throws Exception {
-        fill("remade", true, 1);
-        Stack.awaitEqual("remade");
-        Stack.source().changeSchema("DROP TABLE remade.t");
-        Stack.source().changeSchema("CREATE TABLE remade.t (p text PRIMARY KEY, v text) WITH cdc = true");
-        Stack.source().changeSchema("CREATE TABLE remade.other (p int PRIMARY KEY) WITH cdc = true");
-        Stack.execute("INSERT INTO remade.t (p, v) VALUES ('one', 'new')");
-        Stack.execute("INSERT INTO remade.other (p) VALUES (1)");
-        await().atMost(Stack.TIMEOUT)
-                .ignoreExceptions()
-                .until(() -> Stack.query("SELECT p::text FROM remade.other").size() == 1
-                        && Stack.query("SELECT p::text FROM remade.t").isEmpty());
-        Path agent = Stack.sandbox().folder("agent-1").resolve("agent.properties");
-        assertThat(Run.tailrace(scratch, "parked", "list", "--config", agent).out())
-                .contains("remade.t was made again with another primary key", "cdc-rows.remade.t-key");
-
-        try (Connection postgres = Stack.postgres()) {
-            postgres.createStatement().execute("DROP TABLE remade.t");
-        }
-        deleteTopics("cdc-rows.remade.t");
-        try (Admin admin = Stack.admin()) {
-            await("the sink to notice")
-                    .atMost(Stack.TIMEOUT)
-                    .until(
-                            () ->
-                                    admin
-                                            .describeConsumerGroups(List.of("connect-postgres"))
-                                            .all()
-                                            .get()
-                                            .values()
-                                            .stream()
-                                            .flatMap(group -> group.members().stream())
-                                            .flatMap(member -> member.assignment().topicPartitions().stream())
-                                            .map(TopicPartition::topic)
-                                            .collect(Collectors.toSet()),
-                            topics ->
-                                    topics.contains("cdc-rows.remade.other") && !topics.contains("cdc-rows.remade.t"));
-        }
-        for (String subject :
-                List.of("cdc.remade.t-key", "cdc.remade.t-value", "cdc-rows.remade.t-key", "cdc-rows.remade.t-value")) {
-            Stack.deleteSubject(subject);
-        }
-        Run.tailrace(scratch, "parked", "replay", "--config", agent, "--table", "remade.t")
-                .assertStatus(0);
-        Stack.awaitEqual("remade");
     }
 
     @Test

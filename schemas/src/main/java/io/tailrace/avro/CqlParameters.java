@@ -8,6 +8,9 @@ public final class CqlParameters {
     /** On keys and envelopes. */
     public static final String TABLE = "cql.table";
 
+    /** On keys and envelopes: the table's id, which is new when it is made again. Schemas of release 0.1.0 lack it. */
+    public static final String TABLE_ID = "cql.table_id";
+
     /** On keys and envelopes: {@link #ROW_EVENTS} or {@link #CHANGE_EVENTS}. */
     public static final String EVENTS = "cql.events";
 
@@ -16,6 +19,9 @@ public final class CqlParameters {
 
     /** On envelopes: a JSON object of column name to the microsecond time of its drop. Absent if there is none. */
     public static final String DROPPED = "cql.dropped";
+
+    /** On envelopes: a JSON array of the columns whose values stay at the source. Absent if there is none. */
+    public static final String EXCLUDED = "cql.excluded";
 
     /** On columns and fields of user types: the real name, however Avro had to spell it. */
     public static final String NAME = "cql.name";

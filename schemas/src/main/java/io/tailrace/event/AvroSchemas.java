@@ -9,6 +9,7 @@ import org.apache.avro.Schema;
 /** Small parts of which the event schemas are built. */
 final class AvroSchemas {
     static final String CONNECT_NAME = "connect.name";
+    static final String CONNECT_PARAMETERS = "connect.parameters";
 
     private AvroSchemas() {}
 
@@ -42,7 +43,7 @@ final class AvroSchemas {
 
     /** Adds what Connect converters turn into schema parameters. */
     static Schema withParameters(Schema schema, Map<String, String> parameters) {
-        schema.addProp("connect.parameters", new TreeMap<>(parameters));
+        schema.addProp(CONNECT_PARAMETERS, new TreeMap<>(parameters));
         return schema;
     }
 }

@@ -58,7 +58,17 @@ public final class ChangeWriter {
                 .collect(Collectors.toSet());
         this.clusteringColumns = table.columns(Column.Kind.CLUSTERING);
         this.keys = new KeyWriter(registry, topic, table, CqlParameters.CHANGE_EVENTS);
-        this.schemaId = EventSchemas.register(registry, topic, table, definition -> ChangeSchema.of(topic, definition));
+        this.schemaId = new Subject(registry, topic + "-value")
+                .register(table, definition -> ChangeSchema.of(topic, definition));
+    }
+
+    /**
+     * Registers the schema of the keys too, which otherwise waits for the first of them.
+     *
+     * @throws SchemaRejectedException if the registry refuses it
+     */
+    public void prepareKeys() {
+        keys.prepare();
     }
 
     /**

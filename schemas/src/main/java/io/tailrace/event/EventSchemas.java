@@ -3,16 +3,13 @@ package io.tailrace.event;
 import static io.tailrace.event.AvroSchemas.record;
 import static io.tailrace.event.AvroSchemas.required;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tailrace.avro.CqlParameters;
 import io.tailrace.core.Column;
-import io.tailrace.core.DroppedColumn;
 import io.tailrace.core.TableDefinition;
 import io.tailrace.core.TableName;
-import io.tailrace.registry.SchemaRegistry;
-import io.tailrace.registry.SchemaRejectedException;
-import io.tailrace.topic.TopicNames;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,14 +17,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.avro.io.Decoder;
 import org.apache.avro.io.Encoder;
 
-/** What the schemas of both kinds of event share: their version, the table's definition, and how they are registered. */
+/** What the schemas of both kinds of event share: their version, and the table's definition. */
 final class EventSchemas {
     /** The layout of the records. Readers follow it field by field, so any change to it needs a new number. */
     private static final int FORMAT = 1;
@@ -46,6 +41,7 @@ final class EventSchemas {
         Map<String, String> parameters = new HashMap<>(Map.of(
                 CqlParameters.KEYSPACE, table.name().keyspace(),
                 CqlParameters.TABLE, table.name().table(),
+                CqlParameters.TABLE_ID, table.id().toString(),
                 CqlParameters.EVENTS, events));
         ObjectNode dropped = JsonNodeFactory.instance.objectNode();
         table.dropped().forEach(column -> dropped.put(column.name(), column.definedAt()));
@@ -53,10 +49,26 @@ final class EventSchemas {
         if (!dropped.isEmpty()) {
             parameters.put(CqlParameters.DROPPED, dropped.toString());
         }
+        ArrayNode excluded = JsonNodeFactory.instance.arrayNode();
+        Set<String> keys = table.primaryKey().stream().map(Column::name).collect(Collectors.toSet());
+        table.excluded().stream().filter(name -> !keys.contains(name)).forEach(excluded::add);
+        if (!excluded.isEmpty()) {
+            parameters.put(CqlParameters.EXCLUDED, excluded.toString());
+        }
         schema.addProp(AvroSchemas.CONNECT_NAME, schema.getFullName());
         schema.addProp(FORMAT_PROPERTY, FORMAT);
         schema.addProp(DEFINITION_PROPERTY, DefinitionJson.toJson(table).toString());
         return AvroSchemas.withParameters(schema, parameters);
+    }
+
+    static boolean isOurs(Schema schema) {
+        return schema.getObjectProp(FORMAT_PROPERTY) != null;
+    }
+
+    /** Whether its writer gave a table that was made again the key schemas of the one before it. */
+    static boolean sharesKeys(Schema schema) {
+        return !(schema.getObjectProp(AvroSchemas.CONNECT_PARAMETERS) instanceof Map<?, ?> parameters
+                && parameters.containsKey(CqlParameters.TABLE_ID));
     }
 
     /** @throws IllegalArgumentException if the schema is not one of ours, or of a later release */
@@ -130,60 +142,5 @@ final class EventSchemas {
         in.skipString();
         in.skipString();
         return timestamp;
-    }
-
-    /**
-     * Registers the table's envelope. A column that was dropped and added again with another type is a legal change in
-     * two steps, though not in one; if the registry never saw the step between, it is shown that first.
-     */
-    static int register(
-            SchemaRegistry registry, String topic, TableDefinition table, Function<TableDefinition, Schema> envelope) {
-        String subject = topic + "-value";
-        try {
-            return registry.register(subject, envelope.apply(table));
-        } catch (SchemaRejectedException rejected) {
-            Set<String> everDropped =
-                    table.dropped().stream().map(DroppedColumn::name).collect(Collectors.toSet());
-            List<Column> kept = table.columns().stream()
-                    .filter(column -> !everDropped.contains(column.name()))
-                    .toList();
-            if (kept.size() == table.columns().size()) {
-                throw followsAnotherTable(registry, subject, table)
-                        ? madeAgain(topic, table, "with other types")
-                        : rejected;
-            }
-            Schema between = envelope.apply(new TableDefinition(
-                    table.name(),
-                    table.id(),
-                    kept,
-                    table.dropped(),
-                    table.excluded(),
-                    table.gcGraceSeconds(),
-                    table.definedAt()));
-            // Unique, or the registry would answer with an old version instead of making it the latest.
-            between.addProp("tailrace.bridge", registry.versions(subject).size());
-            registry.register(subject, between);
-            return registry.register(subject, envelope.apply(table));
-        }
-    }
-
-    private static boolean followsAnotherTable(SchemaRegistry registry, String subject, TableDefinition table) {
-        List<Integer> ids = registry.versions(subject);
-        Schema latest = ids.isEmpty() ? null : registry.schema(ids.get(ids.size() - 1));
-        return latest != null
-                && latest.getProp(DEFINITION_PROPERTY) != null
-                && !definitionOf(latest).id().equals(table.id());
-    }
-
-    static SchemaRejectedException madeAgain(String topic, TableDefinition table, String how) {
-        TopicNames names = new TopicNames(topic.replaceFirst("(-rows)?\\..*", ""));
-        String subjects = Stream.of(
-                        names.changes(table.name().keyspace(), table.name().table()),
-                        names.rows(table.name().keyspace(), table.name().table()))
-                .map(name -> name + "-key, " + name + "-value")
-                .collect(Collectors.joining(", "));
-        return new SchemaRejectedException(table.name() + " was made again " + how
-                + ", which readers of its topics cannot follow. Remove the old table from the sinks, delete its row topic and the registry's subjects "
-                + subjects + ", and run tailrace parked replay --table " + table.name() + ".");
     }
 }

@@ -10,34 +10,32 @@ import io.tailrace.registry.SchemaRegistry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.IntStream;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Writes record keys. A row's key bytes hold a schema id and must never change, or compaction would keep two versions of
- * the row. So each key is written with the oldest schema of the subject that can hold it, whatever has been renamed
+ * the row. So each key is written with the oldest of its table's schemas that can hold it, whatever has been renamed
  * since; only a value that uses a field added to a user type needs a later one.
  */
 final class KeyWriter {
     private record Candidate(int id, List<CqlType> types) {}
 
-    private final SchemaRegistry registry;
-    private final String topic;
+    private final Subject keys;
+    private final Subject values;
     private final TableDefinition table;
-    private final String subject;
-    private final Schema newest;
+    private final Function<TableDefinition, Schema> schema;
     private final List<CqlType> types;
     private final AvroOut out = new AvroOut();
     private List<Candidate> candidates;
 
     KeyWriter(SchemaRegistry registry, String topic, TableDefinition table, String events) {
-        this.registry = registry;
-        this.topic = topic;
+        this.keys = new Subject(registry, topic + "-key");
+        this.values = new Subject(registry, topic + "-value");
         this.table = table;
-        this.subject = topic + "-key";
-        this.newest = schema(topic, table, events);
+        this.schema = definition -> schema(topic, definition, events);
         this.types = keyTypes(table);
         this.candidates = registered();
     }
@@ -51,16 +49,26 @@ final class KeyWriter {
         }
         byte[] bytes = writeWithOldest(parts);
         if (bytes == null) {
-            int id = registry.register(subject, newest);
-            // Another process may have registered a fitting schema a moment earlier; then that one counts.
-            candidates = Stream.concat(registered().stream(), Stream.of(new Candidate(id, types)))
-                    .toList();
+            registerNewest();
             bytes = writeWithOldest(parts);
         }
         if (bytes == null) {
             throw new IllegalArgumentException("a key has more fields than its type is known to have");
         }
         return bytes;
+    }
+
+    void prepare() {
+        if (candidates.isEmpty()) {
+            registerNewest();
+        }
+    }
+
+    private void registerNewest() {
+        int id = keys.append(table, schema);
+        // Another process may have registered a fitting schema a moment earlier; then that one counts.
+        candidates = Stream.concat(registered().stream(), Stream.of(new Candidate(id, types)))
+                .toList();
     }
 
     private byte @Nullable [] writeWithOldest(List<ByteString> parts) {
@@ -80,16 +88,26 @@ final class KeyWriter {
     }
 
     private List<Candidate> registered() {
-        List<Integer> ids = registry.versions(subject);
-        List<TableDefinition> earlier = ids.stream()
-                .map(id -> EventSchemas.definitionOf(registry.schema(id)))
+        List<Subject.Version> alike = keys.versions().stream()
+                .filter(version -> EventSchemas.isOurs(version.schema()) && table.hasKeyLike(definitionOf(version)))
                 .toList();
-        if (!earlier.stream().allMatch(table::hasKeyLike)) {
-            throw EventSchemas.madeAgain(topic, table, "with another primary key");
-        }
-        return IntStream.range(0, ids.size())
-                .mapToObj(i -> new Candidate(ids.get(i), keyTypes(earlier.get(i))))
+        // A table that release 0.1.0 has written events of keeps the key bytes that it got there.
+        boolean inherits = alike.stream().anyMatch(key -> !isOwn(key) && EventSchemas.sharesKeys(key.schema()))
+                && values.versions().stream()
+                        .anyMatch(value -> isOwn(value) && EventSchemas.sharesKeys(value.schema()));
+        return alike.stream()
+                .filter(key -> isOwn(key) || (inherits && EventSchemas.sharesKeys(key.schema())))
+                .map(key -> new Candidate(key.id(), keyTypes(definitionOf(key))))
                 .toList();
+    }
+
+    private boolean isOwn(Subject.Version version) {
+        return EventSchemas.isOurs(version.schema())
+                && definitionOf(version).id().equals(table.id());
+    }
+
+    private static TableDefinition definitionOf(Subject.Version version) {
+        return EventSchemas.definitionOf(version.schema());
     }
 
     private static List<CqlType> keyTypes(TableDefinition table) {

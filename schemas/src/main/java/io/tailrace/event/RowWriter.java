@@ -33,7 +33,8 @@ public final class RowWriter {
         this.source = new EventSchemas.SourceWriter(prefix, table.name());
         this.columns = table.visibleColumns();
         this.keys = new KeyWriter(registry, topic, table, CqlParameters.ROW_EVENTS);
-        this.schemaId = EventSchemas.register(registry, topic, table, definition -> schema(topic, definition));
+        this.schemaId =
+                new Subject(registry, topic + "-value").register(table, definition -> schema(topic, definition));
     }
 
     public Encoded write(RowEvent event, long rowVersion, long nowMillis) {

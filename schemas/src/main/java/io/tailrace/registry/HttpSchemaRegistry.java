@@ -16,12 +16,14 @@ import org.apache.avro.Schema;
 import org.apache.kafka.common.cache.Cache;
 import org.apache.kafka.common.cache.LRUCache;
 import org.apache.kafka.common.cache.SynchronizedCache;
+import org.jspecify.annotations.Nullable;
 
 /** A client of Confluent's REST API, which Apicurio and others speak too. Safe for many threads. */
 public final class HttpSchemaRegistry implements SchemaRegistry {
     private static final int CACHED_SCHEMAS = 4096;
     private static final int RETRIES = 4;
-    private static final Set<Integer> REFUSALS = Set.of(409, 413, 422);
+    private static final int INCOMPATIBLE = 409;
+    private static final Set<Integer> REFUSALS = Set.of(INCOMPATIBLE, 413, 422);
     private static final Set<Integer> NOT_FOUND = Set.of(40401, 40402, 40403);
 
     private record Registration(String subject, Schema schema) {}
@@ -31,7 +33,7 @@ public final class HttpSchemaRegistry implements SchemaRegistry {
     private final Cache<Integer, Schema> schemas = new SynchronizedCache<>(new LRUCache<>(CACHED_SCHEMAS));
 
     public HttpSchemaRegistry(RegistrySettings settings) {
-        http = new RegistryHttp(settings);
+        http = new RegistryHttp(settings, RegistryHttp.LIMITS);
     }
 
     /** A client with no settings but its URL. */
@@ -68,10 +70,13 @@ public final class HttpSchemaRegistry implements SchemaRegistry {
             return known;
         }
         JsonNode request = JsonNodeFactory.instance.objectNode().put("schema", schema.toString());
-        Reply reply = http.send(path(subject) + action, request, RETRIES);
+        Reply reply = ask(subject, action, request);
         if (REFUSALS.contains(reply.status()) || isNotFound(reply)) {
-            throw new SchemaRejectedException(
-                    "The schema registry refused a schema for subject " + subject + " (" + reply.message() + ").");
+            String refusal =
+                    "The schema registry refused a schema for subject " + subject + " (" + reply.message() + ").";
+            throw reply.status() == INCOMPATIBLE
+                    ? new IncompatibleSchemaException(refusal)
+                    : new SchemaRejectedException(refusal);
         }
         int id = idOf(reply);
         ids.put(registration, id);
@@ -97,6 +102,10 @@ public final class HttpSchemaRegistry implements SchemaRegistry {
 
     private Schema fetch(int id) {
         Reply reply = http.send("/schemas/ids/" + id, null, RETRIES);
+        if (reply.isDenial()) {
+            check();
+            throw new RegistryDeniedException(denial(reply, "schema " + id));
+        }
         if (isNotFound(reply)) {
             throw new SchemaRejectedException("The schema registry at " + reply.url() + " has no schema " + id
                     + ". Use the registry that the record's writer used.");
@@ -116,7 +125,7 @@ public final class HttpSchemaRegistry implements SchemaRegistry {
 
     @Override
     public List<Integer> versions(String subject) {
-        Reply list = http.send(path(subject) + "/versions", null, RETRIES);
+        Reply list = ask(subject, "/versions", null);
         if (isNotFound(list)) {
             return List.of();
         }
@@ -127,12 +136,27 @@ public final class HttpSchemaRegistry implements SchemaRegistry {
         list.body().forEach(number -> numbers.add(number.asInt()));
         List<Integer> found = new ArrayList<>();
         for (int number : numbers) {
-            Reply version = http.send(path(subject) + "/versions/" + number, null, RETRIES);
+            Reply version = ask(subject, "/versions/" + number, null);
             if (!isNotFound(version)) {
                 found.add(idOf(version));
             }
         }
         return List.copyOf(found);
+    }
+
+    /** A denial is one subject's only if the login is good for something else. If not, it is waited out like an outage. */
+    private Reply ask(String subject, String action, @Nullable JsonNode body) {
+        Reply reply = http.send(path(subject) + action, body, RETRIES);
+        if (reply.isDenial()) {
+            check();
+            throw new SchemaRejectedException(denial(reply, "subject " + subject));
+        }
+        return reply;
+    }
+
+    private static String denial(Reply reply, String what) {
+        return "The schema registry at " + reply.url() + " denied access to " + what + " (HTTP " + reply.status()
+                + "). Grant that right.";
     }
 
     private static int idOf(Reply reply) {
@@ -152,7 +176,7 @@ public final class HttpSchemaRegistry implements SchemaRegistry {
     }
 
     private static RegistryUnavailableException unusable(Reply reply) {
-        if (reply.status() == 401 || reply.status() == 403) {
+        if (reply.isDenial()) {
             return new RegistryUnavailableException("The schema registry at " + reply.url() + " denied access (HTTP "
                     + reply.status() + "). Check " + RegistrySettings.BASIC_USER_INFO + " or "
                     + RegistrySettings.BEARER_TOKEN + ".");

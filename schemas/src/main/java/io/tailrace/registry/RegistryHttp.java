@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import io.tailrace.core.CertificateFault;
+import io.tailrace.http.BoundedCall;
 import io.tailrace.registry.RegistrySettings.Endpoint;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -25,13 +26,19 @@ final class RegistryHttp {
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final String MEDIA_TYPE = "application/vnd.schemaregistry.v1+json";
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(3);
-    private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(15);
     private static final long FIRST_BACKOFF_MILLIS = 100;
     private static final int MAX_MESSAGE_CHARS = 500;
+
+    /** The schema of a table with thousands of columns takes a few megabytes. */
+    static final BoundedCall LIMITS = new BoundedCall(Duration.ofSeconds(15), 32 << 20);
 
     record Reply(String url, int status, JsonNode body) {
         int errorCode() {
             return body.path("error_code").asInt();
+        }
+
+        boolean isDenial() {
+            return status == 401 || status == 403;
         }
 
         String message() {
@@ -43,10 +50,12 @@ final class RegistryHttp {
 
     private final List<Endpoint> endpoints;
     private final @Nullable SSLContext tls;
+    private final BoundedCall call;
     private volatile int current;
     private @Nullable HttpClient client;
 
-    RegistryHttp(RegistrySettings settings) {
+    RegistryHttp(RegistrySettings settings, BoundedCall call) {
+        this.call = call;
         this.endpoints = settings.endpoints();
         this.tls = settings.tls();
     }
@@ -88,7 +97,6 @@ final class RegistryHttp {
 
     private Reply sendTo(Endpoint endpoint, String path, @Nullable JsonNode body) throws InterruptedException {
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(endpoint.url() + path))
-                .timeout(REQUEST_TIMEOUT)
                 .header("Accept", MEDIA_TYPE + ", application/json");
         if (endpoint.authorization() != null) {
             request.header("Authorization", endpoint.authorization());
@@ -98,7 +106,7 @@ final class RegistryHttp {
         }
         HttpResponse<String> response;
         try {
-            response = client().send(request.build(), HttpResponse.BodyHandlers.ofString());
+            response = call.send(client(), request.build());
         } catch (IOException e) {
             throw new RegistryUnavailableException(explain(endpoint, e), e);
         }

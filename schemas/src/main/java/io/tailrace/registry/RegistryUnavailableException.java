@@ -3,7 +3,7 @@ package io.tailrace.registry;
 import io.tailrace.core.SetupException;
 
 /** The registry gave no usable answer. The same request may succeed later. */
-public final class RegistryUnavailableException extends SetupException {
+public class RegistryUnavailableException extends SetupException {
     private static final long serialVersionUID = 1L;
 
     public RegistryUnavailableException(String message) {

@@ -8,7 +8,7 @@ public interface SchemaRegistry {
     /**
      * The id of the schema under the subject, which is registered if it is new.
      *
-     * @throws SchemaRejectedException if the registry finds it incompatible, invalid or too large
+     * @throws SchemaRejectedException if the registry finds it incompatible, invalid or too large, or denies the subject
      */
     int register(String subject, Schema schema);
 
@@ -16,9 +16,14 @@ public interface SchemaRegistry {
      * The schema with this id. The same id gives the same instance for as long as it is cached.
      *
      * @throws SchemaRejectedException if the registry has no such Avro schema
+     * @throws RegistryDeniedException if it withholds this one
      */
     Schema schema(int id);
 
-    /** The ids of the subject's schemas, oldest first; empty for an unknown subject. Never cached. */
+    /**
+     * The ids of the subject's schemas, oldest first; empty for an unknown subject. Never cached.
+     *
+     * @throws SchemaRejectedException if the registry denies the subject
+     */
     List<Integer> versions(String subject);
 }

@@ -1,7 +1,7 @@
 package io.tailrace.registry;
 
 /** The registry answered, and refused. Asking again will not help until someone changes the registry. */
-public final class SchemaRejectedException extends RuntimeException {
+public class SchemaRejectedException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
     public SchemaRejectedException(String message) {

@@ -16,7 +16,6 @@ import io.tailrace.core.Parts;
 import io.tailrace.core.Row;
 import io.tailrace.core.TableDefinition;
 import io.tailrace.core.TableName;
-import io.tailrace.registry.SchemaRejectedException;
 import java.io.IOException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -129,12 +128,6 @@ class ChangeEventsTest {
         MemoryRegistry registry = new MemoryRegistry();
         new RowWriter(
                 registry, "cdc", "t", table(List.of(), key("id", NativeType.INT), regular("c", NativeType.INT, 1)));
-        assertThatThrownBy(() -> new RowWriter(
-                        registry,
-                        "cdc",
-                        "t",
-                        table(List.of(), key("id", NativeType.INT), regular("c", NativeType.BLOB, 3))))
-                .isInstanceOf(SchemaRejectedException.class);
         new RowWriter(
                 registry,
                 "cdc",

@@ -2,8 +2,8 @@ package io.tailrace.event;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.registry.IncompatibleSchemaException;
 import io.tailrace.registry.SchemaRegistry;
-import io.tailrace.registry.SchemaRejectedException;
 import io.tailrace.registry.WireFormat;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -21,6 +21,16 @@ import org.apache.avro.io.DecoderFactory;
 final class MemoryRegistry implements SchemaRegistry {
     private final List<String> texts = new ArrayList<>();
     private final Map<String, List<Integer>> subjects = new HashMap<>();
+    private final boolean transitive;
+
+    MemoryRegistry() {
+        this(false);
+    }
+
+    /** @param transitive whether a schema must read what all before it wrote */
+    MemoryRegistry(boolean transitive) {
+        this.transitive = transitive;
+    }
 
     @Override
     public int register(String subject, Schema schema) {
@@ -29,13 +39,13 @@ final class MemoryRegistry implements SchemaRegistry {
         if (versions.contains(known)) {
             return known;
         }
-        if (!versions.isEmpty()
-                && !SchemaCompatibility.checkReaderWriterCompatibility(
-                                schema, schema(versions.get(versions.size() - 1)))
-                        .getResult()
-                        .getIncompatibilities()
-                        .isEmpty()) {
-            throw new SchemaRejectedException("incompatible");
+        for (int earlier : versions.subList(transitive ? 0 : Math.max(0, versions.size() - 1), versions.size())) {
+            if (!SchemaCompatibility.checkReaderWriterCompatibility(schema, schema(earlier))
+                    .getResult()
+                    .getIncompatibilities()
+                    .isEmpty()) {
+                throw new IncompatibleSchemaException("incompatible");
+            }
         }
         texts.add(schema.toString());
         versions.add(texts.size() - 1);
@@ -49,7 +59,7 @@ final class MemoryRegistry implements SchemaRegistry {
 
     @Override
     public List<Integer> versions(String subject) {
-        return subjects.getOrDefault(subject, List.of());
+        return List.copyOf(subjects.getOrDefault(subject, List.of()));
     }
 
     /** Reads with Avro's own reader, which knows nothing but the schema. */

@@ -3,15 +3,18 @@ package io.tailrace.registry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tailrace.http.BoundedCall;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.apache.avro.Schema;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 class HttpSchemaRegistryTest {
     private static final Schema SCHEMA = Schema.create(Schema.Type.INT);
@@ -40,6 +43,42 @@ class HttpSchemaRegistryTest {
                 .isInstanceOf(SchemaRejectedException.class)
                 .hasMessageContaining("not compatible");
         assertThat(server.paths).hasSize(1);
+    }
+
+    @Test
+    void aDenialIsOneSubjectsOrSchemasUnlessTheLoginIsBad() {
+        for (int status : List.of(401, 403)) {
+            server.answer(status, "{}");
+            server.answer(200, "[]");
+            assertThatThrownBy(() -> registry.register("s", SCHEMA))
+                    .isInstanceOf(SchemaRejectedException.class)
+                    .hasMessageContaining("denied access to subject s");
+
+            server.answer(status, "{}");
+            server.answer(200, "[]");
+            assertThatThrownBy(() -> registry.schema(7)).isInstanceOf(RegistryDeniedException.class);
+
+            server.answer(status, "{}");
+            server.answer(status, "{}");
+            assertThatThrownBy(() -> registry.versions("s")).isExactlyInstanceOf(RegistryUnavailableException.class);
+        }
+    }
+
+    @Test
+    @Timeout(20)
+    void anAnswerThatStallsOrNeverEndsIsAnOutage() {
+        RegistrySettings settings = RegistrySettings.of(Map.of(RegistrySettings.URL, server.url()));
+        server.answer(200, "x".repeat(100_000));
+        assertThatThrownBy(() ->
+                        new RegistryHttp(settings, new BoundedCall(Duration.ofSeconds(15), 1000)).send("/", null, 0))
+                .isInstanceOf(RegistryUnavailableException.class)
+                .hasMessageContaining("over 1000 bytes");
+
+        server.stallAfter(200, "{");
+        assertThatThrownBy(() ->
+                        new RegistryHttp(settings, new BoundedCall(Duration.ofSeconds(1), 1000)).send("/", null, 0))
+                .isInstanceOf(RegistryUnavailableException.class)
+                .hasMessageContaining("no answer in time");
     }
 
     @Test

@@ -14,7 +14,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 
 /** Gives the answers that a test has queued, and 503 after them, for faults that a real registry has on no command. */
 public final class ScriptedRegistry implements AutoCloseable {
-    private record Answer(int status, String body) {}
+    private record Answer(int status, String body, boolean ends) {}
 
     final List<String> paths = new CopyOnWriteArrayList<>();
     final List<String> authorizations = new CopyOnWriteArrayList<>();
@@ -31,16 +31,24 @@ public final class ScriptedRegistry implements AutoCloseable {
         server.createContext("/", exchange -> {
             paths.add(exchange.getRequestURI().getRawPath());
             authorizations.add(exchange.getRequestHeaders().getFirst("Authorization"));
-            Answer answer = answers.isEmpty() ? new Answer(503, "down") : answers.remove();
+            Answer answer = answers.isEmpty() ? new Answer(503, "down", true) : answers.remove();
             exchange.sendResponseHeaders(answer.status(), 0);
             exchange.getResponseBody().write(answer.body().getBytes(UTF_8));
-            exchange.close();
+            exchange.getResponseBody().flush();
+            if (answer.ends()) {
+                exchange.close();
+            }
         });
         server.start();
     }
 
     public void answer(int status, String body) {
-        answers.add(new Answer(status, body));
+        answers.add(new Answer(status, body, true));
+    }
+
+    /** The headers and the start of a body, and then silence. */
+    void stallAfter(int status, String start) {
+        answers.add(new Answer(status, start, false));
     }
 
     public String url() {
