@@ -1,5 +1,7 @@
 package io.tailrace.topic;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tailrace.config.PipelineSettings;
 import io.tailrace.config.Spelling;
 import io.tailrace.core.Generation;
@@ -15,11 +17,20 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
 
 /** What the control topic says, as far as it has been read. Every partition says the same. Not for several threads. */
 public final class ControlLog implements AutoCloseable {
     /** One node's last word on a table. */
-    public record Report(UUID tableId, long generation, SnapshotStatus snapshot) {}
+    public record Report(
+            UUID tableId,
+            long generation,
+            SnapshotStatus snapshot,
+            @Nullable CaptureStop stop) {
+        public Report(UUID tableId, long generation, SnapshotStatus snapshot) {
+            this(tableId, generation, snapshot, null);
+        }
+    }
 
     private final LogReader reader;
     private final Map<TableName, Map<UUID, Report>> reports = new HashMap<>();
@@ -55,6 +66,10 @@ public final class ControlLog implements AutoCloseable {
     }
 
     private void take(ConsumerRecord<byte[], byte[]> raw) {
+        if (raw.value() == null && raw.key() != null) {
+            forget(new String(raw.key(), UTF_8).split("/", -1));
+            return;
+        }
         ControlRecord record;
         try {
             record = ControlRecord.parse(raw.key(), raw.value()).orElse(null);
@@ -65,7 +80,9 @@ public final class ControlLog implements AutoCloseable {
         if (record instanceof ControlRecord.Status status) {
             TableName name = status.table().name();
             reports.computeIfAbsent(name, unused -> new HashMap<>())
-                    .put(status.node(), new Report(status.table().id(), status.generation(), status.snapshot()));
+                    .put(
+                            status.node(),
+                            new Report(status.table().id(), status.generation(), status.snapshot(), status.stop()));
             newest.merge(name, status, (old, next) -> next.generation() >= old.generation() ? next : old);
         } else if (record instanceof ControlRecord.Resync request) {
             requests.merge(request.table(), request, (old, next) -> next.generation() >= old.generation() ? next : old);
@@ -73,6 +90,27 @@ public final class ControlLog implements AutoCloseable {
             heartbeats.put(beat.node(), beat);
             ring.take(beat);
         }
+    }
+
+    /** Only a retirement removes a status, and it removes all of that table's. */
+    private void forget(String[] key) {
+        if (key[0].equals(ControlRecord.Status.KIND)) {
+            List.of(reports, newest, requests)
+                    .forEach(map ->
+                            map.keySet().removeIf(table -> table.toString().equals(key[key.length - 1])));
+        }
+    }
+
+    /** The nodes whose last word is that they publish the table, but for those that have left the ring. */
+    public Set<UUID> capturers(TableName table) {
+        Set<UUID> nodes = new TreeSet<>();
+        reports(table).forEach((node, report) -> {
+            boolean hasLeft = heartbeats.containsKey(node) && !ring.nodes().contains(node);
+            if (report.stop() == null && !Generation.isDropped(report.generation()) && !hasLeft) {
+                nodes.add(node);
+            }
+        });
+        return nodes;
     }
 
     public Set<TableName> tables() {

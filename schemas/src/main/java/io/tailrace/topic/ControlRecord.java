@@ -54,12 +54,23 @@ public sealed interface ControlRecord {
             case Resync.KIND -> Optional.of(Resync.of(Json.parse(value, "resync request")));
             case Heartbeat.KIND -> Optional.of(Heartbeat.of(Json.parse(value, "heartbeat")));
             case Repair.KIND -> Optional.of(Repair.of(Json.parse(value, "repair request")));
+            case Retire.KIND -> Optional.of(Retire.of(Json.parse(value, "retirement")));
+            case Filled.KIND -> Optional.of(Filled.of(Json.parse(value, "report of a filled row topic")));
             default -> Optional.empty();
         };
     }
 
     private static ObjectNode start(String kind, UUID node) {
         return Json.object().put("kind", kind).put("node", node.toString());
+    }
+
+    private static ObjectNode start(String kind, TableName table) {
+        return Json.object().put("kind", kind).put("keyspace", table.keyspace()).put("table", table.table());
+    }
+
+    private static TableName tableIn(JsonNode json) {
+        return new TableName(
+                json.required("keyspace").asText(), json.required("table").asText());
     }
 
     private static UUID uuid(JsonNode text) {
@@ -77,7 +88,7 @@ public sealed interface ControlRecord {
             long generation,
             SnapshotStatus snapshot,
             @Nullable CaptureStop stop) implements ControlRecord {
-        private static final String KIND = "status";
+        static final String KIND = "status";
 
         public Status(UUID node, TableDefinition table, long generation, SnapshotStatus snapshot) {
             this(node, table, generation, snapshot, null);
@@ -118,9 +129,7 @@ public sealed interface ControlRecord {
 
         private static Repair of(JsonNode json) {
             return new Repair(
-                    new TableName(
-                            json.required("keyspace").asText(),
-                            json.required("table").asText()),
+                    tableIn(json),
                     uuid(json.required("table_id")),
                     json.required("keys").valueStream().map(RowKeys::fromJson).toList());
         }
@@ -132,11 +141,7 @@ public sealed interface ControlRecord {
 
         @Override
         public byte[] value() {
-            ObjectNode json = Json.object()
-                    .put("kind", KIND)
-                    .put("keyspace", table.keyspace())
-                    .put("table", table.table())
-                    .put("table_id", tableId.toString());
+            ObjectNode json = start(KIND, table).put("table_id", tableId.toString());
             json.putArray("keys").addAll(keys.stream().map(RowKeys::toJson).toList());
             return Json.bytes(json);
         }
@@ -169,9 +174,7 @@ public sealed interface ControlRecord {
 
         private static Resync of(JsonNode json) {
             return new Resync(
-                    new TableName(
-                            json.required("keyspace").asText(),
-                            json.required("table").asText()),
+                    tableIn(json),
                     uuid(json.required("table_id")),
                     json.required("generation").asLong(),
                     json.required("reason").asText());
@@ -184,13 +187,56 @@ public sealed interface ControlRecord {
 
         @Override
         public byte[] value() {
-            return Json.bytes(Json.object()
-                    .put("kind", KIND)
-                    .put("keyspace", table.keyspace())
-                    .put("table", table.table())
+            return Json.bytes(start(KIND, table)
                     .put("table_id", tableId.toString())
                     .put("generation", generation)
                     .put("reason", reason));
+        }
+    }
+
+    /** Asks every reconciler task to forget a table, with no event. */
+    record Retire(TableName table) implements ControlRecord {
+        private static final String KIND = "retire";
+
+        private static Retire of(JsonNode json) {
+            return new Retire(tableIn(json));
+        }
+
+        @Override
+        public String key() {
+            return KIND + "/" + table;
+        }
+
+        @Override
+        public byte[] value() {
+            return Json.bytes(start(KIND, table));
+        }
+    }
+
+    /** One task tells the first that a new row topic has all the rows that it answers for. */
+    record Filled(TableName table, String topicId, int task) implements ControlRecord {
+        private static final String KIND = "filled";
+
+        private static Filled of(JsonNode json) {
+            return new Filled(
+                    tableIn(json),
+                    json.required("topic_id").asText(),
+                    json.required("task").asInt());
+        }
+
+        @Override
+        public String key() {
+            return KIND + "/" + task + "/" + table;
+        }
+
+        @Override
+        public byte[] value() {
+            return Json.bytes(start(KIND, table).put("topic_id", topicId).put("task", task));
+        }
+
+        @Override
+        public List<ProducerRecord<byte[], byte[]>> records(TopicNames names, int partitions) {
+            return ControlRecord.super.records(names, 1);
         }
     }
 
