@@ -1,5 +1,6 @@
 package io.tailrace.cli.compare;
 
+import com.datastax.oss.driver.api.core.servererrors.InvalidQueryException;
 import com.datastax.oss.driver.api.core.AllNodesFailedException;
 import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.datastax.oss.driver.api.core.CqlSession;
@@ -131,6 +132,7 @@ public final class Source implements AutoCloseable {
                 keys.add(text(row, "column_name"));
             }
         }
+        Set<String> masked = maskedColumns(name);
         ResultSet result = session.execute("SELECT * FROM " + quoted(name.keyspace()) + "." + quoted(name.table()));
         List<Table.Column> columns = new ArrayList<>();
         result.getColumnDefinitions().forEach(column -> {
@@ -142,11 +144,23 @@ public final class Source implements AutoCloseable {
             List<@Nullable Object> values = new ArrayList<>();
             for (int i = 0; i < columns.size(); i++) {
                 // The driver would turn a missing collection into an empty one.
-                values.add(row.isNull(i) ? null : row.getObject(i));
+                values.add(row.isNull(i) || masked.contains(columns.get(i).name()) ? null : row.getObject(i));
             }
             rows.add(values);
         }
         return new Selection(name, columns, rows);
+    }
+
+    /** Agents leave them out, so a sink must hold nothing for them. */
+    private Set<String> maskedColumns(Table.Name name) {
+        Set<String> masked = new HashSet<>();
+        String masks = "SELECT column_name FROM system_schema.column_masks WHERE keyspace_name = ? AND table_name = ?";
+        try {
+            session.execute(masks, name.keyspace(), name.table()).forEach(row -> masked.add(text(row, "column_name")));
+        } catch (InvalidQueryException beforeCassandra5) {
+            return Set.of();
+        }
+        return masked;
     }
 
     private static String text(Row row, String column) {
