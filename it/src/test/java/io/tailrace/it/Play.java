@@ -47,14 +47,14 @@ final class Play {
         try (Source own = new Source(Stack.endpoints())) {
             for (Step step : script.steps()) {
                 if (step instanceof Step.Statement statement) {
-                    own.execute(script, statement);
                     Matcher created = NEW_KEYSPACE.matcher(statement.cql());
                     if (created.lookingAt()) {
-                        keyspaces.add(
-                                created.group(1).isEmpty()
-                                        ? created.group(2).toLowerCase(Locale.ROOT)
-                                        : created.group(2));
+                        String keyspace = created.group(1).isEmpty() ? created.group(2).toLowerCase(Locale.ROOT) : created.group(2);
+                        if (keyspaces.add(keyspace)) {
+                            Stack.forgetEarlierRun('"' + keyspace + '"');
+                        }
                     }
+                    own.execute(script, statement);
                 } else if (step instanceof Step.Sleep sleep) {
                     sleep.pass();
                 } else {

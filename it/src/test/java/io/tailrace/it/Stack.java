@@ -73,7 +73,7 @@ public final class Stack {
         }
         if (sandbox == null) {
             try {
-                start(options -> options.nodes(NODES)
+                start(KeptSandbox.IS_WANTED, options -> options.nodes(NODES)
                         .pluginPath(Path.of("target/plugins"))
                         .agentSetting("table.exclude.list", "selection[.]private")
                         .agentSetting("column.exclude.list", "(selection|softly)[.].*[.]secret.*"));
@@ -88,7 +88,7 @@ public final class Stack {
     /** Puts another sandbox in the shared one's place, until {@link #stop}. */
     public static synchronized void startInstead(UnaryOperator<SandboxOptions> options) {
         stop();
-        start(options);
+        start(false, options);
     }
 
     /** The same with one node, and Postgres as the only sink. */
@@ -97,10 +97,14 @@ public final class Stack {
                 options -> more.apply(options.nodes(1).only(Part.AGENT, Part.RECONCILER, Part.CONNECT, Part.POSTGRES)));
     }
 
-    private static void start(UnaryOperator<SandboxOptions> options) {
-        Sandbox.discard(DIR);
+    private static void start(boolean isKept, UnaryOperator<SandboxOptions> options) {
         started = options.apply(Sandbox.in(DIR).progress(System.out::println));
-        sandbox = started.start();
+        if (isKept) {
+            sandbox = KeptSandbox.start(DIR, started);
+        } else {
+            Sandbox.discard(DIR);
+            sandbox = started.start();
+        }
     }
 
     /** A change to them takes effect in each process when that is next started. */
@@ -223,8 +227,15 @@ public final class Stack {
     }
 
     public static void createKeyspace(String name, int replicas) {
+        forgetEarlierRun(name);
         source().changeSchema("CREATE KEYSPACE " + name
                 + " WITH replication = {'class': 'SimpleStrategy', 'replication_factor': " + replicas + "}");
+    }
+
+    static void forgetEarlierRun(String keyspace) {
+        if (KeptSandbox.IS_WANTED) {
+            source().changeSchema("DROP KEYSPACE IF EXISTS " + keyspace);
+        }
     }
 
     /** See {@link Play}. */
@@ -256,6 +267,8 @@ public final class Stack {
         if (sandbox != null) {
             sandbox.close();
             sandbox = null;
+        } else if (KeptSandbox.IS_WANTED) {
+            Sandbox.discard(DIR);
         }
     }
 }
