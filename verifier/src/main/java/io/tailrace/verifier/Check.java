@@ -97,10 +97,13 @@ final class Check {
     private Result result(TableName table, Result.Repair repair, Check last) {
         Result.Verdict verdict = last.left.total() > 0
                 ? Result.Verdict.DIFFERENT
-                : !last.isOpen()
+                : !last.isOpen() || last.changing > 0
                         ? Result.Verdict.UNKNOWN
                         : found.total() > 0 ? Result.Verdict.REPAIRED : Result.Verdict.EQUAL;
         String note = sink.keepsRows() ? "Extra rows were not looked for, since truncate.enabled is false." : "";
+        if (last.changing > 0) {
+            note = "Those rows keep changing, and the sink was never seen to hold what the source had. They may be wrong.";
+        }
         return new Result(
                 table,
                 sink.name(),

@@ -109,6 +109,9 @@ final class Inquiry {
                 wrong.put(doubt, before.orNote("It kept changing after the repair, and was never seen right."));
             } else if (doubt.check().isOpen()) {
                 wrong.remove(doubt);
+                if (passing != null) {
+                    doubt.check().countChanging();
+                }
             }
         }
     }
@@ -131,7 +134,7 @@ final class Inquiry {
                 : "The reconciler did not answer. See its log, and check that it is of this release.";
     }
 
-    /** Adds the wrong rows to the map, and returns those that never came to rest. The others are right, or given up. */
+    /** Adds the wrong rows to the map, and returns those that kept changing and were never seen right. The others are right, or given up. */
     private Map<Doubt, Difference> investigate(Collection<Doubt> first, RowWatch watch, Map<Doubt, Difference> wrong) {
         Map<Doubt, Difference> restless = new HashMap<>();
         Map<Doubt, Difference> open = look(first);
@@ -171,7 +174,17 @@ final class Inquiry {
             }
             open.keySet().removeIf(doubt -> !doubt.check().isOpen());
         }
+        dropProved(restless.keySet());
         return restless;
+    }
+
+    private void dropProved(Set<Doubt> restless) {
+        Chase chase = new Chase(source, form);
+        restless.stream().collect(Collectors.groupingBy(Doubt::check)).forEach((check, own) -> {
+            List<RowImage> keys = own.stream().map(doubt -> suspectOf(doubt).key()).toList();
+            Set<RowImage> unproved = chase.unproved(check, keys, pipeline.deadline());
+            own.stream().filter(doubt -> !unproved.contains(suspectOf(doubt).key())).forEach(restless::remove);
+        });
     }
 
     /** Reads each row from the source, then from the sinks, and returns the doubts that remain. */

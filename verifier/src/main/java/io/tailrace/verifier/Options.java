@@ -27,6 +27,11 @@ public record Options(
         return share < 1;
     }
 
+    /** Naming sinks and no table asks only about the tables that those sinks read. */
+    boolean asksAboutEveryTableFound() {
+        return !tables.isEmpty() || !namesSinks();
+    }
+
     boolean namesSinks() {
         return !sinkNames.isEmpty() || !sinkFiles.isEmpty();
     }

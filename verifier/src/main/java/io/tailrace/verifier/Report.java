@@ -26,7 +26,6 @@ public final class Report {
     private final Options options;
     private final Set<Verdict> verdicts = EnumSet.noneOf(Verdict.class);
     private final ArrayNode results = JsonNodeFactory.instance.arrayNode();
-    private long unjudged;
 
     public Report(PrintWriter out, boolean asJson, Options options) {
         this.out = out;
@@ -36,7 +35,6 @@ public final class Report {
 
     void add(Result result) {
         verdicts.add(result.verdict());
-        unjudged += result.changing();
         if (asJson) {
             write(result, results.addObject());
         } else {
@@ -74,9 +72,7 @@ public final class Report {
         }
         return (verdicts.contains(Verdict.REPAIRED) ? "Equal after the repair" : "Equal")
                 + (options.isSample() ? ", as far as the sample goes" : "")
-                + (unjudged > 0
-                        ? ", apart from " + rows(unjudged) + " that kept changing and could not be judged."
-                        : ".");
+                + ".";
     }
 
     private void print(Result result) {

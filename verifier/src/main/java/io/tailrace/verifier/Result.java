@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param sink null if no sink reads the table
  * @param note why the comparison is not whole, or nothing
  * @param rows of the source that were compared
- * @param changing rows that differed only where they were being written, each time that they were looked at
+ * @param changing rows that kept changing, and were never seen right
  * @param left what was still wrong at the end
  */
 record Result(

@@ -31,6 +31,9 @@ final class Sinks {
     private static final Pattern HARMLESS = Pattern.compile(
             "(type|add\\.[\\w.]+|replace\\.null\\.with\\.default)=.*|delete\\.tombstone\\.handling\\.mode=(?!drop$).*");
 
+    private static final Pattern DROPS_DELETES =
+            Pattern.compile("transforms\\.[^=]+\\.(skipped\\.causes=.+|delete\\.tombstone\\.handling\\.mode=drop)");
+
     private Sinks() {}
 
     static List<Sink> find(PipelineSettings settings, Options options) {
@@ -71,14 +74,8 @@ final class Sinks {
         if (kind.isEmpty()) {
             return new Sink(connector, null, "It is not one of Tailrace's sinks.", isNamed);
         }
-        Optional<String> transform = changingTransform(connector.config());
-        if (transform.isPresent()) {
-            return new Sink(
-                    connector,
-                    null,
-                    "Its transform " + transform.get() + " may change, move or drop rows. If it does"
-                            + " not, give its JSON without the transform with --sink-file.",
-                    isNamed);
+        if (isArchive(connector.config())) {
+            return new Sink(connector, null, "Its transform drops deletes, so it is not meant to equal the source.", isNamed);
         }
         List<String> unresolved = ConnectorFiles.withPlaceholders(connector.config());
         if (!unresolved.isEmpty()) {
@@ -93,6 +90,13 @@ final class Sinks {
             TargetReader reader = kind.get().apply(connector.config());
             return reader.whyNotComparable()
                     .map(reason -> new Sink(connector, null, "It cannot be compared: " + reason + ".", isNamed))
+                    .or(() -> changingTransform(connector.config())
+                            .map(transform -> new Sink(
+                                    connector,
+                                    null,
+                                    "Its transform " + transform + " may change, move or drop rows. If it does not, give its"
+                                            + " JSON without the transform with --sink-file. Else name the others with --sink.",
+                                    true)))
                     .orElseGet(() -> new Sink(connector, reader, "", true));
         } catch (ConfigException e) {
             return new Sink(connector, null, "Its settings do not work here. " + e.getMessage(), true);
@@ -103,6 +107,12 @@ final class Sinks {
     private static boolean isClass(String written, String ours) {
         String simple = ours.substring(ours.indexOf('.') + 1);
         return written.equals(PACKAGE + ours) || written.equals(simple) || simple.equals(written + "Connector");
+    }
+
+    private static boolean isArchive(Map<String, String> config) {
+        return config.entrySet().stream()
+                .map(setting -> setting.getKey() + "=" + setting.getValue().strip().toLowerCase(Locale.ROOT))
+                .anyMatch(DROPS_DELETES.asMatchPredicate());
     }
 
     private static Optional<String> changingTransform(Map<String, String> config) {

@@ -68,8 +68,8 @@ public final class Verifier {
         List<Sink> comparable =
                 reading.stream().filter(sink -> sink.reader() != null).toList();
         List<Result> results = new ArrayList<>(comparable.isEmpty() ? List.of() : compare(table, comparable));
-        // What was asked for by name, and is not compared, must not pass for equal.
-        boolean isOwed = !options.tables().isEmpty() && comparable.isEmpty();
+        // A table that is compared with nothing must not pass for equal.
+        boolean isOwed = comparable.isEmpty() && options.asksAboutEveryTableFound();
         for (Sink sink : reading) {
             if (sink.reader() == null) {
                 results.add(Result.notCompared(table.name(), sink.name(), sink.obstacle(), isOwed || sink.isOwed()));

@@ -37,9 +37,9 @@ class SinksTest {
         "value.converter.basic.auth.user.info=${env:LOGIN} table.name.format=${keyspace}.${table},,",
         "transforms=u transforms.u.type=io.tailrace.smt.Unwrap transforms.u.add.fields=op,,",
         "mode=history, every version, false",
-        "transforms=u transforms.u.type=io.tailrace.smt.Unwrap transforms.u.skipped.causes=ttl, transform u, false",
-        "transforms=u transforms.u.type=io.tailrace.smt.Unwrap transforms.u.delete.tombstone.handling.mode=drop, transform u, false",
-        "transforms=r transforms.r.type=org.apache.kafka.connect.transforms.RegexRouter, transform r, false",
+        "transforms=u transforms.u.type=io.tailrace.smt.Unwrap transforms.u.skipped.causes=ttl, drops deletes, false",
+        "transforms=u transforms.u.type=io.tailrace.smt.Unwrap transforms.u.delete.tombstone.handling.mode=drop, drops deletes, false",
+        "transforms=r transforms.r.type=org.apache.kafka.connect.transforms.RegexRouter, transform r, true",
         "connection.password=${file:/etc/secrets:password}, placeholders in connection.password, true",
         "mode=mirrors, do not work here, true"
     })
