@@ -129,6 +129,44 @@ groups:
           summary: "A task of {{ $labels.connector }} has failed."
           runbook: docs/runbook.md#tailraceconnectorfailed
 
+      # A connector that is stopped, deleted or without a worker has no series at all.
+      - alert: TailraceConnectorNotRunning
+        expr: |
+          sum by (connector) (tailrace_connect_tasks{state=~"paused|unassigned"}) > 0
+          or (
+            sum by (connector) (max_over_time(tailrace_connect_tasks[1d])) > 0
+            unless sum by (connector) (tailrace_connect_tasks) > 0
+          )
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.connector }} is paused, unassigned or gone, so its copies stand still."
+          runbook: docs/runbook.md#tailraceconnectornotrunning
+
+      - alert: TailraceSinkReadsNothing
+        expr: sum by (connector) (tailrace_connect_sink_partitions) == 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.connector }} matches no topic."
+          runbook: docs/runbook.md#tailracesinkreadsnothing
+
+      - alert: TailraceSinkTableBlocked
+        expr: max by (connector) (tailrace_sink_tables_blocked) > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.connector }} cannot write a table. tailrace status says why."
+          runbook: docs/runbook.md#tailracesinktableblocked
+
+      - alert: TailraceRowsSetAside
+        expr: sum by (connector) (tailrace_sink_rows_set_aside) > 0
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "The target of {{ $labels.connector }} cannot hold {{ $value }} of its rows."
+          runbook: docs/runbook.md#tailracerowssetaside
+
       - alert: TailraceSinkStalled
         expr: |
           tailrace_sink_backoff_seconds > 0

@@ -266,3 +266,66 @@ tests:
               summary: "a has rejected rows, which its target lacks."
               runbook: docs/runbook.md#tailracesinkrejectsrows
       - {eval_time: 70m, alertname: TailraceSinkRejectsRows, exp_alerts: []}
+
+  - name: connectors are paused, unassigned and deleted, and one only moves to another worker
+    interval: 1m
+    input_series:
+      - {series: 'tailrace_connect_tasks{connector="a", state="paused"}', values: 1x20}
+      - {series: 'tailrace_connect_tasks{connector="b", state="unassigned"}', values: 1x20}
+      - {series: 'tailrace_connect_tasks{connector="c", state="running"}', values: 1 1 stale}
+      - {series: 'tailrace_connect_tasks{connector="d", state="running", instance="x"}', values: 1 1 stale}
+      - {series: 'tailrace_connect_tasks{connector="d", state="running", instance="y"}', values: 0x5 1x15}
+    alert_rule_test:
+      - eval_time: 15m
+        alertname: TailraceConnectorNotRunning
+        exp_alerts:
+          - exp_labels: {severity: warning, connector: a}
+            exp_annotations:
+              summary: "a is paused, unassigned or gone, so its copies stand still."
+              runbook: docs/runbook.md#tailraceconnectornotrunning
+          - exp_labels: {severity: warning, connector: b}
+            exp_annotations:
+              summary: "b is paused, unassigned or gone, so its copies stand still."
+              runbook: docs/runbook.md#tailraceconnectornotrunning
+          - exp_labels: {severity: warning, connector: c}
+            exp_annotations:
+              summary: "c is paused, unassigned or gone, so its copies stand still."
+              runbook: docs/runbook.md#tailraceconnectornotrunning
+
+  - name: a sink reads nothing, and another has a spare task
+    interval: 1m
+    input_series:
+      - {series: 'tailrace_connect_sink_partitions{connector="a", task="0"}', values: 0x15}
+      - {series: 'tailrace_connect_sink_partitions{connector="b", task="0"}', values: 0x15}
+      - {series: 'tailrace_connect_sink_partitions{connector="b", task="1"}', values: 1x15}
+    alert_rule_test:
+      - eval_time: 12m
+        alertname: TailraceSinkReadsNothing
+        exp_alerts:
+          - exp_labels: {severity: warning, connector: a}
+            exp_annotations:
+              summary: "a matches no topic."
+              runbook: docs/runbook.md#tailracesinkreadsnothing
+
+  - name: a table stays blocked and rows stay set aside, beside a sink where both pass
+    interval: 1m
+    input_series:
+      - {series: 'tailrace_sink_tables_blocked{connector="a"}', values: 1x10}
+      - {series: 'tailrace_sink_tables_blocked{connector="b"}', values: 1 1 0x8}
+      - {series: 'tailrace_sink_rows_set_aside{connector="a"}', values: 2x10}
+      - {series: 'tailrace_sink_rows_set_aside{connector="b"}', values: 1 1 0x8}
+    alert_rule_test:
+      - eval_time: 7m
+        alertname: TailraceSinkTableBlocked
+        exp_alerts:
+          - exp_labels: {severity: critical, connector: a}
+            exp_annotations:
+              summary: "a cannot write a table. tailrace status says why."
+              runbook: docs/runbook.md#tailracesinktableblocked
+      - eval_time: 7m
+        alertname: TailraceRowsSetAside
+        exp_alerts:
+          - exp_labels: {severity: warning, connector: a}
+            exp_annotations:
+              summary: "The target of a cannot hold 2 of its rows."
+              runbook: docs/runbook.md#tailracerowssetaside

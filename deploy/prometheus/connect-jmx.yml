@@ -4,6 +4,7 @@ includeObjectNames:
   - "kafka.connect:type=plugins,*"
   - "kafka.connect:type=connect-worker-metrics,*"
   - "kafka.connect:type=task-error-metrics,*"
+  - "kafka.connect:type=sink-task-metrics,*"
   - "kafka.connect:type=source-task-metrics,*"
 rules:
   - pattern: 'kafka.connect<type=plugins, connector="?(.+?)"?, task=(\d+)><>rows-written-total:'
@@ -25,6 +26,16 @@ rules:
     name: tailrace_sink_retries_total
     type: COUNTER
     help: Batches put off because the target was unavailable.
+    labels: {connector: "$1", task: "$2"}
+  - pattern: 'kafka.connect<type=plugins, connector="?(.+?)"?, task=(\d+)><>(replays|rows-swept)-total:'
+    name: tailrace_sink_$3_total
+    type: COUNTER
+    help: Replays that a sink has begun, and rows that it removed after them.
+    labels: {connector: "$1", task: "$2"}
+  - pattern: 'kafka.connect<type=plugins, connector="?(.+?)"?, task=(\d+)><>(rows-set-aside|tables-blocked|tables-replaying):'
+    name: tailrace_sink_$3
+    type: GAUGE
+    help: What keeps a sink's copies from being whole now.
     labels: {connector: "$1", task: "$2"}
   - pattern: 'kafka.connect<type=plugins, connector="?(.+?)"?, task=(\d+)><>backoff-ms:'
     name: tailrace_sink_backoff_seconds
@@ -57,6 +68,11 @@ rules:
     name: tailrace_connect_retries_total
     type: COUNTER
     help: Connect's own retries, as when a converter cannot reach the registry.
+    labels: {connector: "$1", task: "$2"}
+  - pattern: 'kafka.connect<type=sink-task-metrics, connector="?(.+?)"?, task=(\d+)><>partition-count:'
+    name: tailrace_connect_sink_partitions
+    type: GAUGE
+    help: The partitions that a sink's task reads.
     labels: {connector: "$1", task: "$2"}
   - pattern: 'kafka.connect<type=source-task-metrics, connector="?(.+?)"?, task=(\d+)><>source-record-write-total:'
     name: tailrace_connect_source_records_total

@@ -1,6 +1,10 @@
 package io.tailrace.cli;
 
+import io.tailrace.agent.AgentFile;
 import io.tailrace.agent.ResyncCommand;
+import io.tailrace.cli.status.Arrival;
+import io.tailrace.core.TableName;
+import io.tailrace.reconciler.Reconciler;
 import java.io.PrintWriter;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
@@ -24,7 +28,7 @@ final class SnapshotCommand implements Callable<Integer> {
 
     @Option(
             names = "--status",
-            description = "Only show how the latest snapshot stands. Exits with 1 unless it is done.")
+            description = "Only show how the latest snapshot stands. Exits with 1 unless every sink has it.")
     boolean status;
 
     @Parameters(paramLabel = "KEYSPACE.TABLE", description = "The table, without quotes.")
@@ -32,8 +36,13 @@ final class SnapshotCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        return ResyncCommand.run(config, table, status, new PrintWriter(System.out, true, Charset.defaultCharset()))
-                ? 0
-                : 1;
+        PrintWriter out = new PrintWriter(System.out, true, Charset.defaultCharset());
+        return ResyncCommand.run(config, table, status, out) && (!status || hasArrived(out)) ? 0 : 1;
+    }
+
+    private boolean hasArrived(PrintWriter out) {
+        String[] name = table.split("\\.", 2);
+        return Arrival.report(
+                AgentFile.load(config, Reconciler.settingNames()).pipeline(), new TableName(name[0], name[1]), out);
     }
 }

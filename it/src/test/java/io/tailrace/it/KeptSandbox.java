@@ -45,7 +45,8 @@ final class KeptSandbox {
         try (Stream<Path> newer = Files.find(
                 Path.of(System.getProperty("tailrace.home"), "lib"),
                 1,
-                (path, facts) -> facts.isRegularFile() && facts.lastModifiedTime().compareTo(time) > 0)) {
+                (path, facts) ->
+                        facts.isRegularFile() && facts.lastModifiedTime().compareTo(time) > 0)) {
             return newer.findAny().isPresent();
         }
     }

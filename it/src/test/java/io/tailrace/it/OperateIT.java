@@ -130,7 +130,7 @@ class OperateIT {
     void statusShowsTheNodesAndWhichSinkIsBehindOnWhichTable() throws Exception {
         SOON.untilAsserted(() -> {
             JsonNode status =
-                    JSON.readTree(run("status", "--json").assertStatus(0).out());
+                    JSON.readTree(run("status", "--json").assertStatus(1).out());
             JsonNode table = named(status.get("tables"), "operate.t");
 
             assertThat(status.get("nodes")).hasSize(Stack.NODES).allSatisfy(node -> {
@@ -142,6 +142,7 @@ class OperateIT {
             assertThat(status.at("/reconciler/state").asText()).isEqualTo("running");
             assertThat(named(status.get("sinks"), "operate_broken").get("state").asText())
                     .isEqualTo("failed");
+            assertThat(status.get("problems").findValuesAsText("problem")).contains("operate_broken has failed.");
             assertThat(table.get("parked").asInt()).isEqualTo(1);
             assertThat(table.get("snapshots")).isEmpty();
             assertThat(table.at("/reconciler/events").asInt(-1)).isZero();
@@ -156,7 +157,7 @@ class OperateIT {
                         "status",
                         "--config",
                         Stack.sandbox().folder("reconciler").resolve("reconciler.properties"))
-                .assertStatus(0)
+                .assertStatus(1)
                 .out();
         assertThat(screen)
                 .containsPattern("127\\.0\\.0\\.1:\\d+ +(running|idle) .* \\d+% of \\d+ MiB")
@@ -240,9 +241,8 @@ class OperateIT {
                     .doesNotContain("rights", "refused");
             assertThat(problems(checks, "cassandra")).contains("operate_unlogged has durable_writes = false");
             assertThat(problems(checks, "tables")).contains("1 parked changes of operate.t.");
-            assertThat(problems(checks, "connect"))
-                    .contains("operate_broken has failed")
-                    .doesNotContain("lacks", "none of");
+            assertThat(problems(checks, "sinks")).contains("operate_broken has failed");
+            assertThat(problems(checks, "connect")).doesNotContain("lacks", "none of");
             assertThat(problems(checks, "agents")).doesNotContain("no agent", "cdc_");
             assertThat(checks.findValuesAsText("remedy")).allMatch(remedy -> remedy.length() > 10);
             assertThat(admin.listTopics().names().get()).noneMatch(topic -> topic.contains("doctor"));

@@ -49,7 +49,9 @@ final class Play {
                 if (step instanceof Step.Statement statement) {
                     Matcher created = NEW_KEYSPACE.matcher(statement.cql());
                     if (created.lookingAt()) {
-                        String keyspace = created.group(1).isEmpty() ? created.group(2).toLowerCase(Locale.ROOT) : created.group(2);
+                        String keyspace = created.group(1).isEmpty()
+                                ? created.group(2).toLowerCase(Locale.ROOT)
+                                : created.group(2);
                         if (keyspaces.add(keyspace)) {
                             Stack.forgetEarlierRun('"' + keyspace + '"');
                         }

@@ -73,10 +73,12 @@ public final class Stack {
         }
         if (sandbox == null) {
             try {
-                start(KeptSandbox.IS_WANTED, options -> options.nodes(NODES)
-                        .pluginPath(Path.of("target/plugins"))
-                        .agentSetting("table.exclude.list", "selection[.]private")
-                        .agentSetting("column.exclude.list", "(selection|softly)[.].*[.]secret.*"));
+                start(
+                        KeptSandbox.IS_WANTED,
+                        options -> options.nodes(NODES)
+                                .pluginPath(Path.of("target/plugins"))
+                                .agentSetting("table.exclude.list", "selection[.]private")
+                                .agentSetting("column.exclude.list", "(selection|softly)[.].*[.]secret.*"));
             } catch (RuntimeException e) {
                 failedStart = e.getMessage();
                 throw e;

@@ -102,7 +102,8 @@ final class Check {
                         : found.total() > 0 ? Result.Verdict.REPAIRED : Result.Verdict.EQUAL;
         String note = sink.keepsRows() ? "Extra rows were not looked for, since truncate.enabled is false." : "";
         if (last.changing > 0) {
-            note = "Those rows keep changing, and the sink was never seen to hold what the source had. They may be wrong.";
+            note =
+                    "Those rows keep changing, and the sink was never seen to hold what the source had. They may be wrong.";
         }
         return new Result(
                 table,

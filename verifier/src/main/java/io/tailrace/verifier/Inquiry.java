@@ -181,9 +181,12 @@ final class Inquiry {
     private void dropProved(Set<Doubt> restless) {
         Chase chase = new Chase(source, form);
         restless.stream().collect(Collectors.groupingBy(Doubt::check)).forEach((check, own) -> {
-            List<RowImage> keys = own.stream().map(doubt -> suspectOf(doubt).key()).toList();
+            List<RowImage> keys =
+                    own.stream().map(doubt -> suspectOf(doubt).key()).toList();
             Set<RowImage> unproved = chase.unproved(check, keys, pipeline.deadline());
-            own.stream().filter(doubt -> !unproved.contains(suspectOf(doubt).key())).forEach(restless::remove);
+            own.stream()
+                    .filter(doubt -> !unproved.contains(suspectOf(doubt).key()))
+                    .forEach(restless::remove);
         });
     }
 

@@ -75,7 +75,8 @@ final class Sinks {
             return new Sink(connector, null, "It is not one of Tailrace's sinks.", isNamed);
         }
         if (isArchive(connector.config())) {
-            return new Sink(connector, null, "Its transform drops deletes, so it is not meant to equal the source.", isNamed);
+            return new Sink(
+                    connector, null, "Its transform drops deletes, so it is not meant to equal the source.", isNamed);
         }
         List<String> unresolved = ConnectorFiles.withPlaceholders(connector.config());
         if (!unresolved.isEmpty()) {
@@ -94,7 +95,8 @@ final class Sinks {
                             .map(transform -> new Sink(
                                     connector,
                                     null,
-                                    "Its transform " + transform + " may change, move or drop rows. If it does not, give its"
+                                    "Its transform " + transform
+                                            + " may change, move or drop rows. If it does not, give its"
                                             + " JSON without the transform with --sink-file. Else name the others with --sink.",
                                     true)))
                     .orElseGet(() -> new Sink(connector, reader, "", true));
@@ -111,7 +113,8 @@ final class Sinks {
 
     private static boolean isArchive(Map<String, String> config) {
         return config.entrySet().stream()
-                .map(setting -> setting.getKey() + "=" + setting.getValue().strip().toLowerCase(Locale.ROOT))
+                .map(setting ->
+                        setting.getKey() + "=" + setting.getValue().strip().toLowerCase(Locale.ROOT))
                 .anyMatch(DROPS_DELETES.asMatchPredicate());
     }
 

@@ -14,7 +14,8 @@ import org.junit.jupiter.api.Test;
 class ReportTest {
     private static final TableName TABLE = new TableName("k", "t");
     private static final Connector.State RUNNING = new Connector.State("RUNNING", "");
-    private static final Sink SINK = new Sink(new Connector("s", "sink", Map.of(), RUNNING, List.of(RUNNING)), null, "", true);
+    private static final Sink SINK =
+            new Sink(new Connector("s", "sink", Map.of(), RUNNING, List.of(RUNNING)), null, "", true);
 
     private static Options options(List<String> tables, List<String> sinks) {
         return new Options(tables, sinks, List.of(), 1, 1, "ALL", Duration.ZERO, 0, false);
@@ -28,7 +29,8 @@ class ReportTest {
     }
 
     private static int statusWithATableInNoSink(Options options) {
-        return statusBesideAnEqualTable(options, Result.notCompared(TABLE, null, "", options.asksAboutEveryTableFound()));
+        return statusBesideAnEqualTable(
+                options, Result.notCompared(TABLE, null, "", options.asksAboutEveryTableFound()));
     }
 
     @Test
@@ -43,7 +45,8 @@ class ReportTest {
     @Test
     void aTableThatIsComparedWithNothingIsNotEqualUnlessOnlyOtherSinksWereAskedAbout() {
         assertThat(statusWithATableInNoSink(options(List.of(), List.of()))).isEqualTo(Report.UNKNOWN);
-        assertThat(statusWithATableInNoSink(options(List.of("k.t"), List.of("s")))).isEqualTo(Report.UNKNOWN);
+        assertThat(statusWithATableInNoSink(options(List.of("k.t"), List.of("s"))))
+                .isEqualTo(Report.UNKNOWN);
         assertThat(statusWithATableInNoSink(options(List.of(), List.of("s")))).isEqualTo(Report.EQUAL);
     }
 }

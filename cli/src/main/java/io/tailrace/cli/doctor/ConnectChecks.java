@@ -31,8 +31,10 @@ record ConnectChecks(String prefix, Set<String> topics) {
             boolean isOurSource = connector.type().equals("source")
                     && prefix.equals(connector.config().get("topic.prefix"));
             if (!read.isEmpty() || isOurSource) {
-                failures(connector, found);
                 missingClasses(connector, plugins, found);
+            }
+            if (isOurSource) {
+                failures(connector, found);
             }
             if (readsRows) {
                 settings(connector, found);

@@ -39,7 +39,7 @@ public final class Doctor {
         doctor.check("cassandra", found -> CassandraChecks.run(file, doctor.status, found));
         doctor.checkStatus("tables", StatusChecks::tables);
         doctor.checkStatus("reconciler", StatusChecks::reconciler);
-        doctor.checkStatus("sinks", StatusChecks::sinks);
+        doctor.checkStatus("sinks", SinkChecks::run);
         doctor.check("connect", doctor::connect);
         return Diagnosis.of(doctor.checks);
     }

@@ -4,18 +4,19 @@ import static io.tailrace.cli.doctor.Finding.error;
 import static io.tailrace.cli.doctor.Finding.warning;
 
 import io.tailrace.cli.status.Status;
-import io.tailrace.cli.status.Status.State;
 import io.tailrace.cli.status.StatusText;
 import io.tailrace.cli.status.Survey;
 import io.tailrace.cli.text.Units;
+import io.tailrace.topic.CaptureStop;
 import io.tailrace.topic.NodeFacts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /** The findings that follow from a {@link Status} alone. */
-final class StatusChecks {
+public final class StatusChecks {
     /** Those of the alerts on {@code cdc_raw}. */
     private static final double FILLING = 0.6;
 
@@ -23,6 +24,14 @@ final class StatusChecks {
     private static final int NAMES_SHOWN = 5;
 
     private StatusChecks() {}
+
+    /** What keeps changes from flowing, or a copy from being right. */
+    public static List<Finding> errors(Status status) {
+        return Stream.of(agents(status), tables(status), reconciler(status), SinkChecks.run(status))
+                .flatMap(List::stream)
+                .filter(finding -> finding.level() == Finding.Level.ERROR)
+                .toList();
+    }
 
     static List<Finding> agents(Status status) {
         List<Finding> found = new ArrayList<>();
@@ -62,7 +71,7 @@ final class StatusChecks {
                         node.label() + " runs with cdc_enabled: false.",
                         "Set it to true in cassandra.yaml, and restart the node."));
             case BEHIND ->
-                found.add(warning(
+                found.add(error(
                         node.label() + " has an agent that is " + lag + " behind.",
                         "If that grows, give the agent more CPU, or Kafka more capacity."));
             case STARTING ->
@@ -128,6 +137,10 @@ final class StatusChecks {
                                     "If this lasts, give every agent the same include and exclude lists, and see that the nodes agree on the schema."));
                 }
             }
+            if (table.stop() != null && table.stop().kind() == CaptureStop.Kind.IMPOSSIBLE) {
+                found.add(Finding.error(
+                        table.name() + " cannot be captured. " + table.stop().detail()));
+            }
             if (table.parked() > 0) {
                 found.add(
                         error(
@@ -152,37 +165,11 @@ final class StatusChecks {
                 List.of(error(
                         "No reconciler runs with the prefix " + status.prefix() + ".", "Start tailrace reconciler."));
             case BEHIND ->
-                List.of(warning(
+                List.of(error(
                         "The reconciler is " + Units.time(reconciler.lagMs()) + " behind.",
                         "Follow TailraceReconcilerBehind in docs/runbook.md."));
             default -> List.of();
         };
-    }
-
-    static List<Finding> sinks(Status status) {
-        List<Finding> found = new ArrayList<>();
-        for (Status.Sink sink : status.sinks()) {
-            if (sink.state() == State.BEHIND) {
-                found.add(warning(
-                        sink.name() + " is " + Units.time(sink.lagMs()) + " behind.",
-                        "Follow TailraceSinkBehind in docs/runbook.md."));
-            } else if (sink.state() == State.STOPPED || sink.state() == State.PAUSED) {
-                found.add(warning(
-                        sink.name() + " is " + sink.state() + ".",
-                        "Resume it before the row topics' delete.retention.ms has passed, or it misses deletes."));
-            }
-        }
-        List<String> unread = status.tables().stream()
-                .filter(table -> table.sinks().isEmpty())
-                .map(Status.Table::name)
-                .toList();
-        // Without Connect's word, a sink that has not yet had a row of a table is not known to read it.
-        if (!unread.isEmpty() && status.notes().isEmpty()) {
-            found.add(warning(
-                    "No connector reads " + some(unread) + ".",
-                    "Unless other consumers do, register a sink or widen its topics.regex."));
-        }
-        return found;
     }
 
     /** The first few names, and how many more there are. */

@@ -38,7 +38,11 @@ final class Backlogs implements AutoCloseable {
 
     /** For each of the topics that exists. */
     Map<String, Backlog> of(String group, Collection<String> topics) {
-        Map<TopicPartition, Long> ends = kafka.ends(topics);
+        return upTo(group, kafka.ends(topics));
+    }
+
+    /** By topic, what lies before these offsets. */
+    Map<String, Backlog> upTo(String group, Map<TopicPartition, Long> ends) {
         Map<TopicPartition, Long> committed = kafka.committed(group);
         long askedAt = clock.millis();
         Map<String, Backlog> backlogs = new HashMap<>();

@@ -4,6 +4,7 @@ import io.tailrace.config.PipelineSettings;
 import io.tailrace.core.SetupException;
 import io.tailrace.topic.KafkaClients;
 import io.tailrace.topic.Offsets;
+import io.tailrace.topic.SinkNote;
 import io.tailrace.topic.TopicNames;
 import java.time.Duration;
 import java.util.Collection;
@@ -34,15 +35,16 @@ public final class KafkaView implements AutoCloseable {
     private final TopicNames names;
     private final Admin admin;
     private final Map<String, TopicDescription> topics = new TreeMap<>();
+    private final Set<String> otherTopics = new TreeSet<>();
 
     public KafkaView(PipelineSettings settings) {
         this.settings = settings;
         this.names = new TopicNames(settings.topicPrefix());
         this.admin = KafkaClients.admin(settings);
         try {
-            List<String> ours = await("list the topics", admin.listTopics().names()).stream()
-                    .filter(this::isOurs)
-                    .toList();
+            otherTopics.addAll(await("list the topics", admin.listTopics().names()));
+            List<String> ours = otherTopics.stream().filter(this::isOurs).toList();
+            otherTopics.removeIf(names::isRows);
             admin.describeTopics(ours, new DescribeTopicsOptions().includeAuthorizedOperations(true))
                     .topicNameValues()
                     .forEach((name, answer) ->
@@ -67,6 +69,11 @@ public final class KafkaView implements AutoCloseable {
     /** The control, parked, change and row topics that there were at the start. */
     public Set<String> topics() {
         return topics.keySet();
+    }
+
+    /** All that this client can see, but for the prefix's row topics. */
+    Set<String> otherTopics() {
+        return otherTopics;
     }
 
     public Collection<TopicDescription> descriptions() {
@@ -102,6 +109,28 @@ public final class KafkaView implements AutoCloseable {
 
     Map<TopicPartition, Long> committed(String group) {
         return Offsets.committed(settings, admin, group);
+    }
+
+    /** What a sink says of each topic, over all of its partitions. */
+    Map<String, SinkNote> notes(String group) {
+        Map<String, SinkNote> notes = new HashMap<>();
+        await(
+                        "list the offsets of " + group,
+                        admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
+                .forEach((partition, offset) -> {
+                    if (offset != null) {
+                        notes.merge(partition.topic(), SinkNote.parse(offset.metadata()), KafkaView::together);
+                    }
+                });
+        return notes;
+    }
+
+    private static SinkNote together(SinkNote one, SinkNote other) {
+        return new SinkNote(
+                one.setAside() + other.setAside(),
+                one.setAside() > 0 ? one.setAsideReason() : other.setAsideReason(),
+                one.blocked().isEmpty() ? other.blocked() : one.blocked(),
+                one.replaying().isEmpty() ? other.replaying() : one.replaying());
     }
 
     Set<String> groups() {

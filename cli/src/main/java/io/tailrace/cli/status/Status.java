@@ -1,7 +1,9 @@
 package io.tailrace.cli.status;
 
 import com.fasterxml.jackson.annotation.JsonValue;
+import io.tailrace.topic.CaptureStop;
 import io.tailrace.topic.NodeFacts;
+import io.tailrace.topic.SinkNote;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -39,6 +41,12 @@ public record Status(
         NO_AGENT,
         STOPPED,
         PAUSED,
+        /** A connector with a task that no worker runs. */
+        UNASSIGNED,
+        /** A connector whose topics take in no table. */
+        NO_TOPICS,
+        /** A consumer group that has outlived its connector or program. */
+        GONE,
         FAILED;
 
         /** Whether a node in this state has no agent at work. */
@@ -81,6 +89,7 @@ public record Status(
     /**
      * @param snapshots the nodes that have not finished theirs
      * @param sinks by name, those that read the table
+     * @param stop why it is not captured; null while it is
      */
     public record Table(
             String name,
@@ -88,7 +97,22 @@ public record Status(
             List<Snapshot> snapshots,
             long parked,
             Backlog reconciler,
-            Map<String, Backlog> sinks) {}
+            Map<String, Copy> sinks,
+            @Nullable CaptureStop stop) {}
+
+    /** A table in one sink: a {@link Backlog} and a {@link SinkNote}. */
+    public record Copy(
+            long events, long lagMs, long setAside, String setAsideReason, String blocked, String replaying) {
+        static Copy of(Backlog backlog, SinkNote note) {
+            return new Copy(
+                    backlog.events(),
+                    backlog.lagMs(),
+                    note.setAside(),
+                    note.setAsideReason(),
+                    note.blocked(),
+                    note.replaying());
+        }
+    }
 
     /** @param phase waiting, running or failed */
     public record Snapshot(UUID node, String phase, int percent, String description) {}

@@ -1,8 +1,8 @@
 package io.tailrace.cli.status;
 
-import io.tailrace.cli.status.Status.Backlog;
 import io.tailrace.cli.text.Columns;
 import io.tailrace.cli.text.Units;
+import io.tailrace.topic.CaptureStop;
 import io.tailrace.topic.NodeFacts;
 import java.util.ArrayList;
 import java.util.List;
@@ -72,21 +72,29 @@ public final class StatusText {
 
     private static List<String> tables(Status status) {
         List<String> titles = new ArrayList<>(List.of("TABLE", "SNAPSHOT", "PARKED", "RECONCILER"));
-        status.sinks().forEach(sink -> titles.add(sink.name().toUpperCase(Locale.ROOT)));
+        List<String> sinks = status.sinks().stream()
+                .map(Status.Sink::name)
+                .filter(sink ->
+                        status.tables().stream().anyMatch(table -> table.sinks().containsKey(sink)))
+                .toList();
+        sinks.forEach(sink -> titles.add(sink.toUpperCase(Locale.ROOT)));
         List<List<String>> rows = new ArrayList<>(List.of(titles));
         for (Status.Table table : status.tables()) {
             List<String> row = new ArrayList<>(List.of(
                     table.name(),
                     snapshot(table, status.nodes().size()),
                     Long.toString(table.parked()),
-                    backlog(table.reconciler())));
-            status.sinks().forEach(sink -> row.add(backlog(table.sinks().get(sink.name()))));
+                    backlog(table.reconciler().events(), table.reconciler().lagMs())));
+            sinks.forEach(sink -> row.add(copy(table.sinks().get(sink))));
             rows.add(row);
         }
         return Columns.align(rows);
     }
 
     private static String snapshot(Status.Table table, int nodes) {
+        if (table.stop() != null) {
+            return "not captured";
+        }
         if (table.snapshots().isEmpty()) {
             return nodes == 0 ? UNKNOWN : "done";
         }
@@ -111,6 +119,12 @@ public final class StatusText {
                 }
             }
         }
+        for (Status.Table table : status.tables()) {
+            if (table.stop() != null && table.stop().kind() != CaptureStop.Kind.IMPOSSIBLE) {
+                notes.add(table.name() + " is not captured, and its copies stand still. "
+                        + table.stop().detail());
+            }
+        }
         if (status.parked() > 0) {
             notes.add(status.parked() + " parked in all. See tailrace parked list.");
         }
@@ -118,11 +132,18 @@ public final class StatusText {
         return notes;
     }
 
-    private static String backlog(@Nullable Backlog backlog) {
-        if (backlog == null) {
+    private static String copy(Status.@Nullable Copy copy) {
+        if (copy == null) {
             return UNKNOWN;
         }
-        return backlog.events() == 0 ? "0" : backlog.events() + " (" + Units.time(backlog.lagMs()) + ")";
+        return backlog(copy.events(), copy.lagMs())
+                + (copy.blocked().isEmpty() ? "" : ", blocked")
+                + (copy.replaying().isEmpty() ? "" : ", replaying")
+                + (copy.setAside() == 0 ? "" : ", " + copy.setAside() + " set aside");
+    }
+
+    private static String backlog(long events, long lagMs) {
+        return events == 0 ? "0" : events + " (" + Units.time(lagMs) + ")";
     }
 
     private static String time(@Nullable Long millis, String suffix) {

@@ -7,9 +7,11 @@ import io.tailrace.config.PipelineSettings;
 import io.tailrace.core.SetupException;
 import io.tailrace.core.TableName;
 import io.tailrace.metrics.MetricsSettings;
+import io.tailrace.topic.CaptureStop;
 import io.tailrace.topic.ControlLog;
 import io.tailrace.topic.KafkaRefusals;
 import io.tailrace.topic.ParkedTopic;
+import io.tailrace.topic.SinkNote;
 import io.tailrace.topic.SnapshotStatus;
 import io.tailrace.topic.TopicNames;
 import java.time.Duration;
@@ -21,7 +23,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
 
 /** Gathers a {@link Status} from Kafka and Connect. It needs no way to the agents or the reconciler. */
 public final class Survey {
@@ -35,7 +39,7 @@ public final class Survey {
     private final Map<TableName, Long> parked = new HashMap<>();
     private final Map<String, Backlog> unmerged = new HashMap<>();
     /** By sink, then by topic. */
-    private final Map<String, Map<String, Backlog>> unwritten = new LinkedHashMap<>();
+    private final Map<String, Map<String, Status.Copy>> copies = new LinkedHashMap<>();
 
     private Survey(PipelineSettings settings, KafkaView kafka) {
         this.settings = settings;
@@ -75,9 +79,12 @@ public final class Survey {
         Reader merger = Readers.reconciler(kafka);
         try (Backlogs backlogs = new Backlogs(settings, kafka, clock)) {
             unmerged.putAll(backlogs.of(merger.group(), merger.topics()));
-            for (Reader sink : Readers.sinks(settings, kafka, notes::add)) {
+            List<String> rows = control.tables().stream().map(this::rowTopic).toList();
+            for (Reader sink : Readers.sinks(settings, kafka, rows, notes::add)) {
                 Map<String, Backlog> byTopic = backlogs.of(sink.group(), sink.topics());
-                unwritten.put(sink.name(), byTopic);
+                if (sink.state() != State.GONE) {
+                    copies.put(sink.name(), copies(sink, byTopic));
+                }
                 sinks.add(new Status.Sink(sink.name(), state(sink, byTopic), sink.tasks(), lag(byTopic)));
             }
         }
@@ -87,10 +94,23 @@ public final class Survey {
                 new Status.Reconciler(state(merger, unmerged), merger.tasks(), lag(unmerged)),
                 sinks,
                 control.captured().stream()
-                        .map(status -> table(control, status.table().name()))
+                        .map(status -> table(control, status.table().name(), status.stop()))
                         .toList(),
                 parked.values().stream().mapToLong(Long::longValue).sum(),
                 notes);
+    }
+
+    private String rowTopic(TableName table) {
+        return kafka.names().rows(table.keyspace(), table.table());
+    }
+
+    private Map<String, Status.Copy> copies(Reader sink, Map<String, Backlog> backlogs) {
+        Map<String, SinkNote> notes = kafka.notes(sink.group());
+        return sink.topics().stream()
+                .collect(Collectors.toMap(
+                        topic -> topic,
+                        topic -> Status.Copy.of(
+                                backlogs.getOrDefault(topic, Backlog.NONE), notes.getOrDefault(topic, SinkNote.NONE))));
     }
 
     private State state(Reader reader, Map<String, Backlog> byTopic) {
@@ -102,13 +122,13 @@ public final class Survey {
         return byTopic.values().stream().mapToLong(Backlog::lagMs).max().orElse(0);
     }
 
-    private Status.Table table(ControlLog control, TableName name) {
+    private Status.Table table(ControlLog control, TableName name, @Nullable CaptureStop stop) {
         long generation = control.generation(name);
         List<Status.Snapshot> snapshots = new ArrayList<>();
         for (UUID node : control.ring()) {
             SnapshotStatus snapshot =
                     control.snapshot(name, node, generation).orElse(SnapshotStatus.waiting(NOT_BEGUN));
-            if (!snapshot.isDone()) {
+            if (stop == null && !snapshot.isDone()) {
                 snapshots.add(new Status.Snapshot(
                         node,
                         snapshot.phase().name().toLowerCase(Locale.ROOT),
@@ -117,15 +137,15 @@ public final class Survey {
             }
         }
         TopicNames names = kafka.names();
-        Map<String, Backlog> sinks = new LinkedHashMap<>();
-        unwritten.forEach((sink, byTopic) ->
-                sinks.compute(sink, (unused, none) -> byTopic.get(names.rows(name.keyspace(), name.table()))));
+        Map<String, Status.Copy> sinks = new LinkedHashMap<>();
+        copies.forEach((sink, byTopic) -> sinks.compute(sink, (unused, none) -> byTopic.get(rowTopic(name))));
         return new Status.Table(
                 name.toString(),
                 generation,
                 snapshots,
                 parked.getOrDefault(name, 0L),
                 unmerged.getOrDefault(names.changes(name.keyspace(), name.table()), Backlog.NONE),
-                sinks);
+                sinks,
+                stop);
     }
 }

@@ -6,6 +6,7 @@ import io.tailrace.cli.status.Status;
 import io.tailrace.cli.status.Status.State;
 import io.tailrace.connect.ConnectClient.Plugin;
 import io.tailrace.connect.Connector;
+import io.tailrace.topic.CaptureStop;
 import io.tailrace.topic.NodeFacts;
 import io.tailrace.topic.TopicNames;
 import java.util.Collections;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartitionInfo;
@@ -43,7 +45,7 @@ class ChecksTest {
                 List.of(new Status.Node(ID, agent, 100L, 100L, null, 0, facts)),
                 new Status.Reconciler(reconciler, 1, 0),
                 List.of(),
-                List.of(new Status.Table("k.t", 1, List.of(snapshots), 0, new Status.Backlog(0, 0), Map.of())),
+                List.of(new Status.Table("k.t", 1, List.of(snapshots), 0, new Status.Backlog(0, 0), Map.of(), null)),
                 0,
                 List.of());
     }
@@ -76,7 +78,55 @@ class ChecksTest {
                 "error no JMX");
         assertFindings(StatusChecks.tables(status(State.SILENT, null, State.RUNNING, notBegun)));
         assertFindings(StatusChecks.reconciler(status(State.IDLE, null, State.STOPPED)), "error No reconciler");
-        assertFindings(StatusChecks.sinks(status(State.IDLE, null, State.RUNNING)), "warning No connector reads k.t");
+        assertFindings(SinkChecks.run(status(State.IDLE, null, State.RUNNING)), "warning No connector reads k.t");
+    }
+
+    @Test
+    void whateverLeavesACopyWrongIsAnError() {
+        Status.Backlog none = new Status.Backlog(0, 0);
+        Status status = new Status(
+                "cdc",
+                List.of(new Status.Node(ID, State.IDLE, 100L, 100L, null, 0, null)),
+                new Status.Reconciler(State.RUNNING, 1, 0),
+                Stream.of(State.RUNNING, State.PAUSED, State.UNASSIGNED, State.NO_TOPICS, State.GONE)
+                        .map(state -> new Status.Sink("a", state, 1, 0))
+                        .toList(),
+                List.of(
+                        new Status.Table(
+                                "k.t",
+                                1,
+                                List.of(),
+                                0,
+                                none,
+                                Map.of("a", new Status.Copy(0, 0, 2, "A NUL.", "A lock.", "Wiped.")),
+                                null),
+                        new Status.Table(
+                                "k.off",
+                                1,
+                                List.of(),
+                                0,
+                                none,
+                                Map.of(),
+                                new CaptureStop(CaptureStop.Kind.OFF, "It is off.")),
+                        new Status.Table(
+                                "k.masked",
+                                1,
+                                List.of(),
+                                0,
+                                none,
+                                Map.of(),
+                                new CaptureStop(CaptureStop.Kind.IMPOSSIBLE, "Its key is masked. Unmask it."))),
+                0,
+                List.of());
+
+        assertFindings(
+                StatusChecks.errors(status),
+                "error k.masked cannot be captured. Its key is masked.",
+                "error is paused",
+                "error no worker runs",
+                "error reads no table",
+                "error cannot write k.t: A lock.",
+                "error 2 rows of k.t: A NUL.");
     }
 
     private static TopicDescription topic(

@@ -55,7 +55,8 @@ class NodesTest {
                 List.of(new Status.Snapshot(ID, "running", 40, "40% done")),
                 2,
                 Status.Backlog.NONE,
-                Map.of("pg", new Status.Backlog(120, 4200)));
+                Map.of("pg", new Status.Copy(120, 4200, 3, "A NUL.", "A lock.", "")),
+                null);
         Status status = new Status(
                 "cdc",
                 List.of(node(NOW - 300, NOW - 400, facts(NOW - 2000, true), 0), node(NOW, NOW - 700, null, 0)),
@@ -78,8 +79,8 @@ class NodesTest {
                         sink pg paused 2 4.2 s
                         sink es running 1 0.0 s
 
-                        TABLE SNAPSHOT PARKED RECONCILER PG ES
-                        shop.carts 70% 2 0 120 (4.2 s) -
+                        TABLE SNAPSHOT PARKED RECONCILER PG
+                        shop.carts 70% 2 0 120 (4.2 s), blocked, 3 set aside
 
                         Snapshot of shop.carts on ID: 40% done
                         2 parked in all. See tailrace parked list.""");

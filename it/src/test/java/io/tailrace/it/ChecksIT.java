@@ -1,0 +1,102 @@
+package io.tailrace.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** No command passes a pipeline whose copies are, or may be, wrong. */
+class ChecksIT {
+    @TempDir
+    Path scratch;
+
+    private Run.Result run(Object... arguments) throws Exception {
+        return Run.tailrace(
+                scratch,
+                Stream.concat(
+                                Stream.of(arguments),
+                                Stream.of("--config", Stack.sandbox().settingsFile()))
+                        .toArray());
+    }
+
+    private static void createWithOneRow(String keyspace) {
+        Stack.createKeyspace(keyspace);
+        Stack.source().changeSchema("CREATE TABLE " + keyspace + ".t (id int PRIMARY KEY, n int) WITH cdc = true");
+        Stack.execute("INSERT INTO " + keyspace + ".t (id, n) VALUES (1, 0)");
+        Stack.awaitEqual(keyspace);
+    }
+
+    @Test
+    void aConnectorThatIsPausedOrReadsNothingFailsStatusDoctorAndSnapshot() throws Exception {
+        createWithOneRow("paused");
+        try (ExampleConnector sink = new ExampleConnector("postgres-sink.json", "paused", "paused", Map.of());
+                ExampleConnector unused = new ExampleConnector("postgres-sink.json", "misspelt", "pasued", Map.of())) {
+            sink.awaitRows("SELECT id FROM paused.t", () -> List.of("1"));
+            assertThat(run("snapshot", "--status", "paused.t").assertStatus(0).out())
+                    .contains("The reconciler: done", "Sink paused: done");
+
+            ExampleConnector.request("PUT", "/connectors/paused/pause", "");
+            await().atMost(Stack.TIMEOUT)
+                    .until(() -> ExampleConnector.get("/connectors/paused/status").findValuesAsText("state").stream()
+                            .allMatch("PAUSED"::equals));
+            Stack.execute("INSERT INTO paused.t (id, n) VALUES (2, 0)");
+            Stack.awaitEqual("paused");
+
+            assertThat(run("status").assertStatus(1).out())
+                    .contains("error  paused is paused", "error  misspelt reads no table");
+            assertThat(run("doctor").assertStatus(1).out())
+                    .containsPattern("error +sinks: paused is paused")
+                    .containsPattern("error +sinks: misspelt reads no table");
+            assertThat(run("snapshot", "--status", "paused.t").assertStatus(1).out())
+                    .containsPattern("Sink paused: about \\d+ events to go")
+                    .contains("Sink postgres: done");
+        }
+    }
+
+    @Test
+    void aRowThatKeepsChangingIsProvedOnlyWhereItIsRight() throws Exception {
+        createWithOneRow("spinning");
+        garbleEveryWrite();
+        AtomicBoolean stop = new AtomicBoolean();
+        CompletableFuture<Void> writes = CompletableFuture.runAsync(
+                () -> {
+                    for (int n = 1; !stop.get(); n++) {
+                        Stack.execute("UPDATE spinning.t SET n = " + n + " WHERE id = 1");
+                    }
+                },
+                task -> new Thread(task).start());
+        try {
+            await().atMost(Stack.TIMEOUT)
+                    .until(() ->
+                            !Stack.query("SELECT 1 FROM spinning.t WHERE n < 0").isEmpty());
+
+            assertThat(run("verify", "spinning.t", "--timeout", 15)
+                            .assertStatus(2)
+                            .out())
+                    .contains(
+                            "in postgres: unknown, 1 row compared, 1 row never at rest",
+                            "in redis: equal",
+                            "in elasticsearch: equal");
+        } finally {
+            stop.set(true);
+            writes.join();
+            Stack.execute("DELETE FROM spinning.t WHERE id = 1");
+        }
+    }
+
+    private static void garbleEveryWrite() throws SQLException {
+        Tampering.postgres("""
+                CREATE FUNCTION spinning.garble() RETURNS trigger LANGUAGE plpgsql
+                  AS 'BEGIN NEW.n := -abs(NEW.n); RETURN NEW; END';
+                CREATE TRIGGER garble BEFORE INSERT OR UPDATE ON spinning.t FOR EACH ROW EXECUTE FUNCTION spinning.garble()
+                """);
+    }
+}
