@@ -65,7 +65,9 @@ public final class AvroConverter implements Converter, Versioned {
         } catch (RegistryUnavailableException e) {
             throw new RetriableException(e.getMessage(), e);
         } catch (SerializationException | SchemaRejectedException e) {
-            throw new DataException("Cannot read from topic " + topic + ". " + e.getMessage(), e);
+            return Undecodable.orThrow(new DataException("Cannot read from topic " + topic + ". " + e.getMessage(), e));
+        } catch (DataException e) {
+            return Undecodable.orThrow(e);
         }
     }
 

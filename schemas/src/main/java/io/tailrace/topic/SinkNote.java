@@ -39,9 +39,10 @@ public record SinkNote(long setAside, String setAsideReason, String blocked, Str
         }
     }
 
+    /** Never empty: after a rebalance Connect takes the last metadata to be that, and would not commit over an old note. */
     public String toMetadata() {
         return equals(NONE)
-                ? ""
+                ? Json.object().toString()
                 : Json.object()
                         .put("set_aside", setAside)
                         .put("set_aside_reason", setAsideReason)

@@ -1,8 +1,10 @@
 package io.tailrace.sink.common;
 
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
 
 /** Stands in for names and keys that are too long for a target. */
 public final class Hashes {
@@ -13,6 +15,14 @@ public final class Hashes {
 
     public static byte[] sha256(String text) {
         return SHA_256.get().digest(text.getBytes(StandardCharsets.UTF_8));
+    }
+
+    static long number(String text) {
+        return ByteBuffer.wrap(sha256(text)).getLong();
+    }
+
+    static String name(String text) {
+        return HexFormat.of().formatHex(sha256(text), 0, 16);
     }
 
     private static MessageDigest newDigest() {

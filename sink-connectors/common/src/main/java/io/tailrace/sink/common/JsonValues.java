@@ -27,20 +27,26 @@ public final class JsonValues {
     private static final JsonFactory FACTORY = new JsonFactory();
     private static final Set<ValueType> WHOLE_NUMBERS = Set.of(ValueType.INT, ValueType.BIGINT);
 
+    private enum Use {
+        VALUE,
+        PARTITION_KEY,
+        CLUSTERING
+    }
+
     private interface Content {
         void writeTo(JsonValues json) throws IOException;
     }
 
     private final JsonGenerator out;
-    private final boolean trimsNulls;
+    private final Use use;
 
-    private JsonValues(JsonGenerator out, boolean trimsNulls) {
+    private JsonValues(JsonGenerator out, Use use) {
         this.out = out;
-        this.trimsNulls = trimsNulls;
+        this.use = use;
     }
 
     public static String of(Schema schema, @Nullable Object value) {
-        return render(false, json -> json.write(schema, value));
+        return render(Use.VALUE, json -> json.write(schema, value));
     }
 
     /**
@@ -52,8 +58,13 @@ public final class JsonValues {
         if (value instanceof Number && WHOLE_NUMBERS.contains(ValueType.of(schema))) {
             return value.toString();
         }
-        boolean byBytes = CqlParameters.PARTITION_KEY.equals(Parameters.get(schema, CqlParameters.KIND));
-        return render(!byBytes, json -> json.write(schema, value));
+        return render(useInKey(schema), json -> json.write(schema, value));
+    }
+
+    private static Use useInKey(Schema schema) {
+        return CqlParameters.PARTITION_KEY.equals(Parameters.get(schema, CqlParameters.KIND))
+                ? Use.PARTITION_KEY
+                : Use.CLUSTERING;
     }
 
     /** A value as part of a key: {@link #scalar} for a scalar, {@link #ofKeyPart} for any other. */
@@ -62,11 +73,11 @@ public final class JsonValues {
             return null;
         }
         ValueType type = ValueType.of(schema);
-        return type.isScalar() ? scalar(type, value) : ofKeyPart(schema, value);
+        return type.isScalar() ? scalar(type, value, useInKey(schema)) : ofKeyPart(schema, value);
     }
 
     static String row(RowShape shape, Struct row) {
-        return render(false, json -> {
+        return render(Use.VALUE, json -> {
             json.out.writeStartObject();
             json.writeColumns(shape.key(), row);
             json.writeColumns(shape.values(), row);
@@ -80,7 +91,8 @@ public final class JsonValues {
             try {
                 parts.add(ofKeyPart(field.schema(), key.get(field)));
             } catch (RejectedRowException e) {
-                throw e.inColumn(Parameters.cqlName(field));
+                // Whether the key fits is for the writer to say. A later event must be known as the same row's.
+                parts.add("!" + key.get(field));
             }
         }
         return parts.toString();
@@ -101,10 +113,25 @@ public final class JsonValues {
         };
     }
 
-    private static String render(boolean trimsNulls, Content content) {
+    /** In a partition key, a NaN with other bits than Java's is another key. */
+    private static String scalar(ValueType type, Object value, Use use) {
+        if (use == Use.PARTITION_KEY
+                && value instanceof Double number
+                && Double.doubleToRawLongBits(number) != Double.doubleToLongBits(number)) {
+            return "NaN-" + Long.toHexString(Double.doubleToRawLongBits(number));
+        }
+        if (use == Use.PARTITION_KEY
+                && value instanceof Float number
+                && Float.floatToRawIntBits(number) != Float.floatToIntBits(number)) {
+            return "NaN-" + Integer.toHexString(Float.floatToRawIntBits(number));
+        }
+        return scalar(type, value);
+    }
+
+    private static String render(Use use, Content content) {
         StringWriter text = new StringWriter();
         try (JsonGenerator out = FACTORY.createGenerator(text)) {
-            content.writeTo(new JsonValues(out, trimsNulls));
+            content.writeTo(new JsonValues(out, use));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -128,7 +155,7 @@ public final class JsonValues {
                 if (Double.isFinite(((Number) value).doubleValue())) {
                     out.writeNumber(scalar(type, value));
                 } else {
-                    out.writeString(scalar(type, value));
+                    out.writeString(scalar(type, value, use));
                 }
             }
             default -> out.writeString(scalar(type, value));
@@ -162,8 +189,8 @@ public final class JsonValues {
             Object key = entry.getKey();
             out.writeFieldName(
                     key != null && keyType.isScalar()
-                            ? scalar(keyType, key)
-                            : render(trimsNulls, json -> json.write(keySchema, key)));
+                            ? scalar(keyType, key, use)
+                            : render(use, json -> json.write(keySchema, key)));
             write(schema.valueSchema(), entry.getValue());
         }
         out.writeEndObject();
@@ -180,7 +207,7 @@ public final class JsonValues {
     private void writeUserType(Struct struct) throws IOException {
         List<Field> fields = struct.schema().fields();
         int end = fields.size();
-        while (trimsNulls && end > 0 && struct.get(fields.get(end - 1)) == null) {
+        while (use == Use.CLUSTERING && end > 0 && struct.get(fields.get(end - 1)) == null) {
             end--;
         }
         out.writeStartObject();

@@ -18,7 +18,7 @@ final class PromptCommits {
         this.clock = clock;
     }
 
-    /** A worker calls {@code put} after every poll, also one that found nothing. */
+    /** A worker calls {@code put} after every poll, also one that found nothing, and the task keeps polls short. */
     void afterPut(SinkTaskContext context, boolean hadRecords) {
         isOwed |= hadRecords;
         if (!isOwed) {
@@ -30,9 +30,6 @@ final class PromptCommits {
             context.requestCommit();
             requestedAt = now;
             isOwed = false;
-        } else {
-            // This bounds the next poll, which records still end at once.
-            context.timeout(INTERVAL_MILLIS - waited);
         }
     }
 }

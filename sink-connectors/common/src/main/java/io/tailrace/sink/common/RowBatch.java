@@ -4,15 +4,19 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.connect.data.Schema;
+import org.jspecify.annotations.Nullable;
 
 /** Sorts events by where they go, and leaves out those that need not be written. */
 final class RowBatch {
-    private record Route(SourceTable table, String topic) {}
+    private record Route(SourceTable table, String origin, String topic, List<String> keyNames) {}
 
     private record Slot(String identity, long version) {}
 
     private final Map<Route, Map<Slot, RowEvent>> routes = new LinkedHashMap<>();
     private final boolean keepsEveryVersion;
+    private @Nullable Schema lastKey;
+    private List<String> lastKeyNames = List.of();
 
     /** Row events are whole rows, so most writers need only the newest of each. */
     RowBatch(boolean keepsEveryVersion) {
@@ -20,11 +24,27 @@ final class RowBatch {
     }
 
     void add(RowEvent event) {
-        routes.computeIfAbsent(new Route(event.shape().table(), event.record().topic()), route -> new LinkedHashMap<>())
+        routes.computeIfAbsent(
+                        new Route(
+                                event.shape().table(),
+                                event.record().originalTopic(),
+                                event.record().topic(),
+                                keyNames(event)),
+                        route -> new LinkedHashMap<>())
                 .merge(new Slot(event.identity(), keepsEveryVersion ? event.version() : 0), event, RowEvent::orNewer);
     }
 
-    /** Each has one table and topic, and from one to {@code size} events. */
+    /** A table that is made again with another key may have another place in the target. */
+    @SuppressWarnings("ReferenceEquality") // It only saves work.
+    private List<String> keyNames(RowEvent event) {
+        if (event.key().schema() != lastKey) {
+            lastKey = event.key().schema();
+            lastKeyNames = event.keyNames();
+        }
+        return lastKeyNames;
+    }
+
+    /** Each has one table, topic and set of key names, and from one to {@code size} events. */
     List<List<RowEvent>> writes(int size) {
         List<List<RowEvent>> writes = new ArrayList<>();
         for (Map<Slot, RowEvent> route : routes.values()) {

@@ -1,7 +1,9 @@
 package io.tailrace.sink.common;
 
 import io.tailrace.avro.CqlParameters;
+import io.tailrace.avro.Undecodable;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.kafka.common.cache.Cache;
 import org.apache.kafka.common.cache.LRUCache;
 import org.apache.kafka.connect.data.Field;
@@ -33,6 +35,11 @@ public final class RowEventReader {
     public RowEvent read(SinkRecord record) {
         refuseChangeEvent(record, record.keySchema());
         refuseChangeEvent(record, record.valueSchema());
+        String damage = Undecodable.reason(record.keySchema());
+        damage = damage != null ? damage : Undecodable.reason(record.valueSchema());
+        if (damage != null) {
+            throw new RejectedRowException(damage);
+        }
         if (!(record.key() instanceof Struct key) || !(record.value() == null || record.value() instanceof Struct)) {
             throw new RejectedRowException(NOT_A_ROW_EVENT);
         }
@@ -53,6 +60,24 @@ public final class RowEventReader {
             after = value;
         }
         return new RowEvent(record, shape, key, JsonValues.identity(key), version(record), before, after);
+    }
+
+    /** A record that {@link #read} rejects as a bare tombstone, if its key and its version are those of a row event. */
+    Optional<RowEvent> readKey(SinkRecord record) {
+        try {
+            return record.key() instanceof Struct key
+                    ? Optional.of(new RowEvent(
+                            record,
+                            shape(new Schemas(key.schema(), null)),
+                            key,
+                            JsonValues.identity(key),
+                            version(record),
+                            null,
+                            null))
+                    : Optional.empty();
+        } catch (RejectedRowException e) {
+            return Optional.empty();
+        }
     }
 
     private RowShape shape(Schemas schemas) {

@@ -1,12 +1,12 @@
 package io.tailrace.sink.common;
 
+import io.tailrace.avro.Undecodable;
 import java.time.Clock;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.errors.RetriableException;
 import org.apache.kafka.connect.sink.ErrantRecordReporter;
 import org.apache.kafka.connect.sink.SinkRecord;
@@ -14,25 +14,19 @@ import org.apache.kafka.connect.sink.SinkTask;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What every sink task does around its {@link RowWriter}. A record's offset is committed only when the record is in the
- * target or with Connect's error reporter (Acknowledged first). That is when {@code put} returns, or for a large poll,
- * when a later one does.
+ * What every sink task does around its {@link RowWriter} and {@link TargetStore}. A record's offset is committed only when the
+ * record is in the target, set aside, or with Connect's error reporter (Acknowledged first). That is when {@code put} returns,
+ * or for a large poll, when a later one does.
  */
 public abstract class RowSinkTask<S extends SinkSettings> extends SinkTask {
-    private static final long MAX_BACKOFF_MILLIS = 30_000;
-
     private static final long BACKLOG_POLL_MILLIS = 20;
+    private static final long IDLE_POLL_MILLIS = 200;
 
-    private record Started(SinkSettings settings, WriteBehind behind) {}
-
-    private final RowEventReader reader = new RowEventReader();
     private final SinkMetrics metrics = new SinkMetrics(Clock.systemUTC());
     private final PromptCommits commits = new PromptCommits(Clock.systemUTC());
-
     private final Revocations revocations = new Revocations();
-    private @Nullable Started started;
-    private long firstBackoffMillis;
-    private long backoffMillis;
+    private @Nullable Pipeline pipeline;
+    private @Nullable PollBudget budget;
 
     protected abstract S settings(Map<String, String> settings);
 
@@ -57,76 +51,87 @@ public abstract class RowSinkTask<S extends SinkSettings> extends SinkTask {
     }
 
     @Override
-    public final void start(Map<String, String> settings) {
-        S parsed = settings(settings);
-        started = new Started(parsed, new WriteBehind(() -> newWriter(parsed)));
-        firstBackoffMillis = parsed.retryBackoff().toMillis();
-        backoffMillis = firstBackoffMillis;
+    public final void start(Map<String, String> given) {
+        S settings = settings(given);
+        WriteBehind behind = new WriteBehind(() -> newWriter(settings));
+        TargetStore store = newStore(settings);
+        Worker worker = ConnectWorker.of(context, given);
+        Feeds feeds = new Feeds(worker, settings.retryBackoff());
+        Healer healer = worker == null || store == null
+                ? null
+                : new Healer(
+                        feeds,
+                        worker,
+                        store,
+                        () -> Objects.requireNonNull(newStore(settings)),
+                        Selection.of(settings, given),
+                        metrics);
+        ErrantRecordReporter queue = settings.toleratesErrors() ? context.errantRecordReporter() : null;
+        pipeline = new Pipeline(
+                settings,
+                behind,
+                feeds,
+                worker,
+                healer,
+                new Outcomes(feeds, healer, queue, metrics),
+                new Outage(settings.retryBackoff(), metrics));
+        budget = PollBudget.of(context);
+        Undecodable.passOnThisThread(!settings.toleratesErrors());
         metrics.register(context);
+    }
+
+    @Override
+    public final void open(Collection<TopicPartition> partitions) {
+        started().open(partitions, context);
+        context.timeout(IDLE_POLL_MILLIS);
     }
 
     @Override
     public final void put(Collection<SinkRecord> polled) {
         Collection<SinkRecord> records = revocations.own(polled);
-        Started task = Objects.requireNonNull(started, "The task is not started");
         metrics.register(context);
-        WriteBehind behind = task.behind();
-        Delivery delivery = new Delivery(records, reader, behind.needsEveryVersion(), task.settings());
-        boolean hasWork = behind.isBusy() || !records.isEmpty();
+        if (budget != null) {
+            budget.renew();
+        }
+        boolean hasNews;
         try {
-            behind.write(delivery, records, this::take);
-        } catch (TargetUnavailableException e) {
+            hasNews = started().put(records, context);
+        } catch (RetriableException e) {
             revocations.refused(records);
-            long pause = backoffMillis;
-            backoffMillis = Math.max(firstBackoffMillis, Math.min(2 * pause, MAX_BACKOFF_MILLIS));
-            metrics.putOff(pause);
-            context.timeout(pause);
-            throw new RetriableException(e.getMessage() + " Trying again in " + pause + " ms.");
+            throw e;
         }
         revocations.accepted(records);
-        commits.afterPut(context, hasWork);
-        if (behind.isBusy()) {
-            // The outcome is taken in the next put, which must come soon even if no record does.
-            context.timeout(BACKLOG_POLL_MILLIS);
-        }
-    }
-
-    /** Rejections are reported only now, or a batch that is retried would report its records twice. */
-    private void take(Delivery.Outcome outcome) {
-        metrics.landed(outcome.landed());
-        backoffMillis = firstBackoffMillis;
-        outcome.rejections().forEach(this::report);
-    }
-
-    /** Harmless: a record is never skipped in silence. */
-    private void report(Delivery.Rejection rejection) {
-        metrics.rejected();
-        ErrantRecordReporter reporter = context.errantRecordReporter();
-        if (reporter == null) {
-            throw new ConnectException(rejection.message()
-                    + " Correcting the row does not remove this event. To set such records aside and carry on, set"
-                    + " errors.tolerance to all and errors.deadletterqueue.topic.name, and restart the task.");
-        }
-        // Connect waits for the report before it commits the record's offset.
-        var unused = reporter.report(rejection.record(), new RejectedRowException(rejection.message()));
+        commits.afterPut(context, hasNews);
+        // The next put must come soon even if no record does: to take an outcome, or to check the target.
+        context.timeout(started().isBusy() ? BACKLOG_POLL_MILLIS : IDLE_POLL_MILLIS);
     }
 
     @Override
     public final Map<TopicPartition, OffsetAndMetadata> preCommit(Map<TopicPartition, OffsetAndMetadata> handedOver) {
-        return started == null ? handedOver : started.behind().committable(revocations.committable(handedOver));
+        if (pipeline == null) {
+            return handedOver;
+        }
+        metrics.show(pipeline.notes());
+        return pipeline.committable(revocations.committable(handedOver));
     }
 
     @Override
     public final void close(Collection<TopicPartition> partitions) {
-        if (started != null) {
-            revocations.revoke(partitions, started.behind().abandon(partitions));
+        if (pipeline != null) {
+            revocations.revoke(partitions, pipeline.close(partitions));
+            metrics.show(pipeline.notes());
         }
     }
 
     @Override
     public final void stop() {
-        if (started != null) {
-            started.behind().close();
+        Undecodable.passOnThisThread(false);
+        if (pipeline != null) {
+            pipeline.stop();
         }
+    }
+
+    private Pipeline started() {
+        return Objects.requireNonNull(pipeline, "The task is not started");
     }
 }

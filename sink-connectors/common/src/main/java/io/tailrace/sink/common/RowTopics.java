@@ -8,7 +8,7 @@ import java.util.regex.PatternSyntaxException;
 /** Tells, as far as names can, whether a sink is subscribed to something other than row topics. */
 final class RowTopics {
     private static final String ROWS = "-rows";
-    private static final Pattern TABLE_TOPIC = Pattern.compile("(.+)(\\.\\w+\\.\\w+)");
+    private static final Pattern TABLE_TOPIC = Pattern.compile("(.+)(\\.\\w+\\.[\\w-]+)");
     private static final Pattern LEADING_LITERAL = Pattern.compile("\\^?([\\w-]+)(.*)");
 
     private RowTopics() {}

@@ -18,7 +18,7 @@ public interface RowWriter extends AutoCloseable {
 
     /**
      * Makes sure that no earlier version of these rows, which {@link #write} has just rejected, passes for the current
-     * one. Writing the same events later must still work. None is a delete. It throws as {@link #write} does.
+     * one. Writing the same events later must still work. One that has no row stands for a record whose value cannot be read. It throws as {@link #write} does.
      */
     default void withhold(SourceTable table, List<RowEvent> events) {
         // A key that the target cannot hold has no row there.

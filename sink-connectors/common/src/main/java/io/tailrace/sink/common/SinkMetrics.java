@@ -1,6 +1,7 @@
 package io.tailrace.sink.common;
 
 import io.tailrace.metrics.TaskMetrics;
+import io.tailrace.topic.SinkNote;
 import java.time.Clock;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -16,6 +17,11 @@ final class SinkMetrics {
     private final AtomicLong retries = new AtomicLong();
     private final AtomicLong backoff = new AtomicLong();
     private final AtomicLong lag = new AtomicLong();
+    private final AtomicLong setAside = new AtomicLong();
+    private final AtomicLong blocked = new AtomicLong();
+    private final AtomicLong replaying = new AtomicLong();
+    private final AtomicLong replays = new AtomicLong();
+    private final AtomicLong swept = new AtomicLong();
 
     SinkMetrics(Clock clock) {
         this.clock = clock;
@@ -25,6 +31,11 @@ final class SinkMetrics {
         metrics.add("retries-total", "Batches that were put off because the target was unavailable.", retries::get);
         metrics.add("backoff-ms", "The current pause between retries; 0 while the target is well.", backoff::get);
         metrics.add("lag-ms", "How old the oldest row event of the last batch was when it landed.", lag::get);
+        metrics.add("rows-set-aside", "Rows whose newest event the target cannot hold.", setAside::get);
+        metrics.add("tables-blocked", "Tables that wait, while the others go on.", blocked::get);
+        metrics.add("tables-replaying", "Tables that are being read from the start, or swept.", replaying::get);
+        metrics.add("replays-total", "Replays that the task has started, first fills included.", replays::get);
+        metrics.add("rows-swept-total", "Rows that were removed because a replay did not confirm them.", swept::get);
     }
 
     void register(SinkTaskContext context) {
@@ -35,12 +46,37 @@ final class SinkMetrics {
         long deletes = events.stream().filter(RowEvent::isDelete).count();
         deleted.addAndGet(deletes);
         written.addAndGet(events.size() - deletes);
-        backoff.set(0);
         // A version is the reconciler's clock in microseconds.
         events.stream()
                 .mapToLong(RowEvent::version)
                 .min()
                 .ifPresent(oldest -> lag.set(Math.max(0, clock.millis() - oldest / 1000)));
+    }
+
+    /** @param notes of each topic's partitions */
+    void show(List<List<SinkNote>> notes) {
+        setAside.set(notes.stream()
+                .flatMap(List::stream)
+                .mapToLong(SinkNote::setAside)
+                .sum());
+        blocked.set(notes.stream()
+                .filter(topic -> !topic.get(0).blocked().isEmpty())
+                .count());
+        replaying.set(notes.stream()
+                .filter(topic -> !topic.get(0).replaying().isEmpty())
+                .count());
+    }
+
+    void replayed() {
+        replays.incrementAndGet();
+    }
+
+    void swept(int rows) {
+        swept.addAndGet(rows);
+    }
+
+    void flows() {
+        backoff.set(0);
     }
 
     void rejected() {

@@ -18,9 +18,13 @@ public class SinkSettings extends AbstractConfig {
     public static final String DELETE_RETENTION = "delete.retention.ms";
     public static final String TRUNCATE = "truncate.enabled";
 
+    private final boolean toleratesErrors;
+
     /** @param definition one that was built on {@link #shared()} */
     protected SinkSettings(ConfigDef definition, Map<String, String> settings) {
         super(definition, settings, false);
+        toleratesErrors =
+                String.valueOf(settings.get("errors.tolerance")).strip().equalsIgnoreCase("all");
     }
 
     public static ConfigDef shared() {
@@ -85,6 +89,11 @@ public class SinkSettings extends AbstractConfig {
 
     public final boolean truncates() {
         return getBoolean(TRUNCATE);
+    }
+
+    /** Whether rejected records go to Connect's error reporter, instead of being set aside. */
+    final boolean toleratesErrors() {
+        return toleratesErrors;
     }
 
     public final Duration retryBackoff() {

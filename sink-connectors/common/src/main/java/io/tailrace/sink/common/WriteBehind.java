@@ -11,7 +11,6 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +23,7 @@ final class WriteBehind {
     /** A full poll of a worker with Kafka's defaults. It shows that more is waiting, which is worth reading meanwhile. */
     private static final int LARGE_POLL = 500;
 
-    private record Unfinished(Delivery delivery, Lane lane, Map<TopicPartition, Long> firstOffsets) {}
+    private record Unfinished(Delivery delivery, Lane lane) {}
 
     private final Supplier<RowWriter> writers;
     private final Lane first;
@@ -50,25 +49,35 @@ final class WriteBehind {
     /**
      * If this throws, it has not taken the delivery, and an earlier one that failed is written again by the next call.
      *
+     * @param mustWait whether its outcome is needed in this call
      * @param taker gets each outcome once, in order, in this call or a later one
      */
-    void write(Delivery delivery, Collection<SinkRecord> records, Consumer<Delivery.Outcome> taker) {
-        boolean isLarge = records.size() >= LARGE_POLL;
+    void write(Delivery delivery, boolean mustWait, Consumer<Delivery.Outcome> taker) {
+        boolean isLarge = !mustWait && delivery.size() >= LARGE_POLL;
         boolean mayOverlap = isLarge
                 && delivery.onlyInserts()
                 && isBusy()
                 && unfinished.getLast().delivery().onlyInserts();
-        while (unfinished.size() > (mayOverlap ? 1 : 0)) {
-            Unfinished oldest = unfinished.getFirst();
-            taker.accept(oldest.lane().finish(oldest.delivery()));
-            unfinished.removeFirst();
-        }
+        finish(mayOverlap ? 1 : 0, taker);
         Lane lane = freeLane();
         if (isLarge) {
-            unfinished.add(new Unfinished(delivery, lane, firstOffsets(records)));
+            unfinished.add(new Unfinished(delivery, lane));
             lane.start(delivery);
         } else {
             taker.accept(lane.finish(delivery));
+        }
+    }
+
+    /** Waits until nothing is under way. */
+    void finish(Consumer<Delivery.Outcome> taker) {
+        finish(0, taker);
+    }
+
+    private void finish(int left, Consumer<Delivery.Outcome> taker) {
+        while (unfinished.size() > left) {
+            Unfinished oldest = unfinished.getFirst();
+            taker.accept(oldest.lane().finish(oldest.delivery()));
+            unfinished.removeFirst();
         }
     }
 
@@ -82,19 +91,12 @@ final class WriteBehind {
         return second;
     }
 
-    private static Map<TopicPartition, Long> firstOffsets(Collection<SinkRecord> records) {
-        Map<TopicPartition, Long> offsets = new HashMap<>();
-        for (SinkRecord record : records) {
-            offsets.putIfAbsent(Revocations.partitionOf(record), record.originalKafkaOffset());
-        }
-        return offsets;
-    }
-
     /** Of the offsets that Connect has handed over, those that may be committed. */
     Map<TopicPartition, OffsetAndMetadata> committable(Map<TopicPartition, OffsetAndMetadata> handedOver) {
         Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>(handedOver);
         for (Unfinished poll : unfinished) {
-            poll.firstOffsets()
+            poll.delivery()
+                    .firstOffsets()
                     .forEach((partition, start) -> offsets.computeIfPresent(
                             partition,
                             (unused, offset) -> offset.offset() > start ? new OffsetAndMetadata(start) : offset));
@@ -107,7 +109,9 @@ final class WriteBehind {
         Set<TopicPartition> abandoned = new HashSet<>();
         for (Unfinished poll : unfinished) {
             poll.delivery().abandon(partitions);
-            partitions.stream().filter(poll.firstOffsets()::containsKey).forEach(abandoned::add);
+            partitions.stream()
+                    .filter(poll.delivery().firstOffsets()::containsKey)
+                    .forEach(abandoned::add);
         }
         return abandoned;
     }

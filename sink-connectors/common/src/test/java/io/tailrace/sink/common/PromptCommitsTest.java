@@ -29,8 +29,8 @@ class PromptCommitsTest {
     void commitsAtMostOnceASecondAndAlwaysAfterTheLastRecord() {
         assertThat(put(5000, false)).isEmpty();
         assertThat(put(5100, true)).containsExactly("requestCommit");
-        assertThat(put(5400, true)).containsExactly("timeout 700");
-        assertThat(put(5500, false)).containsExactly("timeout 600");
+        assertThat(put(5400, true)).isEmpty();
+        assertThat(put(5500, false)).isEmpty();
         assertThat(put(6100, false)).containsExactly("requestCommit");
         assertThat(put(9000, false)).isEmpty();
     }

@@ -18,7 +18,6 @@ import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.errors.RetriableException;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.junit.jupiter.api.AfterEach;
@@ -44,15 +43,11 @@ class WriteBehindTest {
         }
     };
     private final Sink sink = new Sink(task, Map.of(), false);
-    private boolean refusesFirstRow;
 
     private final class Target implements RowWriter {
         @Override
         public void write(SourceTable table, List<RowEvent> events, BiConsumer<RowEvent, String> rejected) {
             await().pollInSameThread().until(answers::poll, Objects::nonNull).run();
-            if (refusesFirstRow) {
-                rejected.accept(events.get(0), "it does not fit.");
-            }
             events.forEach(event -> held.add(event.identity()));
         }
 
@@ -126,14 +121,13 @@ class WriteBehindTest {
     }
 
     @Test
-    void aRejectionThatFailsTheTaskLeavesItsOffsetUncommitted() {
-        refusesFirstRow = true;
-        answers.add(() -> {});
+    void aBlockedWriteLeavesItsOffsetUncommitted() {
+        answers.add(() -> {
+            throw new TableBlockedException("The table is locked.");
+        });
         task.put(poll(0, 500));
+        task.put(List.of());
 
-        assertThatThrownBy(() -> task.put(List.of()))
-                .isExactlyInstanceOf(ConnectException.class)
-                .hasMessageContaining("does not fit");
         assertThat(committable(0, 500)).isZero();
     }
 

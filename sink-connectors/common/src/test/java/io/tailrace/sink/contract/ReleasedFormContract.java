@@ -1,7 +1,6 @@
 package io.tailrace.sink.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -53,7 +52,12 @@ public abstract class ReleasedFormContract {
     /** The rows as JSON objects. */
     protected abstract List<String> read() throws Exception;
 
-    /** Leaves the mark of a release whose format is 2. */
+    /** One more than the sink's. */
+    protected int newerFormat() {
+        return 2;
+    }
+
+    /** Leaves the mark of a release with the {@link #newerFormat}. */
     protected abstract void markAsNewer() throws Exception;
 
     /** False where the server remembers deletes in a place that no dump reaches. */
@@ -104,9 +108,14 @@ public abstract class ReleasedFormContract {
         restoreFirstRelease();
         markAsNewer();
 
-        assertThatThrownBy(() -> put(row(table(), VERSION + 1, KEYS.get(0), "changed")))
-                .isExactlyInstanceOf(ConnectException.class)
-                .hasMessageContainingAll("has format 2", "Upgrade the sink");
+        String refusal;
+        try (Sink sink = new Sink(newTask(), settings(), false)) {
+            sink.put(row(table(), VERSION + 1, KEYS.get(0), "changed"));
+            refusal = sink.note().blocked();
+        } catch (ConnectException failsTheTask) {
+            refusal = failsTheTask.getMessage();
+        }
+        assertThat(refusal).contains("has format " + newerFormat(), "Upgrade the sink");
         assertThat(column("note")).containsOnly("released");
     }
 

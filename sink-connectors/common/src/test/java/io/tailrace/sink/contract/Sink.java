@@ -1,13 +1,19 @@
 package io.tailrace.sink.contract;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.tailrace.topic.SinkNote;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.metrics.Metrics;
 import org.apache.kafka.common.metrics.internals.PluginMetricsImpl;
 import org.apache.kafka.connect.errors.RetriableException;
@@ -16,7 +22,7 @@ import org.apache.kafka.connect.sink.SinkRecord;
 import org.apache.kafka.connect.sink.SinkTask;
 import org.apache.kafka.connect.sink.SinkTaskContext;
 
-/** A started task, and what it has told its worker. */
+/** A started task with no Kafka behind it, so that it keeps no positions, and what it has told its worker. */
 public final class Sink implements AutoCloseable {
     public final List<SinkRecord> rejected = new ArrayList<>();
     public final List<String> reasons = new ArrayList<>();
@@ -24,6 +30,8 @@ public final class Sink implements AutoCloseable {
 
     private final SinkTask task;
     private final Metrics metrics = new Metrics();
+    private final Map<TopicPartition, OffsetAndMetadata> handedOver = new HashMap<>();
+    private boolean isPutBack;
 
     public Sink(SinkTask task, Map<String, String> settings, boolean hasDeadLetterQueue) {
         this.task = task;
@@ -39,10 +47,15 @@ public final class Sink implements AutoCloseable {
                     case "errantRecordReporter" -> hasDeadLetterQueue ? reporter : null;
                     case "pluginMetrics" -> new PluginMetricsImpl(metrics, Map.of());
                     case "timeout" -> pauses.add((Long) arguments[0]);
-                    case "requestCommit" -> null;
+                    case "requestCommit", "pause", "resume" -> null;
+                    case "offset" -> isPutBack = true;
                     default -> throw new UnsupportedOperationException(method.getName());
                 }));
-        task.start(settings);
+        Map<String, String> all = new HashMap<>(settings);
+        if (hasDeadLetterQueue) {
+            all.put("errors.tolerance", "all");
+        }
+        task.start(all);
     }
 
     public void put(SinkRecord... records) {
@@ -51,6 +64,9 @@ public final class Sink implements AutoCloseable {
 
     public void put(List<SinkRecord> records) {
         int retries = pauses.size();
+        isPutBack = false;
+        records.forEach(record -> handedOver.put(
+                new TopicPartition(record.originalTopic(), record.originalKafkaPartition()), new OffsetAndMetadata(0)));
         task.put(records);
         // A worker polls again, and the task then waits for a large write.
         task.put(List.of());
@@ -64,10 +80,30 @@ public final class Sink implements AutoCloseable {
                 .pollDelay(Duration.ZERO)
                 .atMost(Duration.ofSeconds(90))
                 .ignoreExceptionsInstanceOf(RetriableException.class)
-                .untilAsserted(() -> put(records));
+                .untilAsserted(() -> {
+                    put(records);
+                    assertThat(isPutBack).as("blocked: %s", note().blocked()).isFalse();
+                });
+    }
+
+    /** Of all its partitions together. */
+    public SinkNote note() {
+        return sum(task.preCommit(handedOver).values().stream());
+    }
+
+    static SinkNote sum(Stream<OffsetAndMetadata> offsets) {
+        return offsets.map(offset -> SinkNote.parse(offset.metadata()))
+                .reduce(
+                        SinkNote.NONE,
+                        (one, other) -> new SinkNote(
+                                one.setAside() + other.setAside(),
+                                one.setAsideReason().isEmpty() ? other.setAsideReason() : one.setAsideReason(),
+                                one.blocked().isEmpty() ? other.blocked() : one.blocked(),
+                                one.replaying().isEmpty() ? other.replaying() : one.replaying()));
     }
 
     public double metric(String name) {
+        task.preCommit(handedOver);
         return (double) metrics.metric(metrics.metricName(name, "plugins")).metricValue();
     }
 

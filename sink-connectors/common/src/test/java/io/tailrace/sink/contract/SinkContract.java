@@ -1,7 +1,6 @@
 package io.tailrace.sink.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -15,7 +14,6 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
-import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.apache.kafka.connect.sink.SinkTask;
 import org.junit.jupiter.api.AfterEach;
@@ -262,17 +260,19 @@ public abstract class SinkContract {
     }
 
     @Test
-    void withoutADeadLetterQueueARejectedRowFailsTheTask() throws Exception {
-        assertThatThrownBy(() -> sink().put(unfit(), events.upsert(1, 1, 1, "a")))
-                .isExactlyInstanceOf(ConnectException.class)
-                .hasMessageContainingAll(keyspace + ".t", "clock", "errors.deadletterqueue.topic.name")
-                .hasMessageNotContaining("secret");
+    void withoutADeadLetterQueueARejectedRowIsSetAsideAndItsEarlierVersionGoes() throws Exception {
+        Sink sink = sink();
+        sink.put(events.upsert(1, 2, 1, "earlier"));
+        sink.put(unfit(), events.upsert(1, 1, 1, "a"));
+
+        assertThat(sink.note().setAsideReason()).contains("clock").doesNotContain("secret");
+        assertThat(sink.metric("rows-set-aside")).isOne();
         assertRows(List.of("1|1|a"));
     }
 
     /** Cassandra stores a time that is not within a day, and no target has a form for it. */
     private SinkRecord unfit() {
-        return table().column("clock", Cql.type("time"), 2).upsert(1, 2, 1, "secret", -987654L);
+        return table().column("clock", Cql.type("time"), 2).upsert(3, 2, 1, "secret", -987654L);
     }
 
     private Events table() {

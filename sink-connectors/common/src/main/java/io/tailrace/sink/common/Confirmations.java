@@ -1,0 +1,95 @@
+package io.tailrace.sink.common;
+
+import java.nio.ByteBuffer;
+import java.nio.LongBuffer;
+import java.util.Base64;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows that a replay has met in one partition, as hashes of their addresses. They are kept in the target, in numbered
+ * pages, because any task may be the one that sweeps.
+ */
+final class Confirmations {
+    private static final int PAGE_ROWS = 1 << 16;
+
+    /** @param rows eight bytes for each, in base64 */
+    record Page(String rows) {}
+
+    private final Ledger ledger;
+    private final String replay;
+    private final int partition;
+    private LongStream.Builder unsaved = LongStream.builder();
+    private int unsavedRows;
+    private int pages;
+
+    Confirmations(Ledger ledger, String replay, int partition, int pages) {
+        this.ledger = ledger;
+        this.replay = replay;
+        this.partition = partition;
+        this.pages = pages;
+    }
+
+    static long hash(String place, String address) {
+        return Hashes.number(place + "\n" + address);
+    }
+
+    void add(String place, List<String> addresses) {
+        for (String address : addresses) {
+            unsaved.add(hash(place, address));
+            if (++unsavedRows == PAGE_ROWS) {
+                save();
+            }
+        }
+    }
+
+    /** Returns how many pages there are. */
+    int save() {
+        if (unsavedRows > 0) {
+            ByteBuffer bytes = ByteBuffer.allocate(unsavedRows * Long.BYTES);
+            bytes.asLongBuffer().put(unsaved.build().toArray());
+            unsaved = LongStream.builder();
+            unsavedRows = 0;
+            String page = Ledger.format(new Page(Base64.getEncoder().encodeToString(bytes.array())));
+            // The partition's last owner may have written more pages than its position tells of.
+            while (!ledger.store().replace(key(pages), null, page)) {
+                pages++;
+            }
+            pages++;
+        }
+        return pages;
+    }
+
+    /** Reads the pages after those that it knows of, and returns how many there are. */
+    int readInto(HashedRows rows) {
+        for (Page page = read(pages); page != null; page = read(++pages)) {
+            LongBuffer hashes =
+                    ByteBuffer.wrap(Base64.getDecoder().decode(page.rows())).asLongBuffer();
+            while (hashes.hasRemaining()) {
+                rows.add(hashes.get());
+            }
+        }
+        return pages;
+    }
+
+    /** From the last to the first, so that what a crash leaves can still be found. */
+    void discard() {
+        unsaved = LongStream.builder();
+        unsavedRows = 0;
+        while (ledger.text(key(pages)) != null) {
+            pages++;
+        }
+        while (pages > 0) {
+            ledger.overwrite(key(--pages), null);
+        }
+    }
+
+    private @Nullable Page read(int page) {
+        return Ledger.parse(ledger.text(key(page)), Page.class);
+    }
+
+    private String key(int page) {
+        return ledger.pageKey(replay, partition, page);
+    }
+}

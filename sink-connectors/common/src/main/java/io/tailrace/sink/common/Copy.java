@@ -1,0 +1,254 @@
+package io.tailrace.sink.common;
+
+import io.tailrace.sink.common.Worker.Content;
+import io.tailrace.sink.common.Worker.Span;
+import io.tailrace.sink.common.Worker.TopicFacts;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What a task knows of the target's copy of one topic. It follows the topic's {@link Replay}, and starts the next. */
+final class Copy {
+    private static final Logger LOG = LoggerFactory.getLogger(Copy.class);
+
+    final Ledger ledger;
+    private final Feed feed;
+    private final Selection selection;
+    private final Places places;
+    private final SinkMetrics metrics;
+    private final Map<Integer, Bookmark> bookmarks = new HashMap<>();
+    private @Nullable Replay replay;
+    private @Nullable String demand;
+    private long retention;
+
+    Copy(Feed feed, Ledger ledger, Selection selection, SinkMetrics metrics) {
+        this.feed = feed;
+        this.ledger = ledger;
+        this.selection = selection;
+        this.places = new Places(ledger, selection);
+        this.metrics = metrics;
+    }
+
+    /** Null until the next check, if the record is not known. */
+    @Nullable
+    Replay replay() {
+        return replay;
+    }
+
+    void follow(@Nullable Replay current) {
+        replay = current;
+        if (current != null) {
+            feed.replaying(current.done() ? "" : current.reason());
+        }
+    }
+
+    /** Whether the partition's records may be written. */
+    boolean isReady(int partition) {
+        return replay != null && bookmarks.containsKey(partition);
+    }
+
+    List<String> keys() {
+        return Stream.concat(
+                        Stream.of(ledger.key()), feed.cursors.keySet().stream().map(ledger::positionKey))
+                .toList();
+    }
+
+    /**
+     * Nothing may be under way.
+     *
+     * @param records under {@link #keys}, read before the facts
+     * @param uncommitted partitions that are new to the task, and have no offset in Kafka
+     */
+    void check(Map<String, String> records, TopicFacts facts, Set<TopicPartition> uncommitted, long slack, long now) {
+        String text = records.get(ledger.key());
+        Replay held = Ledger.parse(text, Replay.class);
+        String reason =
+                held == null ? "The target has no record of this topic." : whyReplay(held, records, facts, uncommitted);
+        if (reason != null) {
+            feed.trouble("");
+            held = start(text, held, reason, facts);
+        }
+        demand = null;
+        follow(held);
+        if (held == null) {
+            return;
+        }
+        retention = facts.deleteRetention().toMillis();
+        // Only a sweep has to wait for the topic to be whole.
+        boolean isWhole = held.stale().isEmpty()
+                || facts.content() == Content.WHOLE
+                || (facts.content() == Content.UNKNOWN && !held.remade());
+        if (!isWhole && !held.done()) {
+            feed.replaying(held.reason()
+                    + (facts.content() == Content.PARTIAL
+                            ? " Rows that it lacks are removed once the reconciler has filled it, if it is compacted."
+                            : " To tell when the topic is whole, the sink needs DescribeConfigs on it."));
+        }
+        for (Cursor cursor : feed.cursors.values()) {
+            int partition = cursor.partition.partition();
+            Span span = facts.spans().get(partition);
+            String stored = records.get(ledger.positionKey(partition));
+            Bookmark bookmark = bookmarks.remove(partition);
+            if (bookmark == null || !bookmark.matches(held.id(), stored)) {
+                bookmark = span == null ? null : new Bookmark(ledger, cursor, held, stored, span, retention, now);
+            }
+            if (bookmark != null) {
+                bookmarks.put(partition, bookmark);
+                if (span != null) {
+                    bookmark.observe(span.end(), isWhole ? held.round() : -1, retention, slack, now);
+                }
+            }
+        }
+        for (Cursor cursor : feed.cursors.values()) {
+            cursor.here().ifPresent(offset -> save(cursor.partition.partition(), offset));
+        }
+    }
+
+    private @Nullable String whyReplay(
+            Replay held, Map<String, String> records, TopicFacts facts, Set<TopicPartition> uncommitted) {
+        if (!held.topicId().equals(facts.id())) {
+            return "The topic has been made again.";
+        }
+        if (held.partitions() != facts.partitions()) {
+            return "The topic has another number of partitions.";
+        }
+        if (!held.selection().equals(selection.hash())) {
+            return "The connector's settings have changed.";
+        }
+        for (Cursor cursor : feed.cursors.values()) {
+            int partition = cursor.partition.partition();
+            Position stored = Ledger.parse(records.get(ledger.positionKey(partition)), Position.class);
+            Span span = facts.spans().get(partition);
+            boolean isKept = stored != null && stored.replay().equals(held.id());
+            if (held.done() && !isKept) {
+                return "The target has lost a position.";
+            }
+            if (stored != null && isKept && span != null && stored.offset() > span.end()) {
+                return "The topic has lost events.";
+            }
+            if (stored != null && held.done() && stored.missed() && places.areSwept()) {
+                return "The sink was behind for longer than the topic keeps deletes.";
+            }
+            if (stored != null && held.done() && stored.offset() > 0 && uncommitted.contains(cursor.partition)) {
+                return "The connector's offsets have been removed.";
+            }
+        }
+        if (demand != null && held.done()) {
+            return "The target has rows from before.";
+        }
+        try {
+            Optional<String> replaced = places.replaced(held);
+            feed.trouble("");
+            return replaced.map(place -> place + " is not as the sink left it.").orElse(null);
+        } catch (TableBlockedException e) {
+            feed.trouble(String.valueOf(e.getMessage()));
+            return null;
+        }
+    }
+
+    /** Null if another task was first. */
+    private @Nullable Replay start(@Nullable String text, @Nullable Replay last, String reason, TopicFacts facts) {
+        boolean isRemade = last != null && (last.remade() || !last.topicId().equals(facts.id()));
+        Replay next = new Replay(
+                selection.connector(),
+                feed.topic,
+                UUID.randomUUID().toString(),
+                reason,
+                facts.id(),
+                facts.partitions(),
+                selection.hash(),
+                isRemade,
+                Map.of(),
+                Set.of(),
+                0,
+                false);
+        // Under other settings the rows may go elsewhere, and the old places are left as they are.
+        if (last != null && last.selection().equals(selection.hash())) {
+            for (String place : last.places().keySet()) {
+                next = places.add(next, place);
+            }
+        }
+        if (demand != null) {
+            next = places.add(next, demand);
+        }
+        if (!ledger.store().replace(ledger.key(), text, Ledger.format(next))) {
+            return null;
+        }
+        LOG.info("Reading {} from its start. {}", feed.topic, reason);
+        metrics.replayed();
+        return next;
+    }
+
+    /** Comes before a write to the place. False if that must wait for the next check. */
+    boolean claim(String place) {
+        Replay current = replay;
+        if (current != null && !current.places().containsKey(place)) {
+            follow(ledger.update(current.id(), held -> {
+                Replay added = held.places().containsKey(place) ? held : places.add(held, place);
+                // Only a replay from the start can confirm the rows that it has.
+                demand = held.done() && added.sweeps(place) ? place : null;
+                return demand == null ? added : held;
+            }));
+            if (demand != null) {
+                follow(null);
+            }
+        }
+        return replay != null;
+    }
+
+    /** Whether {@link #confirm} has anything to do. */
+    boolean awaits(String place) {
+        return replay == null || replay.sweeps(place) || Places.isAwaited(replay, place);
+    }
+
+    /**
+     * Comes after a write to the place.
+     *
+     * @param rows the events of one partition that are no deletes
+     */
+    void confirm(String place, int partition, List<RowEvent> rows, boolean hasLanded) {
+        Replay current = replay;
+        Bookmark bookmark = bookmarks.get(partition);
+        if (current == null || bookmark == null) {
+            // What was written is not confirmed, so the partition must go back to its stored position.
+            bookmarks.remove(partition);
+            return;
+        }
+        if (current.sweeps(place)) {
+            bookmark.confirmations.add(place, ledger.store().addresses(place, rows));
+        }
+        if (Places.isAwaited(current, place)) {
+            follow(places.arrive(current, place, hasLanded));
+        }
+    }
+
+    private void save(int partition, long offset) {
+        Bookmark bookmark = bookmarks.get(partition);
+        if (replay != null && bookmark != null && !bookmark.save(replay, offset, retention)) {
+            bookmarks.remove(partition);
+        }
+    }
+
+    /** By the offset that Connect has just committed: a task that fails may have polled more than it has written. */
+    void leave(int partition) {
+        Bookmark bookmark = bookmarks.get(partition);
+        Cursor cursor = feed.cursors.get(partition);
+        if (bookmark != null && cursor != null) {
+            save(partition, Math.max(bookmark.savedOffset(), cursor.committed()));
+        }
+    }
+
+    /** Their next check takes them back to their stored positions. */
+    void forget(Collection<Integer> partitions) {
+        partitions.forEach(bookmarks::remove);
+    }
+}

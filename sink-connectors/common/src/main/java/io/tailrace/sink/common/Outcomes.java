@@ -1,0 +1,84 @@
+package io.tailrace.sink.common;
+
+import java.util.List;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.sink.ErrantRecordReporter;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Books what became of a delivery. Harmless: a record is never skipped in silence. */
+final class Outcomes {
+    private static final Logger LOG = LoggerFactory.getLogger(Outcomes.class);
+
+    private final Feeds feeds;
+    private final @Nullable Healer healer;
+    private final @Nullable ErrantRecordReporter queue;
+    private final SinkMetrics metrics;
+
+    /** @param queue takes the rejected records, which are otherwise set aside */
+    Outcomes(Feeds feeds, @Nullable Healer healer, @Nullable ErrantRecordReporter queue, SinkMetrics metrics) {
+        this.feeds = feeds;
+        this.healer = healer;
+        this.queue = queue;
+        this.metrics = metrics;
+    }
+
+    /** What may throw comes first, or a delivery that is written again would report its records twice. */
+    void take(Delivery.Outcome outcome, long now) {
+        outcome.landed().forEach(events -> confirm(events, true, outcome));
+        // These rows exist too, and may land at any moment.
+        outcome.refused().forEach(events -> confirm(events, false, outcome));
+        outcome.rejections().forEach(this::reject);
+        for (List<RowEvent> events : outcome.landed()) {
+            metrics.landed(events);
+            clear(events);
+        }
+        for (TopicPartition partition : outcome.firstOffsets().keySet()) {
+            Feed feed = feeds.feed(partition.topic());
+            String blocked = outcome.blocked().get(partition.topic());
+            if (feed != null && blocked != null) {
+                feed.block(blocked, outcome.firstOffsets(), now);
+            } else if (feed != null) {
+                feed.flows();
+            }
+        }
+    }
+
+    private void confirm(List<RowEvent> events, boolean hasLanded, Delivery.Outcome outcome) {
+        try {
+            if (healer != null) {
+                healer.confirm(events, hasLanded);
+            }
+        } catch (TableBlockedException e) {
+            outcome.blocked().put(events.get(0).record().originalTopic(), String.valueOf(e.getMessage()));
+        }
+    }
+
+    private void clear(List<RowEvent> events) {
+        Feed feed = feeds.feed(events.get(0).record().originalTopic());
+        if (feed == null || feed.cursors.values().stream().allMatch(cursor -> cursor.setAside.size() == 0)) {
+            return;
+        }
+        for (RowEvent event : events) {
+            Cursor cursor = feeds.cursor(event.record());
+            if (cursor != null) {
+                cursor.setAside.clear(event.identity(), event.record().originalKafkaOffset());
+            }
+        }
+    }
+
+    private void reject(Delivery.Rejection rejection) {
+        Cursor cursor = feeds.cursor(rejection.record());
+        if (queue != null) {
+            metrics.rejected();
+            // Connect waits for the report before it commits the record's offset.
+            var unused = queue.report(rejection.record(), new RejectedRowException(rejection.message()));
+        } else if (cursor != null
+                && cursor.setAside.add(
+                        rejection.identity(), rejection.record().originalKafkaOffset(), rejection.reason())) {
+            metrics.rejected();
+            LOG.warn("{} It is set aside.", rejection.message());
+        }
+    }
+}

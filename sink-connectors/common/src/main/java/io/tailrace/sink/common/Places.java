@@ -1,0 +1,62 @@
+package io.tailrace.sink.common;
+
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the list of the places that a topic's rows go to, and notices when one is not as it was left. */
+final class Places {
+    private static final String ABSENT = "";
+
+    private final Ledger ledger;
+    private final boolean sweeps;
+
+    Places(Ledger ledger, Selection selection) {
+        this.ledger = ledger;
+        this.sweeps = selection.passesDeletes() && ledger.store().isMirror();
+    }
+
+    /** The replay with the place as it is now. This comes before any of the replay's rows is written there. */
+    Replay add(Replay replay, String place) {
+        Writers.join(ledger, place);
+        String incarnation = ledger.store().incarnation(place);
+        return replay.withPlace(
+                place,
+                Objects.requireNonNullElse(incarnation, ABSENT),
+                incarnation != null && sweeps && ledger.store().mayHoldRows(place));
+    }
+
+    boolean areSwept() {
+        return sweeps;
+    }
+
+    static boolean isAwaited(Replay replay, String place) {
+        return ABSENT.equals(replay.places().get(place));
+    }
+
+    /**
+     * Records the first incarnation of a place that was not there. Null if the topic has gone on to another replay.
+     *
+     * @param hasRows whether rows have landed there. If it is gone again, it is recorded as what it can never be.
+     */
+    @Nullable
+    Replay arrive(Replay replay, String place, boolean hasRows) {
+        String found = ledger.store().incarnation(place);
+        if (found == null && !hasRows) {
+            return replay;
+        }
+        String incarnation = found != null ? found : "lost " + replay.id();
+        return ledger.update(
+                replay.id(), held -> isAwaited(held, place) ? held.withPlace(place, incarnation, false) : held);
+    }
+
+    /** The first that is not the one that the replay wrote to. */
+    Optional<String> replaced(Replay replay) {
+        return replay.places().entrySet().stream()
+                .filter(place -> !place.getValue().equals(ABSENT)
+                        && !place.getValue().equals(ledger.store().incarnation(place.getKey())))
+                .map(Map.Entry::getKey)
+                .findFirst();
+    }
+}

@@ -1,0 +1,120 @@
+package io.tailrace.sink.contract;
+
+import io.tailrace.sink.common.Worker.Content;
+import io.tailrace.sink.common.Worker.Span;
+import io.tailrace.sink.common.Worker.TopicFacts;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.sink.SinkRecord;
+
+/** Row topics in memory, with a clock that the test moves. Each event is a transaction, so a marker follows it. */
+public final class Broker {
+    private static final class Log {
+        final String id = UUID.randomUUID().toString();
+        final List<NavigableMap<Long, SinkRecord>> partitions = new ArrayList<>();
+        final Map<Integer, Long> ends = new HashMap<>();
+        Content content = Content.WHOLE;
+    }
+
+    final Map<String, Map<TopicPartition, OffsetAndMetadata>> committed = new HashMap<>();
+    private final Map<String, Log> topics = new TreeMap<>();
+    private long millis = 1_800_000_000_000L;
+
+    /** In place of any that has the name. */
+    public void create(String topic, int partitions) {
+        Log log = new Log();
+        IntStream.range(0, partitions).forEach(partition -> log.partitions.add(new TreeMap<>()));
+        topics.put(topic, log);
+    }
+
+    public void content(String topic, Content content) {
+        topics.get(topic).content = content;
+    }
+
+    public void append(SinkRecord... records) {
+        for (SinkRecord record : records) {
+            Log log = topics.get(record.topic());
+            int partition = Math.floorMod(String.valueOf(record.key()).hashCode(), log.partitions.size());
+            long offset = log.ends.merge(partition, 2L, Long::sum) - 2;
+            SinkRecord placed = new SinkRecord(
+                    record.topic(),
+                    partition,
+                    record.keySchema(),
+                    record.key(),
+                    record.valueSchema(),
+                    record.value(),
+                    offset);
+            record.headers().forEach(placed.headers()::add);
+            log.partitions.get(partition).put(offset, placed);
+        }
+    }
+
+    /** Leaves each key's last record, unless that is a tombstone. */
+    public void compact(String topic) {
+        for (NavigableMap<Long, SinkRecord> partition : topics.get(topic).partitions) {
+            Set<Object> seen = new HashSet<>();
+            partition.descendingMap().values().removeIf(record -> !seen.add(record.key()) || record.value() == null);
+        }
+    }
+
+    /** Removes the connector's offsets. */
+    public void forget(String connector) {
+        committed.remove(connector);
+    }
+
+    public void pass(Duration time) {
+        millis += time.toMillis();
+    }
+
+    public long millis() {
+        return millis;
+    }
+
+    List<TopicPartition> partitions() {
+        return topics.keySet().stream()
+                .flatMap(
+                        topic -> IntStream.range(0, topics.get(topic).partitions.size())
+                                .mapToObj(i -> new TopicPartition(topic, i)))
+                .toList();
+    }
+
+    List<SinkRecord> read(TopicPartition partition, long from, int most) {
+        return topics.get(partition.topic()).partitions.get(partition.partition()).tailMap(from).values().stream()
+                .limit(most)
+                .toList();
+    }
+
+    long end(TopicPartition partition) {
+        return topics.get(partition.topic()).ends.getOrDefault(partition.partition(), 0L);
+    }
+
+    Map<String, TopicFacts> look(Set<TopicPartition> partitions) {
+        Map<String, TopicFacts> facts = new HashMap<>();
+        for (TopicPartition partition : partitions) {
+            Log log = topics.get(partition.topic());
+            facts.computeIfAbsent(
+                            partition.topic(),
+                            topic -> new TopicFacts(
+                                    "cluster",
+                                    log.id,
+                                    log.partitions.size(),
+                                    Duration.ofDays(1),
+                                    log.content,
+                                    new HashMap<>()))
+                    .spans()
+                    .put(partition.partition(), new Span(0, end(partition)));
+        }
+        return facts;
+    }
+}
