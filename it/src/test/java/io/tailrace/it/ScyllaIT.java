@@ -7,9 +7,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.sun.tools.attach.VirtualMachine;
+import io.tailrace.core.TableName;
 import io.tailrace.it.scylla.Database;
 import io.tailrace.it.scylla.EmulatedScylla;
 import io.tailrace.it.scylla.LogModel;
+import io.tailrace.it.scylla.RandomStatements;
+import io.tailrace.it.scylla.ScyllaPaging;
+import io.tailrace.topic.CaptureStop;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -21,6 +25,8 @@ import javax.management.ObjectName;
 import javax.management.remote.JMXConnector;
 import javax.management.remote.JMXConnectorFactory;
 import javax.management.remote.JMXServiceURL;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -38,10 +44,60 @@ class ScyllaIT extends ScyllaScenarios {
     }
 
     @Test
-    @Order(10)
+    @Order(36)
+    void aWriteFarBehindTheRescanIsFoundAndLivesFromItsArrival() throws Exception {
+        long generation = generation(TABLETS);
+        database.run(models.get(TABLETS), insert(key(35, 0, 0), 1800, set("v", 1)), Duration.ofMinutes(45));
+        pipeline.awaitEqual(database, TABLETS);
+        assertThat(has(TABLETS, 35)).isTrue();
+        assertThat(generation(TABLETS)).isEqualTo(generation);
+    }
+
+    @Test
+    @Order(37)
+    void aTableThatOnlyLooksMissingKeepsItsRows() {
+        ScyllaPaging paging = ((EmulatedScylla) database).paging();
+        long generation = generation(VNODES);
+        paging.omitFromSchema(VNODES);
+        try {
+            database.changeSchema("CREATE TYPE " + Database.VNODES + ".unused (a int)");
+            await().atMost(Stack.TIMEOUT).until(() -> paging.omissions() > 20);
+        } finally {
+            paging.omitFromSchema(null);
+        }
+        write(5, VNODES);
+        pipeline.awaitEqual(database, VNODES);
+        assertThat(generation(VNODES)).isEqualTo(generation);
+    }
+
+    @Test
+    @Order(95)
+    @Tag("long")
+    void aTopicThatCannotBeUsedStopsOnlyItsTable() throws Exception {
+        TableName blocked = new TableName(Database.VNODES, "blocked");
+        String topic = prefix() + "." + blocked;
+        models.put(blocked, database.create(RandomStatements.table(blocked)));
+        database.setCdc(models.get(blocked).table(), Map.of());
+        write(10, blocked);
+        try (Admin admin = Stack.admin()) {
+            admin.createTopics(List.of(new NewTopic(topic, 1, (short) 1).configs(Map.of("cleanup.policy", "compact"))))
+                    .all()
+                    .get();
+            pipeline.register(Map.of(TABLES, VNODES + "," + TABLETS + "," + OLDER + "," + blocked));
+            awaitStop(blocked, CaptureStop.Kind.IMPOSSIBLE, topic);
+            write(10, VNODES);
+            awaitTimePassing();
+            pipeline.awaitEqual(database, VNODES);
+            admin.deleteTopics(List.of(topic)).all().get();
+        }
+        pipeline.awaitEqual(database, blocked);
+    }
+
+    @Test
+    @Order(100)
     @Tag("long")
     void whatCannotBePublishedIsParkedAndTheRestFlowsOn() throws Exception {
-        pipeline.register(Map.of("max.event.bytes", "2000"));
+        pipeline.register(Map.of("max.event.bytes", "2000", "tasks.max", "2"));
         await().atMost(Stack.TIMEOUT)
                 .until(() -> pipeline.request("GET", "/tasks", "")
                                 .findValuesAsText("max.event.bytes")
@@ -50,11 +106,13 @@ class ScyllaIT extends ScyllaScenarios {
         pipeline.stop();
         Map<String, Object> unknown = new HashMap<>(key(40, 0, 0));
         unknown.put(LogModel.OPERATION, (byte) 42);
+        // It stands for a write that this release cannot read.
+        database.session().execute(insert(key(40, 0, 0), 0).toCql(OLDER, System.currentTimeMillis() * 1000));
         ((EmulatedScylla) database)
-                .write(VNODES, List.of(new LogModel.Logged(System.currentTimeMillis() * 1000, unknown)));
+                .write(OLDER, List.of(new LogModel.Logged(System.currentTimeMillis() * 1000, unknown)));
         database.run(models.get(VNODES), insert(key(40, 0, 1), 0, set("v", 1), set("t", "secret".repeat(500))));
         pipeline.request("PUT", "/resume", "");
-        await().atMost(Stack.TIMEOUT).until(() -> has(VNODES, 40));
+        await().atMost(Stack.TIMEOUT).until(() -> has(OLDER, 40));
 
         try (Run list = pipeline.tailrace("parked", "list")) {
             assertThat(list.finish().out())
@@ -64,11 +122,11 @@ class ScyllaIT extends ScyllaScenarios {
         try (Run replay = pipeline.tailrace("parked", "replay")) {
             assertThat(replay.finish().out()).contains("Replayed 1; 1 still parked");
         }
-        pipeline.awaitEqual(database, VNODES);
+        pipeline.awaitEqual(database, VNODES, OLDER);
     }
 
     @Test
-    @Order(11)
+    @Order(110)
     @Tag("long")
     @SuppressWarnings("BanJNDI") // The peer is the sandbox's own worker.
     void theWorkerShowsTheMetrics() throws Exception {
@@ -89,7 +147,7 @@ class ScyllaIT extends ScyllaScenarios {
 
     /** A benchmark: it prints the time from a write to its row in Postgres. */
     @Test
-    @Order(12)
+    @Order(120)
     @Tag("long")
     void lag() {
         List<Long> millis = new ArrayList<>();

@@ -19,14 +19,17 @@ import io.tailrace.it.scylla.Statement.Verb;
 import io.tailrace.it.scylla.Tables;
 import io.tailrace.it.scylla.Values;
 import io.tailrace.sandbox.Endpoints;
+import io.tailrace.topic.CaptureStop;
 import io.tailrace.topic.ControlLog;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -57,6 +60,7 @@ abstract class ScyllaScenarios {
     final Random random = new Random(Long.getLong("scylla.seed", 1));
     Database database;
     ScyllaPipeline pipeline;
+    private Instant truncatedAt;
 
     abstract String prefix();
 
@@ -86,7 +90,7 @@ abstract class ScyllaScenarios {
     }
 
     @Test
-    @Order(1)
+    @Order(10)
     void aTableWithoutAFullLogIsRefusedWithTheStatementThatFixesIt() {
         String fix = "ALTER TABLE \"scylla_vnodes\".\"older\" WITH cdc = {";
         assertThat(validate(TABLES, OLDER.toString()).get(TABLES)).contains("has no CDC", fix + "'enabled': 'true'}");
@@ -108,7 +112,7 @@ abstract class ScyllaScenarios {
     }
 
     @Test
-    @Order(2)
+    @Order(20)
     void theLogAloneGivesEveryRowThroughLateWritesNewStreamsAndNewColumns() throws Exception {
         write(80, VNODES, TABLETS);
         Map<String, String> settings = new HashMap<>(database.settings());
@@ -126,10 +130,16 @@ abstract class ScyllaScenarios {
         database.alter(models.get(VNODES), RandomStatements.table(VNODES, "added set<int>"));
         pipeline.awaitEqual(database, VNODES, TABLETS);
         assertThat(pipeline.inPostgres(VNODES)).hasSizeGreaterThan(20);
+        assertThat(List.of(generation(VNODES), generation(TABLETS)))
+                .as("no resync was needed")
+                .containsOnly(1L);
+        assertThat(caughtUpTo())
+                .as("late writes may still come")
+                .isBetween(1L, System.currentTimeMillis() - ScyllaPipeline.RESCAN.toMillis());
     }
 
     @Test
-    @Order(3)
+    @Order(30)
     void aSnapshotMergesWithTheLogWhileTheTasksAreSharedOutAnew() throws Exception {
         LogModel older = models.get(OLDER);
         write(150, OLDER);
@@ -138,7 +148,7 @@ abstract class ScyllaScenarios {
         database.setCdc(older.table(), Map.of());
         pipeline.register(
                 Map.of(TABLES, VNODES + "," + TABLETS + "," + OLDER, "snapshot.mode", "initial", "tasks.max", "3"));
-        writeUntilSnapshotIsDone(OLDER, 3, 1);
+        writeUntilSnapshotIsDone(OLDER, 1);
 
         // Only the row that an INSERT made outlives its cells, and the log names list keys that no SELECT showed.
         database.run(older, update(key(20, 0, 0), 0, set("v", null)));
@@ -148,28 +158,40 @@ abstract class ScyllaScenarios {
     }
 
     @Test
-    @Order(4)
+    @Order(35)
+    void aTruncationStartsAResync() throws Exception {
+        truncateOlder();
+        database.run(models.get(OLDER), update(key(32, 0, 0), 0, set("l", List.of(1))));
+        pipeline.awaitEqual(database, OLDER);
+        assertThat(pipeline.inPostgres(OLDER)).hasSize(1);
+    }
+
+    private void truncateOlder() {
+        truncatedAt = Instant.now();
+        database.truncate(OLDER);
+        IntStream.range(0, 40)
+                .forEach(partition ->
+                        models.get(OLDER).log(List.of(new Statement.Delete(key(partition))), Long.MAX_VALUE));
+    }
+
+    @Test
+    @Order(40)
     @Tag("long")
-    void aResyncBringsTruncateAndBackdatedWritesAndRowsExpire() throws Exception {
-        LogModel older = models.get(OLDER);
-        database.session().execute("TRUNCATE " + OLDER);
-        IntStream.range(0, 22)
-                .forEach(partition -> older.log(List.of(new Statement.Delete(key(partition))), Long.MAX_VALUE));
-        database.run(older, insert(key(30, 0, 0), 0, set("v", 1)), ScyllaPipeline.RESCAN.multipliedBy(3));
+    void aWriteThatIsOlderThanTheSnapshotStartsAResyncAndRowsExpire() throws Exception {
+        long generation = generation(OLDER);
+        database.run(
+                models.get(OLDER), insert(key(30, 0, 0), 0, set("v", 1)), Duration.between(truncatedAt, Instant.now()));
         database.run(models.get(TABLETS), insert(key(31, 0, 0), 15, set("v", 1)));
-        database.run(older, update(key(32, 0, 0), 0, set("l", List.of(1))));
-        try (Run resync = pipeline.tailrace("snapshot", OLDER)) {
-            await().atMost(Stack.TIMEOUT).until(() -> has(TABLETS, 31));
-            writeSomeLate(40, false, OLDER);
-            resync.finish().assertStatus(0);
-        }
+        await().atMost(Stack.TIMEOUT).until(() -> has(TABLETS, 31));
+        await().atMost(Stack.TIMEOUT).until(() -> generation(OLDER) > generation);
+        writeSomeLate(40, false, OLDER);
         await().atMost(Stack.TIMEOUT).until(() -> !has(TABLETS, 31));
         pipeline.awaitEqual(database, TABLETS, OLDER);
         assertThat(has(OLDER, 30)).isTrue();
     }
 
     @Test
-    @Order(5)
+    @Order(50)
     @Tag("long")
     void aLateAppendIsNotLostBehindANewerOne() {
         LogModel older = models.get(OLDER);
@@ -180,7 +202,7 @@ abstract class ScyllaScenarios {
     }
 
     @Test
-    @Order(6)
+    @Order(60)
     @Tag("long")
     void aCheckpointOlderThanTheLogStartsAResync() {
         pipeline.stop();
@@ -194,12 +216,28 @@ abstract class ScyllaScenarios {
                         System.currentTimeMillis() - Duration.ofHours(25).toMillis());
         pipeline.request("PATCH", "/offsets", "{\"offsets\": [" + offset + "]}");
         pipeline.request("PUT", "/resume", "");
-        writeUntilSnapshotIsDone(OLDER, 3, generation + 1);
+        writeUntilSnapshotIsDone(OLDER, generation + 1);
         pipeline.awaitEqual(database, OLDER);
     }
 
     @Test
-    @Order(7)
+    @Order(65)
+    @Tag("long")
+    void whatTheLogMissesWhileTheConnectorIsStoppedStartsAResync() {
+        pipeline.stop();
+        truncateOlder();
+        write(10, OLDER);
+        database.setCdc(models.get(TABLETS).table(), null);
+        database.run(models.get(TABLETS), insert(key(34, 0, 0), 0, set("v", 1)));
+        database.setCdc(models.get(TABLETS).table(), Map.of());
+        long untouched = generation(VNODES);
+        pipeline.request("PUT", "/resume", "");
+        pipeline.awaitEqual(database, TABLETS, OLDER);
+        assertThat(generation(VNODES)).isEqualTo(untouched);
+    }
+
+    @Test
+    @Order(70)
     @Tag("long")
     void aKilledWorkerGoesOnInTheLogAndInASnapshot() throws Exception {
         for (int partition = 100; partition < 700; partition++) {
@@ -240,36 +278,46 @@ abstract class ScyllaScenarios {
     }
 
     @Test
-    @Order(8)
+    @Order(80)
     @Tag("long")
     void switchingCdcOffAndOnStartsAResync() {
         LogModel older = models.get(OLDER);
         long generation = generation(OLDER);
         database.setCdc(older.table(), null);
-        try (ControlLog control = pipeline.control()) {
-            await().atMost(Stack.TIMEOUT).pollInSameThread().until(() -> {
-                control.catchUp();
-                return control.newest(OLDER).orElseThrow().snapshot().detail().contains("has no CDC");
-            });
-        }
+        awaitStop(OLDER, CaptureStop.Kind.OFF, "has no CDC");
         write(40, OLDER, VNODES);
         pipeline.awaitEqual(database, VNODES);
         database.setCdc(older.table(), Map.of());
-        writeUntilSnapshotIsDone(OLDER, 2, generation + 1);
+        writeUntilSnapshotIsDone(OLDER, generation + 1);
         pipeline.awaitEqual(database, OLDER);
     }
 
     @Test
-    @Order(9)
+    @Order(85)
+    @Tag("long")
+    void aTableThatLeavesTheListIsStoppedAndFewerTasksHoldNoTimeBack() {
+        long generation = generation(OLDER);
+        pipeline.register(Map.of(TABLES, VNODES + "," + TABLETS, "tasks.max", "1"));
+        awaitStop(OLDER, CaptureStop.Kind.OFF, "is not in " + TABLES);
+        awaitTimePassing();
+        write(10, OLDER);
+        pipeline.register(Map.of(TABLES, VNODES + "," + TABLETS + "," + OLDER, "tasks.max", "2"));
+        writeUntilSnapshotIsDone(OLDER, generation + 1);
+        pipeline.awaitEqual(database, OLDER);
+    }
+
+    @Test
+    @Order(90)
     @Tag("long")
     void aDroppedTableIsEmptiedAndItsSuccessorCaptured() {
         database.drop(OLDER);
         await().atMost(Stack.TIMEOUT).until(() -> pipeline.inPostgres(OLDER).isEmpty());
+        awaitStop(OLDER, CaptureStop.Kind.DROPPED, "was dropped");
         long dropped = generation(OLDER);
         models.put(OLDER, database.create(RandomStatements.table(OLDER)));
         write(30, OLDER);
         database.setCdc(models.get(OLDER).table(), Map.of());
-        writeUntilSnapshotIsDone(OLDER, 2, dropped + 1);
+        writeUntilSnapshotIsDone(OLDER, dropped + 1);
         pipeline.awaitEqual(database, OLDER);
     }
 
@@ -286,22 +334,54 @@ abstract class ScyllaScenarios {
                 .anyMatch(row -> row.path("pk").asInt() == partition);
     }
 
-    private long generation(TableName table) {
+    long generation(TableName table) {
         try (ControlLog control = pipeline.control()) {
             return control.newest(table).orElseThrow().generation();
         }
     }
 
-    private void writeUntilSnapshotIsDone(TableName table, int tasks, long leastGeneration) {
+    /** The least progress of the nodes that the reconciler waits for. */
+    private long caughtUpTo() {
+        try (ControlLog control = pipeline.control()) {
+            return control.ring().stream()
+                    .map(control.heartbeats()::get)
+                    .mapToLong(beat -> beat == null ? 0 : beat.caughtUpTo())
+                    .min()
+                    .orElse(0);
+        }
+    }
+
+    void awaitTimePassing() {
+        long now = System.currentTimeMillis();
+        await().atMost(Stack.TIMEOUT).pollInterval(Duration.ofSeconds(1)).until(() -> caughtUpTo() > now);
+    }
+
+    void awaitStop(TableName table, CaptureStop.Kind kind, String detail) {
+        awaitEveryTask(
+                table,
+                () -> {},
+                report -> report.stop() != null
+                        && report.stop().kind() == kind
+                        && report.stop().detail().contains(detail));
+    }
+
+    private void writeUntilSnapshotIsDone(TableName table, long leastGeneration) {
+        awaitEveryTask(
+                table,
+                () -> write(2, table),
+                report -> report.generation() >= leastGeneration
+                        && report.snapshot().isDone());
+    }
+
+    private void awaitEveryTask(TableName table, Runnable meanwhile, Predicate<ControlLog.Report> holds) {
         try (ControlLog control = pipeline.control()) {
             await().atMost(Stack.TIMEOUT).pollInSameThread().until(() -> {
-                write(2, table);
+                meanwhile.run();
                 control.catchUp();
-                return control.reports(table).values().stream()
-                                .filter(report -> report.generation() >= leastGeneration
-                                        && report.snapshot().isDone())
-                                .count()
-                        == tasks;
+                return !control.ring().isEmpty()
+                        && control.ring().stream()
+                                .map(control.reports(table)::get)
+                                .allMatch(report -> report != null && holds.test(report));
             });
         }
     }

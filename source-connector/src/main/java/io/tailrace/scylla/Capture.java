@@ -3,37 +3,41 @@ package io.tailrace.scylla;
 import io.tailrace.core.Generation;
 import io.tailrace.core.TableDefinition;
 import io.tailrace.core.TableName;
+import io.tailrace.topic.CaptureStop;
 import io.tailrace.topic.ControlLog;
-import io.tailrace.topic.ControlRecord;
 import io.tailrace.topic.SnapshotStatus;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One listed table in one task: keeps its generation up to date, tells the reconciler, and stores its checkpoints. */
+/** One listed table in one task: starts and stops its reading, and keeps its generation up to date. */
 final class Capture {
     private static final Logger LOG = LoggerFactory.getLogger(Capture.class);
     private static final long STORE_MILLIS = 5_000;
-    /** The oldest writes of a log are about to expire: a start there would count as a loss at once. */
-    private static final long LEAST_HEAD_START_MILLIS = 30_000;
+
+    /** The reading of one generation. */
+    private record Run(long generation, Snapshot snapshot, Sweep sweep) {
+        void close() {
+            snapshot.close();
+            sweep.close();
+        }
+    }
 
     private final Tools tools;
     private final TableName name;
     private final Trouble trouble;
-    private final SortedMap<Integer, Slice> slices = new TreeMap<>();
+    private final Announcer announcer;
+    private final Slices slices;
+    private final Gaps gaps = new Gaps();
     private Sighting.@Nullable Ready source;
-    private @Nullable Snapshot snapshot;
-    private ControlRecord.@Nullable Status announced;
-    private long generation = Generation.NONE;
-    private long acknowledged = Generation.NONE;
+    private @Nullable Run run;
+    private boolean isStopped;
+    private boolean isProbing;
     private long storedAt;
     private int turn;
 
@@ -41,108 +45,131 @@ final class Capture {
         this.tools = tools;
         this.name = name;
         this.trouble = new Trouble(name.toString(), tools.clock());
-        stored.forEach((index, checkpoint) -> slices.put(index, new Slice(tools, index, checkpoint)));
+        this.announcer = new Announcer(tools, name);
+        this.slices = new Slices(tools, name, stored);
     }
 
     void review(Sighting sighting, ControlLog control) {
-        if (sighting instanceof Sighting.Ready ready) {
-            follow(ready, control);
-            return;
-        }
-        if (sighting instanceof Sighting.Unknown unknown) {
-            trouble.report(unknown.problem());
-            return;
-        }
-        forget();
-        Optional<ControlRecord.Status> newest =
-                control.newest(name).filter(status -> !Generation.isDropped(status.generation()));
-        if (sighting instanceof Sighting.Refused refused) {
-            trouble.report(refused.problem());
-            newest.filter(status -> status.table().id().equals(refused.table().id()))
-                    .ifPresent(status ->
-                            announce(status.table(), status.generation(), SnapshotStatus.failed(refused.problem())));
-        } else {
+        if (sighting instanceof Sighting.Missing) {
             trouble.report("there is no such table. Make it, or take it off " + ScyllaSettings.TABLES + ".");
-            newest.ifPresent(status -> announce(
-                    status.table(), Generation.afterDrop(status.generation()), SnapshotStatus.done(List.of())));
+            stop(new CaptureStop(CaptureStop.Kind.DROPPED, ""), null, control);
+        } else if (sighting instanceof Sighting.Refused refused) {
+            trouble.report(refused.stop().detail());
+            stop(refused.stop(), refused.table(), control);
+        } else if (sighting instanceof Sighting.Unknown unknown) {
+            trouble.report(unknown.failure());
+            stopIfRefused(null, control);
+        } else if (sighting instanceof Sighting.Ready ready) {
+            if (stopIfRefused(ready.table(), control)) {
+                probe(ready);
+            } else {
+                follow(ready, control);
+            }
         }
     }
 
-    /** The log has a gap from here on, so no checkpoint may outlive it: the table's return then starts a resync. */
+    private boolean stopIfRefused(@Nullable TableDefinition table, ControlLog control) {
+        trouble.refusal().ifPresent(cause -> stop(new CaptureStop(CaptureStop.Kind.IMPOSSIBLE, cause), table, control));
+        return trouble.refusal().isPresent();
+    }
+
+    private void stop(CaptureStop stop, @Nullable TableDefinition present, ControlLog control) {
+        forget();
+        isStopped = true;
+        announcer.stop(stop, present, control);
+    }
+
+    /** The table's return then starts a resync. */
     private void forget() {
-        for (Slice slice : slices.values()) {
-            slice.close();
-            tools.outbox().afterAcknowledged(() -> tools.publisher().store(name, slice.index(), null));
+        slices.forget();
+        tools.publisher().forget(name);
+        if (run != null) {
+            run.close();
         }
-        slices.clear();
-        if (snapshot != null) {
-            snapshot.close();
-        }
-        snapshot = null;
+        run = null;
         source = null;
+    }
+
+    /** Ends a refusal once all that could have caused it is allowed. */
+    private void probe(Sighting.Ready ready) {
+        if (isProbing || !trouble.allowsTrying()) {
+            return;
+        }
+        isProbing = true;
+        tools.jobs()
+                .start(
+                        () -> {
+                            tools.catalog().requireReadable(ready);
+                            return ready.table();
+                        },
+                        table -> {
+                            isProbing = false;
+                            tools.publisher().prepare(table);
+                            trouble.end();
+                        },
+                        failure -> {
+                            isProbing = false;
+                            trouble.report(failure);
+                        });
     }
 
     private void follow(Sighting.Ready ready, ControlLog control) {
         TableDefinition table = ready.table();
-        if (slices.values().stream()
-                .anyMatch(slice -> !slice.checkpoint().tableId().equals(table.id()))) {
+        if (slices.checkpoints().stream().anyMatch(slice -> !slice.tableId().equals(table.id()))) {
             forget();
         }
         Generations.Word word = Generations.Word.on(table, control);
-        Set<Long> reached = slices.values().stream()
-                .map(slice -> slice.checkpoint().generation())
-                .collect(Collectors.toCollection(HashSet::new));
-        if (announced != null
-                && announced.table().id().equals(table.id())
-                && !Generation.isDropped(announced.generation())) {
-            // It may not have come back through the control topic yet.
-            reached.add(announced.generation());
-        }
-        boolean hasLost = slices.values().stream()
-                .anyMatch(slice -> slice.hasLostWrites(ready) || hasPassedNewStreams(slice, ready));
-        // If Kafka has no word of a table that has checkpoints, it has lost what was published, too.
-        boolean isUnheardOf = announced == null && word.reports().isEmpty();
-        boolean isWhole = slices.size() == tools.share().slices().size() && !hasLost && !isUnheardOf;
-        Generations.Decision decision = Generations.decide(table.id(), tools.share(), word, reached, isWhole);
-        if (hasLost) {
-            LOG.warn(
-                    "Writes to {} have expired from its log unread, or went to streams that were announced late. A resync makes up for them.",
-                    name);
-        }
+        Generations.Decision decision = decide(ready, word);
+        long generation = decision.generation();
         if (!decision.isResumed()) {
-            join(ready, decision.generation());
+            slices.join(ready, generation);
         }
-        if (snapshot == null || !decision.isResumed()) {
-            if (snapshot != null) {
-                snapshot.close();
+        if (run == null || !decision.isResumed()) {
+            if (run != null) {
+                run.close();
             }
-            snapshot = new Snapshot(tools, name, List.copyOf(slices.values()));
-            LOG.info("Capturing {} in generation {}", name, decision.generation());
+            run = new Run(generation, new Snapshot(tools, name, slices.all()), new Sweep(tools, slices.all()));
+            LOG.info("Capturing {} in generation {}", name, generation);
         }
         if (source == null) {
             trouble.end();
         }
         source = ready;
-        slices.values().forEach(slice -> slice.noteLogTtl(ready));
-        generation = decision.generation();
+        isStopped = false;
+        slices.all().forEach(slice -> slice.note(ready));
         if (Generations.havePeersJoined(generation, tools.share(), word)) {
-            snapshot.allHaveJoined();
+            run.snapshot().allHaveJoined();
         }
+        SnapshotStatus progress = run.snapshot().status(trouble);
         prepare(table);
-        boolean isNews = announced == null
-                || announced.generation() != generation
-                || announced.snapshot().phase() != snapshot.status(trouble).phase();
-        announce(table, generation, snapshot.status(trouble));
+        boolean isNews = announcer
+                .last()
+                .filter(last ->
+                        last.generation() == generation && last.snapshot().phase() == progress.phase())
+                .isEmpty();
+        announcer.progress(table, generation, progress);
         if (isNews || Math.abs(tools.clock().millis() - storedAt) >= STORE_MILLIS) {
-            store();
+            storedAt = tools.clock().millis();
+            slices.store();
         }
     }
 
-    /** Whether a set of streams has only come to light after the slice had settled beyond its start. */
-    private boolean hasPassedNewStreams(Slice slice, Sighting.Ready ready) {
-        return source != null
-                && !source.starts()
-                        .containsAll(ready.starts().headSet(slice.checkpoint().settled()));
+    private Generations.Decision decide(Sighting.Ready ready, Generations.Word word) {
+        Set<Long> reached = new HashSet<>();
+        slices.checkpoints().forEach(slice -> reached.add(slice.generation()));
+        announcer
+                .last()
+                .filter(last ->
+                        last.table().id().equals(ready.table().id()) && !Generation.isDropped(last.generation()))
+                .ifPresent(last -> reached.add(last.generation()));
+        boolean isAtRest = run != null && Generations.areAllDone(run.generation(), tools.share(), word);
+        Optional<String> gap =
+                gaps.find(slices.checkpoints(), ready, isAtRest, tools.clock().millis());
+        gap.ifPresent(cause -> LOG.warn("{} is resynced, since {}.", name, cause));
+        // If Kafka has no word of a table that has checkpoints, it has lost what was published, too.
+        boolean isUnheardOf = announcer.last().isEmpty() && word.reports().isEmpty();
+        boolean isWhole = slices.areComplete() && gap.isEmpty() && !isUnheardOf;
+        return Generations.decide(ready.table().id(), tools.share(), word, reached, isWhole);
     }
 
     /** So that the topic is there before the first write, and a refusal shows at once. */
@@ -156,69 +183,16 @@ final class Capture {
         }
     }
 
-    /** A slice that can goes on where it is, so that sinks stay current during a resync. */
-    private void join(Sighting.Ready ready, long next) {
-        long now = tools.clock().millis();
-        boolean hasSnapshot = tools.settings().wantsFirstSnapshot() || !Generation.isFirstOfItsRows(next);
-        long oldest =
-                ready.logTtl() == 0 ? 0 : now - ready.logTtl() + Math.max(ready.logTtl() / 10, LEAST_HEAD_START_MILLIS);
-        for (int index : tools.share().slices()) {
-            Slice slice = slices.get(index);
-            boolean goesOn = slice != null
-                    && !slice.hasLostWrites(ready)
-                    && !Generation.isReset(slice.checkpoint().generation(), next);
-            long floor = hasSnapshot ? now : oldest;
-            Checkpoint start = new Checkpoint(
-                    ready.table().id(),
-                    ready.logId(),
-                    ready.logTtl(),
-                    next,
-                    floor,
-                    floor,
-                    hasSnapshot,
-                    Share.range(index).after());
-            if (slice != null && goesOn) {
-                slice.update(start.settledAt(slice.checkpoint().settled())
-                        .withLogTtl(slice.checkpoint().logTtl()));
-            } else {
-                if (slice != null) {
-                    slice.close();
-                }
-                slices.put(index, new Slice(tools, index, start));
-            }
-        }
-    }
-
-    private void announce(TableDefinition table, long number, SnapshotStatus progress) {
-        ControlRecord.Status status = new ControlRecord.Status(tools.share().node(), table, number, progress);
-        if (!status.equals(announced)) {
-            announced = status;
-            tools.publisher().broadcast(status);
-            tools.outbox().afterAcknowledged(() -> acknowledged = number);
-        }
-    }
-
-    private void store() {
-        storedAt = tools.clock().millis();
-        for (Slice slice : slices.values()) {
-            Checkpoint checkpoint = slice.checkpoint();
-            tools.outbox().afterAcknowledged(() -> tools.publisher().store(name, slice.index(), checkpoint));
-        }
-    }
-
-    /**
-     * Starts one query, if any is due; the slices and the snapshot take turns. Kafka has a new generation before any
-     * change is sent under it: the reconciler counts on that when it asks for the next.
-     */
+    /** Starts one query, if any is due. The slices take turns with the snapshot and the sweep. */
     boolean maybeRead() {
-        if (source == null || snapshot == null || acknowledged != generation || !trouble.allowsTrying()) {
+        if (source == null || run == null || !announcer.isAcknowledged(run.generation()) || !trouble.allowsTrying()) {
             return false;
         }
-        List<Slice> all = List.copyOf(slices.values());
+        List<Slice> all = slices.all();
         for (int tries = 0; tries <= all.size(); tries++) {
             turn = (turn + 1) % (all.size() + 1);
             if (turn == all.size()
-                    ? snapshot.maybeRead(source, trouble)
+                    ? run.sweep().maybeRead(source, trouble) || run.snapshot().maybeRead(source, trouble)
                     : all.get(turn).maybeRead(source, trouble)) {
                 return true;
             }
@@ -226,9 +200,22 @@ final class Capture {
         return false;
     }
 
-    /** Every slice has been read up to this time. A table that is not captured holds nothing back. */
+    /** Every slice has been read once up to this time. */
     long head() {
-        return slices.values().stream().mapToLong(Slice::head).min().orElse(Long.MAX_VALUE);
+        return slices.least(Slice::head).orElse(Long.MAX_VALUE);
+    }
+
+    /**
+     * Every write that was acknowledged before this time is published, if it came within the re-scan window. A table whose
+     * stop is announced holds nothing back, and one whose state is not known yet holds back all.
+     */
+    long caughtUpTo() {
+        if (isStopped) {
+            return Long.MAX_VALUE;
+        }
+        return source == null
+                ? 0
+                : slices.least(slice -> slice.checkpoint().settled()).orElse(0);
     }
 
     boolean isStalled() {

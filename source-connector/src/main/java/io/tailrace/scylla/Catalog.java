@@ -2,39 +2,41 @@ package io.tailrace.scylla;
 
 import static java.util.Objects.requireNonNull;
 
-import com.datastax.oss.driver.api.core.cql.Row;
+import com.datastax.oss.driver.api.core.cql.SimpleStatement;
 import io.tailrace.core.CqlTypeParser;
 import io.tailrace.core.SetupException;
 import io.tailrace.core.TableDefinition;
 import io.tailrace.core.TableName;
-import io.tailrace.cql.ScyllaSchema;
-import java.nio.ByteBuffer;
+import io.tailrace.topic.CaptureStop;
 import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
-import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
-/** What ScyllaDB says of the listed tables: their definitions, CDC options and streams. Any thread may ask. */
+/** What ScyllaDB says of the listed tables: their definitions, options, truncations and streams. Any thread may ask. */
 final class Catalog {
-    private record Reading(
-            @Nullable UUID version, String cluster, boolean isScylla, Map<TableName, TableDefinition> tables) {}
+    /** What the tables of one look share. */
+    private record Look(
+            long at,
+            Map<TableName, TableDefinition> tables,
+            Map<UUID, Long> truncations,
+            Map<Streams, NavigableSet<Long>> starts) {}
 
     private final Cluster cluster;
+    private final Schema schema;
     private final ScyllaSettings settings;
     private final InstantSource clock;
     private final Streams vnodes;
     private final Map<UUID, Streams> tablets = new ConcurrentHashMap<>();
-    private volatile Reading schema = new Reading(null, "", false, Map.of());
 
     Catalog(Cluster cluster, ScyllaSettings settings, InstantSource clock) {
         this.cluster = cluster;
+        this.schema = new Schema(cluster, settings);
         this.settings = settings;
         this.clock = clock;
         this.vnodes = Streams.ofVnodes(cluster, metadata(settings, "system_distributed"));
@@ -50,89 +52,65 @@ final class Catalog {
         return new TableName(table.keyspace(), table.table() + "_scylla_cdc_log");
     }
 
-    String clusterName() {
-        return schema.cluster();
-    }
-
-    /** Whether the server is ScyllaDB itself, and so knows its additions to CQL. */
-    boolean isScylla() {
-        return schema.isScylla();
-    }
-
-    /** The tables of the listed keyspaces, as they are at this moment. */
-    Map<TableName, TableDefinition> tables() {
-        Row local = cluster.local("SELECT schema_version, cluster_name FROM system.local WHERE key = 'local'")
-                .get(0);
-        UUID version = local.getUuid(0);
-        synchronized (this) {
-            if (version == null || !version.equals(schema.version())) {
-                Set<String> keyspaces =
-                        settings.tables().stream().map(TableName::keyspace).collect(Collectors.toSet());
-                boolean isScylla = !cluster.local(
-                                "SELECT id FROM system_schema.tables WHERE keyspace_name = 'system_schema' AND table_name = 'scylla_tables'")
-                        .isEmpty();
-                schema = new Reading(
-                        version,
-                        String.valueOf(local.getString(1)),
-                        isScylla,
-                        ScyllaSchema.read(keyspaces, isScylla, cluster::local).stream()
-                                .collect(Collectors.toMap(TableDefinition::name, table -> table)));
-            }
-            return schema.tables();
-        }
-    }
-
-    /** The same table under its present definition. */
-    TableDefinition current(TableDefinition known) {
-        TableDefinition table = tables().get(known.name());
-        if (table == null || !table.id().equals(known.id())) {
-            throw new SetupException(known.name() + " was dropped while it was read.");
-        }
-        return table;
+    Schema schema() {
+        return schema;
     }
 
     Map<TableName, Sighting> look() {
-        long now = clock.millis();
-        Map<TableName, TableDefinition> tables = tables();
-        Map<Streams, NavigableSet<Long>> starts = new HashMap<>();
+        Look look = new Look(
+                clock.millis(),
+                schema.tables(),
+                NodeSurvey.truncations(cluster.onEachNode(NodeSurvey.truncationQuery(metadata(settings, "system")))),
+                new HashMap<>());
         Map<TableName, Sighting> sightings = new LinkedHashMap<>();
         for (TableName name : settings.tables()) {
-            TableDefinition table = tables.get(name);
             try {
-                sightings.put(
-                        name,
-                        table == null ? new Sighting.Missing() : look(table, tables.get(logOf(name)), starts, now));
+                sightings.put(name, look(name, look));
             } catch (SetupException e) {
-                sightings.put(name, new Sighting.Unknown(String.valueOf(e.getMessage())));
+                sightings.put(name, new Sighting.Unknown(e));
             }
         }
         tablets.keySet()
-                .retainAll(tables.values().stream().map(TableDefinition::id).collect(Collectors.toSet()));
+                .retainAll(
+                        look.tables().values().stream().map(TableDefinition::id).collect(Collectors.toSet()));
         return sightings;
     }
 
-    private Sighting look(
-            TableDefinition table, @Nullable TableDefinition log, Map<Streams, NavigableSet<Long>> starts, long now) {
-        TableName name = table.name();
+    /** Throws unless the user may read the table, its log and its streams. */
+    void requireReadable(Sighting.Ready ready) {
+        ready.streams().of(ready.starts().last(), 0);
+        for (TableName table : List.of(ready.table().name(), logOf(ready.table().name()))) {
+            cluster.page(SimpleStatement.newInstance(NodeSurvey.existenceQuery(table)), 1, null);
+        }
+    }
+
+    private Sighting look(TableName name, Look look) {
+        TableDefinition table = look.tables().get(name);
+        if (table == null) {
+            schema.requireAbsent(name);
+            return new Sighting.Missing();
+        }
         if (table.unsupported().isPresent()) {
             return new Sighting.Refused(
                     table,
-                    name + " has a column of a custom type, or one that nests more than " + CqlTypeParser.MAX_DEPTH
-                            + " deep, which Tailrace cannot read. Take it off " + ScyllaSettings.TABLES + ".");
+                    new CaptureStop(
+                            CaptureStop.Kind.IMPOSSIBLE,
+                            name + " has a column of a custom type, or one that nests more than "
+                                    + CqlTypeParser.MAX_DEPTH + " deep, which Tailrace cannot read. Take it off "
+                                    + ScyllaSettings.TABLES + "."));
         }
-        List<Row> rows = cluster.local(
-                "SELECT extensions, default_time_to_live FROM " + metadata(settings, "system_schema")
-                        + ".tables WHERE keyspace_name = ? AND table_name = ?",
-                name.keyspace(),
-                name.table());
-        CdcOptions options = CdcOptions.parse(
-                rows.isEmpty() || log == null
-                        ? null
-                        : requireNonNull(rows.get(0).getMap(0, String.class, ByteBuffer.class))
-                                .get("cdc"));
-        String problem = options.problem(name, settings.timing().rescan());
+        TableOptions options = TableOptions.read(cluster, metadata(settings, "system_schema"), name)
+                .orElseThrow(() -> schema.doubt(name));
+        CdcOptions cdc = options.cdc();
+        TableDefinition log = look.tables().get(logOf(name));
+        if (cdc.enabled() && log == null) {
+            throw schema.doubt(logOf(name));
+        }
+        String problem = cdc.problem(name, settings.timing().rescan());
         if (problem != null) {
-            return new Sighting.Refused(table, problem);
+            return new Sighting.Refused(
+                    table,
+                    new CaptureStop(cdc.enabled() ? CaptureStop.Kind.IMPOSSIBLE : CaptureStop.Kind.OFF, problem));
         }
         UUID logId = requireNonNull(log).id();
         Streams streams = hasTablets(name.keyspace())
@@ -141,11 +119,15 @@ final class Catalog {
         return new Sighting.Ready(
                 table,
                 logId,
-                options.ttlSeconds() * 1000,
-                rows.get(0).getInt(1),
+                cdc.ttlSeconds() * 1000,
+                options.defaultTtl(),
+                options.others(),
+                Math.max(
+                        look.truncations().getOrDefault(table.id(), 0L),
+                        look.truncations().getOrDefault(logId, 0L)),
                 streams,
-                starts.computeIfAbsent(streams, Streams::starts),
-                now);
+                look.starts().computeIfAbsent(streams, Streams::starts),
+                look.at());
     }
 
     /** Releases from before tablets lack the column. */

@@ -1,9 +1,5 @@
 package io.tailrace.scylla;
 
-import io.tailrace.core.SetupException;
-import io.tailrace.core.TableName;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.UUID;
 
 /**
@@ -22,81 +18,46 @@ record Checkpoint(
         long floor,
         long settled,
         boolean hasSnapshot,
-        long scanned) {
-    private static final int VERSION = 1;
+        long scanned,
+        Vigil vigil) {
     /** ScyllaDB takes a timestamp this far ahead of its clock, and the log's TTL runs by the clock. */
-    private static final long FUTURE_MILLIS = 5_000;
+    static final long FUTURE_MILLIS = 5_000;
+    /** The oldest writes of a log are about to expire: a start there would count as a loss at once. */
+    private static final long LEAST_HEAD_START_MILLIS = 30_000;
 
-    static Map<String, Object> partition(TableName table, int slice) {
-        // Connect looks a partition up by its bytes, so the order is fixed.
-        return new TreeMap<>(Map.of("table", table.toString(), "slice", Integer.toString(slice)));
-    }
-
-    /** @throws SetupException if it is malformed, or of a later release */
-    static Checkpoint of(Map<String, ?> offset) {
-        try {
-            if (number(offset, "version") > VERSION) {
-                throw new SetupException("This connector's offsets have version " + number(offset, "version")
-                        + ", and this release knows only " + VERSION + ". Upgrade Tailrace here.");
-            }
-            return new Checkpoint(
-                    UUID.fromString(text(offset, "table_id")),
-                    UUID.fromString(text(offset, "log_id")),
-                    number(offset, "log_ttl_ms"),
-                    number(offset, "generation"),
-                    number(offset, "floor_ms"),
-                    number(offset, "settled_ms"),
-                    offset.get("scanned_token") != null,
-                    offset.get("scanned_token") == null ? 0 : number(offset, "scanned_token"));
-        } catch (IllegalArgumentException e) {
-            throw new SetupException(
-                    "An offset is malformed (" + e.getMessage()
-                            + "). Correct it, or delete it: its table is then resynced.",
-                    e);
-        }
-    }
-
-    private static String text(Map<String, ?> offset, String name) {
-        Object value = offset.get(name);
-        if (value == null) {
-            throw new IllegalArgumentException("it has no " + name);
-        }
-        return value.toString();
-    }
-
-    private static long number(Map<String, ?> offset, String name) {
-        return Long.parseLong(text(offset, name));
-    }
-
-    Map<String, Object> toOffset() {
-        Map<String, Object> offset = new TreeMap<>(Map.of(
-                "version",
-                VERSION,
-                "table_id",
-                tableId.toString(),
-                "log_id",
-                logId.toString(),
-                "log_ttl_ms",
-                logTtl,
-                "generation",
+    /** @param wantsSnapshot if not, it starts with the oldest part of the log, unless that has writes which were truncated */
+    static Checkpoint begin(Sighting.Ready source, long generation, int slice, boolean wantsSnapshot, long now) {
+        long ttl = source.logTtl();
+        long oldest = ttl == 0 ? 0 : now - ttl + Math.max(ttl / 10, LEAST_HEAD_START_MILLIS);
+        long afterTruncated = source.truncatedAt() == 0 ? 0 : Math.min(source.truncatedAt(), now) + FUTURE_MILLIS;
+        boolean hasSnapshot = wantsSnapshot || afterTruncated > oldest;
+        return new Checkpoint(
+                source.table().id(),
+                source.logId(),
+                ttl,
                 generation,
-                "floor_ms",
-                floor,
-                "settled_ms",
-                settled));
-        if (hasSnapshot) {
-            // As text, since JSON tools round numbers of this size.
-            offset.put("scanned_token", Long.toString(scanned));
-        }
-        return offset;
+                hasSnapshot ? Math.max(now, afterTruncated) : oldest,
+                hasSnapshot ? now : oldest,
+                hasSnapshot,
+                Share.range(slice).after(),
+                new Vigil(source.truncatedAt(), source.table().definedAt(), now, false));
     }
 
     Checkpoint settledAt(long time) {
-        return new Checkpoint(tableId, logId, logTtl, generation, floor, time, hasSnapshot, scanned);
+        return new Checkpoint(tableId, logId, logTtl, generation, floor, time, hasSnapshot, scanned, vigil);
     }
 
     Checkpoint withLogTtl(long ttl) {
-        return new Checkpoint(tableId, logId, ttl, generation, floor, settled, hasSnapshot, scanned);
+        return new Checkpoint(tableId, logId, ttl, generation, floor, settled, hasSnapshot, scanned, vigil);
+    }
+
+    Checkpoint with(Vigil next) {
+        return new Checkpoint(tableId, logId, logTtl, generation, floor, settled, hasSnapshot, scanned, next);
+    }
+
+    /** Whether writes that it has not read may be gone from the log. */
+    boolean hasLostWrites(Sighting.Ready source, long now) {
+        return !logId.equals(source.logId()) || hasExpired(source.logTtl(), now);
     }
 
     /** Whether unread writes may have expired. A row keeps the TTL that it was logged with, whatever the table has now. */
@@ -110,7 +71,7 @@ record Checkpoint(
     }
 
     Checkpoint scannedTo(long token) {
-        return new Checkpoint(tableId, logId, logTtl, generation, floor, settled, hasSnapshot, token);
+        return new Checkpoint(tableId, logId, logTtl, generation, floor, settled, hasSnapshot, token, vigil);
     }
 
     /** The generation of a write. One from before the floor only reaches the rows that sinks have until the resync ends. */

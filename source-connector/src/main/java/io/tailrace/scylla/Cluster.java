@@ -1,54 +1,47 @@
 package io.tailrace.scylla;
 
-import static java.util.Objects.requireNonNull;
-
-import com.datastax.oss.driver.api.core.AllNodesFailedException;
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.CqlIdentifier;
-import com.datastax.oss.driver.api.core.CqlSession;
-import com.datastax.oss.driver.api.core.CqlSessionBuilder;
 import com.datastax.oss.driver.api.core.DriverException;
-import com.datastax.oss.driver.api.core.auth.AuthenticationException;
-import com.datastax.oss.driver.api.core.config.DefaultDriverOption;
-import com.datastax.oss.driver.api.core.config.DriverConfigLoader;
-import com.datastax.oss.driver.api.core.cql.ColumnDefinitions;
-import com.datastax.oss.driver.api.core.cql.ResultSet;
+import com.datastax.oss.driver.api.core.cql.AsyncResultSet;
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.cql.SimpleStatement;
+import com.datastax.oss.driver.api.core.loadbalancing.NodeDistance;
 import com.datastax.oss.driver.api.core.metadata.Node;
-import com.datastax.oss.driver.api.core.servererrors.UnauthorizedException;
-import com.datastax.oss.driver.api.core.ssl.ProgrammaticSslEngineFactory;
-import io.tailrace.config.PipelineSettings;
 import io.tailrace.core.ByteString;
 import io.tailrace.core.SetupException;
 import io.tailrace.core.TableName;
-import java.net.InetSocketAddress;
+import io.tailrace.cql.Pages;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
+import java.util.Optional;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The connection to ScyllaDB, made on first use. Any thread may query. Failures are {@link SetupException}s. */
+/**
+ * Queries to ScyllaDB, from any thread. Failures are {@link SetupException}s. No empty page ends a read, and no statement
+ * is prepared, so each answer has today's columns.
+ */
 final class Cluster implements AutoCloseable {
-    /** @param next where the following page starts; null after the last */
-    record Page(
-            List<Row> rows,
-            ColumnDefinitions columns,
-            @Nullable ByteBuffer next) {}
+    /** @param next where the following page starts; null after the last, and only then */
+    record Page(List<Row> rows, @Nullable ByteBuffer next) {}
 
-    private static final Duration TIMEOUT = Duration.ofSeconds(15);
+    /** One node that hangs must not hold up what the others say. */
+    private static final Duration NODE_TIMEOUT = Duration.ofSeconds(5);
 
     private final ScyllaSettings settings;
     private final SourceMetrics metrics;
-    private volatile @Nullable CqlSession session;
+    private final Connection connection;
     private volatile @Nullable Node witness;
-    private volatile boolean closed;
 
     Cluster(ScyllaSettings settings, SourceMetrics metrics) {
         this.settings = settings;
         this.metrics = metrics;
+        this.connection = new Connection(settings);
     }
 
     static String quote(String name) {
@@ -64,176 +57,95 @@ final class Cluster implements AutoCloseable {
         return value == null ? null : ByteString.read(value.duplicate(), value.remaining());
     }
 
-    /** One page of a user's table or its log. No statement is prepared, so each answer has today's columns. */
+    /** One page of a user's table or its log. */
     Page page(SimpleStatement statement, int size, @Nullable ByteBuffer from) {
-        return run(
-                statement
-                        .setConsistencyLevel(settings.consistency())
-                        .setPageSize(size)
-                        .setPagingState(from == null ? null : from.duplicate()),
-                result -> {
-                    List<Row> rows = new ArrayList<>();
-                    for (int left = result.getAvailableWithoutFetching(); left > 0; left--) {
-                        rows.add(requireNonNull(result.one()));
-                    }
-                    return new Page(
-                            rows,
-                            result.getColumnDefinitions(),
-                            result.getExecutionInfo().getPagingState());
-                });
+        AsyncResultSet answer = await(send(statement
+                .setConsistencyLevel(settings.consistency())
+                .setPageSize(size)
+                .setPagingState(from == null ? null : from.duplicate())));
+        List<Row> rows = new ArrayList<>();
+        answer.currentPage().forEach(rows::add);
+        return new Page(rows, answer.getExecutionInfo().getPagingState());
+    }
+
+    /** A few rows of a user's table or its log. */
+    List<Row> all(SimpleStatement statement) {
+        return await(Pages.all(send(statement.setConsistencyLevel(settings.consistency()))));
+    }
+
+    Optional<Row> first(SimpleStatement statement) {
+        return await(Pages.first(send(statement.setConsistencyLevel(settings.consistency()))));
     }
 
     /** From a system table that is spread over the nodes. Its replication factor can exceed a lone node. */
     List<Row> distributed(String cql, Object... values) {
-        ConsistencyLevel level =
-                session().getMetadata().getNodes().size() == 1 ? ConsistencyLevel.ONE : ConsistencyLevel.QUORUM;
-        return run(SimpleStatement.newInstance(cql, values).setConsistencyLevel(level), ResultSet::all);
+        ConsistencyLevel level = connection.session().getMetadata().getNodes().size() == 1
+                ? ConsistencyLevel.ONE
+                : ConsistencyLevel.QUORUM;
+        return await(Pages.all(send(SimpleStatement.newInstance(cql, values).setConsistencyLevel(level))));
     }
 
     /** From a system table that each node has for itself. It is the same node until that fails, so the schema never steps back. */
     List<Row> local(String cql, Object... values) {
+        return local(SimpleStatement.newInstance(cql, values));
+    }
+
+    /** The same, in one piece. */
+    List<Row> localUnpaged(String cql, Object... values) {
+        return local(SimpleStatement.newInstance(cql, values).setExecutionProfileName(Connection.UNPAGED));
+    }
+
+    private List<Row> local(SimpleStatement statement) {
         try {
-            return run(
-                    SimpleStatement.newInstance(cql, values)
-                            .setConsistencyLevel(ConsistencyLevel.ONE)
-                            .setNode(witness),
-                    result -> {
-                        witness = result.getExecutionInfo().getCoordinator();
-                        return result.all();
-                    });
+            return await(Pages.all(
+                    send(statement.setConsistencyLevel(ConsistencyLevel.ONE).setNode(witness))
+                            .thenApply(answer -> {
+                                witness = answer.getExecutionInfo().getCoordinator();
+                                return answer;
+                            })));
         } catch (SetupException e) {
             witness = null;
             throw e;
         }
     }
 
-    private <T> T run(SimpleStatement statement, Function<ResultSet, T> reader) {
-        CqlSession connected = session();
+    /** Asks all nodes of the datacenter at once. Each element waits for one node's answer, or throws its failure. */
+    List<Supplier<List<Row>>> onEachNode(String cql) {
+        SimpleStatement statement = SimpleStatement.newInstance(cql)
+                .setConsistencyLevel(ConsistencyLevel.ONE)
+                .setTimeout(NODE_TIMEOUT);
+        List<Supplier<List<Row>>> answers = new ArrayList<>();
+        for (Node node : connection.session().getMetadata().getNodes().values()) {
+            if (node.getDistance() != NodeDistance.IGNORED) {
+                CompletionStage<List<Row>> answer = Pages.all(send(statement.setNode(node)));
+                answers.add(() -> await(answer));
+            }
+        }
+        return answers;
+    }
+
+    private CompletionStage<AsyncResultSet> send(SimpleStatement statement) {
         metrics.queries.incrementAndGet();
+        return connection.session().executeAsync(statement);
+    }
+
+    private <T> T await(CompletionStage<T> answer) {
         try {
-            return reader.apply(connected.execute(statement));
-        } catch (DriverException e) {
-            metrics.failedQueries.incrementAndGet();
-            throw explain(e);
-        }
-    }
-
-    private synchronized CqlSession session() {
-        CqlSession connected = session;
-        if (connected == null) {
-            try {
-                connected = builder().build();
-            } catch (DriverException e) {
-                throw explain(e);
-            } catch (IllegalStateException e) {
-                throw new SetupException(
-                        "Set " + ScyllaSettings.DATACENTER + ", or list the nodes of one datacenter (" + e.getMessage()
-                                + ").",
-                        e);
+            return answer.toCompletableFuture().get();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new SetupException("The task is stopping.", e);
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof DriverException failure) {
+                metrics.failedQueries.incrementAndGet();
+                throw Connection.explain(failure);
             }
-            if (!closed) {
-                requireDatacenter(connected);
-            }
-            session = connected;
-            if (closed) {
-                close();
-            }
-        }
-        return connected;
-    }
-
-    private void requireDatacenter(CqlSession connected) {
-        PipelineSettings values = settings.values();
-        List<String> known = connected.getMetadata().getNodes().values().stream()
-                .map(node -> String.valueOf(node.getDatacenter()))
-                .distinct()
-                .sorted()
-                .toList();
-        if (values.has(ScyllaSettings.DATACENTER) && !known.contains(values.string(ScyllaSettings.DATACENTER))) {
-            connected.forceCloseAsync();
-            throw values.problem(
-                    ScyllaSettings.DATACENTER, "must be one of the cluster's: " + String.join(", ", known) + ".");
+            throw new IllegalStateException("The driver failed", e);
         }
     }
 
-    private CqlSessionBuilder builder() {
-        PipelineSettings values = settings.values();
-        ClassLoader plugin = Cluster.class.getClassLoader();
-        CqlSessionBuilder builder = CqlSession.builder()
-                .withClassLoader(plugin)
-                .withApplicationName("tailrace")
-                .addContactPoints(resolved())
-                .withConfigLoader(DriverConfigLoader.programmaticBuilder(plugin)
-                        // ScyllaDB speaks no later version.
-                        .withString(DefaultDriverOption.PROTOCOL_VERSION, "V4")
-                        .withString(DefaultDriverOption.LOAD_BALANCING_POLICY_CLASS, "DcInferringLoadBalancingPolicy")
-                        .withString(DefaultDriverOption.TIMESTAMP_GENERATOR_CLASS, "ServerSideTimestampGenerator")
-                        .withBoolean(DefaultDriverOption.REQUEST_DEFAULT_IDEMPOTENCE, true)
-                        .withBoolean(DefaultDriverOption.REQUEST_LOG_WARNINGS, false)
-                        .withBoolean(DefaultDriverOption.METADATA_SCHEMA_ENABLED, false)
-                        .withBoolean(DefaultDriverOption.METADATA_TOKEN_MAP_ENABLED, false)
-                        .withDuration(DefaultDriverOption.REQUEST_TIMEOUT, TIMEOUT)
-                        .withDuration(DefaultDriverOption.CONNECTION_INIT_QUERY_TIMEOUT, TIMEOUT)
-                        .withDuration(DefaultDriverOption.CONTROL_CONNECTION_TIMEOUT, TIMEOUT)
-                        .withDuration(DefaultDriverOption.RECONNECTION_MAX_DELAY, Duration.ofSeconds(5))
-                        .withBoolean(DefaultDriverOption.NETTY_DAEMON, true)
-                        .withInt(DefaultDriverOption.NETTY_IO_SIZE, 2)
-                        .withInt(DefaultDriverOption.NETTY_IO_SHUTDOWN_QUIET_PERIOD, 0)
-                        .withInt(DefaultDriverOption.NETTY_ADMIN_SHUTDOWN_QUIET_PERIOD, 0)
-                        .build());
-        if (values.has(ScyllaSettings.DATACENTER)) {
-            builder.withLocalDatacenter(values.string(ScyllaSettings.DATACENTER));
-        }
-        if (values.has(ScyllaSettings.USER)) {
-            builder.withAuthCredentials(values.string(ScyllaSettings.USER), values.secret(ScyllaSettings.SECRET));
-        }
-        if (values.bool(ScyllaSettings.TLS)) {
-            builder.withSslEngineFactory(
-                    new ProgrammaticSslEngineFactory(settings.tls(), null, values.bool(ScyllaSettings.CHECK_HOST)));
-        }
-        return builder;
-    }
-
-    private List<InetSocketAddress> resolved() {
-        List<InetSocketAddress> found = settings.addresses().stream()
-                .map(address -> new InetSocketAddress(address.getHostString(), address.getPort()))
-                .filter(address -> !address.isUnresolved())
-                .toList();
-        if (found.isEmpty()) {
-            throw settings.values().problem(ScyllaSettings.ADDRESSES, "names no known host. Correct it.");
-        }
-        return found;
-    }
-
-    private static SetupException explain(DriverException failure) {
-        if (failure instanceof UnauthorizedException) {
-            return new SetupException(
-                    "ScyllaDB refuses a query (" + failure.getMessage() + "). Grant that right to "
-                            + ScyllaSettings.USER + ".",
-                    failure);
-        }
-        if (failure instanceof AllNodesFailedException all) {
-            List<Throwable> causes =
-                    all.getAllErrors().values().stream().flatMap(List::stream).toList();
-            return new SetupException(
-                    causes.stream().anyMatch(AuthenticationException.class::isInstance)
-                            ? "ScyllaDB refuses the login. Check " + ScyllaSettings.USER + " and "
-                                    + ScyllaSettings.SECRET + "."
-                            : "ScyllaDB does not answer (" + (causes.isEmpty() ? all : causes.get(0)).getMessage()
-                                    + "). Start its nodes, or check " + ScyllaSettings.ADDRESSES
-                                    + " and the scylla.ssl.* settings.",
-                    failure);
-        }
-        return new SetupException("A query to ScyllaDB failed: " + failure.getMessage(), failure);
-    }
-
-    /** It does not wait for a connection that is being made: that one closes itself. */
     @Override
     public void close() {
-        closed = true;
-        CqlSession connected = session;
-        if (connected != null) {
-            connected.forceCloseAsync();
-        }
+        connection.close();
     }
 }

@@ -7,13 +7,15 @@ import io.tailrace.topic.ControlRecord;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /**
  * The rule for a table's generation, from the control topic and one task's checkpoints.
  *
  * <p>A generation is whole if its snapshot and its part of the log leave no gap between them. Each task sets its floor
  * in the log, then announces the generation; no task scans until all have announced, and late writes from before the
- * floors have arrived. A task that cannot go on from its floor therefore needs a generation that it has never announced.
+ * floors have arrived. A task that cannot go on from its floor therefore needs a generation that it has never announced,
+ * and so does one that has announced a stop.
  */
 final class Generations {
     /** @param isResumed whether the checkpoints hold as they are */
@@ -41,6 +43,7 @@ final class Generations {
         long predecessor = Generation.NONE;
         long highest = word.requested();
         long begun = reached.stream().max(Long::compare).orElse(Generation.NONE);
+        long stopped = Generation.NONE;
         Set<UUID> peers = share.peers();
         for (Map.Entry<UUID, ControlLog.Report> each : word.reports().entrySet()) {
             ControlLog.Report report = each.getValue();
@@ -51,13 +54,22 @@ final class Generations {
             } else {
                 // This task, or one that may have had its slices under another split.
                 begun = Math.max(begun, report.generation());
+                stopped = Math.max(stopped, report.stop() == null ? Generation.NONE : report.generation());
             }
         }
         highest = Math.max(Math.max(highest, begun), Generation.afterReset(predecessor));
-        if (isWhole && reached.equals(Set.of(highest))) {
+        if (isWhole && stopped < highest && reached.equals(Set.of(highest))) {
             return new Decision(highest, true);
         }
         return new Decision(begun == highest ? highest + 1 : highest, false);
+    }
+
+    static boolean areAllDone(long generation, Share share, Word word) {
+        return Stream.concat(Stream.of(share.node()), share.peers().stream())
+                .map(word.reports()::get)
+                .allMatch(report -> report != null
+                        && report.generation() == generation
+                        && report.snapshot().isDone());
     }
 
     static boolean havePeersJoined(long generation, Share share, Word word) {

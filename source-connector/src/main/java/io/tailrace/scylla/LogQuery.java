@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one page of one slice's window, off the task's thread. It changes nothing, so a failed one is simply run again. */
 record LogQuery(Tools tools, Sighting.Ready source, int slice, Cursor cursor) {
-    /** ScyllaDB's default limit on the partitions of one query. */
-    private static final int STREAMS_PER_QUERY = 100;
+    /** ScyllaDB's default limit on the partitions, and on the clustering keys, that one query names. */
+    static final int KEYS_PER_QUERY = 100;
 
     /**
      * A place in a window.
@@ -53,7 +53,7 @@ record LogQuery(Tools tools, Sighting.Ready source, int slice, Cursor cursor) {
         if (streams.isEmpty()) {
             return new Result(source.table(), List.of(), cursor, true);
         }
-        int end = Math.min(streams.size(), cursor.stream() + STREAMS_PER_QUERY);
+        int end = Math.min(streams.size(), cursor.stream() + KEYS_PER_QUERY);
         Cluster.Page page =
                 tools.cluster().page(select(streams.subList(cursor.stream(), end)), tools.fetchSize(), cursor.page());
         List<LogRow> rows = new ArrayList<>();
@@ -67,11 +67,16 @@ record LogQuery(Tools tools, Sighting.Ready source, int slice, Cursor cursor) {
                 && rows.get(rows.size() - 1).opensRange();
         LogRow opened = endsInRange ? rows.remove(rows.size() - 1) : null;
         Cursor next = new Cursor(window, page.next() == null ? end : cursor.stream(), page.next(), opened, isEmpty);
-        // The definition is asked for after the rows, so it is no older than they are.
-        TableDefinition table =
-                rows.isEmpty() ? source.table() : tools.catalog().current(source.table());
-        requireKnown(rows, table);
+        TableDefinition table = definitionOf(rows, source, tools);
         return new Result(table, new LogDecoder(table).decode(rows), next, next.stream() == streams.size());
+    }
+
+    /** It is asked for after the rows, so it is no older than they are. */
+    static TableDefinition definitionOf(List<LogRow> rows, Sighting.Ready source, Tools tools) {
+        TableDefinition table =
+                rows.isEmpty() ? source.table() : tools.catalog().schema().current(source.table());
+        requireKnown(rows, table);
+        return table;
     }
 
     private SimpleStatement select(List<ByteBuffer> streams) {
@@ -85,7 +90,7 @@ record LogQuery(Tools tools, Sighting.Ready source, int slice, Cursor cursor) {
                 Instant.ofEpochMilli(cursor.window().until()));
     }
 
-    private static LogRow toLogRow(Row row) {
+    static LogRow toLogRow(Row row) {
         Map<String, ByteString> columns = new HashMap<>();
         for (int i = 0; i < row.size(); i++) {
             ByteString value = Cluster.bytes(row, i);

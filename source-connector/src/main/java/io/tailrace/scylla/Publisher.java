@@ -4,13 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import io.tailrace.config.PipelineSettings;
 import io.tailrace.core.Change;
+import io.tailrace.core.SetupException;
 import io.tailrace.core.TableDefinition;
 import io.tailrace.core.TableName;
 import io.tailrace.core.UnknownFieldException;
 import io.tailrace.event.ChangeWriter;
 import io.tailrace.event.Encoded;
 import io.tailrace.event.Origin;
+import io.tailrace.registry.RegistryUnavailableException;
+import io.tailrace.registry.SchemaRejectedException;
 import io.tailrace.topic.ControlRecord;
+import io.tailrace.topic.KafkaUnavailableException;
 import io.tailrace.topic.ParkedChange;
 import io.tailrace.topic.Partitioner;
 import io.tailrace.topic.Topics;
@@ -45,14 +49,26 @@ final class Publisher {
     /** Makes the topic and registers the schemas when a definition is new. It throws if Kafka or the registry will not. */
     void prepare(TableDefinition table) {
         Route route = routes.get(table.name());
-        if (route == null || !route.table().equals(table)) {
+        if (route != null && route.table().equals(table)) {
+            return;
+        }
+        try {
             String topic = topics.ensureChangeTopic(
                     table.name().keyspace(), table.name().table());
             routes.put(
                     table.name(),
                     new Route(
                             table, topic, new ChangeWriter(settings.registry(), settings.topicPrefix(), topic, table)));
+        } catch (KafkaUnavailableException | RegistryUnavailableException e) {
+            throw e;
+        } catch (SetupException | SchemaRejectedException e) {
+            throw new RefusedException(String.valueOf(e.getMessage()), e);
         }
+    }
+
+    /** Its topic and subjects may be deleted while it is not captured. */
+    void forget(TableName table) {
+        routes.remove(table);
     }
 
     /** Sends a change under the definition last prepared. The place names it for good, without its values. */
@@ -103,11 +119,13 @@ final class Publisher {
 
     void store(TableName table, int slice, @Nullable Checkpoint checkpoint) {
         outbox.store(
-                topics.names(), Checkpoint.partition(table, slice), checkpoint == null ? null : checkpoint.toOffset());
+                topics.names(),
+                StoredOffset.partition(table, slice),
+                checkpoint == null ? null : StoredOffset.of(checkpoint));
     }
 
     /** Asks Kafka where each partition of the table's topic ends. */
     List<Long> ends(TableName table) {
-        return topics.offsets().ends(topics.names().changes(table.keyspace(), table.table()));
+        return topics.offsets().ends(requireNonNull(routes.get(table)).topic());
     }
 }

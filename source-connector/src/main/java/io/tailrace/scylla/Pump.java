@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tailrace.config.PipelineSettings;
 import io.tailrace.core.TableName;
 import io.tailrace.cql.Throttle;
+import io.tailrace.topic.CaptureStop;
 import io.tailrace.topic.ControlLog;
 import io.tailrace.topic.ControlRecord;
 import io.tailrace.topic.Topics;
@@ -16,6 +17,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.ToLongFunction;
 import org.apache.kafka.connect.storage.OffsetStorageReader;
 
 /** One task's work. Only queries run on other threads; all state is changed on the thread that polls. */
@@ -29,6 +31,7 @@ final class Pump implements AutoCloseable {
     private final ControlLog control;
     private final Trouble trouble;
     private final Map<TableName, Capture> captures = new LinkedHashMap<>();
+    private final Map<TableName, Announcer> unlisted = new HashMap<>();
     private final Deque<Capture> turns = new ArrayDeque<>();
     private boolean isLooking;
     private boolean hasReviewed;
@@ -74,13 +77,13 @@ final class Pump implements AutoCloseable {
 
     private static Map<Integer, Checkpoint> checkpoints(OffsetStorageReader offsets, TableName table, Share share) {
         Map<Map<String, Object>, Map<String, Object>> found = offsets.offsets(share.slices().stream()
-                .map(slice -> Checkpoint.partition(table, slice))
+                .map(slice -> StoredOffset.partition(table, slice))
                 .toList());
         Map<Integer, Checkpoint> checkpoints = new HashMap<>();
         for (int slice : share.slices()) {
-            Map<String, Object> offset = found.get(Checkpoint.partition(table, slice));
+            Map<String, Object> offset = found.get(StoredOffset.partition(table, slice));
             if (offset != null) {
-                checkpoints.put(slice, Checkpoint.of(offset));
+                checkpoints.put(slice, StoredOffset.read(offset));
             }
         }
         return checkpoints;
@@ -117,20 +120,29 @@ final class Pump implements AutoCloseable {
         isLooking = false;
         control.poll(CONTROL_WAIT);
         captures.forEach((table, capture) -> capture.review(requireNonNull(sightings.get(table)), control));
+        control.tables().stream().filter(table -> !captures.containsKey(table)).forEach(this::stopUnlisted);
         hasReviewed = true;
     }
 
+    private void stopUnlisted(TableName table) {
+        if (control.reports(table).keySet().stream().anyMatch(tools.share()::isKin)) {
+            unlisted.computeIfAbsent(table, name -> new Announcer(tools, name))
+                    .stop(
+                            new CaptureStop(CaptureStop.Kind.OFF, table + " is not in " + ScyllaSettings.TABLES + "."),
+                            null,
+                            control);
+        }
+    }
+
     private void beat() {
-        long head = captures.values().stream()
-                .mapToLong(Capture::head)
-                .reduce(tools.clock().millis(), Math::min);
-        long caughtUpTo = hasReviewed ? head : 0;
+        long head = least(Capture::head);
+        long caughtUpTo = least(Capture::caughtUpTo);
         tools.metrics()
                 .stalledTables
                 .set(captures.values().stream().filter(Capture::isStalled).count());
         tools.outbox().afterAcknowledged(() -> {
-            if (caughtUpTo != 0) {
-                tools.metrics().caughtUpTo.set(caughtUpTo);
+            if (head != 0) {
+                tools.metrics().caughtUpTo.set(head);
             }
             tools.publisher()
                     .broadcast(new ControlRecord.Heartbeat(
@@ -139,6 +151,14 @@ final class Pump implements AutoCloseable {
                             caughtUpTo,
                             tools.share().peers()));
         });
+    }
+
+    private long least(ToLongFunction<Capture> time) {
+        return hasReviewed
+                ? captures.values().stream()
+                        .mapToLong(time)
+                        .reduce(tools.clock().millis(), Math::min)
+                : 0;
     }
 
     @Override

@@ -10,6 +10,7 @@ import io.tailrace.core.Elements;
 import io.tailrace.core.Row;
 import io.tailrace.core.TableDefinition;
 import io.tailrace.scylla.log.Cells;
+import io.tailrace.scylla.log.Entry;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -31,11 +32,27 @@ import java.util.stream.Collectors;
  * @param defaultTtl for what is left of a list after a removal, which has no TTL of its own
  */
 record ReadBack(Cluster cluster, TableDefinition table, int defaultTtl) {
+    Entry of(Entry entry) {
+        return complete(entry, entry.row().cells(), false);
+    }
+
+    /** A late write's list must outrank those that were published in the meantime, up to the slice's head. */
+    Entry ofLate(Entry entry, long head) {
+        Cells own = entry.row().cells();
+        return complete(entry, new Cells(head * 1000 - 1, own.ttl(), own.expiry()), true);
+    }
+
+    private Entry complete(Entry entry, Cells cells, boolean isLate) {
+        return entry instanceof Entry.Decoded decoded && decoded.change() instanceof Change.RowChange write
+                ? new Entry.Decoded(entry.row(), complete(write, cells, isLate))
+                : entry;
+    }
+
     /**
      * @param cells for the lists that are read
      * @param isLate whether newer writes have overtaken it, so that even an overwrite does not tell the outcome
      */
-    Change.RowChange complete(Change.RowChange write, Cells cells, boolean isLate) {
+    private Change.RowChange complete(Change.RowChange write, Cells cells, boolean isLate) {
         List<ByteString> key = new ArrayList<>(write.key().components());
         Row statics = withLists(write.statics(), key, cells, isLate);
         if (write.clustering() == null) {
@@ -80,13 +97,6 @@ record ReadBack(Cluster cluster, TableDefinition table, int defaultTtl) {
                 "SELECT " + Cluster.quote(column.name()) + " FROM " + Cluster.quote(table.name()) + " WHERE " + where
                         + " LIMIT 1",
                 key.stream().map(ByteString::buffer).toArray());
-        Cluster.Page page = cluster.page(select, 1, null);
-        // ScyllaDB ends a page early among many tombstones.
-        while (page.rows().isEmpty() && page.next() != null) {
-            page = cluster.page(select, 1, page.next());
-        }
-        return page.rows().stream()
-                .findFirst()
-                .map(row -> Objects.requireNonNullElse(Cluster.bytes(row, 0), ByteString.EMPTY));
+        return cluster.first(select).map(row -> Objects.requireNonNullElse(Cluster.bytes(row, 0), ByteString.EMPTY));
     }
 }

@@ -56,7 +56,7 @@ public final class ScyllaSourceConnector extends SourceConnector {
     /** Refuses an offset that no task could read. */
     @Override
     public boolean alterOffsets(Map<String, String> config, Map<Map<String, ?>, Map<String, ?>> offsets) {
-        offsets.values().stream().filter(Objects::nonNull).forEach(Checkpoint::of);
+        offsets.values().stream().filter(Objects::nonNull).forEach(StoredOffset::read);
         return true;
     }
 

@@ -1,22 +1,29 @@
 package io.tailrace.scylla;
 
+import io.tailrace.core.ByteString;
+import io.tailrace.core.SetupException;
 import io.tailrace.core.TableDefinition;
+import io.tailrace.topic.CaptureStop;
+import java.util.Map;
 import java.util.NavigableSet;
 import java.util.UUID;
 
 /** A listed table as ScyllaDB has it at one moment. */
 sealed interface Sighting {
+    /** The nodes agree that there is none. */
     record Missing() implements Sighting {}
 
-    /** Its options or streams could not be read this time. Nothing is lost by waiting. */
-    record Unknown(String problem) implements Sighting {}
+    /** It could not be read this time. Nothing is lost by waiting. */
+    record Unknown(SetupException failure) implements Sighting {}
 
-    /** @param problem with its remedy */
-    record Refused(TableDefinition table, String problem) implements Sighting {}
+    /** It has no log that can be used. */
+    record Refused(TableDefinition table, CaptureStop stop) implements Sighting {}
 
     /**
      * @param logTtl in milliseconds; 0 if the log is kept for ever
      * @param defaultTtl the table's, in seconds
+     * @param options the table's, but for {@code cdc}
+     * @param truncatedAt the latest TRUNCATE of the table or its log, in milliseconds by a node's clock; 0 if there was none
      * @param starts when each set of streams takes over, in milliseconds
      * @param seenAt no set that had been announced by then is missing
      */
@@ -25,6 +32,8 @@ sealed interface Sighting {
             UUID logId,
             long logTtl,
             int defaultTtl,
+            Map<String, ByteString> options,
+            long truncatedAt,
             Streams streams,
             NavigableSet<Long> starts,
             long seenAt)

@@ -1,9 +1,8 @@
 package io.tailrace.scylla;
 
-import io.tailrace.core.Change;
+import io.tailrace.core.TableDefinition;
 import io.tailrace.core.TableName;
 import io.tailrace.event.Origin;
-import io.tailrace.scylla.log.Cells;
 import io.tailrace.scylla.log.Entry;
 import io.tailrace.scylla.log.LogRow;
 import java.util.ArrayList;
@@ -62,14 +61,13 @@ final class Slice {
         return windows.head();
     }
 
-    /** Whether writes that it has not read may be gone from the log. */
-    boolean hasLostWrites(Sighting.Ready source) {
-        return !checkpoint.logId().equals(source.logId())
-                || checkpoint.hasExpired(source.logTtl(), tools.clock().millis());
-    }
-
-    /** A shorter TTL counts at once, and a longer one when all that was logged before it has been read. */
-    void noteLogTtl(Sighting.Ready source) {
+    /**
+     * Takes in a sighting that shows no gap. A shorter TTL counts at once, and a longer one when all that was logged before
+     * it has been read.
+     */
+    void note(Sighting.Ready source) {
+        checkpoint =
+                checkpoint.with(checkpoint.vigil().withAlteration(source.table().definedAt()));
         if (source.logTtl() != presentTtl) {
             presentTtl = source.logTtl();
             presentTtlSince = source.seenAt();
@@ -118,16 +116,7 @@ final class Slice {
             if (seen.contains(Seen.of(row))) {
                 continue;
             }
-            if (readsBack
-                    && entry instanceof Entry.Decoded decoded
-                    && decoded.change() instanceof Change.RowChange write) {
-                // A late write's list must outrank those that were published in the meantime.
-                long at = isLate(row) ? windows.head() * 1000 - 1 : row.timestamp();
-                entries.add(
-                        new Entry.Decoded(row, readBack.complete(write, Cells.writtenAt(at, row.ttl()), isLate(row))));
-            } else {
-                entries.add(entry);
-            }
+            entries.add(!readsBack ? entry : isLate(row) ? readBack.ofLate(entry, windows.head()) : readBack.of(entry));
         }
         return new LogQuery.Result(page.table(), entries, page.next(), page.isLast());
     }
@@ -138,7 +127,7 @@ final class Slice {
 
     private void take(LogQuery.Result page, Sighting.Ready source) {
         isBusy = false;
-        if (isClosed || hasLostWrites(source)) {
+        if (isClosed || checkpoint.hasLostWrites(source, tools.clock().millis())) {
             return;
         }
         Windows.Window window = page.next().window();
@@ -146,7 +135,7 @@ final class Slice {
             tools.publisher().prepare(page.table());
         }
         for (Entry entry : page.entries()) {
-            publish(page.table().name(), entry);
+            publish(page.table().name(), entry, isLate(entry.row()));
             if (!window.isFinal()) {
                 remember(entry.row());
             }
@@ -171,16 +160,28 @@ final class Slice {
         }
     }
 
-    private void publish(TableName table, Entry entry) {
+    /** What a sweep has found. */
+    void publishLate(TableDefinition table, List<Entry> entries) {
+        if (!entries.isEmpty()) {
+            tools.publisher().prepare(table);
+            entries.forEach(entry -> publish(table.name(), entry, true));
+        }
+    }
+
+    private void publish(TableName table, Entry entry, boolean isLate) {
         LogRow row = entry.row();
         if (entry instanceof Entry.Decoded decoded) {
             Origin origin =
                     tools.origin(row.stream().toString(), row.sequence(), checkpoint.generationOf(row.millis()), false);
             tools.publisher().publish(table, decoded.change(), origin, row.toString());
             tools.metrics().changes.incrementAndGet();
-            tools.metrics().lateChanges.addAndGet(isLate(row) ? 1 : 0);
+            tools.metrics().lateChanges.addAndGet(isLate ? 1 : 0);
         } else {
-            tools.parking().parkUnreadable(table, row.toString(), ((Entry.Unreadable) entry).reason());
+            String reason = ((Entry.Unreadable) entry).reason() + "; a resync makes up for it, so discard this";
+            tools.parking().park(table, row.toString(), reason, new byte[0]);
+            if (row.millis() >= checkpoint.floor()) {
+                checkpoint = checkpoint.with(checkpoint.vigil().stale());
+            }
         }
     }
 }

@@ -13,7 +13,6 @@ import io.tailrace.topic.SnapshotStatus;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -58,8 +57,14 @@ final class Snapshot {
 
     /** Every task has set its floor. The scan begins when the late writes from before those have arrived. */
     void allHaveJoined() {
+        long floor = slices.stream()
+                .mapToLong(slice -> slice.checkpoint().floor())
+                .max()
+                .orElseThrow();
         startsAt = Math.min(
-                startsAt, tools.clock().millis() + tools.settings().timing().rescan());
+                startsAt,
+                Math.max(floor, tools.clock().millis())
+                        + tools.settings().timing().rescan());
     }
 
     void close() {
@@ -137,11 +142,11 @@ final class Snapshot {
     private Result read(Paging from, SnapshotRows rows) {
         TableDefinition table = from.table();
         String cql = "SELECT " + TokenRange.tokenOf(table) + ", " + rows.selectors() + " FROM " + Cluster.quote(name)
-                + " WHERE " + from.range().condition(table) + (tools.catalog().isScylla() ? " BYPASS CACHE" : "");
+                + " WHERE " + from.range().condition(table) + tools.bypassCache();
         Cluster.Page page = tools.cluster()
                 .page(SimpleStatement.newInstance(cql), tools.throttle().pageSize(tools.fetchSize()), from.page());
         long second = tools.clock().millis() / 1000;
-        if (!page.rows().isEmpty() && !tools.catalog().current(table).equals(table)) {
+        if (!page.rows().isEmpty() && !tools.catalog().schema().current(table).equals(table)) {
             throw new SetupException("its schema changed during a page of its snapshot.");
         }
         List<Found> found = new ArrayList<>();
@@ -172,14 +177,12 @@ final class Snapshot {
         long scanned = checkpoint.scanned();
         tools.publisher().prepare(page.next().table());
         for (Found row : page.rows()) {
-            String place = "snapshot/" + row.token() + "/"
-                    + Objects.hashCode(row.change().clustering());
             tools.publisher()
                     .publish(
                             name,
                             row.change(),
                             tools.origin("snapshot", row.token(), checkpoint.generation(), true),
-                            place);
+                            SnapshotRows.place(row.token(), row.change()));
             // More rows of this token may follow.
             scanned = row.token() - 1;
         }
@@ -190,6 +193,9 @@ final class Snapshot {
     }
 
     private void finish(TableDefinition table, Consumer<RuntimeException> failed) {
+        if (isClosed) {
+            return;
+        }
         try {
             tools.publisher().prepare(table);
             ends = tools.publisher().ends(name);

@@ -2,6 +2,7 @@ package io.tailrace.scylla;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tailrace.core.ByteSink;
 import io.tailrace.core.ByteString;
 import io.tailrace.core.Cell;
 import io.tailrace.core.Change;
@@ -20,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +43,15 @@ final class SnapshotRows {
         this.defaultTtl = defaultTtl;
         this.partitionKeySize = table.columns(Column.Kind.PARTITION_KEY).size();
         this.keySize = table.primaryKey().size();
+    }
+
+    /** Names a row in the parked topic, where a name that two rows share would lose one of them. It shows no value. */
+    static String place(long token, Change.RowChange row) {
+        ByteSink key = new ByteSink();
+        List<ByteString> parts = new ArrayList<>(row.key().components());
+        parts.addAll(Objects.requireNonNullElse(row.clustering(), List.of()));
+        parts.forEach(part -> key.putFixed(part.size(), Integer.BYTES).put(part));
+        return "snapshot/" + token + "/" + UUID.nameUUIDFromBytes(key.toArray());
     }
 
     /** Each column in the definition's order. One with a single cell is followed by its write time and its TTL. */

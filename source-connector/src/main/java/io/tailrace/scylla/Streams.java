@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -24,17 +25,20 @@ final class Streams {
     /** A backlog can span several sets, and one of them can have a hundred thousand streams. */
     private static final int KEPT_SETS = 8;
 
+    private final boolean staysOpen;
     private final Supplier<List<Row>> starts;
     private final Function<Instant, List<ByteBuffer>> members;
     private final Map<Long, Map<Integer, List<ByteBuffer>>> kept = new LinkedHashMap<>(KEPT_SETS, 1, true);
 
-    private Streams(Supplier<List<Row>> starts, Function<Instant, List<ByteBuffer>> members) {
+    private Streams(boolean staysOpen, Supplier<List<Row>> starts, Function<Instant, List<ByteBuffer>> members) {
+        this.staysOpen = staysOpen;
         this.starts = starts;
         this.members = members;
     }
 
     static Streams ofVnodes(Cluster cluster, String keyspace) {
         return new Streams(
+                false,
                 () -> cluster.distributed(
                         "SELECT time FROM " + keyspace + ".cdc_generation_timestamps WHERE key = 'timestamps'"),
                 start -> cluster
@@ -49,12 +53,14 @@ final class Streams {
     static Streams ofTablets(Cluster cluster, String keyspace, TableName table) {
         String where = " WHERE keyspace_name = ? AND table_name = ?";
         return new Streams(
+                true,
                 () -> cluster.local(
                         "SELECT timestamp FROM " + keyspace + ".cdc_timestamps" + where,
                         table.keyspace(),
                         table.table()),
+                // ScyllaDB lists a set by token, and resumes after a page by bytes, which skips the positive tokens.
                 start -> cluster
-                        .local(
+                        .localUnpaged(
                                 "SELECT stream_id FROM " + keyspace + ".cdc_streams" + where
                                         + " AND timestamp = ? AND stream_state = 0",
                                 table.keyspace(),
@@ -74,6 +80,11 @@ final class Streams {
         return rows.stream()
                 .map(row -> requireNonNull(row.getInstant(0)).toEpochMilli())
                 .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    /** The oldest set that has taken writes since a time. A tablet's closed streams still take backdated ones. */
+    long firstOpen(NavigableSet<Long> starts, long since) {
+        return staysOpen ? starts.first() : Objects.requireNonNullElse(starts.floor(since), starts.first());
     }
 
     /** One slice's streams in the set that starts at a time. A stream's id begins with its token. */

@@ -24,7 +24,13 @@ record Tools(
         SourceMetrics metrics,
         InstantSource clock) {
     Origin origin(String file, long position, long generation, boolean isSnapshot) {
-        return new Origin(catalog.clusterName(), share.node().toString(), file, position, generation, isSnapshot);
+        return new Origin(
+                catalog.schema().clusterName(), share.node().toString(), file, position, generation, isSnapshot);
+    }
+
+    /** The end of a SELECT whose rows nobody will want again. */
+    String bypassCache() {
+        return catalog.schema().isScylla() ? " BYPASS CACHE" : "";
     }
 
     int fetchSize() {

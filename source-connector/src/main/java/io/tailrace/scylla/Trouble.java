@@ -2,9 +2,9 @@ package io.tailrace.scylla;
 
 import io.tailrace.core.SetupException;
 import io.tailrace.core.UnknownFieldException;
-import io.tailrace.registry.SchemaRejectedException;
 import java.time.InstantSource;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -18,6 +18,7 @@ final class Trouble {
     private final String subject;
     private final InstantSource clock;
     private String problem = "";
+    private @Nullable String refusal;
     private long pause;
     private long retryAt;
     private long loggedAt;
@@ -29,12 +30,13 @@ final class Trouble {
 
     /** Any other exception is a fault of ours, and fails the task. */
     void report(RuntimeException failure) {
-        if (!(failure instanceof SetupException
-                || failure instanceof SchemaRejectedException
-                || failure instanceof UnknownFieldException)) {
+        if (!(failure instanceof SetupException || failure instanceof UnknownFieldException)) {
             throw failure;
         }
         report(String.valueOf(failure.getMessage()));
+        if (failure instanceof RefusedException && pause == MAX_PAUSE_MILLIS) {
+            refusal = problem;
+        }
     }
 
     void report(String cause) {
@@ -54,6 +56,7 @@ final class Trouble {
     /** The cause is known to be gone. */
     void end() {
         retryAt = 0;
+        refusal = null;
     }
 
     boolean allowsTrying() {
@@ -63,6 +66,11 @@ final class Trouble {
     /** The cause, once several tries in a row have failed. */
     Optional<String> lasting() {
         return isRecent() && pause >= 8 * FIRST_PAUSE_MILLIS ? Optional.of(problem) : Optional.empty();
+    }
+
+    /** Why a server has gone on refusing the table. It holds until {@link #end}. */
+    Optional<String> refusal() {
+        return Optional.ofNullable(refusal);
     }
 
     /** A try can take as long as a query's timeout to fail. */

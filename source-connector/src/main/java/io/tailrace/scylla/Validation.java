@@ -1,6 +1,5 @@
 package io.tailrace.scylla;
 
-import com.datastax.oss.driver.api.core.cql.SimpleStatement;
 import io.tailrace.config.PipelineSettings;
 import io.tailrace.config.Spelling;
 import io.tailrace.core.SetupException;
@@ -55,7 +54,12 @@ final class Validation {
     /** Platforms add settings of their own, so an unknown name is only a fault if it looks like one of ours. */
     private void checkSpelling() {
         for (String name : given.keySet()) {
-            if (!names.contains(name) && !name.startsWith("scylla.") && !name.startsWith("kafka.")) {
+            if (name.matches("(table|column|field)\\.(in|ex)clude\\.list")) {
+                add(
+                        name,
+                        "Remove " + name + ": this source publishes every column of the tables in "
+                                + ScyllaSettings.TABLES + ".");
+            } else if (!names.contains(name) && !name.startsWith("scylla.") && !name.startsWith("kafka.")) {
                 Spelling.nearest(name, names, TYPO_EDITS)
                         .ifPresent(real -> add(name, "There is no setting " + name + ". Did you mean " + real + "?"));
             }
@@ -108,9 +112,10 @@ final class Validation {
     private void checkTables(ScyllaSettings settings) {
         try (Cluster cluster = new Cluster(settings, new SourceMetrics())) {
             Catalog catalog = new Catalog(cluster, settings, clock);
-            List<String> existing =
-                    catalog.tables().keySet().stream().map(TableName::toString).toList();
-            if (!catalog.isScylla() && !settings.values().has(ScyllaSettings.METADATA)) {
+            List<String> existing = catalog.schema().tables().keySet().stream()
+                    .map(TableName::toString)
+                    .toList();
+            if (!catalog.schema().isScylla() && !settings.values().has(ScyllaSettings.METADATA)) {
                 add(
                         ScyllaSettings.ADDRESSES,
                         "The cluster is not ScyllaDB. For Cassandra, run tailrace agent on each node.");
@@ -118,9 +123,9 @@ final class Validation {
             }
             catalog.look().forEach((name, sighting) -> {
                 if (sighting instanceof Sighting.Refused refused) {
-                    add(ScyllaSettings.TABLES, refused.problem());
+                    add(ScyllaSettings.TABLES, refused.stop().detail());
                 } else if (sighting instanceof Sighting.Unknown unknown) {
-                    add(ScyllaSettings.TABLES, unknown.problem());
+                    add(ScyllaSettings.TABLES, String.valueOf(unknown.failure().getMessage()));
                 } else if (sighting instanceof Sighting.Missing) {
                     add(
                             ScyllaSettings.TABLES,
@@ -129,17 +134,7 @@ final class Validation {
                                             .map(near -> "Did you mean " + near + "?")
                                             .orElse("Write it as it is stored, which is usually in lower case."));
                 } else if (sighting instanceof Sighting.Ready ready) {
-                    attempt(
-                            ScyllaSettings.TABLES,
-                            () -> ready.streams().of(ready.starts().last(), 0));
-                    attempt(
-                            ScyllaSettings.TABLES,
-                            () -> List.of(name, Catalog.logOf(name))
-                                    .forEach(table -> cluster.page(
-                                            SimpleStatement.newInstance(
-                                                    "SELECT * FROM " + Cluster.quote(table) + " LIMIT 1"),
-                                            1,
-                                            null)));
+                    attempt(ScyllaSettings.TABLES, () -> catalog.requireReadable(ready));
                 }
             });
         }

@@ -46,6 +46,7 @@ class ConfigurationTest {
             scylla.table.name                  | a.b            | Did you mean scylla.table.names?
             snapshot.mod                       | never          | Did you mean snapshot.mode?
             snapshot.mode                      | always         | initial or never
+            column.exclude.list                | a.b.c          | publishes every column
             topic.prefix                       | a.b            | letters, digits
             value.converter                    | Json           | ByteArrayConverter
             transforms                         | unwrap         | Remove transforms
@@ -97,19 +98,21 @@ class ConfigurationTest {
 
     @Test
     void offsetsComeBackAsStoredAndANewerVersionIsRefused() {
-        Checkpoint checkpoint = new Checkpoint(new UUID(1, 2), new UUID(3, 4), 0, 5, 6, 7, true, Long.MAX_VALUE - 1);
-        Map<String, Object> offset = checkpoint.toOffset();
-        assertThat(Checkpoint.of(offset)).isEqualTo(checkpoint);
+        Checkpoint checkpoint = new Checkpoint(
+                new UUID(1, 2), new UUID(3, 4), 0, 5, 6, 7, true, Long.MAX_VALUE - 1, new Vigil(8, 9, 10, true));
+        Map<String, Object> offset = StoredOffset.of(checkpoint);
+        assertThat(StoredOffset.read(offset)).isEqualTo(checkpoint);
 
         offset.put("version", 2);
-        assertThatThrownBy(() -> Checkpoint.of(offset)).hasMessageContaining("Upgrade Tailrace");
-        assertThatThrownBy(() -> Checkpoint.of(Map.of("version", 1))).hasMessageContaining("has no table_id");
+        assertThatThrownBy(() -> StoredOffset.read(offset)).hasMessageContaining("Upgrade Tailrace");
+        assertThatThrownBy(() -> StoredOffset.read(Map.of("version", 1))).hasMessageContaining("has no floor_ms");
     }
 
     @Test
     void aLongerTtlDoesNotHideWhatExpiredUnderTheShorterOne() {
         long hour = 3_600_000;
-        Checkpoint stored = new Checkpoint(new UUID(1, 2), new UUID(3, 4), hour, 1, 0, 0, false, 0);
+        Checkpoint stored =
+                new Checkpoint(new UUID(1, 2), new UUID(3, 4), hour, 1, 0, 0, false, 0, new Vigil(0, 0, 0, false));
 
         assertThat(stored.hasExpired(hour, hour / 2)).isFalse();
         assertThat(stored.hasExpired(24 * hour, 2 * hour)).isTrue();

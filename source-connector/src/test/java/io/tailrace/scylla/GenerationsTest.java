@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.core.Generation;
 import io.tailrace.scylla.Generations.Decision;
+import io.tailrace.topic.CaptureStop;
 import io.tailrace.topic.ControlLog;
 import io.tailrace.topic.SnapshotStatus;
 import java.util.ArrayList;
@@ -53,6 +54,16 @@ class GenerationsTest {
         assertThat(decide(Map.of(), 0, Set.of(3L, 4L), true))
                 .as("stored in part")
                 .isEqualTo(new Decision(5, false));
+    }
+
+    @Test
+    void aGenerationInWhichThisTaskStoppedIsOverThoughItsCheckpointsAreLeft() {
+        ControlLog.Report stopped =
+                new ControlLog.Report(TABLE, 3, SnapshotStatus.failed(""), new CaptureStop(CaptureStop.Kind.OFF, ""));
+
+        assertThat(decide(Map.of(OWN.node(), stopped), 0, Set.of(3L), true)).isEqualTo(new Decision(4, false));
+        assertThat(decide(Map.of(EARLIER, stopped), 0, Set.of(3L), true)).isEqualTo(new Decision(4, false));
+        assertThat(decide(Map.of(EARLIER, stopped), 0, Set.of(4L), true)).isEqualTo(new Decision(4, true));
     }
 
     @Test

@@ -29,13 +29,23 @@ class ReleasedOffsetsTest {
     private static final TableName TABLE = new TableName("shop", "Orders");
     private static final long TIME = 1_800_000_000_000L;
     private static final List<Checkpoint> SLICES = List.of(
-            new Checkpoint(new UUID(1, 2), new UUID(3, 4), 86_400_000, 5, TIME, TIME + 6, true, Long.MIN_VALUE + 1),
-            new Checkpoint(new UUID(1, 2), new UUID(3, 4), 0, 1, 0, TIME, false, 0));
+            new Checkpoint(
+                    new UUID(1, 2),
+                    new UUID(3, 4),
+                    86_400_000,
+                    5,
+                    TIME,
+                    TIME + 6,
+                    true,
+                    Long.MIN_VALUE + 1,
+                    new Vigil(TIME, (TIME + 6) * 1000, TIME + 6, false)),
+            new Checkpoint(
+                    new UUID(1, 2), new UUID(3, 4), 0, 1, 0, TIME, false, 0, new Vigil(0, TIME * 1000, TIME, false)));
 
     @Test
     void eachIsFoundUnderItsPartitionAndMeansWhatItDid() throws IOException {
         for (int slice = 0; slice < SLICES.size(); slice++) {
-            assertThat(Checkpoint.of(released(slice))).isEqualTo(SLICES.get(slice));
+            assertThat(StoredOffset.read(released(slice))).isEqualTo(SLICES.get(slice));
         }
     }
 
@@ -44,7 +54,7 @@ class ReleasedOffsetsTest {
         Map<String, Object> offset = released(0);
         offset.put("version", 2);
 
-        assertThatThrownBy(() -> Checkpoint.of(offset))
+        assertThatThrownBy(() -> StoredOffset.read(offset))
                 .isInstanceOf(SetupException.class)
                 .hasMessageContainingAll("version 2", "Upgrade Tailrace");
     }
@@ -54,8 +64,7 @@ class ReleasedOffsetsTest {
     void writeSample() throws IOException {
         List<String> lines = new ArrayList<>();
         for (int slice = 0; slice < SLICES.size(); slice++) {
-            lines.add(partition(slice) + "\t"
-                    + JSON.writeValueAsString(SLICES.get(slice).toOffset()));
+            lines.add(partition(slice) + "\t" + JSON.writeValueAsString(StoredOffset.of(SLICES.get(slice))));
         }
         Files.write(
                 Files.createDirectories(SAMPLES).resolve(System.getProperty("sample") + ".txt"),
@@ -75,6 +84,6 @@ class ReleasedOffsetsTest {
     }
 
     private static String partition(int slice) throws IOException {
-        return JSON.writeValueAsString(Checkpoint.partition(TABLE, slice));
+        return JSON.writeValueAsString(StoredOffset.partition(TABLE, slice));
     }
 }

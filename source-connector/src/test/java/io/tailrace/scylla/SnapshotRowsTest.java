@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.core.ByteString;
 import io.tailrace.core.Cell;
+import io.tailrace.core.Change;
 import io.tailrace.core.Column;
 import io.tailrace.core.CqlType;
 import io.tailrace.core.NativeType;
+import io.tailrace.core.PartitionKey;
 import io.tailrace.core.Parts;
 import io.tailrace.core.Row;
 import io.tailrace.core.TableDefinition;
@@ -14,6 +16,7 @@ import io.tailrace.core.TableName;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class SnapshotRowsTest {
@@ -62,6 +65,32 @@ class SnapshotRowsTest {
         assertThat(row.columns().get("b")).isEqualTo(new Cell(200, 20, SECOND + 20, ByteString.ofInt(1)));
         assertThat(row.marker()).isEqualTo(new Cell(DEFINED, 10, SECOND + 10, ByteString.EMPTY));
         assertThat(row.columns().get("s").maxTimestamp()).isEqualTo(DEFINED);
+    }
+
+    @Test
+    void rowsOfOneTokenAreParkedUnderDifferentNames() {
+        // "Aa" and "BB" have one hash code.
+        assertThat(List.of(
+                        place("p", "Aa"),
+                        place("p", "BB"),
+                        place("q", "Aa"),
+                        place("p", "A", "a"),
+                        place("p"),
+                        place("p", "")))
+                .doesNotHaveDuplicates()
+                .contains(place("p", "Aa"));
+    }
+
+    private static String place(String partition, String... clustering) {
+        return SnapshotRows.place(
+                7,
+                new Change.RowChange(
+                        PartitionKey.of(List.of(ByteString.utf8(partition))),
+                        clustering.length == 0
+                                ? null
+                                : Stream.of(clustering).map(ByteString::utf8).toList(),
+                        Row.EMPTY,
+                        Row.EMPTY));
     }
 
     @Test

@@ -37,6 +37,10 @@ public abstract class Database implements AutoCloseable {
         return new LogModel(table);
     }
 
+    public void truncate(TableName table) {
+        session().execute("TRUNCATE " + table);
+    }
+
     public void drop(TableName table) {
         changeSchema("DROP TABLE " + table);
     }

@@ -27,6 +27,7 @@ import java.util.NavigableMap;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -40,16 +41,20 @@ public final class EmulatedScylla extends Database {
     private static final long NOTICE_MILLIS = 200;
 
     private final Source source;
-    private final InetSocketAddress address;
+    private final ScyllaPaging paging = new ScyllaPaging();
+    private final CqlRelay relay;
     private final Random random = new Random(1);
     private final NavigableMap<Long, List<ByteBuffer>> generations = new TreeMap<>();
     private final Map<TableName, NavigableMap<Long, List<ByteBuffer>>> tablets = new HashMap<>();
     private final Set<TableName> withLog = new HashSet<>();
-    private final Set<TableName> enabled = new HashSet<>();
+    /** The tables with CDC, and the TTLs of their logs. */
+    private final Map<TableName, String> enabled = new HashMap<>();
+
+    private int alterations;
 
     public EmulatedScylla(Source source, List<InetSocketAddress> nodes) {
         this.source = source;
-        this.address = nodes.get(0);
+        this.relay = new CqlRelay(nodes.get(0), paging::exchange);
         for (String keyspace : List.of(VNODES, TABLETS)) {
             changeSchema("CREATE KEYSPACE " + keyspace
                     + " WITH replication = {'class': 'SimpleStrategy', 'replication_factor': " + nodes.size() + "}");
@@ -57,6 +62,8 @@ public final class EmulatedScylla extends Database {
         }
         Stream.of(
                         "tables (keyspace_name text, table_name text, default_time_to_live int, extensions frozen<map<text, blob>>, PRIMARY KEY (keyspace_name, table_name))",
+                        "scylla_tables (keyspace_name text, table_name text, tablets frozen<map<text, text>>, PRIMARY KEY (keyspace_name, table_name))",
+                        "truncated (table_uuid uuid, shard int, truncated_at timestamp STATIC, PRIMARY KEY (table_uuid, shard))",
                         "scylla_keyspaces (keyspace_name text PRIMARY KEY, initial_tablets int)",
                         "cdc_generation_timestamps (key text, time timestamp, expired timestamp, PRIMARY KEY (key, time)) WITH CLUSTERING ORDER BY (time DESC)",
                         "cdc_streams_descriptions_v2 (time timestamp, range_end bigint, streams frozen<set<blob>>, PRIMARY KEY (time, range_end))",
@@ -74,11 +81,7 @@ public final class EmulatedScylla extends Database {
 
     @Override
     public Map<String, String> settings() {
-        return Map.of(
-                "scylla.cluster.ip.addresses",
-                address.getHostString() + ":" + address.getPort(),
-                "scylla.metadata.keyspace",
-                METADATA);
+        return Map.of("scylla.cluster.ip.addresses", relay.address(), "scylla.metadata.keyspace", METADATA);
     }
 
     @Override
@@ -86,9 +89,42 @@ public final class EmulatedScylla extends Database {
         source.changeSchema(cql);
     }
 
+    public ScyllaPaging paging() {
+        return paging;
+    }
+
+    @Override
+    public LogModel create(TableDefinition table) {
+        insert(
+                "tables (keyspace_name, table_name, default_time_to_live)",
+                table.name().keyspace(),
+                table.name().table(),
+                0);
+        return super.create(table);
+    }
+
+    /** The log is left as it is, and each shard makes a record. */
+    @Override
+    public void truncate(TableName table) {
+        Instant time = Instant.now();
+        super.truncate(table);
+        UUID id = session()
+                .execute(
+                        "SELECT id FROM system_schema.tables WHERE keyspace_name = ? AND table_name = ?",
+                        table.keyspace(),
+                        table.table())
+                .one()
+                .getUuid(0);
+        for (int shard = 0; shard < 2; shard++) {
+            insert("truncated (table_uuid, shard, truncated_at)", id, shard, time);
+        }
+    }
+
     @Override
     public void setCdc(TableDefinition table, Map<String, String> options) {
         TableName name = table.name();
+        // Any ALTER writes the table's row in the schema anew. The connector does not see this comment.
+        changeSchema("ALTER TABLE " + name + " WITH comment = '" + ++alterations + "'");
         if (withLog.add(name)) {
             changeSchema(Tables.createLog(table));
         }
@@ -113,7 +149,7 @@ public final class EmulatedScylla extends Database {
         if (options == null) {
             enabled.remove(name);
         } else {
-            enabled.add(name);
+            enabled.put(name, options.getOrDefault("ttl", "86400"));
         }
     }
 
@@ -123,6 +159,11 @@ public final class EmulatedScylla extends Database {
         changeSchema("DROP TABLE " + table + "_scylla_cdc_log");
         withLog.remove(table);
         enabled.remove(table);
+        session()
+                .execute(
+                        "DELETE FROM " + METADATA + ".tables WHERE keyspace_name = ? AND table_name = ?",
+                        table.keyspace(),
+                        table.table());
     }
 
     @Override
@@ -212,7 +253,7 @@ public final class EmulatedScylla extends Database {
     @Override
     void log(LogModel model, Statement statement, long timestamp) {
         List<LogModel.Logged> rows = model.log(List.of(statement), timestamp);
-        if (enabled.contains(model.table().name()) && !rows.isEmpty()) {
+        if (enabled.containsKey(model.table().name()) && !rows.isEmpty()) {
             write(model.table().name(), rows);
         }
     }
@@ -230,10 +271,16 @@ public final class EmulatedScylla extends Database {
                 },
                 random)) {
             String columns = row.keySet().stream().collect(Collectors.joining("\", \"", " (\"", "\")"));
-            batch.addStatement(
-                    insertion(table + "_scylla_cdc_log" + columns, row.values().toArray()));
+            SimpleStatement insert =
+                    insertion(table + "_scylla_cdc_log" + columns, row.values().toArray());
+            batch.addStatement(insert.setQuery(insert.getQuery() + " USING TTL " + enabled.get(table)));
         }
         session().execute(batch.build());
+    }
+
+    @Override
+    public void close() {
+        relay.close();
     }
 
     private void insert(String target, Object... values) {

@@ -104,7 +104,7 @@ public final class LogDecoder {
     }
 
     private Entry write(LogRow row, PartitionKey key, List<ByteString> position) {
-        Cells cells = Cells.writtenAt(row.timestamp(), row.ttl());
+        Cells cells = row.cells();
         Row staticCells = new Row(null, Deletion.NONE, columns(row, statics, cells));
         Cell marker = row.operation() == Operation.INSERT ? cells.live(ByteString.EMPTY) : null;
         Row own = new Row(marker, Deletion.NONE, columns(row, regulars, cells));

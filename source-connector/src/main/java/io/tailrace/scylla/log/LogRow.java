@@ -9,14 +9,35 @@ import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** One row of a log table. Its columns go by their names there, hold CQL's own bytes, and are absent where null. */
-public record LogRow(Map<String, ByteString> columns) {
+/**
+ * One row of a log table. Its columns go by their names there, hold CQL's own bytes, and are absent where null.
+ *
+ * @param arrival the second in which it was written, where that is known to differ from its timestamp
+ */
+public record LogRow(
+        Map<String, ByteString> columns, @Nullable Long arrival) {
     public static final String PREFIX = "cdc$";
     public static final String STREAM = PREFIX + "stream_id";
     public static final String TIME = PREFIX + "time";
+    public static final String OPERATION = PREFIX + "operation";
 
     private static final long TICKS_BEFORE_1970 = 0x01B21DD213814000L;
     private static final int TICKS_PER_MICRO = 10;
+
+    public LogRow(Map<String, ByteString> columns) {
+        this(columns, null);
+    }
+
+    public LogRow arrivedAt(long second) {
+        return new LogRow(columns, second);
+    }
+
+    /** What it writes. A TTL runs from the write's arrival, for which its timestamp usually stands. */
+    public Cells cells() {
+        return arrival == null || ttl() == 0
+                ? Cells.writtenAt(timestamp(), ttl())
+                : new Cells(timestamp(), ttl(), arrival + ttl());
+    }
 
     public ByteString stream() {
         return required(STREAM);
@@ -49,7 +70,7 @@ public record LogRow(Map<String, ByteString> columns) {
     }
 
     Operation operation() {
-        ByteString code = columns.get(PREFIX + "operation");
+        ByteString code = columns.get(OPERATION);
         return code == null || code.isEmpty() ? Operation.UNKNOWN : Operation.of(code.array()[0]);
     }
 

@@ -1,0 +1,70 @@
+package io.tailrace.scylla;
+
+import com.datastax.oss.driver.api.core.cql.Row;
+import com.datastax.oss.driver.api.core.servererrors.InvalidQueryException;
+import io.tailrace.core.SetupException;
+import io.tailrace.core.TableName;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Supplier;
+
+/** What no single node can be trusted to know. Each argument holds the answers of {@link Cluster#onEachNode}. */
+final class NodeSurvey {
+    /** A table that is being dropped is recorded as truncated at the end of time. */
+    private static final Instant DROP = Instant.parse("9999-01-01T00:00:00Z");
+
+    private NodeSurvey() {}
+
+    static String truncationQuery(String keyspace) {
+        return "SELECT DISTINCT table_uuid, truncated_at FROM " + keyspace + ".truncated";
+    }
+
+    /**
+     * When each table was last truncated, by its id. A node records that once its own rows are gone, and one that joined
+     * later or had no tablet of the table does not. What a node that is away knows counts when it is back.
+     */
+    static Map<UUID, Long> truncations(List<Supplier<List<Row>>> answers) {
+        Map<UUID, Long> latest = new HashMap<>();
+        SetupException failure = new SetupException("No node of ScyllaDB is connected. Start its nodes.");
+        boolean isAnswered = false;
+        for (Supplier<List<Row>> answer : answers) {
+            try {
+                for (Row row : answer.get()) {
+                    Instant time = row.getInstant(1);
+                    if (time != null && time.isBefore(DROP)) {
+                        latest.merge(row.getUuid(0), time.toEpochMilli(), Math::max);
+                    }
+                }
+                isAnswered = true;
+            } catch (SetupException e) {
+                failure = failure instanceof RefusedException ? failure : e;
+            }
+        }
+        if (!isAnswered) {
+            throw failure;
+        }
+        return latest;
+    }
+
+    /** It names the table and reads next to nothing. */
+    static String existenceQuery(TableName table) {
+        return "SELECT * FROM " + Cluster.quote(table) + " LIMIT 1";
+    }
+
+    /** A drop empties the sinks, so a gap in one node's schema is no proof: most nodes must deny the table, and none serve it. */
+    static boolean provesAbsence(List<Supplier<List<Row>>> answers) {
+        int denials = 0;
+        for (Supplier<List<Row>> answer : answers) {
+            try {
+                var unused = answer.get();
+                return false;
+            } catch (SetupException e) {
+                denials += e.getCause() instanceof InvalidQueryException ? 1 : 0;
+            }
+        }
+        return 2 * denials > answers.size();
+    }
+}
