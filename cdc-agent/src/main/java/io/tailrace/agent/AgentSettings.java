@@ -124,8 +124,16 @@ record AgentSettings(PipelineSettings pipeline) {
         return pipeline.path(name);
     }
 
+    boolean hasCdcRaw(CassandraYaml yaml) {
+        return Files.isDirectory(cdcRawPath(yaml));
+    }
+
+    private Path cdcRawPath(CassandraYaml yaml) {
+        return pipeline.has(CDC_RAW) ? pipeline.path(CDC_RAW) : yaml.cdcRaw();
+    }
+
     Path cdcRaw(CassandraYaml yaml) {
-        Path directory = pipeline.has(CDC_RAW) ? pipeline.path(CDC_RAW) : yaml.cdcRaw();
+        Path directory = cdcRawPath(yaml);
         if (!Files.isDirectory(directory)) {
             throw new SetupException("There is no cdc_raw folder at " + directory
                     + ". Start Cassandra with cdc_enabled: true, or set " + CDC_RAW + " to where it is.");

@@ -31,7 +31,7 @@ final class Checkpoints {
         for (Progress progress = outbox.nextAcknowledged(); progress != null; progress = outbox.nextAcknowledged()) {
             positions = progress.positions();
             done.addAll(progress.done());
-            caughtUpTo = Math.max(caughtUpTo, progress.readUpTo());
+            caughtUpTo = progress.readUpTo();
         }
     }
 
@@ -45,7 +45,7 @@ final class Checkpoints {
         done.clear();
     }
 
-    /** The time before which all that the node logged is in Kafka; 0 until that is known of any time. */
+    /** The time before which all that the node logged is in Kafka; 0 until that is known. It follows a clock that steps back. */
     long caughtUpTo() {
         return caughtUpTo;
     }

@@ -79,6 +79,11 @@ final class SegmentWatch {
         remember(listed, isLost && !drained);
     }
 
+    /** Whether the last look left a loss that waits for the agent to catch up. */
+    boolean hasLoss() {
+        return lost;
+    }
+
     /** Any thread may say that changes will not be published. The note outlives a crash. */
     void noteLoss() throws IOException {
         if (!Files.exists(lossNote)) {

@@ -12,13 +12,14 @@ import io.tailrace.core.Change;
 import io.tailrace.core.TableDefinition;
 import io.tailrace.cql.Throttle;
 import io.tailrace.metrics.Tally;
-import io.tailrace.topic.KafkaClients;
 import io.tailrace.topic.SnapshotStatus;
 import io.tailrace.topic.Topics;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.function.Function;
+import org.apache.kafka.clients.producer.Producer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,7 +38,8 @@ final class SnapshotRun {
             SnapshotSettings settings,
             Topics topics,
             NodeSnapshots snapshots,
-            Outages outages) {}
+            Outages outages,
+            Function<PipelineSettings, Producer<byte[], byte[]>> producers) {}
 
     private final Tools tools;
     private final Captures captures;
@@ -61,7 +63,7 @@ final class SnapshotRun {
 
     /** Returns when it is done, no longer wanted, or the agent stops. */
     void run() throws IOException {
-        try (Outbox outbox = new Outbox(KafkaClients.producer(tools.pipeline()))) {
+        try (Outbox outbox = new Outbox(tools.producers().apply(tools.pipeline()))) {
             Publisher publisher = new Publisher(
                     tools.node(),
                     tools.pipeline(),

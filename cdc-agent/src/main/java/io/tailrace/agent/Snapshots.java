@@ -12,6 +12,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -35,7 +37,12 @@ final class Snapshots implements AutoCloseable {
     private final Thread thread = new Thread(this::work, "snapshots");
     private volatile List<ControlRecord.Status> announced = List.of();
 
-    Snapshots(Node node, PipelineSettings pipeline, SnapshotSettings settings, Topics topics) {
+    Snapshots(
+            Node node,
+            PipelineSettings pipeline,
+            SnapshotSettings settings,
+            Topics topics,
+            Function<PipelineSettings, Producer<byte[], byte[]>> producers) {
         this.node = node;
         this.tools = new SnapshotRun.Tools(
                 node,
@@ -43,7 +50,8 @@ final class Snapshots implements AutoCloseable {
                 settings,
                 topics,
                 new NodeSnapshots(node, pipeline.topicPrefix(), settings.jmx()),
-                outages);
+                outages,
+                producers);
         thread.setDaemon(true);
         thread.start();
     }
@@ -82,7 +90,7 @@ final class Snapshots implements AutoCloseable {
         SnapshotRun run = new SnapshotRun(tools, status.table(), status.generation());
         try {
             run.run();
-        } catch (IOException | RuntimeException e) {
+        } catch (IOException | RuntimeException | Error e) {
             if (outages.isStopping() || !node.captures().isSnapshotting(name, status.generation())) {
                 return;
             }

@@ -15,40 +15,25 @@ import org.slf4j.event.Level;
 final class Spooler implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Spooler.class);
     private static final Duration PERIOD = Duration.ofMillis(500);
+    private static final Duration BUSY_PERIOD = Duration.ofMillis(100);
     private static final Duration REMINDER = Duration.ofSeconds(30);
 
     private final Spool spool;
     private final SpoolSettings settings;
-    private final Thread thread = new Thread(this::run, "spool");
     private final Map<String, Long> saidAt = new HashMap<>();
+    private final Chore chore;
 
-    private Spooler(SpoolSettings settings, Spool.Loss loss) {
+    Spooler(SpoolSettings settings, Spool.Needs needs) {
         this.settings = settings;
-        this.spool = new Spool(settings.folders(), settings.limits(), loss);
+        this.spool = new Spool(settings.folders(), settings.limits(), needs);
+        this.chore = new Chore("spool", this::relieve);
     }
 
-    static Spooler start(SpoolSettings settings, Spool.Loss loss) {
-        Spooler spooler = new Spooler(settings, loss);
-        spooler.thread.setDaemon(true);
-        spooler.thread.start();
-        return spooler;
-    }
-
-    private void run() {
+    private Duration relieve() {
         try {
-            while (!Thread.interrupted()) {
-                relieve();
-                Thread.sleep(PERIOD.toMillis());
-            }
-        } catch (InterruptedException e) {
-            LOG.debug("Stopped");
-        }
-    }
-
-    private void relieve() {
-        try {
-            switch (spool.relieve()) {
-                case CALM -> {}
+            Spool.Outcome outcome = spool.relieve();
+            switch (outcome) {
+                case CALM, DISCARDED -> {}
                 case MOVED ->
                     say(Level.WARN, "cdc_raw is over half full, so finished segments move to {}. Nothing is lost.");
                 case HELD ->
@@ -64,6 +49,7 @@ final class Spooler implements AutoCloseable {
                             "The spool {} or its disk is full, so the oldest segments are deleted unread. Every table is"
                                     + " resynced once the agent has caught up.");
             }
+            return outcome == Spool.Outcome.CALM ? PERIOD : BUSY_PERIOD;
         } catch (IOException | UncheckedIOException | DirectoryIteratorException e) {
             if (!Thread.currentThread().isInterrupted()) {
                 say(
@@ -71,6 +57,7 @@ final class Spooler implements AutoCloseable {
                         "Cannot move segments to {}, so cdc_raw may fill. Check that folder's disk and permissions: "
                                 + e.getClass().getSimpleName());
             }
+            return PERIOD;
         }
     }
 
@@ -85,11 +72,6 @@ final class Spooler implements AutoCloseable {
 
     @Override
     public void close() {
-        thread.interrupt();
-        try {
-            thread.join();
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        chore.close();
     }
 }

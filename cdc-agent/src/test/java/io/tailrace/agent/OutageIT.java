@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -17,7 +18,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Nothing is lost while a server is away, and a server that is away at the start is named. */
+/** Nothing is lost while a server is away, at the start or later. */
 @Tag("long")
 class OutageIT extends RealStack {
     private static final Path CDC_RAW = SANDBOX.dir().resolve("cassandra-1/cdc_raw");
@@ -50,6 +51,12 @@ class OutageIT extends RealStack {
                 .hasMessageNotContaining("\n");
     }
 
+    private void startBefore(String server, String... settings) {
+        CompletableFuture<Void> agent = CompletableFuture.runAsync(() -> pipeline.start(settings));
+        SANDBOX.restart(server);
+        agent.join();
+    }
+
     private static List<Path> indexes() throws IOException {
         try (Stream<Path> files = Files.list(CDC_RAW)) {
             return files.filter(file -> file.toString().endsWith("_cdc.idx"))
@@ -74,11 +81,9 @@ class OutageIT extends RealStack {
         SOON.until(() -> connections.get() > 1 && indexes().size() >= 2);
         List<Path> waiting = indexes().subList(0, 2);
         pipeline.close();
-        assertRefusedAtStart("Kafka at", impatient);
         assertThat(waiting).allMatch(Files::exists);
 
-        SANDBOX.restart("kafka");
-        pipeline.start(impatient, "kafka.producer.delivery.timeout.ms=3000", "kafka.producer.max.block.ms=3000");
+        startBefore("kafka", impatient, "kafka.producer.delivery.timeout.ms=3000", "kafka.producer.max.block.ms=3000");
         assertAllArrive();
         SOON.until(() -> waiting.stream().noneMatch(Files::exists));
 
@@ -93,9 +98,7 @@ class OutageIT extends RealStack {
     @Test
     void waitsForTheRegistry() {
         SANDBOX.kill("registry");
-        assertRefusedAtStart("registry");
-        SANDBOX.restart("registry");
-        pipeline.start();
+        startBefore("registry");
         SANDBOX.kill("registry");
         cql("ALTER TABLE $.t ADD more int");
         write(5, 10);
@@ -123,7 +126,10 @@ class OutageIT extends RealStack {
 
         pipeline.close();
         SANDBOX.kill("cassandra-1");
-        assertRefusedAtStart("Cassandra at");
+        startBefore("cassandra-1");
+        reconnect();
+        write(5, 10);
+        assertAllArrive();
     }
 
     @Test

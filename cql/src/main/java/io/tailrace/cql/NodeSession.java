@@ -2,6 +2,8 @@ package io.tailrace.cql;
 
 import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.DriverException;
+import com.datastax.oss.driver.api.core.DriverTimeoutException;
+import com.datastax.oss.driver.api.core.cql.AsyncResultSet;
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.loadbalancing.NodeDistance;
 import com.datastax.oss.driver.api.core.servererrors.UnauthorizedException;
@@ -11,12 +13,15 @@ import io.tailrace.core.SetupException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.CompletionStage;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -32,14 +37,23 @@ public final class NodeSession implements AutoCloseable {
     private static final TypeCodec<Map<UUID, ByteBuffer>> TRUNCATIONS =
             TypeCodecs.mapOf(TypeCodecs.UUID, TypeCodecs.BLOB);
 
+    /** For a connection or a query, even if the driver's file switches its own timeouts off. */
+    private static final Duration LIMIT = Duration.ofMinutes(1);
+
     private final InetSocketAddress address;
+    private final Duration limit;
     private final DriverSettings settings;
     private @Nullable CqlSession session;
     private @Nullable Boolean cdcDisabled;
 
     /** The optional file is in the driver's own format, for authentication and TLS. */
     public NodeSession(InetSocketAddress address, @Nullable Path driverConfig) {
+        this(address, driverConfig, LIMIT);
+    }
+
+    NodeSession(InetSocketAddress address, @Nullable Path driverConfig, Duration limit) {
         this.address = address;
+        this.limit = limit;
         this.settings = new DriverSettings(driverConfig);
     }
 
@@ -115,7 +129,15 @@ public final class NodeSession implements AutoCloseable {
             if (session == null) {
                 session = connect();
             }
-            return session.execute(cql).all();
+            Deadline deadline = new Deadline(limit);
+            AsyncResultSet page = deadline.await(session.executeAsync(cql));
+            List<Row> rows = new ArrayList<>();
+            page.currentPage().forEach(rows::add);
+            while (page.hasMorePages()) {
+                page = deadline.await(page.fetchNextPage());
+                page.currentPage().forEach(rows::add);
+            }
+            return rows;
         } catch (DriverException e) {
             close();
             throw new CassandraUnavailableException(explain(e), e);
@@ -124,13 +146,19 @@ public final class NodeSession implements AutoCloseable {
 
     private CqlSession connect() {
         try {
-            return CqlSession.builder()
+            CompletionStage<CqlSession> opening = CqlSession.builder()
                     .withConfigLoader(settings.loader())
                     .addContactPoint(address)
                     .withNodeDistanceEvaluator((node, datacenter) ->
                             address.equals(node.getEndPoint().resolve()) ? NodeDistance.LOCAL : NodeDistance.IGNORED)
                     .withApplicationName("tailrace")
-                    .build();
+                    .buildAsync();
+            try {
+                return new Deadline(limit).await(opening);
+            } catch (DriverTimeoutException e) {
+                opening.thenAccept(CqlSession::forceCloseAsync);
+                throw e;
+            }
         } catch (IllegalArgumentException | IllegalStateException e) {
             throw new SetupException(
                     "The driver refuses its configuration (" + e.getMessage()

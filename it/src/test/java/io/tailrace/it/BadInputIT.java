@@ -1,6 +1,7 @@
 package io.tailrace.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -65,27 +66,18 @@ class BadInputIT {
         assertThat(errorOfAgentWith("cdc_enabled", false)).contains("cdc_enabled: true");
     }
 
-    @Test
-    void anUnreachableNodeIsNamed() throws Exception {
-        try (Socket reserved = closedPort()) {
-            assertThat(errorOfAgentWith("native_transport_port", reserved.getLocalPort()))
-                    .contains("Cassandra", ":" + reserved.getLocalPort());
-        }
-    }
-
     @ParameterizedTest
     @Execution(ExecutionMode.CONCURRENT)
-    @CsvSource({
-        "agent, kafka.bootstrap.servers, ''",
-        "agent, schema.registry.url, http://",
-        "reconciler, kafka.bootstrap.servers, ''",
-        "reconciler, schema.registry.url, http://"
-    })
-    void anUnreachableServerIsNamed(String service, String setting, String scheme) throws Exception {
+    @CsvSource({"cassandra.contact.point, ''", "kafka.bootstrap.servers, ''", "schema.registry.url, http://"})
+    void anAgentNamesAnUnreachableServerAndWaits(String setting, String scheme) throws Exception {
         try (Socket reserved = closedPort()) {
             String address = "127.0.0.1:" + reserved.getLocalPort();
 
-            assertThat(errorOf(service, setting, scheme + address)).contains(address);
+            try (Run agent = Run.start(scratch, "agent", "--config", spoilt("agent", setting, scheme + address))) {
+                await().atMost(Stack.TIMEOUT)
+                        .untilAsserted(() -> assertThat(agent.outSoFar() + agent.errSoFar())
+                                .containsPattern(address + ".* The agent waits"));
+            }
         }
     }
 
@@ -122,6 +114,11 @@ class BadInputIT {
     }
 
     private String errorOf(String service, String setting, String value) throws IOException, InterruptedException {
+        return Run.tailrace(scratch, service, "--config", spoilt(service, setting, value))
+                .onlyError();
+    }
+
+    private Path spoilt(String service, String setting, String value) throws IOException {
         boolean isAgent = service.equals("agent");
         Path working = Stack.sandbox().folder(isAgent ? "agent-1" : service).resolve(service + ".properties");
         Properties settings = new Properties();
@@ -142,7 +139,7 @@ class BadInputIT {
         try (OutputStream out = Files.newOutputStream(file)) {
             settings.store(out, null);
         }
-        return Run.tailrace(scratch, service, "--config", file).onlyError();
+        return file;
     }
 
     /** A port that is ours and refuses connections: bound, but not listening. */

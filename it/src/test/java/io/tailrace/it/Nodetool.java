@@ -33,6 +33,10 @@ public record Nodetool(int node) {
         storage("stopGossiping", List.of());
     }
 
+    void rebuild(String keyspace) {
+        storage("rebuild", List.of(TEXT, TEXT, TEXT, TEXT), null, keyspace, null, null);
+    }
+
     void removeNode(String hostId) {
         storage("removeNode", List.of(TEXT), hostId);
     }

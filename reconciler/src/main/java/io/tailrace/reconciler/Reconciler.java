@@ -3,6 +3,7 @@ package io.tailrace.reconciler;
 import io.tailrace.config.PipelineSettings;
 import io.tailrace.core.SetupException;
 import io.tailrace.metrics.MetricsServer;
+import io.tailrace.metrics.ThreadGuard;
 import io.tailrace.topic.ClockWatch;
 import io.tailrace.topic.KafkaUnavailableException;
 import io.tailrace.topic.Topics;
@@ -32,6 +33,7 @@ public final class Reconciler {
     public static void run(Path configFile) {
         // Streams formats numbers for every record, logged or not, and any other locale looks up its digits each time.
         Locale.setDefault(Locale.Category.FORMAT, Locale.US);
+        ThreadGuard.install();
         ReconcilerSettings settings = ReconcilerSettings.load(configFile);
         PipelineSettings pipeline = settings.pipeline();
         Properties properties = settings.streams();

@@ -60,10 +60,20 @@ final class JmxConnection {
         return get(attribute, timeout);
     }
 
-    @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // The bean's interface fixes each type.
+    @SuppressWarnings("TypeParameterUnusedInFormals")
     <T> T get(String attribute, Duration limit) throws IOException {
+        return get(BEAN, attribute, limit);
+    }
+
+    @SuppressWarnings("TypeParameterUnusedInFormals")
+    <T> T get(String bean, String attribute) throws IOException {
+        return get(bean, attribute, timeout);
+    }
+
+    @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // The bean's interface fixes each type.
+    private <T> T get(String bean, String attribute, Duration limit) throws IOException {
         return (T)
-                call("read " + attribute, limit, () -> connection.getAttribute(new ObjectName(BEAN), attribute, null));
+                call("read " + attribute, limit, () -> connection.getAttribute(new ObjectName(bean), attribute, null));
     }
 
     /** @param arguments strings, arrays of strings, and maps */

@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * What snapshots need from a node, over JMX. It does not reconnect, and the node drops a connection that idles for some
+ * What the agent needs from a node, over JMX. It does not reconnect, and the node drops a connection that idles for some
  * minutes: connect for each piece of work.
  */
 public final class NodeControl implements Closeable {
@@ -44,6 +44,10 @@ public final class NodeControl implements Closeable {
             throw new IOException("The node has no host id yet. Wait until it has started.");
         }
         return UUID.fromString(id);
+    }
+
+    public NodeState state(boolean withStreams) throws IOException {
+        return NodeState.read(node, withStreams);
     }
 
     /** Flushes the table and links its files. It fails if the table has a snapshot with this tag, or the node is joining. */

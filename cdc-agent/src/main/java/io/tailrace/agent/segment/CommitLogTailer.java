@@ -32,6 +32,7 @@ public final class CommitLogTailer implements Closeable {
     private final Map<SegmentName, Segment> segments = new HashMap<>();
     private long newestWithData;
     private long readUpTo;
+    private long readAt;
     private Map<SegmentName, Path> listed = Map.of();
     private long listedAt;
     private @Nullable Progress lastProgress;
@@ -54,6 +55,7 @@ public final class CommitLogTailer implements Closeable {
         if (last == null
                 || last.more()
                 || !last.done().isEmpty()
+                || clock.millis() < readAt
                 || Math.abs(clock.millis() - listedAt) >= LISTING_MILLIS) {
             lastProgress = poll(handler);
         } else if (hasNews()) {
@@ -82,6 +84,12 @@ public final class CommitLogTailer implements Closeable {
 
     private Progress readListed(EntryHandler handler) throws IOException {
         long now = clock.millis();
+        if (now < readAt) {
+            // The clock has stepped back, and the node logs under times that were said to be over.
+            readUpTo = 0;
+            segments.values().forEach(Segment::forgetTimes);
+        }
+        readAt = now;
         Set<SegmentName> names = new TreeSet<>(listed.keySet());
         names.addAll(segments.keySet());
         List<SegmentName> done = new ArrayList<>();

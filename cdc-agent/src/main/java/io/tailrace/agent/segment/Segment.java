@@ -25,6 +25,7 @@ final class Segment implements Closeable {
     private boolean done;
     private boolean drained;
     private long polledAt = NEVER;
+    private long supersededAt = NEVER;
     private long soleLinkSince = NEVER;
     private long readUpTo = NEVER;
     private long tail = -1;
@@ -47,10 +48,13 @@ final class Segment implements Closeable {
      */
     boolean poll(long now, boolean superseded, boolean inCdcRaw, EntryHandler handler) throws IOException {
         // Segments without CDC data linger by the hundred until their tables are flushed.
-        if (done || (inCdcRaw && superseded && drained && Math.abs(now - polledAt) < QUIET_POLL_MILLIS)) {
+        if (done || (inCdcRaw && isQuiet() && Math.abs(now - polledAt) < QUIET_POLL_MILLIS)) {
             return false;
         }
         polledAt = now;
+        if (superseded && supersededAt == NEVER) {
+            supersededAt = now;
+        }
         index = index.reread(indexPath);
         boolean finished = index.completed() || !inCdcRaw || (superseded && isAbandoned(now));
         Stop stop = reader.read(index, finished, BUDGET_BYTES, handler);
@@ -88,6 +92,19 @@ final class Segment implements Closeable {
             soleLinkSince = now;
         }
         return now - soleLinkSince >= ABANDONED_AFTER_MILLIS;
+    }
+
+    /** A write that was under way when the next segment began has ended by now. */
+    private boolean isQuiet() {
+        return drained && supersededAt != NEVER && polledAt - supersededAt >= QUIET_POLL_MILLIS;
+    }
+
+    void forgetTimes() {
+        readUpTo = NEVER;
+        tailSeenAt = NEVER;
+        previousTailSeenAt = NEVER;
+        supersededAt = NEVER;
+        soleLinkSince = NEVER;
     }
 
     boolean hasNews(boolean superseded) throws IOException {

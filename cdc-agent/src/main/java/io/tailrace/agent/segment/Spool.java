@@ -35,6 +35,7 @@ public final class Spool {
     /** The gravest thing that a pass had to do, from least to most. */
     public enum Outcome {
         CALM,
+        DISCARDED,
         MOVED,
         HELD,
         DROPPED
@@ -46,20 +47,47 @@ public final class Spool {
         void note() throws IOException;
     }
 
+    /** What the segments that are finished by now are needed for. */
+    public enum Need {
+        ALL,
+        /** A resync will do in their place. */
+        RESYNC,
+        NONE
+    }
+
+    /** The circumstances, which can change from one pass to the next. */
+    @FunctionalInterface
+    public interface Needs {
+        /** See {@link Loss}. */
+        void noteLoss() throws IOException;
+
+        default Need now() {
+            return Need.ALL;
+        }
+
+        /** Whether a full spool drops segments, whatever its limits say. */
+        default boolean yieldsToStreams() {
+            return false;
+        }
+    }
+
     private final Path cdcRaw;
     private final Path folder;
     private final Limits limits;
-    private final Loss loss;
+    private final Needs needs;
 
-    public Spool(SegmentFolders folders, Limits limits, Loss loss) {
+    public Spool(SegmentFolders folders, Limits limits, Needs needs) {
         this.cdcRaw = folders.cdcRaw();
         this.folder = folders.spool();
         this.limits = limits;
-        this.loss = loss;
+        this.needs = needs;
     }
 
     /** One pass. One thread at a time may call it, while another reads and deletes segments. */
     public Outcome relieve() throws IOException {
+        if (needs.now() != Need.ALL) {
+            return discard();
+        }
         long excess = FolderSize.of(cdcRaw) - limits.cdcBytes() / 2;
         if (excess <= 0) {
             return Outcome.CALM;
@@ -68,6 +96,7 @@ public final class Spool {
         Deque<SegmentName> spooled = new ArrayDeque<>(SegmentFolders.segmentsIn(folder));
         List<SegmentName> all = SegmentFolders.segmentsIn(cdcRaw);
         long last = lastFinished(all);
+        boolean drops = limits.drops() || needs.yieldsToStreams();
         for (SegmentName name : all) {
             if (name.id() > last || excess <= 0) {
                 break;
@@ -75,7 +104,7 @@ public final class Spool {
             long size = cdcRaw.resolve(name.toString()).toFile().length();
             boolean isIndexed = Files.exists(cdcRaw.resolve(name.indexName()));
             if (isIndexed && outcome != Outcome.HELD) {
-                Outcome step = setAside(name, size, spooled);
+                Outcome step = setAside(name, size, spooled, drops);
                 outcome = step.compareTo(outcome) > 0 ? step : outcome;
                 excess -= step == Outcome.HELD ? 0 : size;
             } else if (!isIndexed && last - name.id() < SAME_RUN_IDS) {
@@ -88,13 +117,30 @@ public final class Spool {
         return outcome;
     }
 
-    private Outcome setAside(SegmentName name, long size, Deque<SegmentName> spooled) throws IOException {
+    private Outcome discard() throws IOException {
+        List<SegmentName> all = SegmentFolders.segmentsIn(cdcRaw);
+        long last = lastFinished(all);
+        // Asked again, since the answer holds only for what was finished before it.
+        Need need = needs.now();
+        for (SegmentName name : all) {
+            if (need != Need.ALL && name.id() <= last) {
+                if (need == Need.RESYNC) {
+                    needs.noteLoss();
+                }
+                SegmentFolders.delete(cdcRaw, name);
+            }
+        }
+        return Outcome.DISCARDED;
+    }
+
+    private Outcome setAside(SegmentName name, long size, Deque<SegmentName> spooled, boolean drops)
+            throws IOException {
         Outcome outcome = Outcome.MOVED;
-        while (limits.drops() && !hasRoom(size) && !spooled.isEmpty()) {
+        while (drops && !hasRoom(size) && !spooled.isEmpty()) {
             outcome = drop(folder, spooled.remove());
         }
         if (!hasRoom(size)) {
-            return limits.drops() ? drop(cdcRaw, name) : Outcome.HELD;
+            return drops ? drop(cdcRaw, name) : Outcome.HELD;
         }
         move(name);
         spooled.add(name);
@@ -136,7 +182,7 @@ public final class Spool {
     }
 
     private Outcome drop(Path from, SegmentName name) throws IOException {
-        loss.note();
+        needs.noteLoss();
         SegmentFolders.delete(from, name);
         return Outcome.DROPPED;
     }

@@ -143,6 +143,30 @@ class CommitLogTailerTest {
     }
 
     @Test
+    void takesItsClaimBackWhenTheClockStepsBack() throws IOException {
+        FakeSegment segment = new FakeSegment(dir, ID);
+        poll();
+        now -= 3000;
+        segment.write("logged after the step");
+
+        assertThat(tailer.follow(log).readUpTo()).isLessThan(now);
+        segment.mark();
+        assertThat(poll().readUpTo()).isEqualTo(now);
+    }
+
+    @Test
+    void neverClaimsToHaveReadPastAWriteThatEndsAfterTheNextSegmentBegan() throws IOException {
+        FakeSegment older = new FakeSegment(dir, ID).write("a").mark();
+        new FakeSegment(dir, ID + 1).write("b").mark();
+        poll();
+        older.write("late");
+        long writtenAt = now;
+        now += 100;
+
+        assertThat(tailer.poll(log).readUpTo()).isLessThanOrEqualTo(writtenAt);
+    }
+
+    @Test
     void neverClaimsToHaveReadPastAnUnmarkedEntry() throws IOException {
         FakeSegment segment = new FakeSegment(dir, ID);
         long idle = poll().readUpTo();

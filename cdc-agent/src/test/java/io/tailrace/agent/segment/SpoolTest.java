@@ -37,7 +37,7 @@ class SpoolTest {
         return spool(segments, drops, () -> losses++);
     }
 
-    private Spool spool(int segments, boolean drops, Spool.Loss loss) {
+    private Spool spool(int segments, boolean drops, Spool.Needs loss) {
         return new Spool(folders(), new Spool.Limits(4 * SEGMENT, (long) segments * SEGMENT, drops), loss);
     }
 
@@ -64,6 +64,47 @@ class SpoolTest {
         }
         assertThat(log.damage).isEmpty();
         return log.texts();
+    }
+
+    private Spool.Needs needs(Spool.Need need, boolean yields) {
+        return new Spool.Needs() {
+            @Override
+            public void noteLoss() {
+                losses++;
+            }
+
+            @Override
+            public Spool.Need now() {
+                return need;
+            }
+
+            @Override
+            public boolean yieldsToStreams() {
+                return yields;
+            }
+        };
+    }
+
+    @Test
+    void keepsNoFinishedSegmentThatASnapshotStandsFor() throws IOException {
+        writeCompleted(1, 1);
+        new FakeSegment(cdcRaw, 9).write("open");
+        spool(9, false, needs(Spool.Need.NONE, false)).relieve();
+        assertThat(losses).isZero();
+        writeCompleted(2, 2);
+        spool(9, false, needs(Spool.Need.RESYNC, false)).relieve();
+
+        assertThat(losses).isOne();
+        assertThat(folders().list().keySet()).extracting(SegmentName::id).containsExactly(9L);
+    }
+
+    @Test
+    void aFullSpoolDoesNotHoldUpStreams() throws IOException {
+        writeCompleted(1, 5);
+
+        assertThat(spool(1, false, needs(Spool.Need.ALL, true)).relieve()).isEqualTo(Outcome.DROPPED);
+        assertThat(ids(cdcRaw)).containsExactly(4L, 5L);
+        assertThat(losses).isEqualTo(2);
     }
 
     @Test

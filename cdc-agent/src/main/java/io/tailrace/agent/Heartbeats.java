@@ -1,0 +1,89 @@
+package io.tailrace.agent;
+
+import io.tailrace.metrics.FolderSize;
+import io.tailrace.topic.ControlRecord;
+import io.tailrace.topic.NodeFacts;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+
+/** What the agent tells the control topic each second. The log's thread makes them, and any may ask what they said. */
+final class Heartbeats {
+    /** Some of the node's settings can be changed while it runs. */
+    private static final long SETTINGS_MILLIS = 30_000;
+
+    private final Node node;
+    private final CassandraYaml yaml;
+    private final Relay.Log log;
+    private final Path cdcRaw;
+    private final NodeWatch jmx;
+    private final Outages outages;
+    private final InstantSource clock = InstantSource.system();
+    private volatile CdcSettings cassandra;
+    private volatile boolean cdcEnabled = true;
+    private volatile long caughtUpTo;
+    private long settingsReadAt;
+    private long publishedBytes;
+    private long lastChangeAt;
+
+    Heartbeats(Node node, CassandraYaml yaml, Relay.Log log, NodeWatch jmx, Outages outages) {
+        this.node = node;
+        this.yaml = yaml;
+        this.log = log;
+        this.cdcRaw = log.folders().cdcRaw();
+        this.jmx = jmx;
+        this.outages = outages;
+        this.cassandra = CdcSettings.of(yaml, Map.of(), cdcRaw);
+    }
+
+    /**
+     * @param acknowledgedUpTo 0 if it is not known
+     * @param hasLoss whether changes were lost, and the resync is not announced yet
+     */
+    ControlRecord.Heartbeat next(long acknowledgedUpTo, boolean hasLoss) {
+        Set<UUID> peers = outages.await(node.session()::peers);
+        cdcEnabled = !outages.await(node.session()::isCdcDisabled);
+        if (Math.abs(clock.millis() - settingsReadAt) >= SETTINGS_MILLIS) {
+            cassandra = CdcSettings.of(yaml, outages.await(() -> node.session().settings(CdcSettings.NAMES)), cdcRaw);
+            settingsReadAt = clock.millis();
+        }
+        long now = clock.millis();
+        long claimed = acknowledgedUpTo == 0 || hasLoss || !cdcEnabled ? caughtUpTo : acknowledgedUpTo;
+        // One from before a step of the clock says nothing of what is logged after it.
+        caughtUpTo = claimed > now ? 0 : claimed;
+        Set<UUID> down =
+                jmx.stateOf(node.id()).down().stream().filter(peers::contains).collect(Collectors.toSet());
+        return new ControlRecord.Heartbeat(node.id(), now, caughtUpTo, peers, down, facts(now));
+    }
+
+    private NodeFacts facts(long now) {
+        long bytes = node.counters().publishedBytes();
+        lastChangeAt = bytes == publishedBytes ? lastChangeAt : now;
+        publishedBytes = bytes;
+        return new NodeFacts(
+                node.session().address(),
+                lastChangeAt,
+                FolderSize.of(cdcRaw),
+                cassandra.limitBytes(),
+                FolderSize.of(log.folders().spool()),
+                cdcEnabled,
+                cassandra.blocksWrites(),
+                cassandra.logsStreams(),
+                log.options().hiddenFor().toMillis());
+    }
+
+    long caughtUpTo() {
+        return caughtUpTo;
+    }
+
+    boolean isCdcEnabled() {
+        return cdcEnabled;
+    }
+
+    long cdcRawLimit() {
+        return cassandra.limitBytes();
+    }
+}

@@ -1,0 +1,175 @@
+package io.tailrace.agent;
+
+import io.tailrace.agent.segment.CommitLogTailer;
+import io.tailrace.agent.segment.Progress;
+import io.tailrace.agent.segment.SegmentFolders;
+import io.tailrace.agent.segment.TailOptions;
+import io.tailrace.config.PipelineSettings;
+import io.tailrace.topic.ClockWatch;
+import io.tailrace.topic.ControlLog;
+import io.tailrace.topic.Topics;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.function.Function;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Publishes the commit log as change events. One thread reads, decodes and sends. Whatever goes wrong with Kafka or the
+ * disk, the cure is the same: start again from the stored offsets, since repeating a change is harmless.
+ */
+final class Relay {
+    private static final Logger LOG = LoggerFactory.getLogger(Agent.class);
+    /** Cassandra shows new entries every 100 ms, so looking more often would gain little. */
+    private static final Duration POLL = Duration.ofMillis(50);
+
+    private static final Duration RESTART = Duration.ofSeconds(2);
+    private static final Duration FAREWELL = Duration.ofMillis(2500);
+    private static final Duration SILENCE = Duration.ofSeconds(5);
+    private static final long TICK_MILLIS = 1000;
+
+    /** What the agent has of its node's commit log. */
+    record Log(SegmentFolders folders, TailOptions options, OffsetStore offsets, SegmentWatch watch) {}
+
+    /** What outlives a return to the stored offsets, and not a step of the clock. */
+    private record Parts(Topics topics, ControlLog control, Snapshots snapshots, ClockWatch steps) {}
+
+    private final AgentSettings settings;
+    private final SnapshotSettings snapshotSettings;
+    private final Function<PipelineSettings, Producer<byte[], byte[]>> producers;
+    private final Node node;
+    private final Log log;
+    private final SegmentWatch watch;
+    private final Heartbeats heartbeats;
+    private final AgentMonitor monitor;
+    private final Outages outages;
+    private final InstantSource clock = InstantSource.system();
+    private final ForbiddenTopics forbidden = new ForbiddenTopics(clock);
+
+    Relay(
+            AgentSettings settings,
+            Function<PipelineSettings, Producer<byte[], byte[]>> producers,
+            Node node,
+            Log log,
+            Heartbeats heartbeats,
+            AgentMonitor monitor,
+            Outages outages) {
+        this.settings = settings;
+        this.snapshotSettings = SnapshotSettings.of(settings.pipeline());
+        this.producers = producers;
+        this.node = node;
+        this.log = log;
+        this.watch = log.watch();
+        this.heartbeats = heartbeats;
+        this.monitor = monitor;
+        this.outages = outages;
+    }
+
+    /** Until the agent is stopped. */
+    void run() {
+        PipelineSettings pipeline = settings.pipeline();
+        while (!outages.isStopping()) {
+            ClockWatch steps = new ClockWatch();
+            try (Topics topics = outages.await(() -> Topics.open(pipeline));
+                    ControlLog control = outages.await(() -> ControlLog.read(pipeline));
+                    Snapshots snapshots = new Snapshots(node, pipeline, snapshotSettings, topics, producers)) {
+                publishWhileAble(new Parts(topics, control, snapshots, steps));
+            }
+        }
+    }
+
+    /** Until the agent is stopped, or its Kafka clients must all be made anew. */
+    private boolean goesOn(Parts parts) {
+        return !outages.isStopping() && !parts.steps().hasSteppedBack();
+    }
+
+    private void publishWhileAble(Parts parts) {
+        while (goesOn(parts)) {
+            try (CommitLogTailer tailer =
+                            new CommitLogTailer(log.folders(), log.offsets().positions(), log.options(), clock);
+                    Outbox outbox = new Outbox(producers.apply(settings.pipeline()))) {
+                Checkpoints checkpoints = new Checkpoints(outbox, log.offsets(), tailer, watch);
+                try {
+                    publish(parts, tailer, outbox, checkpoints);
+                } finally {
+                    outbox.close(Thread.interrupted() || !outages.isStopping() ? Duration.ZERO : FAREWELL);
+                    checkpoints.commit();
+                }
+            } catch (IOException | KafkaException e) {
+                if (e.getCause() instanceof TopicAuthorizationException refusal) {
+                    forbidden.add(refusal.unauthorizedTopics());
+                }
+                if (!outages.isStopping()) {
+                    monitor.wentBack();
+                    LOG.warn("Going back to the stored offsets, with nothing lost: {}", e.toString());
+                    outages.pause(RESTART);
+                }
+            }
+        }
+        if (!outages.isStopping()) {
+            LOG.warn("The clock has stepped back. Connecting to Kafka anew, with nothing lost");
+        }
+    }
+
+    private void publish(Parts parts, CommitLogTailer tailer, Outbox outbox, Checkpoints checkpoints)
+            throws IOException {
+        Topics topics = parts.topics();
+        Publisher publisher = new Publisher(node, settings.pipeline(), topics, outbox, outages, forbidden);
+        Dispatcher dispatcher = new Dispatcher(
+                node,
+                outages,
+                publisher,
+                new Parking(topics, outbox, node, node.tally(), clock),
+                new Generations(
+                        node,
+                        parts.control(),
+                        new Announcer(node, publisher, outbox),
+                        parts.snapshots(),
+                        snapshotSettings.wantsFirstSnapshot()),
+                watch::noteLoss);
+        node.history().store();
+        watch.look(false, gap -> dispatcher.eachSecond(gap, 0));
+        long tickedAt = 0;
+        while (goesOn(parts)) {
+            Progress progress = tailer.follow(dispatcher);
+            outbox.seal(progress);
+            outbox.requireNoFailure();
+            if (!monitor.isRunning()) {
+                monitor.running();
+                LOG.info(
+                        "Agent is running for node {}, capturing {} tables",
+                        node.id(),
+                        node.catalog().layouts().captured().size());
+            }
+            if (!progress.more()) {
+                outages.pause(POLL);
+            }
+            if (Math.abs(clock.millis() - tickedAt) >= TICK_MILLIS) {
+                tickedAt = clock.millis();
+                checkpoints.commit();
+                warnIfUnacknowledged(outbox);
+                watch.look(!progress.more(), gap -> dispatcher.eachSecond(gap, checkpoints.caughtUpTo()));
+                publisher.broadcast(heartbeats.next(checkpoints.caughtUpTo(), watch.hasLoss()));
+                node.tally().logDue();
+            }
+        }
+    }
+
+    /** The producer retries in silence for minutes. */
+    private void warnIfUnacknowledged(Outbox outbox) {
+        if (outbox.backlog() > SILENCE.dividedBy(POLL)) {
+            String servers = settings.pipeline().bootstrapServers();
+            node.tally()
+                    .add(
+                            "unacknowledged",
+                            seconds -> LOG.warn(
+                                    "Kafka at {} has been slow to acknowledge or away, for {} s in all. Changes wait on the node meanwhile.",
+                                    servers,
+                                    seconds + SILENCE.toSeconds()));
+        }
+    }
+}
