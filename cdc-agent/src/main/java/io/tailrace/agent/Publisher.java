@@ -10,11 +10,13 @@ import io.tailrace.core.UnknownFieldException;
 import io.tailrace.event.ChangeWriter;
 import io.tailrace.event.Encoded;
 import io.tailrace.event.Origin;
+import io.tailrace.event.StandIn;
 import io.tailrace.registry.SchemaRejectedException;
 import io.tailrace.topic.ControlRecord;
 import io.tailrace.topic.Partitioner;
 import io.tailrace.topic.Topics;
 import java.time.InstantSource;
+import java.util.function.Function;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -72,11 +74,18 @@ final class Publisher {
             return "a value does not fit its column's type (" + e.getClass().getSimpleName() + "); write it again";
         }
         int size = event.size();
+        int partition = Partitioner.partition(change.key().raw().array(), topics.partitions());
         if (size > maxEventBytes) {
+            long now = clock.millis();
+            Function<Change, Encoded> writer =
+                    smaller -> open.writer().write(smaller, origin(position, generation), now);
+            StandIn standIn = StandIn.of(change, writer, size, maxEventBytes, now);
+            if (standIn != null) {
+                outbox.send(standIn.record(open.topic(), partition));
+            }
             return "its event of " + size + " bytes is over " + PipelineSettings.MAX_EVENT_BYTES + " (" + maxEventBytes
                     + "); raise that";
         }
-        int partition = Partitioner.partition(change.key().raw().array(), topics.partitions());
         outbox.send(new ProducerRecord<>(open.topic(), partition, event.key(), event.value()));
         node.counters().published(table.name(), position.isInSnapshot(), size);
         return null;

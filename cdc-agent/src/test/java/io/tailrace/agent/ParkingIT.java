@@ -48,8 +48,9 @@ class ParkingIT extends RealStack {
         pipeline.catchUp();
 
         assertThat(pipeline.changes("t"))
-                .singleElement()
-                .satisfies(
+                .as("the parked change's stand-in, and the other")
+                .hasSize(2)
+                .allSatisfy(
                         event -> assertThat(((RowChange) event.change()).row().isLive(column -> true, 0))
                                 .isTrue());
         assertThat(pipeline.records(pipeline.topic("left_out"))).isEmpty();
@@ -61,7 +62,7 @@ class ParkingIT extends RealStack {
         pipeline.configure();
         assertThat(replay()).isZero();
         assertThat(pipeline.parked()).isEmpty();
-        assertThat(pipeline.changes("t")).hasSize(2).anySatisfy(event -> {
+        assertThat(pipeline.changes("t")).hasSize(4).anySatisfy(event -> {
             assertThat(((RowChange) event.change()).row().columns().get("v"))
                     .isInstanceOfSatisfying(
                             Cell.class, cell -> assertThat(cell.value().size()).isEqualTo(large.length()));

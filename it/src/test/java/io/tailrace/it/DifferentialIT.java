@@ -77,6 +77,7 @@ class DifferentialIT {
                     .atMost(PATIENCE)
                     .pollInterval(Duration.ofSeconds(1))
                     .until(() -> again.hasRead(names));
+            again.startHeartbeats();
             tables.forEach(table -> awaitSameRows(table, again));
             report(fed + " shuffled change events give the same rows");
         }

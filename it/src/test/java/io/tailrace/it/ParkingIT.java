@@ -3,13 +3,14 @@ package io.tailrace.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.datastax.oss.driver.api.core.cql.SimpleStatement;
 import io.tailrace.registry.SchemaRegistry;
 import io.tailrace.registry.WireFormat;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Random;
 import org.apache.avro.Schema;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -17,7 +18,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** <b>Harmless:</b> what the reconciler cannot merge or publish is parked, and the rest flows on. */
+/** <b>Harmless:</b> what the reconciler cannot publish is held back, what it cannot read is parked, and the rest flows on. */
 class ParkingIT {
     @TempDir
     Path scratch;
@@ -28,46 +29,77 @@ class ParkingIT {
     }
 
     @Test
-    void aChangeWhoseRowSchemaIsRejectedIsParkedAndComesBack() throws Exception {
+    void rowsWhoseSchemaIsRejectedWaitAndComeByThemselves() throws Exception {
         SchemaRegistry registry = Stack.registry();
         registry.register("cdc-rows.parking.blocked-value", Schema.create(Schema.Type.STRING));
-        Stack.source().changeSchema("CREATE TABLE parking.blocked (p int PRIMARY KEY, v int) WITH cdc = true");
+        Stack.source().changeSchema("CREATE TABLE parking.blocked (p int PRIMARY KEY, v int, w int) WITH cdc = true");
         Stack.source().changeSchema("CREATE TABLE parking.other (p int PRIMARY KEY, v int) WITH cdc = true");
         Stack.execute("INSERT INTO parking.blocked (p, v) VALUES (1, 1)");
-        assertThat(awaitParked("parking.blocked", Stack.NODES)).contains("cdc-rows.parking.blocked-value");
-        assertThat(Files.readString(Stack.sandbox().log("reconciler")))
-                .contains("Parked a change from cdc.parking.blocked");
+        awaitGauge("tailrace_reconciler_rows_waiting", "parking", "blocked", 1);
         Stack.execute("INSERT INTO parking.other (p, v) VALUES (1, 1)");
         try (TopicReader other = TopicReader.rows("parking.other")) {
             other.awaitCount(1);
         }
 
         Stack.deleteSubject("cdc-rows.parking.blocked-value");
+        Stack.execute("UPDATE parking.blocked SET w = 2 WHERE p = 1");
         try (TopicReader rows = TopicReader.rows("parking.blocked")) {
-            // The reconciler remembers a refusal for a moment, and parks again what comes back within it.
-            await().atMost(Stack.TIMEOUT).pollInSameThread().until(() -> {
-                parked("replay", "parking.blocked");
-                return !rows.all().isEmpty();
-            });
-            assertThat(rows.all()).extracting(event -> event.brief("after.v")).containsExactly("c 1");
+            assertThat(rows.awaitEvents(events -> events.stream().anyMatch(event -> event.get("after.w") != null)))
+                    .extracting(event -> event.get("after.v"))
+                    .containsOnly(1);
         }
+        awaitGauge("tailrace_reconciler_rows_waiting", "parking", "blocked", 0);
     }
 
     @Test
-    void aRowThatOutgrowsTheLimitKeepsItsLastImageAndCanStillBeDeleted() throws Exception {
-        Stack.source().changeSchema("CREATE TABLE parking.large (p int PRIMARY KEY, a blob, b blob) WITH cdc = true");
-        ByteBuffer fiveMegabytes = ByteBuffer.allocate(5 << 20);
-        try (TopicReader rows = TopicReader.rows("parking.large")) {
-            Stack.source().session().execute("UPDATE parking.large SET a = ? WHERE p = 1", fiveMegabytes);
-            rows.awaitCount(1);
-            Stack.source().session().execute("UPDATE parking.large SET b = ? WHERE p = 1", fiveMegabytes);
-            assertThat(awaitParked("parking.large", Stack.NODES)).contains("max.event.bytes");
-            Stack.execute("DELETE FROM parking.large WHERE p = 1");
-            assertThat(rows.awaitCount(2))
-                    .extracting(event -> event.brief("before.b"))
-                    .containsExactly("c null", "d null");
+    void aLargeRowCanBeUpdatedAndOneThatIsTooLargeIsWithdrawnUntilItShrinks() throws Exception {
+        Stack.createKeyspace("bulk", 1);
+        Stack.source().changeSchema("CREATE TABLE bulk.t (p int PRIMARY KEY, a blob, b blob, v int) WITH cdc = true");
+        try (TopicReader rows = TopicReader.rows("bulk.t")) {
+            write("a", 5 << 20);
+            Stack.execute("UPDATE bulk.t SET v = 1 WHERE p = 1");
+            rows.awaitCount(2);
+
+            write("b", 5 << 20);
+            Stack.execute("UPDATE bulk.t SET v = 2 WHERE p = 1");
+            awaitGauge("tailrace_reconciler_rows_withheld", "bulk", "t", 1);
+            write("a", 1);
+            rows.awaitCount(4);
+
+            // The agent parks this one.
+            write("a", 9 << 20);
+            Stack.execute("UPDATE bulk.t SET v = 3 WHERE p = 1");
+            write("b", 1);
+            write("a", 2);
+            assertThat(rows.awaitCount(6))
+                    .extracting(event -> event.brief("source.cause", "before.v", "after.v"))
+                    .containsExactly(
+                            "c write null null",
+                            "u write null 1",
+                            "d withheld 1 null",
+                            "c write null 2",
+                            "d withheld 2 null",
+                            "c write null 3");
         }
-        parked("discard", "parking.large");
+        Stack.awaitEqual("bulk");
+        awaitGauge("tailrace_reconciler_rows_withheld", "bulk", "t", 0);
+        parked("discard", "bulk.t");
+    }
+
+    private static void write(String column, int bytes) {
+        byte[] value = new byte[bytes];
+        new Random(bytes).nextBytes(value);
+        Stack.source()
+                .session()
+                .execute(SimpleStatement.newInstance(
+                                "UPDATE bulk.t SET " + column + " = ? WHERE p = 1", ByteBuffer.wrap(value))
+                        .setTimeout(Stack.TIMEOUT));
+    }
+
+    private static void awaitGauge(String metric, String keyspace, String table, int value) {
+        await().atMost(Stack.TIMEOUT)
+                .untilAsserted(() -> assertThat(Scraped.of("reconciler").sum(metric, keyspace, table))
+                        .isEqualTo(value));
     }
 
     @Test

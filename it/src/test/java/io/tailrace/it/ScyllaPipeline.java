@@ -56,8 +56,7 @@ final class ScyllaPipeline implements AutoCloseable {
                 "reconciler",
                 "--config",
                 Files.writeString(
-                        scratch.resolve("reconciler.properties"),
-                        String.join("\n", lines) + "\nstate.dir=state\nexpiry.max.hold.ms=3600000\n"));
+                        scratch.resolve("reconciler.properties"), String.join("\n", lines) + "\nstate.dir=state\n"));
         sink = new ExampleConnector(
                 "postgres-sink.json",
                 prefix + "_sink",

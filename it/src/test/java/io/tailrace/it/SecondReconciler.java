@@ -2,6 +2,8 @@ package io.tailrace.it;
 
 import static org.awaitility.Awaitility.await;
 
+import io.tailrace.topic.ControlRecord;
+import io.tailrace.topic.TopicNames;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,7 +13,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -24,13 +31,13 @@ final class SecondReconciler implements AutoCloseable {
     private final String prefix;
     private final Run process;
     private final Admin admin = Stack.admin();
+    private final ScheduledExecutorService heart = Executors.newSingleThreadScheduledExecutor();
 
     SecondReconciler(String prefix, Path scratch) throws IOException {
         this.prefix = prefix;
-        // No agent sends heartbeats under this prefix, and expiry would wait for them.
         String settings =
                 Files.readString(Stack.sandbox().settingsFile()).replaceAll("topic.prefix.*", "topic.prefix=" + prefix)
-                        + "\nstate.dir=state\nexpiry.max.hold.ms=0\n";
+                        + "\nstate.dir=state\n";
         process = Run.start(
                 scratch,
                 "reconciler",
@@ -70,6 +77,23 @@ final class SecondReconciler implements AutoCloseable {
         return records.size();
     }
 
+    /** Says from here on that Kafka has every change, as agents would. Nothing expires before. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Without heartbeats, expired rows show as differences.
+    void startHeartbeats() {
+        heart.scheduleWithFixedDelay(
+                () -> {
+                    long now = System.currentTimeMillis();
+                    try (KafkaProducer<byte[], byte[]> producer = Stack.producer()) {
+                        new ControlRecord.Heartbeat(new UUID(0, 1), now, now, Set.of())
+                                .records(new TopicNames(prefix), Stack.PARTITIONS)
+                                .forEach(producer::send);
+                    }
+                },
+                0,
+                1,
+                TimeUnit.SECONDS);
+    }
+
     /** Whether it has committed the work for every event of these tables. */
     boolean hasRead(List<String> tables) throws InterruptedException, ExecutionException {
         Map<TopicPartition, Long> ends = new HashMap<>();
@@ -87,6 +111,7 @@ final class SecondReconciler implements AutoCloseable {
 
     @Override
     public void close() {
+        heart.shutdownNow();
         process.close();
         admin.close();
     }

@@ -238,15 +238,16 @@ class SecuredPipelineIT {
         cql("CREATE TABLE shop.notes (id text PRIMARY KEY, a text, b text) WITH cdc = true");
         String half = "private ".repeat(SecuredStack.MAX_EVENT_BYTES / 12);
         cql("INSERT INTO shop.notes (id, a) VALUES ('private-large', '" + half + half + "')");
+        // This row is withheld, which the reconciler logs.
         cql("UPDATE shop.notes SET a = '" + half + "' WHERE id = 'private-growing'");
         cql("UPDATE shop.notes SET b = '" + half + "' WHERE id = 'private-growing'");
         litter("cdc.shop.orders");
 
         await().atMost(Stack.TIMEOUT)
                 .pollInSameThread()
-                .untilAsserted(() -> assertThat(
-                                clients.run("viewer", "parked list").out())
-                        .contains("\tagent\tshop.notes", "\treconciler\tshop.notes", "\treconciler\tshop.orders"));
+                .untilAsserted(
+                        () -> assertThat(clients.run("viewer", "parked list").out())
+                                .contains("\tagent\tshop.notes", "\treconciler\tshop.orders"));
         assertThat(clients.run(agentFile(), "parked replay").assertStatus(1).out())
                 .contains("1 still parked");
         clients.run(agentFile(), "parked discard --table shop.notes").assertStatus(0);

@@ -149,17 +149,23 @@ class SnapshotIT {
 
     @Test
     @Order(3)
-    void aColumnThatIsTooLargeCostsNoOtherOfItsRow() throws Exception {
+    void aColumnThatIsTooLargeKeepsItsRowAwayAndCostsNoOtherColumn() throws Exception {
         fill("bulky", true, 1);
         Stack.source().session().execute("UPDATE bulky.t SET v = ? WHERE p = 1", "x".repeat(9 << 20));
         Stack.execute("INSERT INTO bulky.t (p) VALUES (2)");
         await().atMost(Stack.TIMEOUT)
                 .ignoreExceptions()
-                .until(() -> Stack.query("SELECT p::text FROM bulky.t").size() == 2);
+                .until(() -> Stack.query("SELECT p::text FROM bulky.t").equals(List.of("2")));
         snapshot("bulky.t").assertStatus(0);
         await().atMost(Stack.TIMEOUT)
-                .until(() -> Stack.query("SELECT l::text FROM bulky.t WHERE p = 1 AND v IS NULL")
-                        .equals(List.of("{1}")));
+                .until(() -> Files.readString(Stack.sandbox().log("reconciler"))
+                                .lines()
+                                .filter(line -> line.contains("snapshot of bulky.t has arrived"))
+                                .count()
+                        == Stack.PARTITIONS);
+        assertThat(Stack.query("SELECT p::text FROM bulky.t")).containsExactly("2");
+        Stack.execute("UPDATE bulky.t SET v = 'small' WHERE p = 1");
+        Stack.awaitEqual("bulky");
         Stack.source().changeSchema("DROP KEYSPACE bulky");
     }
 
@@ -294,6 +300,35 @@ class SnapshotIT {
         assertThat(eventsOf("grown")).hasSize(21 + 2 + 4);
         assertOneChain("grown");
         await().atMost(Stack.TIMEOUT).until(() -> eventsOf("rebuilt").size() == 3);
+    }
+
+    /** The last test, since no sink can read what it puts into a row topic. */
+    @Test
+    @Order(99)
+    void recoveryStepsOverForeignRecordsAndDeletesTheRowsOfAnEarlierTable() throws Exception {
+        fill("littered", true, 3);
+        Stack.awaitEqual("littered");
+        Stack.sandbox().stop("reconciler");
+        Stack.empty(Stack.sandbox().folder("reconciler").resolve("state"));
+        deleteTopics("cdc-reconciler-.*");
+        ForeignRecords.sendTo("littered.t");
+        Stack.source().changeSchema("DROP TABLE littered.t");
+        Stack.source().changeSchema("CREATE TABLE littered.t (p text PRIMARY KEY) WITH cdc = true");
+        Stack.execute("INSERT INTO littered.t (p) VALUES ('new')");
+        Stack.sandbox().restart("reconciler");
+
+        await().atMost(Stack.TIMEOUT)
+                .pollInSameThread()
+                .failFast(() -> Stack.sandbox().requireRunning())
+                .untilAsserted(() -> assertThat(ForeignRecords.keysBesideThem("littered.t"))
+                        .containsExactly(Stack.source()
+                                .session()
+                                .execute("SELECT p FROM littered.t")
+                                .one()
+                                .getString(0)));
+        assertThat(Files.readString(Stack.sandbox().log("reconciler")))
+                .contains("Stepping over a record of cdc-rows.littered.t")
+                .doesNotContain("private");
     }
 
     private static void assertOneChain(String keyspace) throws SQLException {

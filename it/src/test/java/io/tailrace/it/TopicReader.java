@@ -133,7 +133,7 @@ public final class TopicReader implements AutoCloseable {
         return awaitEvents(events -> events.size() >= count);
     }
 
-    private Event decode(ConsumerRecord<byte[], byte[]> record) {
+    Event decode(ConsumerRecord<byte[], byte[]> record) {
         byte[] value = record.value();
         try {
             return new Event(

@@ -13,7 +13,6 @@ record Environment(
         Topics topics,
         Clock clock,
         Duration leastHorizon,
-        Duration maxExpiryHold,
         ReconcilerMonitor monitor,
         RecentChanges recent) {
     TopicNames names() {

@@ -18,7 +18,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class Ghosts {
     /** @param dataKey where it is stored, to be deleted once its successor is published */
-    record Ghost(ByteString dataKey, RowImage image, long shape) {}
+    record Ghost(ByteString dataKey, Told told) {
+        RowImage image() {
+            return told.image();
+        }
+    }
 
     private Ghosts() {}
 
@@ -51,11 +55,15 @@ final class Ghosts {
     static void release(TaskState task, Table old, ByteString dataKey, Trigger trigger) {
         Keys.Location location = Keys.locate(dataKey);
         boolean isRow = location.kind() == Keys.Kind.ROW || location.kind() == Keys.Kind.STATIC_ROW;
-        Ghost ghost = isRow ? read(task, old, old.partitionKey(location.partitionKey()), dataKey) : null;
-        Table live = task.tables().shown(old.definition().name());
+        Ghost ghost = isRow && old.role() == Table.Role.RETIRED
+                ? read(task, old, old.partitionKey(location.partitionKey()), dataKey)
+                : null;
         if (ghost == null) {
             forget(task, dataKey);
-        } else if (live.continues(old)) {
+            return;
+        }
+        Table live = task.tables().shown(old.definition().name());
+        if (live.continues(old)) {
             Partition partition = new Partition(task, live, ghost.image().key(), trigger);
             partition.refreshRow(ghost.image().clustering());
             partition.close();
@@ -81,14 +89,16 @@ final class Ghosts {
     static void forget(TaskState task, ByteString dataKey) {
         ByteBuffer value = task.store().get(dataKey);
         if (value != null) {
-            task.timers()
-                    .cancel(
-                            dataKey,
-                            switch (Keys.locate(dataKey).kind()) {
-                                case ROW, STATIC_ROW -> StoredRow.read(value).upkeep();
-                                case RANGES -> RangePage.read(value).upkeep();
-                                case HEAD -> Head.read(value).upkeep();
-                            });
+            Upkeep upkeep = switch (Keys.locate(dataKey).kind()) {
+                case ROW, STATIC_ROW -> {
+                    StoredRow row = StoredRow.read(value);
+                    task.held().release(dataKey, row.delivery().hold());
+                    yield row.upkeep();
+                }
+                case RANGES -> RangePage.read(value).upkeep();
+                case HEAD -> Head.read(value).upkeep();
+            };
+            task.timers().cancel(dataKey, upkeep);
             task.store().delete(dataKey);
         }
     }
@@ -107,9 +117,7 @@ final class Ghosts {
 
     private static @Nullable Ghost read(TaskState task, Table old, PartitionKey key, ByteString dataKey) {
         ByteBuffer bytes = task.store().get(dataKey);
-        StoredRow stored = bytes == null ? null : StoredRow.read(bytes);
-        return stored == null || !stored.isEmitted()
-                ? null
-                : new Ghost(dataKey, stored.image(old, key), stored.shape());
+        Told told = bytes == null ? null : StoredRow.read(bytes).told(old, key);
+        return told == null ? null : new Ghost(dataKey, told);
     }
 }

@@ -18,11 +18,16 @@ import java.util.HexFormat;
  *                              ROW     clustering sort key
  *                              RANGES  the sort key at which the page ends
  *                              HEAD
- * EXPIRY  second  data key
- * PURGE   second  data key
+ * EXPIRY  slot  second  the rest of the data key
+ * PURGE   the same
+ * WAITING data key
+ * UNFIT   data key
+ * HELD_COUNT  slot
+ * PROGRESS, REFILL, SHED, DENIAL  table name
  * SWEEP   the start of the data keys of a table or a partition
  * REPORT  table name  node
  * SEEDING table name
+ * STRAY   table name  record key
  *  INPUT   topic
  * ALL_MET
  * </pre>
@@ -32,8 +37,10 @@ final class Keys {
     static final ByteString META = area(0);
     static final ByteString TABLES = area(1);
     private static final ByteString DATA = area(2);
-    static final ByteString EXPIRIES = area(3);
-    static final ByteString PURGES = area(4);
+    /** These two are of format 1, which had one queue for all tables: a second, then a data key. */
+    static final ByteString SHARED_EXPIRIES = area(3);
+
+    static final ByteString SHARED_PURGES = area(4);
     static final ByteString SWEEPS = area(5);
     static final ByteString REPORTS = area(6);
     static final ByteString SEEDINGS = area(7);
@@ -41,6 +48,17 @@ final class Keys {
 
     /** Present once the task has met every table that the control topic named when its state was new. */
     static final ByteString ALL_MET = area(9);
+
+    static final ByteString EXPIRIES = area(10);
+    static final ByteString PURGES = area(11);
+    static final ByteString PROGRESS = area(12);
+    static final ByteString WAITING = area(13);
+    static final ByteString UNFIT = area(14);
+    static final ByteString HELD_COUNTS = area(15);
+    static final ByteString SHED = area(16);
+    static final ByteString REFILLS = area(17);
+    static final ByteString STRAYS = area(18);
+    static final ByteString DENIALS = area(19);
 
     /** Sorts after every sort key and every position between two. */
     static final ByteString BEYOND = ByteString.wrap(new byte[] {-1, -1});
@@ -77,6 +95,10 @@ final class Keys {
 
     static ByteString dataOf(int slot) {
         return join(DATA, ByteString.ofInt(slot));
+    }
+
+    static int slotOf(ByteString dataKey) {
+        return dataKey.buffer().getInt(DATA.size());
     }
 
     /** Whether the start of some data keys is that of a whole table, not of a partition. */

@@ -30,46 +30,38 @@ final class Merger {
         this.task = task;
     }
 
-    /** @throws Refusal if some of it could not be applied. Applying all of it again later is harmless. */
     void apply(ChangeEvent event) {
         List<Table> targets = task.tables().learn(event.table(), event.generation());
         Trigger trigger = new Trigger(
                 event.snapshot() ? Cause.SNAPSHOT : Cause.WRITE, event.change().maxTimestamp());
-        // A shadow goes first. It sends nothing, so it must not miss a change that only Kafka or the registry refuses.
-        for (int i = targets.size() - 1; i >= 0; i--) {
-            apply(targets.get(i), event.change(), trigger);
+        if (!targets.isEmpty()) {
+            task.progress().begin(event.table().name(), event.publishedAt());
+        }
+        for (Table table : targets) {
+            apply(table, event.change(), trigger);
         }
     }
 
     private void apply(Table table, Change change, Trigger trigger) {
         Partition partition = new Partition(task, table, change.key(), trigger);
         Span toSweep = null;
-        Refusal refusal = null;
-        try {
-            if (change instanceof Change.RowChange write) {
-                toSweep = !write.statics().isEmpty() && partition.mergeHead(write.statics()) ? Span.EVERYTHING : null;
-                if (write.clustering() != null) {
-                    partition.mergeRow(write.clustering(), write.row());
-                }
-            } else if (change instanceof Change.RangeDeletion range) {
-                toSweep = partition.deleteRange(
-                        new Span(range.from(table.clustering()), range.until(table.clustering())), range.deletion());
-            } else {
-                Row deleted = new Row(null, ((Change.PartitionDeletion) change).deletion(), Map.of());
-                if (table.clustering().isEmpty()) {
-                    partition.mergeRow(List.of(), deleted);
-                } else {
-                    toSweep = partition.mergeHead(deleted) ? Span.EVERYTHING : null;
-                }
+        if (change instanceof Change.RowChange write) {
+            toSweep = !write.statics().isEmpty() && partition.mergeHead(write.statics()) ? Span.EVERYTHING : null;
+            if (write.clustering() != null) {
+                partition.mergeRow(write.clustering(), write.row());
             }
-        } catch (Refusal e) {
-            // The static cells may be in although the row is not, and the other rows must show them.
-            refusal = e;
+        } else if (change instanceof Change.RangeDeletion range) {
+            toSweep = partition.deleteRange(
+                    new Span(range.from(table.clustering()), range.until(table.clustering())), range.deletion());
+        } else {
+            Row deleted = new Row(null, ((Change.PartitionDeletion) change).deletion(), Map.of());
+            if (table.clustering().isEmpty()) {
+                partition.mergeRow(List.of(), deleted);
+            } else {
+                toSweep = partition.mergeHead(deleted) ? Span.EVERYTHING : null;
+            }
         }
         finish(partition, toSweep, change instanceof Change.RangeDeletion);
-        if (refusal != null) {
-            throw refusal;
-        }
     }
 
     /** @throws Refusal if the request does not fit the table as it is now, or an event cannot be published */
@@ -100,14 +92,33 @@ final class Merger {
         }
     }
 
-    /** Fires timers and goes on with sweeps, in turns, until nothing is left or the time is up. */
+    /** Fires timers, goes on with sweeps and tries held rows, in turns, until nothing is left or the time is up. */
     void work(BooleanSupplier timeIsUp) {
         boolean more;
         do {
-            more = fire(task.timers().expiries(), task.clocks().expirySecond(), Cause.TTL, Partition::expire, timeIsUp);
+            more = task.timers().migrate(STEP);
             more |= sweepStep(timeIsUp);
-            more |= fire(task.timers().purges(), task.clocks().purgeSecond(), Cause.TTL, Partition::purge, timeIsUp);
+            for (Table table : task.tables().all()) {
+                if (table.takesChanges()) {
+                    Timers.Queues queues = task.timers().of(table.slot());
+                    more |= fire(queues.expiries(), task.progress().expirySecond(table), Partition::expire, timeIsUp);
+                    more |= fire(queues.purges(), task.progress().purgeSecond(table), Partition::purge, timeIsUp);
+                    more |= retry(table, timeIsUp);
+                }
+            }
         } while (more && !timeIsUp.getAsBoolean());
+    }
+
+    private boolean retry(Table table, BooleanSupplier timeIsUp) {
+        for (int i = 0; i < STEP; i++) {
+            if (!task.held().retry(table, this::sweepAlone)) {
+                return false;
+            }
+            if (timeIsUp.getAsBoolean()) {
+                break;
+            }
+        }
+        return true;
     }
 
     private void finish(Partition partition, @Nullable Span toSweep, boolean leaveStubs) {
@@ -159,7 +170,7 @@ final class Merger {
         return true;
     }
 
-    /** Opening and closing the partition is all that its head and its static-only row need. */
+    /** Opening and closing the partition is all that its head needs. */
     private void sweepAlone(ByteString dataKey, Trigger trigger) {
         Keys.Location location = Keys.locate(dataKey);
         Partition partition = open(location, trigger);
@@ -167,7 +178,7 @@ final class Merger {
             Ghosts.release(task, requireNonNull(task.tables().find(location.slot())), dataKey, trigger);
             return;
         }
-        if (location.kind() == Keys.Kind.ROW) {
+        if (location.kind() == Keys.Kind.ROW || location.kind() == Keys.Kind.STATIC_ROW) {
             partition.sweepRow(dataKey, false);
         }
         partition.close();
@@ -179,14 +190,14 @@ final class Merger {
         boolean ring(Partition partition, ByteString dataKey, Keys.Location location);
     }
 
-    private boolean fire(TimerQueue queue, long now, Cause cause, Alarm alarm, BooleanSupplier timeIsUp) {
+    private boolean fire(TimerQueue queue, long now, Alarm alarm, BooleanSupplier timeIsUp) {
         List<TimerQueue.Timer> due = queue.due(now, STEP);
         for (TimerQueue.Timer timer : due) {
             // The work for an earlier timer may have removed this one's value, and the timer with it.
             if (queue.take(timer)) {
                 Keys.Location location = Keys.locate(timer.dataKey());
                 Partition partition =
-                        open(location, new Trigger(cause, task.clocks().micros()));
+                        open(location, new Trigger(Cause.TTL, task.clocks().micros()));
                 if (partition != null) {
                     finish(partition, alarm.ring(partition, timer.dataKey(), location) ? Span.EVERYTHING : null, false);
                 }
@@ -201,7 +212,7 @@ final class Merger {
     /** Null in a retired generation, whose timers and sweeps of single partitions have lapsed. */
     private @Nullable Partition open(Keys.Location location, Trigger trigger) {
         Table table = task.tables().find(location.slot());
-        return table == null || table.role() == Table.Role.RETIRED
+        return table == null || table.role() == Table.Role.RETIRED || table.role() == Table.Role.FORGOTTEN
                 ? null
                 : new Partition(task, table, table.partitionKey(location.partitionKey()), trigger);
     }

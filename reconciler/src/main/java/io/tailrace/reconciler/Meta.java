@@ -12,8 +12,8 @@ import java.time.Clock;
  * is stored, in the same transaction as the events, and a restart goes on from that.
  */
 final class Meta {
-    /** Covers all keys and values of the store. */
-    static final int FORMAT = 1;
+    /** Covers all keys and values of the store. Those of format 1 are still read, and {@link SharedTimers} moves its timers. */
+    static final int FORMAT = 2;
 
     private static final long LEASE_MICROS = 1_000_000;
 
@@ -21,6 +21,7 @@ final class Meta {
     private final Clock clock;
     private long lastVersion;
     private long leasedUpTo;
+    private boolean isOlder;
 
     Meta(Store store, Clock clock) {
         this.store = store;
@@ -28,12 +29,21 @@ final class Meta {
         ByteBuffer stored = store.get(Keys.META);
         if (stored != null) {
             int format = stored.getInt();
-            if (format != FORMAT) {
+            if (format < 1 || format > FORMAT) {
                 throw new SetupException("The reconciler's state has format " + format + ", and this release reads "
                         + FORMAT + ". Run the release that wrote it, or a later one.");
             }
+            isOlder = format < FORMAT;
             leasedUpTo = stored.getLong();
             lastVersion = leasedUpTo;
+        }
+    }
+
+    /** Called before any write, so that an earlier release refuses what it would misread. */
+    void claim() {
+        if (isOlder) {
+            isOlder = false;
+            save();
         }
     }
 

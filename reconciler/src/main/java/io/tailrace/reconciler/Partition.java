@@ -25,7 +25,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class Partition {
     private static final long RETRY_SECONDS = 10;
-    private static final long SNAPSHOT_RETRY_SECONDS = 3600;
 
     /** How long a row that a small range deletion emptied keeps its key; see {@link #sweepRow}. */
     private static final long STUB_SECONDS = 60;
@@ -76,11 +75,10 @@ final class Partition {
         return ranges.add(span, deletion);
     }
 
-    /** @throws Refusal if the result cannot be stored or published; the row stays as it was */
     void mergeRow(List<ByteString> clustering, Row written) {
         ByteString position = SortKey.ofClustering(table.clustering(), clustering);
         StoredRow stored = Objects.requireNonNullElseGet(read(rowKey(position)), () -> StoredRow.absent(clustering));
-        Row merged = visiblePart(stored.row().merge(written), position);
+        Row merged = visiblePart(table.merge(stored.row(), written), position);
         // A replica's copy ends here, with no write.
         if (!merged.equals(stored.row())) {
             Upkeep upkeep = stored.upkeep()
@@ -114,12 +112,9 @@ final class Partition {
 
     /** The purge timer of a value has fired. Returns whether the partition's rows must be looked over. */
     boolean purge(ByteString dataKey, Keys.Location location) {
-        // A tombstone is needed until the sweep that it started has reached every row, and while old rows can still
-        // come.
-        boolean awaitsRows = table.role() == Table.Role.SHADOW
-                || task.snapshots().isRunning(table.definition().name());
-        boolean needed = awaitsRows || task.sweeps().isPending(prefix);
-        long later = task.clocks().wallSecond() + (awaitsRows ? SNAPSHOT_RETRY_SECONDS : RETRY_SECONDS);
+        // A tombstone is needed until the sweep that it started has reached every row.
+        boolean needed = task.sweeps().isPending(prefix);
+        long later = task.clocks().wallSecond() + RETRY_SECONDS;
         switch (location.kind()) {
             case HEAD -> {
                 if (!needed) {
@@ -136,14 +131,8 @@ final class Partition {
             }
             case ROW, STATIC_ROW -> {
                 StoredRow stored = requireNonNull(read(dataKey));
-                Upkeep fired = stored.upkeep().withoutPurge();
-                if (awaitsRows) {
-                    rearm(dataKey, stored.with(stored.row(), fired), Timers.planAt(fired, Cell.NEVER, later));
-                } else {
-                    Row kept =
-                            stored.row().merge(Row.EMPTY).filter(task.timers().withinHorizon(table, stored.upkeep()));
-                    refresh(dataKey, stored.with(stored.row(), fired), kept, false, true);
-                }
+                Row kept = stored.row().merge(Row.EMPTY).filter(task.timers().withinHorizon(table, stored.upkeep()));
+                refresh(dataKey, stored.with(stored.row(), stored.upkeep().withoutPurge()), kept, false, true);
             }
         }
         return false;
@@ -179,87 +168,73 @@ final class Partition {
     void repeatRow(@Nullable List<ByteString> clustering) {
         refreshRow(clustering);
         StoredRow stored = read(table.rowKey(key, clustering));
-        if (stored != null && stored.isEmitted()) {
-            RowImage image = stored.image(table, key);
+        if (stored != null && stored.delivery().hold() == Delivery.Hold.WAITING) {
+            return;
+        }
+        Told told = stored == null ? null : stored.told(table, key);
+        if (told != null) {
+            RowImage image = told.image();
             task.output().emit(table.definition(), new RowEvent(image, image, trigger.cause(), trigger.timestamp()));
         } else if (Ghosts.before(task, table, key, clustering) == null) {
             task.output().disown(table.definition(), new RowImage(key, clustering, Map.of()));
         }
     }
 
-    /** No change stands behind this work that could be parked, so an event that is refused is tried again later. */
     private void refresh(ByteString dataKey, StoredRow stored, Row row, boolean leaveStub, boolean mustWrite) {
         ByteString position = Keys.locate(dataKey).position();
-        boolean isStaticRow = stored.clustering() == null;
-        try {
-            publish(
-                    dataKey,
-                    position,
-                    stored,
-                    isStaticRow ? row : visiblePart(row.merge(Row.EMPTY), position),
-                    leaveStub,
-                    mustWrite);
-        } catch (Refusal refusal) {
-            task.output().deferred(table.definition().name(), String.valueOf(refusal.getMessage()));
-            // The cells stay, for they give the image last emitted. The deletion over them waits beside them,
-            // so that it is not lost if the tombstone is purged first; the next merge applies it.
-            Row old = stored.row();
-            Row waiting =
-                    isStaticRow ? old : new Row(old.marker(), old.deletion().merge(covering(position)), old.columns());
-            Upkeep retry = Timers.planAt(stored.upkeep(), task.clocks().wallSecond() + RETRY_SECONDS, Cell.NEVER);
-            rearm(dataKey, stored.with(waiting, stored.upkeep()), retry);
-        }
+        Row visible = stored.clustering() == null ? row : visiblePart(row.merge(Row.EMPTY), position);
+        publish(dataKey, position, stored, visible, leaveStub, mustWrite);
     }
 
-    private void rearm(ByteString dataKey, StoredRow stored, Upkeep planned) {
-        task.store().put(dataKey, stored.with(stored.row(), planned).toBytes());
-        task.timers().arm(dataKey, stored.upkeep(), planned);
-    }
-
-    /** Emits what differs between the stored image and the row, and stores the row. A refusal changes nothing. */
+    /** Stores the row, and has the sinks told if its image differs from what they hold. */
     private void publish(
             ByteString dataKey, ByteString position, StoredRow stored, Row row, boolean leaveStub, boolean mustWrite) {
-        long now = Math.max(stored.renderedAt(), task.clocks().expirySecond());
-        boolean isStaticRow = stored.clustering() == null;
-        boolean shown = isStaticRow ? isStaticRowDue() : table.isLive(row, now);
+        long now = Math.max(stored.renderedAt(), task.progress().expirySecond(table));
+        boolean shown = stored.clustering() == null ? isStaticRowDue() : table.isLive(row, now);
         Map<String, ByteString> statics = shown ? head.statics() : null;
-        boolean isLive = table.role() == Table.Role.LIVE;
-        Ghosts.Ghost ghost =
-                isLive && !stored.isEmitted() ? Ghosts.before(task, table, key, stored.clustering()) : null;
-        RowImage before = stored.isEmitted() ? stored.image(table, key) : ghost == null ? null : ghost.image();
-        long shapeBefore = stored.isEmitted() ? stored.shape() : ghost == null ? 0 : ghost.shape();
-        RowImage after = shown && isLive
-                ? new StoredRow(stored.clustering(), row, now, 0, statics, Upkeep.NONE).image(table, key)
+        RowImage after = shown && table.role() == Table.Role.LIVE
+                ? new StoredRow(stored.clustering(), row, now, 0, statics, Upkeep.NONE, Delivery.SETTLED)
+                        .image(table, key)
                 : null;
         long shape = after != null ? table.shape(after.values().keySet()) : shown ? StoredRow.UNSENT : 0;
+        Handover handover = new Handover(task, table, key, stored, after, shape);
 
         boolean emptied = row.isEmpty() && !shown;
         boolean isStub = emptied && leaveStub;
         Upkeep upkeep = isStub
                 ? Timers.planAt(stored.upkeep(), Cell.NEVER, task.clocks().wallSecond() + STUB_SECONDS)
                 : task.timers().plan(table, stored.upkeep(), row.nextExpiry(now), row.firstDeath());
-        StoredRow next = new StoredRow(stored.clustering(), row, now, shape, statics, upkeep);
-        boolean differs = isLive && (shape != shapeBefore || !Objects.equals(before, after));
+        StoredRow next = new StoredRow(stored.clustering(), row, now, shape, statics, upkeep, handover.settled());
+        boolean isDue = handover.isDue();
         boolean changed = mustWrite
-                || differs
+                || isDue
                 || shape != stored.shape()
                 || !row.equals(stored.row())
                 || next.isCounted() != stored.isCounted()
-                || !upkeep.equals(stored.upkeep());
-        byte[] bytes = changed ? task.checkSize(table, dataKey, next.toBytes()) : null;
+                || !upkeep.equals(stored.upkeep())
+                || !next.delivery().equals(stored.delivery());
+        byte[] bytes = changed ? next.toBytes() : null;
+        int excess = bytes == null ? 0 : task.limit().excess(dataKey, bytes);
+        Row smaller = excess > 0 ? task.limit().shed(table, row, excess) : row;
+        if (excess > 0 && !smaller.equals(row)) {
+            publish(dataKey, position, stored, smaller, leaveStub, true);
+            return;
+        }
 
-        if (differs) {
-            emit(stored, next, new RowEvent(before, after, trigger.cause(), trigger.timestamp()));
+        // The static-only row goes before the first regular row comes: SELECT never shows both.
+        if (isDue && next.isCounted() && head.hasStaticRow()) {
+            head.count(stored, next);
+            refreshRow(null);
+            head.count(next, stored);
         }
-        if (ghost != null) {
-            Ghosts.forget(task, ghost.dataKey());
-        }
+        Delivery delivery = handover.complete(trigger, isDue);
+        task.held().move(dataKey, stored.delivery().hold(), delivery.hold(), trigger);
         head.count(stored, next);
-        if (emptied && !isStub) {
+        if (emptied && !isStub && delivery.hold() == Delivery.Hold.NONE) {
             task.store().delete(dataKey);
             task.timers().cancel(dataKey, stored.upkeep());
         } else if (bytes != null) {
-            task.store().put(dataKey, bytes);
+            task.store().put(dataKey, delivery.equals(next.delivery()) ? bytes : held(dataKey, next, delivery));
             task.timers().arm(dataKey, stored.upkeep(), upkeep);
         }
         if (head.hasRanges() && !row.isEmpty()) {
@@ -267,14 +242,11 @@ final class Partition {
         }
     }
 
-    /** The static-only row goes before the first regular row comes: SELECT never shows both. */
-    private void emit(StoredRow stored, StoredRow next, RowEvent event) {
-        if (next.isCounted() && head.hasStaticRow()) {
-            head.count(stored, next);
-            refreshRow(null);
-            head.count(next, stored);
-        }
-        task.output().emit(table.definition(), event);
+    private byte[] held(ByteString dataKey, StoredRow row, Delivery delivery) {
+        byte[] bytes = row.with(delivery).toBytes();
+        return task.limit().excess(dataKey, bytes) > 0
+                ? row.with(delivery.withoutValues()).toBytes()
+                : bytes;
     }
 
     private Row visiblePart(Row row, ByteString position) {

@@ -66,22 +66,17 @@ final class PartitionHead {
                 head.rowsWithStatics() + change, after.clustering() == null ? after.isShown() : head.hasStaticRow());
     }
 
-    /**
-     * This and the two methods after it return whether rows look different now.
-     *
-     * @throws Refusal if the result is too large to store; nothing has changed then
-     */
+    /** This and the two methods after it return whether rows look different now. */
     boolean merge(Row written) {
-        Row merged = table.clean(head.cells().merge(written));
+        Row merged = table.clean(table.merge(head.cells(), written));
         if (merged.equals(head.cells())) {
             return false;
         }
-        task.checkSize(
-                table,
-                dataKey,
-                head.withCells(merged, head.renderedAt(), head.upkeep()).toBytes());
+        int excess = task.limit()
+                .excessOfHead(
+                        head.withCells(merged, head.renderedAt(), head.upkeep()).toBytes());
         return replace(
-                merged,
+                excess > 0 ? task.limit().shed(table, merged, excess) : merged,
                 head.upkeep().afterArrival(written.firstDeath(), task.clocks().wallSecond()));
     }
 
@@ -114,7 +109,7 @@ final class PartitionHead {
     }
 
     private boolean replace(Row cells, Upkeep upkeep) {
-        long now = Math.max(head.renderedAt(), task.clocks().expirySecond());
+        long now = Math.max(head.renderedAt(), task.progress().expirySecond(table));
         Map<String, ByteString> rendered = render(cells, now);
         boolean differs = cells.deletion().timestamp() > deletion().timestamp() || !Objects.equals(rendered, statics);
         head = head.withCells(cells, now, task.timers().plan(table, upkeep, cells.nextExpiry(now), cells.firstDeath()));

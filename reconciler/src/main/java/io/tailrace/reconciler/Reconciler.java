@@ -55,13 +55,7 @@ public final class Reconciler {
         ClockWatch steps = new ClockWatch();
         try (topics) {
             Environment environment = new Environment(
-                    pipeline,
-                    topics,
-                    Clock.systemUTC(),
-                    settings.leastHorizon(),
-                    settings.maxExpiryHold(),
-                    monitor,
-                    new RecentChanges());
+                    pipeline, topics, Clock.systemUTC(), settings.leastHorizon(), monitor, new RecentChanges());
             Optional<RuntimeException> failure = new StreamsRun(
                             ReconcilerTopology.of(environment), properties, settings.stateDir(), monitor)
                     .until(steps);

@@ -33,6 +33,7 @@ final class ReconcilerMonitor implements Monitored {
     final TableCounter rowEvents = new TableCounter();
     final TableCounter parked = new TableCounter();
     final TableCounter heldBack = new TableCounter();
+    final TaskGauges gauges;
 
     private final InstantSource clock;
     private final Path stateDir;
@@ -46,6 +47,7 @@ final class ReconcilerMonitor implements Monitored {
 
     ReconcilerMonitor(InstantSource clock, Path stateDir) {
         this.clock = clock;
+        this.gauges = new TaskGauges(clock);
         this.stateDir = stateDir;
         this.startedAt = clock.millis();
     }
@@ -120,7 +122,8 @@ final class ReconcilerMonitor implements Monitored {
         parked.writeTo(scrape.counter("tailrace_reconciler_parked_total", "Changes parked."));
         heldBack.writeTo(scrape.counter(
                 "tailrace_reconciler_held_back_total",
-                "Tries to send a row event that no one change lies behind, which failed."));
+                "Tries to send a row event that Kafka or the registry refused."));
+        gauges.writeTo(scrape);
         writeTasks(scrape);
         scrape.gauge("tailrace_reconciler_state_bytes", "What state.dir holds.").add((double) FolderSize.of(stateDir));
         scrape.gauge("tailrace_reconciler_disk_free_bytes", "The room left on the disk of state.dir.")

@@ -1,7 +1,7 @@
 package io.tailrace.reconciler;
 
 import io.tailrace.config.PipelineSettings;
-import io.tailrace.topic.KafkaClients;
+import io.tailrace.core.SetupException;
 import io.tailrace.topic.TopicNames;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -25,7 +25,16 @@ record ReconcilerSettings(PipelineSettings pipeline) {
     private static final String GLOBAL_HANDLER = "processing.exception.handler.global.enabled";
 
     static ReconcilerSettings load(Path file) {
-        return new ReconcilerSettings(PipelineSettings.load(file, definition()));
+        return new ReconcilerSettings(PipelineSettings.load(file, definition(), entries -> {
+            entries.stream()
+                    .filter(entry -> entry.name().equals(EXPIRY_HOLD))
+                    .findFirst()
+                    .ifPresent(entry -> {
+                        throw new SetupException(file + " line " + entry.line() + ": there is no setting " + EXPIRY_HOLD
+                                + " any more, since expiry waits for late changes however long they take. Remove it.");
+                    });
+            return entries;
+        }));
     }
 
     static ConfigDef definition() {
@@ -56,22 +65,11 @@ record ReconcilerSettings(PipelineSettings pipeline) {
                         Duration.ofDays(1).toMillis(),
                         Range.between(0L, Duration.ofDays(3650).toMillis()),
                         Importance.LOW,
-                        "How long tombstones are kept where gc_grace_seconds is shorter.")
-                .define(
-                        EXPIRY_HOLD,
-                        ConfigDef.Type.LONG,
-                        Duration.ofMinutes(1).toMillis(),
-                        Range.between(0L, Duration.ofDays(3650).toMillis()),
-                        Importance.LOW,
-                        "How long expiry waits while changes arrive late.");
+                        "How long tombstones are kept where gc_grace_seconds is shorter.");
     }
 
     Duration leastHorizon() {
         return pipeline.millis(HORIZON);
-    }
-
-    Duration maxExpiryHold() {
-        return pipeline.millis(EXPIRY_HOLD);
     }
 
     /** Makes the folder if it is missing. */
@@ -93,7 +91,9 @@ record ReconcilerSettings(PipelineSettings pipeline) {
 
     Properties streams() {
         Properties streams = new Properties();
-        int largest = KafkaClients.maxMessageBytes(pipeline);
+        // The largest stored value is larger than any row event.
+        int largest = StateLimit.bytesFor(pipeline.maxEventBytes());
+        largest += largest / 100 + (64 << 10);
 
         // Defaults that kafka.* may change.
         streams.put(StreamsConfig.POLL_MS_CONFIG, 50);

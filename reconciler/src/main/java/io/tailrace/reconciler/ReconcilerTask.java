@@ -1,25 +1,22 @@
 package io.tailrace.reconciler;
 
-import static java.util.Objects.requireNonNull;
-
-import io.tailrace.core.SetupException;
-import io.tailrace.event.ChangeEvent;
-import io.tailrace.event.ChangeReader;
+import io.tailrace.core.TableDefinition;
 import io.tailrace.topic.ControlRecord;
 import io.tailrace.topic.ParkedChange;
 import io.tailrace.topic.Ring;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.streams.processor.api.Record;
-import org.jspecify.annotations.Nullable;
 
 /** One partition number of all of a prefix's topics: takes its change and control records, and parks what it must. */
 final class ReconcilerTask implements TaskProcessor.Task {
+
+    private static final long READING_MILLIS = 1_000;
 
     private final Environment environment;
     private final Consumer<Record<byte[], Outgoing>> forward;
@@ -28,38 +25,46 @@ final class ReconcilerTask implements TaskProcessor.Task {
     private final TaskState task;
     private final Resyncs resyncs;
     private final RowPublisher publisher;
-    private final ChangeReader reader;
     private final Merger merger;
-    private final RecentChanges.Printer printer;
+    private final Intake intake;
+    private final Pacer pacer;
     private long reportedUpTo;
+    private BooleanSupplier isReadingDue = () -> true;
 
     ReconcilerTask(Environment environment, Store store, int partition, Consumer<Record<byte[], Outgoing>> forward) {
         this.environment = environment;
         this.forward = forward;
         this.problems = new ProblemLog(environment.clock());
         this.partition = partition;
-        Clocks clocks = new Clocks(environment.clock(), environment.maxExpiryHold());
+        Clocks clocks = new Clocks(environment.clock());
         Meta meta = new Meta(store, environment.clock());
         this.publisher = new RowPublisher(environment, meta, forward, problems);
-        this.reader = new ChangeReader(environment.registry());
-        this.task =
-                TaskState.open(store, meta, clocks, environment.leastHorizon(), publisher, environment.maxEventBytes());
+        this.task = TaskState.open(
+                store,
+                meta,
+                clocks,
+                environment.leastHorizon(),
+                publisher,
+                StateLimit.bytesFor(environment.maxEventBytes()));
         this.merger = new Merger(task);
-        this.printer = environment.recent().newPrinter();
         this.resyncs = new Resyncs(environment, task, meta, partition, publisher, this::send);
+        this.intake = new Intake(environment, task, merger, resyncs, problems);
+        this.pacer = new Pacer(task, new ChangeTopics(environment, partition, resyncs));
         environment.monitor().opened(partition);
     }
 
     @Override
     public void process(ConsumerRecord<byte[], byte[]> record) {
 
+        task.meta().claim();
         boolean isControl = record.topic().equals(environment.names().control());
         try {
             if (isControl) {
-                parse(() -> ControlRecord.parse(record.key(), record.value())).ifPresent(this::control);
+                Refusal.unlessReadable(() -> ControlRecord.parse(record.key(), record.value()))
+                        .ifPresent(this::control);
             } else {
                 resyncs.beforeChange(record.topic(), record.offset());
-                merge(record.value());
+                intake.take(record);
             }
         } catch (Refusal refusal) {
             String reason = String.valueOf(refusal.getMessage());
@@ -72,25 +77,20 @@ final class ReconcilerTask implements TaskProcessor.Task {
         }
     }
 
-    private void merge(byte @Nullable [] value) {
-        ChangeReader.Content content = parse(() -> reader.content(requireNonNull(value, "it has no value")));
-        environment.monitor().changes.add(content.table(), 1);
-        RecentChanges.Fingerprint change = printer.of(content, task.tables().edition());
-        if (!environment.recent().contains(change)) {
-            ChangeEvent event = parse(() -> reader.read(requireNonNull(value)));
-            resyncs.meet(event.table(), event.generation());
-            merger.apply(event);
-            // Only now: a change that was refused must be merged when it is replayed.
-            environment.recent().add(change);
-        }
-    }
-
     @Override
     public void work(Duration timeBox) {
 
         BooleanSupplier timeIsUp = task.clocks().after(timeBox.toMillis());
+        task.meta().claim();
+        pacer.work();
         merger.work(timeIsUp);
         resyncs.work(timeIsUp);
+        intake.work();
+        if (isReadingDue.getAsBoolean()) {
+            isReadingDue = task.clocks().after(READING_MILLIS);
+            pacer.review();
+            environment.monitor().gauges.read(partition, task, pacer.waits());
+        }
         problems.flush();
         Ring ring = task.clocks().ring();
         if (ring.latestSentAt() != reportedUpTo) {
@@ -104,25 +104,24 @@ final class ReconcilerTask implements TaskProcessor.Task {
             task.clocks().heartbeat(beat);
         } else if (record instanceof ControlRecord.Repair request) {
             merger.repair(request);
-        } else if (record instanceof ControlRecord.Status status
-                && status.table().unsupported().isEmpty()) {
-            environment.monitor().meet(status.table().name());
-            resyncs.meet(status.table(), status.generation());
-            task.snapshots().take(status, partition);
-            task.tables()
-                    .learn(status.table(), status.generation())
-                    .forEach(table -> publisher.prepare(table.definition()));
+        } else if (record instanceof ControlRecord.Status status) {
+            status(status);
         }
     }
 
-    /** <b>Harmless:</b> bytes that are no event stop nothing else. A server that is away is waited for. */
-    private static <T> T parse(Supplier<T> parser) {
-        try {
-            return parser.get();
-        } catch (SetupException e) {
-            throw e;
-        } catch (RuntimeException e) {
-            throw new Refusal("The record cannot be read: " + e.getMessage());
+    private void status(ControlRecord.Status status) {
+        TableDefinition definition = status.table();
+        task.snapshots().take(status, partition);
+        boolean isStopped = status.stop() != null;
+        if (definition.unsupported().isPresent()
+                || (isStopped && task.tables().generations(definition.name()).isEmpty())) {
+            return;
+        }
+        environment.monitor().meet(definition.name());
+        resyncs.meet(definition, status.generation());
+        List<Table> targets = task.tables().learn(definition, status.generation());
+        if (!isStopped) {
+            targets.forEach(table -> publisher.prepare(table.definition()));
         }
     }
 
@@ -145,6 +144,7 @@ final class ReconcilerTask implements TaskProcessor.Task {
     @Override
     public void close() {
         environment.monitor().closed(partition);
+        environment.monitor().gauges.closed(partition);
         resyncs.close();
     }
 }

@@ -24,7 +24,7 @@ final class ReconcilerTopology {
         TopicNames names = environment.names();
         Pattern sources = Pattern.compile(
                 Pattern.quote(names.control()) + "|" + names.changePattern().pattern());
-        // Values are checked against max.event.bytes before they are stored, and Streams never updates a topic's
+        // Values are checked against their limit before they are stored, and Streams never updates a topic's
         // settings.
         Map<String, String> changelog =
                 Map.of(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, Integer.toString(Integer.MAX_VALUE));

@@ -1,10 +1,24 @@
 package io.tailrace.reconciler;
 
-/** A change that cannot be merged or published as things stand. The message gives the reason and the remedy. */
+import io.tailrace.core.SetupException;
+import java.util.function.Supplier;
+
+/** A record that cannot be read, or a table that cannot be published as things stand. The message gives the reason and the remedy. */
 final class Refusal extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
     Refusal(String reason) {
         super(reason, null, false, false);
+    }
+
+    /** <b>Harmless:</b> bytes that are no event stop nothing else. A server that is away is waited for. */
+    static <T> T unlessReadable(Supplier<T> parser) {
+        try {
+            return parser.get();
+        } catch (SetupException e) {
+            throw e;
+        } catch (RuntimeException e) {
+            throw new Refusal("The record cannot be read: " + e.getMessage());
+        }
     }
 }

@@ -87,14 +87,23 @@ final class Resyncs implements AutoCloseable {
     }
 
     private void healGap(String topic) {
-        control().newest(environment.names().tableOf(topic)).ifPresent(newest -> {
+        ask(
+                environment.names().tableOf(topic),
+                "Kafka deleted changes in " + topic + " before the reconciler read them");
+    }
+
+    /** Asks for a resync, for a reason that follows "as". */
+    void ask(TableName name, String reason) {
+        control().newest(name).ifPresent(newest -> {
             meet(newest.table(), newest.generation());
             task.tables().learn(newest.table(), newest.generation());
-            task.tables()
-                    .learn(
-                            newest.table(),
-                            request(newest, "Kafka deleted changes in " + topic + " before the reconciler read them"));
+            task.tables().learn(newest.table(), request(newest, reason));
         });
+    }
+
+    /** The offset of the table's next change that this task will read. */
+    long nextOffset(TableName name) {
+        return gaps.next(changeTopic(name));
     }
 
     /** Asked of Kafka, because this task may lag: only a generation that no agent has begun is sure to be whole. */
@@ -174,11 +183,11 @@ final class Resyncs implements AutoCloseable {
                 if (!seedings.containsKey(name)
                         && seedings.values().stream().allMatch(Seeding::isDone)
                         && publisher.prepare(table.definition())) {
-                    seedings.put(name, new Seeding(environment, task.store(), meta, partition, table));
+                    seedings.put(name, new Seeding(environment, task, meta, partition, table));
                 }
             }
             case SHADOW -> promoteIfComplete(table, seedings.get(name));
-            case RETIRED -> task.tables().drain(table);
+            case RETIRED, FORGOTTEN -> task.tables().drain(table);
             case LIVE -> {}
         }
     }

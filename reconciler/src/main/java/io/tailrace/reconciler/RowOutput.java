@@ -7,8 +7,12 @@ import io.tailrace.event.RowImage;
 
 /** Where row events go. */
 interface RowOutput {
-    /** @throws Refusal if the event cannot be published; nothing was sent then */
-    void emit(TableDefinition table, RowEvent event);
+    /**
+     * Returns false, with nothing sent, if no event can hold the row as it is after this one.
+     *
+     * @throws Refusal if nothing of the table can be published now
+     */
+    boolean emit(TableDefinition table, RowEvent event);
 
     /**
      * Says of a key that has no row that sinks must hold none. It is a tombstone alone: a delete event would need a
@@ -18,6 +22,9 @@ interface RowOutput {
      */
     void disown(TableDefinition table, RowImage key);
 
-    /** Reports an event that was refused and will be tried again, because no single change stands behind it. */
+    /** Reports an event that was refused and will be tried again. */
     void deferred(TableName table, String reason);
+
+    /** Takes nothing for granted of the table's topic and subjects any more. */
+    void forget(TableName table);
 }

@@ -4,18 +4,21 @@ import static java.util.Objects.requireNonNull;
 
 import io.tailrace.core.ByteSink;
 import io.tailrace.core.ByteString;
+import io.tailrace.core.Generation;
 import io.tailrace.core.TableName;
 import io.tailrace.topic.ControlRecord;
 import io.tailrace.topic.SnapshotStatus;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 
-/** What each node last said of each table's snapshot, stored because a task reads the control topic only once. */
+/** What each node last said of each table's capture and snapshot, stored because a task reads the control topic only once. */
 final class SnapshotReports {
     /** @param end where the node's snapshot ends in this task's partition; {@link #UNFINISHED} until it does */
-    private record Report(long generation, long end) {}
+    private record Report(long generation, long end, boolean isStopped) {}
 
     private static final long UNFINISHED = -1;
 
@@ -30,7 +33,10 @@ final class SnapshotReports {
 
     void take(ControlRecord.Status status, int partition) {
         SnapshotStatus snapshot = status.snapshot();
-        Report report = new Report(status.generation(), snapshot.isDone() ? snapshot.endOffset(partition) : UNFINISHED);
+        Report report = new Report(
+                status.generation(),
+                snapshot.isDone() ? snapshot.endOffset(partition) : UNFINISHED,
+                status.stop() != null);
         TableName table = status.table().name();
         if (!report.equals(of(table).put(status.node(), report))) {
             ByteString key = new ByteSink()
@@ -43,6 +49,7 @@ final class SnapshotReports {
                     new ByteSink()
                             .putFixed(report.generation(), Long.BYTES)
                             .putFixed(report.end(), Long.BYTES)
+                            .put(report.isStopped() ? 1 : 0)
                             .toArray());
         }
     }
@@ -58,11 +65,34 @@ final class SnapshotReports {
                                 && report.end() <= nextOffset);
     }
 
-    /** Whether a node in the ring still owes rows, which the table's tombstones may have to hide. */
-    boolean isRunning(TableName table) {
-        return of(table).entrySet().stream()
-                .anyMatch(report -> report.getValue().end() == UNFINISHED
-                        && clocks.ring().nodes().contains(report.getKey()));
+    /** Whether one of the nodes has named the table, and the task has not read its whole snapshot of the generation. */
+    boolean isAwaited(TableName table, long generation, Set<UUID> nodes, long nextOffset) {
+        return nodes.stream()
+                .map(of(table)::get)
+                .anyMatch(report -> report != null
+                        && (report.generation() < generation
+                                || report.end() == UNFINISHED
+                                || report.end() > nextOffset));
+    }
+
+    /** Whether one of the nodes has stopped the table's capture. If none has named the table, the last word of others holds. */
+    boolean isStopped(TableName table, Set<UUID> nodes) {
+        Map<UUID, Report> all = of(table);
+        if (nodes.stream().anyMatch(all::containsKey)) {
+            return nodes.stream().map(all::get).anyMatch(report -> report != null && report.isStopped());
+        }
+        long newest = all.values().stream().mapToLong(Report::generation).max().orElse(Generation.NONE);
+        return all.values().stream().anyMatch(report -> report.generation() == newest && report.isStopped());
+    }
+
+    void forget(TableName table) {
+        keysOf(table).forEach(store::delete);
+        reports.remove(table);
+    }
+
+    private List<ByteString> keysOf(TableName table) {
+        ByteString prefix = Keys.about(Keys.REPORTS, table);
+        return store.keys(prefix, Keys.join(prefix, Keys.BEYOND_UUID), Integer.MAX_VALUE);
     }
 
     private Map<UUID, Report> of(TableName table) {
@@ -72,10 +102,12 @@ final class SnapshotReports {
     private Map<UUID, Report> load(TableName table) {
         ByteString prefix = Keys.about(Keys.REPORTS, table);
         Map<UUID, Report> stored = new HashMap<>();
-        for (ByteString key : store.keys(prefix, Keys.join(prefix, Keys.BEYOND_UUID), Integer.MAX_VALUE)) {
+        for (ByteString key : keysOf(table)) {
             ByteBuffer node = key.buffer().position(prefix.size());
             ByteBuffer value = requireNonNull(store.get(key));
-            stored.put(new UUID(node.getLong(), node.getLong()), new Report(value.getLong(), value.getLong()));
+            stored.put(
+                    new UUID(node.getLong(), node.getLong()),
+                    new Report(value.getLong(), value.getLong(), value.hasRemaining() && value.get() != 0));
         }
         return stored;
     }

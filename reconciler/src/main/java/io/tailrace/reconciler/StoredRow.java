@@ -29,21 +29,29 @@ record StoredRow(
         long renderedAt,
         long shape,
         @Nullable Map<String, ByteString> statics,
-        Upkeep upkeep) {
+        Upkeep upkeep,
+        Delivery delivery) {
     /** The shape of a row that a shadow generation would show. */
     static final long UNSENT = 2;
 
     static StoredRow absent(@Nullable List<ByteString> clustering) {
-        return new StoredRow(clustering, Row.EMPTY, 0, 0, null, Upkeep.NONE);
+        return new StoredRow(clustering, Row.EMPTY, 0, 0, null, Upkeep.NONE, Delivery.SETTLED);
     }
 
     boolean isShown() {
         return shape != 0;
     }
 
-    /** Whether its image is the last that sinks were told of. */
-    boolean isEmitted() {
-        return isShown() && shape != UNSENT;
+    /** Null if sinks hold nothing of it. */
+    @Nullable
+    Told told(Table table, PartitionKey key) {
+        if (delivery.hold() == Delivery.Hold.NONE) {
+            return isShown() && shape != UNSENT ? new Told(image(table, key), shape, delivery.refill()) : null;
+        }
+        Map<String, ByteString> values = delivery.values();
+        return values == null
+                ? null
+                : new Told(new RowImage(key, clustering, values), delivery.shape(), delivery.refill());
     }
 
     RowImage image(Table table, PartitionKey key) {
@@ -60,7 +68,11 @@ record StoredRow(
     }
 
     StoredRow with(Row otherRow, Upkeep otherUpkeep) {
-        return new StoredRow(clustering, otherRow, renderedAt, shape, statics, otherUpkeep);
+        return new StoredRow(clustering, otherRow, renderedAt, shape, statics, otherUpkeep, delivery);
+    }
+
+    StoredRow with(Delivery otherDelivery) {
+        return new StoredRow(clustering, row, renderedAt, shape, statics, upkeep, otherDelivery);
     }
 
     byte[] toBytes() {
@@ -72,15 +84,20 @@ record StoredRow(
         RowBytes.write(out, row);
         VarInts.writeUnsigned(out, renderedAt);
         VarInts.writeUnsigned(out, shape);
-        VarInts.writeSigned(out, statics == null ? -1 : statics.size());
-        if (statics != null) {
-            statics.forEach((name, value) -> {
+        writeValues(out, statics);
+        upkeep.write(out);
+        delivery.write(out);
+        return out.toArray();
+    }
+
+    static void writeValues(ByteSink out, @Nullable Map<String, ByteString> values) {
+        VarInts.writeSigned(out, values == null ? -1 : values.size());
+        if (values != null) {
+            values.forEach((name, value) -> {
                 VarInts.writeBytes(out, ByteString.utf8(name));
                 VarInts.writeBytes(out, value);
             });
         }
-        upkeep.write(out);
-        return out.toArray();
     }
 
     static StoredRow read(ByteBuffer in) {
@@ -89,8 +106,9 @@ record StoredRow(
                 RowBytes.read(in),
                 VarInts.readUnsigned(in),
                 VarInts.readUnsigned(in),
-                readStatics(in),
-                Upkeep.read(in));
+                readValues(in),
+                Upkeep.read(in),
+                Delivery.read(in));
     }
 
     private static @Nullable List<ByteString> readClustering(ByteBuffer in) {
@@ -102,7 +120,7 @@ record StoredRow(
         return size < 0 ? null : values;
     }
 
-    private static @Nullable Map<String, ByteString> readStatics(ByteBuffer in) {
+    static @Nullable Map<String, ByteString> readValues(ByteBuffer in) {
         long size = VarInts.readSigned(in);
         Map<String, ByteString> values = new HashMap<>();
         for (long i = 0; i < size; i++) {

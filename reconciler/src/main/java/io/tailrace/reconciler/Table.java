@@ -3,11 +3,14 @@ package io.tailrace.reconciler;
 import io.tailrace.core.ByteString;
 import io.tailrace.core.Column;
 import io.tailrace.core.CqlType;
+import io.tailrace.core.Elements;
 import io.tailrace.core.Generation;
+import io.tailrace.core.NativeType;
 import io.tailrace.core.PartitionKey;
 import io.tailrace.core.Row;
 import io.tailrace.core.SortKey;
 import io.tailrace.core.TableDefinition;
+import io.tailrace.event.Withheld;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -30,7 +33,9 @@ final class Table {
         SHADOW,
         RETIRED,
         /** Stands for a live generation whose state was lost. It takes no changes. */
-        SEEDED
+        SEEDED,
+        /** Its table was retired by command: its data is deleted, and sinks are told nothing. */
+        FORGOTTEN
     }
 
     private final int slot;
@@ -40,6 +45,7 @@ final class Table {
     private final int partitionKeySize;
     private final List<Column> clustering;
     private final Map<String, CqlType> shownTypes = new HashMap<>();
+    private final Map<String, CqlType> returned = new HashMap<>();
     private final Set<String> columnNames = new HashSet<>();
     private final Map<String, Long> shapes = new HashMap<>();
     private final long keyShape;
@@ -53,11 +59,16 @@ final class Table {
         this.clustering = definition.columns(Column.Kind.CLUSTERING);
         this.keyShape =
                 definition.primaryKey().stream().mapToLong(Table::shapeOf).sum();
-        definition.columns().stream()
-                .filter(column -> !column.isKey())
-                .forEach(column -> columnNames.add(column.name()));
+        definition.columns().stream().filter(column -> !column.isKey()).forEach(column -> {
+            columnNames.add(column.name());
+            columnNames.add(Withheld.nameOf(column.name()));
+            if (definition.dropped().stream().anyMatch(drop -> drop.name().equals(column.name()))) {
+                returned.put(column.name(), column.type());
+            }
+        });
         definition.visibleColumns().stream().filter(column -> !column.isKey()).forEach(column -> {
             shownTypes.put(column.name(), column.type());
+            shownTypes.put(Withheld.nameOf(column.name()), NativeType.BLOB);
             shapes.put(column.name(), shapeOf(column));
         });
     }
@@ -107,16 +118,30 @@ final class Table {
         return PartitionKey.parse(raw, partitionKeySize);
     }
 
+    Row merge(Row stored, Row written) {
+        return withoutMisfits(stored).merge(withoutMisfits(written));
+    }
+
     /** The row without what the definition hides. */
     Row clean(Row row) {
-        return definition.conceal(definition.withoutDropped(row));
+        return Withheld.settle(definition.conceal(withoutMisfits(definition.withoutDropped(row))), definition);
+    }
+
+    /** A cell from a fast clock outlives its column's drop, and the name may come back with another kind of cells. */
+    private Row withoutMisfits(Row row) {
+        return returned.isEmpty()
+                ? row
+                : row.mapColumns((name, data) -> {
+                    CqlType type = returned.get(name);
+                    return type == null || type.isMultiCell() == data instanceof Elements ? data : null;
+                });
     }
 
     boolean isLive(Row row, long now) {
         return row.isLive(columnNames::contains, now);
     }
 
-    /** The values that SELECT shows of the row. */
+    /** The values that SELECT shows of the row, and the marks of those that are {@link Withheld}. */
     Map<String, ByteString> values(Row row, long now) {
         Map<String, ByteString> values = new HashMap<>();
         row.columns().forEach((name, data) -> {

@@ -12,9 +12,11 @@ import io.tailrace.event.DefinitionJson;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -70,6 +72,10 @@ final class Tables {
         return List.copyOf(bySlot.values());
     }
 
+    Set<TableName> names() {
+        return byName.keySet();
+    }
+
     /** Oldest first. */
     List<Table> generations(TableName name) {
         return byName.getOrDefault(name, List.of());
@@ -100,6 +106,7 @@ final class Tables {
         } else if (generation > known.get(known.size() - 1).generation()) {
             rise(definition, generation);
         }
+        generations(name).forEach(table -> maybeExclude(table, definition));
         List<Table> targets = generations(name).stream()
                 .filter(table -> table.takesChanges()
                         && generation >= table.generation()
@@ -121,11 +128,13 @@ final class Tables {
         generations(definition.name()).stream()
                 .filter(table -> table.role() == Table.Role.SHADOW)
                 .forEach(shadow -> change(shadow, Table.Role.RETIRED));
-        boolean sameTable = shown.definition().id().equals(definition.id());
+        // A table can be made again WITH ID its old one, and another key.
+        boolean sameTable =
+                shown.definition().id().equals(definition.id()) && !Generation.isReset(shown.generation(), generation);
         // A column that the agents no longer exclude comes back with the snapshot.
         TableDefinition merged =
                 sameTable ? shown.definition().merge(definition).excluding(definition.excluded()) : definition;
-        if (shown.role() == Table.Role.LIVE && (!sameTable || Generation.isReset(shown.generation(), generation))) {
+        if (shown.role() == Table.Role.LIVE && !sameTable) {
             change(shown, Table.Role.RETIRED);
             add(Table.Role.LIVE, generation, merged);
         } else {
@@ -137,6 +146,11 @@ final class Tables {
     void promote(Table shadow) {
         change(shown(shadow.definition().name()), Table.Role.RETIRED);
         change(shadow, Table.Role.LIVE);
+    }
+
+    /** Has all generations of the table deleted without an event. From here on it is unknown. */
+    void forget(TableName name) {
+        generations(name).forEach(table -> change(table, Table.Role.FORGOTTEN));
     }
 
     /** Goes over a retired generation again if anything is left of it, or else forgets it. */
@@ -151,6 +165,17 @@ final class Tables {
             index(retired.definition().name());
         } else {
             sweep(retired, Cause.SNAPSHOT);
+        }
+    }
+
+    /** The deletes of an old generation's rows must not show a column that has been excluded since. */
+    private void maybeExclude(Table old, TableDefinition definition) {
+        Set<String> excluded = new HashSet<>(old.definition().excluded());
+        if (old.role() == Table.Role.RETIRED
+                && old.definition().id().equals(definition.id())
+                && excluded.addAll(definition.excluded())) {
+            save(new Table(
+                    old.slot(), old.role(), old.generation(), old.definition().excluding(excluded)));
         }
     }
 
@@ -170,11 +195,11 @@ final class Tables {
         sweep(save(new Table(table.slot(), role, table.generation(), table.definition())), Cause.SNAPSHOT);
     }
 
-    private void sweep(Table table, Cause cause) {
+    void sweep(Table table, Cause cause) {
         sweeps.request(table.dataKeys().from(), table.dataKeys(), new Trigger(cause, clocks.micros()));
     }
 
-    /** The highest slot is never retired, so none is used twice. */
+    /** A slot is used again only once nothing is left in it. */
     private void add(Table.Role role, long generation, TableDefinition definition) {
         meta.save();
         save(new Table(bySlot.isEmpty() ? 0 : bySlot.lastKey() + 1, role, generation, definition));
@@ -200,11 +225,14 @@ final class Tables {
     }
 
     private void index(TableName name) {
-        byName.put(
-                name,
-                bySlot.values().stream()
-                        .filter(table -> table.definition().name().equals(name))
-                        .toList());
+        List<Table> generations = bySlot.values().stream()
+                .filter(table -> table.definition().name().equals(name) && table.role() != Table.Role.FORGOTTEN)
+                .toList();
+        if (generations.isEmpty()) {
+            byName.remove(name);
+        } else {
+            byName.put(name, generations);
+        }
         lastSeen.remove(name);
         edition++;
     }

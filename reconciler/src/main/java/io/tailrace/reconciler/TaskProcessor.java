@@ -50,9 +50,10 @@ final class TaskProcessor implements Processor<byte[], byte[], byte[], Outgoing>
     public void process(Record<byte[], byte[]> record) {
         Life current = Objects.requireNonNull(life, "the processor has not been started");
         RecordMetadata from = current.context().recordMetadata().orElseThrow();
-        current.task()
-                .process(new ConsumerRecord<>(
-                        from.topic(), from.partition(), from.offset(), record.key(), record.value()));
+        ConsumerRecord<byte[], byte[]> raw =
+                new ConsumerRecord<>(from.topic(), from.partition(), from.offset(), record.key(), record.value());
+        record.headers().forEach(raw.headers()::add);
+        current.task().process(raw);
     }
 
     @Override

@@ -5,20 +5,24 @@ import io.tailrace.core.ByteString;
 import io.tailrace.core.Cell;
 import java.util.List;
 
-/** Stored alarms on data keys, in order of time. Finding what is due costs what is due, whatever the tables hold. */
+/** Stored alarms on one generation's data keys, in order of time. Finding what is due costs what is due, whatever the tables hold. */
 final class TimerQueue {
     record Timer(long second, ByteString dataKey) {}
 
     private final Store store;
     private final ByteString area;
+    private final ByteString data;
+    private final SharedTimers shared;
 
     /** No timer sorts before it. Starting there also steps over what RocksDB still keeps of timers that have fired. */
     private ByteString floor;
 
-    TimerQueue(Store store, ByteString area) {
+    TimerQueue(Store store, ByteString area, int slot, SharedTimers shared) {
         this.store = store;
-        this.area = area;
-        this.floor = area;
+        this.area = Keys.join(area, ByteString.ofInt(slot));
+        this.data = Keys.dataOf(slot);
+        this.shared = shared;
+        this.floor = this.area;
     }
 
     /**
@@ -39,26 +43,29 @@ final class TimerQueue {
     void cancel(ByteString dataKey, long armed) {
         if (armed != Cell.NEVER) {
             store.delete(key(armed, dataKey));
+            shared.cancel(dataKey, armed);
         }
     }
 
     /** Removes the timer. Returns whether it was still there. */
     boolean take(Timer timer) {
-        boolean present = store.get(key(timer.second(), timer.dataKey())) != null;
-        cancel(timer.dataKey(), timer.second());
+        ByteString key = key(timer.second(), timer.dataKey());
+        boolean present = store.get(key) != null;
+        store.delete(key);
         return present;
     }
 
     /** The first timers that are due. Each stays until it is {@link #take taken}. */
     List<Timer> due(long now, int limit) {
-        ByteString until = key(Math.max(now, -1) + 1, ByteString.EMPTY);
+        ByteString until = key(Math.max(now, -1) + 1, data);
         if (floor.compareTo(until) >= 0) {
             return List.of();
         }
         List<ByteString> keys = store.keys(floor, until, limit);
         floor = keys.isEmpty() ? until : keys.get(0);
         return keys.stream()
-                .map(key -> new Timer(key.buffer().getLong(area.size()), Keys.tail(key, area.size() + Long.BYTES)))
+                .map(key -> new Timer(
+                        key.buffer().getLong(area.size()), Keys.join(data, Keys.tail(key, area.size() + Long.BYTES))))
                 .toList();
     }
 
@@ -66,7 +73,7 @@ final class TimerQueue {
         return new ByteSink()
                 .put(area)
                 .putFixed(Math.max(second, 0), Long.BYTES)
-                .put(dataKey)
+                .put(Keys.tail(dataKey, data.size()))
                 .toByteString();
     }
 }

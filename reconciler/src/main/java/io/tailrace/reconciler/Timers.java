@@ -5,32 +5,51 @@ import io.tailrace.core.Cell;
 import io.tailrace.core.Sieve;
 import io.tailrace.core.TableDefinition;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 
 /** When stored values are next looked at: to emit an expiry, or to forget tombstones that have passed the horizon. */
 final class Timers {
-    private final TimerQueue expiries;
-    private final TimerQueue purges;
-    private final Clocks clocks;
+    /** Each generation has its own, since each table has its own time. */
+    record Queues(TimerQueue expiries, TimerQueue purges) {}
+
+    private final Store store;
+    private final Progress progress;
     private final Duration leastHorizon;
+    private final SharedTimers sharedExpiries;
+    private final SharedTimers sharedPurges;
+    private final Map<Integer, Queues> bySlot = new HashMap<>();
 
-    Timers(Store store, Clocks clocks, Duration leastHorizon) {
-        this.expiries = new TimerQueue(store, Keys.EXPIRIES);
-        this.purges = new TimerQueue(store, Keys.PURGES);
-        this.clocks = clocks;
+    Timers(Store store, Progress progress, Duration leastHorizon) {
+        this.store = store;
+        this.progress = progress;
         this.leastHorizon = leastHorizon;
+        this.sharedExpiries = new SharedTimers(store, Keys.SHARED_EXPIRIES);
+        this.sharedPurges = new SharedTimers(store, Keys.SHARED_PURGES);
     }
 
-    TimerQueue expiries() {
-        return expiries;
+    Queues of(int slot) {
+        Queues queues = bySlot.get(slot);
+        if (queues == null) {
+            queues = new Queues(
+                    new TimerQueue(store, Keys.EXPIRIES, slot, sharedExpiries),
+                    new TimerQueue(store, Keys.PURGES, slot, sharedPurges));
+            bySlot.put(slot, queues);
+        }
+        return queues;
     }
 
-    TimerQueue purges() {
-        return purges;
+    /** Moves some of the timers of format 1, and returns whether there were any. */
+    boolean migrate(int limit) {
+        return sharedExpiries.move(
+                        limit, timer -> arm(timer.dataKey(), Upkeep.NONE, new Upkeep(timer.second(), Cell.NEVER, 0)))
+                || sharedPurges.move(
+                        limit, timer -> arm(timer.dataKey(), Upkeep.NONE, new Upkeep(Cell.NEVER, timer.second(), 0)));
     }
 
     /** Keeps the tombstones and expired cells that are still within the horizon. */
     Sieve withinHorizon(Table table, Upkeep upkeep) {
-        return Sieve.purging(clocks.purgeSecond() - upkeep.lag() - horizon(table));
+        return Sieve.purging(progress.purgeSecond(table) - upkeep.lag() - horizon(table));
     }
 
     /** The upkeep that a value needs, given its next expiry and the first death in it. Nothing is stored yet. */
@@ -48,13 +67,15 @@ final class Timers {
     }
 
     void arm(ByteString dataKey, Upkeep armed, Upkeep planned) {
-        expiries.arm(dataKey, armed.expiry(), planned.expiry());
-        purges.arm(dataKey, armed.purge(), planned.purge());
+        Queues queues = of(Keys.slotOf(dataKey));
+        queues.expiries().arm(dataKey, armed.expiry(), planned.expiry());
+        queues.purges().arm(dataKey, armed.purge(), planned.purge());
     }
 
     void cancel(ByteString dataKey, Upkeep armed) {
-        expiries.cancel(dataKey, armed.expiry());
-        purges.cancel(dataKey, armed.purge());
+        Queues queues = of(Keys.slotOf(dataKey));
+        queues.expiries().cancel(dataKey, armed.expiry());
+        queues.purges().cancel(dataKey, armed.purge());
     }
 
     private long horizon(Table table) {

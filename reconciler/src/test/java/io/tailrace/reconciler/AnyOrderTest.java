@@ -28,15 +28,20 @@ import net.jqwik.api.Property;
 class AnyOrderTest {
     @Property(seed = "1", tries = 400)
     void fewRowsAndManyTies(@ForAll long seed) {
-        check(new Random(seed), 4, 6, 30);
+        check(new Random(seed), 4, 6, 30, false);
     }
 
     @Property(seed = "2", tries = 15)
     void manyRowsAndManyRanges(@ForAll long seed) {
-        check(new Random(seed), 600, 1000, 1500);
+        check(new Random(seed), 600, 1000, 1500, false);
     }
 
-    private static void check(Random random, int rows, int timestamps, int count) {
+    @Property(seed = "3", tries = 400)
+    void eventsThatAreRefusedForAWhile(@ForAll long seed) {
+        check(new Random(seed), 4, 6, 30, true);
+    }
+
+    private static void check(Random random, int rows, int timestamps, int count, boolean refusals) {
         List<Change> changes = Stream.generate(() -> change(random, rows, timestamps))
                 .limit(count)
                 .toList();
@@ -46,7 +51,9 @@ class AnyOrderTest {
 
         Rig rig = new Rig();
         rig.millisPerEvent = 11;
+        rig.handsOver = refusals;
         for (Change change : delivered) {
+            rig.refusing ^= refusals && random.nextInt(5) == 0;
             rig.apply(TABLE, change);
             if (random.nextInt(20) == 0) {
                 rig.restart();
@@ -57,7 +64,8 @@ class AnyOrderTest {
             }
         }
         rig.millisPerEvent = 0;
-        for (long seconds : new long[] {0, 30, 200, 5000}) {
+        rig.refusing = false;
+        for (long seconds : new long[] {refusals ? 2 : 0, 30, 200, 5000}) {
             rig.pass(seconds);
             assertThat(rig.shown).isEqualTo(select(changes, rows, rig.millis / 1000));
         }

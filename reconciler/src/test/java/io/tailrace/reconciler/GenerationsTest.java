@@ -5,11 +5,17 @@ import static io.tailrace.reconciler.Writes.live;
 import static io.tailrace.reconciler.Writes.update;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.core.ByteString;
 import io.tailrace.core.Cell;
 import io.tailrace.core.Change;
+import io.tailrace.core.Column;
 import io.tailrace.core.Generation;
+import io.tailrace.core.NativeType;
+import io.tailrace.core.PartitionKey;
+import io.tailrace.core.Row;
 import io.tailrace.core.TableDefinition;
 import io.tailrace.event.RowEvent;
+import io.tailrace.event.RowImage;
 import io.tailrace.topic.ControlRecord;
 import io.tailrace.topic.SnapshotStatus;
 import java.time.Duration;
@@ -18,6 +24,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -60,6 +67,7 @@ class GenerationsTest {
                 if (i < changes.size()) {
                     run.apply(TABLE, generation, changes.get(i));
                 }
+                run.refusing ^= random.nextInt(8) == 0;
                 if (random.nextInt(10) == 0) {
                     run.restart();
                 } else if (random.nextInt(6) == 0) {
@@ -68,6 +76,9 @@ class GenerationsTest {
             }
         }
         run.millisPerEvent = 0;
+        run.refusing = false;
+        run.pass(2);
+        run.settle();
         run.settle();
         assertThat(run.shown).isEqualTo(AnyOrderTest.select(changes, 6, run.millis / 1000));
 
@@ -115,6 +126,81 @@ class GenerationsTest {
         rig.apply(TABLE, TRUNCATED, update(1, 1, "v", live(6, 1)));
         rig.settle();
         assertThat(brief(rig.events)).containsExactly("c write", "d truncate", "c write");
+    }
+
+    @Test
+    void aTableThatIsMadeAgainUnderItsOldIdMayHaveAnotherKey() {
+        TableDefinition reborn = new TableDefinition(
+                TABLE.name(),
+                TABLE.id(),
+                List.of(
+                        new Column("k", NativeType.TEXT, Column.Kind.PARTITION_KEY, 0, false, 9),
+                        new Column("v", NativeType.INT, Column.Kind.REGULAR, -1, false, 9)),
+                List.of(),
+                Set.of(),
+                0,
+                9);
+        rig.apply(TABLE, update(1, 1, "v", live(5, 1)));
+        PartitionKey key = PartitionKey.of(List.of(ByteString.utf8("a")));
+        rig.apply(reborn, TRUNCATED, new Change.RowChange(key, List.of(), Writes.cells("v", live(2, 1)), Row.EMPTY));
+        rig.settle();
+        assertThat(rig.task.tables().shown(TABLE.name()).definition()).isEqualTo(reborn);
+        assertThat(rig.shown.values()).extracting(RowImage::key).containsExactly(key);
+    }
+
+    @Test
+    void theDeletesOfOldRowsLackAColumnThatWasExcludedSince() {
+        rig.schemaChanges = true;
+        rig.apply(TABLE, update(1, 1, "v", live(5, 1)));
+        rig.task.tables().learn(TABLE.excluding(Set.of("v")), TRUNCATED);
+        rig.settle();
+        assertThat(rig.events.get(1).before().values()).isEmpty();
+    }
+
+    @Test
+    void aLostTopicGetsEveryRowAgainWhateverElseHappensMeanwhile() {
+        IntStream.range(0, 600).forEach(p -> rig.apply(TABLE, update(p, 1, "v", live(1, 1))));
+        rig.apply(TABLE, Writes.setStatic(1000, live(1, 1)));
+        Map<List<Object>, RowImage> rows = Map.copyOf(rig.shown);
+        rig.shown.clear();
+        rig.events.clear();
+        rig.millisPerEvent = 1;
+        rig.task.emitAgain(TABLE.name());
+        rig.work(Duration.ofMillis(50));
+        assertThat(rig.task.isEmittingAgain(TABLE.name())).isTrue();
+
+        rig.restart();
+        IntStream.range(0, 600).forEach(p -> rig.apply(TABLE, 2, update(p, 1, "v", live(1, 1))));
+        rig.apply(TABLE, 2, Writes.setStatic(1000, live(1, 1)));
+        rig.promote();
+        rig.settle();
+        assertThat(rig.shown).isEqualTo(rows);
+        assertThat(brief(rig.events)).hasSize(601).contains("c snapshot").allMatch(event -> event.startsWith("c "));
+        assertThat(rig.task.isEmittingAgain(TABLE.name())).isFalse();
+    }
+
+    @Test
+    void aForgottenTableLeavesNoStateAndNoEventAndMayComeBackMeanwhile() {
+        rig.apply(TABLE, update(1, 1, "v", Writes.expiring(1, 10, 1)), Writes.deletePartition(2, 5));
+        rig.apply(TABLE, 2, update(1, 1, "w", live(1, 1)));
+        rig.refusing = true;
+        rig.apply(TABLE, 2, update(3, 1, "w", live(1, 1)));
+        rig.refusing = false;
+        report(Rig.NODE, 2, SnapshotStatus.running(1, 0));
+        rig.events.clear();
+        rig.shown.clear();
+
+        rig.task.forget(TABLE.name());
+        rig.restart();
+        assertThat(rig.task.tables().generations(TABLE.name())).isEmpty();
+        rig.apply(TABLE, 3, update(2, 1, "v", live(1, 1)));
+        rig.pass(100);
+        rig.settle();
+        assertThat(brief(rig.events)).containsExactly("c write");
+
+        rig.task.forget(TABLE.name());
+        rig.settle();
+        assertThat(rig.state).containsOnlyKeys(Keys.META);
     }
 
     @Test

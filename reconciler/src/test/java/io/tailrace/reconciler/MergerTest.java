@@ -12,14 +12,21 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tailrace.core.ByteString;
 import io.tailrace.core.Cell;
 import io.tailrace.core.Change;
+import io.tailrace.core.Column;
+import io.tailrace.core.CqlType;
+import io.tailrace.core.Deletion;
 import io.tailrace.core.DroppedColumn;
+import io.tailrace.core.Elements;
 import io.tailrace.core.NativeType;
+import io.tailrace.core.Row;
 import io.tailrace.core.SetupException;
 import io.tailrace.core.TableDefinition;
 import io.tailrace.event.Cause;
 import io.tailrace.event.RowEvent;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -122,18 +129,39 @@ class MergerTest {
     }
 
     @Test
-    void aRefusedChangeLeavesNoTraceAndCanBeAppliedLater() {
-        Change large = update(1, 1, "v", Cell.live(1, ByteString.wrap(new byte[20_000])));
-        assertThatThrownBy(() -> rig.apply(TABLE, large))
-                .isInstanceOf(Refusal.class)
-                .hasMessageContaining("max.event.bytes");
-        rig.refusing = true;
-        assertThatThrownBy(() -> rig.apply(TABLE, update(1, 1, "v", live(1, 1))))
-                .isInstanceOf(Refusal.class);
-        assertThat(rig.dataEntries()).isZero();
-        rig.refusing = false;
-        rig.apply(TABLE, update(1, 1, "v", live(1, 1)));
-        assertThat(rig.shown).hasSize(1);
+    void aNameThatComesBackWithAnotherKindOfCellsLosesWhatOutlivedItsDrop() {
+        rig.schemaChanges = true;
+        rig.apply(TABLE, update(1, 1, "v", live(5, 1)), update(1, 1, "w", live(9_000, 1)));
+        CqlType set = new CqlType.SetOf(NativeType.INT, false);
+        List<Column> columns = new ArrayList<>(dropping("w", false).columns());
+        columns.add(new Column("w", set, Column.Kind.REGULAR, -1, false, 200));
+        TableDefinition retyped = new TableDefinition(
+                TABLE.name(), TABLE.id(), columns, dropping("w", false).dropped(), Set.of(), 0, 1);
+        Elements one = Elements.of(
+                set,
+                Deletion.NONE,
+                List.of(new Elements.Element(ByteString.ofInt(7), Cell.live(300, ByteString.EMPTY))));
+        rig.apply(
+                retyped,
+                new Change.RowChange(
+                        Writes.key(1),
+                        List.of(ByteString.ofInt(1)),
+                        new Row(null, Deletion.NONE, Map.of("w", one)),
+                        Row.EMPTY));
+        assertThat(rig.shown.values())
+                .singleElement()
+                .satisfies(row -> assertThat(row.values()).containsEntry("w", one.read(set, 0)));
+    }
+
+    @Test
+    void aColumnThatIsExcludedLaterLeavesEveryRowThatHadIt() {
+        rig.schemaChanges = true;
+        rig.apply(TABLE, update(1, 1, "v", live(5, 1)), update(2, 1, "w", live(5, 1)), setStatic(2, live(5, 1)));
+        rig.task.tables().learn(TABLE.excluding(Set.of("v", "s")), 1);
+        rig.pass(0);
+        assertThat(rig.shown.values())
+                .extracting(row -> row.values().keySet())
+                .containsExactlyInAnyOrder(Set.of(), Set.of("w"));
     }
 
     @Test
@@ -163,7 +191,7 @@ class MergerTest {
     @Test
     void stateOfALaterReleaseIsRefused() {
         rig.put(Keys.META, ByteString.ofInt(Meta.FORMAT + 1).array());
-        assertThatThrownBy(rig::restart).isInstanceOf(SetupException.class).hasMessageContaining("format 2");
+        assertThatThrownBy(rig::restart).isInstanceOf(SetupException.class).hasMessageContaining("format 3");
     }
 
     private static TableDefinition dropping(String column, boolean isStatic) {

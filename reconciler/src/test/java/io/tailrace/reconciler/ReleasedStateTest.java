@@ -48,6 +48,8 @@ class ReleasedStateTest {
     private static List<RowEvent> future(Rig rig) {
         rig.events.clear();
         rig.handsOver = true;
+        // The resync would hold the time still.
+        rig.task.progress().advance(TABLE.name(), rig.millis + 10_000);
         rig.pass(10);
         rig.apply(TABLE, 2, update(1, 1, "w", live(6, 9)));
         rig.promote();
@@ -88,6 +90,19 @@ class ReleasedStateTest {
         rig.apply(TABLE, update(1, 6, "v", live(6, 1)), update(2, 1, "v", live(6, 1)), update(1, 1, "v", live(4, 0)));
 
         assertThat(rig.events).isEmpty();
+    }
+
+    @Test
+    void itsTimersMoveAndOneThatIsCancelledFirstDoesNot() throws IOException {
+        Rig rig = released();
+        rig.handsOver = true;
+        rig.task.meta().claim();
+        rig.apply(TABLE, 2, deletePartition(1, 9));
+        rig.promote();
+        rig.settle();
+        rig.pass(2 * Rig.HORIZON.toSeconds());
+        assertThat(rig.dataEntries()).isZero();
+        assertThat(rig.get(Keys.META).getInt()).isEqualTo(Meta.FORMAT);
     }
 
     @Test

@@ -10,6 +10,7 @@ import io.tailrace.event.Cause;
 import io.tailrace.event.ChangeEvent;
 import io.tailrace.event.RowEvent;
 import io.tailrace.event.RowImage;
+import io.tailrace.event.Withheld;
 import io.tailrace.topic.ControlRecord;
 import java.nio.ByteBuffer;
 import java.time.Clock;
@@ -29,13 +30,16 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.stream.Collectors;
 
 /** A merger on a sorted map, with a clock that tests move. It checks each event against those before it. */
-final class Rig implements Store, RowOutput {
+final class Rig implements Store, RowOutput, Pacer.Input {
     static final long START = 1_000_000;
     static final UUID NODE = new UUID(0, 1);
     static final Duration HORIZON = Duration.ofSeconds(1000);
-    static final Duration MAX_HOLD = Duration.ofSeconds(60);
+    static final int MAX_ROW_BYTES = 3_000;
 
     final NavigableMap<ByteString, byte[]> state = new TreeMap<>();
     final Map<List<Object>, RowImage> shown = new HashMap<>();
@@ -45,6 +49,13 @@ final class Rig implements Store, RowOutput {
     long millis = START * 1000;
     long reads;
     long writes;
+    int maxValueBytes = 10_000;
+    int maxRowBytes = MAX_ROW_BYTES;
+
+    /** Where the change topics end, and how far they have been read. */
+    long end;
+
+    long next;
     boolean refusing;
     boolean schemaChanges;
 
@@ -74,6 +85,7 @@ final class Rig implements Store, RowOutput {
     Clocks clocks;
     TaskState task;
     Merger merger;
+    Pacer pacer;
 
     Rig() {
         restart();
@@ -81,13 +93,31 @@ final class Rig implements Store, RowOutput {
     }
 
     void restart() {
-        clocks = new Clocks(clock, MAX_HOLD);
-        task = TaskState.open(this, new Meta(this, clock), clocks, HORIZON, this, 10_000);
+        clocks = new Clocks(clock);
+        task = TaskState.open(this, new Meta(this, clock), clocks, HORIZON, this, maxValueBytes);
         merger = new Merger(task);
+        pacer = new Pacer(task, this);
     }
 
     void heartbeat() {
-        clocks.heartbeat(new ControlRecord.Heartbeat(NODE, millis, millis, Set.of()));
+        hear(new ControlRecord.Heartbeat(NODE, millis, millis, Set.of()));
+    }
+
+    void hear(ControlRecord.Heartbeat beat) {
+        clocks.heartbeat(beat);
+        pacer.work();
+        pacer.work();
+    }
+
+    @Override
+    public Map<TableName, Future<Long>> ends(List<TableName> tables) {
+        return tables.stream()
+                .collect(Collectors.toMap(table -> table, table -> CompletableFuture.completedFuture(end)));
+    }
+
+    @Override
+    public long next(TableName table) {
+        return next;
     }
 
     void apply(TableDefinition table, Change... changes) {
@@ -97,7 +127,7 @@ final class Rig implements Store, RowOutput {
     }
 
     void apply(TableDefinition table, long generation, Change change) {
-        merger.apply(new ChangeEvent(table, change, generation, false, 0));
+        merger.apply(new ChangeEvent(table, change, generation, false, millis));
     }
 
     /** Completes the resync, if there is one. */
@@ -110,6 +140,7 @@ final class Rig implements Store, RowOutput {
         for (int i = 0; i < 2; i++) {
             pass(0);
             inRole(Table.Role.RETIRED).forEach(task.tables()::drain);
+            inRole(Table.Role.FORGOTTEN).forEach(task.tables()::drain);
         }
     }
 
@@ -122,6 +153,8 @@ final class Rig implements Store, RowOutput {
     /** Lets the time pass with the agent up to date, and does all the work that is due. */
     void pass(long seconds) {
         millis += seconds * 1000;
+        // A new one asks at once, and not only in the next second.
+        pacer = new Pacer(task, this);
         heartbeat();
         work(Duration.ofDays(1));
     }
@@ -130,9 +163,10 @@ final class Rig implements Store, RowOutput {
         merger.work(clocks.after(timeBox.toMillis()));
     }
 
-    /** Everything stored but the format and the tables' definitions. */
+    /** Everything stored but the format, and the tables' definitions and times. */
     int dataEntries() {
-        return state.tailMap(Keys.endOf(Keys.TABLES)).size();
+        return state.tailMap(Keys.endOf(Keys.TABLES)).size()
+                - state.subMap(Keys.PROGRESS, Keys.endOf(Keys.PROGRESS)).size();
     }
 
     static List<Object> keyOf(RowImage row) {
@@ -140,9 +174,17 @@ final class Rig implements Store, RowOutput {
     }
 
     @Override
-    public void emit(TableDefinition table, RowEvent event) {
+    public boolean emit(TableDefinition table, RowEvent event) {
         if (refusing) {
             throw new Refusal("refused");
+        }
+        if (event.after() != null
+                && (Withheld.anyIn(event.after().values().keySet())
+                        || event.after().values().values().stream()
+                                        .mapToInt(ByteString::size)
+                                        .sum()
+                                > maxRowBytes)) {
+            return false;
         }
         RowImage row = event.after() == null ? event.before() : event.after();
         RowImage last = event.after() == null ? shown.remove(keyOf(row)) : shown.put(keyOf(row), row);
@@ -162,7 +204,11 @@ final class Rig implements Store, RowOutput {
         }
         events.add(event);
         millis += millisPerEvent;
+        return true;
     }
+
+    @Override
+    public void forget(TableName table) {}
 
     @Override
     public void disown(TableDefinition table, RowImage key) {

@@ -11,7 +11,9 @@ public enum Cause {
     TRUNCATE,
     SNAPSHOT,
     /** Nothing changed: the row is said again, for a sink that holds it wrongly. */
-    REPAIR;
+    REPAIR,
+    /** The row exists, and cannot be published. It is deleted, so that no sink serves an earlier version as current. */
+    WITHHELD;
 
     /** As {@code source.cause} spells it. */
     public String label() {

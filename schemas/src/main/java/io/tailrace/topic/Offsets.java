@@ -6,8 +6,11 @@ import io.tailrace.config.PipelineSettings;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
 
@@ -30,6 +33,18 @@ public final class Offsets {
         return partitions.stream()
                 .map(partition -> requireNonNull(ends.get(partition)))
                 .toList();
+    }
+
+    /** Where each topic ends in one partition. It does not wait, and a topic that is missing or denied fails alone. */
+    public Map<String, Future<Long>> endsLater(Set<String> names, int partition) {
+        Map<TopicPartition, OffsetSpec> request = new HashMap<>();
+        names.forEach(name -> request.put(new TopicPartition(name, partition), OffsetSpec.latest()));
+        ListOffsetsResult answers = admin.listOffsets(request);
+        Map<String, Future<Long>> ends = new HashMap<>();
+        request.keySet()
+                .forEach(where ->
+                        ends.put(where.topic(), answers.partitionResult(where).thenApply(end -> end.offset())));
+        return ends;
     }
 
     /** The first offset that each change topic still holds in one partition. */

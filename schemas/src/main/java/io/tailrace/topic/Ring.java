@@ -3,16 +3,18 @@ package io.tailrace.topic;
 import io.tailrace.topic.ControlRecord.Heartbeat;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
 
 /** The cluster's nodes as the heartbeats tell them, and how far their agents have come. No clock of the reader's plays a part. */
 public final class Ring {
-    /** An agent that has been silent so long while others spoke is down, and the other replicas deliver its writes. */
+    /** An agent is silent once the others have spoken for this long without it. */
     private static final long SILENCE_MILLIS = 5_000;
 
-    private record Progress(long sentAt, long caughtUpTo) {}
+    private record Progress(long sentAt, long caughtUpTo, Set<UUID> down) {}
 
     private final Map<UUID, Progress> nodes = new HashMap<>();
     private long latestSentAt;
@@ -21,7 +23,7 @@ public final class Ring {
     public void take(Heartbeat beat) {
         long sentAt = beat.sentAt();
         Set<UUID> peers = beat.peers();
-        nodes.put(beat.node(), new Progress(sentAt, beat.caughtUpTo()));
+        nodes.put(beat.node(), new Progress(sentAt, beat.caughtUpTo(), beat.down()));
         // Not the highest ever seen: a clock that was ahead and is put right must not leave every node looking silent.
         latestSentAt = nodes.values().stream().mapToLong(Progress::sentAt).max().orElseThrow();
         if (sentAt >= latestSentAt - SILENCE_MILLIS) {
@@ -29,7 +31,7 @@ public final class Ring {
             nodes.entrySet()
                     .removeIf(other ->
                             !peers.contains(other.getKey()) && other.getValue().sentAt() < sentAt - SILENCE_MILLIS);
-            peers.forEach(peer -> nodes.putIfAbsent(peer, new Progress(0, 0)));
+            peers.forEach(peer -> nodes.putIfAbsent(peer, new Progress(0, 0, Set.of())));
         }
     }
 
@@ -49,21 +51,26 @@ public final class Ring {
         return progress == null || progress.sentAt() < latestSentAt - SILENCE_MILLIS;
     }
 
-    /** The time before which every node's writes are in Kafka. */
+    /** The nodes whose writes SELECT may see: all but those that are silent, and down to every node that speaks. */
+    public Set<UUID> running() {
+        List<Progress> speakers = nodes.keySet().stream()
+                .filter(node -> !isSilent(node))
+                .map(nodes::get)
+                .toList();
+        return nodes.keySet().stream()
+                .filter(node -> !isSilent(node)
+                        || speakers.stream().anyMatch(speaker -> !speaker.down().contains(node)))
+                .collect(Collectors.toSet());
+    }
+
+    /** The time before which Kafka has all that the node logged; 0 if its agent has not said. */
+    public long caughtUpTo(UUID node) {
+        Progress progress = nodes.get(node);
+        return progress == null ? 0 : progress.caughtUpTo();
+    }
+
+    /** The least of those times over the {@link #running} nodes. */
     public long caughtUpTo() {
-        return leastProgress(0);
-    }
-
-    /** The same, of the nodes that are not silent. */
-    public long liveCaughtUpTo() {
-        return leastProgress(latestSentAt - SILENCE_MILLIS);
-    }
-
-    private long leastProgress(long heardSince) {
-        return nodes.values().stream()
-                .filter(node -> node.sentAt() >= heardSince)
-                .mapToLong(Progress::caughtUpTo)
-                .min()
-                .orElse(0);
+        return running().stream().mapToLong(this::caughtUpTo).min().orElse(0);
     }
 }

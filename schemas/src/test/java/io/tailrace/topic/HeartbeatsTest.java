@@ -32,7 +32,6 @@ class HeartbeatsTest {
         assertThat(ring.nodes()).containsOnly(A, B);
         assertThat(ring.isSilent(B)).isTrue();
         assertThat(ring.caughtUpTo()).isZero();
-        assertThat(ring.liveCaughtUpTo()).isEqualTo(99_000);
 
         ring.take(new Heartbeat(B, 100_500, 98_000, Set.of(A)));
         assertThat(ring.isSilent(B)).isFalse();
@@ -46,6 +45,23 @@ class HeartbeatsTest {
     }
 
     @Test
+    void aSilentNodeHoldsTimeBackUntilEveryNodeThatSpeaksSeesItDown() {
+        UUID c = new UUID(0, 3);
+        Ring ring = new Ring();
+        ring.take(new Heartbeat(c, 50_000, 49_000, Set.of(A, B), Set.of(A, B), null));
+        ring.take(new Heartbeat(A, 100_000, 99_000, Set.of(B, c), Set.of(c), null));
+        ring.take(new Heartbeat(B, 100_000, 98_000, Set.of(A, c)));
+        assertThat(ring.caughtUpTo()).isEqualTo(49_000);
+
+        ring.take(new Heartbeat(B, 101_000, 100_000, Set.of(A, c), Set.of(c), null));
+        assertThat(ring.running()).containsOnly(A, B);
+        assertThat(ring.caughtUpTo()).isEqualTo(99_000);
+
+        ring.take(new Heartbeat(c, 101_000, 60_000, Set.of(A, B)));
+        assertThat(ring.caughtUpTo()).as("a node that speaks is up").isEqualTo(60_000);
+    }
+
+    @Test
     void aClockThatWasAheadLeavesNoNodeSilentOnceItIsPutRight() {
         Ring ring = new Ring();
         ring.take(new Heartbeat(A, 9_000_000, 9_000_000, Set.of(B)));
@@ -53,6 +69,6 @@ class HeartbeatsTest {
         ring.take(new Heartbeat(A, 100_500, 100_000, Set.of(B)));
 
         assertThat(ring.nodes()).hasSize(2).noneMatch(ring::isSilent);
-        assertThat(ring.liveCaughtUpTo()).isEqualTo(99_000);
+        assertThat(ring.caughtUpTo()).isEqualTo(99_000);
     }
 }

@@ -11,6 +11,7 @@ import io.tailrace.core.UnknownFieldException;
 import io.tailrace.event.ChangeWriter;
 import io.tailrace.event.Encoded;
 import io.tailrace.event.Origin;
+import io.tailrace.event.StandIn;
 import io.tailrace.registry.RegistryUnavailableException;
 import io.tailrace.registry.SchemaRejectedException;
 import io.tailrace.topic.ControlRecord;
@@ -104,6 +105,16 @@ final class Publisher {
                 publish(table, pieces.get(i), origin, place + "/" + i);
             }
         } else {
+            long now = clock.millis();
+            StandIn standIn = StandIn.of(
+                    change,
+                    smaller -> route.writer().write(smaller, origin, now),
+                    event.size(),
+                    settings.maxEventBytes(),
+                    now);
+            if (standIn != null) {
+                outbox.send(standIn.record(route.topic(), partition));
+            }
             parking.park(
                     table,
                     place,

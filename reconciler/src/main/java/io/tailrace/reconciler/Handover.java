@@ -1,0 +1,86 @@
+package io.tailrace.reconciler;
+
+import io.tailrace.core.ByteString;
+import io.tailrace.core.PartitionKey;
+import io.tailrace.event.Cause;
+import io.tailrace.event.RowEvent;
+import io.tailrace.event.RowImage;
+import org.jspecify.annotations.Nullable;
+
+/** Tells the sinks of one row's step. A refusal never undoes the merge: it is the event that waits, not the change. */
+final class Handover {
+    private final TaskState task;
+    private final Table table;
+    private final int refill;
+    private final @Nullable RowImage after;
+    private final long shape;
+    private @Nullable Told told;
+    private @Nullable ByteString ghostKey;
+    private @Nullable Refusal refusal;
+
+    /** @param after null unless the row is shown, in a live generation */
+    Handover(TaskState task, Table table, PartitionKey key, StoredRow stored, @Nullable RowImage after, long shape) {
+        this.task = task;
+        this.table = table;
+        this.refill = task.refills().of(table.definition().name());
+        this.after = after;
+        this.shape = shape;
+        this.told = stored.told(table, key);
+        if (told == null && table.role() == Table.Role.LIVE) {
+            try {
+                Ghosts.Ghost ghost = Ghosts.before(task, table, key, stored.clustering());
+                told = ghost == null ? null : ghost.told();
+                ghostKey = ghost == null ? null : ghost.dataKey();
+            } catch (Refusal e) {
+                refusal = e;
+            }
+        }
+    }
+
+    boolean isDue() {
+        return told == null
+                ? after != null
+                : told.shape() != shape
+                        || told.refill() != refill
+                        || !told.image().equals(after);
+    }
+
+    /** How the row stands once sinks have been told. */
+    Delivery settled() {
+        return after == null || refill == 0 ? Delivery.SETTLED : Delivery.settled(refill);
+    }
+
+    /** Emits the event that is due, if it can. The caller must store the answer with the row. */
+    Delivery complete(Trigger trigger, boolean isDue) {
+        Delivery delivery = settled();
+        if (isDue) {
+            try {
+                delivery = emit(trigger);
+            } catch (Refusal e) {
+                task.output().deferred(table.definition().name(), String.valueOf(e.getMessage()));
+                delivery = Delivery.waiting(told);
+            }
+        }
+        if (ghostKey != null) {
+            Ghosts.forget(task, ghostKey);
+        }
+        return delivery;
+    }
+
+    private Delivery emit(Trigger trigger) {
+        if (refusal != null) {
+            throw refusal;
+        }
+        // In a topic that was lost, a row has no past.
+        RowImage before = told == null || (told.refill() != refill && after != null) ? null : told.image();
+        RowEvent event = new RowEvent(before, after, trigger.cause(), trigger.timestamp());
+        if (task.output().emit(table.definition(), event) || after == null) {
+            return settled();
+        }
+        if (told != null) {
+            task.output()
+                    .emit(table.definition(), new RowEvent(told.image(), null, Cause.WITHHELD, trigger.timestamp()));
+        }
+        return Delivery.UNFIT;
+    }
+}

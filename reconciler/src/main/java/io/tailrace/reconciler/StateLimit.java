@@ -1,0 +1,62 @@
+package io.tailrace.reconciler;
+
+import io.tailrace.core.ByteString;
+import io.tailrace.core.Row;
+import io.tailrace.core.TableName;
+import io.tailrace.event.Withheld;
+import java.nio.ByteBuffer;
+
+/**
+ * Keeps each stored value within what the changelog takes: a larger one would stop every table. A row that outgrows the
+ * limit gives up its largest columns, and is {@link Withheld} until they are written again.
+ */
+final class StateLimit {
+    private static final int LEAST_BYTES = 1 << 20;
+    private static final int MOST_BYTES = 3 << 29;
+
+    private final Store store;
+    private final Clocks clocks;
+    private final int bytes;
+
+    StateLimit(Store store, Clocks clocks, int bytes) {
+        this.store = store;
+        this.clocks = clocks;
+        this.bytes = bytes;
+    }
+
+    /** State holds a timestamp for each cell, and at times the image last emitted too. */
+    static int bytesFor(int maxEventBytes) {
+        return (int) Math.min(MOST_BYTES, Math.max(LEAST_BYTES, 4L * maxEventBytes));
+    }
+
+    /** By how much a row's value is too large. */
+    int excess(ByteString dataKey, byte[] value) {
+        return dataKey.size() + value.length - bytes;
+    }
+
+    /** Static values are stored with each row, and must leave it room. */
+    int excessOfHead(byte[] value) {
+        return value.length - bytes / 2;
+    }
+
+    Row shed(Table table, Row row, int excess) {
+        store.put(
+                Keys.about(Keys.SHED, table.definition().name()),
+                ByteString.ofInt(bytes).array());
+        return Withheld.shed(row, excess, clocks.wallSecond());
+    }
+
+    /** Whether the table gave up values under a lower limit, so that a resync may bring them back. It says so once. */
+    boolean takeRaised(TableName table) {
+        ByteBuffer stored = store.get(Keys.about(Keys.SHED, table));
+        boolean isRaised = stored != null && stored.getInt() < bytes;
+        if (isRaised) {
+            forget(table);
+        }
+        return isRaised;
+    }
+
+    void forget(TableName table) {
+        store.delete(Keys.about(Keys.SHED, table));
+    }
+}

@@ -1,0 +1,11 @@
+package io.tailrace.reconciler;
+
+import io.tailrace.event.RowImage;
+
+/**
+ * What sinks were last told of a row.
+ *
+ * @param shape see {@link Table#shape}
+ * @param refill see {@link Refills}
+ */
+record Told(RowImage image, long shape, int refill) {}

@@ -1,0 +1,90 @@
+package io.tailrace.event;
+
+import io.tailrace.core.ByteSink;
+import io.tailrace.core.Cell;
+import io.tailrace.core.Change;
+import io.tailrace.core.Deletion;
+import io.tailrace.core.Row;
+import io.tailrace.core.RowBytes;
+import java.nio.ByteBuffer;
+import java.util.function.Function;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a source sends for a change that it parks for its size: the change without its largest columns, and their
+ * {@link Withheld} marks in a header. So no later change overtakes the parked one unnoticed.
+ *
+ * @param marks a version byte, then the marks of the row and of the static cells as {@link RowBytes}
+ */
+@SuppressWarnings("ArrayRecordComponent") // It goes straight to Kafka, and is never compared.
+public record StandIn(Encoded event, byte[] marks) {
+    private static final String HEADER = "withheld";
+    private static final int VERSION = 1;
+
+    /** Null if the change holds no values, or is too large even without them. */
+    public static @Nullable StandIn of(
+            Change change, Function<Change, Encoded> writer, int size, int maxBytes, long nowMillis) {
+        if (!(change instanceof Change.RowChange write)) {
+            return null;
+        }
+        // Only whole columns go, so twice the excess is mostly enough, whatever the encodings add.
+        long some = 2L * (size - maxBytes);
+        for (long[] bytes : new long[][] {{some, 0}, {0, some}, {Long.MAX_VALUE, Long.MAX_VALUE}}) {
+            Row row = Withheld.shed(write.row(), bytes[0], nowMillis / 1000);
+            Row statics = Withheld.shed(write.statics(), bytes[1], nowMillis / 1000);
+            Encoded event =
+                    writer.apply(new Change.RowChange(write.key(), write.clustering(), values(row), values(statics)));
+            ByteSink marks = new ByteSink().put(VERSION);
+            RowBytes.write(marks, marks(row));
+            RowBytes.write(marks, marks(statics));
+            StandIn standIn = new StandIn(event, marks.toArray());
+            if (event.size() + standIn.marks().length <= maxBytes) {
+                return standIn;
+            }
+        }
+        return null;
+    }
+
+    public ProducerRecord<byte[], byte[]> record(String topic, int partition) {
+        ProducerRecord<byte[], byte[]> record = new ProducerRecord<>(topic, partition, event.key(), event.value());
+        record.headers().add(HEADER, marks);
+        return record;
+    }
+
+    /** Null in the record of an ordinary change. */
+    public static byte @Nullable [] marksIn(Headers headers) {
+        Header header = headers.lastHeader(HEADER);
+        return header == null ? null : header.value();
+    }
+
+    /** Puts the marks into the change. Throws a {@link RuntimeException} if the bytes are none. */
+    public static ChangeEvent restore(ChangeEvent event, byte @Nullable [] marks) {
+        if (marks == null || !(event.change() instanceof Change.RowChange write)) {
+            return event;
+        }
+        ByteBuffer in = ByteBuffer.wrap(marks);
+        int version = in.get();
+        if (version != VERSION) {
+            throw new IllegalArgumentException(
+                    "its header " + HEADER + " has version " + version + ", and this release reads " + VERSION);
+        }
+        Change marked = new Change.RowChange(
+                write.key(),
+                write.clustering(),
+                write.row().merge(marks(RowBytes.read(in))),
+                write.statics().merge(marks(RowBytes.read(in))));
+        return new ChangeEvent(event.table(), marked, event.generation(), event.snapshot(), event.publishedAt());
+    }
+
+    private static Row values(Row row) {
+        return row.mapColumns((name, data) -> Withheld.isMark(name) ? null : data);
+    }
+
+    private static Row marks(Row row) {
+        return new Row(null, Deletion.NONE, row.columns())
+                .mapColumns((name, data) -> Withheld.isMark(name) && data instanceof Cell ? data : null);
+    }
+}
