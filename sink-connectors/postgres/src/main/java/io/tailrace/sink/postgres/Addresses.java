@@ -8,11 +8,11 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.tailrace.sink.common.JsonRows;
 import io.tailrace.sink.common.ValueType;
-import io.tailrace.sink.postgres.Layout.Column;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
+import java.time.temporal.Temporal;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HexFormat;
@@ -23,7 +23,7 @@ import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** A row's address is its key as Postgres spells it in a JSON array. */
+/** A row's address is its key as Postgres spells it in a JSON array, followed by its {@link Spelling} if it has one. */
 final class Addresses {
     private static final Pattern MOMENT =
             Pattern.compile("(\\d{4,9})-(\\d\\d)-(\\d\\d)(?:T([\\d:.]+)(?:\\+00:00)?)?( BC)?");
@@ -31,20 +31,29 @@ final class Addresses {
     private Addresses() {}
 
     /** Of the table {@code t}. Floats go as text, since jsonb has no negative zero. */
-    static String expression(List<Column> key) {
-        return key.stream()
-                .map(column ->
-                        "t." + column.quoted() + (column.type().matches("real|double precision") ? "::text" : ""))
-                .collect(joining(", ", "jsonb_build_array(", ")::text"));
+    static String expression(Stored stored) {
+        return stored.layout().key().stream()
+                .map(column -> "t." + column.quoted()
+                        + switch (column.type()) {
+                            case "real", "double precision" -> "::text";
+                            case "real[]", "double precision[]" -> "::text[]";
+                            default -> "";
+                        })
+                .collect(joining(
+                        ", ", "jsonb_build_array(", (stored.hasSpelling() ? ", t." + Names.SPELLING : "") + ")::text"));
     }
 
     /** Undoes {@link PostgresTypes#text}. Throws {@link IllegalArgumentException} for what that does not write. */
     static List<@Nullable String> keyParts(Schema key, String address) {
         JsonNode values = JsonRows.parseOrMissing(address);
+        JsonNode exact =
+                JsonRows.parseOrMissing(values.path(key.fields().size()).asText());
         List<@Nullable String> parts = new ArrayList<>();
         try {
             for (Field field : key.fields()) {
-                parts.add(JsonRows.keyPart(asJsonValue(field.schema(), values.path(field.index()))));
+                JsonNode part = exact.path(field.index());
+                parts.add(JsonRows.keyPart(
+                        part.isTextual() ? part : asJsonValue(field.schema(), values.path(field.index()))));
             }
         } catch (DateTimeException e) {
             throw new IllegalArgumentException("not a time", e);
@@ -64,7 +73,8 @@ final class Addresses {
                 value.isNumber()
                         ? new TextNode(LocalTime.ofNanoOfDay(value.asLong()).toString())
                         : value;
-            case DATE, TIMESTAMP -> new TextNode(moment(text));
+            case DATE -> new TextNode(moment(text, PostgresTypes.EARLIEST_DATE, PostgresTypes.LATEST_DATE));
+            case TIMESTAMP -> new TextNode(moment(text, PostgresTypes.EARLIEST_TIME, PostgresTypes.LATEST_TIME));
             case LIST -> ValueType.of(schema.valueSchema()).isScalar() ? elements(schema.valueSchema(), value) : value;
             default -> value;
         };
@@ -76,7 +86,10 @@ final class Addresses {
         return elements;
     }
 
-    private static String moment(String text) {
+    private static String moment(String text, Temporal earliest, Temporal latest) {
+        if (text.endsWith("infinity")) {
+            return (text.startsWith("-") ? earliest : latest).toString();
+        }
         Matcher parts = MOMENT.matcher(text);
         if (!parts.matches()) {
             throw new IllegalArgumentException("not a date");

@@ -1,72 +1,152 @@
 package io.tailrace.sink.postgres;
 
+import static java.util.stream.Collectors.joining;
+
+import io.tailrace.sink.postgres.Layout.Column;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Collects the statements that change one table, and knows which columns it will have after them. */
 final class Alterations {
     private final Target target;
-    private final Set<String> columns;
+    private final Set<String> inPlace = new HashSet<>();
+    private final Set<String> overflowing = new HashSet<>();
+    private final Set<String> givenUp = new HashSet<>();
     private final List<String> statements = new ArrayList<>();
+    private final List<String> additions = new ArrayList<>();
 
-    Alterations(Target target, Set<String> columns) {
+    private String name;
+    private boolean isWide;
+    private boolean admitsNulls;
+    private boolean disturbsViews;
+
+    Alterations(Target target, @Nullable Relation relation, Layout layout) {
         this.target = target;
-        this.columns = new HashSet<>(columns);
+        this.name = relation == null ? target.quoted() : relation.name();
+        if (relation != null) {
+            String ourKey = Names.keyConstraint(target.table());
+            isWide = relation.isWide();
+            admitsNulls = relation.keys().stream().anyMatch(key -> key.name().equals(ourKey) && key.nullsAreEqual());
+            inPlace.addAll(relation.columns().keySet());
+            layout.valuesAndRetired().stream()
+                    .filter(column -> Overflow.holds(relation, layout, column))
+                    .forEach(column -> overflowing.add(column.target()));
+        }
     }
 
     List<String> statements() {
         return List.copyOf(statements);
     }
 
-    boolean has(String column) {
-        return columns.contains(column);
+    String name() {
+        return name;
     }
 
-    void create(Layout layout) {
-        String key = layout.key().stream()
-                .map(column -> column.quoted() + " " + column.type())
-                .collect(Collectors.joining(", "));
-        statements.add("CREATE TABLE " + target.quoted() + " (" + key + ", " + Names.ROW_VERSION + " bigint NOT NULL,"
-                + " CONSTRAINT " + constraint() + " PRIMARY KEY " + layout.keyNames() + ")");
-        columns.addAll(layout.uniqueColumns());
-        columns.add(Names.ROW_VERSION);
+    String constraint() {
+        return Names.quote(Names.keyConstraint(target.table()));
+    }
+
+    boolean has(String column) {
+        return inPlace.contains(column) || overflowing.contains(column);
+    }
+
+    boolean isInPlace(String column) {
+        return inPlace.contains(column);
+    }
+
+    /** Whether the statements take a column of this name away. */
+    boolean hasGivenUp(String column) {
+        return givenUp.contains(column);
+    }
+
+    boolean disturbsViews() {
+        return disturbsViews || !givenUp.isEmpty();
+    }
+
+    boolean changesColumns() {
+        return !additions.isEmpty();
+    }
+
+    String remedy() {
+        return "Set " + PostgresSettings.ADD_COLUMNS + " to true, or run: " + String.join("; ", additions) + ".";
+    }
+
+    boolean admitsNulls() {
+        return admitsNulls;
+    }
+
+    void admitsNulls(boolean admits) {
+        admitsNulls = admits;
+    }
+
+    void create(List<Column> key) {
+        run(key.stream()
+                .map(column -> column.quoted() + " " + column.type() + ", ")
+                .collect(joining("", "CREATE TABLE " + name + " (", Names.ROW_VERSION + " bigint NOT NULL)")));
+        key.forEach(column -> inPlace.add(column.target()));
+        inPlace.add(Names.ROW_VERSION);
     }
 
     void addIfMissing(String column, String definition) {
-        if (columns.add(column)) {
+        if (inPlace.add(column)) {
             alter("ADD " + Names.quote(column) + " " + definition);
+            additions.add(statements.get(statements.size() - 1));
+        }
+    }
+
+    void addValueIfMissing(Column column) {
+        if (!isWide) {
+            addIfMissing(column.target(), column.type());
+        } else if (!has(column.target())) {
+            overflowing.add(column.target());
         }
     }
 
     void dropIfPresent(String column) {
-        if (columns.remove(column)) {
+        if (inPlace.remove(column)) {
+            givenUp.add(column);
             alter("DROP " + Names.quote(column));
+        } else if (overflowing.remove(column)) {
+            givenUp.add(column);
+            run(Overflow.remove(name, column));
         }
     }
 
-    void renameIfPresent(String column, String name) {
-        if (columns.remove(column)) {
-            columns.add(name);
-            alter("RENAME " + Names.quote(column) + " TO " + Names.quote(name));
+    void renameIfPresent(String column, String next) {
+        if (inPlace.remove(column)) {
+            givenUp.add(column);
+            inPlace.add(next);
+            alter("RENAME " + Names.quote(column) + " TO " + Names.quote(next));
+        } else if (overflowing.remove(column)) {
+            givenUp.add(column);
+            overflowing.add(next);
+            run(Overflow.rename(name, column, next));
         }
     }
 
-    void admitNullsInKey(Layout layout) {
-        alter("DROP CONSTRAINT " + constraint());
-        layout.key().forEach(column -> alter("ALTER " + column.quoted() + " DROP NOT NULL"));
-        alter("ADD CONSTRAINT " + constraint() + " UNIQUE NULLS NOT DISTINCT " + layout.keyNames());
-        // Without a primary key, a table that is in a publication would refuse updates and deletes.
-        alter("REPLICA IDENTITY FULL");
+    void rewrite(String column, String type) {
+        disturbsViews = true;
+        alter("ALTER " + Names.quote(column) + " TYPE " + type);
     }
 
-    private String constraint() {
-        return Names.quote(Names.keyConstraint(target.table()));
+    void overflow(List<String> columns) {
+        if (!isWide && !columns.isEmpty()) {
+            statements.addAll(Overflow.start(target, columns));
+            name = target.storage();
+            isWide = true;
+            columns.forEach(inPlace::remove);
+            overflowing.addAll(columns);
+        }
     }
 
-    private void alter(String action) {
-        statements.add("ALTER TABLE " + target.quoted() + " " + action);
+    void alter(String action) {
+        run("ALTER TABLE " + name + " " + action);
+    }
+
+    void run(String statement) {
+        statements.add(statement);
     }
 }

@@ -1,8 +1,11 @@
 package io.tailrace.sink.postgres;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tailrace.sink.common.Hashes;
+import io.tailrace.sink.common.TableBlockedException;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.List;
@@ -19,6 +22,14 @@ final class Catalog {
 
     private static final String LAYOUTS = "__tailrace_layouts";
     private static final ObjectMapper JSON = new ObjectMapper();
+
+    record Saved(Layout layout, String revision) {
+        /** Null if the layout is only that of an earlier table of this name. */
+        @Nullable
+        Stored of(@Nullable Relation relation) {
+            return relation != null && relation.follows(layout) ? new Stored(layout, relation, revision) : null;
+        }
+    }
 
     private final Session session;
     private final Target target;
@@ -56,8 +67,10 @@ final class Catalog {
     /** Takes the table's lock, and tells whether the layout and the columns are still these. */
     boolean lockAt(Stored stored, boolean exclusive) throws SQLException {
         session.lock(lock, exclusive);
+        long view = stored.relation().view();
         return session.column(
-                        "SELECT revision || " + Relation.FINGERPRINT + " FROM " + layouts + " WHERE table_name = ?",
+                        "SELECT revision || " + Relation.FINGERPRINT + " FROM " + layouts + " WHERE table_name = ?"
+                                + (view == 0 ? "" : " AND EXISTS (SELECT FROM pg_class WHERE oid = " + view + ")"),
                         stored.relation().oid(),
                         target.table())
                 .contains(stored.revision() + stored.relation().fingerprint());
@@ -74,21 +87,24 @@ final class Catalog {
     @Nullable
     Stored peek() throws SQLException {
         Relation relation = Relation.read(session, target);
-        return relation == null || Relation.find(session, target.schema(), LAYOUTS) == null ? null : load(relation);
+        return relation == null ? null : peek(relation);
     }
 
-    /** Null if there is no layout, or only that of an earlier table of this name. */
     @Nullable
-    Stored load(Relation relation) throws SQLException {
+    Stored peek(Relation relation) throws SQLException {
+        Saved saved = Relation.find(session, target.schema(), LAYOUTS) == null ? null : load();
+        return saved == null ? null : saved.of(relation);
+    }
+
+    @Nullable
+    Saved load() throws SQLException {
         List<List<String>> rows = session.rows(
                 "SELECT format, revision, layout FROM " + layouts + " WHERE table_name = ?", target.table());
-        if (rows.isEmpty()) {
-            return null;
-        }
-        Layout layout = parse(rows.get(0).get(0), rows.get(0).get(2));
-        return layout.userTable() == (relation.isOurs() ? 0 : relation.oid())
-                ? new Stored(layout, relation, rows.get(0).get(1))
-                : null;
+        return rows.isEmpty()
+                ? null
+                : new Saved(
+                        parse(rows.get(0).get(0), rows.get(0).get(2)),
+                        rows.get(0).get(1));
     }
 
     Stored save(Layout layout, Relation relation) throws SQLException {
@@ -105,18 +121,24 @@ final class Catalog {
 
     private Layout parse(String format, String json) {
         String subject = "The layout of " + target.quoted() + " in " + layouts;
-        if (!format.equals(Integer.toString(Layout.FORMAT))) {
-            throw new ConnectException(subject + " has format " + format + ", and this sink knows only " + Layout.FORMAT
-                    + ". Upgrade the sink.");
+        if (Integer.parseInt(format) > Layout.FORMAT) {
+            throw new ConnectException(subject + " has format " + format + ", and this sink knows only up to "
+                    + Layout.FORMAT + ". Upgrade the sink.");
         }
         try {
-            return JSON.readValue(json, Layout.class);
+            JsonNode layout = JSON.readTree(json);
+            if (format.equals("1") && layout instanceof ObjectNode old) {
+                old.set("form", JSON.valueToTree(KeyForm.OF_FORMAT_1));
+                old.putArray("omitted");
+                old.putObject("exclusions");
+            }
+            return JSON.treeToValue(layout, Layout.class);
         } catch (JsonProcessingException e) {
-            throw new ConnectException(subject + " is damaged. Drop the table and read its topic again.", e);
+            throw new TableBlockedException(subject + " is damaged. Delete its row there.");
         }
     }
 
-    private static long lockId(String name) {
+    static long lockId(String name) {
         return ByteBuffer.wrap(Hashes.sha256("tailrace " + name)).getLong();
     }
 }

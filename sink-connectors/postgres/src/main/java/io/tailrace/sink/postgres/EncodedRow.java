@@ -5,10 +5,16 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A row to store or to delete, as the text of each column.
+ * A row to write, as the text of each column.
  *
  * @param keyHash stands for the table and the key in the record of deletes
+ * @param spelling see {@link Spelling#exact}
  * @param cells the key's columns, then, unless it is to be deleted, the other written ones and the mode's marks
  */
 @SuppressWarnings("ArrayRecordComponent") // Rows are never compared.
-record EncodedRow(RowEvent event, boolean toDelete, byte[] keyHash, List<@Nullable String> cells) {}
+record EncodedRow(
+        RowEvent event,
+        boolean toDelete,
+        byte[] keyHash,
+        @Nullable String spelling,
+        List<@Nullable String> cells) {}

@@ -1,14 +1,20 @@
 package io.tailrace.sink.postgres;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.tailrace.sink.common.RejectedRowException;
 import io.tailrace.sink.common.RowShape;
 import io.tailrace.sink.common.SourceColumn;
+import io.tailrace.sink.common.TableBlockedException;
 import io.tailrace.sink.postgres.Layout.Column;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Takes a shape into a layout, and renames and drops what that displaces. The later definition of each column wins, so
@@ -27,7 +33,7 @@ final class LayoutMerge {
     LayoutMerge(Layout start, Alterations table) {
         this.start = start;
         this.table = table;
-        isOurs = start.userTable() == 0;
+        isOurs = start.madeBySink();
         isHistory = start.mode() == Mode.HISTORY;
         key = new ArrayList<>(start.key());
         start.values().forEach(column -> values.put(column.name(), column));
@@ -39,11 +45,11 @@ final class LayoutMerge {
         return shape.key().stream().map(LayoutMerge::keyColumn).toList();
     }
 
-    /** Throws {@link RejectedRowException} if the two cannot be of one table. */
+    /** The shape must have the layout's key. */
     Layout merge(RowShape shape, boolean dropColumns) {
         followKey(keyOf(shape));
         shape.dropped().forEach((name, time) -> dropped.merge(name, time, Math::max));
-        Layout known = layout();
+        Layout known = layout(shape);
         for (SourceColumn source : shape.values()) {
             if (!known.wasDroppedSince(source.name(), source.definedAt())) {
                 followColumn(source);
@@ -54,18 +60,22 @@ final class LayoutMerge {
                     .filter(column -> known.wasDroppedSince(column.name(), column.definedAt()))
                     .forEach(column -> displace(column.name()));
         }
-        return layout();
+        return layout(shape);
     }
 
-    private Layout layout() {
+    private Layout layout(RowShape shape) {
         return new Layout(
                 start.source(),
                 start.mode(),
                 start.userTable(),
+                // An earlier table's key may have the same Postgres types.
+                keyOf(shape).equals(key) ? start.form().signedBy(shape) : start.form(),
                 List.copyOf(key),
                 List.copyOf(values.values()),
                 List.copyOf(retired),
-                Map.copyOf(dropped));
+                Map.copyOf(dropped),
+                start.omitted(),
+                start.exclusions());
     }
 
     private static Column keyColumn(SourceColumn source) {
@@ -78,11 +88,6 @@ final class LayoutMerge {
     }
 
     private void followKey(List<Column> offered) {
-        if (!types(offered).equals(types(key))) {
-            throw new RejectedRowException("its primary key has the types " + types(offered) + ", but the table's has "
-                    + types(key) + ". If the table was made anew in Cassandra, drop it in Postgres and restart the"
-                    + " task.");
-        }
         // Through spare names, because two columns may have swapped theirs.
         Map<String, Column> renamed = new LinkedHashMap<>();
         for (int i = 0; i < key.size(); i++) {
@@ -103,14 +108,18 @@ final class LayoutMerge {
 
     private void followColumn(SourceColumn source) {
         String name = source.name();
-        Column next = new Column(
-                name, Names.column(name), PostgresTypes.type(source.schema(), false), source.definedAt(), false);
         Column held = values.get(name);
+        Column next = new Column(
+                name,
+                held == null ? freeName(name) : held.target(),
+                PostgresTypes.type(source.schema(), false),
+                source.definedAt(),
+                false);
         boolean retyped = held != null && !next.type().equals(held.type());
         if (held != null && retyped && next.definedAt() == held.definedAt()) {
             throw new RejectedRowException(
                     "column " + held.quoted() + " is " + held.type() + " in Postgres, and " + next.type()
-                            + " in an event of the same age. Drop the table in Postgres and read its topic again.");
+                            + " in an event of the same age. Drop the table in Postgres, and the sink fills it again.");
         }
         boolean isKeyNow = key.stream().anyMatch(column -> column.name().equals(name));
         if (isKeyNow || (held != null && next.definedAt() <= held.definedAt())) {
@@ -120,13 +129,27 @@ final class LayoutMerge {
             return;
         }
         if (key.stream().anyMatch(column -> column.target().equals(next.target()))) {
-            throw new RejectedRowException("column " + next.quoted() + " is part of the key in Postgres, but has been"
+            throw new TableBlockedException("Column " + next.quoted() + " is part of the key in Postgres, but has been"
                     + " renamed in Cassandra. Rename it in Postgres too.");
         }
         if (retyped) {
             displace(name); // Only DROP and ADD change a type, so the old values are gone from Cassandra too.
         }
         values.put(name, next);
+    }
+
+    /** A column may be called just what another's name was changed to. */
+    private String freeName(String name) {
+        Set<String> taken = Stream.of(key, values.values(), retired)
+                .flatMap(Collection::stream)
+                .filter(column -> !column.name().equals(name))
+                .map(Column::target)
+                .collect(toSet());
+        String free = name;
+        while (isOurs && taken.contains(Names.column(free))) {
+            free += "_";
+        }
+        return Names.column(free);
     }
 
     private void displace(String name) {
@@ -154,9 +177,5 @@ final class LayoutMerge {
 
     private static boolean isAlike(Column one, Column other) {
         return one.name().equals(other.name()) && one.type().equals(other.type());
-    }
-
-    private static List<String> types(List<Column> columns) {
-        return columns.stream().map(Column::type).toList();
     }
 }

@@ -12,6 +12,9 @@ enum Mark {
     /** Not a timestamptz, since a client may give a write any number as its time. */
     WRITE_TIME("__ts_us", "bigint");
 
+    /** In a history, the cause of a row that stands in for a version which does not fit. */
+    static final String SET_ASIDE = "set-aside";
+
     final String column;
     final String definition;
 

@@ -1,105 +1,125 @@
 package io.tailrace.sink.postgres;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.tailrace.sink.common.RejectedRowException;
 import io.tailrace.sink.common.RowShape;
+import io.tailrace.sink.common.TableBlockedException;
 import io.tailrace.sink.postgres.Layout.Column;
-import io.tailrace.sink.postgres.Relation.UniqueKey;
-import java.util.List;
-import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The statements that let a table hold some events, and its layout after them. A second task finds none left to run. */
-record Migration(Layout layout, List<String> statements) {
-
-    /** What events ask of their table. Shapes are cached and slow to hash, so they are compared by identity. */
-    record Need(RowShape shape, boolean nullInKey) {
-        @Override
-        @SuppressWarnings("ReferenceEquality")
-        public boolean equals(@Nullable Object other) {
-            return other instanceof Need need && need.shape == shape && need.nullInKey == nullInKey;
-        }
-
-        @Override
-        public int hashCode() {
-            return System.identityHashCode(shape);
-        }
-    }
-
-    /** Throws {@link RejectedRowException} if no change that the sink may make will do. */
+/**
+ * The statements that let a table hold some events, and its layout after them. A second task finds none left to run.
+ *
+ * @param startsAfresh whether the rows that are there are of an earlier Cassandra table
+ */
+record Migration(Layout layout, Alterations table, boolean startsAfresh) {
+    /**
+     * Throws {@link TableBlockedException} if no change that the sink may make will do, or {@link RejectedRowException} if
+     * other rows may fare better.
+     *
+     * @param saved the last layout under this name, which may be of a table that has gone
+     */
     static Migration plan(
-            Target target,
-            @Nullable Relation relation,
-            @Nullable Layout current,
-            Need need,
-            PostgresSettings settings) {
-        Layout start = current != null ? current : firstLayout(target, relation, need.shape(), settings.mode());
+            Target target, @Nullable Relation relation, @Nullable Layout saved, Need need, PostgresSettings settings) {
+        RowShape shape = need.shape();
+        boolean isKnown = saved != null && relation != null && relation.follows(saved);
+        Layout start = isKnown ? Objects.requireNonNull(saved) : firstLayout(target, relation, saved, shape, settings);
         requireSameUse(target, start, settings.mode());
-        Alterations table = new Alterations(
-                target, relation == null ? Set.of() : relation.columns().keySet());
-        if (relation == null) {
-            table.create(start);
+        Alterations table = new Alterations(target, relation, start);
+        boolean startsAfresh = start.givesWayTo(shape);
+        // A tombstone names no columns, so a table that has seen nothing else is still being made.
+        boolean isBeingMade = relation == null || startsAfresh || (isKnown && start.keyDefinedAt() == Long.MIN_VALUE);
+        if (relation != null && isKnown && !settings.addsColumns()) {
+            start = start.omitting(union(start.omitted(), missing(start, table)));
         }
-        Layout layout = new LayoutMerge(start, table).merge(need.shape(), settings.dropsColumns());
-        List<UniqueKey> keys = relation == null ? List.of() : relation.keys();
-        boolean isOurs = layout.userTable() == 0;
-        requireKeyColumns(target, layout, table);
-        if (!isOurs) {
-            requireUniqueKey(target, layout, keys, need.nullInKey());
+        if (startsAfresh) {
+            Layout next = Layout.first(start.source(), start.mode(), start.userTable(), shape, start);
+            if (relation != null && start.madeBySink()) {
+                Keys.replace(table, start, next, shape);
+            } else if (relation != null && settings.truncates()) {
+                Keys.endRows(table, start.mode());
+            }
+            start = next;
+        }
+        if (relation == null) {
+            Keys.create(table, start);
+        }
+        Layout layout = start;
+        if (start.hasKeyOf(shape)) {
+            layout = new LayoutMerge(start, table).merge(shape, settings.dropsColumns());
+            Keys.require(target, layout, relation, table, isKnown);
+        } else if (relation != null) {
+            return new Migration(start, table, false);
         }
         table.addIfMissing(Names.ROW_VERSION, "bigint NOT NULL DEFAULT 0");
         layout.mode().marks().forEach(mark -> table.addIfMissing(mark.column, mark.definition));
-        if (isOurs || settings.addsColumns()) {
-            layout.valuesAndRetired().stream()
-                    .filter(column -> !layout.wasDroppedSince(column.name(), column.definedAt()))
-                    .forEach(column -> table.addIfMissing(column.target(), column.type()));
-        } else if (!table.statements().isEmpty()) {
-            throw new RejectedRowException("the table lacks the sink's own columns. Set " + PostgresSettings.ADD_COLUMNS
-                    + " to true, or run: " + String.join("; ", table.statements()) + ".");
+        if (!layout.madeBySink() && !settings.addsColumns() && table.changesColumns()) {
+            throw new TableBlockedException(target.quoted() + " lacks the sink's own columns. " + table.remedy());
         }
-        String ourKey = Names.keyConstraint(target.table());
-        if (isOurs
-                && need.nullInKey()
-                && keys.stream().noneMatch(key -> key.name().equals(ourKey) && key.nullsAreEqual())) {
-            table.admitNullsInKey(layout);
+        for (Column column : layout.wanted()) {
+            boolean isDue = layout.madeBySink() && (isBeingMade || table.hasGivenUp(column.target()));
+            if (settings.addsColumns() || (isDue && !layout.omitted().contains(column.target()))) {
+                table.addValueIfMissing(column);
+            }
         }
-        return new Migration(layout, table.statements());
+        layout = layout.omitting(union(layout.omitted(), missing(layout, table)).stream()
+                .filter(column -> !table.has(column))
+                .collect(toSet()));
+        if (layout.hasKeyOf(shape)) {
+            Keys.widen(target, layout, relation, table, need, settings);
+            if (need.has(Need.Extra.OVERFLOW) && layout.madeBySink()) {
+                table.overflow(Overflow.beyondAPage(layout, table::has));
+            }
+        }
+        return new Migration(layout, table, startsAfresh && relation != null);
     }
 
-    private static Layout firstLayout(Target target, @Nullable Relation relation, RowShape shape, Mode mode) {
+    boolean changesNothingIn(Stored stored) {
+        return table.statements().isEmpty()
+                && layout.equals(stored.layout())
+                && !stored.relation().lacksItsView();
+    }
+
+    private static Layout firstLayout(
+            Target target,
+            @Nullable Relation relation,
+            @Nullable Layout saved,
+            RowShape shape,
+            PostgresSettings settings) {
+        String source = target.source().toString();
+        // A table that may gain no columns later must come back with all that it had.
+        if (relation == null
+                && !settings.addsColumns()
+                && saved != null
+                && saved.madeBySink()
+                && saved.source().equals(source)
+                && saved.mode() == settings.mode()) {
+            return saved;
+        }
         long userTable = relation == null || relation.isOurs() ? 0 : relation.oid();
-        return new Layout(
-                target.source().toString(), mode, userTable, LayoutMerge.keyOf(shape), List.of(), List.of(), Map.of());
+        return Layout.first(source, settings.mode(), userTable, shape, saved);
+    }
+
+    private static Set<String> missing(Layout layout, Alterations table) {
+        return layout.wanted().stream()
+                .map(Column::target)
+                .filter(column -> !table.has(column))
+                .collect(toSet());
+    }
+
+    private static Set<String> union(Set<String> one, Set<String> other) {
+        return Stream.concat(one.stream(), other.stream()).collect(toSet());
     }
 
     /** Harmless: the rows of two tables, or of two modes, would overwrite each other. */
     private static void requireSameUse(Target target, Layout layout, Mode mode) {
         if (!layout.source().equals(target.source().toString()) || layout.mode() != mode) {
-            throw new RejectedRowException(target.quoted() + " already holds " + layout.source() + " in the mode "
+            throw new TableBlockedException(target.quoted() + " already holds " + layout.source() + " in the mode "
                     + layout.mode().label() + ". Change " + PostgresSettings.TABLE_NAME + ", or drop that table.");
-        }
-    }
-
-    private static void requireKeyColumns(Target target, Layout layout, Alterations table) {
-        for (Column column : layout.key()) {
-            if (!table.has(column.target())) {
-                throw new RejectedRowException(target.quoted() + " lacks the key column " + column.quoted()
-                        + ". Add or rename it in Postgres, or change " + PostgresSettings.TABLE_NAME + ".");
-            }
-        }
-    }
-
-    private static void requireUniqueKey(Target target, Layout layout, List<UniqueKey> keys, boolean nullInKey) {
-        Set<String> columns = Set.copyOf(layout.uniqueColumns());
-        List<UniqueKey> fitting =
-                keys.stream().filter(key -> key.columns().equals(columns)).toList();
-        if (fitting.isEmpty()) {
-            throw new RejectedRowException(target.quoted() + " has no primary key or unique index on exactly "
-                    + layout.keyNames() + ". Add one that is neither partial nor deferrable.");
-        }
-        if (nullInKey && fitting.stream().noneMatch(UniqueKey::nullsAreEqual)) {
-            throw new RejectedRowException("its key has a null, as that of a static-only row does. Replace the key of "
-                    + target.quoted() + " with UNIQUE NULLS NOT DISTINCT " + layout.keyNames() + ".");
         }
     }
 }

@@ -1,8 +1,8 @@
 package io.tailrace.sink.postgres;
 
 import io.tailrace.sink.common.RejectedRowException;
+import io.tailrace.sink.common.TableBlockedException;
 import io.tailrace.sink.postgres.Layout.Column;
-import io.tailrace.sink.postgres.Migration.Need;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
@@ -18,6 +18,7 @@ final class Migrator {
     private final Target target;
     private final Catalog catalog;
     private final PostgresSettings settings;
+
     private @Nullable Stored known;
 
     Migrator(Session session, Target target, Catalog catalog, PostgresSettings settings) {
@@ -36,56 +37,87 @@ final class Migrator {
         known = null;
     }
 
-    /** After a {@link RejectedRowException}, the caller must roll back. */
+    /**
+     * What all rows need blocks the table if it cannot be had. What only these rows need rejects them. After either, the
+     * caller must roll back.
+     */
     void meet(Need need) throws SQLException {
+        if (!need.extras().isEmpty()) {
+            meet(need.withoutExtras());
+        }
         if (known == null) {
             catalog.prepareSchema();
         } else if (isMet(known, need)) {
             return;
         }
+        try {
+            known = migrate(need);
+        } catch (SQLException e) {
+            SqlFailure failure = new SqlFailure(e);
+            if (failure.isBeyondAnyTable()) {
+                throw new RejectedRowException(
+                        "Postgres cannot give the table its columns (" + failure + "). Exclude columns from capture.");
+            }
+            if (failure.isInTheWay() && !need.extras().isEmpty()) {
+                throw new RejectedRowException(
+                        "the table must be changed to hold it (" + failure + "). Remove what is in the way.");
+            }
+            throw e;
+        }
+        warnOfColumnsLeftOut(known);
+    }
+
+    private Stored migrate(Need need) throws SQLException {
         Relation relation = catalog.lockAndRead();
-        Stored found = relation == null ? null : catalog.load(relation);
-        Migration migration = Migration.plan(target, relation, found == null ? null : found.layout(), need, settings);
-        run(migration.statements());
-        Stored next = found != null && changesNothing(migration, found)
-                ? found
-                : catalog.save(migration.layout(), Objects.requireNonNull(Relation.read(session, target)));
+        Catalog.Saved saved = catalog.load();
+        Stored found = saved == null ? null : saved.of(relation);
+        Migration migration = Migration.plan(target, relation, saved == null ? null : saved.layout(), need, settings);
+        if (found != null && migration.changesNothingIn(found) && !changesExclusions(found, need)) {
+            session.commit();
+            return found;
+        }
+        if (found != null && migration.startsAfresh()) {
+            LOG.info("{} was made again with another key, so {} starts afresh", target.source(), target.quoted());
+            if (settings.keepsOldRows() && found.layout().madeBySink()) {
+                Archive.keep(session, target, found);
+            }
+        }
+        if (relation != null && migration.table().disturbsViews()) {
+            WideView.drop(session, target, relation);
+        }
+        for (String statement : migration.table().statements()) {
+            session.define(statement);
+        }
+        Stored altered = new Stored(migration.layout(), Objects.requireNonNull(Relation.read(session, target)), "");
+        WideView.refresh(session, target, altered);
+        Stored next = catalog.save(
+                changesExclusions(altered, need) ? Exclusions.follow(session, altered, need) : altered.layout(),
+                altered.relation().lacksItsView()
+                        ? Objects.requireNonNull(Relation.read(session, target))
+                        : altered.relation());
         session.commit();
-        known = next;
-        warnOfColumnsLeftOut(next);
+        return next;
     }
 
     private boolean isMet(Stored stored, Need need) {
         try {
-            return changesNothing(Migration.plan(target, stored.relation(), stored.layout(), need, settings), stored);
-        } catch (RejectedRowException e) {
-            return false; // Only the table as it is now may reject: someone may have put it right.
+            return Migration.plan(target, stored.relation(), stored.layout(), need, settings)
+                            .changesNothingIn(stored)
+                    && !changesExclusions(stored, need);
+        } catch (RejectedRowException | TableBlockedException e) {
+            return false; // Only the table as it is now may refuse: someone may have put it right.
         }
     }
 
-    private static boolean changesNothing(Migration migration, Stored stored) {
-        return migration.statements().isEmpty() && migration.layout().equals(stored.layout());
-    }
-
-    private void run(List<String> statements) throws SQLException {
-        try {
-            for (String statement : statements) {
-                session.define(statement);
-            }
-        } catch (SQLException e) {
-            SqlFailure failure = new SqlFailure(e);
-            if (!failure.isAboutTheTable()) {
-                throw e;
-            }
-            throw new RejectedRowException("Postgres cannot give the table its columns (" + failure + "). Remove what"
-                    + " is in the way, or exclude columns from capture.");
-        }
+    private boolean changesExclusions(Stored stored, Need need) {
+        return settings.keepsOldRows()
+                && !Exclusions.changedBy(need, stored.layout()).isEmpty();
     }
 
     private void warnOfColumnsLeftOut(Stored stored) {
-        List<String> leftOut = stored.layout().values().stream()
-                .filter(column -> !stored.layout().wasDroppedSince(column.name(), column.definedAt()))
-                .filter(column -> !stored.relation().isWritable(column.target()))
+        List<Column> written = stored.written();
+        List<String> leftOut = stored.layout().wanted().stream()
+                .filter(column -> !written.contains(column))
                 .map(Column::name)
                 .toList();
         if (!leftOut.isEmpty()) {

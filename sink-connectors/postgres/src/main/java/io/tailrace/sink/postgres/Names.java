@@ -16,9 +16,12 @@ import java.util.stream.Stream;
 final class Names {
     static final String ROW_VERSION = "__row_version";
 
+    static final String SPELLING = "__key_spelling";
+    static final String OVERFLOW = "__overflow";
+
     private static final String OWN_RELATIONS = "__tailrace";
     private static final Set<String> TAKEN_COLUMNS =
-            Set.of("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid", ROW_VERSION);
+            Set.of("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid", ROW_VERSION, SPELLING, OVERFLOW);
     private static final int MAX_BYTES = 63;
     private static final int HASH_DIGITS = 12;
 
@@ -41,6 +44,21 @@ final class Names {
     /** Indexes share a namespace with tables, so the usual {@code t_pkey} could take another table's name. */
     static String keyConstraint(String table) {
         return withHash(OWN_RELATIONS + "_key_" + table, table);
+    }
+
+    /** Of the table behind a {@link WideView}. */
+    static String storage(String table) {
+        return withHash(OWN_RELATIONS + "_wide_" + table, table);
+    }
+
+    /** Each role has its own, so that none needs a grant on another's. */
+    static String records(String role) {
+        return withHash(OWN_RELATIONS + "_state_" + role, role);
+    }
+
+    /** It reads the same whatever {@code standard_conforming_strings} is. */
+    static String literal(String name) {
+        return "E'" + name.replace("\\", "\\\\").replace("'", "''") + "'";
     }
 
     static String quote(String name) {

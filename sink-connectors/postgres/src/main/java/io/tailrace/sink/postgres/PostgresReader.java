@@ -14,9 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the sink's tables in short read-only transactions, so that it never holds up a change to one. */
 public final class PostgresReader implements TargetReader {
-    /** One megabyte, as Postgres is shipped. */
-    private static final long BLOCKS_AT_A_TIME = 128;
-
     private interface Query<T> {
         T run(TableReader table) throws SQLException;
     }
@@ -43,10 +40,8 @@ public final class PostgresReader implements TargetReader {
 
     @Override
     public void scan(RowEvent example, Consumer<List<String>> addresses) {
-        long blocks = read(example, TableReader::blocks, 0L);
-        for (long block = 0; block < blocks; block += BLOCKS_AT_A_TIME) {
-            long from = block;
-            addresses.accept(read(example, table -> table.addresses(from, from + BLOCKS_AT_A_TIME), List.of()));
+        for (Blocks blocks : read(example, TableReader::blocks, List.<Blocks>of())) {
+            addresses.accept(read(example, table -> table.addresses(blocks), List.of()));
         }
     }
 

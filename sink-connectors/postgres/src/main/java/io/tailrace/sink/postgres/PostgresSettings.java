@@ -65,13 +65,13 @@ final class PostgresSettings extends SinkSettings {
                         ConfigDef.Type.BOOLEAN,
                         true,
                         Importance.MEDIUM,
-                        "Whether a table that you made gets the columns that it lacks. If not, it is never altered.")
+                        "Whether a table that exists gets the columns that it lacks. If not, they are left out, and a table that you made is never altered.")
                 .define(
                         DROP_COLUMNS,
                         ConfigDef.Type.BOOLEAN,
                         false,
                         Importance.MEDIUM,
-                        "Whether a column that is dropped in Cassandra is dropped in a table that the sink made, unless that is a history. If not, it stays as nulls.");
+                        "Whether a column that is dropped in Cassandra is dropped in a table that the sink made. If not, it stays as nulls. A history refuses it.");
     }
 
     Mode mode() {
@@ -80,6 +80,11 @@ final class PostgresSettings extends SinkSettings {
 
     Target.Format tableNames() {
         return Target.Format.parse(String.valueOf(getString(TABLE_NAME)));
+    }
+
+    /** Whether the tables hold rows or versions that no topic would give back. */
+    boolean keepsOldRows() {
+        return mode() != Mode.MIRROR || !truncates();
     }
 
     boolean addsColumns() {

@@ -2,7 +2,6 @@ package io.tailrace.sink.postgres;
 
 import io.tailrace.sink.common.RowSinkConnector;
 import io.tailrace.sink.common.SinkValidation;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
 import org.apache.kafka.common.config.ConfigDef;
@@ -13,16 +12,6 @@ public final class PostgresSinkConnector extends RowSinkConnector {
     /** The first with UNIQUE NULLS NOT DISTINCT. */
     private static final int OLDEST_POSTGRES = 15;
 
-    private static final String OWN_TABLE =
-            "Make the table with the columns that you want, and set " + PostgresSettings.ADD_COLUMNS + " to false.";
-
-    /** Other JDBC sinks have these. To ignore one would put data where its owner does not expect it. */
-    private static final Map<String, String> UNSUPPORTED = Map.of(
-            "collection.name.format", "Use " + PostgresSettings.TABLE_NAME + ".",
-            "fields.whitelist", OWN_TABLE,
-            "field.include.list", OWN_TABLE,
-            "field.exclude.list", OWN_TABLE);
-
     @Override
     public ConfigDef config() {
         return PostgresSettings.definition();
@@ -30,21 +19,19 @@ public final class PostgresSinkConnector extends RowSinkConnector {
 
     @Override
     protected void check(Map<String, String> proposed, SinkValidation validation) {
-        UNSUPPORTED.forEach((name, remedy) -> {
-            if (proposed.containsKey(name)) {
-                validation.add(name, "Remove " + name + ", which this sink does not have. " + remedy);
-            }
-        });
+        IdleSettings.in(proposed).forEach(validation::add);
         tryToConnect(new PostgresSettings(proposed), validation);
     }
 
     private static void tryToConnect(PostgresSettings settings, SinkValidation validation) {
-        try (Connection connection = settings.connect()) {
-            int major = connection.getMetaData().getDatabaseMajorVersion();
+        try (Session session = new Session(settings)) {
+            int major = session.majorVersion();
             if (major < OLDEST_POSTGRES) {
                 validation.add(
                         PostgresSettings.URL,
                         settings.address() + " is Postgres " + major + ". Use " + OLDEST_POSTGRES + " or later.");
+            } else if (!Records.canBeKept(session)) {
+                validation.add(PostgresSettings.USER, "The sink cannot keep its position: " + Records.NO_SCHEMA + ".");
             }
         } catch (SQLException e) {
             SqlFailure failure = new SqlFailure(e);

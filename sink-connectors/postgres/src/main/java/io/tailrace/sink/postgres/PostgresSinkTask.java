@@ -2,6 +2,7 @@ package io.tailrace.sink.postgres;
 
 import io.tailrace.sink.common.RowSinkTask;
 import io.tailrace.sink.common.RowWriter;
+import io.tailrace.sink.common.TargetStore;
 import java.util.Map;
 
 /** One connection's worth of the Postgres sink. */
@@ -9,6 +10,11 @@ public final class PostgresSinkTask extends RowSinkTask<PostgresSettings> {
     @Override
     protected PostgresSettings settings(Map<String, String> settings) {
         return new PostgresSettings(settings);
+    }
+
+    @Override
+    protected TargetStore newStore(PostgresSettings settings) {
+        return new PostgresStore(settings);
     }
 
     @Override

@@ -5,6 +5,7 @@ import io.tailrace.sink.common.RejectedRowException;
 import io.tailrace.sink.common.ValueType;
 import io.tailrace.sink.common.Values;
 import java.math.BigDecimal;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
@@ -20,6 +21,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The Postgres type of each CQL type, and values in the text form that Postgres reads whatever its settings. */
 final class PostgresTypes {
+    // The ends of Cassandra's ranges, which applications use for "never". They alone become Postgres's infinities.
+    static final LocalDate EARLIEST_DATE = LocalDate.ofEpochDay(Integer.MIN_VALUE);
+    static final LocalDate LATEST_DATE = LocalDate.ofEpochDay(Integer.MAX_VALUE);
+    static final Instant EARLIEST_TIME = Instant.ofEpochMilli(Long.MIN_VALUE);
+    static final Instant LATEST_TIME = Instant.ofEpochMilli(Long.MAX_VALUE);
+
     private static final LocalDate FIRST_DAY = LocalDate.of(-4713, 11, 24);
     private static final int LAST_DATE_YEAR = 5_874_897;
     private static final int LAST_TIMESTAMP_YEAR = 294_276;
@@ -61,8 +68,8 @@ final class PostgresTypes {
             case TEXT -> checked((String) value);
             case DECIMAL -> checked(Values.decimal(value)).toString();
             case BLOB -> "\\x" + HexFormat.of().formatHex(Values.bytes(value));
-            case DATE -> date(Values.date(value), "", LAST_DATE_YEAR);
-            case TIMESTAMP -> timestamp(LocalDateTime.ofInstant(Values.timestamp(value), ZoneOffset.UTC));
+            case DATE -> date(Values.date(value));
+            case TIMESTAMP -> timestamp(Values.timestamp(value));
             case TIME ->
                 inKey
                         ? value.toString()
@@ -115,6 +122,18 @@ final class PostgresTypes {
                 }
             }
         }
+    }
+
+    private static String date(LocalDate day) {
+        return day.equals(EARLIEST_DATE)
+                ? "-infinity"
+                : day.equals(LATEST_DATE) ? "infinity" : date(day, "", LAST_DATE_YEAR);
+    }
+
+    private static String timestamp(Instant time) {
+        return time.equals(EARLIEST_TIME)
+                ? "-infinity"
+                : time.equals(LATEST_TIME) ? "infinity" : timestamp(LocalDateTime.ofInstant(time, ZoneOffset.UTC));
     }
 
     /** The spelling must stay, since a user's table may hold it as a key of text. */

@@ -3,8 +3,9 @@ package io.tailrace.sink.postgres;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
+import io.tailrace.sink.postgres.Layout.Column;
 import java.sql.SQLException;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -14,14 +15,26 @@ import org.jspecify.annotations.Nullable;
 /**
  * A table as Postgres's catalog has it, whoever made or changed it.
  *
+ * @param name quoted, with its schema
  * @param isOurs whether the sink made it, which the name of its key shows
+ * @param isWide whether it has an {@link Overflow}
+ * @param view the oid of its {@link WideView}, or 0
+ * @param columns in the table's order
  */
-record Relation(long oid, String fingerprint, boolean isOurs, Map<String, Attribute> columns, List<UniqueKey> keys) {
+record Relation(
+        long oid,
+        String name,
+        String fingerprint,
+        boolean isOurs,
+        boolean isWide,
+        long view,
+        Map<String, Attribute> columns,
+        List<UniqueKey> keys) {
     /**
      * @param cast its type without a length or a domain, since a cast to those would cut a value that is too long
      * @param declared its whole type
      */
-    record Attribute(String cast, String declared, boolean isGenerated) {}
+    record Attribute(int number, String cast, String declared, boolean isGenerated) {}
 
     /** One that ON CONFLICT can use. */
     record UniqueKey(String name, Set<String> columns, boolean nullsAreEqual) {}
@@ -35,13 +48,14 @@ record Relation(long oid, String fingerprint, boolean isOurs, Map<String, Attrib
              FROM (SELECT ?::oid) r(id))""";
 
     private static final String COLUMNS = """
-            WITH RECURSIVE a(name, type, declared, generated) AS (
-              SELECT attname, atttypid, format_type(atttypid, atttypmod), attgenerated <> '' FROM pg_attribute
-              WHERE attrelid = ?::oid AND attnum > 0 AND NOT attisdropped
+            WITH RECURSIVE a(name, type, declared, generated, number) AS (
+              SELECT attname, atttypid, format_type(atttypid, atttypmod), attgenerated <> '', attnum
+              FROM pg_attribute WHERE attrelid = ?::oid AND attnum > 0 AND NOT attisdropped
               UNION ALL
-              SELECT name, typbasetype, declared, generated FROM a JOIN pg_type t ON t.oid = type WHERE typtype = 'd')
-            SELECT name, format_type(type, -1), declared, generated::text
-            FROM a JOIN pg_type t ON t.oid = type WHERE typtype <> 'd'
+              SELECT name, typbasetype, declared, generated, number
+              FROM a JOIN pg_type t ON t.oid = type WHERE typtype = 'd')
+            SELECT name, format_type(type, -1), declared, generated::text, number
+            FROM a JOIN pg_type t ON t.oid = type WHERE typtype <> 'd' ORDER BY number
             """;
 
     private static final String KEYS = """
@@ -62,14 +76,24 @@ record Relation(long oid, String fingerprint, boolean isOurs, Map<String, Attrib
     }
 
     static @Nullable Relation read(Session session, Target target) throws SQLException {
-        Long oid = find(session, target.schema(), target.table());
+        Long named = find(session, target.schema(), target.table());
+        Long storage = find(session, target.schema(), Names.storage(target.table()));
+        // A user may have put a table of their own in the view's place.
+        boolean isWide = storage != null
+                && (named == null
+                        || !session.column("SELECT 1 FROM pg_class WHERE oid = ?::oid AND relkind = 'v'", named)
+                                .isEmpty());
+        Long oid = isWide ? storage : named;
         if (oid == null) {
             return null;
         }
         String fingerprint = session.column("SELECT " + FINGERPRINT, oid).get(0);
-        Map<String, Attribute> columns = new HashMap<>();
+        Map<String, Attribute> columns = new LinkedHashMap<>();
         for (List<String> row : session.rows(COLUMNS, oid)) {
-            columns.put(row.get(0), new Attribute(row.get(1), row.get(2), Boolean.parseBoolean(row.get(3))));
+            columns.put(
+                    row.get(0),
+                    new Attribute(
+                            Integer.parseInt(row.get(4)), row.get(1), row.get(2), Boolean.parseBoolean(row.get(3))));
         }
         List<UniqueKey> keys = session.rows(KEYS, oid).stream().collect(groupingBy(row -> row.get(0))).values().stream()
                 .map(rows -> new UniqueKey(
@@ -79,7 +103,30 @@ record Relation(long oid, String fingerprint, boolean isOurs, Map<String, Attrib
                 .toList();
         String ourKey = Names.keyConstraint(target.table());
         return new Relation(
-                oid, fingerprint, keys.stream().anyMatch(key -> key.name().equals(ourKey)), columns, keys);
+                oid,
+                isWide ? target.storage() : target.quoted(),
+                fingerprint,
+                keys.stream().anyMatch(key -> key.name().equals(ourKey)),
+                isWide,
+                isWide && named != null ? named : 0,
+                columns,
+                keys);
+    }
+
+    /** Whether the layout is this table's, and not that of an earlier one of its name. */
+    boolean follows(Layout layout) {
+        return layout.userTable() == (isOurs ? 0 : oid);
+    }
+
+    boolean lacksItsView() {
+        return isWide && view == 0;
+    }
+
+    /** Whether each part of the key that Postgres might spell otherwise is kept as the text that the sink sent. */
+    boolean holdsAsText(List<Column> key) {
+        return key.stream()
+                .filter(part -> part.matchedAsText() || part.type().equals("jsonb"))
+                .allMatch(part -> column(part.target()).cast().matches("text|character varying"));
     }
 
     boolean isWritable(String name) {

@@ -10,6 +10,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
@@ -37,9 +39,41 @@ final class RowEncoder {
 
     private boolean fits(SourceColumn source, Column column) {
         // A user's history has one column for all the types that a name has had.
-        boolean takesAnyType = layout.mode() == Mode.HISTORY && layout.userTable() != 0;
+        boolean takesAnyType = layout.mode() == Mode.HISTORY && !layout.madeBySink();
         return !layout.wasDroppedSince(column.name(), column.definedAt())
+                && !layout.excludes(column.name())
                 && (takesAnyType || PostgresTypes.type(source.schema(), false).equals(column.type()));
+    }
+
+    /** Throws nothing. */
+    void encode(List<RowEvent> events, Consumer<EncodedRow> rows, BiConsumer<RowEvent, String> rejected) {
+        Mode mode = layout.mode();
+        for (RowEvent event : events) {
+            try {
+                // First, so that a row is marked as deleted even if its last values do not fit.
+                if (mode.deletes(event)) {
+                    rows.accept(toDelete(event));
+                }
+                if (mode.stores(event)) {
+                    rows.accept(toStore(event));
+                }
+            } catch (RejectedRowException e) {
+                // A key that Postgres cannot hold has no row to delete.
+                if (mode.stores(event)) {
+                    rejected.accept(event, String.valueOf(e.getMessage()));
+                }
+            }
+        }
+    }
+
+    /** In a history, a delete in the place of a version that does not fit. */
+    EncodedRow toSetAside(RowEvent event) {
+        EncodedRow row = toStore(event, null);
+        List<Mark> marks = layout.mode().marks();
+        int first = row.cells().size() - marks.size();
+        row.cells().set(first + marks.indexOf(Mark.OPERATION), "d");
+        row.cells().set(first + marks.indexOf(Mark.CAUSE), Mark.SET_ASIDE);
+        return row;
     }
 
     /** For a delete, the row as it last was. */
@@ -48,7 +82,7 @@ final class RowEncoder {
     }
 
     EncodedRow toStore(RowEvent event, @Nullable Struct image) {
-        return new EncodedRow(event, false, keyHash(event), cells(event, image));
+        return new EncodedRow(event, false, keyHash(event), Spelling.exact(event), cells(event, image));
     }
 
     List<@Nullable String> cells(RowEvent event, @Nullable Struct image) {
@@ -61,7 +95,7 @@ final class RowEncoder {
     }
 
     EncodedRow toDelete(RowEvent event) {
-        return new EncodedRow(event, true, keyHash(event), keyCells(event));
+        return new EncodedRow(event, true, keyHash(event), Spelling.exact(event), keyCells(event));
     }
 
     private List<@Nullable String> keyCells(RowEvent event) {
@@ -73,7 +107,7 @@ final class RowEncoder {
     }
 
     byte[] keyHash(RowEvent event) {
-        return Hashes.sha256(target.table() + event.identity());
+        return Hashes.sha256(target.table() + layout.form().salt() + event.identity());
     }
 
     private static @Nullable String cell(String name, Struct row, Field field, boolean inKey) {

@@ -17,14 +17,21 @@ final class Session implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Session.class);
 
     /**
-     * The timeouts keep a waiting ALTER TABLE, or a frozen task, from blocking others for long. The planner settings
+     * The timeouts keep a waiting ALTER TABLE, or a frozen task, from blocking others for long. Equal values get equal
+     * text, whatever the server's settings. The planner settings
      * make every key a probe of an index: a plan that was cached while a table was small would go on scanning it.
      * Nothing is read during a COPY, so a trigger's notices would fill the socket and stop it.
      */
-    private static final String TRANSACTION_SETTINGS = "SELECT set_config('lock_timeout', '10s', true),"
+    private static final String TRANSACTION_SETTINGS = "SELECT set_config('lock_timeout', '1s', true),"
+            + " set_config('TimeZone', 'UTC', true), set_config('bytea_output', 'hex', true),"
+            + " set_config('extra_float_digits', '3', true),"
             + " set_config('idle_in_transaction_session_timeout', '60s', true), set_config('jit', 'off', true),"
             + " set_config('enable_seqscan', 'off', true), set_config('enable_hashjoin', 'off', true),"
-            + " set_config('enable_mergejoin', 'off', true), set_config('client_min_messages', 'error', true); ";
+            + " set_config('enable_mergejoin', 'off', true), set_config('client_min_messages', 'error', true)";
+
+    interface Call<T> {
+        T run() throws SQLException;
+    }
 
     private final Connection connection;
 
@@ -40,25 +47,40 @@ final class Session implements AutoCloseable {
         }
     }
 
-    /** Starts a transaction by taking an advisory lock, which it holds to its end. */
-    void lock(long id, boolean exclusive) throws SQLException {
-        update(TRANSACTION_SETTINGS + "SELECT pg_advisory_xact_lock" + (exclusive ? "" : "_shared") + "(?)", id);
+    /** Starts a transaction, and returns the role's name. */
+    String begin() throws SQLException {
+        List<String> row = rows(TRANSACTION_SETTINGS + ", current_user").get(0);
+        return row.get(row.size() - 1);
     }
 
-    /** Starts a transaction that cannot write, and in which equal values have equal text. */
+    /** Starts a transaction by taking an advisory lock, which it holds to its end. Another task's batch is worth a longer wait. */
+    void lock(long id, boolean exclusive) throws SQLException {
+        update(
+                "SELECT set_config('lock_timeout', '5s', true); SELECT pg_advisory_xact_lock"
+                        + (exclusive ? "" : "_shared") + "(?); " + TRANSACTION_SETTINGS,
+                id);
+    }
+
+    /** Starts a transaction that cannot write, for a reader that holds up nothing else while it waits. */
     void beginReading() throws SQLException {
-        update("SET TRANSACTION READ ONLY; " + TRANSACTION_SETTINGS
-                + "SELECT set_config('TimeZone', 'UTC', true), set_config('bytea_output', 'hex', true),"
-                + " set_config('extra_float_digits', '3', true)");
+        update("SET TRANSACTION READ ONLY; " + TRANSACTION_SETTINGS + "; SET LOCAL lock_timeout = '10s'");
     }
 
     /** Runs DDL with no time limit, since it may have to index a large table. */
     void define(String sql) throws SQLException {
         LOG.info("{}", sql);
+        var unused = slowly(() -> {
+            try (Statement statement = connection.createStatement()) {
+                return statement.execute(sql);
+            }
+        });
+    }
+
+    <T> T slowly(Call<T> call) throws SQLException {
         int timeout = connection.getNetworkTimeout();
         connection.setNetworkTimeout(Runnable::run, 0);
-        try (Statement statement = connection.createStatement()) {
-            statement.execute(sql);
+        try {
+            return call.run();
         } finally {
             if (!connection.isClosed()) {
                 connection.setNetworkTimeout(Runnable::run, timeout);
@@ -66,11 +88,17 @@ final class Session implements AutoCloseable {
         }
     }
 
-    void update(String sql, Object... parameters) throws SQLException {
+    /** Returns how many rows it changed. */
+    int update(String sql, Object... parameters) throws SQLException {
         try (PreparedStatement statement = connection.prepareStatement(sql)) {
             bind(statement, parameters);
             statement.execute();
+            return statement.getUpdateCount();
         }
+    }
+
+    int majorVersion() throws SQLException {
+        return connection.getMetaData().getDatabaseMajorVersion();
     }
 
     CopyIn copyIn(String sql) throws SQLException {
@@ -104,6 +132,15 @@ final class Session implements AutoCloseable {
 
     void rollback() throws SQLException {
         connection.rollback();
+    }
+
+    /** Rolls back whatever is open. A connection that has broken says so when it is next used. */
+    void abandon() {
+        try {
+            connection.rollback();
+        } catch (SQLException e) {
+            LOG.debug("Cannot roll back: {}", new SqlFailure(e));
+        }
     }
 
     @Override

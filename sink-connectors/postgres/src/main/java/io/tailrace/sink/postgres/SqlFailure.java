@@ -2,6 +2,7 @@ package io.tailrace.sink.postgres;
 
 import io.tailrace.config.Tls;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -22,9 +23,14 @@ final class SqlFailure {
         this.state = Objects.requireNonNullElse(exception.getSQLState(), "unknown");
     }
 
-    /** Outages, full disks, failovers, lock timeouts and deadlocks with someone else's transaction. */
-    boolean willPass() {
-        return is("08", "25006", "25P03", "25P04", "40", "53", "55006", "55P03", "57", "58") && !isLogin();
+    /** Outages, full disks and failovers. A statement that ran out of time is its table's trouble. */
+    boolean isAboutTheServer() {
+        return is("08", "25006", "25P03", "25P04", "53", "57", "58", "unknown") && !is("57014");
+    }
+
+    /** Lock timeouts, and deadlocks with someone else's transaction. */
+    boolean isLock() {
+        return is("40", "55006", "55P03");
     }
 
     boolean isLogin() {
@@ -47,9 +53,43 @@ final class SqlFailure {
         return is("22");
     }
 
-    /** A view depends on a column, a name is taken, or the table has too many columns. */
-    boolean isAboutTheTable() {
-        return is("2BP01", "42701", "42710", "42P07", "54011");
+    /** A view or a foreign key depends on what must change, or a name is taken. */
+    boolean isInTheWay() {
+        return is("2BP01", "0A000", "42701", "42710", "42P07");
+    }
+
+    /** Too many columns, or too many in the key. */
+    boolean isBeyondAnyTable() {
+        return is("54011");
+    }
+
+    /** What would let a table of the sink's hold the row. */
+    Need.@Nullable Extra cure() {
+        return is(KeyChecks.COLLISION) ? Need.Extra.SPELLING : isWiderThanAPage() ? Need.Extra.OVERFLOW : null;
+    }
+
+    /** By where it was raised, since messages are translated and an oversized key has the same code. */
+    private boolean isWiderThanAPage() {
+        ServerErrorMessage server = server();
+        return is("54000") && server != null && "RelationGetBufferForTuple".equals(server.getRoutine());
+    }
+
+    /** @param lockers the processes that hold a lock on the table */
+    String aboutATable(Target table, List<String> lockers) {
+        String problem = "Cannot write " + table.source() + " to " + table.quoted() + " (" + this + "). ";
+        if (isLock()) {
+            return problem + "It is locked" + (lockers.isEmpty() ? "" : " by process " + String.join(" or ", lockers))
+                    + ", and goes on when that transaction ends.";
+        }
+        if (is("42501")) {
+            return problem + "The role must be allowed to create tables in the schema, and own the table or, with "
+                    + PostgresSettings.ADD_COLUMNS + " at false, be allowed to read and write it.";
+        }
+        return problem + (isInTheWay() ? "Remove the view or whatever else is in the way." : "See the server's log.");
+    }
+
+    String aboutADelete() {
+        return "Postgres refused (" + this + culprit() + "). Remove the foreign key or trigger that is in the way.";
     }
 
     String whileConnecting(String address) {
@@ -69,24 +109,39 @@ final class SqlFailure {
                 + (is("3D") ? "Create the database" : "Start it") + ", or correct " + PostgresSettings.URL + ".";
     }
 
-    String aboutARow(Layout layout, @Nullable String refusingColumn) {
+    String aboutARow(Stored stored, @Nullable String refusingColumn) {
         if (refusingColumn != null) {
             return "its value does not fit column " + refusingColumn + " (" + this + "). Correct it in Cassandra, or"
                     + " change the column's type in Postgres.";
         }
+        if (is(KeyChecks.ROUNDED)) {
+            return "the table's columns would round its key " + stored.keyNames()
+                    + ". Give them wider types in Postgres.";
+        }
+        if (isWiderThanAPage()) {
+            return "it is wider than a Postgres page. Exclude columns from capture, or let the sink make the table.";
+        }
         if (is("54000")) {
-            return "it is too large for Postgres (" + this + "). Shorten it in Cassandra: the key " + layout.keyNames()
+            return "it is too large for Postgres (" + this + "). Shorten it in Cassandra: the key " + stored.keyNames()
                     + " may take 2,704 bytes after compression.";
         }
         if (is("21")) {
-            return layout.keyCollision();
+            return "Postgres takes its key " + stored.keyNames()
+                    + " for another row's, as it does with 1.0 and 1.00, or 0.0"
+                    + " and -0.0. Make that column text in Postgres, or let the sink make the table.";
         }
-        ServerErrorMessage server = exception instanceof PSQLException e ? e.getServerErrorMessage() : null;
-        String column = server == null || server.getColumn() == null ? "" : ", column " + server.getColumn();
-        String constraint =
-                server == null || server.getConstraint() == null ? "" : ", constraint " + server.getConstraint();
-        return "Postgres refused it (" + this + column + constraint + "). See the server's log, and correct the row in"
+        return "Postgres refused it (" + this + culprit() + "). See the server's log, and correct the row in"
                 + " Cassandra, or remove the constraint or trigger from the table.";
+    }
+
+    private String culprit() {
+        ServerErrorMessage server = server();
+        return (server == null || server.getColumn() == null ? "" : ", column " + server.getColumn())
+                + (server == null || server.getConstraint() == null ? "" : ", constraint " + server.getConstraint());
+    }
+
+    private @Nullable ServerErrorMessage server() {
+        return exception instanceof PSQLException e ? e.getServerErrorMessage() : null;
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.tailrace.sink.postgres;
 
 import io.tailrace.sink.postgres.Layout.Column;
+import io.tailrace.sink.postgres.Relation.Attribute;
 import java.util.List;
 
 /**
@@ -12,7 +13,35 @@ record Stored(Layout layout, Relation relation, String revision) {
     /** The columns, besides the key and the sink's own, that it writes. */
     List<Column> written() {
         return layout.valuesAndRetired().stream()
-                .filter(column -> relation.isWritable(column.target()))
+                .filter(column -> relation.isWritable(column.target()) || overflows(column))
                 .toList();
+    }
+
+    boolean overflows(Column column) {
+        return Overflow.holds(relation, layout, column);
+    }
+
+    Attribute attribute(Column column) {
+        return overflows(column)
+                ? new Attribute(0, column.type(), column.type(), false)
+                : relation.column(column.target());
+    }
+
+    /** A written column of the table {@code t}, in SQL. */
+    String valueOf(Column column) {
+        return overflows(column) ? Overflow.valueOf(column) : "t." + column.quoted();
+    }
+
+    boolean hasSpelling() {
+        return relation.columns().containsKey(Names.SPELLING);
+    }
+
+    /** A user's key is never changed, so there a spelling only shows that two keys collide. */
+    boolean hasSpellingInKey() {
+        return layout.madeBySink() && hasSpelling();
+    }
+
+    String keyNames() {
+        return layout.keyNames(hasSpellingInKey());
     }
 }

@@ -1,5 +1,7 @@
 package io.tailrace.sink.postgres;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.tailrace.sink.common.Held;
 import io.tailrace.sink.common.RejectedRowException;
 import io.tailrace.sink.common.RowEvent;
@@ -8,9 +10,11 @@ import io.tailrace.sink.common.SourceColumn;
 import io.tailrace.sink.postgres.Layout.Column;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.StringJoiner;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -24,7 +28,7 @@ final class TableReader {
     private final Target target;
     private final Stored stored;
     private final boolean addsColumns;
-    private final RowStatements statements;
+    private final KeyMatch keys;
     private final List<Column> written;
     private final String address;
     private final String isLive;
@@ -44,26 +48,31 @@ final class TableReader {
         this.session = session;
         this.target = target;
         this.stored = stored;
-        this.addsColumns = layout.userTable() == 0 || settings.addsColumns();
-        this.statements = new RowStatements(session, target, stored);
+        this.addsColumns = settings.addsColumns();
+        this.keys = new KeyMatch(stored);
         this.written = stored.written();
-        this.address = Addresses.expression(layout.key());
+        this.address = Addresses.expression(stored);
         this.isLive = layout.mode() == Mode.SOFT_DELETE ? "NOT t." + Mark.DELETED.column : "true";
     }
 
     List<Held> compare(List<RowEvent> events) throws SQLException {
+        if (!stored.layout().hasKeyOf(events.get(0).shape())) {
+            return Collections.nCopies(events.size(), Held.NOTHING);
+        }
         IdentityHashMap<RowEvent, Held> held = new IdentityHashMap<>();
         RowEncoder encoder = new RowEncoder(target, stored, events.get(0).shape());
         List<EncodedRow> rows = new ArrayList<>();
         for (RowEvent event : events) {
             try {
-                rows.add(encoder.toStore(event));
+                EncodedRow row = encoder.toStore(event);
+                if (row.spelling() == null || mayHoldLostSpellings()) {
+                    rows.add(row);
+                }
             } catch (RejectedRowException e) {
                 held.put(event, Held.unfit(e));
             }
         }
-        for (Map.Entry<List<Boolean>, List<EncodedRow>> group :
-                statements.byNulls(rows).entrySet()) {
+        for (Map.Entry<String, List<EncodedRow>> group : keys.byCondition(rows).entrySet()) {
             compare(query(group.getKey()), group.getValue(), held);
         }
         return events.stream()
@@ -71,13 +80,19 @@ final class TableReader {
                 .toList();
     }
 
+    /** If not, a row that prints like such a key is another key's. */
+    private boolean mayHoldLostSpellings() {
+        return stored.hasSpelling()
+                || stored.layout().form().lacksSpellings()
+                || stored.relation().holdsAsText(stored.layout().key());
+    }
+
     /** Halves a batch until a row that does not fit a user's column is alone. */
     private void compare(String query, List<EncodedRow> rows, IdentityHashMap<RowEvent, Held> held)
             throws SQLException {
         List<List<String>> found;
         try {
-            found = session.rows(
-                    query, RowStatements.arrays(rows, stored.layout().key().size() + written.size()));
+            found = session.rows(query, Batch.arrays(rows, stored.layout().key().size() + written.size()));
         } catch (SQLException e) {
             SqlFailure failure = new SqlFailure(e);
             if (!failure.isAboutARow()) {
@@ -86,9 +101,7 @@ final class TableReader {
             session.rollback();
             session.beginReading();
             if (rows.size() == 1) {
-                held.put(
-                        rows.get(0).event(),
-                        Held.unfit(new RejectedRowException(failure.aboutARow(stored.layout(), null))));
+                held.put(rows.get(0).event(), Held.unfit(new RejectedRowException(failure.aboutARow(stored, null))));
             } else {
                 compare(query, rows.subList(0, rows.size() / 2), held);
                 compare(query, rows.subList(rows.size() / 2, rows.size()), held);
@@ -117,24 +130,24 @@ final class TableReader {
     }
 
     /** Its third column has a 1 for each written column that differs, and a 0 for each other. */
-    private String query(List<Boolean> nulls) {
-        int keys = stored.layout().key().size();
+    private String query(String condition) {
         StringJoiner flags = new StringJoiner(", ", "array_to_string(ARRAY[", "]::int[], '')");
         for (int i = 0; i < written.size(); i++) {
             Column column = written.get(i);
-            flags.add("(t." + column.quoted() + "::text COLLATE \"C\" IS DISTINCT FROM b.c" + (keys + i) + "::"
-                    + stored.relation().column(column.target()).declared() + "::text)::int");
+            flags.add("(" + stored.valueOf(column) + "::text COLLATE \"C\" IS DISTINCT FROM b.c" + (keys.width() + i)
+                    + "::" + stored.attribute(column).declared() + "::text)::int");
         }
-        return "SELECT b.place, " + address + ", " + flags + " FROM "
-                + RowStatements.batch(keys + written.size()) + ", "
-                + target.quoted() + " t WHERE " + statements.equalKey(nulls) + " AND " + statements.sameText() + " AND "
-                + isLive;
+        return "SELECT b.place, " + address + ", " + flags + " FROM " + Batch.sql(keys.width() + written.size()) + ", "
+                + stored.relation().name() + " t WHERE " + condition + " AND " + isLive;
     }
 
     /** The source's columns that the table lacks, and would gain with the next row. */
     private List<SourceColumn> lacking(RowShape shape) {
+        Set<String> held = written.stream().map(Column::name).collect(toSet());
         return shape.values().stream()
-                .filter(column -> addsColumns && !stored.relation().columns().containsKey(targetOf(column)))
+                .filter(column -> addsColumns
+                        && !held.contains(column.name())
+                        && !stored.relation().columns().containsKey(targetOf(column)))
                 .toList();
     }
 
@@ -146,23 +159,12 @@ final class TableReader {
                 .orElseGet(() -> Names.column(source.name()));
     }
 
-    /** Of the table, or of the largest of its partitions. */
-    long blocks() throws SQLException {
-        long oid = stored.relation().oid();
-        return Long.parseLong(session.column(
-                        "SELECT greatest(pg_relation_size(?::oid), (SELECT max(pg_relation_size(relid))"
-                                + " FROM pg_partition_tree(?::oid))) / current_setting('block_size')::bigint",
-                        oid,
-                        oid)
-                .get(0));
+    List<Blocks> blocks() throws SQLException {
+        return Blocks.of(session, stored.relation());
     }
 
-    /** By where rows lie, which needs neither an order of keys nor a long transaction. */
-    List<String> addresses(long fromBlock, long untilBlock) throws SQLException {
-        return session.column(
-                "SELECT " + address + " FROM " + target.quoted() + " t WHERE t.ctid >= ?::tid AND t.ctid < ?::tid AND "
-                        + isLive,
-                "(" + fromBlock + ",0)",
-                "(" + untilBlock + ",0)");
+    List<String> addresses(Blocks blocks) throws SQLException {
+        return session.column("SELECT " + address + " FROM " + stored.relation().name() + " t WHERE "
+                + blocks.condition() + " AND " + isLive);
     }
 }

@@ -4,10 +4,12 @@ import static io.tailrace.sink.contract.Cql.type;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tailrace.sink.common.TableBlockedException;
 import io.tailrace.sink.contract.Events;
 import io.tailrace.sink.contract.Sink;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.apache.kafka.connect.sink.SinkRecord;
 import org.junit.jupiter.api.Test;
 
 class EvolutionIT extends PostgresTestBase {
@@ -94,25 +96,12 @@ class EvolutionIT extends PostgresTestBase {
     }
 
     @Test
-    void anotherPrimaryKeyIsRefusedUntilTheTableIsDropped() {
-        Events reborn = events().key("k", type("text"), 5);
-        Sink sink = sink();
-        sink.put(original.upsert(1, 1, 10));
-        assertThatThrownBy(() -> sink.put(reborn.upsert(2, "a")))
-                .hasMessageContainingAll("[text]", "[integer]", "drop it in Postgres");
-
-        sql("DROP TABLE " + table);
-        sink.put(reborn.upsert(2, "a"));
-        assertThat(rows("k")).containsExactly("a");
-    }
-
-    @Test
     void aLayoutOfALaterReleaseIsLeftAlone() {
         sink().put(original.upsert(1, 1, 10));
-        sql("UPDATE " + keyspace + ".__tailrace_layouts SET format = 2");
+        sql("UPDATE " + keyspace + ".__tailrace_layouts SET format = 3");
 
         assertThatThrownBy(() -> sinkWithDeadLetters().put(original.upsert(2, 1, 11)))
-                .hasMessageContainingAll("format 2", "Upgrade the sink");
+                .hasMessageContainingAll("format 3", "Upgrade the sink");
     }
 
     @Test
@@ -155,20 +144,37 @@ class EvolutionIT extends PostgresTestBase {
 
     @Test
     void aTargetTakesOneSourceTableInOneMode() {
-        Sink merging = sinkWithDeadLetters("table.name.format", keyspace + ".${table}");
-        Sink history = sinkWithDeadLetters("mode", "history");
+        write(settings(), original.upsert(1, 1, 10));
+        SinkRecord foreign = new Events("other", "t").key("k", "int").tombstone(2, 1);
 
-        merging.put(
-                original.upsert(1, 1, 10),
-                new Events("other", "t").key("k", "int").tombstone(2, 1));
-        history.put(original.upsert(2, 1, 11));
+        assertThatThrownBy(() -> write(settings("table.name.format", keyspace + ".${table}"), foreign))
+                .isInstanceOf(TableBlockedException.class)
+                .hasMessageContainingAll("already holds " + table, "table.name.format");
+        assertThatThrownBy(() -> write(settings("mode", "history"), original.upsert(2, 1, 11)))
+                .isInstanceOf(TableBlockedException.class)
+                .hasMessageContaining("in the mode mirror");
+        assertThat(rows("k, v")).containsExactly("1|10");
+    }
+
+    @Test
+    void aColumnMayBeCalledWhatAnothersNameBecomes() {
+        write(
+                settings(),
+                events().key("k", "int")
+                        .column("xmin", "int")
+                        .column("xmin_eafb2f50be97", "int")
+                        .upsert(1, 1, 2, 3));
+
+        assertThat(rows("xmin_eafb2f50be97, xmin_eafb2f50be97_")).containsExactly("2|3");
+    }
+
+    @Test
+    void aReplayOfTheSameVersionBringsItsColumns() {
+        write(settings(), events().key("k", "int").upsert(1, 1));
+
+        write(settings(), original.upsert(1, 1, 10));
 
         assertThat(rows("k, v")).containsExactly("1|10");
-        assertThat(List.of(merging, history))
-                .allSatisfy(sink -> assertThat(sink.reasons)
-                        .singleElement()
-                        .asString()
-                        .contains("already holds " + table, "mirror", "table.name.format"));
     }
 
     @Test

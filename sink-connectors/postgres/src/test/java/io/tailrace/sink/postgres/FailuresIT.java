@@ -7,6 +7,7 @@ import static io.tailrace.sink.contract.Cql.udt;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tailrace.sink.common.TableBlockedException;
 import io.tailrace.sink.contract.Cql;
 import io.tailrace.sink.contract.Events;
 import io.tailrace.sink.contract.Sink;
@@ -18,7 +19,6 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
-import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.errors.RetriableException;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.junit.jupiter.api.Test;
@@ -61,14 +61,6 @@ class FailuresIT extends PostgresTestBase {
     }
 
     @Test
-    void withoutADeadLetterQueueTheTaskFails() {
-        assertThatThrownBy(() -> sink().put(events.upsert(1, 1, "secret\0")))
-                .isExactlyInstanceOf(ConnectException.class)
-                .hasMessageContainingAll(table, "\"v\"", "errors.deadletterqueue.topic.name")
-                .hasMessageNotContaining("secret");
-    }
-
-    @Test
     void anOversizedKeyIsReportedAloneAndItsDeleteIsHarmless() {
         Events blobs = events().key("k", "blob");
         byte[] large = new byte[5000];
@@ -97,27 +89,16 @@ class FailuresIT extends PostgresTestBase {
     }
 
     @Test
-    void keysThatOnlyPostgresTakesForEqualDoNotOverwriteEachOther() {
-        Events decimals = events().key("k", "decimal").column("v", "text");
-        Sink sink = sinkWithDeadLetters();
-
-        sink.put(decimals.upsert(1, new BigDecimal("1.0"), "a"), decimals.upsert(2, new BigDecimal("1.00"), "b"));
-        sink.put(decimals.tombstone(3, new BigDecimal("1.00")));
-
-        assertThat(rows("k, v")).containsExactly("1.0|a");
-        assertThat(sink.reasons).singleElement().asString().contains("another row's");
-    }
-
-    @Test
-    void aViewInTheWayOfANewTypeIsNamed() {
-        Sink sink = sinkWithDeadLetters();
-        sink.put(events.upsert(1, 1, "a"));
+    void aViewInTheWayOfANewTypeBlocksTheTableAndIsNamed() {
+        write(settings(), events.upsert(1, 1, "a"));
         sql("CREATE VIEW " + keyspace + ".report AS SELECT v FROM " + table);
+        SinkRecord retyped =
+                events().key("k", "int").column("v", type("blob"), 2).upsert(2, 2, new byte[0]);
 
-        sink.put(events().key("k", "int").column("v", type("blob"), 2).upsert(2, 2, new byte[0]));
-
+        assertThatThrownBy(() -> write(settings(), retyped))
+                .isInstanceOf(TableBlockedException.class)
+                .hasMessageContainingAll("column v", "depend", "view");
         assertThat(rows("v")).containsExactly("a");
-        assertThat(sink.reasons).singleElement().asString().contains("column v", "depend");
     }
 
     @ParameterizedTest
@@ -178,13 +159,14 @@ class FailuresIT extends PostgresTestBase {
     @Test
     void aRoleNeedsOnlyItsOwnSchema() {
         sql("CREATE ROLE " + keyspace + " LOGIN");
-        Sink sink = sink("connection.user", keyspace);
-        assertThatThrownBy(() -> sink.put(events.upsert(1, 1, "a")))
-                .isExactlyInstanceOf(ConnectException.class)
+        Map<String, String> role = settings("connection.user", keyspace);
+
+        assertThatThrownBy(() -> write(role, events.upsert(1, 1, "a")))
+                .isInstanceOf(TableBlockedException.class)
                 .hasMessageContaining("permission denied");
 
         sql("CREATE SCHEMA " + keyspace + " AUTHORIZATION " + keyspace);
-        sink.put(events.upsert(1, 1, "a"));
+        sink("connection.user", keyspace).put(events.upsert(1, 1, "a"));
         assertThat(rows("v")).containsExactly("a");
     }
 }

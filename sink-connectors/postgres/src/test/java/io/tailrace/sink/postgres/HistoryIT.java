@@ -76,7 +76,7 @@ class HistoryIT extends PostgresTestBase {
         if (seed > 0) {
             Collections.shuffle(topic, new Random(seed));
         }
-        Sink sink = sink("mode", "history", "drop.columns", "true");
+        Sink sink = sink("mode", "history");
 
         if (seed % 2 == 0) {
             topic.forEach(sink::put);

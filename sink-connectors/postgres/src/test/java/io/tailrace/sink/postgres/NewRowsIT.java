@@ -28,12 +28,14 @@ class NewRowsIT extends PostgresTestBase {
 
     @Test
     void aReplayAfterTheUniqueKeyWasDroppedMakesNoSecondCopies() {
-        Sink sink = sink();
+        Sink sink = sinkWithDeadLetters();
         sink.put(inserts(200, "a"));
         sql("ALTER TABLE " + table + " DROP CONSTRAINT " + Names.quote(Names.keyConstraint("t")));
 
-        assertThatThrownBy(() -> sink.put(inserts(200, "a"))).hasMessageContaining("no primary key or unique index");
-        assertThatThrownBy(() -> sink().put(inserts(200, "a"))).hasMessageContaining("no primary key or unique index");
+        sink.put(inserts(200, "a"));
+        assertThat(refusals(settings(), inserts(200, "a").toArray(SinkRecord[]::new)))
+                .hasSize(200)
+                .allMatch(reason -> reason.contains("no primary key or unique index"));
 
         assertThat(rows("count(*)")).containsExactly("200");
     }

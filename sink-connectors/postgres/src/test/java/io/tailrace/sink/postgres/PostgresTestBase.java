@@ -1,5 +1,9 @@
 package io.tailrace.sink.postgres;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tailrace.sink.common.RowEvent;
+import io.tailrace.sink.common.RowEventReader;
 import io.tailrace.sink.contract.Events;
 import io.tailrace.sink.contract.Sink;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
@@ -15,7 +19,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
+import org.apache.kafka.connect.sink.SinkRecord;
 import org.junit.jupiter.api.AfterEach;
 
 /** One real Postgres for all tests, which stops with the JVM, and a keyspace for each test. */
@@ -47,6 +53,24 @@ abstract class PostgresTestBase {
     Sink sinkWithDeadLetters(String... overrides) {
         sinks.add(new Sink(new PostgresSinkTask(), settings(overrides), true));
         return sinks.get(sinks.size() - 1);
+    }
+
+    static List<RowEvent> read(SinkRecord... records) {
+        return Stream.of(records).map(new RowEventReader()::read).toList();
+    }
+
+    /** With a writer of its own, which must take every row. */
+    static void write(Map<String, String> settings, SinkRecord... records) {
+        assertThat(refusals(settings, records)).isEmpty();
+    }
+
+    static List<String> refusals(Map<String, String> settings, SinkRecord... records) {
+        List<RowEvent> events = read(records);
+        List<String> reasons = new ArrayList<>();
+        try (PostgresWriter writer = new PostgresWriter(new PostgresSettings(settings))) {
+            writer.write(events.get(0).shape().table(), events, (event, reason) -> reasons.add(reason));
+        }
+        return reasons;
     }
 
     static String url(String database) {

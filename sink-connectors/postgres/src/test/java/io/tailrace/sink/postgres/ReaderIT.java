@@ -3,25 +3,18 @@ package io.tailrace.sink.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.sink.common.Held;
-import io.tailrace.sink.common.RowEvent;
-import io.tailrace.sink.common.RowEventReader;
 import io.tailrace.sink.contract.Cql;
 import io.tailrace.sink.contract.Events;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.junit.jupiter.api.Test;
 
 /** Reading back tables that the sink did not make, or that someone has changed. */
 class ReaderIT extends PostgresTestBase {
     private final Events events = events().key("k", "int").column("v", "text").column("d", "double");
-
-    private static List<RowEvent> read(SinkRecord... records) {
-        return Stream.of(records).map(new RowEventReader()::read).toList();
-    }
 
     private static List<Held> compare(Map<String, String> settings, SinkRecord... records) {
         try (PostgresReader reader = new PostgresReader(settings)) {

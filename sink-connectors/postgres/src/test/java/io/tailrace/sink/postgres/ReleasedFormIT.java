@@ -61,6 +61,11 @@ class ReleasedFormIT extends ReleasedFormContract {
 
     @Override
     protected void markAsNewer() {
-        sql("UPDATE released.__tailrace_layouts SET format = 2");
+        sql("UPDATE released.__tailrace_layouts SET format = " + newerFormat());
+    }
+
+    @Override
+    protected int newerFormat() {
+        return Layout.FORMAT + 1;
     }
 }

@@ -62,6 +62,8 @@ class TypesIT extends PostgresTestBase {
                 Case.of("timestamp", timestamp("1969-12-31T23:59:59.999Z"), timestamptz, "1969-12-31 23:59:59.999+00"),
                 Case.of("timestamp", timestamp("-4713-11-24T00:00:00Z"), timestamptz, "4714-11-24 00:00:00+00 BC"),
                 Case.of("timestamp", timestamp("+294276-12-31T23:59:59Z"), timestamptz, "294276-12-31 23:59:59+00"),
+                Case.of("timestamp", timestamp("+292278994-08-17T07:12:55.807Z"), timestamptz, "infinity"),
+                Case.of("date", date("-5877641-06-23"), "date", "-infinity"),
                 Case.of("date", date("0000-02-29"), "date", "0001-02-29 BC"),
                 Case.of("date", date("0012-01-02"), "date", "0012-01-02"),
                 Case.of("date", date("1582-10-10"), "date", "1582-10-10"),
@@ -101,7 +103,7 @@ class TypesIT extends PostgresTestBase {
         sink.put(events.upsert(1, given.value(), null));
         sink.put(events.upsert(2, given.value(), given.value()));
 
-        assertThat(columns()).containsExactly("k|" + given.postgresType(), "v|" + given.postgresType());
+        assertThat(columns()).endsWith("k|" + given.postgresType(), "v|" + given.postgresType());
         assertThat(rows("k::text, v::text")).containsExactly(given.text() + "|" + given.text());
         sink.put(events.tombstone(3, given.value()));
         assertThat(rows("1")).isEmpty();

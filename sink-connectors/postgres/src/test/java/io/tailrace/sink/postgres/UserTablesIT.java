@@ -2,7 +2,9 @@ package io.tailrace.sink.postgres;
 
 import static io.tailrace.sink.contract.Cql.type;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.tailrace.sink.common.TableBlockedException;
 import io.tailrace.sink.contract.Cql;
 import io.tailrace.sink.contract.Events;
 import io.tailrace.sink.contract.Sink;
@@ -73,10 +75,12 @@ class UserTablesIT extends PostgresTestBase {
         sql("CREATE ROLE " + keyspace + " LOGIN; GRANT USAGE, CREATE ON SCHEMA " + keyspace + " TO " + keyspace
                 + "; GRANT SELECT, INSERT, UPDATE, DELETE ON " + table + " TO " + keyspace);
         Sink sink = sinkWithDeadLetters("add.columns", "false", "connection.user", keyspace, "mode", "soft-delete");
-        sink.put(events.upsert(1, 1, "left out"));
-        assertThat(rows("k")).isEmpty();
+        Throwable blocked = catchThrowable(() -> write(
+                settings("add.columns", "false", "connection.user", keyspace, "mode", "soft-delete"),
+                events.upsert(1, 1, "left out")));
+        assertThat(blocked).isInstanceOf(TableBlockedException.class);
 
-        sql(sink.reasons.get(0).replaceFirst(".*or run: (.*)\\.", "$1"));
+        sql(blocked.getMessage().replaceFirst(".*or run: (.*)\\.", "$1"));
         sink.put(events.upsert(1, 1, "left out"), events.delete(1, 2, "left out"));
 
         assertThat(rows("*")).containsExactly("1|1|f", "2|1|t");

@@ -33,6 +33,7 @@ class ValidationIT extends PostgresTestBase {
             delimiter = ';',
             value = {
                 "tasks.max; 1",
+                "delete.enabled; true",
                 "topics; cdc-rows.shop.orders, mirror.cdc-rows.shop.items",
                 "topics.regex; (eu|us)-rows\\..*",
                 "some.platform.setting; x"
@@ -59,6 +60,8 @@ class ValidationIT extends PostgresTestBase {
                 "table.name.format; a.; is empty",
                 "collection.name.format; x; Use table.name.format",
                 "field.exclude.list; x; add.columns",
+                "delete.enabled; false; soft-delete",
+                "auto.evolve; false; add.columns",
                 "consumer.override.isolation.level; ; read_committed",
                 "topics; cdc.shop.orders; cdc-rows.shop.orders",
                 "topics; cdc-control; holds no rows",
@@ -69,6 +72,22 @@ class ValidationIT extends PostgresTestBase {
         assertThat(problems(name, value))
                 .isNotEmpty()
                 .allSatisfy(problem -> assertThat(problem).contains(expected).doesNotContain("secret"));
+    }
+
+    @Test
+    void refusesToDropTheColumnsOfAHistory() {
+        assertThat(IdleSettings.in(settings("mode", "history", "drop.columns", "true")))
+                .containsOnlyKeys("drop.columns");
+    }
+
+    @Test
+    void namesARoleThatCanKeepNoPosition() {
+        sql("CREATE ROLE " + keyspace + " LOGIN");
+
+        assertThat(problems("connection.user", keyspace))
+                .singleElement()
+                .asString()
+                .contains("USAGE and CREATE");
     }
 
     @Test

@@ -1,0 +1,180 @@
+package io.tailrace.sink.postgres;
+
+import io.tailrace.sink.common.RejectedRowException;
+import io.tailrace.sink.common.RowEvent;
+import io.tailrace.sink.common.TableBlockedException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
+
+/**
+ * Writes events to a table as it was last seen. Its methods return false if the table has changed since.
+ *
+ * <p>Batches that only store rows share the table's lock. A batch with deletes, and a migration, hold it alone: an upsert
+ * could not see a delete that is not yet committed, and would bring the row back.
+ */
+final class Attempt {
+    private final Session session;
+    private final Target target;
+    private final Catalog catalog;
+    private final Migrator migrator;
+    private final PostgresSettings settings;
+    private final Stored current;
+    private final Mode mode;
+    private final List<TableWriter.Rejection> rejections = new ArrayList<>();
+
+    Attempt(
+            Session session,
+            Target target,
+            Catalog catalog,
+            Migrator migrator,
+            PostgresSettings settings,
+            Stored current) {
+        this.session = session;
+        this.target = target;
+        this.catalog = catalog;
+        this.migrator = migrator;
+        this.settings = settings;
+        this.current = current;
+        this.mode = settings.mode();
+    }
+
+    List<TableWriter.Rejection> rejections() {
+        return rejections;
+    }
+
+    boolean write(List<List<RowEvent>> groups) throws SQLException {
+        boolean soft = mode == Mode.SOFT_DELETE;
+        List<EncodedRow> rows = new ArrayList<>();
+        for (List<RowEvent> group : groups) {
+            new RowEncoder(target, current, group.get(0).shape()).encode(group, rows::add, this::reject);
+        }
+        // A mirror's deletes may free a unique value for its other rows. A soft delete needs its row to be there.
+        rows.sort(Comparator.comparing(row -> row.toDelete() == soft));
+        if (!apply(rows, soft, this::reject)) {
+            return false;
+        }
+        // A history must show that a row was deleted, even if its last values do not fit.
+        return mode != Mode.HISTORY
+                || applyKeys(
+                        rejections.stream()
+                                .map(TableWriter.Rejection::event)
+                                .filter(RowEvent::isDelete)
+                                .toList(),
+                        (encoder, event) -> encoder.toStore(event, null));
+    }
+
+    /** A history gets a mark in each version's place. A soft-deleted row would say that it was deleted, so it goes. */
+    boolean withhold(List<List<RowEvent>> groups) throws SQLException {
+        return applyKeys(
+                groups.stream().flatMap(List::stream).toList(),
+                (encoder, event) ->
+                        mode == Mode.HISTORY ? encoder.toSetAside(event) : encoder.toDelete(event.deleteOfEarlier()));
+    }
+
+    /** False also, with nothing written, if Postgres will not take them so. The usual way then finds out why. */
+    boolean writeAsNew(List<RowEvent> events) throws SQLException {
+        RowEncoder encoder = new RowEncoder(target, current, events.get(0).shape());
+        try {
+            if (catalog.lockAt(current, false)
+                    && new RowStatements(session, target, current).storeNew(events, encoder)) {
+                session.commit();
+                return true;
+            }
+        } catch (RejectedRowException e) {
+            // The usual way reports it.
+        } catch (SQLException e) {
+            SqlFailure failure = new SqlFailure(e);
+            if (failure.isAboutTheServer() || failure.isLock()) {
+                throw e;
+            }
+        }
+        session.rollback();
+        return false;
+    }
+
+    private boolean applyKeys(List<RowEvent> events, BiFunction<RowEncoder, RowEvent, EncodedRow> encoding)
+            throws SQLException {
+        List<EncodedRow> rows = new ArrayList<>();
+        for (RowEvent event : events) {
+            try {
+                rows.add(encoding.apply(new RowEncoder(target, current, event.shape()), event));
+            } catch (RejectedRowException keyDoesNotFit) {
+                // Then the table has no row with that key.
+            }
+        }
+        return apply(rows, false, (event, reason) -> {});
+    }
+
+    /** Halves a batch that Postgres refuses until the row at fault is alone. */
+    private boolean apply(List<EncodedRow> rows, boolean soft, BiConsumer<RowEvent, String> rejected)
+            throws SQLException {
+        try {
+            return rows.isEmpty() || transact(rows, soft);
+        } catch (SQLException e) {
+            SqlFailure failure = new SqlFailure(e);
+            if (!failure.isAboutARow()) {
+                throw e;
+            }
+            session.rollback();
+            if (rows.size() == 1) {
+                return settle(rows.get(0), failure, rejected);
+            }
+            int half = rows.size() / 2;
+            return apply(rows.subList(0, half), soft, rejected)
+                    && apply(rows.subList(half, rows.size()), soft, rejected);
+        }
+    }
+
+    /** Changes the table so that it holds the row, or rejects the row. */
+    private boolean settle(EncodedRow row, SqlFailure failure, BiConsumer<RowEvent, String> rejected)
+            throws SQLException {
+        RowEvent event = row.event();
+        if (row.toDelete() && !failure.isAboutAValue()) {
+            throw new TableBlockedException(
+                    "A row of " + target.quoted() + " cannot be deleted: " + failure.aboutADelete());
+        }
+        Need.Extra cure = failure.cure();
+        try {
+            if (cure != null && current.layout().madeBySink()) {
+                migrator.meet(Need.of(event, cure));
+                if (!current.equals(migrator.known())) {
+                    return false;
+                }
+            }
+            String column = failure.isAboutAValue() ? new Cells(current).columnThatRefuses(session, row) : null;
+            if (!row.toDelete()) {
+                rejected.accept(event, failure.aboutARow(current, column));
+            }
+        } catch (RejectedRowException e) {
+            session.rollback();
+            rejected.accept(event, String.valueOf(e.getMessage()));
+        }
+        return true;
+    }
+
+    private boolean transact(List<EncodedRow> rows, boolean soft) throws SQLException {
+        List<EncodedRow> gone = rows.stream().filter(EncodedRow::toDelete).toList();
+        List<EncodedRow> kept = rows.stream().filter(row -> !row.toDelete()).toList();
+        if (!catalog.lockAt(current, !gone.isEmpty())) {
+            session.rollback();
+            return false;
+        }
+        Deletes deletes = new Deletes(session, target, current);
+        deletes.apply(soft ? List.of() : gone, false, settings.deleteRetention());
+        new RowStatements(session, target, current).store(kept);
+        deletes.apply(soft ? gone : List.of(), true, settings.deleteRetention());
+        if (!gone.isEmpty()) {
+            deletes.forgetOld(gone.size());
+        }
+        session.commit();
+        return true;
+    }
+
+    private void reject(RowEvent event, String reason) {
+        rejections.add(new TableWriter.Rejection(event, reason));
+    }
+}

@@ -1,0 +1,75 @@
+package io.tailrace.sink.postgres;
+
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+
+/** The SQL that deletes rows, and the record of deletes that keeps an older event from bringing one back. */
+final class Deletes {
+    /** Each batch of deletes forgets up to this many more than it remembers, so the record of them stays bounded. */
+    private static final int EXTRA_FORGOTTEN = 1000;
+
+    private final Session session;
+    private final Stored stored;
+    private final KeyMatch keys;
+    private final String record;
+
+    Deletes(Session session, Target target, Stored stored) {
+        this.session = session;
+        this.stored = stored;
+        this.keys = new KeyMatch(stored);
+        this.record = target.sibling(Catalog.DELETES);
+    }
+
+    boolean hasAny(Collection<byte[]> keyHashes) throws SQLException {
+        Object hashes = keyHashes.toArray(byte[][]::new);
+        return !session.column("SELECT 1 FROM " + record + " WHERE key_hash = ANY (?::bytea[]) LIMIT 1", hashes)
+                .isEmpty();
+    }
+
+    /**
+     * Of a row of the batch.
+     *
+     * @param isMarked in SQL: the values of a soft-deleted row come with the version of its delete, as its tombstone does
+     */
+    String noneSince(String isMarked) {
+        return stored.layout().mode() == Mode.HISTORY
+                ? "true"
+                : "NOT EXISTS (SELECT FROM " + record + " d WHERE d.key_hash = b.hash AND d.row_version >= b.version"
+                        + " AND NOT (d.row_version = b.version AND " + isMarked + "))";
+    }
+
+    /** @param soft whether the rows stay, with a mark */
+    void apply(List<EncodedRow> rows, boolean soft, Duration retention) throws SQLException {
+        if (rows.isEmpty()) {
+            return;
+        }
+        String table = stored.relation().name();
+        String action = soft
+                ? "UPDATE " + table + " t SET " + Mark.DELETED.column + " = true, " + Names.ROW_VERSION
+                        + " = b.version FROM "
+                : "DELETE FROM " + table + " t USING ";
+        for (Map.Entry<String, List<EncodedRow>> group : keys.byCondition(rows).entrySet()) {
+            session.update(
+                    action + Batch.sql(keys.width()) + " WHERE " + group.getKey() + " AND " + RowStatements.HELD_VERSION
+                            + (soft ? " <" : " <=") + " b.version",
+                    Batch.arrays(group.getValue(), keys.width()));
+        }
+        session.update(
+                "INSERT INTO " + record + " AS d SELECT b.hash, b.version, now() + interval '" + retention.toMillis()
+                        + " milliseconds' FROM " + Batch.sql(0) + " ON CONFLICT (key_hash) DO UPDATE"
+                        + " SET row_version = greatest(d.row_version, excluded.row_version),"
+                        + " forget_at = greatest(d.forget_at, excluded.forget_at)",
+                Batch.arrays(rows, 0));
+    }
+
+    /** It locks rows of other tables' deletes, so it must come last in its transaction, and it never waits. */
+    void forgetOld(int justRemembered) throws SQLException {
+        session.update(
+                "DELETE FROM " + record + " WHERE key_hash = ANY (ARRAY(SELECT key_hash FROM " + record
+                        + " WHERE forget_at < now() ORDER BY forget_at LIMIT ? FOR UPDATE SKIP LOCKED))",
+                justRemembered + EXTRA_FORGOTTEN);
+    }
+}

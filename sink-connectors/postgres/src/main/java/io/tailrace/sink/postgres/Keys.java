@@ -1,0 +1,132 @@
+package io.tailrace.sink.postgres;
+
+import io.tailrace.sink.common.RejectedRowException;
+import io.tailrace.sink.common.RowShape;
+import io.tailrace.sink.common.TableBlockedException;
+import io.tailrace.sink.postgres.Layout.Column;
+import io.tailrace.sink.postgres.Relation.UniqueKey;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Makes, checks, widens and replaces a table's unique key. A user's key is only ever checked. */
+final class Keys {
+    private static final String SPELLING_TYPE = "text NOT NULL DEFAULT ''";
+
+    private Keys() {}
+
+    static void create(Alterations table, Layout layout) {
+        table.create(layout.key());
+        table.alter("ADD CONSTRAINT " + table.constraint() + " PRIMARY KEY " + layout.keyNames(false));
+    }
+
+    /** Empties the table for a Cassandra table with another key. It stays the same table, with its grants. */
+    static void replace(Alterations table, Layout old, Layout next, RowShape shape) {
+        // A column that stays as it is keeps the views and indexes on it.
+        Map<String, String> staying = new HashMap<>();
+        shape.values()
+                .forEach(
+                        column -> staying.put(Names.column(column.name()), PostgresTypes.type(column.schema(), false)));
+        next.key().forEach(column -> staying.put(column.target(), column.type()));
+        table.run("TRUNCATE " + table.name());
+        table.alter("DROP CONSTRAINT " + table.constraint());
+        table.dropIfPresent(Names.SPELLING);
+        for (Column column : Stream.concat(old.key().stream(), old.valuesAndRetired().stream())
+                .toList()) {
+            if (table.isInPlace(column.target()) && column.type().equals(staying.get(column.target()))) {
+                table.alter("ALTER " + column.quoted() + " DROP NOT NULL");
+            } else {
+                table.dropIfPresent(column.target());
+            }
+        }
+        next.key().forEach(column -> table.addIfMissing(column.target(), column.type()));
+        table.alter("ADD CONSTRAINT " + table.constraint() + " PRIMARY KEY " + next.keyNames(false));
+        table.admitsNulls(false);
+    }
+
+    /** In a user's table, does what the earlier Cassandra table's deletes would, which will be passed over. */
+    static void endRows(Alterations table, Mode mode) {
+        String written = " WHERE " + Names.ROW_VERSION + " > 0";
+        if (mode == Mode.SOFT_DELETE) {
+            table.run("UPDATE " + table.name() + " SET " + Mark.DELETED.column + " = true" + written);
+        } else if (mode == Mode.MIRROR) {
+            table.run("DELETE FROM " + table.name() + written);
+        }
+    }
+
+    /** @param isKnown if not, the events may be of an earlier Cassandra table, and must not hold up the later one's */
+    static void require(Target target, Layout layout, @Nullable Relation relation, Alterations table, boolean isKnown) {
+        String fault = layout.key().stream()
+                .filter(column -> !table.has(column.target()))
+                .map(column -> " lacks the key column " + column.quoted() + ". Add or rename it in Postgres, or change "
+                        + PostgresSettings.TABLE_NAME + ".")
+                .findFirst()
+                .orElse(null);
+        if (fault == null && !layout.madeBySink() && fitting(layout, relation).isEmpty()) {
+            fault = " has no primary key or unique index on exactly " + layout.keyNames(false)
+                    + ". Add one that is neither partial nor deferrable.";
+        }
+        if (fault != null) {
+            throw isKnown
+                    ? new TableBlockedException(target.quoted() + fault)
+                    : new RejectedRowException(target.quoted() + fault);
+        }
+    }
+
+    static void widen(
+            Target target,
+            Layout layout,
+            @Nullable Relation relation,
+            Alterations table,
+            Need need,
+            PostgresSettings settings) {
+        boolean spells = need.has(Need.Extra.SPELLING) && !table.has(Names.SPELLING);
+        boolean nulls = need.has(Need.Extra.NULL_IN_KEY);
+        if (layout.madeBySink()) {
+            if (spells || (nulls && !table.admitsNulls())) {
+                rebuild(table, layout, spells, nulls || table.admitsNulls());
+            }
+            return;
+        }
+        if (nulls && fitting(layout, relation).stream().noneMatch(UniqueKey::nullsAreEqual)) {
+            throw new RejectedRowException("its key has a null, as that of a static-only row does. Replace the key of "
+                    + target.quoted() + " with UNIQUE NULLS NOT DISTINCT " + layout.keyNames(false) + ".");
+        }
+        if (spells && relation != null && !relation.holdsAsText(layout.key())) {
+            table.addIfMissing(Names.SPELLING, SPELLING_TYPE);
+            if (!settings.addsColumns()) {
+                throw new RejectedRowException(
+                        "Postgres prints its key as it prints another, as it does 7E+3 and 7000, and " + target.quoted()
+                                + " has no column to tell them apart. " + table.remedy());
+            }
+        }
+    }
+
+    private static void rebuild(Alterations table, Layout layout, boolean spells, boolean nulls) {
+        table.alter("DROP CONSTRAINT " + table.constraint());
+        if (spells) {
+            table.addIfMissing(Names.SPELLING, SPELLING_TYPE);
+            table.rewrite(Names.SPELLING, "text USING " + Spelling.printed(layout.key(), Column::quoted));
+        }
+        if (nulls) {
+            layout.key().forEach(column -> table.alter("ALTER " + column.quoted() + " DROP NOT NULL"));
+            // Without a primary key, a table that is in a publication would refuse updates and deletes.
+            table.alter("REPLICA IDENTITY FULL");
+        }
+        table.alter("ADD CONSTRAINT " + table.constraint() + (nulls ? " UNIQUE NULLS NOT DISTINCT " : " PRIMARY KEY ")
+                + layout.keyNames(table.has(Names.SPELLING)));
+        table.admitsNulls(nulls);
+    }
+
+    private static List<UniqueKey> fitting(Layout layout, @Nullable Relation relation) {
+        Set<String> columns = Set.copyOf(layout.uniqueColumns(false));
+        return relation == null
+                ? List.of()
+                : relation.keys().stream()
+                        .filter(key -> key.columns().equals(columns))
+                        .toList();
+    }
+}

@@ -1,0 +1,165 @@
+package io.tailrace.sink.postgres;
+
+import static io.tailrace.sink.contract.Cql.list;
+import static io.tailrace.sink.contract.Cql.map;
+import static io.tailrace.sink.contract.Cql.tuple;
+import static io.tailrace.sink.contract.Cql.type;
+import static io.tailrace.sink.contract.Cql.udt;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tailrace.sink.common.Held;
+import io.tailrace.sink.contract.Events;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.Date;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.kafka.connect.data.SchemaBuilder;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Different keys never share a row, and deleting one never removes the other. */
+class KeysIT extends PostgresTestBase {
+    record Pair(Supplier<SchemaBuilder> type, boolean inPartitionKey, Object one, Object other) {}
+
+    static Stream<Pair> pairs() {
+        BigDecimal stripped = new BigDecimal("7E+3");
+        BigDecimal written = new BigDecimal("7000");
+        return Stream.of(
+                new Pair(() -> type("decimal"), true, stripped, written),
+                new Pair(() -> type("decimal"), true, stripped, new BigDecimal("7.0E+3")),
+                new Pair(() -> type("decimal"), true, new BigDecimal("1.0"), new BigDecimal("1.00")),
+                new Pair(() -> type("double"), false, 0.0, -0.0),
+                new Pair(() -> type("float"), true, Float.NaN, Float.POSITIVE_INFINITY),
+                new Pair(() -> list(type("float")), false, List.of(0f), List.of(-0f)),
+                new Pair(() -> list(type("decimal")), true, List.of(stripped), List.of(written)),
+                new Pair(() -> udt(type("double")), false, List.of(0.0), List.of(-0.0)),
+                new Pair(() -> tuple(type("decimal")), true, List.of(BigDecimal.ONE), List.of(new BigDecimal("1.0"))),
+                new Pair(() -> map(type("text"), type("float")), false, Map.of("a", 0f), Map.of("a", -0f)),
+                new Pair(() -> type("inet"), true, "192.0.2.1", "::ffff:c000:201"),
+                new Pair(() -> type("timestamp"), true, at(Long.MAX_VALUE), at(Long.MIN_VALUE)));
+    }
+
+    @ParameterizedTest(name = "{index}")
+    @MethodSource("pairs")
+    void bothAreHeldInAnyOrderAndFoundAgain(Pair pair) {
+        Events events = pair.inPartitionKey()
+                ? events().key("k", pair.type().get(), 1).key("n", "int").column("v", "text")
+                : events().key("n", "int").key("k", pair.type().get(), 1).column("v", "text");
+        Function<Object, Object[]> key = k -> pair.inPartitionKey() ? new Object[] {k, 1} : new Object[] {1, k};
+        for (List<Object> order : List.of(List.of(pair.one(), pair.other()), List.of(pair.other(), pair.one()))) {
+            sql("DROP SCHEMA IF EXISTS " + keyspace + " CASCADE");
+            Object[] first = key.apply(order.get(0));
+            Object[] second = key.apply(order.get(1));
+            SinkRecord[] both = {
+                events.upsert(2, second[0], second[1], "second"), events.upsert(3, first[0], first[1], "first")
+            };
+
+            write(settings(), events.upsert(1, first[0], first[1], "old"));
+            write(settings(), both[0]);
+            write(settings(), both[1]);
+
+            assertThat(rows("v")).containsExactly("first", "second");
+            try (PostgresReader reader = new PostgresReader(settings())) {
+                List<Held> held = reader.compare(read(both));
+                assertThat(held)
+                        .allMatch(row -> row.isWhole() && row.differing().isEmpty());
+                assertThat(held.stream()
+                                .map(row -> reader.keyAt(
+                                        read(both).get(0), row.addresses().get(0))))
+                        .doesNotHaveDuplicates();
+            }
+            write(settings(), events.tombstone(4, first));
+            assertThat(rows("v")).containsExactly("second");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"mirror", "soft-delete", "history"})
+    void oneBatchMayHoldThemAllBesideAStaticOnlyRow(String mode) {
+        Events events = events().key("k", "decimal").key("c", "int");
+
+        write(
+                settings("mode", mode),
+                Stream.of("7000", "7000.0", "7E+3")
+                        .flatMap(k -> Stream.of(
+                                events.upsert(1, new BigDecimal(k), 1), events.upsert(1, new BigDecimal(k), null)))
+                        .toArray(SinkRecord[]::new));
+
+        assertThat(rows("DISTINCT __key_spelling")).containsExactlyInAnyOrder("(7000)", "(7000.0)", "[\"7E+3\",null]");
+        assertThat(rows("count(*)")).containsExactly("6");
+    }
+
+    @Test
+    void keysThatDoNotMeetLeaveThePrimaryKeyAlone() {
+        Events events = events().key("k", "decimal");
+
+        write(settings(), events.upsert(1, new BigDecimal("19.90")), events.upsert(1, new BigDecimal("7000")));
+
+        assertThat(columns()).containsExactly("k|numeric");
+    }
+
+    @Test
+    void theDeleteOfAKeyThatNeverCameSparesItsLookalike() {
+        Events events = events().key("k", "decimal");
+        write(settings(), events.upsert(1, new BigDecimal("7000")));
+
+        write(settings(), events.tombstone(2, new BigDecimal("7E+3")));
+
+        assertThat(rows("k")).containsExactly("7000");
+    }
+
+    @Test
+    void aRowOfTheFirstFormatGetsItsSpellingFromAReplay() {
+        Events events = events().key("k", "decimal").column("v", "text");
+        Map<String, String> soft = settings("mode", "soft-delete");
+        write(soft, events.upsert(1, new BigDecimal("7000"), "stripped"));
+        sql("UPDATE " + keyspace + ".__tailrace_layouts SET format = 1,"
+                + " layout = layout::jsonb - 'form' - 'omitted' - 'exclusions'");
+
+        write(soft, events.upsert(1, new BigDecimal("7E+3"), "stripped"));
+        write(soft, events.upsert(2, new BigDecimal("7000"), "written out"));
+
+        assertThat(rows("v, __key_spelling")).containsExactly("stripped|[\"7E+3\"]", "written out|(7000)");
+    }
+
+    @Test
+    void aUsersKeyIsNeverChangedSoTheSecondIsRefused() {
+        sql("CREATE SCHEMA " + keyspace + "; CREATE TABLE " + table + " (k numeric PRIMARY KEY)");
+        Events events = events().key("k", "decimal").column("v", "text");
+        write(settings(), events.upsert(1, new BigDecimal("7E+3"), "first"));
+
+        assertThat(refusals(settings(), events.upsert(2, new BigDecimal("7000"), "second")))
+                .singleElement()
+                .asString()
+                .contains("another row's");
+        write(settings(), events.tombstone(3, new BigDecimal("7000")));
+
+        assertThat(rows("v")).containsExactly("first");
+    }
+
+    @Test
+    void aKeyThatAUsersColumnWouldRoundIsRefused() {
+        sql("CREATE SCHEMA " + keyspace + "; CREATE TABLE " + table + " (k date PRIMARY KEY)");
+        Events events = events().key("k", "timestamp").column("v", "text");
+        write(settings(), events.upsert(1, at(0), "midnight"));
+
+        assertThat(refusals(settings(), events.upsert(2, at(1), "later")))
+                .singleElement()
+                .asString()
+                .contains("round");
+        write(settings(), events.tombstone(3, at(1)));
+
+        assertThat(rows("v")).containsExactly("midnight");
+    }
+
+    private static Date at(long millis) {
+        return Date.from(Instant.ofEpochMilli(millis));
+    }
+}
