@@ -32,6 +32,7 @@ record AgentSettings(PipelineSettings pipeline) {
     static final String TABLE_EXCLUDE = "table.exclude.list";
     static final String COLUMN_INCLUDE = "column.include.list";
     static final String COLUMN_EXCLUDE = "column.exclude.list";
+    static final String COLUMN_UNMASK = "column.unmask.list";
 
     private static final Logger LOG = LoggerFactory.getLogger(AgentSettings.class);
     /** Segments written under an earlier, larger setting may still wait. */
@@ -101,7 +102,13 @@ record AgentSettings(PipelineSettings pipeline) {
                         LIST,
                         "",
                         Importance.MEDIUM,
-                        "Regular expressions for the columns whose values stay on the node. Key columns are always published.");
+                        "Regular expressions for the columns whose values stay on the node. Key columns are always published.")
+                .define(
+                        COLUMN_UNMASK,
+                        LIST,
+                        "",
+                        Importance.MEDIUM,
+                        "Regular expressions for the columns declared MASKED WITH that are published, in clear. Other masked columns stay on the node.");
         return SpoolSettings.define(SnapshotSettings.define(definition));
     }
 
@@ -171,7 +178,7 @@ record AgentSettings(PipelineSettings pipeline) {
 
     Selection selection() {
         return new Selection(
-                patterns(TABLE_INCLUDE), patterns(TABLE_EXCLUDE), patterns(COLUMN_INCLUDE), patterns(COLUMN_EXCLUDE));
+                patterns(TABLE_INCLUDE), patterns(TABLE_EXCLUDE), patterns(COLUMN_INCLUDE), patterns(COLUMN_EXCLUDE), patterns(COLUMN_UNMASK));
     }
 
     private List<Pattern> patterns(String name) {
@@ -189,7 +196,7 @@ record AgentSettings(PipelineSettings pipeline) {
 
     /** A bare name would never match, and so would leave in what the user meant to keep out. */
     private Pattern pattern(String name, String regex) {
-        boolean isColumn = name.equals(COLUMN_INCLUDE) || name.equals(COLUMN_EXCLUDE);
+        boolean isColumn = name.startsWith("column.");
         if (regex.matches(isColumn ? "\\w+(\\\\?\\.\\w+)?" : "\\w+")) {
             throw pipeline.problem(
                     name,

@@ -14,11 +14,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param optionsAt when the table was last altered, as of the last look at {@code cdc_raw}
  */
-record Capture(UUID tableId, long generation, Truncation cut, long optionsAt, Stage stage) {
+record Capture(UUID tableId, long generation, Truncation cut, long optionsAt, Concealment concealment, Stage stage) {
     sealed interface Stage {}
 
-    /** The table is there, and not captured. */
+    /** The table is there, and not captured. What was logged while it was is still published. */
     record Off() implements Stage {}
+
+    /** Its capture is asked for, and nothing of it can be published. */
+    record Impossible(String reason) implements Stage {}
 
     /** What was logged up to a time is left to the snapshot, so that a row which was deleted by then never shows. */
     record Backlog(long until) implements Stage {}
@@ -63,7 +66,7 @@ record Capture(UUID tableId, long generation, Truncation cut, long optionsAt, St
 
     static Capture next(@Nullable Capture own, Sighting table, Others others) {
         UUID id = table.tableId();
-        Capture same = own != null && own.tableId.equals(id) && !Generation.isDropped(own.generation) ? own : null;
+        Capture same = own != null && own.isOf(id) ? own : null;
         Predicate<Report> isOfThisTable =
                 report -> report.tableId().equals(id) && !Generation.isDropped(report.generation());
         long generation;
@@ -85,21 +88,21 @@ record Capture(UUID tableId, long generation, Truncation cut, long optionsAt, St
         generation = Math.max(generation, Generation.afterReset(predecessor));
 
         if (same == null) {
-            return new Capture(id, generation, table.cut(), table.optionsAt(), firstStage(table, generation));
+            return new Capture(id, generation, table.cut(), table.optionsAt(), Concealment.NONE, firstStage(table, generation));
         }
-        Stage stage = same.stage instanceof Off
+        Stage stage = same.isStopped()
                 ? new Backlog(table.now())
                 : generation == same.generation || same.stage instanceof Backlog ? same.stage : Snapshot.DUE;
         // The record goes a moment before the table does, when that is dropped.
         Truncation cut = table.cut().equals(Truncation.NEVER) ? same.cut : table.cut();
-        return new Capture(id, generation, cut, table.gap() == null ? same.optionsAt : table.optionsAt(), stage);
+        return new Capture(id, generation, cut, table.gap() == null ? same.optionsAt : table.optionsAt(), same.concealment, stage);
     }
 
     private long ownNext(Sighting table) {
         if (!table.cut().equals(cut) && !table.cut().equals(Truncation.NEVER)) {
             return Generation.afterReset(generation);
         }
-        boolean missedChanges = stage instanceof Off
+        boolean missedChanges = isStopped()
                 || table.gap() == Gap.LOST
                 || (table.gap() == Gap.UNSEEN && table.optionsAt() != optionsAt);
         return missedChanges ? generation + 1 : generation;
@@ -114,7 +117,25 @@ record Capture(UUID tableId, long generation, Truncation cut, long optionsAt, St
     }
 
     Capture at(Stage other) {
-        return new Capture(tableId, generation, cut, optionsAt, other);
+        return new Capture(tableId, generation, cut, optionsAt, concealment, other);
+    }
+
+    boolean isStopped() {
+        return stage instanceof Off || stage instanceof Impossible;
+    }
+
+    /** Whether it is of this table, and not of one that had the name before. */
+    boolean isOf(UUID table) {
+        return tableId.equals(table) && !Generation.isDropped(generation);
+    }
+
+    /** Goes to the next generation if this one has begun under a concealment that the present one cannot follow. */
+    Capture concealing(Concealment present, @Nullable Capture before) {
+        boolean hasBegun = before != null && before.generation == generation;
+        return hasBegun && present.needsResyncAfter(concealment, stage)
+                ? new Capture(
+                        tableId, generation + 1, cut, optionsAt, present, stage instanceof Backlog ? stage : Snapshot.DUE)
+                : new Capture(tableId, generation, cut, optionsAt, present, stage);
     }
 
     /** The snapshot is due once the backlog that is left to it has been passed. */
@@ -123,14 +144,12 @@ record Capture(UUID tableId, long generation, Truncation cut, long optionsAt, St
     }
 
     Capture dropped() {
-        return new Capture(tableId, Generation.afterDrop(generation), cut, optionsAt, new Done(List.of()));
+        return new Capture(tableId, Generation.afterDrop(generation), cut, optionsAt, Concealment.NONE, new Done(List.of()));
     }
 
     /** The generation to publish a log entry under; {@link Generation#NONE} if it is gone, or left to the snapshot. */
     long generationOf(UUID table, long segment, long position) {
-        boolean skipped = !table.equals(tableId)
-                || Generation.isDropped(generation)
-                || stage instanceof Backlog
+        boolean skipped = !isOf(table) || stage instanceof Backlog || stage instanceof Impossible
                 || cut.removed(segment, position);
         return skipped ? Generation.NONE : generation;
     }

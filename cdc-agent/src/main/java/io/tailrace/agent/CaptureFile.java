@@ -1,5 +1,7 @@
 package io.tailrace.agent;
 
+import java.util.stream.Collectors;
+import java.util.Set;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -35,6 +37,7 @@ final class CaptureFile {
                                     cut.required(1).asLong(),
                                     cut.required(2).asLong()),
                             table.required("options_at").asLong(),
+                            readConcealment(table.path("concealed")),
                             readStage(table)));
         }));
         return captures;
@@ -55,8 +58,26 @@ final class CaptureFile {
                         .add(capture.cut().position())
                         .add(capture.cut().millis());
                 writeStage(table, capture.stage());
+                if (!capture.concealment().equals(Concealment.NONE)) {
+                    writeConcealment(table.putObject("concealed"), capture.concealment());
+                }
             });
         });
+    }
+
+    private static void writeConcealment(ObjectNode json, Concealment concealment) {
+        concealment.columns().forEach(json.putArray("columns")::add);
+        concealment.collections().forEach(json.putArray("collections")::add);
+        json.put("secret_id", concealment.secret());
+    }
+
+    private static Concealment readConcealment(JsonNode json) {
+        return new Concealment(
+                names(json.path("columns")), names(json.path("collections")), json.path("secret_id").asText());
+    }
+
+    private static Set<String> names(JsonNode list) {
+        return list.valueStream().map(JsonNode::asText).collect(Collectors.toSet());
     }
 
     private static void writeStage(ObjectNode json, Capture.Stage stage) {
@@ -66,6 +87,8 @@ final class CaptureFile {
             json.put("stage", "snapshot").put("cursor", snapshot.cursor()).put("published", snapshot.published());
         } else if (stage instanceof Capture.Done done) {
             done.endOffsets().forEach(json.put("stage", "done").putArray("end_offsets")::add);
+        } else if (stage instanceof Capture.Impossible impossible) {
+            json.put("stage", "impossible").put("reason", impossible.reason());
         } else {
             json.put("stage", "off");
         }
@@ -83,6 +106,7 @@ final class CaptureFile {
                         .valueStream()
                         .map(JsonNode::asLong)
                         .toList());
+            case "impossible" -> new Capture.Impossible(json.required("reason").asText());
             case "off" -> new Capture.Off();
             default -> throw new IllegalArgumentException("a stage is unknown");
         };

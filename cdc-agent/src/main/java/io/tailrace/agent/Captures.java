@@ -1,5 +1,9 @@
 package io.tailrace.agent;
 
+import static java.util.Objects.requireNonNull;
+import io.tailrace.topic.CaptureStop;
+import java.util.ArrayList;
+import java.util.List;
 import io.tailrace.core.Generation;
 import io.tailrace.core.TableDefinition;
 import io.tailrace.core.TableName;
@@ -83,12 +87,35 @@ final class Captures {
         return wanted;
     }
 
-    /** Empty for a table that another has replaced under its name. */
-    synchronized Optional<ControlRecord.Status> status(UUID node, TableDefinition table) {
-        return Optional.ofNullable(tables.get(table.name()))
-                .filter(capture -> capture.tableId().equals(table.id()))
-                .map(capture -> new ControlRecord.Status(
-                        node, table, capture.generation(), status(table.name(), capture.stage())));
+    /** Called before a change of the table is passed over, so that the resync which makes up for it is not forgotten. */
+    void refuse(TableName table, String reason) throws IOException {
+        update(next -> next.computeIfPresent(table, (name, capture) -> capture.at(new Capture.Impossible(reason))));
+    }
+
+    /** A sentence for each table that cannot be captured. */
+    List<String> impossible() {
+        List<String> sentences = new ArrayList<>();
+        tables.forEach((name, capture) -> stop(name, capture).ifPresent(stop -> sentences.add(stop.detail())));
+        return sentences.stream().sorted().toList();
+    }
+
+    private static Optional<CaptureStop> stop(TableName name, Capture capture) {
+        return capture.stage() instanceof Capture.Impossible impossible
+                ? Optional.of(new CaptureStop(
+                        CaptureStop.Kind.IMPOSSIBLE,
+                        name + " cannot be captured: " + impossible.reason().replaceFirst("[.]?$", ".")))
+                : Optional.empty();
+    }
+
+    /** Of a table whose capture is asked for. */
+    synchronized ControlRecord.Status status(UUID node, TableDefinition table) {
+        Capture capture = requireNonNull(tables.get(table.name()));
+        return new ControlRecord.Status(
+                node,
+                table,
+                capture.generation(),
+                status(table.name(), capture.stage()),
+                stop(table.name(), capture).orElse(null));
     }
 
     private SnapshotStatus status(TableName table, Capture.Stage stage) {
@@ -98,8 +125,8 @@ final class Captures {
         return stage instanceof Capture.Snapshot
                 ? progress.getOrDefault(table, SnapshotStatus.waiting("its turn"))
                 : SnapshotStatus.waiting(
-                        stage instanceof Capture.Off
-                                ? "CDC to be switched on"
+                        stage instanceof Capture.Impossible
+                                ? "its capture to be possible"
                                 : "the agent to catch up with the commit log");
     }
 }

@@ -1,5 +1,7 @@
 package io.tailrace.agent;
 
+import java.util.LinkedHashMap;
+import java.util.Collection;
 import io.tailrace.agent.SchemaHistory.Known;
 import io.tailrace.agent.decode.Layouts;
 import io.tailrace.agent.decode.TableLayout;
@@ -24,6 +26,7 @@ final class Catalog {
     private final InstantSource clock;
     private @Nullable UUID schemaVersion;
     private Layouts layouts = new Layouts(List.of());
+    private Map<UUID, Wanted> wanted = Map.of();
 
     /** Whether CDC is on, for each table that the node has. */
     private Map<UUID, Boolean> existing = Map.of();
@@ -39,6 +42,16 @@ final class Catalog {
 
     Layouts layouts() {
         return layouts;
+    }
+
+    /** The tables that have CDC on and are selected. */
+    Collection<Wanted> wanted() {
+        return wanted.values();
+    }
+
+    Set<String> masked(UUID table) {
+        Wanted found = wanted.get(table);
+        return found == null ? Set.of() : found.masked();
     }
 
     boolean exists(UUID table) {
@@ -69,13 +82,10 @@ final class Catalog {
                 .forEach(table -> newborn.add(table.definition().id()));
         newborn.retainAll(existing.keySet());
         history.update(tables, clock.millis(), caughtUpTo);
-        List<TableLayout> all = new ArrayList<>();
-
-        for (Known table : history.tables()) {
-            all.add(layout(table));
-        }
-        layouts = new Layouts(all);
-
+        arrange(tables.stream()
+                .filter(table -> !table.durableWrites())
+                .map(table -> table.definition().id())
+                .collect(Collectors.toSet()));
         schemaVersion = version;
         return layouts;
     }
@@ -88,9 +98,26 @@ final class Catalog {
                 && definition.columns().stream().allMatch(column -> definition.definedAt() <= column.definedAt());
     }
 
-    private TableLayout layout(Known table) {
-        boolean captured = table.cdc() && selection.includes(table.definition().name());
-        TableDefinition definition = captured ? selection.apply(table.definition()) : table.definition();
+    private void arrange(Set<UUID> unlogged) {
+        List<TableLayout> all = new ArrayList<>();
+        Map<UUID, Wanted> next = new LinkedHashMap<>();
+        for (Known known : history.tables()) {
+            TableDefinition definition = known.definition();
+            if (known.cdc() && selection.includes(definition.name())) {
+                Wanted table = Wanted.of(definition, known.masked(), !unlogged.contains(definition.id()), selection);
+                all.add(layout(table.definition(), table.obstacle() == null));
+                if (hasCdc(definition.id())) {
+                    next.put(definition.id(), table);
+                }
+            } else {
+                all.add(layout(definition, false));
+            }
+        }
+        layouts = new Layouts(all);
+        wanted = next;
+    }
+
+    private TableLayout layout(TableDefinition definition, boolean captured) {
         TableLayout old = layouts.get(definition.id());
         return old != null && old.isCaptured() == captured && old.definition().equals(definition)
                 ? old

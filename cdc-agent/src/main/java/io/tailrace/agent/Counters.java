@@ -1,5 +1,6 @@
 package io.tailrace.agent;
 
+import io.tailrace.topic.CaptureStop;
 import io.tailrace.core.Generation;
 import io.tailrace.core.TableName;
 import io.tailrace.metrics.Scrape;
@@ -15,6 +16,7 @@ final class Counters {
     private final TableCounter snapshotChanges = new TableCounter();
     private final TableCounter bytes = new TableCounter();
     private final TableCounter parked = new TableCounter();
+    private volatile List<ControlRecord.Status> announced = List.of();
     private volatile List<ControlRecord.Status> captured = List.of();
 
     Counters() {
@@ -31,8 +33,9 @@ final class Counters {
     }
 
     void announced(List<ControlRecord.Status> statuses) {
+        announced = statuses;
         captured = statuses.stream()
-                .filter(status -> !Generation.isDropped(status.generation()))
+                .filter(status -> status.stop() == null)
                 .toList();
         for (TableCounter counter : List.of(changes, snapshotChanges, bytes, parked)) {
             captured.forEach(status -> counter.startAtZero(status.table().name()));
@@ -55,6 +58,15 @@ final class Counters {
         writeSnapshots(
                 scrape.gauge("tailrace_agent_snapshot_failed", "1 while a snapshot has stopped, to be tried again."),
                 snapshot -> snapshot.phase() == SnapshotStatus.Phase.FAILED ? 1 : 0);
+        Scrape.Family impossible =
+                scrape.gauge("tailrace_agent_capture_impossible", "1 while a table is asked for and cannot be captured.");
+        for (ControlRecord.Status status : announced) {
+            CaptureStop stop = status.stop();
+            TableName name = status.table().name();
+            if (stop == null || stop.kind() == CaptureStop.Kind.IMPOSSIBLE) {
+                impossible.add(stop == null ? 0 : 1, "keyspace", name.keyspace(), "table", name.table());
+            }
+        }
     }
 
     private void writeSnapshots(Scrape.Family family, ToDoubleFunction<SnapshotStatus> value) {

@@ -1,5 +1,7 @@
 package io.tailrace.agent;
 
+import io.tailrace.agent.decode.KeyspaceChange;
+import java.io.UncheckedIOException;
 import io.tailrace.agent.decode.MutationDecoder;
 import io.tailrace.agent.decode.MutationDecoder.Outcome;
 import io.tailrace.agent.decode.MutationDecoder.Plain;
@@ -97,13 +99,14 @@ final class Dispatcher implements EntryHandler {
             generations.beforeEntries(reload());
             outcome = decode(body.position(start), segment, position);
         }
-        if (outcome instanceof Stuck stuck) {
+        if (outcome == Plain.SCHEMA_CHANGE) {
+            generations.wereUnlogged(KeyspaceChange.unlogged(body.position(start), node.catalog().layouts()));
+        } else if (outcome instanceof Stuck stuck) {
             if (stuck.captured() != null) {
                 parking.parkMutation(
                         stuck.captured(),
                         body.position(start),
                         position,
-                        node.selection(),
                         "a mutation cannot be decoded, as " + stuck.problem());
             } else {
                 node.tally()
@@ -127,8 +130,12 @@ final class Dispatcher implements EntryHandler {
         return new Position(node.id(), segmentFile, offset);
     }
 
-    private Outcome decode(ByteBuffer body, SegmentName segment, Position position) {
-        return MutationDecoder.decode(body, node.catalog().layouts(), new Changes(segment, position));
+    private Outcome decode(ByteBuffer body, SegmentName segment, Position position) throws IOException {
+        try {
+            return MutationDecoder.decode(body, node.catalog().layouts(), new Changes(segment, position));
+        } catch (UncheckedIOException e) {
+            throw e.getCause();
+        }
     }
 
     /** Takes the changes of one mutation. */
@@ -149,8 +156,19 @@ final class Dispatcher implements EntryHandler {
             long generation = node.captures().generationOf(table, segment.id(), position.offset());
             String refusal =
                     generation == Generation.NONE ? null : publisher.publish(table, change, position, generation);
-            if (refusal != null) {
+            if (refusal != null && publisher.refusal(table) != null) {
+                stop(table, refusal);
+            } else if (refusal != null) {
                 parking.parkChange(table, change, position, generation, index, refusal);
+            }
+        }
+
+        /** What refuses a table refuses all its changes. Parking them would take its rows to a topic with other readers. */
+        private void stop(TableDefinition table, String refusal) {
+            try {
+                node.captures().refuse(table.name(), refusal);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
             }
         }
     }

@@ -6,9 +6,9 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 
-/** Topics that Kafka has lately refused a write to. Their changes are parked for a while, so that other tables flow. */
+/** Topics that Kafka has lately refused a write to. Their tables stop for a while, so that other tables flow. */
 final class ForbiddenTopics {
-    private static final Duration REMEMBERED = Duration.ofMinutes(5);
+    private static final Duration REMEMBERED = Duration.ofSeconds(20);
 
     private final InstantSource clock;
     private final Map<String, Long> until = new HashMap<>();

@@ -1,5 +1,8 @@
 package io.tailrace.agent;
 
+import io.tailrace.cql.CassandraUnavailableException;
+import java.util.LinkedHashMap;
+import java.util.ArrayList;
 import io.tailrace.agent.decode.Layouts;
 import io.tailrace.agent.decode.TableLayout;
 import io.tailrace.core.Generation;
@@ -24,11 +27,13 @@ import org.slf4j.LoggerFactory;
 
 /** Brings this node's generations up to date with its schema, its truncations and the control topic, and announces them. */
 final class Generations {
-    private static final Logger LOG = LoggerFactory.getLogger(Generations.class);
     private static final Duration CONTROL_WAIT = Duration.ofMillis(5);
 
     /** A TRUNCATE that another node has done is about to be done here. Joining first would show this node's old rows. */
     private static final long RESET_PATIENCE_MILLIS = 3_000;
+
+    private static final String CDC_DISABLED =
+            "the node runs with cdc_enabled: false. Switch it on, and restart the node.";
 
     private final Node node;
     private final ControlLog control;
@@ -65,37 +70,63 @@ final class Generations {
     }
 
     void eachSecond(Map<UUID, Truncation> present, boolean isCdcDisabled, Gap gap, long caughtUpTo) throws IOException {
-        if (isCdcDisabled && !cdcDisabled) {
-            LOG.error(
-                    "{} now runs with cdc_enabled: false, and nothing is captured. Switch it on; every table is then resynced.",
-                    node.session());
-        }
         cdcDisabled = isCdcDisabled;
         control.poll(CONTROL_WAIT);
+        announcer.announce(node.secret().exchange(node.id(), control.keyShares(), this::peers));
         review(present, gap, caughtUpTo);
     }
 
-    private void review(Map<UUID, Truncation> present, @Nullable Gap gap, long caughtUpTo) throws IOException {
-        Catalog catalog = node.catalog();
-        List<TableDefinition> tables = catalog.layouts().captured().stream()
-                .map(TableLayout::definition)
-                .toList();
-        node.captures().update(captures -> {
-            Set<TableName> captured = new HashSet<>();
-            for (TableDefinition table : tables) {
-                if (catalog.hasCdc(table.id()) && !cdcDisabled) {
-                    Capture own = captures.get(table.name());
-                    Capture next = Capture.next(own, sighting(table, own, present, gap), others(table, own));
-                    captures.put(table.name(), next.afterCatchingUpTo(caughtUpTo));
-                    captured.add(table.name());
-                }
+    /** The log shows a spell without durable writes. If it is over, the next review starts the resync. */
+    void wereUnlogged(Set<String> keyspaces) throws IOException {
+        for (Wanted table : node.catalog().wanted()) {
+            TableName name = table.definition().name();
+            if (keyspaces.contains(name.keyspace()) && table.obstacle() == null) {
+                node.captures().refuse(name, Wanted.unlogged(name));
             }
-            captures.replaceAll((name, capture) -> captured.contains(name) ? capture : offOrDropped(capture));
+        }
+    }
+
+    /** From the node itself, and not from heartbeats, which anyone who writes to the control topic can make up. */
+    private Set<UUID> peers() {
+        try {
+            return node.session().peers();
+        } catch (CassandraUnavailableException askedAgainInASecond) {
+            return Set.of();
+        }
+    }
+
+    private void review(Map<UUID, Truncation> present, @Nullable Gap gap, long caughtUpTo) throws IOException {
+        Map<TableName, Wanted> wanted = new LinkedHashMap<>();
+        for (Wanted table : node.catalog().wanted()) {
+            wanted.put(table.definition().name(), cdcDisabled ? table.behind(CDC_DISABLED) : announcer.prepare(table));
+        }
+        String secret = node.secret().get().id();
+        node.captures().update(captures -> {
+            captures.replaceAll((name, capture) -> wanted.containsKey(name) ? capture : offOrDropped(capture));
+            wanted.forEach((name, table) -> {
+                Capture own = captures.get(name);
+                Capture.Sighting sighting = sighting(table.definition(), own, present, gap);
+                captures.put(name, next(table, own, sighting, Concealment.of(table.definition(), secret), caughtUpTo));
+            });
         });
         unheardOf.clear();
         truncations = present;
-        reviewed = catalog.layouts();
-        announce(tables);
+        reviewed = node.catalog().layouts();
+        announce(wanted);
+    }
+
+    private Capture next(
+            Wanted table, @Nullable Capture own, Capture.Sighting sighting, Concealment concealment, long caughtUpTo) {
+        String obstacle = table.obstacle();
+        if (obstacle != null && own != null && own.isOf(sighting.tableId())) {
+            return own.at(new Capture.Impossible(obstacle));
+        }
+        Capture next = Capture.next(own, sighting, others(table.definition(), own)).concealing(concealment, own);
+        if (obstacle != null) {
+            return next.at(new Capture.Impossible(obstacle));
+        }
+        boolean awaitsSecret = !concealment.secret().isEmpty() && node.secret().isAboutToChange();
+        return awaitsSecret ? next : next.afterCatchingUpTo(caughtUpTo);
     }
 
     private Capture.Sighting sighting(
@@ -118,10 +149,15 @@ final class Generations {
                 : capture.dropped();
     }
 
-    private void announce(List<TableDefinition> tables) {
-        List<ControlRecord.Status> statuses = tables.stream()
-                .flatMap(table -> node.captures().status(node.id(), table).stream())
-                .toList();
+    private void announce(Map<TableName, Wanted> wanted) {
+        List<ControlRecord.Status> statuses = new ArrayList<>();
+        wanted.values().forEach(table -> statuses.add(node.captures().status(node.id(), table.definition())));
+        Stops stops = new Stops(node, control);
+        node.captures().all().forEach((name, capture) -> {
+            if (!wanted.containsKey(name)) {
+                stops.status(name, capture).ifPresent(statuses::add);
+            }
+        });
         announcer.announce(statuses);
         snapshots.offer(statuses);
     }

@@ -16,6 +16,7 @@ record Node(
         SchemaHistory history,
         Catalog catalog,
         Captures captures,
+        SharedSecret secret,
         Tally tally,
         Counters counters) {
     /** Asks the node who it is, and reads its schema. Nothing is stored. */
@@ -34,6 +35,7 @@ record Node(
                 history,
                 catalog,
                 new Captures(settings.stateDir()),
+ new SharedSecret(settings.stateDir(), clock),
                 new Tally(clock),
                 new Counters());
     }

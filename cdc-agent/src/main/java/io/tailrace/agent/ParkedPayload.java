@@ -31,6 +31,7 @@ record ParkedPayload(Position position, Content content) {
     /** @param concealed the columns whose values the change lacks */
     record Decoded(UUID table, long generation, Set<String> concealed, Change change) implements Content {}
 
+    /** Only release 0.1.0 parked these. */
     record Mutation(ByteString body) implements Content {}
 
     /** Bytes that may hold values which must stay on the node, and so lie in a file there. */

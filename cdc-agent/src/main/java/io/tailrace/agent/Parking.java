@@ -25,6 +25,7 @@ final class Parking {
     private final Outbox outbox;
     private final Path stateDir;
     private final Counters counters;
+    private final SharedSecret secret;
     private final Tally tally;
     private final InstantSource clock;
 
@@ -33,6 +34,7 @@ final class Parking {
         this.outbox = outbox;
         this.stateDir = node.stateDir();
         this.counters = node.counters();
+        this.secret = node.secret();
         this.tally = tally;
         this.clock = clock;
     }
@@ -44,10 +46,7 @@ final class Parking {
     /** Excluded values are left out. The index counts the changes of its mutation. */
     void parkChange(
             TableDefinition table, Change change, Position position, long generation, int index, String reason) {
-        Change concealed = change instanceof Change.RowChange write
-                ? new Change.RowChange(
-                        write.key(), write.clustering(), table.conceal(write.row()), table.conceal(write.statics()))
-                : change;
+        Change concealed = secret.get().conceal(table, change);
         park(
                 table.name(),
                 position + "/" + index,
@@ -56,18 +55,9 @@ final class Parking {
                         position, new ParkedPayload.Decoded(table.id(), generation, table.excluded(), concealed)));
     }
 
-    /** What cannot be decoded cannot be concealed, so under any selection its bytes stay on the node. */
-    void parkMutation(TableName table, ByteBuffer body, Position position, Selection selection, String reason)
-            throws IOException {
-        if (selection.equals(Selection.ALL)) {
-            park(
-                    table,
-                    position.toString(),
-                    reason,
-                    new ParkedPayload(position, new ParkedPayload.Mutation(ByteString.read(body, body.remaining()))));
-        } else {
-            withhold(table, body, position, reason, false);
-        }
+    /** What cannot be decoded cannot be concealed, and may hold tables that are not captured, so its bytes stay on the node. */
+    void parkMutation(TableName table, ByteBuffer body, Position position, String reason) throws IOException {
+        withhold(table, body, position, reason, false);
     }
 
     /** Damaged bytes may belong to any table, credentials included, so they always stay on the node. */

@@ -61,7 +61,8 @@ final class Publisher {
         }
         Encoded event;
         try {
-            event = outages.await(() -> open.writer().write(change, origin(position, generation), clock.millis()));
+            Change concealed = node.secret().get().conceal(table, change);
+            event = outages.await(() -> open.writer().write(concealed, origin(position, generation), clock.millis()));
         } catch (SchemaRejectedException e) {
             return routes.refuse(table, String.valueOf(e.getMessage())).reason();
         } catch (UnknownFieldException e) {
@@ -102,6 +103,11 @@ final class Publisher {
     @Nullable
     String refusal(TableDefinition table) {
         return routes.route(table) instanceof Refused refused ? refused.reason() : null;
+    }
+
+    /** Has the table's topic and schemas looked for again before its next change. */
+    void forgetRoute(TableDefinition table) {
+        routes.forget(table);
     }
 
     void broadcast(ControlRecord record) {

@@ -1,5 +1,6 @@
 package io.tailrace.agent;
 
+import io.tailrace.topic.CaptureStop;
 import io.tailrace.config.PipelineSettings;
 import io.tailrace.core.Generation;
 import io.tailrace.core.SetupException;
@@ -27,6 +28,9 @@ public final class ResyncCommand {
 
     /** Heartbeats come once a second. */
     private static final long SILENCE_MILLIS = 10_000;
+
+    /** An agent takes a moment to notice that a table's capture has been switched on. */
+    private static final long STOP_PATIENCE_MILLIS = 4_000;
 
     private final ControlLog control;
     private final TableName table;
@@ -74,6 +78,7 @@ public final class ResyncCommand {
 
     private boolean follow(long requested) {
         Map<UUID, String> printed = new HashMap<>();
+        long askedAt = clock.millis();
         while (true) {
             control.poll(POLL);
             long generation = latest(requested);
@@ -89,6 +94,11 @@ public final class ResyncCommand {
             if (isDone(generation)) {
                 out.println("Every node has finished. The reconciler now removes the rows that no snapshot confirmed.");
                 return true;
+            }
+            if (Math.abs(clock.millis() - askedAt) >= STOP_PATIENCE_MILLIS
+                    && control.ring().stream().anyMatch(node -> stop(node).isPresent())) {
+                out.println(table + " is not being captured. It is resynced by itself once it is again.");
+                return false;
             }
             if (control.ring().stream()
                     .anyMatch(node -> snapshot(node, generation)
@@ -116,6 +126,10 @@ public final class ResyncCommand {
         return control.snapshot(table, node, generation);
     }
 
+    private Optional<CaptureStop> stop(UUID node) {
+        return Optional.ofNullable(control.reports(table).get(node)).map(ControlLog.Report::stop);
+    }
+
     private Map<UUID, String> lines(long generation) {
         Map<UUID, String> lines = new TreeMap<>();
         for (UUID node : control.ring()) {
@@ -126,7 +140,7 @@ public final class ResyncCommand {
                     node,
                     isSilent && snapshot.filter(SnapshotStatus::isDone).isEmpty()
                             ? "its agent is silent. Start the node and its agent, or remove the node from the cluster"
-                            : snapshot.map(SnapshotStatus::describe)
+                            : stop(node).map(stop -> "stopped. " + stop.detail()).or(() -> snapshot.map(SnapshotStatus::describe))
                                     .orElse("waiting for its agent to begin; the table must have cdc = true"));
         }
         return lines;

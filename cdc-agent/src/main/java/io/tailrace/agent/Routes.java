@@ -53,22 +53,25 @@ final class Routes {
         return route;
     }
 
+    /** A refusal stays until it is time to ask again. */
+    void forget(TableDefinition table) {
+        if (routes.get(table.id()) instanceof Open) {
+            routes.remove(table.id());
+        }
+    }
+
     private Route open(TableDefinition table) {
         TableName name = table.name();
-        String topic = topics.names().changes(name.keyspace(), name.table());
-        Optional<String> unsupported = table.unsupported();
-        if (unsupported.isPresent()) {
-            return refuse(table, unsupported.get());
-        }
-        if (forbidden.contains(topic)) {
-            return refuse(table, "Kafka does not let the agent write to " + topic + "; grant that right");
-        }
         try {
-            outages.await(() -> topics.ensureChangeTopic(name.keyspace(), name.table()));
-            return new Open(
-                    table,
-                    topic,
-                    outages.await(() -> new ChangeWriter(settings.registry(), settings.topicPrefix(), topic, table)));
+            String topic = outages.await(() -> topics.ensureChangeTopic(name.keyspace(), name.table()));
+            if (forbidden.contains(topic)) {
+                return refuse(table, "Kafka does not let the agent write to " + topic + "; grant that right");
+            }
+            return new Open(table, topic, outages.await(() -> {
+                ChangeWriter writer = new ChangeWriter(settings.registry(), settings.topicPrefix(), topic, table);
+                writer.prepareKeys();
+                return writer;
+            }));
         } catch (SchemaRejectedException | SetupException e) {
             if (Outages.isOutage(e)) {
                 throw e;

@@ -1,5 +1,11 @@
 package io.tailrace.agent;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import org.jspecify.annotations.Nullable;
+import io.tailrace.core.DroppedColumn;
+import java.util.stream.Collectors;
+import java.util.HashSet;
+import java.util.Set;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import io.tailrace.core.TableDefinition;
@@ -23,8 +29,11 @@ final class SchemaHistory {
     /** Writes that were under way during the change are logged after it. */
     private static final long MARGIN_MILLIS = 1000;
 
-    /** @param retiredAt when the node was first seen without it, or without its CDC; otherwise {@link #CURRENT} */
-    record Known(TableDefinition definition, boolean cdc, long retiredAt) {
+    /**
+     * @param masked its masked columns, and those that were dropped so
+     * @param retiredAt when the node was first seen without it, or without its CDC; otherwise {@link #CURRENT}
+     */
+    record Known(TableDefinition definition, boolean cdc, Set<String> masked, long retiredAt) {
         boolean isSpent(long caughtUpTo) {
             return retiredAt != CURRENT && retiredAt + MARGIN_MILLIS < caughtUpTo;
         }
@@ -46,6 +55,7 @@ final class SchemaHistory {
                         new Known(
                                 definition,
                                 table.required("cdc").asBoolean(),
+                                table.path("masked").valueStream().map(JsonNode::asText).collect(Collectors.toSet()),
                                 table.required("retired_at_ms").asLong()));
             }
         });
@@ -71,7 +81,7 @@ final class SchemaHistory {
         tables.forEach((id, old) -> {
             if (!old.isSpent(caughtUpTo)) {
                 next.put(
-                        id, new Known(old.definition(), old.cdc(), old.retiredAt() == CURRENT ? now : old.retiredAt()));
+                        id, new Known(old.definition(), old.cdc(), old.masked(), old.retiredAt() == CURRENT ? now : old.retiredAt()));
             }
         });
         for (NodeTable table : present) {
@@ -82,20 +92,30 @@ final class SchemaHistory {
                     new Known(
                             table.definition(),
                             table.cdc() || switchedOff,
+                            masked(table, old),
                             old != null && switchedOff ? old.retiredAt() : CURRENT));
         }
         tables = next;
+    }
+
+    /** A drop takes the mask along, and leaves cells whose timestamps lie ahead. */
+    private static Set<String> masked(NodeTable table, @Nullable Known old) {
+        Set<String> masked = new HashSet<>(old == null ? Set.of() : old.masked());
+        masked.retainAll(table.definition().dropped().stream().map(DroppedColumn::name).toList());
+        table.definition().columns().forEach(column -> masked.remove(column.name()));
+        masked.addAll(table.masked());
+        return masked;
     }
 
     void store() throws IOException {
         if (!tables.equals(stored)) {
             file.write(json -> {
                 ArrayNode list = json.putArray("tables");
-                tables.values()
-                        .forEach(table -> list.addObject()
-                                .put("cdc", table.cdc())
-                                .put("retired_at_ms", table.retiredAt())
-                                .set("definition", DefinitionJson.toJson(table.definition())));
+                for (Known table : tables.values()) {
+                    ObjectNode entry = list.addObject().put("cdc", table.cdc()).put("retired_at_ms", table.retiredAt());
+                    table.masked().forEach(column -> entry.withArrayProperty("masked").add(column));
+                    entry.set("definition", DefinitionJson.toJson(table.definition()));
+                }
             });
             stored = tables;
         }

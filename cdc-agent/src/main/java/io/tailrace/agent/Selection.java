@@ -5,26 +5,36 @@ import io.tailrace.core.DroppedColumn;
 import io.tailrace.core.TableDefinition;
 import io.tailrace.core.TableName;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Which CDC tables are captured, and which of their columns. An empty include list includes all; exclusion wins. */
-record Selection(List<Pattern> tables, List<Pattern> notTables, List<Pattern> columns, List<Pattern> notColumns) {
-    static final Selection ALL = new Selection(List.of(), List.of(), List.of(), List.of());
+/**
+ * Which CDC tables are captured, and which of their columns. An empty include list includes all; exclusion wins.
+ *
+ * @param unmasked the masked columns that are treated like any other
+ */
+record Selection(
+        List<Pattern> tables,
+        List<Pattern> notTables,
+        List<Pattern> columns,
+        List<Pattern> notColumns,
+        List<Pattern> unmasked) {
 
     boolean includes(TableName table) {
         return passes(table.toString(), tables, notTables);
     }
 
     /** The definition with its excluded columns marked. Dropped ones count, since the backlog may hold their values. */
-    TableDefinition apply(TableDefinition table) {
+    TableDefinition apply(TableDefinition table, Set<String> masked) {
         return table.excluding(Stream.concat(
                         table.columns().stream()
                                 .filter(column -> !column.isKey())
                                 .map(Column::name),
                         table.dropped().stream().map(DroppedColumn::name))
-                .filter(column -> !passes(table.name() + "." + column, columns, notColumns))
+                .filter(column -> !passes(table.name() + "." + column, columns, notColumns)
+                        || staysMasked(table, column, masked))
                 .collect(Collectors.toSet()));
     }
 
@@ -34,6 +44,18 @@ record Selection(List<Pattern> tables, List<Pattern> notTables, List<Pattern> co
                 .map(Column::name)
                 .filter(column -> matches(table.name() + "." + column, notColumns))
                 .toList();
+    }
+
+    /** The key columns that may not leave the node. No event can do without them. */
+    List<String> maskedKeys(TableDefinition table, Set<String> masked) {
+        return table.primaryKey().stream()
+                .map(Column::name)
+                .filter(column -> staysMasked(table, column, masked))
+                .toList();
+    }
+
+    private boolean staysMasked(TableDefinition table, String column, Set<String> masked) {
+        return masked.contains(column) && !matches(table.name() + "." + column, unmasked);
     }
 
     private static boolean passes(String name, List<Pattern> include, List<Pattern> exclude) {

@@ -1,5 +1,6 @@
 package io.tailrace.agent;
 
+import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.core.TableName;
@@ -28,7 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
 class CaptureTest {
     private static final UUID ID = new UUID(0, 1);
     private static final Capture.Others NOBODY = new Capture.Others(List.of(), null, 0);
-    private static final Capture SETTLED = new Capture(ID, 1, Truncation.NEVER, 5, new Capture.Done(List.of()));
+    private static final Capture SETTLED = new Capture(ID, 1, Truncation.NEVER, 5, Concealment.NONE, new Capture.Done(List.of()));
 
     /** A node with one table, whose rows are numbers. The position of a log entry is its index. */
     private static final class ModelNode {
@@ -166,18 +167,55 @@ class CaptureTest {
     }
 
     @Test
+    void aStoppedTableReturnsWithANewGenerationAndASnapshot() {
+        Capture stopped = SETTLED.at(new Capture.Impossible("why"));
+        assertThat(stopped.generationOf(ID, 1, 1)).isZero();
+
+        Capture back = Capture.next(stopped, sighting(false, false, Gap.NONE, 5), NOBODY);
+        assertThat(back.generation()).isEqualTo(2);
+        assertThat(back.afterCatchingUpTo(77).stage()).isEqualTo(Capture.Snapshot.DUE);
+    }
+
+    @Test
+    void aResyncFollowsAColumnsReturnAndNewDigests(@TempDir Path dir) throws IOException {
+        Concealment scalar = new Concealment(Set.of("v"), Set.of(), "");
+        Concealment collection = new Concealment(Set.of("v", "m"), Set.of("m"), "first");
+        Concealment rekeyed = new Concealment(Set.of("v", "m"), Set.of("m"), "second");
+        Capture hiding = SETTLED.concealing(collection, null);
+        Capture waiting = hiding.at(new Capture.Backlog(1));
+        Capture running = SETTLED.at(Capture.Snapshot.DUE);
+
+        assertThat(List.of(
+                        SETTLED.concealing(scalar, SETTLED),
+                        hiding.concealing(collection, hiding),
+                        waiting.concealing(rekeyed, waiting)))
+                .extracting(Capture::generation)
+                .containsOnly(1L);
+        assertThat(List.of(
+                        SETTLED.concealing(collection, SETTLED),
+                        running.concealing(scalar, running),
+                        hiding.concealing(rekeyed, hiding),
+                        hiding.concealing(scalar, hiding)))
+                .extracting(Capture::generation, Capture::stage)
+                .containsOnly(tuple(2L, Capture.Snapshot.DUE));
+
+        new CaptureFile(dir).write(Map.of(new TableName("k", "t"), hiding));
+        assertThat(new CaptureFile(dir).read()).containsValue(hiding);
+    }
+
+    @Test
     void aFileOfVersionOneReadsBack(@TempDir Path dir) throws IOException {
         String stored = "{\"version\":1,\"tables\":[{\"keyspace\":\"k\",\"table\":\"t\",\"id\":\"" + ID
                 + "\",\"generation\":2,\"options_at\":5,\"truncated_at\":[7,8,9],\"stage\":\"snapshot\",\"cursor\":\"c\",\"published\":3}]}";
         Path file = Files.writeString(dir.resolve("generations.json"), stored);
-        Capture capture = new Capture(ID, 2, new Truncation(7, 8, 9), 5, new Capture.Snapshot("c", 3));
+        Capture capture = new Capture(ID, 2, new Truncation(7, 8, 9), 5, Concealment.NONE, new Capture.Snapshot("c", 3));
         CaptureFile captures = new CaptureFile(dir);
         assertThat(captures.read()).containsExactly(Map.entry(new TableName("k", "t"), capture));
         captures.write(captures.read());
         assertThat(file).hasContent(stored);
 
         for (Capture.Stage stage : List.of(
-                new Capture.Off(), new Capture.Backlog(4), Capture.Snapshot.DUE, new Capture.Done(List.of(1L, 2L)))) {
+                new Capture.Off(), new Capture.Impossible("why"), new Capture.Backlog(4), Capture.Snapshot.DUE, new Capture.Done(List.of(1L, 2L)))) {
             captures.write(Map.of(new TableName("k", "t"), capture.at(stage)));
             assertThat(captures.read()).containsValue(capture.at(stage));
         }

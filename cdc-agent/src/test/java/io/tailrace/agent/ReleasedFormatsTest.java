@@ -95,7 +95,7 @@ class ReleasedFormatsTest {
                 .forEach(status -> assertThat(captures.status(
                                 status.node(),
                                 sample.layouts().get(status.table().id()).definition()))
-                        .contains(status));
+                        .isEqualTo(status));
         assertThat(new OffsetStore(sample.state).positions()).isNotEmpty();
     }
 

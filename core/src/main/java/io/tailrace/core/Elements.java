@@ -1,5 +1,6 @@
 package io.tailrace.core;
 
+import java.util.function.UnaryOperator;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
@@ -108,12 +109,17 @@ public record Elements(Deletion deletion, SortedMap<ByteString, Element> element
         return cells().mapToLong(Cell::timestamp).reduce(deletion.timestamp(), Math::max);
     }
 
-    /** Set elements and map keys are values too, so each path gives way to a digest, which is its own sort key. */
+    /** For elements that have already left their node in clear: anyone can test a guess against these digests. */
     @Override
     public Elements conceal() {
+        return conceal(Elements::digest);
+    }
+
+    /** Set elements and map keys are values too, so each path gives way to a digest, which is its own sort key. */
+    public Elements conceal(UnaryOperator<ByteString> digest) {
         SortedMap<ByteString, Element> concealed = new TreeMap<>();
         elements.forEach((key, element) -> {
-            ByteString path = key.equals(element.path()) ? key : digest(key);
+            ByteString path = key.equals(element.path()) ? key : digest.apply(key);
             concealed.merge(path, new Element(path, element.cell().conceal()), Element::merge);
         });
         return new Elements(deletion, concealed);

@@ -1,10 +1,13 @@
 package io.tailrace.cql;
 
 import io.tailrace.core.TableDefinition;
+import java.util.Set;
 
 /**
  * A table or a materialized view as one node sees it.
  *
  * @param cdc the table's option; false for every view
+ * @param masked the columns that are declared {@code MASKED WITH}, whether or not the node has masking switched on
+ * @param durableWrites its keyspace's option. Without it, writes pass the commit log by.
  */
-public record NodeTable(TableDefinition definition, boolean cdc) {}
+public record NodeTable(TableDefinition definition, boolean cdc, Set<String> masked, boolean durableWrites) {}

@@ -1,5 +1,6 @@
 package io.tailrace.cql;
 
+import java.util.stream.Collectors;
 import static java.util.Objects.requireNonNull;
 
 import com.datastax.oss.driver.api.core.cql.Row;
@@ -17,6 +18,7 @@ import java.util.function.Function;
 /** One reading of {@code system_schema}. */
 record SchemaRows(List<NodeTable> tables) {
     private static final int MAX_READS = 20;
+    private static final TableName MASKS = new TableName("system_schema", "column_masks");
     private static final String OPTIONS = "id, gc_grace_seconds, WRITETIME(gc_grace_seconds) AS written";
 
     static SchemaRows readSettled(Function<String, List<Row>> query) {
@@ -62,20 +64,41 @@ record SchemaRows(List<NodeTable> tables) {
                             texts(type, "field_types"),
                             type.getLong("written"));
         }
+        // Cassandra has masks from 5.0 on.
+        Map<TableName, List<Row>> masks = tables.stream().map(SchemaRows::name).anyMatch(MASKS::equals)
+                ? byTable(query.apply("SELECT keyspace_name, table_name, column_name FROM " + MASKS))
+                : Map.of();
+        Set<String> unlogged = query.apply("SELECT keyspace_name, durable_writes FROM system_schema.keyspaces").stream()
+                .filter(keyspace -> !keyspace.getBoolean("durable_writes"))
+                .map(keyspace -> text(keyspace, "keyspace_name"))
+                .collect(Collectors.toSet());
         List<NodeTable> found = new ArrayList<>();
         for (Row table : tables) {
             TableName name = name(table);
             // A table without columns is halfway through being made or dropped, and takes no writes.
             if (columns.containsKey(name) && !table.isNull("id")) {
                 UserTypes known = types.getOrDefault(name.keyspace(), new UserTypes());
-                found.add(table(table, columns.get(name), dropped.getOrDefault(name, List.of()), known));
+                TableDefinition definition =
+                        definition(table, columns.get(name), dropped.getOrDefault(name, List.of()), known);
+                found.add(new NodeTable(
+                        definition,
+                        table.getColumnDefinitions().contains("cdc") && table.getBoolean("cdc"),
+                        masked(definition, masks.getOrDefault(name, List.of())),
+                        !unlogged.contains(name.keyspace())));
             }
         }
         return new SchemaRows(found);
     }
 
-    private static NodeTable table(Row table, List<Row> columns, List<Row> dropped, UserTypes types) {
-        TableDefinition definition = new TableDefinition(
+    private static Set<String> masked(TableDefinition table, List<Row> masks) {
+        return masks.stream()
+                .map(mask -> text(mask, "column_name"))
+                .filter(name -> table.columns().stream().anyMatch(column -> column.name().equals(name)))
+                .collect(Collectors.toUnmodifiableSet());
+    }
+
+    private static TableDefinition definition(Row table, List<Row> columns, List<Row> dropped, UserTypes types) {
+        return new TableDefinition(
                 name(table),
                 requireNonNull(table.getUuid("id")),
                 columns.stream().map(row -> column(row, types)).toList(),
@@ -83,7 +106,6 @@ record SchemaRows(List<NodeTable> tables) {
                 Set.of(),
                 table.getInt("gc_grace_seconds"),
                 table.getLong("written"));
-        return new NodeTable(definition, table.getColumnDefinitions().contains("cdc") && table.getBoolean("cdc"));
     }
 
     private static Column column(Row row, UserTypes types) {

@@ -60,7 +60,7 @@ record Subject(SchemaRegistry registry, String name) {
         List<Integer> before = List.of();
         for (int bridges = 0; ; ) {
             try {
-                return registry.register(nameOf(part), schema.apply(table));
+                return registry.registerAnew(nameOf(part), schema.apply(table));
             } catch (IncompatibleSchemaException refusal) {
                 List<Integer> ids = registry.versions(nameOf(part));
                 Version latest = ids.isEmpty() ? null : version(ids.get(ids.size() - 1));
@@ -72,7 +72,7 @@ record Subject(SchemaRegistry registry, String name) {
                             new TableDefinition(table.name(), table.id(), List.of(), List.of(), Set.of(), 0, 0));
                     // Unique, or the registry would answer with an old version instead of making it the latest.
                     bridge.addProp(BRIDGE, ids.size());
-                    registry.register(nameOf(part), bridge);
+                    registry.registerAnew(nameOf(part), bridge);
                     bridges++;
                 } else if (ids.equals(before)) {
                     return register(part + 1, table, schema);

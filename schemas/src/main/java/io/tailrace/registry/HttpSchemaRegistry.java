@@ -54,6 +54,40 @@ public final class HttpSchemaRegistry implements SchemaRegistry {
         return id(subject, schema, "/versions");
     }
 
+    @Override
+    public int registerAnew(String subject, Schema schema) {
+        ids.remove(new Registration(subject, schema));
+        return register(subject, schema);
+    }
+
+    /**
+     * Soft-deletes the subjects of a topic's keys and values, with their sequels. Their schemas can still be read by id.
+     *
+     * @throws SchemaRejectedException if the registry denies it
+     */
+    public void deleteSubjectsOf(String topic) {
+        for (String subject : List.of(topic + "-key", topic + "-value")) {
+            int parts = 1;
+            while (!versions(subject + "-" + (parts + 1)).isEmpty()) {
+                parts++;
+            }
+            // From the last, so that another attempt finds what this one leaves.
+            for (int part = parts; part > 0; part--) {
+                delete(part == 1 ? subject : subject + "-" + part);
+            }
+        }
+    }
+
+    private void delete(String subject) {
+        Reply reply = http.send("DELETE", path(subject), null, RETRIES);
+        if (reply.isDenial()) {
+            throw new SchemaRejectedException(denial(reply, "subject " + subject));
+        }
+        if (reply.status() != 200 && reply.status() != 404) {
+            throw unusable(reply);
+        }
+    }
+
     /**
      * The id of a schema that someone else has registered under the subject.
      *

@@ -62,10 +62,14 @@ final class RegistryHttp {
 
     /** A POST if there is a body, else a GET. Every request of the registry's API is safe to repeat. */
     Reply send(String path, @Nullable JsonNode body, int retries) {
+        return send(body == null ? "GET" : "POST", path, body, retries);
+    }
+
+    Reply send(String method, String path, @Nullable JsonNode body, int retries) {
         try {
             for (int round = 0; ; round++) {
                 try {
-                    return sendToAny(path, body);
+                    return sendToAny(method, path, body);
                 } catch (RegistryUnavailableException e) {
                     if (round == retries) {
                         throw e;
@@ -79,12 +83,12 @@ final class RegistryHttp {
         }
     }
 
-    private Reply sendToAny(String path, @Nullable JsonNode body) throws InterruptedException {
+    private Reply sendToAny(String method, String path, @Nullable JsonNode body) throws InterruptedException {
         int first = current;
         for (int tried = 0; ; tried++) {
             int index = (first + tried) % endpoints.size();
             try {
-                Reply reply = sendTo(endpoints.get(index), path, body);
+                Reply reply = sendTo(endpoints.get(index), method, path, body);
                 current = index;
                 return reply;
             } catch (RegistryUnavailableException e) {
@@ -95,14 +99,16 @@ final class RegistryHttp {
         }
     }
 
-    private Reply sendTo(Endpoint endpoint, String path, @Nullable JsonNode body) throws InterruptedException {
+    private Reply sendTo(Endpoint endpoint, String method, String path, @Nullable JsonNode body) throws InterruptedException {
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(endpoint.url() + path))
                 .header("Accept", MEDIA_TYPE + ", application/json");
         if (endpoint.authorization() != null) {
             request.header("Authorization", endpoint.authorization());
         }
-        if (body != null) {
-            request.header("Content-Type", MEDIA_TYPE).POST(HttpRequest.BodyPublishers.ofString(body.toString()));
+        if (body == null) {
+            request.method(method, HttpRequest.BodyPublishers.noBody());
+        } else {
+            request.header("Content-Type", MEDIA_TYPE).method(method, HttpRequest.BodyPublishers.ofString(body.toString()));
         }
         HttpResponse<String> response;
         try {

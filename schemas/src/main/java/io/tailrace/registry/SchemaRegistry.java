@@ -12,6 +12,11 @@ public interface SchemaRegistry {
      */
     int register(String subject, Schema schema);
 
+    /** The same past any cache, since the subject may have been deleted. */
+    default int registerAnew(String subject, Schema schema) {
+        return register(subject, schema);
+    }
+
     /**
      * The schema with this id. The same id gives the same instance for as long as it is cached.
      *

@@ -1,5 +1,6 @@
 package io.tailrace.topic;
 
+import java.util.Collection;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tailrace.config.PipelineSettings;
@@ -37,6 +38,7 @@ public final class ControlLog implements AutoCloseable {
     private final Map<TableName, ControlRecord.Status> newest = new HashMap<>();
     private final Map<TableName, ControlRecord.Resync> requests = new HashMap<>();
     private final Map<UUID, ControlRecord.Heartbeat> heartbeats = new HashMap<>();
+    private final Map<UUID, KeyShare> keyShares = new HashMap<>();
     private final Ring ring = new Ring();
 
     private ControlLog(LogReader reader) {
@@ -89,6 +91,8 @@ public final class ControlLog implements AutoCloseable {
         } else if (record instanceof ControlRecord.Heartbeat beat) {
             heartbeats.put(beat.node(), beat);
             ring.take(beat);
+        } else if (record instanceof KeyShare share) {
+            keyShares.put(share.node(), share);
         }
     }
 
@@ -148,6 +152,11 @@ public final class ControlLog implements AutoCloseable {
     /** Each node's latest. */
     public Map<UUID, ControlRecord.Heartbeat> heartbeats() {
         return heartbeats;
+    }
+
+    /** Each node's latest. */
+    public Collection<KeyShare> keyShares() {
+        return keyShares.values();
     }
 
     /** The nodes that the reconciler waits for, with or without an agent, in order. */

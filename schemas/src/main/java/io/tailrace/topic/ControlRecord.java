@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * What agents and reconciler tasks tell each other. The key is the kind, then the node or table or both, so compaction keeps
  * the last word on each subject. Nodes go by their host ids. The value is versioned JSON.
  */
-public sealed interface ControlRecord {
+public interface ControlRecord {
 
     String key();
 
@@ -56,6 +56,7 @@ public sealed interface ControlRecord {
             case Repair.KIND -> Optional.of(Repair.of(Json.parse(value, "repair request")));
             case Retire.KIND -> Optional.of(Retire.of(Json.parse(value, "retirement")));
             case Filled.KIND -> Optional.of(Filled.of(Json.parse(value, "report of a filled row topic")));
+            case KeyShare.KIND -> Optional.of(KeyShare.of(Json.parse(value, "key share")));
             default -> Optional.empty();
         };
     }

@@ -1,0 +1,102 @@
+package io.tailrace.agent;
+
+import io.tailrace.core.ByteSink;
+import io.tailrace.core.ByteString;
+import io.tailrace.core.Change;
+import io.tailrace.core.Column;
+import io.tailrace.core.Elements;
+import io.tailrace.core.Row;
+import io.tailrace.core.SortKey;
+import io.tailrace.core.TableDefinition;
+import io.tailrace.core.VarInts;
+import java.security.GeneralSecurityException;
+import java.security.SecureRandom;
+import java.util.Arrays;
+import java.util.List;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the agents of a cluster know, and Kafka does not. The keys of an excluded collection leave as digests under it, which
+ * all replicas compute alike, and against which nobody else can test a guess.
+ */
+record Secret(ByteString bytes, long madeAt) {
+    private static final String HMAC = "HmacSHA256";
+    static final int BYTES = 32;
+    private static final int DIGEST_BYTES = 16;
+    private static final SecureRandom RANDOM = new SecureRandom();
+
+    Secret {
+        if (bytes.size() != BYTES) {
+            throw new IllegalArgumentException("a secret has " + BYTES + " bytes");
+        }
+    }
+
+    static Secret make(long now) {
+        byte[] bytes = new byte[BYTES];
+        RANDOM.nextBytes(bytes);
+        return new Secret(ByteString.wrap(bytes), now);
+    }
+
+    /** A name that may be published. */
+    String id() {
+        return digest(mac(bytes.array()), ByteString.EMPTY).hex();
+    }
+
+    /** The change without the values of excluded columns. Doing it twice changes nothing more. */
+    Change conceal(TableDefinition table, Change change) {
+        if (table.excluded().isEmpty() || !(change instanceof Change.RowChange write)) {
+            return change;
+        }
+        return new Change.RowChange(
+                write.key(),
+                write.clustering(),
+                conceal(table, write.key().raw(), write.clustering(), write.row()),
+                conceal(table, write.key().raw(), null, write.statics()));
+    }
+
+    /** Each row's column has digests of its own, so that a known element in one tells nothing of another. */
+    private Row conceal(TableDefinition table, ByteString key, @Nullable List<ByteString> clustering, Row row) {
+        return row.mapColumns((column, data) -> {
+            if (!table.excluded().contains(column)) {
+                return data;
+            }
+            if (!(data instanceof Elements elements)) {
+                return data.conceal();
+            }
+            ByteSink place = new ByteSink();
+            VarInts.writeBytes(place, ByteString.utf8(table.id() + column));
+            VarInts.writeBytes(place, key);
+            VarInts.writeBytes(
+                    place,
+                    SortKey.ofClustering(
+                            table.columns(Column.Kind.CLUSTERING), clustering == null ? List.of() : clustering));
+            byte[] prefix = place.toArray();
+            Mac mac = mac(bytes.array());
+            return elements.conceal(element -> {
+                mac.update(prefix);
+                return digest(mac, element);
+            });
+        });
+    }
+
+    private static ByteString digest(Mac mac, ByteString input) {
+        return ByteString.wrap(Arrays.copyOf(mac.doFinal(input.array()), DIGEST_BYTES));
+    }
+
+    static Mac mac(byte[] key) {
+        try {
+            Mac mac = Mac.getInstance(HMAC);
+            mac.init(new SecretKeySpec(key, HMAC));
+            return mac;
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException("every Java platform has " + HMAC, e);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "the secret " + id();
+    }
+}
