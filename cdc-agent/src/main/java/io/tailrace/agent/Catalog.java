@@ -1,5 +1,6 @@
 package io.tailrace.agent;
 
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.LinkedHashMap;
 import java.util.Collection;
 import io.tailrace.agent.SchemaHistory.Known;
@@ -24,6 +25,7 @@ final class Catalog {
     private final SchemaHistory history;
     private final Selection selection;
     private final InstantSource clock;
+    private final AtomicLong readings = new AtomicLong();
     private @Nullable UUID schemaVersion;
     private Layouts layouts = new Layouts(List.of());
     private Map<UUID, Wanted> wanted = Map.of();
@@ -42,6 +44,11 @@ final class Catalog {
 
     Layouts layouts() {
         return layouts;
+    }
+
+    /** How often the schema has been read. Any thread may ask. */
+    long readings() {
+        return readings.get();
     }
 
     /** The tables that have CDC on and are selected. */
@@ -87,6 +94,7 @@ final class Catalog {
                 .map(table -> table.definition().id())
                 .collect(Collectors.toSet()));
         schemaVersion = version;
+        readings.incrementAndGet();
         return layouts;
     }
 

@@ -42,6 +42,10 @@ final class Counters {
         }
     }
 
+    long parkedChanges() {
+        return parked.total();
+    }
+
     long publishedBytes() {
         return bytes.total();
     }

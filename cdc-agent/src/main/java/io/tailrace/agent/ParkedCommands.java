@@ -1,5 +1,6 @@
 package io.tailrace.agent;
 
+import java.util.concurrent.atomic.LongAdder;
 import io.tailrace.config.PipelineSettings;
 import io.tailrace.core.SetupException;
 import io.tailrace.cql.NodeSession;
@@ -30,47 +31,56 @@ import org.jspecify.annotations.Nullable;
 public final class ParkedCommands {
     private ParkedCommands() {}
 
-    /** Prints a line for each entry, oldest first, and returns how many there are. */
-    public static int list(Path config, @Nullable String table, PrintWriter out) {
+    /** Prints a line for each entry, and returns how many there are. */
+    public static long list(Path config, @Nullable String table, PrintWriter out) {
+        LongAdder count = new LongAdder();
         try (ParkedTopic topic = new ParkedTopic(AgentSettings.load(config).pipeline())) {
-            List<Entry> entries = topic.list(of(table));
-            for (Entry entry : entries) {
-                Parked parked = entry.parked();
-                out.println(String.join(
-                        "\t",
-                        parked.time().toString(),
-                        parked.stage().toString(),
-                        name(parked),
-                        entry.bytes() + " bytes",
-                        parked.origin(),
-                        parked.reason()));
-            }
-            out.println(entries.isEmpty() ? "Nothing is parked." : entries.size() + " parked.");
-            out.flush();
-            return entries.size();
+            topic.forEachPage(of(table), entries -> {
+                entries.forEach(entry -> out.println(line(entry)));
+                count.add(entries.size());
+            });
         }
+        out.println(count.sum() == 0 ? "Nothing is parked." : count + " parked.");
+        out.flush();
+        return count.sum();
+    }
+
+    private static String line(Entry entry) {
+        Parked parked = entry.parked();
+        return String.join(
+                "\t",
+                parked.time().toString(),
+                parked.stage().toString(),
+                Replay.tableOf(parked),
+                entry.bytes() + " bytes",
+                parked.origin(),
+                parked.reason());
     }
 
     /** Sends entries on their way again, and returns how many stay parked. */
-    public static int replay(Path config, @Nullable String table, PrintWriter out) {
+    public static long replay(Path config, @Nullable String table, PrintWriter out) {
+        Predicate<Parked> filter = of(table);
         AgentSettings settings = AgentSettings.load(config);
         PipelineSettings pipeline = settings.pipeline();
         try (ParkedTopic topic = new ParkedTopic(pipeline);
-                NodeSession session = settings.isForNode() ? settings.session(settings.yaml()) : null) {
-            List<Entry> entries = topic.list(of(table));
-            try (Topics topics = Topics.open(pipeline);
-                    Outbox outbox = new Outbox(KafkaClients.producer(pipeline))) {
-                Replayer replayer = session == null ? null : replayer(settings, session, topics, outbox);
-                return replay(topic, entries, outbox, out, (parked, payload) -> {
-                    if (parked.stage() != Parked.Stage.AGENT) {
-                        outbox.send(ParkedChange.original(payload));
-                        return null;
-                    }
-                    return replayer == null
-                            ? "an agent parked it; replay it on a node, with that agent's settings file"
-                            : replayer.replay(ParkedPayload.parse(payload));
-                });
-            }
+                NodeSession session = settings.isForNode() ? settings.session(settings.yaml()) : null;
+                Topics topics = openExisting(topic, pipeline);
+                Outbox outbox = new Outbox(KafkaClients.producer(pipeline))) {
+            Replayer replayer = session == null ? null : Replayer.on(settings, session, topics, outbox);
+            Replay replay = new Replay(topic, outbox, (parked, payload) -> {
+                if (parked.stage() != Parked.Stage.AGENT) {
+                    outbox.send(ParkedChange.original(payload));
+                    return null;
+                }
+                return replayer == null
+                        ? "an agent parked it; replay it on a node, with that agent's settings file"
+                        : replayer.replay(parked, payload);
+            });
+            topic.forEachPage(filter, replay::take);
+            replay.refusals().forEach((refusal, count) -> out.println(count + " of " + refusal));
+            out.println("Replayed " + replay.replayed() + "; " + replay.left() + " still parked.");
+            out.flush();
+            return replay.left();
         } catch (KafkaException e) {
             throw KafkaRefusals.of(e)
                     .orElseGet(() -> new SetupException(
@@ -78,56 +88,25 @@ public final class ParkedCommands {
         }
     }
 
-    private static Replayer replayer(AgentSettings settings, NodeSession session, Topics topics, Outbox outbox) {
-        InstantSource clock = InstantSource.system();
-        Node node = Node.inspect(settings, session, clock);
-        return new Replayer(
-                node,
-                new Publisher(
-                        node, settings.pipeline(), topics, outbox, Outages.notWaitedFor(), new ForbiddenTopics(clock)));
-    }
-
-    private static int replay(
-            ParkedTopic topic,
-            List<Entry> entries,
-            Outbox outbox,
-            PrintWriter out,
-            BiFunction<Parked, byte[], @Nullable String> send) {
-        List<Entry> sent = new ArrayList<>();
-        Map<String, Integer> refusals = new TreeMap<>();
-        topic.read(entries, (entry, payload) -> {
-            String refusal;
-            try {
-                refusal = send.apply(entry.parked(), payload);
-            } catch (IllegalArgumentException | BufferUnderflowException e) {
-                refusal = "its payload is unreadable: " + e.getMessage();
-            }
-            if (refusal == null) {
-                sent.add(entry);
-            } else {
-                refusals.merge(name(entry.parked()) + ": " + refusal, 1, Integer::sum);
-            }
-        });
-        // Acknowledged first: an entry goes only once its replay is in Kafka.
-        outbox.flush();
-        remove(topic, sent, outbox);
-        refusals.forEach((refusal, count) -> out.println(count + " of " + refusal));
-        int left = entries.size() - sent.size();
-        out.println("Replayed " + sent.size() + "; " + left + " still parked.");
-        out.flush();
-        return left;
+    /** Opening makes the topics, which a misspelt prefix must not do. */
+    private static Topics openExisting(ParkedTopic topic, PipelineSettings pipeline) {
+        topic.require();
+        return Topics.open(pipeline);
     }
 
     /** Removes entries for good without replaying them, and returns how many. */
-    public static int discard(Path config, @Nullable String table, PrintWriter out) {
+    public static long discard(Path config, @Nullable String table, PrintWriter out) {
         PipelineSettings pipeline = AgentSettings.load(config).pipeline();
+        LongAdder count = new LongAdder();
         try (ParkedTopic topic = new ParkedTopic(pipeline);
                 Outbox outbox = new Outbox(KafkaClients.producer(pipeline))) {
-            List<Entry> entries = topic.list(of(table));
-            remove(topic, entries, outbox);
-            out.println("Discarded " + entries.size() + ".");
+            topic.forEachPage(of(table), entries -> {
+                Replay.remove(topic, entries, outbox);
+                count.add(entries.size());
+            });
+            out.println("Discarded " + count + ".");
             out.flush();
-            return entries.size();
+            return count.sum();
         } catch (KafkaException e) {
             throw KafkaRefusals.of(e)
                     .orElseGet(() ->
@@ -135,20 +114,11 @@ public final class ParkedCommands {
         }
     }
 
-    private static void remove(ParkedTopic topic, List<Entry> entries, Outbox outbox) {
-        entries.forEach(entry -> topic.tombstones(entry).forEach(outbox::send));
-        outbox.flush();
-    }
-
     private static Predicate<Parked> of(@Nullable String table) {
         if (table != null && !table.matches("-|\\w+\\.\\w+")) {
             throw new SetupException(
                     "Name the table as keyspace.table, without quotes, or as - for entries of no table.");
         }
-        return parked -> table == null || table.equals(name(parked));
-    }
-
-    private static String name(Parked parked) {
-        return parked.table().isEmpty() ? "-" : parked.keyspace() + "." + parked.table();
+        return parked -> table == null || table.equals(Replay.tableOf(parked));
     }
 }

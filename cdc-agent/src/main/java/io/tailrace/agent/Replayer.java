@@ -1,5 +1,12 @@
 package io.tailrace.agent;
 
+import io.tailrace.core.TableName;
+import io.tailrace.topic.ControlRecord;
+import io.tailrace.topic.Parked;
+import io.tailrace.topic.Topics;
+import io.tailrace.cql.NodeSession;
+import java.util.UUID;
+import java.time.InstantSource;
 import static java.util.Objects.requireNonNull;
 
 import io.tailrace.agent.decode.MutationDecoder;
@@ -19,10 +26,64 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Publishes what an agent parked, under today's schema and settings. */
-record Replayer(Node node, Publisher publisher) {
-    /** Returns why it must stay parked, or null if all of it has been sent. */
+final class Replayer {
+    private static final InstantSource CLOCK = InstantSource.system();
+
+    private final Node node;
+    private final Publisher publisher;
+    private final Set<UUID> resynced = new HashSet<>();
+
+    private Replayer(Node node, Publisher publisher) {
+        this.node = node;
+        this.publisher = publisher;
+    }
+
+    static Replayer on(AgentSettings settings, NodeSession session, Topics topics, Outbox outbox) {
+        Node node = Node.inspect(settings, session, CLOCK);
+        return new Replayer(
+                node,
+                new Publisher(
+                        node, settings.pipeline(), topics, outbox, Outages.notWaitedFor(), new ForbiddenTopics(CLOCK)));
+    }
+
+    /** Returns why it must stay parked, or null if all of it has been sent or is needless. */
     @Nullable
-    String replay(ParkedPayload payload) {
+    String replay(Parked parked, byte[] bytes) {
+        ParkedPayload payload = ParkedPayload.parse(bytes);
+        Capture capture = node.captures().all().get(new TableName(parked.keyspace(), parked.table()));
+        if (capture != null && isSuperseded(payload, capture)) {
+            return null;
+        }
+        String refusal = send(payload);
+        if (refusal == null && capture != null) {
+            resyncIfAged(parked, capture);
+        }
+        return refusal;
+    }
+
+    /** Whether its table is gone, or this node has since published all that it holds of it. */
+    private boolean isSuperseded(ParkedPayload payload, Capture capture) {
+        return payload.position().node().equals(node.id())
+                && payload.content() instanceof ParkedPayload.Decoded decoded
+                && capture.generation() > decoded.generation()
+                && capture.stage() instanceof Capture.Done;
+    }
+
+    /** The tombstone that should hide so old a write may have been purged. */
+    private void resyncIfAged(Parked parked, Capture capture) {
+        TableLayout layout = node.catalog().layouts().get(capture.tableId());
+        if (layout != null
+                && parked.time().plusSeconds(layout.definition().gcGraceSeconds()).isBefore(CLOCK.instant())
+                && resynced.add(capture.tableId())) {
+            publisher.broadcast(new ControlRecord.Resync(
+                    layout.definition().name(),
+                    capture.tableId(),
+                    capture.generation() + 1,
+                    "a change was replayed after gc_grace_seconds"));
+        }
+    }
+
+    private @Nullable String send(ParkedPayload payload) {
         if (payload.content() instanceof ParkedPayload.Decoded decoded) {
             return replayChange(decoded, payload.position());
         }

@@ -1,5 +1,7 @@
 package io.tailrace.agent;
 
+import io.tailrace.topic.ControlRecord;
+import org.junit.jupiter.api.Tag;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -29,7 +31,7 @@ import org.junit.jupiter.api.Test;
 class ParkingIT extends RealStack {
     private final StringWriter output = new StringWriter();
 
-    private int replay() {
+    private long replay() {
         return ParkedCommands.replay(pipeline.config, null, new PrintWriter(output));
     }
 
@@ -77,44 +79,50 @@ class ParkingIT extends RealStack {
     }
 
     @Test
-    void parksACustomTypeAndARejectedSchemaWhileOtherTablesFlow() throws IOException, InterruptedException {
-        String subject = pipeline.topic("rejected") + "-value";
-        pipeline.settings().registry().register(subject, Schema.create(Schema.Type.LONG));
+    @Tag("long")
+    void theAgentReplaysByItselfOnceTheLimitIsRaisedAndResyncsAfterAnAgedChange() {
+        cql(
+                "CREATE TABLE $.t (k int PRIMARY KEY, v text) WITH cdc = true",
+                "CREATE TABLE $.aged (k int PRIMARY KEY, v text) WITH cdc = true AND gc_grace_seconds = 0");
+        pipeline.start("max.event.bytes=10000");
+        String large = "x".repeat(20_000);
+        cql("INSERT INTO $.t (k, v) VALUES (1, '" + large + "')", "INSERT INTO $.aged (k, v) VALUES (1, '" + large + "')");
+        pipeline.catchUp();
+        assertThat(pipeline.parked()).hasSize(2);
+        pipeline.close();
+
+        pipeline.start();
+
+        Pipeline.SOON.until(() -> pipeline.parked().isEmpty());
+        assertThat(pipeline.records(pipeline.topic("t"))).anyMatch(record -> record.value().length > large.length());
+        assertThat(pipeline.control(ControlRecord.Resync.class))
+                .extracting(request -> request.table().table())
+                .containsExactly("aged");
+    }
+
+    @Test
+    @Tag("long")
+    void aCustomTypeOrAnotherProducersSchemaStopsItsTableAndParksNothing() {
+        pipeline.settings().registry().register(pipeline.topic("rejected") + "-value", Schema.create(Schema.Type.LONG));
         cql(
                 "CREATE TABLE $.custom (k int PRIMARY KEY, odd 'org.apache.cassandra.db.marshal.LexicalUUIDType') WITH cdc = true",
-                "CREATE TABLE $.rejected (k int, c int, s int STATIC, PRIMARY KEY (k, c)) WITH cdc = true",
-                "CREATE TABLE $.fine (k int PRIMARY KEY) WITH cdc = true");
+                "CREATE TABLE $.rejected (k int PRIMARY KEY) WITH cdc = true");
         pipeline.start();
         cql(
                 "INSERT INTO $.custom (k, odd) VALUES (1, 0x000102030405060708090a0b0c0d0e0f)",
-                "INSERT INTO $.rejected (k, c) VALUES (2, 1)",
-                "UPDATE $.rejected SET s = 1 WHERE k = 3",
-                "DELETE FROM $.rejected WHERE k = 4 AND c > 1",
-                "DELETE FROM $.rejected WHERE k = 5",
-                "INSERT INTO $.fine (k) VALUES (6)");
+                "INSERT INTO $.rejected (k) VALUES (2)");
         pipeline.catchUp();
-        assertThat(pipeline.keys("fine")).containsExactly(6);
-        assertThat(pipeline.parked())
-                .hasSize(5)
-                .first()
-                .extracting(Parked::reason)
-                .asString()
-                .contains("custom type");
+        assertThat(pipeline.parked()).isEmpty();
+        assertThat(pipeline.control(ControlRecord.Status.class))
+                .extracting(status -> status.stop().detail())
+                .satisfiesExactlyInAnyOrder(
+                        detail -> assertThat(detail).contains("custom type"),
+                        detail -> assertThat(detail).contains("rejected-value"));
+        pipeline.close();
 
-        HttpRequest allow = HttpRequest.newBuilder(
-                        URI.create(SANDBOX.endpoints().registry() + "/subjects/" + subject))
-                .DELETE()
-                .build();
-        assertThat(HttpClient.newHttpClient()
-                        .send(allow, HttpResponse.BodyHandlers.discarding())
-                        .statusCode())
-                .isEqualTo(200);
-        assertThat(replay()).isOne();
-        assertThat(pipeline.keys("rejected")).containsExactlyInAnyOrder(2, 3, 4, 5);
+        pipeline.start("column.exclude.list=.*[.]odd");
 
-        pipeline.configure("column.exclude.list=.*[.]odd");
-        assertThat(replay()).isZero();
-        assertThat(pipeline.keys("custom")).containsExactly(1);
+        Pipeline.SOON.untilAsserted(() -> assertThat(pipeline.keys("custom")).containsOnly(1));
     }
 
     @Test
@@ -126,7 +134,7 @@ class ParkingIT extends RealStack {
                 unseen,
                 "BEGIN BATCH INSERT INTO $.unseen (k) VALUES (1); INSERT INTO $.t (k, secret) VALUES (1, 'hunter2'); APPLY BATCH",
                 "DROP TABLE $.unseen");
-        pipeline.start("column.exclude.list=.*[.]secret");
+        pipeline.start();
         pipeline.catchUp();
 
         assertThat(pipeline.parked())

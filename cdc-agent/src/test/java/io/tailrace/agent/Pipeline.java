@@ -51,6 +51,7 @@ final class Pipeline implements AutoCloseable {
         List<String> lines = new ArrayList<>(List.of(extra));
         for (String usual : List.of(
                 "snapshot.mode=never",
+                "schema.registry.url=" + sandbox.endpoints().registry(),
                 "cassandra.jmx.port=" + sandbox.endpoints().jmxPort(1))) {
             if (lines.stream().noneMatch(line -> line.startsWith(usual.substring(0, usual.indexOf('='))))) {
                 lines.add(usual);
@@ -58,7 +59,6 @@ final class Pipeline implements AutoCloseable {
         }
         lines.add("topic.prefix=" + prefix);
         lines.add("kafka.bootstrap.servers=" + sandbox.endpoints().kafka());
-        lines.add("schema.registry.url=" + sandbox.endpoints().registry());
         lines.add("cassandra.config=" + sandbox.dir().resolve("cassandra-1/cassandra.yaml"));
         lines.add("offset.backing.store.dir=" + state);
         try {
@@ -131,9 +131,9 @@ final class Pipeline implements AutoCloseable {
 
     List<Parked> parked() {
         try (ParkedTopic topic = new ParkedTopic(settings())) {
-            return topic.list(parked -> true).stream()
-                    .map(ParkedTopic.Entry::parked)
-                    .toList();
+            List<Parked> all = new ArrayList<>();
+            topic.forEachPage(parked -> true, entries -> entries.forEach(entry -> all.add(entry.parked())));
+            return all;
         }
     }
 

@@ -24,6 +24,9 @@ import org.apache.kafka.common.header.internals.RecordHeaders;
 final class Sample implements SchemaRegistry {
     static final ObjectMapper JSON = new ObjectMapper();
 
+    /** They change no byte of an event. */
+    private static final String LATER_PARAMETERS = ",\"cql[.]table_id\":\"[^\"]*\"";
+
     /** The file {@code index.json}. */
     record Index(List<byte[]> mutations, List<Stored> records, Map<Integer, String> schemas) {}
 
@@ -94,8 +97,9 @@ final class Sample implements SchemaRegistry {
     /** Gives the id of the same schema, so that an event which is written again can be compared. */
     @Override
     public int register(String subject, Schema schema) {
+        Schema asReleased = new Schema.Parser().parse(schema.toString().replaceAll(LATER_PARAMETERS, ""));
         return index.schemas().keySet().stream()
-                .filter(id -> schema(id).equals(schema))
+                .filter(id -> schema(id).equals(asReleased))
                 .findFirst()
                 .orElseThrow(() -> new AssertionError("The schema of " + subject + " has changed"));
     }

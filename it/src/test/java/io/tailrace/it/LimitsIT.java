@@ -87,14 +87,15 @@ class LimitsIT {
 
     @Test
     @Order(2)
-    void typesNest32DeepAndADeeperOneIsParked() throws Exception {
+    void typesNest32DeepAndADeeperOneIsStopped() throws Exception {
         Stack.createKeyspace("deep", 1);
         Stack.createKeyspace("deeper", 1);
         writeNested("deeper", 33);
         writeNested("deep", 32);
 
         Stack.awaitEqual("deep");
-        awaitParked("deeper.t", "more than 32 deep");
+        assertThat(Scraped.health("agent-1")).contains("deeper.t cannot be captured", "more than 32 deep");
+        Stack.source().changeSchema("DROP KEYSPACE deeper");
     }
 
     private static void writeNested(String keyspace, int depth) {

@@ -1,5 +1,16 @@
 package io.tailrace.it;
 
+import java.util.Set;
+import java.util.HashSet;
+import java.util.Arrays;
+import java.security.MessageDigest;
+import java.nio.ByteBuffer;
+import io.tailrace.core.SortKey;
+import io.tailrace.core.RowBytes;
+import io.tailrace.core.Row;
+import io.tailrace.core.NativeType;
+import io.tailrace.core.Elements;
+import io.tailrace.core.ByteString;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -28,6 +39,14 @@ class SelectionIT {
             assertThat(changes.awaitCount(6 * Stack.NODES))
                     .allSatisfy(event -> assertThat(event.envelope().toString()).doesNotContain("hush"));
             assertThat(excluded.all()).isEmpty();
+            byte[] guess = MessageDigest.getInstance("SHA-256")
+                    .digest(SortKey.of(NativeType.TEXT, ByteString.utf8("hush 1")).array());
+            Set<ByteString> digests = new HashSet<>();
+            changes.all().forEach(event -> digests.addAll(digestsIn(event)));
+            assertThat(digests)
+                    .as("two keys in each of two rows, alike on all nodes")
+                    .hasSize(4)
+                    .doesNotContain(ByteString.wrap(Arrays.copyOf(guess, 16)));
         }
         List<String> source = Stack.source()
                 .session()
@@ -41,5 +60,10 @@ class SelectionIT {
                 .untilAsserted(
                         () -> assertThat(Stack.query("SELECT (to_jsonb(t) - '__row_version')::text FROM selection.t t"))
                                 .containsExactlyInAnyOrderElementsOf(source));
+    }
+
+    private static Set<ByteString> digestsIn(TopicReader.Event event) {
+        Row others = RowBytes.read(((ByteBuffer) event.get("other_cells")).duplicate());
+        return others.columns().get("secret_keys") instanceof Elements keys ? keys.elements().keySet() : Set.of();
     }
 }

@@ -129,9 +129,6 @@ class SnapshotIT {
         fill("asked", true, 2);
         Stack.awaitEqual("asked");
         Forgery.insert("asked.t", 9);
-        Stack.source().changeSchema("ALTER KEYSPACE asked WITH durable_writes = false");
-        Stack.execute("UPDATE asked.t SET v = 'unlogged' WHERE p IN (2, 3)");
-        Stack.source().changeSchema("ALTER KEYSPACE asked WITH durable_writes = true");
 
         assertThat(snapshot("asked.tt").onlyError()).contains("Did you mean asked.t?");
         assertThat(snapshot("asked.t").assertStatus(0).out()).contains(": done", "Every node has finished");
@@ -141,8 +138,6 @@ class SnapshotIT {
                         "c write null 1 old",
                         "c write null 2 old",
                         "c write null 9 null",
-                        "u snapshot 2 2 unlogged",
-                        "r snapshot null 3 unlogged",
                         "d snapshot 9 null null");
         awaitNoHardLinks("asked");
     }

@@ -1,5 +1,6 @@
 package io.tailrace.topic;
 
+import java.util.function.Supplier;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tailrace.config.PipelineSettings;
@@ -25,6 +26,8 @@ import org.apache.kafka.common.errors.TimeoutException;
 public final class ParkedTopic implements AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(200);
     private static final int MAX_FRUITLESS_POLLS = 100;
+    /** About 30 MB of descriptions. */
+    private static final int PAGE_ENTRIES = 50_000;
 
     /** An entry, and where its latest copy lies. */
     public record Entry(Parked parked, long bytes, int partition, long lastOffset, int chunks) {}
@@ -43,25 +46,29 @@ public final class ParkedTopic implements AutoCloseable {
         this.consumer = consumer;
     }
 
-    /** The entries that the filter accepts, oldest first. Their payloads are not held. */
-    public List<Entry> list(Predicate<Parked> filter) {
-        Map<String, Entry> live = new HashMap<>();
-        scan(record -> {
-            Chunk chunk = Parked.chunk(record.headers());
-            if (record.value() == null && record.key() != null) {
-                String key = new String(record.key(), UTF_8);
-                live.remove(key.substring(0, Math.max(0, key.lastIndexOf('#'))));
-            } else if (chunk != null && chunk.index() == chunk.count() - 1 && filter.test(chunk.parked())) {
-                long bytes = (long) chunk.index() * Parked.CHUNK_BYTES + record.value().length;
-                live.put(
-                        chunk.parked().id(),
-                        new Entry(chunk.parked(), bytes, record.partition(), record.offset(), chunk.count()));
+    /** @throws SetupException if there is no such topic */
+    public void require() {
+        asking(this::ends);
+    }
+
+    /**
+     * Hands over the entries that the filter accepts, without payloads, in pages that are never empty. Each page is oldest
+     * first, and costs one reading of the topic. What is parked meanwhile is left out.
+     */
+    public void forEachPage(Predicate<Parked> filter, java.util.function.Consumer<List<Entry>> action) {
+        Map<Integer, Long> ends = asking(this::ends);
+        Map<Integer, Long> from = new HashMap<>();
+        ends.keySet().forEach(partition -> from.put(partition, 0L));
+        while (!from.isEmpty()) {
+            ParkedPage page = new ParkedPage(filter, PAGE_ENTRIES);
+            scan(from, ends, page::take);
+            from.clear();
+            from.putAll(page.rest());
+            List<Entry> entries = page.entries();
+            if (!entries.isEmpty()) {
+                action.accept(entries);
             }
-        });
-        List<Entry> entries = new ArrayList<>(live.values());
-        entries.sort(
-                Comparator.comparing((Entry entry) -> entry.parked().time()).thenComparingLong(Entry::lastOffset));
-        return entries;
+        }
     }
 
     /** Hands over the payload of each of these entries once. An entry that lacks a chunk is left out. */
@@ -70,7 +77,11 @@ public final class ParkedTopic implements AutoCloseable {
         entries.forEach(entry -> wanted.put(entry.parked().id(), entry));
         // Writers interleave, and compaction may leave the chunks of two copies in any order.
         Map<String, Map<Integer, byte[]>> partial = new HashMap<>();
-        scan(record -> {
+        Map<Integer, Long> from = new HashMap<>();
+        for (Entry entry : entries) {
+            from.merge(entry.partition(), entry.chunks() == 1 ? entry.lastOffset() : 0, Math::min);
+        }
+        scan(from, asking(this::ends), record -> {
             Chunk chunk = Parked.chunk(record.headers());
             Entry entry = chunk == null ? null : wanted.get(chunk.parked().id());
             if (chunk == null || entry == null || !chunk.parked().equals(entry.parked())) {
@@ -101,28 +112,44 @@ public final class ParkedTopic implements AutoCloseable {
         return records;
     }
 
-    private void scan(java.util.function.Consumer<ConsumerRecord<byte[], byte[]>> action) {
-        try {
-            List<TopicPartition> partitions = consumer.partitionsFor(topic).stream()
-                    .map(info -> new TopicPartition(topic, info.partition()))
-                    .toList();
-            if (partitions.isEmpty()) {
-                throw new SetupException("There is no topic " + topic + ". Check " + PipelineSettings.TOPIC_PREFIX
-                        + ", or start an agent first.");
+    private Map<Integer, Long> ends() {
+        List<TopicPartition> partitions = consumer.partitionsFor(topic).stream()
+                .map(info -> new TopicPartition(topic, info.partition()))
+                .toList();
+        if (partitions.isEmpty()) {
+            throw new SetupException("There is no topic " + topic + ". Check " + PipelineSettings.TOPIC_PREFIX
+                    + ", or start an agent first.");
+        }
+        Map<Integer, Long> ends = new HashMap<>();
+        consumer.endOffsets(partitions).forEach((partition, end) -> ends.put(partition.partition(), end));
+        return ends;
+    }
+
+    private void scan(
+            Map<Integer, Long> from,
+            Map<Integer, Long> until,
+            java.util.function.Consumer<ConsumerRecord<byte[], byte[]>> action) {
+        List<TopicPartition> partitions = from.keySet().stream().map(number -> new TopicPartition(topic, number)).toList();
+        consumer.assign(partitions);
+        from.forEach((number, offset) -> consumer.seek(new TopicPartition(topic, number), offset));
+        Predicate<TopicPartition> hasMore = partition -> consumer.position(partition) < until.getOrDefault(partition.partition(), 0L);
+        int fruitless = 0;
+        while (asking(() -> partitions.stream().anyMatch(hasMore))) {
+            if (fruitless++ == MAX_FRUITLESS_POLLS) {
+                throw KafkaClients.unavailable(settings, new TimeoutException("No records came from " + topic));
             }
-            consumer.assign(partitions);
-            consumer.seekToBeginning(partitions);
-            Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
-            int fruitless = 0;
-            while (ends.entrySet().stream().anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
-                if (fruitless++ == MAX_FRUITLESS_POLLS) {
-                    throw new TimeoutException("No records came from " + topic);
-                }
-                for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
-                    fruitless = 0;
+            for (ConsumerRecord<byte[], byte[]> record : asking(() -> consumer.poll(POLL))) {
+                fruitless = 0;
+                if (record.offset() < until.getOrDefault(record.partition(), 0L)) {
                     action.accept(record);
                 }
             }
+        }
+    }
+
+    private <T> T asking(Supplier<T> request) {
+        try {
+            return request.get();
         } catch (TimeoutException e) {
             throw KafkaClients.unavailable(settings, e);
         } catch (KafkaException e) {

@@ -1,0 +1,101 @@
+package io.tailrace.agent;
+
+import io.tailrace.config.PipelineSettings;
+import io.tailrace.core.SetupException;
+import io.tailrace.cql.NodeSession;
+import io.tailrace.topic.KafkaClients;
+import io.tailrace.topic.Parked;
+import io.tailrace.topic.ParkedTopic;
+import io.tailrace.topic.Topics;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Replays what this node's agent has parked, whenever the cause may be gone: at the start, which new settings need, and after
+ * a change of the schema or a snapshot. It works as the command does, with connections of its own.
+ */
+final class ParkedCure {
+    private static final Logger LOG = LoggerFactory.getLogger(ParkedCure.class);
+    private static final Duration PERIOD = Duration.ofSeconds(5);
+    private static final Duration AFTER_A_TRY = Duration.ofSeconds(30);
+
+    /** An entry is copied several times on its way, beside the log's own mutations. Larger ones are left to the command. */
+    private static final long MAX_BYTES = Runtime.getRuntime().maxMemory() / 28;
+
+    private record Circumstances(long schemaReadings, Set<List<Object>> settled) {}
+
+    private final AgentSettings settings;
+    private final Node node;
+    private @Nullable Circumstances tried;
+    private boolean hasLeftSome = true;
+    private long parkedBefore;
+
+    ParkedCure(AgentSettings settings, Node node) {
+        this.settings = settings;
+        this.node = node;
+    }
+
+    /** Returns how long to pause. */
+    Duration pass() {
+        long parked = node.counters().parkedChanges();
+        Circumstances now = circumstances();
+        if (now.equals(tried) || (!hasLeftSome && parked == parkedBefore)) {
+            tried = now;
+            return PERIOD;
+        }
+        try {
+            hasLeftSome = replay() > 0 || parked != parkedBefore;
+            parkedBefore = parked;
+            tried = now;
+        } catch (SetupException | KafkaException e) {
+            LOG.debug("Cannot replay what is parked yet: {}", e.getMessage());
+            return AFTER_A_TRY;
+        } catch (IllegalArgumentException e) {
+            LOG.warn("Cannot replay what is parked: {}", e.getMessage());
+            tried = now;
+        }
+        return hasLeftSome ? AFTER_A_TRY : PERIOD;
+    }
+
+    private Circumstances circumstances() {
+        return new Circumstances(
+                node.catalog().readings(),
+                node.captures().all().values().stream()
+                        .filter(capture -> capture.stage() instanceof Capture.Done)
+                        .map(capture -> List.<Object>of(capture.tableId(), capture.generation()))
+                        .collect(Collectors.toSet()));
+    }
+
+    /** Returns how many entries stay. */
+    private long replay() {
+        PipelineSettings pipeline = settings.pipeline();
+        long[] left = {0};
+        try (ParkedTopic topic = new ParkedTopic(pipeline)) {
+            topic.forEachPage(this::isOwn, entries -> {
+                try (NodeSession session = settings.session(settings.yaml());
+                        Topics topics = Topics.open(pipeline);
+                        Outbox outbox = new Outbox(KafkaClients.producer(pipeline))) {
+                    Replay replay = new Replay(topic, outbox, Replayer.on(settings, session, topics, outbox)::replay);
+                    replay.take(entries.stream().filter(entry -> entry.bytes() <= MAX_BYTES).toList());
+                    left[0] += replay.left();
+                    if (replay.replayed() > 0) {
+                        LOG.info("{} parked changes have been replayed, or are needless", replay.replayed());
+                    }
+                }
+            });
+        }
+        return left[0];
+    }
+
+    private boolean isOwn(Parked parked) {
+        return parked.stage() == Parked.Stage.AGENT
+                && !parked.table().isEmpty()
+                && parked.origin().startsWith(node.id() + "/");
+    }
+}
