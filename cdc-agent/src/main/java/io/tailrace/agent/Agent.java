@@ -98,7 +98,9 @@ public final class Agent {
                 warnOfRisks(yaml);
                 Heartbeats heartbeats = new Heartbeats(node, yaml, log, jmx, outages);
                 monitor.follow(node, heartbeats);
-                new Relay(settings, producers, node, log, heartbeats, monitor, outages).run();
+                try (Chore unusedCure = new Chore("parked", new ParkedCure(settings, node)::pass)) {
+                    new Relay(settings, producers, node, log, heartbeats, monitor, outages).run();
+                }
             }
         }
     }

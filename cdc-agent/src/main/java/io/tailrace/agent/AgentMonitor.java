@@ -69,8 +69,8 @@ final class AgentMonitor implements Monitored {
             return Optional.of("The node runs with cdc_enabled: false. Switch it on, and restart the node.");
         }
         long caughtUpTo = caughtUpTo();
-        if (caughtUpTo != 0 && !lagsTooMuch) {
-            return Optional.empty();
+        if (known != null && caughtUpTo != 0 && !lagsTooMuch) {
+            return known.node().captures().impossible().stream().reduce((all, next) -> all + " " + next);
         }
         String state = caughtUpTo == 0
                 ? "The agent has not caught up since its start, " + lag().toSeconds() + " s ago. "

@@ -178,7 +178,11 @@ record AgentSettings(PipelineSettings pipeline) {
 
     Selection selection() {
         return new Selection(
-                patterns(TABLE_INCLUDE), patterns(TABLE_EXCLUDE), patterns(COLUMN_INCLUDE), patterns(COLUMN_EXCLUDE), patterns(COLUMN_UNMASK));
+                patterns(TABLE_INCLUDE),
+                patterns(TABLE_EXCLUDE),
+                patterns(COLUMN_INCLUDE),
+                patterns(COLUMN_EXCLUDE),
+                patterns(COLUMN_UNMASK));
     }
 
     private List<Pattern> patterns(String name) {

@@ -88,23 +88,24 @@ record Capture(UUID tableId, long generation, Truncation cut, long optionsAt, Co
         generation = Math.max(generation, Generation.afterReset(predecessor));
 
         if (same == null) {
-            return new Capture(id, generation, table.cut(), table.optionsAt(), Concealment.NONE, firstStage(table, generation));
+            return new Capture(
+                    id, generation, table.cut(), table.optionsAt(), Concealment.NONE, firstStage(table, generation));
         }
         Stage stage = same.isStopped()
                 ? new Backlog(table.now())
                 : generation == same.generation || same.stage instanceof Backlog ? same.stage : Snapshot.DUE;
         // The record goes a moment before the table does, when that is dropped.
         Truncation cut = table.cut().equals(Truncation.NEVER) ? same.cut : table.cut();
-        return new Capture(id, generation, cut, table.gap() == null ? same.optionsAt : table.optionsAt(), same.concealment, stage);
+        return new Capture(
+                id, generation, cut, table.gap() == null ? same.optionsAt : table.optionsAt(), same.concealment, stage);
     }
 
     private long ownNext(Sighting table) {
         if (!table.cut().equals(cut) && !table.cut().equals(Truncation.NEVER)) {
             return Generation.afterReset(generation);
         }
-        boolean missedChanges = isStopped()
-                || table.gap() == Gap.LOST
-                || (table.gap() == Gap.UNSEEN && table.optionsAt() != optionsAt);
+        boolean missedChanges =
+                isStopped() || table.gap() == Gap.LOST || (table.gap() == Gap.UNSEEN && table.optionsAt() != optionsAt);
         return missedChanges ? generation + 1 : generation;
     }
 
@@ -134,7 +135,12 @@ record Capture(UUID tableId, long generation, Truncation cut, long optionsAt, Co
         boolean hasBegun = before != null && before.generation == generation;
         return hasBegun && present.needsResyncAfter(concealment, stage)
                 ? new Capture(
-                        tableId, generation + 1, cut, optionsAt, present, stage instanceof Backlog ? stage : Snapshot.DUE)
+                        tableId,
+                        generation + 1,
+                        cut,
+                        optionsAt,
+                        present,
+                        stage instanceof Backlog ? stage : Snapshot.DUE)
                 : new Capture(tableId, generation, cut, optionsAt, present, stage);
     }
 
@@ -144,12 +150,15 @@ record Capture(UUID tableId, long generation, Truncation cut, long optionsAt, Co
     }
 
     Capture dropped() {
-        return new Capture(tableId, Generation.afterDrop(generation), cut, optionsAt, Concealment.NONE, new Done(List.of()));
+        return new Capture(
+                tableId, Generation.afterDrop(generation), cut, optionsAt, Concealment.NONE, new Done(List.of()));
     }
 
     /** The generation to publish a log entry under; {@link Generation#NONE} if it is gone, or left to the snapshot. */
     long generationOf(UUID table, long segment, long position) {
-        boolean skipped = !isOf(table) || stage instanceof Backlog || stage instanceof Impossible
+        boolean skipped = !isOf(table)
+                || stage instanceof Backlog
+                || stage instanceof Impossible
                 || cut.removed(segment, position);
         return skipped ? Generation.NONE : generation;
     }

@@ -1,7 +1,5 @@
 package io.tailrace.agent;
 
-import java.util.stream.Collectors;
-import java.util.Set;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -11,7 +9,9 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
 
 /** Stores every table's {@link Capture}. */
 final class CaptureFile {
@@ -73,7 +73,9 @@ final class CaptureFile {
 
     private static Concealment readConcealment(JsonNode json) {
         return new Concealment(
-                names(json.path("columns")), names(json.path("collections")), json.path("secret_id").asText());
+                names(json.path("columns")),
+                names(json.path("collections")),
+                json.path("secret_id").asText());
     }
 
     private static Set<String> names(JsonNode list) {

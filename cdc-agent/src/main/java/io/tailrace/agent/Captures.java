@@ -1,17 +1,18 @@
 package io.tailrace.agent;
 
 import static java.util.Objects.requireNonNull;
-import io.tailrace.topic.CaptureStop;
-import java.util.ArrayList;
-import java.util.List;
+
 import io.tailrace.core.Generation;
 import io.tailrace.core.TableDefinition;
 import io.tailrace.core.TableName;
+import io.tailrace.topic.CaptureStop;
 import io.tailrace.topic.ControlRecord;
 import io.tailrace.topic.SnapshotStatus;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;

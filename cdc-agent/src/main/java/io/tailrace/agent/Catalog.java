@@ -1,8 +1,5 @@
 package io.tailrace.agent;
 
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.LinkedHashMap;
-import java.util.Collection;
 import io.tailrace.agent.SchemaHistory.Known;
 import io.tailrace.agent.decode.Layouts;
 import io.tailrace.agent.decode.TableLayout;
@@ -11,11 +8,14 @@ import io.tailrace.cql.NodeSession;
 import io.tailrace.cql.NodeTable;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 

@@ -18,8 +18,12 @@ record Concealment(Set<String> columns, Set<String> collections, String secret) 
 
     static Concealment of(TableDefinition table, String secret) {
         Set<String> collections = Stream.concat(
-                        table.columns().stream().filter(column -> column.type().isMultiCell()).map(Column::name),
-                        table.dropped().stream().filter(column -> column.type().isMultiCell()).map(DroppedColumn::name))
+                        table.columns().stream()
+                                .filter(column -> column.type().isMultiCell())
+                                .map(Column::name),
+                        table.dropped().stream()
+                                .filter(column -> column.type().isMultiCell())
+                                .map(DroppedColumn::name))
                 .filter(table.excluded()::contains)
                 .collect(Collectors.toSet());
         return new Concealment(table.excluded(), collections, collections.isEmpty() ? "" : secret);

@@ -1,10 +1,9 @@
 package io.tailrace.agent;
 
-import io.tailrace.topic.CaptureStop;
-import io.tailrace.core.Generation;
 import io.tailrace.core.TableName;
 import io.tailrace.metrics.Scrape;
 import io.tailrace.metrics.TableCounter;
+import io.tailrace.topic.CaptureStop;
 import io.tailrace.topic.ControlRecord;
 import io.tailrace.topic.SnapshotStatus;
 import java.util.List;
@@ -34,9 +33,7 @@ final class Counters {
 
     void announced(List<ControlRecord.Status> statuses) {
         announced = statuses;
-        captured = statuses.stream()
-                .filter(status -> status.stop() == null)
-                .toList();
+        captured = statuses.stream().filter(status -> status.stop() == null).toList();
         for (TableCounter counter : List.of(changes, snapshotChanges, bytes, parked)) {
             captured.forEach(status -> counter.startAtZero(status.table().name()));
         }
@@ -62,8 +59,8 @@ final class Counters {
         writeSnapshots(
                 scrape.gauge("tailrace_agent_snapshot_failed", "1 while a snapshot has stopped, to be tried again."),
                 snapshot -> snapshot.phase() == SnapshotStatus.Phase.FAILED ? 1 : 0);
-        Scrape.Family impossible =
-                scrape.gauge("tailrace_agent_capture_impossible", "1 while a table is asked for and cannot be captured.");
+        Scrape.Family impossible = scrape.gauge(
+                "tailrace_agent_capture_impossible", "1 while a table is asked for and cannot be captured.");
         for (ControlRecord.Status status : announced) {
             CaptureStop stop = status.stop();
             TableName name = status.table().name();

@@ -1,7 +1,6 @@
 package io.tailrace.agent;
 
 import io.tailrace.agent.decode.KeyspaceChange;
-import java.io.UncheckedIOException;
 import io.tailrace.agent.decode.MutationDecoder;
 import io.tailrace.agent.decode.MutationDecoder.Outcome;
 import io.tailrace.agent.decode.MutationDecoder.Plain;
@@ -17,6 +16,7 @@ import io.tailrace.core.TableDefinition;
 import io.tailrace.cql.NodeSession;
 import io.tailrace.cql.Truncation;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.UUID;
@@ -100,7 +100,8 @@ final class Dispatcher implements EntryHandler {
             outcome = decode(body.position(start), segment, position);
         }
         if (outcome == Plain.SCHEMA_CHANGE) {
-            generations.wereUnlogged(KeyspaceChange.unlogged(body.position(start), node.catalog().layouts()));
+            generations.wereUnlogged(
+                    KeyspaceChange.unlogged(body.position(start), node.catalog().layouts()));
         } else if (outcome instanceof Stuck stuck) {
             if (stuck.captured() != null) {
                 parking.parkMutation(

@@ -1,29 +1,26 @@
 package io.tailrace.agent;
 
-import io.tailrace.cql.CassandraUnavailableException;
-import java.util.LinkedHashMap;
-import java.util.ArrayList;
 import io.tailrace.agent.decode.Layouts;
-import io.tailrace.agent.decode.TableLayout;
 import io.tailrace.core.Generation;
 import io.tailrace.core.TableDefinition;
 import io.tailrace.core.TableName;
+import io.tailrace.cql.CassandraUnavailableException;
 import io.tailrace.cql.Truncation;
 import io.tailrace.topic.ControlLog;
 import io.tailrace.topic.ControlRecord;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Brings this node's generations up to date with its schema, its truncations and the control topic, and announces them. */
 final class Generations {
@@ -121,7 +118,8 @@ final class Generations {
         if (obstacle != null && own != null && own.isOf(sighting.tableId())) {
             return own.at(new Capture.Impossible(obstacle));
         }
-        Capture next = Capture.next(own, sighting, others(table.definition(), own)).concealing(concealment, own);
+        Capture next =
+                Capture.next(own, sighting, others(table.definition(), own)).concealing(concealment, own);
         if (obstacle != null) {
             return next.at(new Capture.Impossible(obstacle));
         }

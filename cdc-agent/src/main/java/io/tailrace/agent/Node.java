@@ -35,7 +35,7 @@ record Node(
                 history,
                 catalog,
                 new Captures(settings.stateDir()),
- new SharedSecret(settings.stateDir(), clock),
+                new SharedSecret(settings.stateDir(), clock),
                 new Tally(clock),
                 new Counters());
     }

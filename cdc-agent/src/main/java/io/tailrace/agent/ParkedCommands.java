@@ -1,6 +1,5 @@
 package io.tailrace.agent;
 
-import java.util.concurrent.atomic.LongAdder;
 import io.tailrace.config.PipelineSettings;
 import io.tailrace.core.SetupException;
 import io.tailrace.cql.NodeSession;
@@ -12,14 +11,8 @@ import io.tailrace.topic.ParkedTopic;
 import io.tailrace.topic.ParkedTopic.Entry;
 import io.tailrace.topic.Topics;
 import java.io.PrintWriter;
-import java.nio.BufferUnderflowException;
 import java.nio.file.Path;
-import java.time.InstantSource;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
-import java.util.function.BiFunction;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Predicate;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;

@@ -82,7 +82,9 @@ final class ParkedCure {
                         Topics topics = Topics.open(pipeline);
                         Outbox outbox = new Outbox(KafkaClients.producer(pipeline))) {
                     Replay replay = new Replay(topic, outbox, Replayer.on(settings, session, topics, outbox)::replay);
-                    replay.take(entries.stream().filter(entry -> entry.bytes() <= MAX_BYTES).toList());
+                    replay.take(entries.stream()
+                            .filter(entry -> entry.bytes() <= MAX_BYTES)
+                            .toList());
                     left[0] += replay.left();
                     if (replay.replayed() > 0) {
                         LOG.info("{} parked changes have been replayed, or are needless", replay.replayed());

@@ -1,7 +1,6 @@
 package io.tailrace.agent;
 
 import io.tailrace.agent.disk.Durable;
-import io.tailrace.core.ByteString;
 import io.tailrace.core.Change;
 import io.tailrace.core.TableDefinition;
 import io.tailrace.core.TableName;

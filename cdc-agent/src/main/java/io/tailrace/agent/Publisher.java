@@ -55,14 +55,17 @@ final class Publisher {
      */
     @Nullable
     String publish(TableDefinition table, Change change, Position position, long generation) {
+        return send(table, node.secret().get().conceal(table, change), position, generation);
+    }
+
+    private @Nullable String send(TableDefinition table, Change change, Position position, long generation) {
         Route route = routes.route(table);
         if (!(route instanceof Open open)) {
             return ((Refused) route).reason();
         }
         Encoded event;
         try {
-            Change concealed = node.secret().get().conceal(table, change);
-            event = outages.await(() -> open.writer().write(concealed, origin(position, generation), clock.millis()));
+            event = outages.await(() -> open.writer().write(change, origin(position, generation), clock.millis()));
         } catch (SchemaRejectedException e) {
             return routes.refuse(table, String.valueOf(e.getMessage())).reason();
         } catch (UnknownFieldException e) {

@@ -1,12 +1,5 @@
 package io.tailrace.agent;
 
-import io.tailrace.core.TableName;
-import io.tailrace.topic.ControlRecord;
-import io.tailrace.topic.Parked;
-import io.tailrace.topic.Topics;
-import io.tailrace.cql.NodeSession;
-import java.util.UUID;
-import java.time.InstantSource;
 import static java.util.Objects.requireNonNull;
 
 import io.tailrace.agent.decode.MutationDecoder;
@@ -14,15 +7,22 @@ import io.tailrace.agent.decode.TableLayout;
 import io.tailrace.agent.segment.SegmentName;
 import io.tailrace.core.Generation;
 import io.tailrace.core.TableDefinition;
+import io.tailrace.core.TableName;
 import io.tailrace.core.UnknownFieldException;
+import io.tailrace.cql.NodeSession;
+import io.tailrace.topic.ControlRecord;
+import io.tailrace.topic.Parked;
+import io.tailrace.topic.Topics;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Publishes what an agent parked, under today's schema and settings. */
@@ -73,7 +73,9 @@ final class Replayer {
     private void resyncIfAged(Parked parked, Capture capture) {
         TableLayout layout = node.catalog().layouts().get(capture.tableId());
         if (layout != null
-                && parked.time().plusSeconds(layout.definition().gcGraceSeconds()).isBefore(CLOCK.instant())
+                && parked.time()
+                        .plusSeconds(layout.definition().gcGraceSeconds())
+                        .isBefore(CLOCK.instant())
                 && resynced.add(capture.tableId())) {
             publisher.broadcast(new ControlRecord.Resync(
                     layout.definition().name(),

@@ -1,10 +1,10 @@
 package io.tailrace.agent;
 
-import io.tailrace.topic.CaptureStop;
 import io.tailrace.config.PipelineSettings;
 import io.tailrace.core.Generation;
 import io.tailrace.core.SetupException;
 import io.tailrace.core.TableName;
+import io.tailrace.topic.CaptureStop;
 import io.tailrace.topic.ControlLog;
 import io.tailrace.topic.ControlRecord;
 import io.tailrace.topic.KafkaClients;
@@ -140,7 +140,9 @@ public final class ResyncCommand {
                     node,
                     isSilent && snapshot.filter(SnapshotStatus::isDone).isEmpty()
                             ? "its agent is silent. Start the node and its agent, or remove the node from the cluster"
-                            : stop(node).map(stop -> "stopped. " + stop.detail()).or(() -> snapshot.map(SnapshotStatus::describe))
+                            : stop(node)
+                                    .map(stop -> "stopped. " + stop.detail())
+                                    .or(() -> snapshot.map(SnapshotStatus::describe))
                                     .orElse("waiting for its agent to begin; the table must have cdc = true"));
         }
         return lines;

@@ -10,7 +10,6 @@ import io.tailrace.topic.Topics;
 import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.UUID;
 
 /** For each table, its topic and its writer under its present definition, or why it can have none. */

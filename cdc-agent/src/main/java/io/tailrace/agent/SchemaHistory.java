@@ -1,13 +1,9 @@
 package io.tailrace.agent;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import org.jspecify.annotations.Nullable;
-import io.tailrace.core.DroppedColumn;
-import java.util.stream.Collectors;
-import java.util.HashSet;
-import java.util.Set;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tailrace.core.DroppedColumn;
 import io.tailrace.core.TableDefinition;
 import io.tailrace.cql.NodeTable;
 import io.tailrace.event.DefinitionJson;
@@ -15,9 +11,13 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The tables that the unread log may mention. A table's newest definition decodes all its older entries, so history
@@ -55,7 +55,10 @@ final class SchemaHistory {
                         new Known(
                                 definition,
                                 table.required("cdc").asBoolean(),
-                                table.path("masked").valueStream().map(JsonNode::asText).collect(Collectors.toSet()),
+                                table.path("masked")
+                                        .valueStream()
+                                        .map(JsonNode::asText)
+                                        .collect(Collectors.toSet()),
                                 table.required("retired_at_ms").asLong()));
             }
         });
@@ -81,7 +84,12 @@ final class SchemaHistory {
         tables.forEach((id, old) -> {
             if (!old.isSpent(caughtUpTo)) {
                 next.put(
-                        id, new Known(old.definition(), old.cdc(), old.masked(), old.retiredAt() == CURRENT ? now : old.retiredAt()));
+                        id,
+                        new Known(
+                                old.definition(),
+                                old.cdc(),
+                                old.masked(),
+                                old.retiredAt() == CURRENT ? now : old.retiredAt()));
             }
         });
         for (NodeTable table : present) {
@@ -101,7 +109,8 @@ final class SchemaHistory {
     /** A drop takes the mask along, and leaves cells whose timestamps lie ahead. */
     private static Set<String> masked(NodeTable table, @Nullable Known old) {
         Set<String> masked = new HashSet<>(old == null ? Set.of() : old.masked());
-        masked.retainAll(table.definition().dropped().stream().map(DroppedColumn::name).toList());
+        masked.retainAll(
+                table.definition().dropped().stream().map(DroppedColumn::name).toList());
         table.definition().columns().forEach(column -> masked.remove(column.name()));
         masked.addAll(table.masked());
         return masked;
@@ -113,7 +122,8 @@ final class SchemaHistory {
                 ArrayNode list = json.putArray("tables");
                 for (Known table : tables.values()) {
                     ObjectNode entry = list.addObject().put("cdc", table.cdc()).put("retired_at_ms", table.retiredAt());
-                    table.masked().forEach(column -> entry.withArrayProperty("masked").add(column));
+                    table.masked()
+                            .forEach(column -> entry.withArrayProperty("masked").add(column));
                     entry.set("definition", DefinitionJson.toJson(table.definition()));
                 }
             });

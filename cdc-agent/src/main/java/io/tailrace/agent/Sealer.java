@@ -45,7 +45,8 @@ final class Sealer {
             agreement.init(keys.getPrivate());
             agreement.doPhase(
                     KeyFactory.getInstance(CURVE).generatePublic(new X509EncodedKeySpec(otherKey.array())), true);
-            byte[] key = Secret.mac(agreement.generateSecret()).doFinal(ByteString.utf8("tailrace seal").array());
+            byte[] key = Secret.mac(agreement.generateSecret())
+                    .doFinal(ByteString.utf8("tailrace seal").array());
             Cipher cipher = Cipher.getInstance("AES/KW/NoPadding");
             cipher.init(mode, new SecretKeySpec(key, "AES"));
             return Optional.of(ByteString.wrap(cipher.doFinal(input.array())));

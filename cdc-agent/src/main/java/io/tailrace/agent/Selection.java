@@ -33,8 +33,8 @@ record Selection(
                                 .filter(column -> !column.isKey())
                                 .map(Column::name),
                         table.dropped().stream().map(DroppedColumn::name))
-                .filter(column -> !passes(table.name() + "." + column, columns, notColumns)
-                        || staysMasked(table, column, masked))
+                .filter(column ->
+                        !passes(table.name() + "." + column, columns, notColumns) || staysMasked(table, column, masked))
                 .collect(Collectors.toSet()));
     }
 

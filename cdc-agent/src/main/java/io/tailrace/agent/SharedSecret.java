@@ -43,7 +43,8 @@ final class SharedSecret {
         this.secret = Secret.make(clock.millis());
         file.read(json -> {
             byte[] bytes = HexFormat.of().parseHex(json.required("secret").asText());
-            secret = new Secret(ByteString.wrap(bytes), json.required("made_at_ms").asLong());
+            secret = new Secret(
+                    ByteString.wrap(bytes), json.required("made_at_ms").asLong());
             stored = true;
         });
     }
@@ -66,12 +67,16 @@ final class SharedSecret {
                 .toList();
         if (!others.isEmpty()) {
             Set<UUID> peers = ring.get();
-            others = others.stream().filter(share -> peers.contains(share.node())).toList();
+            others = others.stream()
+                    .filter(share -> peers.contains(share.node()))
+                    .toList();
         }
         for (KeyShare other : others) {
             ByteString sealed = other.sealed().get(self);
             if (sealed != null && isOlder(other)) {
-                sealer.open(sealed, other.publicKey()).filter(bytes -> bytes.size() == Secret.BYTES).ifPresent(bytes -> adopt(bytes, other));
+                sealer.open(sealed, other.publicKey())
+                        .filter(bytes -> bytes.size() == Secret.BYTES)
+                        .ifPresent(bytes -> adopt(bytes, other));
             }
         }
         store();

@@ -24,8 +24,9 @@ record Stops(Node node, ControlLog control) {
             return Optional.empty();
         }
         // Later changes to its schema are nobody's business, and would have the reconciler emit rows.
-        Optional<TableDefinition> announced =
-                control.newest(name).map(Status::table).filter(table -> table.id().equals(capture.tableId()));
+        Optional<TableDefinition> announced = control.newest(name)
+                .map(Status::table)
+                .filter(table -> table.id().equals(capture.tableId()));
         Optional<TableDefinition> known = Optional.ofNullable(layout).map(TableLayout::definition);
         SnapshotStatus snapshot = stop.kind() == Kind.DROPPED
                 ? SnapshotStatus.done(List.of())

@@ -1,7 +1,7 @@
 package io.tailrace.agent;
 
-import io.tailrace.core.TableName;
 import io.tailrace.core.TableDefinition;
+import io.tailrace.core.TableName;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +12,10 @@ import org.jspecify.annotations.Nullable;
  * @param definition with its excluded columns marked
  * @param obstacle why it cannot be captured, with the remedy; null if it can
  */
-record Wanted(TableDefinition definition, Set<String> masked, @Nullable String obstacle) {
+record Wanted(
+        TableDefinition definition,
+        Set<String> masked,
+        @Nullable String obstacle) {
     /** With what its own schema puts in the way. */
     static Wanted of(TableDefinition table, Set<String> masked, boolean durableWrites, Selection selection) {
         TableDefinition definition = selection.apply(table, masked);

@@ -1,7 +1,7 @@
 package io.tailrace.agent;
 
-import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import io.tailrace.core.TableName;
 import io.tailrace.cql.Truncation;
@@ -29,7 +29,8 @@ import org.junit.jupiter.api.io.TempDir;
 class CaptureTest {
     private static final UUID ID = new UUID(0, 1);
     private static final Capture.Others NOBODY = new Capture.Others(List.of(), null, 0);
-    private static final Capture SETTLED = new Capture(ID, 1, Truncation.NEVER, 5, Concealment.NONE, new Capture.Done(List.of()));
+    private static final Capture SETTLED =
+            new Capture(ID, 1, Truncation.NEVER, 5, Concealment.NONE, new Capture.Done(List.of()));
 
     /** A node with one table, whose rows are numbers. The position of a log entry is its index. */
     private static final class ModelNode {
@@ -208,14 +209,19 @@ class CaptureTest {
         String stored = "{\"version\":1,\"tables\":[{\"keyspace\":\"k\",\"table\":\"t\",\"id\":\"" + ID
                 + "\",\"generation\":2,\"options_at\":5,\"truncated_at\":[7,8,9],\"stage\":\"snapshot\",\"cursor\":\"c\",\"published\":3}]}";
         Path file = Files.writeString(dir.resolve("generations.json"), stored);
-        Capture capture = new Capture(ID, 2, new Truncation(7, 8, 9), 5, Concealment.NONE, new Capture.Snapshot("c", 3));
+        Capture capture =
+                new Capture(ID, 2, new Truncation(7, 8, 9), 5, Concealment.NONE, new Capture.Snapshot("c", 3));
         CaptureFile captures = new CaptureFile(dir);
         assertThat(captures.read()).containsExactly(Map.entry(new TableName("k", "t"), capture));
         captures.write(captures.read());
         assertThat(file).hasContent(stored);
 
         for (Capture.Stage stage : List.of(
-                new Capture.Off(), new Capture.Impossible("why"), new Capture.Backlog(4), Capture.Snapshot.DUE, new Capture.Done(List.of(1L, 2L)))) {
+                new Capture.Off(),
+                new Capture.Impossible("why"),
+                new Capture.Backlog(4),
+                Capture.Snapshot.DUE,
+                new Capture.Done(List.of(1L, 2L)))) {
             captures.write(Map.of(new TableName("k", "t"), capture.at(stage)));
             assertThat(captures.read()).containsValue(capture.at(stage));
         }

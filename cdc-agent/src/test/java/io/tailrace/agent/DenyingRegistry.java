@@ -12,7 +12,8 @@ import java.net.http.HttpResponse;
 
 /** Stands before a real registry, and answers 403 for the subjects of one topic. */
 final class DenyingRegistry implements AutoCloseable {
-    private final HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private final HttpClient http =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private final HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     private final String registry;
     private volatile String denied;

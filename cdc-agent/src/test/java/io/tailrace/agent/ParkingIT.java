@@ -1,30 +1,25 @@
 package io.tailrace.agent;
 
-import io.tailrace.topic.ControlRecord;
-import org.junit.jupiter.api.Tag;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.config.PipelineSettings;
 import io.tailrace.core.Cell;
 import io.tailrace.core.Change.RowChange;
+import io.tailrace.topic.ControlRecord;
 import io.tailrace.topic.KafkaClients;
 import io.tailrace.topic.Parked;
 import io.tailrace.topic.ParkedChange;
 import io.tailrace.topic.Topics;
-import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.time.Instant;
 import java.util.List;
 import java.util.Random;
 import org.apache.avro.Schema;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Producer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The invariant <b>Harmless</b>, and the way back from the parked topic. */
@@ -86,7 +81,9 @@ class ParkingIT extends RealStack {
                 "CREATE TABLE $.aged (k int PRIMARY KEY, v text) WITH cdc = true AND gc_grace_seconds = 0");
         pipeline.start("max.event.bytes=10000");
         String large = "x".repeat(20_000);
-        cql("INSERT INTO $.t (k, v) VALUES (1, '" + large + "')", "INSERT INTO $.aged (k, v) VALUES (1, '" + large + "')");
+        cql(
+                "INSERT INTO $.t (k, v) VALUES (1, '" + large + "')",
+                "INSERT INTO $.aged (k, v) VALUES (1, '" + large + "')");
         pipeline.catchUp();
         assertThat(pipeline.parked()).hasSize(2);
         pipeline.close();

@@ -64,7 +64,8 @@ class SharedSecretTest {
     private void exchange(int node, SharedSecret agent) throws IOException {
         KeyShare share = agent.exchange(id(node), control.values(), () -> RING);
         published.append(new String(share.value(), UTF_8));
-        control.put(id(node), (KeyShare) ControlRecord.parse(share.key().getBytes(UTF_8), share.value()).orElseThrow());
+        control.put(id(node), (KeyShare)
+                ControlRecord.parse(share.key().getBytes(UTF_8), share.value()).orElseThrow());
     }
 
     @ParameterizedTest
@@ -113,11 +114,15 @@ class SharedSecretTest {
         assertThat(secret.conceal(TABLE, write)).isEqualTo(write);
         assertThat(survives(write, secret.conceal(TABLE, tag(1, removed)))).isFalse();
         assertThat(survives(write, secret.conceal(TABLE, tag(2, removed)))).isTrue();
-        assertThat(survives(write, Secret.make(1).conceal(TABLE, tag(1, removed)))).isTrue();
+        assertThat(survives(write, Secret.make(1).conceal(TABLE, tag(1, removed))))
+                .isTrue();
     }
 
     private static boolean survives(Change write, Change removal) {
-        return ((Change.RowChange) write).row().merge(((Change.RowChange) removal).row()).isLive(column -> true, 0);
+        return ((Change.RowChange) write)
+                .row()
+                .merge(((Change.RowChange) removal).row())
+                .isLive(column -> true, 0);
     }
 
     private static Change tag(int key, Cell cell) {

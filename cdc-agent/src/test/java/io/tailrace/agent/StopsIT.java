@@ -25,7 +25,8 @@ class StopsIT extends RealStack {
             if (status.table().name().keyspace().equals(pipeline.prefix)) {
                 states.put(
                         status.table().name().table(),
-                        status.generation() + " " + (stop == null ? status.snapshot().phase() : stop.kind()));
+                        status.generation() + " "
+                                + (stop == null ? status.snapshot().phase() : stop.kind()));
             }
         }
         return states;
@@ -85,7 +86,10 @@ class StopsIT extends RealStack {
                     "CREATE TABLE $.fine (k int PRIMARY KEY) WITH cdc = true");
             pipeline.start("schema.registry.url=" + registry.url());
             registry.deny(pipeline.topic("denied"));
-            cql("ALTER TABLE $.denied ADD v int", "INSERT INTO $.denied (k) VALUES (1)", "INSERT INTO $.fine (k) VALUES (2)");
+            cql(
+                    "ALTER TABLE $.denied ADD v int",
+                    "INSERT INTO $.denied (k) VALUES (1)",
+                    "INSERT INTO $.fine (k) VALUES (2)");
             pipeline.catchUp();
 
             assertThat(pipeline.keys("fine")).containsExactly(2);

@@ -1,6 +1,5 @@
 package io.tailrace.cql;
 
-import java.util.stream.Collectors;
 import static java.util.Objects.requireNonNull;
 
 import com.datastax.oss.driver.api.core.cql.Row;
@@ -14,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** One reading of {@code system_schema}. */
 record SchemaRows(List<NodeTable> tables) {
@@ -93,7 +93,8 @@ record SchemaRows(List<NodeTable> tables) {
     private static Set<String> masked(TableDefinition table, List<Row> masks) {
         return masks.stream()
                 .map(mask -> text(mask, "column_name"))
-                .filter(name -> table.columns().stream().anyMatch(column -> column.name().equals(name)))
+                .filter(name -> table.columns().stream()
+                        .anyMatch(column -> column.name().equals(name)))
                 .collect(Collectors.toUnmodifiableSet());
     }
 

@@ -45,7 +45,8 @@ class MaskingIT {
     void aMaskedKeyOrAnUnloggedKeyspaceStopsATableUntilThatChanges() throws Exception {
         Stack.createKeyspace("masked_key");
         Stack.createKeyspace("unlogged");
-        Stack.source().changeSchema("CREATE TABLE masked_key.t (p text MASKED WITH DEFAULT PRIMARY KEY) WITH cdc = true");
+        Stack.source()
+                .changeSchema("CREATE TABLE masked_key.t (p text MASKED WITH DEFAULT PRIMARY KEY) WITH cdc = true");
         Stack.source().changeSchema("CREATE TABLE unlogged.t (p int PRIMARY KEY) WITH cdc = true");
         try {
             Stack.source().changeSchema("ALTER KEYSPACE unlogged WITH durable_writes = false");

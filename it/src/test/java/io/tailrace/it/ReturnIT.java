@@ -28,7 +28,8 @@ class ReturnIT {
     private void fillAndStop(String keyspace, String using) throws Exception {
         Stack.createKeyspace(keyspace);
         Stack.source().changeSchema("CREATE TABLE " + keyspace + ".t (p int PRIMARY KEY, v text) WITH cdc = true");
-        IntStream.range(0, ROWS).forEach(p -> Stack.execute("INSERT INTO " + keyspace + ".t (p, v) VALUES (" + p + ", 'old')"));
+        IntStream.range(0, ROWS)
+                .forEach(p -> Stack.execute("INSERT INTO " + keyspace + ".t (p, v) VALUES (" + p + ", 'old')"));
         Stack.awaitEqual(keyspace);
         Stack.execute("INSERT INTO " + keyspace + ".t (p, v) VALUES (-1, 'last')" + using);
         Stack.awaitEqual(keyspace);
@@ -50,7 +51,11 @@ class ReturnIT {
         Stack.execute("INSERT INTO paused.t (p) VALUES (100) USING TTL 28");
         await("the old TTL to pass")
                 .atMost(Duration.ofSeconds(40))
-                .until(() -> Stack.source().session().execute("SELECT p FROM paused.t WHERE p = 100").one() == null);
+                .until(() -> Stack.source()
+                                .session()
+                                .execute("SELECT p FROM paused.t WHERE p = 100")
+                                .one()
+                        == null);
         assertThat(Stack.query("SELECT v FROM paused.t WHERE p IN (-1, 1)")).containsExactlyInAnyOrder("last", "old");
 
         Stack.source().changeSchema("ALTER TABLE paused.t WITH cdc = true");

@@ -1,21 +1,21 @@
 package io.tailrace.it;
 
-import java.util.Set;
-import java.util.HashSet;
-import java.util.Arrays;
-import java.security.MessageDigest;
-import java.nio.ByteBuffer;
-import io.tailrace.core.SortKey;
-import io.tailrace.core.RowBytes;
-import io.tailrace.core.Row;
-import io.tailrace.core.NativeType;
-import io.tailrace.core.Elements;
-import io.tailrace.core.ByteString;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.tailrace.core.ByteString;
+import io.tailrace.core.Elements;
+import io.tailrace.core.NativeType;
+import io.tailrace.core.Row;
+import io.tailrace.core.RowBytes;
+import io.tailrace.core.SortKey;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /** The shared sandbox's agents exclude the table {@code selection.private}, and columns named {@code secret…} there. */
@@ -40,7 +40,8 @@ class SelectionIT {
                     .allSatisfy(event -> assertThat(event.envelope().toString()).doesNotContain("hush"));
             assertThat(excluded.all()).isEmpty();
             byte[] guess = MessageDigest.getInstance("SHA-256")
-                    .digest(SortKey.of(NativeType.TEXT, ByteString.utf8("hush 1")).array());
+                    .digest(SortKey.of(NativeType.TEXT, ByteString.utf8("hush 1"))
+                            .array());
             Set<ByteString> digests = new HashSet<>();
             changes.all().forEach(event -> digests.addAll(digestsIn(event)));
             assertThat(digests)
@@ -64,6 +65,8 @@ class SelectionIT {
 
     private static Set<ByteString> digestsIn(TopicReader.Event event) {
         Row others = RowBytes.read(((ByteBuffer) event.get("other_cells")).duplicate());
-        return others.columns().get("secret_keys") instanceof Elements keys ? keys.elements().keySet() : Set.of();
+        return others.columns().get("secret_keys") instanceof Elements keys
+                ? keys.elements().keySet()
+                : Set.of();
     }
 }

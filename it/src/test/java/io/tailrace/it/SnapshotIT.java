@@ -135,10 +135,7 @@ class SnapshotIT {
         Stack.awaitEqual("asked");
         assertThat(eventsOf("asked"))
                 .containsExactlyInAnyOrder(
-                        "c write null 1 old",
-                        "c write null 2 old",
-                        "c write null 9 null",
-                        "d snapshot 9 null null");
+                        "c write null 1 old", "c write null 2 old", "c write null 9 null", "d snapshot 9 null null");
         awaitNoHardLinks("asked");
     }
 

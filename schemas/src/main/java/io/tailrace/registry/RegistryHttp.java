@@ -99,7 +99,8 @@ final class RegistryHttp {
         }
     }
 
-    private Reply sendTo(Endpoint endpoint, String method, String path, @Nullable JsonNode body) throws InterruptedException {
+    private Reply sendTo(Endpoint endpoint, String method, String path, @Nullable JsonNode body)
+            throws InterruptedException {
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(endpoint.url() + path))
                 .header("Accept", MEDIA_TYPE + ", application/json");
         if (endpoint.authorization() != null) {
@@ -108,7 +109,8 @@ final class RegistryHttp {
         if (body == null) {
             request.method(method, HttpRequest.BodyPublishers.noBody());
         } else {
-            request.header("Content-Type", MEDIA_TYPE).method(method, HttpRequest.BodyPublishers.ofString(body.toString()));
+            request.header("Content-Type", MEDIA_TYPE)
+                    .method(method, HttpRequest.BodyPublishers.ofString(body.toString()));
         }
         HttpResponse<String> response;
         try {

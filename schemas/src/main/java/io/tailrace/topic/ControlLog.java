@@ -1,6 +1,5 @@
 package io.tailrace.topic;
 
-import java.util.Collection;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tailrace.config.PipelineSettings;
@@ -9,6 +8,7 @@ import io.tailrace.core.Generation;
 import io.tailrace.core.SetupException;
 import io.tailrace.core.TableName;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;

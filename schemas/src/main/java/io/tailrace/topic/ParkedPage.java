@@ -46,7 +46,8 @@ final class ParkedPage {
     /** Oldest first. */
     List<Entry> entries() {
         return live.values().stream()
-                .sorted(Comparator.comparing((Entry entry) -> entry.parked().time()).thenComparingLong(Entry::lastOffset))
+                .sorted(Comparator.comparing((Entry entry) -> entry.parked().time())
+                        .thenComparingLong(Entry::lastOffset))
                 .toList();
     }
 

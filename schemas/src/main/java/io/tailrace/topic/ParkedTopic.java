@@ -1,20 +1,17 @@
 package io.tailrace.topic;
 
-import java.util.function.Supplier;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.tailrace.config.PipelineSettings;
 import io.tailrace.core.SetupException;
 import io.tailrace.topic.Parked.Chunk;
 import java.io.ByteArrayOutputStream;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -129,10 +126,13 @@ public final class ParkedTopic implements AutoCloseable {
             Map<Integer, Long> from,
             Map<Integer, Long> until,
             java.util.function.Consumer<ConsumerRecord<byte[], byte[]>> action) {
-        List<TopicPartition> partitions = from.keySet().stream().map(number -> new TopicPartition(topic, number)).toList();
+        List<TopicPartition> partitions = from.keySet().stream()
+                .map(number -> new TopicPartition(topic, number))
+                .toList();
         consumer.assign(partitions);
         from.forEach((number, offset) -> consumer.seek(new TopicPartition(topic, number), offset));
-        Predicate<TopicPartition> hasMore = partition -> consumer.position(partition) < until.getOrDefault(partition.partition(), 0L);
+        Predicate<TopicPartition> hasMore =
+                partition -> consumer.position(partition) < until.getOrDefault(partition.partition(), 0L);
         int fruitless = 0;
         while (asking(() -> partitions.stream().anyMatch(hasMore))) {
             if (fruitless++ == MAX_FRUITLESS_POLLS) {

@@ -24,9 +24,11 @@ class ParkedPageTest {
         for (int offset = 0; offset < 60; offset++) {
             String origin = "origin " + random.nextInt(20);
             Parked parked = new Parked(Parked.Stage.AGENT, "why", "k", "t", origin, Instant.ofEpochMilli(offset));
-            ProducerRecord<byte[], byte[]> sent = parked.records(new TopicNames("cdc"), 2, new byte[1]).get(0);
+            ProducerRecord<byte[], byte[]> sent =
+                    parked.records(new TopicNames("cdc"), 2, new byte[1]).get(0);
             boolean removes = random.nextInt(3) == 0;
-            var record = new ConsumerRecord<>("cdc-parked", sent.partition(), offset, sent.key(), removes ? null : sent.value());
+            var record = new ConsumerRecord<>(
+                    "cdc-parked", sent.partition(), offset, sent.key(), removes ? null : sent.value());
             topic.add(record);
             if (removes) {
                 live.remove(origin);

@@ -37,7 +37,10 @@ public final class KeyspaceChange {
                     }
                 });
             }
-        } catch (IllegalArgumentException | BufferUnderflowException | ArithmeticException | IndexOutOfBoundsException e) {
+        } catch (IllegalArgumentException
+                | BufferUnderflowException
+                | ArithmeticException
+                | IndexOutOfBoundsException e) {
             // It was written by another version of Cassandra, whose schema tables differ.
         }
         return keyspaces;

@@ -68,9 +68,13 @@ public final class Survey {
     private Status status(ControlLog control) {
         if (kafka.topics().contains(kafka.names().parked())) {
             try (ParkedTopic topic = new ParkedTopic(settings)) {
-                topic.forEachPage(any -> true, entries -> entries.stream()
-                        .map(entry -> new TableName(entry.parked().keyspace(), entry.parked().table()))
-                        .forEach(table -> parked.merge(table, 1L, Long::sum)));
+                topic.forEachPage(
+                        any -> true,
+                        entries -> entries.stream()
+                                .map(entry -> new TableName(
+                                        entry.parked().keyspace(),
+                                        entry.parked().table()))
+                                .forEach(table -> parked.merge(table, 1L, Long::sum)));
             }
         }
         List<String> notes = new ArrayList<>();
