@@ -45,6 +45,7 @@ final class UnwrapConfig extends AbstractConfig {
 
     UnwrapConfig(Map<String, ?> settings) {
         super(definition(), settings, false);
+        refuseUnknownSettings();
     }
 
     static ConfigDef definition() {
@@ -194,11 +195,15 @@ final class UnwrapConfig extends AbstractConfig {
                 .collect(Collectors.toSet());
     }
 
-    Set<String> unknownSettings() {
+    /** A misspelt filter would let through what it is to keep out. */
+    private void refuseUnknownSettings() {
         Set<String> unknown = new TreeSet<>(originals().keySet());
         unknown.removeAll(values().keySet());
         unknown.removeAll(WORKER_SETTINGS);
-        return unknown;
+        if (!unknown.isEmpty()) {
+            throw new ConfigException("Unwrap has no setting " + String.join(" or ", unknown) + ". It has "
+                    + String.join(", ", new TreeSet<>(values().keySet())) + ".");
+        }
     }
 
     private List<FieldReference> references(String setting, String prefix) {

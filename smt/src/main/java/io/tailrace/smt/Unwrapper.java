@@ -30,7 +30,6 @@ final class Unwrapper<R extends ConnectRecord<R>> {
         skippedCauses = config.words(UnwrapConfig.SKIPPED_CAUSES);
         unflattenable = config.word(UnwrapConfig.UNFLATTENABLE, "fail");
         routeField = config.getString(UnwrapConfig.ROUTE_BY_FIELD);
-        config.unknownSettings().forEach(name -> warnings.once("Unwrap has no setting " + name + ", and ignores it."));
     }
 
     @Nullable

@@ -1,6 +1,7 @@
 package io.tailrace.smt;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tailrace.event.Cause;
 import java.io.IOException;
@@ -42,10 +43,10 @@ class UnwrapConfigTest {
     }
 
     @Test
-    void findsMisspeltSettings() {
-        assertThat(new UnwrapConfig(Map.of("type", "x", "predicate", "y", "add.field", "op", "add.headers", "op"))
-                        .unknownSettings())
-                .containsExactly("add.field");
+    void refusesMisspeltSettings() {
+        assertThatThrownBy(() ->
+                        new UnwrapConfig(Map.of("type", "x", "predicate", "y", "add.field", "op", "add.headers", "op")))
+                .hasMessageStartingWith("Unwrap has no setting add.field. ");
     }
 
     @Test

@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -64,6 +65,12 @@ final class Delivery {
                     onlyInserts &= event.isInsert();
                 }
             } catch (RejectedRowException e) {
+                if (withholds
+                        && settings.hasOtherConverter()
+                        && RowEventReader.NOT_A_ROW_EVENT.equals(e.getMessage())) {
+                    throw new ConnectException(
+                            "Cannot read the record at " + RowEventReader.position(record) + ": " + e.getMessage());
+                }
                 // If its key can be read, a later event of that row takes its place.
                 Optional<RowEvent> row = reader.readKey(record);
                 String identity = row.map(RowEvent::identity).orElse(RowEventReader.position(record));

@@ -72,6 +72,9 @@ final class Outcomes {
         Cursor cursor = feeds.cursor(rejection.record());
         if (queue != null) {
             metrics.rejected();
+            if (cursor != null) {
+                cursor.setAside.clear(rejection.identity(), rejection.record().originalKafkaOffset());
+            }
             // Connect waits for the report before it commits the record's offset.
             var unused = queue.report(rejection.record(), new RejectedRowException(rejection.message()));
         } else if (cursor != null

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The way of a poll through a started task: checks of the target, what may be written now, and where to read next. */
 final class Pipeline {
-    private final RowEventReader reader = new RowEventReader();
+    private final RowEventReader reader;
     private final Retries retries = new Retries();
     private final SinkSettings settings;
     private final WriteBehind behind;
@@ -35,6 +35,7 @@ final class Pipeline {
             Outage outage) {
         this.outage = outage;
         this.settings = settings;
+        this.reader = new RowEventReader(settings.maskedFields());
         this.behind = behind;
         this.feeds = feeds;
         this.worker = worker;

@@ -3,7 +3,9 @@ package io.tailrace.sink.common;
 import io.tailrace.avro.CqlParameters;
 import io.tailrace.avro.Undecodable;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.kafka.common.cache.Cache;
 import org.apache.kafka.common.cache.LRUCache;
 import org.apache.kafka.connect.data.Field;
@@ -30,6 +32,17 @@ public final class RowEventReader {
 
     private final Cache<Schemas, RowShape> shapes = new LRUCache<>(CACHED_SHAPES);
     private Map.@Nullable Entry<Schemas, RowShape> last;
+
+    private final Set<String> masked;
+
+    public RowEventReader() {
+        this(Set.of());
+    }
+
+    /** @param masked the fields that a transform may have masked in a record's value */
+    RowEventReader(Set<String> masked) {
+        this.masked = masked;
+    }
 
     /** Throws {@link RejectedRowException} for a record that is no row event. */
     public RowEvent read(SinkRecord record) {
@@ -59,7 +72,25 @@ public final class RowEventReader {
         } else {
             after = value;
         }
+        if (value != null && !masked.isEmpty() && !isEnvelope(value.schema())) {
+            refuseMaskedKey(shape, key, value);
+        }
         return new RowEvent(record, shape, key, JsonValues.identity(key), version(record), before, after);
+    }
+
+    /** The target would show it in clear, as the row's address. */
+    private void refuseMaskedKey(RowShape shape, Struct key, Struct row) {
+        for (int i = 0; i < shape.key().size(); i++) {
+            SourceColumn column = shape.key().get(i);
+            if (masked.contains(column.field().name())
+                    && !Objects.deepEquals(
+                            row.get(column.field()),
+                            key.get(key.schema().fields().get(i)))) {
+                throw new RejectedRowException(
+                                "it is part of the key, and cannot be masked. Leave the table out with topics.regex.")
+                        .inColumn(column.name());
+            }
+        }
     }
 
     /** A record that {@link #read} rejects as a bare tombstone, if its key and its version are those of a row event. */
@@ -128,9 +159,12 @@ public final class RowEventReader {
                 + record.originalKafkaPartition();
     }
 
-    /** A whole topic is wrong, not one record, so this is never sent to the dead letter queue. */
+    /** A change topic is wrong as a whole, so its records are neither set aside nor sent to the dead letter queue. */
     private static void refuseChangeEvent(SinkRecord record, @Nullable Schema schema) {
         if (CqlParameters.CHANGE_EVENTS.equals(Parameters.get(schema, CqlParameters.EVENTS))) {
+            if (record.originalTopic().contains("-rows.")) {
+                throw new RejectedRowException("it is a change event, which does not belong in a row topic.");
+            }
             throw new ConnectException(RowTopics.changeTopicAdvice(record.originalTopic()));
         }
     }

@@ -2,7 +2,10 @@ package io.tailrace.sink.common;
 
 import java.time.Duration;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
@@ -19,12 +22,21 @@ public class SinkSettings extends AbstractConfig {
     public static final String TRUNCATE = "truncate.enabled";
 
     private final boolean toleratesErrors;
+    private final boolean hasOtherConverter;
+    private final Set<String> maskedFields;
 
     /** @param definition one that was built on {@link #shared()} */
     protected SinkSettings(ConfigDef definition, Map<String, String> settings) {
         super(definition, settings, false);
         toleratesErrors =
                 String.valueOf(settings.get("errors.tolerance")).strip().equalsIgnoreCase("all");
+        hasOtherConverter = Stream.of("key.converter", "value.converter")
+                .map(settings::get)
+                .anyMatch(name -> name != null && !name.contains("Avro"));
+        maskedFields = Transform.chain(settings).stream()
+                .filter(transform -> transform.kind().equals("MaskField"))
+                .flatMap(transform -> Transform.list(transform.settings().get("fields")).stream())
+                .collect(Collectors.toSet());
     }
 
     public static ConfigDef shared() {
@@ -94,6 +106,15 @@ public class SinkSettings extends AbstractConfig {
     /** Whether rejected records go to Connect's error reporter, instead of being set aside. */
     final boolean toleratesErrors() {
         return toleratesErrors;
+    }
+
+    /** Whether it names a converter that cannot read a row topic as the reconciler writes it. */
+    final boolean hasOtherConverter() {
+        return hasOtherConverter;
+    }
+
+    final Set<String> maskedFields() {
+        return maskedFields;
     }
 
     public final Duration retryBackoff() {

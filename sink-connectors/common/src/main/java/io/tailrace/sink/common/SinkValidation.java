@@ -50,6 +50,7 @@ public final class SinkValidation {
             ISOLATION);
 
     private final Map<String, ConfigValue> values = new LinkedHashMap<>();
+    private final List<String> unknown = new ArrayList<>();
 
     public SinkValidation(ConfigDef definition, Map<String, String> settings) {
         definition.validate(settings).forEach(value -> values.put(value.name(), value));
@@ -65,6 +66,14 @@ public final class SinkValidation {
                     "With " + TOLERANCE + " at all, set " + DEAD_LETTERS + " or " + LOG_ERRORS
                             + ", or records are skipped without a trace.");
         }
+        if (!setting(settings, DEAD_LETTERS).isEmpty()
+                && !setting(settings, TOLERANCE).equalsIgnoreCase("all")) {
+            add(
+                    DEAD_LETTERS,
+                    "The queue gets records only with " + TOLERANCE + " at all. Set that, or remove " + DEAD_LETTERS
+                            + " to have rows set aside.");
+        }
+        TransformChecks.check(settings, this::add);
         for (String topic : setting(settings, TOPICS).split(",", -1)) {
             RowTopics.checkTopic(topic.strip()).ifPresent(problem -> add(TOPICS, problem));
         }
@@ -84,6 +93,10 @@ public final class SinkValidation {
     }
 
     public Config result() {
+        // Last, because a sink may have better advice of its own.
+        unknown.stream()
+                .filter(name -> !values.containsKey(name))
+                .forEach(name -> ForeignSettings.check(name).ifPresent(problem -> add(name, problem)));
         return new Config(new ArrayList<>(values.values()));
     }
 
@@ -94,6 +107,7 @@ public final class SinkValidation {
         for (String name : names) {
             if (!known.contains(name)
                     && List.of("transforms.", "predicates.").stream().noneMatch(name::startsWith)) {
+                unknown.add(name);
                 Spelling.nearest(name, known, TYPO_EDITS)
                         .or(() -> Spelling.nearest(name, definition.names(), name.length() / 4))
                         .ifPresent(real -> add(name, "There is no setting " + name + ". Did you mean " + real + "?"));

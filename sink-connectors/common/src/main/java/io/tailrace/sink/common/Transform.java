@@ -65,18 +65,33 @@ record Transform(String alias, String type, String predicate, Map<String, String
     }
 
     boolean unwraps() {
-        return UNWRAPPING.contains(type);
+        return UNWRAPPING.contains(type)
+                || (type.equals("ExtractField$Value") && "after".equals(settings.get("field")));
+    }
+
+    /** The connector's name for one of its settings. */
+    String setting(String name) {
+        return "transforms." + alias + "." + name;
+    }
+
+    /** Whether it applies to every record that the other does. */
+    boolean covers(Transform other) {
+        return !settings.containsKey("predicate")
+                || Stream.of("predicate", "negate")
+                        .allMatch(name -> Objects.equals(settings.get(name), other.settings.get(name)));
     }
 
     /** False too if there is no telling. What a filter skips is not confirmed by a replay, and must not be swept for that. */
     boolean passesDeletes() {
         if (type.equals("Unwrap")) {
-            return settings.entrySet().stream()
-                    .noneMatch(setting -> setting.getKey().startsWith("skipped.")
-                            ? !setting.getValue().equalsIgnoreCase("none")
-                            : setting.getKey().endsWith("handling.mode")
-                                    && setting.getValue().equalsIgnoreCase("drop"));
+            // With drop.tombstones alone, the default is that of older Debezium releases.
+            String old = settings.getOrDefault(
+                    "delete.handling.mode", settings.containsKey("drop.tombstones") ? "drop" : "none");
+            return !settings.getOrDefault("delete.tombstone.handling.mode", old).equalsIgnoreCase("drop")
+                    && Stream.of("skipped.operations", "skipped.causes")
+                            .allMatch(
+                                    name -> settings.getOrDefault(name, "none").equalsIgnoreCase("none"));
         }
-        return HARMLESS.contains(kind());
+        return HARMLESS.contains(kind()) || (type.equals("Filter") && predicate.equals("TopicNameMatches"));
     }
 }
