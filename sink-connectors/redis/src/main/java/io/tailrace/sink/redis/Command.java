@@ -1,5 +1,6 @@
 package io.tailrace.sink.redis;
 
+import java.util.stream.Stream;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import redis.clients.jedis.Protocol;
@@ -9,6 +10,17 @@ import redis.clients.jedis.util.JedisClusterCRC16;
 record Command(int slot, Protocol.Command name, List<String> arguments) {
     static int slotOf(String key) {
         return JedisClusterCRC16.getSlot(key.getBytes(StandardCharsets.UTF_8));
+    }
+
+    static Command get(String key) {
+        return new Command(slotOf(key), Protocol.Command.GET, List.of(key));
+    }
+
+    static Command script(String script, String key, String... arguments) {
+        return new Command(
+                slotOf(key),
+                Protocol.Command.EVAL,
+                Stream.concat(Stream.of(script, "1", key), Stream.of(arguments)).toList());
     }
 
     /** Without its arguments, which hold row values. */

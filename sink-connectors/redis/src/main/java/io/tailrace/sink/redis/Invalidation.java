@@ -1,5 +1,6 @@
 package io.tailrace.sink.redis;
 
+import java.util.stream.Stream;
 import io.tailrace.sink.common.JsonValues;
 import io.tailrace.sink.common.RejectedRowException;
 import io.tailrace.sink.common.RowEvent;
@@ -24,10 +25,7 @@ import redis.clients.jedis.Protocol;
 final class Invalidation implements Mode {
     static final Command PROBE = new Command(0, Protocol.Command.PING, List.of());
 
-    private static final Logger LOG = LoggerFactory.getLogger(Invalidation.class);
-
     private final KeyFormats formats;
-    private final Set<SourceTable> withoutTemplates = new HashSet<>();
 
     Invalidation(KeyFormats formats) {
         this.formats = formats;
@@ -39,12 +37,6 @@ final class Invalidation implements Mode {
         Set<String> keys = new LinkedHashSet<>();
         if (templates.isEmpty()) {
             keys.add(formats.generalKey(event));
-            // A misspelt table in a setting's name would show in no other way.
-            if (formats.hasAnyOwn() && withoutTemplates.add(event.shape().table())) {
-                LOG.warn(
-                        "{} is not set, so only keys of the general format are cleared for that table",
-                        KeyFormats.settingOf(event));
-            }
         }
         for (Template template : templates) {
             addKey(template, event, event.before(), keys);
@@ -52,8 +44,16 @@ final class Invalidation implements Mode {
         }
         keys.forEach(key -> commands.accept(new Command(Command.slotOf(key), Protocol.Command.UNLINK, List.of(key))));
         if (event.before() != null || event.after() != null) {
-            templates.forEach(template -> template.variables().forEach(name -> requireColumn(event, name)));
+            for (Template template : templates) {
+                template.variables().forEach(name -> requireColumn(event, name));
+                requirePlaceholders(event, template);
+            }
         }
+    }
+
+    @Override
+    public void check(RowEvent example) {
+        formats.checkTable(example);
     }
 
     /** A column may have changed twice in one batch, and the key of the value between may be cached too. */
@@ -106,7 +106,23 @@ final class Invalidation implements Mode {
         }
         if (!isValue && keyPosition(event, name) < 0 && !event.shape().dropped().containsKey(name)) {
             throw new RejectedRowException("it has no column \"" + name + "\". Correct " + KeyFormats.settingOf(event)
-                    + " or, if the column was added later, move the connector's offsets past the older events.");
+                    + ", unless the column was added after this event.");
+        }
+    }
+
+    /** A template with no placeholder is one key, which is not what {@code user:{id}} or {@code user:$id} means. */
+    private static void requirePlaceholders(RowEvent event, Template template) {
+        if (template.variables().isEmpty()) {
+            String text = template.fill(name -> name);
+            Stream.concat(event.shape().key().stream(), event.shape().values().stream())
+                    .map(SourceColumn::name)
+                    .filter(name -> Stream.of("{" + name + "}", "$" + name, "<" + name + ">")
+                            .anyMatch(text::contains))
+                    .findFirst()
+                    .ifPresent(name -> {
+                        throw new RejectedRowException(text + " in " + KeyFormats.settingOf(event)
+                                + " has no placeholder. Write the column as ${" + name + "}.");
+                    });
         }
     }
 }

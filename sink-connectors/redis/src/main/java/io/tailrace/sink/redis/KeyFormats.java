@@ -1,5 +1,9 @@
 package io.tailrace.sink.redis;
 
+import java.util.HashSet;
+import java.util.Set;
+import java.util.Optional;
+import io.tailrace.sink.common.TableBlockedException;
 import io.tailrace.sink.common.RowEvent;
 import io.tailrace.sink.common.Template;
 import java.util.HashMap;
@@ -13,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The templates of keys: one for all tables, and those of single tables, whose placeholders are their columns. */
 final class KeyFormats {
-    private static final String KEY = "key";
+    static final String KEY = "key";
     private static final Pattern OF_A_TABLE =
             Pattern.compile(Pattern.quote(RedisSettings.KEY_FORMAT) + "\\.\\w+\\.\\w+");
     /** A comma, unless it is within a placeholder. */
@@ -21,8 +25,36 @@ final class KeyFormats {
 
     private final Map<String, List<Template>> bySetting = new HashMap<>();
 
+    private final RedisSettings settings;
+    private final Set<String> checked = new HashSet<>();
+
     KeyFormats(RedisSettings settings) {
+        this.settings = settings;
+        KeyRules.problems(settings).values().forEach(problem -> {
+            throw new ConfigException(problem);
+        });
         settings.keyFormats().forEach((name, text) -> bySetting.put(name, parse(name, text, settings.mirrors())));
+    }
+
+    /** Throws {@link TableBlockedException} if the general format cannot be what the user meant for the table. */
+    void checkTable(RowEvent example) {
+        String setting = settingOf(example);
+        if (!hasAnyOwn() || bySetting.containsKey(setting) || checked.contains(setting)) {
+            return;
+        }
+        Optional<String> misspelt = KeyRules.lookalike(setting, bySetting.keySet());
+        if (misspelt.isPresent() && !(settings.mirrors() && settings.statesKeyFormat())) {
+            throw new TableBlockedException(setting + " is not set, and " + misspelt.get() + " looks like it. Correct"
+                    + " that name or, if it is another table's, set this one too.");
+        }
+        if (!settings.mirrors() && !settings.statesKeyFormat()) {
+            throw new TableBlockedException(setting + " is not set, so the table's changes would clear nothing. Set it,"
+                    + " or leave the table's topic out, or set " + RedisSettings.KEY_FORMAT + " for all other tables.");
+        }
+        if (settings.mirrors()) {
+            KeyRules.requireApart(KeyPattern.of(this, example).get(0), setting, bySetting);
+        }
+        checked.add(setting);
     }
 
     /** @param distinct whether two rows must never get one key */
@@ -35,6 +67,9 @@ final class KeyFormats {
                             .flatMap(template -> template.separators().stream())
                             .allMatch(between -> between.contains(":"))) {
                 throw new ConfigException("Put a : between every two placeholders, or two rows could get one key.");
+            }
+            if (!distinct) {
+                KeyRules.requireExact(text, name.equals(RedisSettings.KEY_FORMAT));
             }
             return templates;
         } catch (ConfigException e) {

@@ -1,5 +1,10 @@
 package io.tailrace.sink.redis;
 
+import java.util.Collections;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import io.tailrace.sink.common.JsonRows;
 import io.tailrace.sink.common.RowEvent;
 import io.tailrace.sink.common.Template;
 import java.util.ArrayList;
@@ -20,35 +25,92 @@ final class KeyPattern {
 
     private final List<String> literals;
     /** The place in the primary key of each part, in the order of the template. */
-    private final List<Integer> places = new ArrayList<>();
+    private final List<Integer> places;
 
     private final int keySize;
-    private final Pattern pattern;
+    private @Nullable Pattern pattern;
 
-    private KeyPattern(Template template, RowEvent example, boolean isGeneral) {
-        List<String> names = example.keyNames();
-        keySize = names.size();
-        String filled = isGeneral
-                ? template.nameOf(
-                        example,
-                        key -> IntStream.range(0, keySize).mapToObj(this::part).collect(Collectors.joining(":")))
-                : template.fill(column -> part(names.indexOf(column)));
+    /** @param filled a template with {@link #PART} for each part */
+    private KeyPattern(String filled, List<Integer> places, int keySize) {
+        this.places = places;
+        this.keySize = keySize;
         literals = Stream.of(filled.split(PART, -1)).toList();
-        pattern = Pattern.compile(literals.stream().map(Pattern::quote).collect(Collectors.joining("([^:{}]*)")));
+    }
+
+    private Matcher matcher(String key) {
+        if (pattern == null) {
+            pattern = Pattern.compile(literals.stream().map(Pattern::quote).collect(Collectors.joining("([^:{}]*)")));
+        }
+        return pattern.matcher(key);
     }
 
     static List<KeyPattern> of(KeyFormats formats, RowEvent example) {
         List<Template> own = formats.ownOf(example);
-        return own.isEmpty()
-                ? List.of(new KeyPattern(formats.generalFormat(), example, true))
-                : own.stream()
-                        .map(template -> new KeyPattern(template, example, false))
-                        .toList();
+        List<String> names = example.keyNames();
+        if (own.isEmpty()) {
+            String parts = String.join(":", Collections.nCopies(names.size(), PART));
+            Template general = formats.generalFormat();
+            int times = Collections.frequency(general.variables(), KeyFormats.KEY);
+            return List.of(new KeyPattern(
+                    general.nameOf(example, key -> parts),
+                    IntStream.range(0, times * names.size())
+                            .mapToObj(part -> part % names.size())
+                            .toList(),
+                    names.size()));
+        }
+        return own.stream()
+                .map(template -> new KeyPattern(
+                        template.fill(column -> PART),
+                        template.variables().stream().map(names::indexOf).toList(),
+                        names.size()))
+                .toList();
     }
 
-    private String part(int place) {
-        places.add(place);
-        return PART;
+    /** One that only matches keys. */
+    static KeyPattern of(Template own) {
+        return new KeyPattern(own.fill(column -> PART), List.of(), 0);
+    }
+
+    /** As a JSON array, for each pattern, of the texts around its parts. */
+    static String toPlace(List<KeyPattern> patterns) {
+        ArrayNode place = JsonNodeFactory.instance.arrayNode();
+        patterns.forEach(pattern -> pattern.literals.forEach(place.addArray()::add));
+        return place.toString();
+    }
+
+    /** They only match keys. */
+    static List<KeyPattern> ofPlace(String place) {
+        return JsonRows.parseOrMissing(place)
+                .valueStream()
+                .map(texts -> texts.valueStream().map(JsonNode::asText).collect(Collectors.joining(PART)))
+                .map(filled -> new KeyPattern(filled, List.of(), 0))
+                .toList();
+    }
+
+    /** Whether one key could match both. Between two colons there is one part at most, and it has no colon. */
+    boolean overlaps(KeyPattern other) {
+        String[] ours = String.join(PART, literals).split(":", -1);
+        String[] theirs = String.join(PART, other.literals).split(":", -1);
+        return ours.length == theirs.length
+                && IntStream.range(0, ours.length).allMatch(i -> overlap(ours[i], theirs[i]) || overlap(theirs[i], ours[i]));
+    }
+
+    private static boolean overlap(String one, String other) {
+        String[] ends = one.split(PART, -1);
+        String[] others = other.split(PART, -1);
+        if (ends.length == 1) {
+            return one.equals(other);
+        }
+        if (others.length == 1) {
+            return other.matches(Pattern.quote(ends[0]) + "[^{}]*" + Pattern.quote(ends[1]));
+        }
+        return ends[0].startsWith(others[0])
+                && (ends[1].endsWith(others[1]) || others[1].endsWith(ends[1]))
+                && !hasBrace(ends[0].substring(others[0].length()));
+    }
+
+    private static boolean hasBrace(String text) {
+        return text.contains("{") || text.contains("}");
     }
 
     /** For SCAN. It takes in more than {@link #matches} does. */
@@ -59,11 +121,11 @@ final class KeyPattern {
     }
 
     boolean matches(String key) {
-        return pattern.matcher(key).matches();
+        return matcher(key).matches();
     }
 
     List<@Nullable String> keyParts(String key) {
-        Matcher parts = pattern.matcher(key);
+        Matcher parts = matcher(key);
         if (!parts.matches() || !IntStream.range(0, keySize).allMatch(places::contains)) {
             throw new IllegalArgumentException("not a key of this template");
         }

@@ -1,6 +1,8 @@
 package io.tailrace.sink.redis;
 
+import io.tailrace.avro.CqlParameters;
 import io.tailrace.sink.common.RejectedRowException;
+import org.apache.kafka.connect.data.Schema;
 import io.tailrace.sink.common.RowEvent;
 import io.tailrace.sink.common.Template;
 import java.time.Duration;
@@ -23,18 +25,24 @@ final class Mirror implements Mode {
     /** The number is their format. A release with another must leave {@code format N} in these, to keep this one out. */
     static final String VERSION_KEYS = "__tailrace:1:";
 
-    /** Versions are compared as digits, since Lua's numbers are doubles. An empty row is a delete. */
+    /**
+     * A version may be followed by a colon and its table's age mark, and a later table's row wins whatever its version.
+     * Both are compared as text, since Lua's numbers are doubles. An empty row is a delete.
+     */
     private static final String SCRIPT = """
-            local version, row, keep = unpack(ARGV)
+            local stamp, row, keep = unpack(ARGV)
             local held = redis.call('GET', KEYS[2])
-            if held and held:find('%D') then
-              return redis.error_reply('OTHERFORMAT ' .. (held:match('^format (%d+)') or 'unknown'))
+            if held then
+              local version, born = stamp:match('^(%d+):?(%x*)$')
+              local last, since = held:match('^(%d+):?(%x*)$')
+              if not last then return redis.error_reply('OTHERFORMAT ' .. (held:match('^format (%d+)') or 'unknown')) end
+              if since ~= born then last, version = since, born end
+              if #last > #version or #last == #version and last > version then return 0 end
             end
-            if held and (#held > #version or #held == #version and held > version) then return 0 end
             local kind = redis.call('TYPE', KEYS[1]).ok
             if kind ~= 'none' and kind ~= 'string' then return redis.error_reply('WRONGTYPE ' .. kind) end
-            if row ~= '' then return redis.call('MSET', KEYS[1], row, KEYS[2], version) end
-            redis.call('SET', KEYS[2], version, 'PX', keep)
+            if row ~= '' then return redis.call('MSET', KEYS[1], row, KEYS[2], stamp) end
+            redis.call('SET', KEYS[2], stamp, 'PX', keep)
             return redis.call('DEL', KEYS[1])
             """;
 
@@ -52,7 +60,7 @@ final class Mirror implements Mode {
     @Override
     public void plan(RowEvent event, Consumer<Command> commands) {
         String row = event.isDelete() ? "" : event.json();
-        String version = Long.toString(event.version());
+        String version = stamp(event);
         for (String key : keys(event)) {
             int slot = Command.slotOf(key);
 
@@ -70,19 +78,41 @@ final class Mirror implements Mode {
             String row = event.json();
             for (String key : keys(event)) {
                 Collections.addAll(
-                        pairs, key, row, versionKey(Command.slotOf(key), key), Long.toString(event.version()));
+                        pairs, key, row, versionKey(Command.slotOf(key), key), stamp(event));
             }
         }
         return new Command(0, Protocol.Command.MSETNX, pairs);
     }
 
-    private static String versionKey(int slot, String key) {
-        return VERSION_KEYS + "{" + TAGS[slot] + "}:" + key;
+    /**
+     * A table that is made again with another key can give a new row the key of an old one, as with {@code 1} and
+     * {@code '1'}. Their events are in different partitions, so their versions say nothing of each other.
+     */
+    private static String stamp(RowEvent event) {
+        Schema key = event.key().schema();
+        if (key.parameters() == null || !key.parameters().containsKey(CqlParameters.TABLE_ID)) {
+            return Long.toString(event.version());
+        }
+        String born = key.fields().get(0).schema().parameters().getOrDefault(CqlParameters.DEFINED_AT, "0");
+        return event.version() + ":" + Long.toHexString(Long.parseLong(born));
+    }
+
+    static String versionKey(int slot, String key) {
+        return VERSION_KEYS + tag(slot) + ":" + key;
+    }
+
+    static String tag(int slot) {
+        return "{" + TAGS[slot] + "}";
     }
 
     @Override
     public boolean needsEveryVersion() {
         return false;
+    }
+
+    @Override
+    public void check(RowEvent example) {
+        formats.checkTable(example);
     }
 
     /** By the record's key alone, which is all that a tombstone has. */

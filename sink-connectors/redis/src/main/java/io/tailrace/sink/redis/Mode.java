@@ -1,5 +1,6 @@
 package io.tailrace.sink.redis;
 
+import io.tailrace.sink.common.TableBlockedException;
 import io.tailrace.sink.common.RejectedRowException;
 import io.tailrace.sink.common.RowEvent;
 import java.util.function.Consumer;
@@ -8,6 +9,9 @@ import java.util.function.Consumer;
 interface Mode {
     /** Throws {@link RejectedRowException} if it cannot do all of it. The commands given until then still run. */
     void plan(RowEvent event, Consumer<Command> commands);
+
+    /** Throws {@link TableBlockedException} if the settings do not fit the event's table. */
+    void check(RowEvent example);
 
     boolean needsEveryVersion();
 }

@@ -154,20 +154,42 @@ final class Nodes implements AutoCloseable {
         return new Attempt(attempt.index(), node, asking);
     }
 
-    /** A connection to each node that owns slots, or to the one server. They last until {@link #startOver}. */
-    List<Connection> primaries() {
-        HostAndPort asked = candidates.get(0);
-        Connection connection = connectionTo(asked);
-        connection.sendCommand(Protocol.Command.CLUSTER, "SLOTS");
-        List<?> ranges;
+    /** Only a cluster's node knows ASKING, so one server's user needs no right to CLUSTER. */
+    boolean isCluster() {
+        Connection connection = connectionTo(candidates.get(0));
+        connection.sendCommand(Protocol.Command.ASKING);
         try {
-            ranges = (List<?>) connection.getOne();
+            connection.getOne();
+            return true;
         } catch (JedisDataException e) {
             if (!String.valueOf(e.getMessage()).matches("(?s).*(cluster support disabled|unknown command).*")) {
                 throw e;
             }
+            return false;
+        }
+    }
+
+    /** The reply to each command. It throws the first error. */
+    List<@Nullable Object> ask(List<Command> commands) {
+        List<@Nullable Object> replies = new ArrayList<>(Collections.nCopies(commands.size(), null));
+        run(
+                commands,
+                (index, error) -> {
+                    throw error;
+                },
+                replies::set);
+        return replies;
+    }
+
+    /** A connection to each node that owns slots, or to the one server. They last until {@link #startOver}. */
+    List<Connection> primaries() {
+        HostAndPort asked = candidates.get(0);
+        Connection connection = connectionTo(asked);
+        if (!isCluster()) {
             return List.of(connection);
         }
+        connection.sendCommand(Protocol.Command.CLUSTER, "SLOTS");
+        List<?> ranges = (List<?>) connection.getOne();
         return ranges.stream()
                 .map(range -> (List<?>) ((List<?>) range).get(2))
                 .map(owner -> new HostAndPort(

@@ -1,5 +1,8 @@
 package io.tailrace.sink.redis;
 
+import io.tailrace.sink.common.TableBlockedException;
+import io.tailrace.sink.common.TargetUnavailableException;
+import org.apache.kafka.connect.errors.ConnectException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLException;
@@ -17,6 +20,8 @@ final class RedisFailure {
                     + "|max number of clients");
 
     private static final Pattern LOGIN = Pattern.compile("^(NOAUTH|WRONGPASS|NOPERM|ERR AUTH|ERR ACL)|script can");
+
+    private static final Pattern NO_RIGHT = Pattern.compile("^(NOPERM|ERR ACL)|script can");
 
     private static final Pattern OTHER_FORMAT = Pattern.compile("OTHERFORMAT (\\w+)");
 
@@ -46,6 +51,15 @@ final class RedisFailure {
 
     boolean isWrongType() {
         return text.contains("WRONGTYPE");
+    }
+
+    /** A user who has logged in may lack the right to one table's keys alone. */
+    ConnectException toException(String action, RedisSettings settings) {
+        String message = "Cannot " + action + ". " + describe(settings);
+        if (willPass()) {
+            return new TargetUnavailableException(message);
+        }
+        return NO_RIGHT.matcher(text).find() ? new TableBlockedException(message) : new ConnectException(message);
     }
 
     String describe(RedisSettings settings) {

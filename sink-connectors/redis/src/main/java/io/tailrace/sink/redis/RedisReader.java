@@ -23,7 +23,6 @@ import redis.clients.jedis.exceptions.JedisException;
 /** Reads a mirror. A row's addresses are its keys, one for each template. */
 public final class RedisReader implements TargetReader {
     private static final Command PROBE = new Command(0, Protocol.Command.GET, List.of(Mirror.VERSION_KEYS));
-    private static final String FIRST_AND_LAST_CURSOR = "0";
 
     private final RedisSettings settings;
     private final KeyFormats formats;
@@ -82,7 +81,7 @@ public final class RedisReader implements TargetReader {
     private Map<String, String> get(List<String> keys) {
         Map<String, String> values = new HashMap<>();
         List<Command> commands = keys.stream()
-                .map(key -> new Command(Command.slotOf(key), Protocol.Command.GET, List.of(key)))
+                .map(Command::get)
                 .toList();
         reading(() -> nodes.run(
                 commands,
@@ -93,7 +92,7 @@ public final class RedisReader implements TargetReader {
                 },
                 (index, reply) -> {
                     if (reply != null) {
-                        values.put(keys.get(index), text(reply));
+                        values.put(keys.get(index), Scan.text(reply));
                     }
                 }));
         return values;
@@ -103,20 +102,11 @@ public final class RedisReader implements TargetReader {
     public void scan(RowEvent example, Consumer<List<String>> addresses) {
         reading(() -> {
             for (Connection node : nodes.primaries()) {
-                KeyPattern.of(formats, example).forEach(pattern -> scan(node, pattern, addresses));
+                KeyPattern.of(formats, example)
+                        .forEach(pattern -> Scan.over(node, pattern.glob(), Integer.MAX_VALUE, keys -> addresses.accept(
+                                keys.stream().filter(pattern::matches).toList())));
             }
         });
-    }
-
-    private static void scan(Connection node, KeyPattern pattern, Consumer<List<String>> addresses) {
-        String cursor = FIRST_AND_LAST_CURSOR;
-        do {
-            node.sendCommand(Protocol.Command.SCAN, cursor, "MATCH", pattern.glob(), "COUNT", "2000");
-            List<?> page = (List<?>) node.getOne();
-            cursor = text(page.get(0));
-            addresses.accept(((List<?>) page.get(1))
-                    .stream().map(RedisReader::text).filter(pattern::matches).toList());
-        } while (!cursor.equals(FIRST_AND_LAST_CURSOR));
     }
 
     @Override
@@ -144,12 +134,8 @@ public final class RedisReader implements TargetReader {
             nodes.startOver();
             RedisFailure failure = new RedisFailure(e);
             throw new ConnectException(failure.describe(settings)
-                    + (failure.isLogin() ? " Reading back needs +get +scan +cluster|slots." : ""));
+                    + (failure.isLogin() ? " Reading back needs +get +scan +cluster|slots +asking." : ""));
         }
-    }
-
-    private static String text(Object reply) {
-        return new String((byte[]) reply, UTF_8);
     }
 
     @Override

@@ -71,6 +71,10 @@ final class RedisSettings extends SinkSettings {
         return formats;
     }
 
+    boolean statesKeyFormat() {
+        return originals().containsKey(KEY_FORMAT);
+    }
+
     Servers servers() {
         return Servers.parse(String.valueOf(getString(URL)));
     }

@@ -23,15 +23,13 @@ public final class RedisSinkConnector extends RowSinkConnector {
     @Override
     protected void check(Map<String, String> proposed, SinkValidation validation) {
         RedisSettings settings = new RedisSettings(proposed);
-        settings.keyFormats().forEach((name, text) -> {
-            try {
-                KeyFormats.parse(name, text, settings.mirrors());
-            } catch (ConfigException e) {
-                validation.add(name, String.valueOf(e.getMessage()));
-            }
-        });
+        KeyRules.problems(settings).forEach(validation::add);
+        KeyRules.unread(settings).forEach(validation::add);
         try (Nodes nodes = new Nodes(settings)) {
             nodes.probe(settings.mirrors() ? Mirror.PROBE : Invalidation.PROBE);
+            if (settings.mirrors()) {
+                RedisStore.probe(nodes);
+            }
         } catch (ConfigException e) {
             validation.add(RedisSettings.URL, String.valueOf(e.getMessage()));
         } catch (JedisException e) {

@@ -1,5 +1,7 @@
 package io.tailrace.sink.redis;
 
+import io.tailrace.sink.common.TargetStore;
+import org.jspecify.annotations.Nullable;
 import io.tailrace.sink.common.RowSinkTask;
 import io.tailrace.sink.common.RowWriter;
 import java.util.Map;
@@ -17,5 +19,11 @@ public final class RedisSinkTask extends RowSinkTask<RedisSettings> {
         return new RedisWriter(
                 settings,
                 settings.mirrors() ? new Mirror(formats, settings.deleteRetention()) : new Invalidation(formats));
+    }
+
+    /** A cache that has lost its keys needs no healing. */
+    @Override
+    protected @Nullable TargetStore newStore(RedisSettings settings) {
+        return settings.mirrors() ? new RedisStore(settings) : null;
     }
 }

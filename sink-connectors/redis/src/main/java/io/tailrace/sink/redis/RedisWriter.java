@@ -32,6 +32,7 @@ final class RedisWriter implements RowWriter {
 
     @Override
     public void write(SourceTable table, List<RowEvent> events, BiConsumer<RowEvent, String> rejected) {
+        mode.check(events.get(0));
         try {
             if (!(mode instanceof Mirror mirror
                     && newRows.areLikely(events)
@@ -40,9 +41,7 @@ final class RedisWriter implements RowWriter {
             }
         } catch (JedisException e) {
             nodes.startOver();
-            RedisFailure failure = new RedisFailure(e);
-            String message = "Cannot write " + table + ". " + failure.describe(settings);
-            throw failure.willPass() ? new TargetUnavailableException(message) : new ConnectException(message);
+            throw new RedisFailure(e).toException("write " + table, settings);
         }
     }
 
@@ -81,6 +80,14 @@ final class RedisWriter implements RowWriter {
                     "its key in Redis holds something other than a string. Delete that key, or change "
                             + RedisSettings.KEY_FORMAT + ".");
         });
+    }
+
+    /** An invalidation stores no row, and has cleared the keys that it could build. */
+    @Override
+    public void withhold(SourceTable table, List<RowEvent> events) {
+        if (mode instanceof Mirror) {
+            RowWriter.super.withhold(table, events);
+        }
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.tailrace.sink.redis;
 
+import java.util.stream.Stream;
 import static org.awaitility.Awaitility.await;
 
 import java.nio.file.Path;
@@ -15,9 +16,11 @@ final class Cluster implements AutoCloseable {
     final List<RedisServer> nodes = new ArrayList<>();
 
     private final Path folder;
+    private final String[] options;
 
-    Cluster(Path folder) {
+    Cluster(Path folder, String... options) {
         this.folder = folder;
+        this.options = Stream.concat(Stream.of("--cluster-enabled", "yes"), Stream.of(options)).toArray(String[]::new);
         for (int i = 0; i < 3; i++) {
             try (Jedis client = addNode().client()) {
                 client.clusterAddSlots(
@@ -39,7 +42,7 @@ final class Cluster implements AutoCloseable {
     }
 
     private RedisServer addNode() {
-        RedisServer node = new RedisServer(folder, "--cluster-enabled", "yes");
+        RedisServer node = new RedisServer(folder, options);
         node.call(client -> client.clusterSetConfigEpoch(nodes.size() + 1));
         for (RedisServer other : nodes) {
             other.call(client -> client.clusterMeet("127.0.0.1", node.port));

@@ -1,5 +1,8 @@
 package io.tailrace.sink.redis;
 
+import java.util.Map;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -57,10 +60,11 @@ class InvalidationIT extends RedisTestBase {
     }
 
     @Test
-    void aTableWithoutTemplatesHasTheMirrorsKeys() {
+    void aTableWithoutTemplatesHasTheGeneralFormatsKeys() {
         cache("shop:items:a%3Ab", "shop:users:1");
 
-        clearing(TEMPLATES).put(new Events("shop", "items").key("k", "text").upsert(1, "a:b"), users.upsert(1, 1, "a"));
+        sink("mode", "invalidate", "key.format.shop.users", TEMPLATES, "key.format", "${keyspace}:${table}:${key}")
+                .put(new Events("shop", "items").key("k", "text").upsert(1, "a:b"), users.upsert(1, 1, "a"));
 
         assertThat(redis.keys("*")).containsExactly("shop:users:1");
     }
@@ -91,6 +95,28 @@ class InvalidationIT extends RedisTestBase {
                 .asString()
                 .contains("\"emial\"", "key.format.shop.users")
                 .doesNotContain("secret");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"shop.usrs, looks like it", "Shop.Users, looks like it", "store.customers, would clear nothing"})
+    void aMisspeltTableHoldsItsChangesBackAndSaysSo(String table, String cause) {
+        Sink sink = sink("mode", "invalidate", "key.format." + table, TEMPLATES);
+
+        sink.put(users.upsert(1, 1, "a"));
+
+        assertThat(sink.note().blocked()).contains("key.format.shop.users is not set", cause);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"email:${emial}, emial", "user:{id}, ${id}", "user:$id, ${id}"})
+    void aTemplateThatCanNameNoKeyShowsInTheNote(String template, String cause) {
+        Map<String, String> settings =
+                Map.of("connection.url", server.url(), "mode", "invalidate", "key.format.shop.users", template);
+        try (Sink sink = new Sink(new RedisSinkTask(), settings, false)) {
+            sink.put(users.upsert(1, 1, "a"));
+
+            assertThat(sink.note().setAsideReason()).contains("key.format.shop.users", cause);
+        }
     }
 
     @Test

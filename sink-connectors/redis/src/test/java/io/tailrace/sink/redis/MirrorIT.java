@@ -1,5 +1,12 @@
 package io.tailrace.sink.redis;
 
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaBuilder;
+import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import static io.tailrace.sink.contract.Cql.map;
 import static io.tailrace.sink.contract.Cql.type;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -83,6 +90,35 @@ class MirrorIT extends RedisTestBase {
         sink.put(users.upsert(Long.MAX_VALUE - 1, 1, "old"), users.upsert(9, 2, "old"));
 
         assertThat(server.values("shop:*")).hasSize(2).allMatch(row -> row.contains("new"));
+    }
+
+    /** The old table's events come from another partition, at any time and with any version. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aRowOfALaterTableOutranksAnEarlierTablesUnderTheSameKey(boolean deleteComesFirst) {
+        Events remade = new Events("shop", "users").key("id", Cql.type("text"), 2);
+        Sink sink = sink();
+        sink.put(deleteComesFirst ? users.tombstone(9, 1) : users.upsert(8, 1, "old"));
+
+        sink.put(withTableId(remade.upsert(5, "1")));
+        sink.put(users.upsert(8, 1, "old"));
+        sink.put(withTableId(users.tombstone(9, 1)));
+        sink.put(withTableId(remade.tombstone(4, "1")));
+
+        assertThat(redis.get("shop:users:1")).isEqualTo("{\"id\":\"1\"}");
+        sink.put(withTableId(remade.tombstone(6, "1")));
+        assertThat(redis.get("shop:users:1")).isNull();
+    }
+
+    private static SinkRecord withTableId(SinkRecord record) {
+        Field id = record.keySchema().fields().get(0);
+        Schema key = SchemaBuilder.struct()
+                .parameters(record.keySchema().parameters())
+                .parameter("cql.table_id", "any")
+                .field(id.name(), id.schema())
+                .build();
+        Struct value = new Struct(key).put(id.name(), ((Struct) record.key()).get(id));
+        return record.newRecord(record.topic(), 0, key, value, record.valueSchema(), record.value(), null);
     }
 
     @Test

@@ -1,5 +1,7 @@
 package io.tailrace.sink.redis;
 
+import java.util.Map;
+import java.util.HashMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -12,6 +14,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -104,7 +107,26 @@ final class RedisServer implements AutoCloseable {
 
     /** The values of the keys that match, on this node alone. */
     List<String> values(String pattern) {
-        return call(client -> client.keys(pattern).stream().map(client::get).toList());
+        return call(client -> client.keys(pattern).stream().map(client::get).filter(Objects::nonNull).toList());
+    }
+
+    /** Its files as they are now. Each write is in them before it is answered. */
+    Map<Path, byte[]> backUp() throws IOException {
+        Map<Path, byte[]> files = new HashMap<>();
+        try (Stream<Path> all = Files.walk(folder)) {
+            for (Path file : all.filter(Files::isRegularFile).toList()) {
+                files.put(file, Files.readAllBytes(file));
+            }
+        }
+        return files;
+    }
+
+    void restore(Map<Path, byte[]> files) throws IOException {
+        close();
+        for (Map.Entry<Path, byte[]> file : files.entrySet()) {
+            Files.write(file.getKey(), file.getValue());
+        }
+        start();
     }
 
     /** As STOP or CONT. */

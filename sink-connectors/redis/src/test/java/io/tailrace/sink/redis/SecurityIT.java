@@ -55,8 +55,9 @@ class SecurityIT {
                 file("client.pem"));
         server.call(redis -> redis.aclSetUser(
                 "mirror",
-                "on >secret ~shop:* ~__tailrace:* +eval +get +type +mset +msetnx +set +del +asking +select"
+                "on >secret ~shop:* ~__tailrace:* +eval +get +type +mset +msetnx +set +del +scan +asking +select"
                         .split(" ")));
+        server.call(redis -> redis.aclSetUser("noscan", "on >secret ~* +@all -scan".split(" ")));
         server.call(redis -> redis.aclSetUser("invalidate", "on >secret ~shop:* +ping +unlink".split(" ")));
     }
 
@@ -113,6 +114,7 @@ class SecurityIT {
     @CsvSource({
         "connection.password, wrong-secret, refused the user",
         "connection.user, invalidate, rights to commands",
+        "connection.user, noscan, rights to commands",
         "ssl.truststore.location, , TLS with Redis",
         "ssl.truststore.location, absent.pem, Cannot set up TLS",
         "ssl.keystore.password, wrong-secret, Cannot set up TLS",
@@ -130,14 +132,11 @@ class SecurityIT {
     }
 
     @Test
-    void aMissingRightFailsTheTaskWithoutNamingTheKey() {
+    void aMissingRightHoldsUpItsTableWithoutNamingTheKey() {
         try (Sink sink = new Sink(new RedisSinkTask(), settings("mirror"), true)) {
-            assertThatThrownBy(() ->
-                            sink.put(new Events("other", "t").key("id", "text").upsert(1, "secret")))
-                    .isExactlyInstanceOf(ConnectException.class)
-                    .hasNoCause()
-                    .hasMessageContainingAll("other.t", "NOPERM")
-                    .hasMessageNotContaining("secret");
+            sink.put(new Events("other", "t").key("id", "text").upsert(1, "secret"));
+
+            assertThat(sink.note().blocked()).contains("other.t", "NOPERM").doesNotContain("secret");
         }
     }
 

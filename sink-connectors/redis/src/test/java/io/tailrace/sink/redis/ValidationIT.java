@@ -34,7 +34,7 @@ class ValidationIT extends RedisTestBase {
             delimiter = ';',
             value = {
                 "mirror; key.format.a.b; x:{${a}}:${b}",
-                "invalidate; key.format.a.b; ${a}-${b},all",
+                "invalidate; key.format.shop.users; ${a}-${b},all",
                 "invalidate; key.format; ${table}"
             })
     void acceptsWhatIsRight(String mode, String name, String value) {
@@ -68,6 +68,31 @@ class ValidationIT extends RedisTestBase {
         assertThat(problems("mirror", name, value))
                 .isNotEmpty()
                 .allSatisfy(problem -> assertThat(problem).contains(expected).doesNotContain("secret"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = ';',
+            value = {
+                "key.format.shop.users; user:${id}:*; a * would match nothing",
+                "key.format; ${table}:*; a * would match nothing",
+                "key.format; a:${key},b:${key}; takes one template",
+                "key.format.shop.usres; user:${id}; does not read"
+            })
+    void refusesATemplateThatWouldClearNothing(String name, String value, String expected) {
+        assertThat(problems("invalidate", name, value)).singleElement().asString().contains(name, expected);
+    }
+
+    @Test
+    void refusesTemplatesThatCouldGiveTwoTablesOneKey() {
+        assertThat(new Example("redis-mirror.json")
+                        .with("connection.url", server.url())
+                        .with("key.format.a.b", "x:${id}")
+                        .with("key.format.a.c", "x:${k}")
+                        .problems(new RedisSinkConnector()))
+                .singleElement()
+                .asString()
+                .contains("key.format.a.b", "a.c");
     }
 
     @Test
