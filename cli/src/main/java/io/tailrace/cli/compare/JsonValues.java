@@ -16,6 +16,9 @@ import java.math.BigDecimal;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.OffsetTime;
@@ -58,6 +61,24 @@ final class JsonValues {
         }
     }
 
+    /** A column, or a field of a user type. A search index has other names for those that it cannot hold as they are. */
+    static JsonNode member(JsonNode object, String name) {
+        if (object.has(name)) {
+            return object.get(name);
+        }
+        String spare = name.replace('.', '_') + "_" + hash(name);
+        return object.has(spare) ? object.get(spare) : object.path(spare + "_unindexed");
+    }
+
+    static String hash(String name) {
+        try {
+            byte[] hash = MessageDigest.getInstance("SHA-256").digest(name.getBytes(StandardCharsets.UTF_8));
+            return HexFormat.of().formatHex(hash, 0, 6);
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
     static @Nullable Object read(DataType type, JsonNode json) {
         if (json.isNull() || json.isMissingNode()) {
             return null;
@@ -73,7 +94,7 @@ final class JsonValues {
             require(json.isObject());
             user.getFieldNames()
                     .forEach(name ->
-                            parts.add(read(user.getFieldTypes().get(parts.size()), json.path(name.asInternal()))));
+                            parts.add(read(user.getFieldTypes().get(parts.size()), member(json, name.asInternal()))));
         } else if (type instanceof MapType map) {
             require(json.isObject());
             Map<@Nullable Object, @Nullable Object> entries = new LinkedHashMap<>();
@@ -122,7 +143,11 @@ final class JsonValues {
         };
     }
 
+    /** A search index has a string for one of over a thousand characters. */
     private static BigDecimal number(JsonNode json) {
+        if (json.isTextual() && json.textValue().length() > 1000) {
+            return new BigDecimal(json.textValue());
+        }
         require(json.isNumber());
         return json.decimalValue();
     }

@@ -81,7 +81,7 @@ final class Cluster {
             HttpResponse<byte[]> response = answer.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
             Reply reply = Reply.parse(response.statusCode(), response.body());
             // While its security index is being recovered, a cluster refuses valid logins.
-            if (reply.willPass() || (wasAccepted && reply.status() == Reply.UNAUTHORIZED)) {
+            if (reply.isOutage() || (wasAccepted && reply.status() == Reply.UNAUTHORIZED)) {
                 throw new TargetUnavailableException(url + " takes no requests now (" + reply.summary() + ").");
             }
             wasAccepted |= reply.isOk();

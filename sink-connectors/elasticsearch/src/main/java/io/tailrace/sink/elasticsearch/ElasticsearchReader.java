@@ -8,6 +8,7 @@ import io.tailrace.sink.common.RejectedRowException;
 import io.tailrace.sink.common.RowEvent;
 import io.tailrace.sink.common.TargetReader;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -17,12 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the sink's indices. A row's address is its document's id. */
 public final class ElasticsearchReader implements TargetReader {
-    private static final int PAGE = 5000;
-    private static final String KEEP_SCROLL = "30m";
-    private static final String SCROLL = "/_search/scroll";
-
     private final Cluster cluster;
     private final IndexNames names;
+    private final Map<Place, String> found = new HashMap<>();
 
     /** @param settings of the connector */
     public ElasticsearchReader(Map<String, String> settings) {
@@ -40,7 +38,8 @@ public final class ElasticsearchReader implements TargetReader {
     public List<Held> compare(List<RowEvent> events) {
         List<String> ids =
                 events.stream().map(event -> DocumentIds.of(event.keyParts())).toList();
-        List<Optional<JsonNode>> documents = get(names.of(events.get(0)), ids);
+        List<Optional<JsonNode>> documents = get(indexOf(events.get(0)), ids);
+        ReadBack rows = new ReadBack(events.get(0).shape());
         List<Held> held = new ArrayList<>();
         for (int i = 0; i < events.size(); i++) {
             RowEvent event = events.get(i);
@@ -48,13 +47,22 @@ public final class ElasticsearchReader implements TargetReader {
             try {
                 held.add(documents
                         .get(i)
-                        .map(row -> Held.at(id, event.isDelete() ? List.of() : JsonRows.differing(event, row)))
+                        .map(row -> Held.at(id, event.isDelete() ? List.of() : JsonRows.differing(event, rows.of(row))))
                         .orElse(Held.NOTHING));
             } catch (RejectedRowException e) {
                 held.add(Held.unfit(e));
             }
         }
         return held;
+    }
+
+    /** It needs no right to read a mapping: an index of the spare name can only be this table's. */
+    private String indexOf(RowEvent event) {
+        return found.computeIfAbsent(names.of(event), place -> {
+            Reply spare = cluster.send("GET", IndexNames.path(place.spareName()) + "/_count", null);
+            boolean isAbsent = spare.isNoIndex() || spare.status() == Reply.FORBIDDEN;
+            return isAbsent && IndexNames.isValid(place.name()) ? place.name() : place.spareName();
+        });
     }
 
     /** A get sees every write at once, and needs no refresh. */
@@ -74,7 +82,7 @@ public final class ElasticsearchReader implements TargetReader {
 
     private static Optional<JsonNode> sourceOf(String index, JsonNode answer) {
         Reply item = new Reply(200, answer);
-        if (answer.has("error") && !isNoIndex(item)) {
+        if (answer.has("error") && !item.isNoIndex()) {
             throw failure(index, item);
         }
         if (answer.path("found").asBoolean() && !answer.has("_source")) {
@@ -85,40 +93,15 @@ public final class ElasticsearchReader implements TargetReader {
 
     @Override
     public void scan(RowEvent example, Consumer<List<String>> addresses) {
-        String index = names.of(example);
+        String index = indexOf(example);
         // A user who may not ask for this misses only what was written since the last refresh.
         cluster.send("POST", IndexNames.path(index) + "/_refresh", null);
-        ObjectNode search =
-                Mappings.object().put("size", PAGE).put("_source", false).put("sort", "_doc");
-        Reply page = cluster.send("POST", IndexNames.path(index) + "/_search?scroll=" + KEEP_SCROLL, search);
-        if (isNoIndex(page)) {
-            return;
-        }
-        long left = page.body().at("/hits/total/value").asLong();
-        ObjectNode scroll = Mappings.object();
-        try {
-            while (true) {
-                if (!page.isOk() || page.body().at("/_shards/failed").asInt() > 0) {
-                    throw failure(index, page);
-                }
-                scroll.set("scroll_id", page.body().get("_scroll_id"));
-                List<String> ids = page.body().at("/hits/hits").findValuesAsText("_id");
-                if (ids.isEmpty() && left > 0) {
-                    // A request that was repeated on another node has skipped a page.
-                    throw new ConnectException("Listing the index " + index + " ended early. Try again.");
-                }
-                addresses.accept(ids);
-                left -= ids.size();
-                if (left <= 0) {
-                    return;
-                }
-                page = cluster.send("POST", SCROLL, scroll.deepCopy().put("scroll", KEEP_SCROLL));
-            }
-        } finally {
-            if (!scroll.isEmpty()) {
-                cluster.send("DELETE", SCROLL, scroll);
-            }
-        }
+        Scroll.over(
+                cluster,
+                index,
+                reply -> failure(index, reply),
+                hits -> addresses.accept(
+                        hits.stream().map(hit -> hit.path("_id").asText()).toList()));
     }
 
     @Override
@@ -126,20 +109,19 @@ public final class ElasticsearchReader implements TargetReader {
         if (!DocumentIds.isHashed(address)) {
             return Optional.of(DocumentIds.partsOf(address));
         }
-        return get(names.of(example), List.of(address)).get(0).map(row -> {
-            List<@Nullable String> parts = new ArrayList<>();
-            example.shape().key().forEach(column -> parts.add(JsonRows.keyPart(row.path(column.name()))));
-            return parts;
-        });
+        return get(indexOf(example), List.of(address))
+                .get(0)
+                .map(new ReadBack(example.shape())::of)
+                .map(row -> {
+                    List<@Nullable String> parts = new ArrayList<>();
+                    example.shape().key().forEach(column -> parts.add(JsonRows.keyPart(row.path(column.name()))));
+                    return parts;
+                });
     }
 
     @Override
     public boolean reaches(RowEvent event, String address) {
         return DocumentIds.of(event.keyParts()).equals(address);
-    }
-
-    private static boolean isNoIndex(Reply reply) {
-        return reply.errorType().equals("index_not_found_exception");
     }
 
     private static ConnectException failure(String index, Reply reply) {

@@ -46,7 +46,8 @@ public final class ElasticsearchSettings extends SinkSettings {
                         Duration.ofHours(1).toMillis(),
                         retention.validator,
                         retention.importance,
-                        retention.documentation + " It is a new index's index.gc_deletes, and costs the server's heap.")
+                        retention.documentation
+                                + " It is a new index's index.gc_deletes or, if you set it, every index's. It costs the server's heap.")
                 .define(
                         URL,
                         ConfigDef.Type.STRING,
@@ -136,6 +137,18 @@ public final class ElasticsearchSettings extends SinkSettings {
 
     SSLContext tls() {
         return Tls.context(values(), TLS_PREFIX);
+    }
+
+    void requireTlsIsUsed() {
+        if (!originalsWithPrefix(TLS_PREFIX).isEmpty() && urls().stream().anyMatch(url -> url.startsWith("http:"))) {
+            throw new ConfigException(
+                    "The " + TLS_PREFIX + "* settings need https:// in " + URL + ". http:// is not encrypted.");
+        }
+    }
+
+    /** Whether the user has chosen it. Otherwise what an index has may stay. */
+    boolean statesDeleteRetention() {
+        return originals().containsKey(DELETE_RETENTION);
     }
 
     IndexNames indexNames() {

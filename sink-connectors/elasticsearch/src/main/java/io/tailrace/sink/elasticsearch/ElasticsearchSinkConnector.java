@@ -1,8 +1,11 @@
 package io.tailrace.sink.elasticsearch;
 
+import static java.util.Map.entry;
+
 import io.tailrace.sink.common.RowSinkConnector;
 import io.tailrace.sink.common.SinkValidation;
 import io.tailrace.sink.common.TargetUnavailableException;
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
@@ -11,14 +14,24 @@ import org.apache.kafka.connect.connector.Task;
 /** Mirrors row topics into indices of Elasticsearch or OpenSearch, which it creates and maps. */
 public final class ElasticsearchSinkConnector extends RowSinkConnector {
     /** Settings of Confluent's sink, and what this one does instead. To ignore one would surprise its owner. */
-    private static final Map<String, String> UNSUPPORTED = Map.of(
-            "key.ignore", "a document's id is always its row's key",
-            "schema.ignore", "to choose the mappings yourself, make the index or an index template first",
-            "write.method", "every event replaces the whole document",
-            "behavior.on.null.values", "a tombstone always deletes its document",
-            "behavior.on.malformed.documents", "errors.tolerance decides that",
-            "external.version.header", "a document's version is always its row_version",
-            "data.stream.type", "a data stream cannot update or delete documents");
+    private static final Map<String, String> UNSUPPORTED = Map.ofEntries(
+            entry("key.ignore", "a document's id is always its row's key"),
+            entry("topic.key.ignore", "a document's id is always its row's key"),
+            entry("schema.ignore", "to choose the mappings yourself, make the index or an index template first"),
+            entry("topic.schema.ignore", "to choose the mappings yourself, make the index or an index template first"),
+            entry("write.method", "every event replaces the whole document"),
+            entry("behavior.on.null.values", "a tombstone always deletes its document"),
+            entry("behavior.on.malformed.documents", "a row that does not fit is set aside"),
+            entry("drop.invalid.message", "a row that does not fit is set aside"),
+            entry("compact.map.entries", "a map is always an object"),
+            entry("external.version.header", "a document's version is always its row_version"),
+            entry("data.stream.type", "a data stream cannot update or delete documents"),
+            entry("data.stream.dataset", "a data stream cannot update or delete documents"),
+            entry("topic.index.map", "index.name.format names the indices"),
+            entry("topic.to.external.resource.mapping", "index.name.format names the indices"),
+            entry("elastic.security.protocol", "https:// in connection.url turns TLS on"),
+            entry("proxy.host", "the sink connects to connection.url itself"),
+            entry("max.retries", "retries never end"));
 
     @Override
     public ConfigDef config() {
@@ -40,7 +53,9 @@ public final class ElasticsearchSinkConnector extends RowSinkConnector {
     }
 
     private static void tryToConnect(ElasticsearchSettings settings, SinkValidation validation) {
-        Reply reply = new Cluster(settings).send("GET", "/_cluster/health", null);
+        Cluster cluster = new Cluster(settings);
+        settings.requireTlsIsUsed();
+        Reply reply = cluster.send("GET", "/_cluster/health", null);
         if (reply.status() == Reply.UNAUTHORIZED) {
             validation.add(settings.loginSetting(), Reply.LOGIN_REFUSED);
         } else if (!reply.body().has("cluster_name") && reply.errorType().isEmpty()) {
@@ -49,6 +64,8 @@ public final class ElasticsearchSinkConnector extends RowSinkConnector {
                     ElasticsearchSettings.URL,
                     "The server does not answer as Elasticsearch or OpenSearch does (" + reply.summary()
                             + "). Give the address of its REST API, whose usual port is 9200.");
+        } else {
+            new Records(cluster).read(List.of("probe"));
         }
     }
 

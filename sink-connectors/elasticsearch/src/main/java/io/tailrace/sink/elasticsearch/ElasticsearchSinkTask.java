@@ -2,6 +2,7 @@ package io.tailrace.sink.elasticsearch;
 
 import io.tailrace.sink.common.RowSinkTask;
 import io.tailrace.sink.common.RowWriter;
+import io.tailrace.sink.common.TargetStore;
 import java.util.Map;
 
 /** One stream of bulk requests, of which one is under way at a time. */
@@ -14,5 +15,10 @@ public final class ElasticsearchSinkTask extends RowSinkTask<ElasticsearchSettin
     @Override
     protected RowWriter newWriter(ElasticsearchSettings settings) {
         return new ElasticsearchWriter(settings);
+    }
+
+    @Override
+    protected TargetStore newStore(ElasticsearchSettings settings) {
+        return new ElasticsearchStore(settings);
     }
 }

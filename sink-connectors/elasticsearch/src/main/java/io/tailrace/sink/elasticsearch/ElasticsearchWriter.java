@@ -2,13 +2,9 @@ package io.tailrace.sink.elasticsearch;
 
 import io.tailrace.sink.common.RejectedRowException;
 import io.tailrace.sink.common.RowEvent;
-import io.tailrace.sink.common.RowShape;
 import io.tailrace.sink.common.RowWriter;
-import io.tailrace.sink.common.SourceColumn;
 import io.tailrace.sink.common.SourceTable;
-import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.BiConsumer;
 import org.apache.kafka.connect.data.Struct;
 
@@ -16,56 +12,66 @@ import org.apache.kafka.connect.data.Struct;
 final class ElasticsearchWriter implements RowWriter {
     private final Cluster cluster;
     private final IndexNames names;
-    private final Indices indices;
+    private final Evolution evolution;
     private final int bulkBytes;
 
     ElasticsearchWriter(ElasticsearchSettings settings) {
         cluster = new Cluster(settings);
         names = settings.indexNames();
-        indices = new Indices(cluster, settings.deleteRetention());
+        evolution = new Evolution(cluster, settings);
         bulkBytes = settings.bulkBytes();
     }
 
     @Override
     public void write(SourceTable table, List<RowEvent> events, BiConsumer<RowEvent, String> rejected) {
-        String name;
-        Index index;
-        try {
-            name = names.of(events.get(0));
-            index = indices.open(name, table);
-        } catch (RejectedRowException e) {
-            events.forEach(event -> rejected.accept(event, String.valueOf(e.getMessage())));
-            return;
-        }
-        IdentityHashMap<RowShape, Map<String, String>> unmapped = new IdentityHashMap<>();
-        Bulk bulk = new Bulk(cluster, name, bulkBytes, rejected);
-        for (RowEvent event : events) {
-            try {
-                Struct row = event.after();
-                if (row != null) {
-                    requireFields(event.shape(), row, unmapped.computeIfAbsent(event.shape(), index::follow));
+        Fields fields = new Fields();
+        Evolution.Plan plan = evolution.prepare(names.of(events.get(0)), events, fields, rejected);
+        Index index = plan.index();
+        Bulk bulk = new Bulk(cluster, index.name(), bulkBytes);
+        for (Layout layout : plan.layouts()) {
+            Documents documents = new Documents(layout);
+            List<Layout.Column> unmapped = layout.columns.stream()
+                    .filter(column -> fields.whyUnmapped(column.slot()) != null)
+                    .toList();
+            for (RowEvent event : layout.events) {
+                try {
+                    unmapped.forEach(column -> requireNoValue(event, column, index, fields));
+                    bulk.add(
+                            event.isDelete() ? "delete" : "index",
+                            Bulk.versioned(DocumentIds.of(event.keyParts()), event.version(), index.routing()),
+                            event.isDelete() ? null : documents.of(event),
+                            answer -> report(event, index, answer, rejected));
+                } catch (RejectedRowException e) {
+                    rejected.accept(event, String.valueOf(e.getMessage()));
                 }
-                bulk.add(event);
-            } catch (RejectedRowException e) {
-                rejected.accept(event, String.valueOf(e.getMessage()));
             }
         }
         bulk.flush();
     }
 
     /** Or the row would land with a value that no search can find. */
-    private static void requireFields(RowShape shape, Struct row, Map<String, String> unmapped) {
-        if (!unmapped.isEmpty()) {
-            for (SourceColumn column : Mappings.columns(shape)) {
-                String reason = unmapped.get(column.name());
-                if (reason != null && row.get(column.field()) != null) {
-                    throw new RejectedRowException(reason).inColumn(column.name());
-                }
-            }
+    private static void requireNoValue(RowEvent event, Layout.Column column, Index index, Fields fields) {
+        Struct row = event.after();
+        if (row != null && row.get(column.source().field()) != null) {
+            throw new RejectedRowException("the index " + index.name() + " can have no field for it ("
+                            + fields.whyUnmapped(column.slot()) + "). Change the index's mapping or limits, or leave"
+                            + " the column out with the agent's column.exclude.list.")
+                    .inColumn(column.source().name());
+        }
+    }
+
+    /** A conflict only says that the index has a later version. */
+    private static void report(RowEvent event, Index index, Reply answer, BiConsumer<RowEvent, String> rejected) {
+        if (answer.status() == Reply.TOO_LARGE) {
+            rejected.accept(event, Refusals.tooLarge(event));
+        } else if (answer.status() != Reply.CONFLICT) {
+            rejected.accept(event, Refusals.explain(event, index.name(), answer));
         }
     }
 
     /** The JDK's client cannot be closed: its thread and connections end when it is collected. */
     @Override
-    public void close() {}
+    public void close() {
+        evolution.close();
+    }
 }

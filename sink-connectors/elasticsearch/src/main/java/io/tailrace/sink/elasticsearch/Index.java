@@ -2,77 +2,62 @@ package io.tailrace.sink.elasticsearch;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.tailrace.sink.common.RowShape;
-import io.tailrace.sink.common.SourceColumn;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** An index as it was just read, under its own name and not an alias. */
-record Index(Cluster cluster, String name, JsonNode mapping, boolean takesFields) {
+/**
+ * An index as it was just read, under its own name and not an alias. Once it has been replaced, that name is gone or is an
+ * alias with no write index, so nothing that was meant for it can reach its successor.
+ *
+ * @param routing that of the alias by which it was found
+ */
+record Index(
+        Cluster cluster,
+        String name,
+        JsonNode definition,
+        @Nullable String routing) {
 
-    /** Gives the columns the fields that they lack. Returns the reason for each column that can have none. */
-    Map<String, String> follow(RowShape shape) {
-        List<SourceColumn> columns = Mappings.columns(shape);
-        Map<String, String> refused = new HashMap<>();
-        if (!takesFields) {
-            return refused;
-        }
-        ObjectNode all = Mappings.object();
-        for (SourceColumn column : columns) {
-            Mappings.addMissing(column.name(), Mappings.choices(column.schema()).get(0), mapping, all);
-        }
-        if (put(all).isOk()) {
-            return refused;
-        }
-        // Harmless: one by one, so that a column which the server refuses costs the others nothing.
-        for (SourceColumn column : columns) {
-            Reply reply = followAlone(column);
-            if (!reply.isOk() && isStillUnmapped(column)) {
-                refused.put(
-                        column.name(),
-                        "the index " + name + " can have no field for it (" + reply.reasons() + "). Change the index's"
-                                + " mapping or limits, or leave the column out with the agent's column.exclude.list.");
-            }
-        }
-        return refused;
+    JsonNode mapping() {
+        return definition.path("mappings");
     }
 
-    /** Another task may have been first, and the server refuses a vector's field again once it has its dimensions. */
-    private boolean isStillUnmapped(SourceColumn column) {
-        Reply now = cluster.send("GET", IndexNames.path(name) + "/_mapping", null);
-        if (!now.isOk()) {
-            throw now.failure("read the mapping of " + name);
-        }
-        ObjectNode patch = Mappings.object();
-        Mappings.addMissing(
-                column.name(),
-                Mappings.choices(column.schema()).get(0),
-                now.body().path(name).path("mappings"),
-                patch);
-        return !patch.isEmpty();
+    JsonNode settings() {
+        return definition.at("/settings/index");
     }
 
-    private Reply followAlone(SourceColumn column) {
-        Reply reply = Reply.NOTHING_TO_DO;
-        for (ObjectNode field : Mappings.choices(column.schema())) {
-            ObjectNode patch = Mappings.object();
-            Mappings.addMissing(column.name(), field, mapping, patch);
-            reply = put(patch);
-            if (reply.isOk()) {
-                break;
-            }
-        }
-        return reply;
+    String uuid() {
+        return settings().path("uuid").asText();
     }
 
-    /** Tasks may race: the server merges patches. The reply is a success, or a refusal of the patch itself. */
+    Mark mark() {
+        return Mark.in(mapping());
+    }
+
+    boolean takesFields() {
+        return mark().isCreated() || !Mappings.isFixed(mapping());
+    }
+
+    /** Tasks may race: the server merges fields. The reply is a success, or a refusal of the patch itself. */
     Reply put(ObjectNode patch) {
-        Reply reply =
-                patch.isEmpty() ? Reply.NOTHING_TO_DO : cluster.send("PUT", IndexNames.path(name) + "/_mapping", patch);
-        if (!reply.isOk() && reply.status() != Reply.BAD_REQUEST) {
+        Reply reply = cluster.send("PUT", IndexNames.path(name) + "/_mapping?write_index_only=true", patch);
+        if (!reply.isOk() && !reply.isRefusal()) {
             throw reply.failure("change the mapping of " + name);
         }
         return reply;
+    }
+
+    void put(Mark mark) {
+        put(mark.addTo(Mappings.object(), mapping())).require("change the mapping of " + name);
+    }
+
+    void set(String setting, String value) {
+        cluster.send(
+                        "PUT",
+                        IndexNames.path(name) + "/_settings",
+                        Mappings.object().put(setting, value))
+                .require("set " + setting + " of " + name);
+    }
+
+    void refresh() {
+        cluster.send("POST", IndexNames.path(name) + "/_refresh", null).require("refresh " + name);
     }
 }

@@ -2,10 +2,11 @@ package io.tailrace.sink.elasticsearch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tailrace.sink.common.RejectedRowException;
 import io.tailrace.sink.common.RowEvent;
 import io.tailrace.sink.common.Template;
 import java.net.URLEncoder;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.config.ConfigException;
@@ -27,20 +28,29 @@ final class IndexNames {
         }
     }
 
-    String of(RowEvent event) {
-        String name = template.nameOf(event).toLowerCase(Locale.ROOT);
-        if (!isValid(name)) {
-            throw new RejectedRowException(
-                    "no index can be called " + name + ". Change " + ElasticsearchSettings.INDEX_NAME + ". " + RULE);
-        }
-        return name;
+    Place of(RowEvent event) {
+        return new Place(
+                template.nameOf(event).toLowerCase(Locale.ROOT),
+                event.shape().table().toString());
+    }
+
+    /** Whether the format means to give each table an index of its own. */
+    boolean tellsTablesApart() {
+        return !template.variables().isEmpty();
+    }
+
+    /** A valid name that starts like the given one, and differs for each seed. Indices have these: it must never change. */
+    static String derive(String name, String seed) {
+        ByteBuffer kept = ByteBuffer.allocate(MAX_BYTES - FieldNames.HASH_DIGITS - 1);
+        UTF_8.newEncoder().encode(CharBuffer.wrap(name.replaceFirst("^[-_+]+", "")), kept, true);
+        return new String(kept.array(), 0, kept.position(), UTF_8) + "-" + FieldNames.hash(seed);
     }
 
     static String path(String name) {
         return "/" + URLEncoder.encode(name, UTF_8);
     }
 
-    private static boolean isValid(String name) {
+    static boolean isValid(String name) {
         return FORM.matcher(name).matches() && name.getBytes(UTF_8).length <= MAX_BYTES;
     }
 }

@@ -2,118 +2,158 @@ package io.tailrace.sink.elasticsearch;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.tailrace.sink.common.RejectedRowException;
-import io.tailrace.sink.common.SourceTable;
-import io.tailrace.sink.common.TargetUnavailableException;
-import java.time.Duration;
+import io.tailrace.sink.common.TableBlockedException;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Finds or makes the index behind a name. Nothing is cached: a bulk request to an index that has been deleted would
- * make one with guessed mappings, and an alias can move at any time.
- */
+/** Finds or makes a table's index. Nothing is cached: an index can be deleted, and an alias can move, at any time. */
 final class Indices {
     private static final Logger LOG = LoggerFactory.getLogger(Indices.class);
-    private static final String META = "_meta";
-    private static final String MARK = "tailrace";
-    private static final int FORMAT = 1;
     private static final String OTHER_NAME = "Give it another with " + ElasticsearchSettings.INDEX_NAME + ".";
+    private static final String GC_DELETES = "index.gc_deletes";
 
     private final Cluster cluster;
-    private final Duration deleteRetention;
-    private final Set<String> warnedOf = new HashSet<>();
+    private final boolean namesTellTablesApart;
+    private final String keepDeletes;
+    private final boolean isKeepStated;
+    private final Set<String> checked = new HashSet<>();
 
-    Indices(Cluster cluster, Duration deleteRetention) {
+    Indices(Cluster cluster, ElasticsearchSettings settings) {
         this.cluster = cluster;
-        this.deleteRetention = deleteRetention;
+        namesTellTablesApart = settings.indexNames().tellsTablesApart();
+        keepDeletes = settings.deleteRetention().toMillis() + "ms";
+        isKeepStated = settings.statesDeleteRetention();
     }
 
-    /** Throws {@link RejectedRowException} if the table can have no index of that name. */
-    Index open(String name, SourceTable table) {
-        Reply reply = cluster.send("GET", IndexNames.path(name), null);
-        if (reply.status() == Reply.NOT_FOUND) {
-            create(name, table);
-            reply = cluster.send("GET", IndexNames.path(name), null);
+    /** Null if the table has none yet. */
+    @Nullable
+    Index find(Place place) {
+        Index plain = IndexNames.isValid(place.name()) ? read(place.name()) : null;
+        if (plain != null && plain.mark().table().equals(place.table())) {
+            return plain;
         }
-        if (!reply.isOk() || !reply.body().isObject()) {
-            throw reply.failure("read the index " + name);
+        // Once a table has the spare name it keeps it, even if the other becomes free.
+        Reply spare = get(place.spareName());
+        if (spare.status() != Reply.NOT_FOUND && spare.status() != Reply.FORBIDDEN) {
+            return writeIndex(place.spareName(), spare);
         }
-        Map.Entry<String, JsonNode> found = writeIndex(name, reply.body());
-        JsonNode mapping = found.getValue().path("mappings");
-        boolean isOurs = mapping.path(META).path(MARK).path("created").asBoolean();
-        Index index = new Index(cluster, found.getKey(), mapping, isOurs || !Mappings.isFixed(mapping));
-        claim(index, table);
-        if (found.getValue().at("/settings/index/gc_deletes").isMissingNode() && warnedOf.add(index.name())) {
-            LOG.warn(
-                    "The index {} remembers a delete for only 60 s, after which a replayed event can bring its row"
-                            + " back for a while. Set its index.gc_deletes.",
-                    index.name());
+        return plain != null && plain.mark().table().isEmpty() ? plain : null;
+    }
+
+    /** Two tables can have the same key, so an index belongs to the first that writes to it. */
+    Index open(Place place, KeyShape key) {
+        Index index = find(place);
+        // A second round is for a name that another table took at the same moment.
+        for (int round = 0; round < 3; round++) {
+            if (index == null) {
+                create(
+                        freeName(place),
+                        Mark.in(Mappings.object())
+                                .claimedFor(place.table())
+                                .created()
+                                .withKey(key));
+            } else if (index.mark().table().isEmpty()) {
+                index.put(index.mark().claimedFor(place.table()));
+            } else {
+                checkOnce(index);
+                return index;
+            }
+            index = find(place);
+        }
+        throw new TableBlockedException("The index " + place.name() + " is being deleted as fast as it is made.");
+    }
+
+    /** The index behind a name, whoever has it; null if there is none. */
+    @Nullable
+    Index read(String name) {
+        Reply reply = get(name);
+        return reply.isNoIndex() ? null : writeIndex(name, reply);
+    }
+
+    private Reply get(String name) {
+        return cluster.send("GET", IndexNames.path(name), null);
+    }
+
+    private String freeName(Place place) {
+        if (!IndexNames.isValid(place.name())) {
+            return place.spareName();
+        }
+        Index taken = read(place.name());
+        if (taken == null || Set.of("", place.table()).contains(taken.mark().table())) {
+            return place.name();
+        }
+        if (!namesTellTablesApart) {
+            throw new TableBlockedException("The index " + taken.name() + " holds the table "
+                    + taken.mark().table() + ", whose ids could be those of " + place.table() + ". " + OTHER_NAME);
+        }
+        return place.spareName();
+    }
+
+    /** With no fields, so that those of an index template come first. */
+    private void create(String name, Mark mark) {
+        ObjectNode request = Mappings.object();
+        request.putObject("settings").put(GC_DELETES, keepDeletes);
+        mark.addTo(request.putObject("mappings").put("dynamic", false), Mappings.object());
+        Reply reply = cluster.send("PUT", IndexNames.path(name) + "?timeout=2s", request);
+        if (reply.isOk()) {
+            LOG.info("Created the index {} for {}", name, mark.table());
+        } else if (!reply.isRefusal()) {
+            throw reply.failure("create the index " + name);
+        } else if (!reply.errorType().equals("resource_already_exists_exception")) {
+            throw new TableBlockedException(
+                    "The server will not create the index " + name + " (" + reply.reasons() + "). " + OTHER_NAME);
+        }
+    }
+
+    private Index writeIndex(String name, Reply reply) {
+        JsonNode indices = reply.require("read the index " + name);
+        for (Map.Entry<String, JsonNode> entry : indices.properties()) {
+            if (entry.getValue().has("data_stream")) {
+                throw new TableBlockedException(
+                        name + " is a data stream, which cannot update or delete documents. " + OTHER_NAME);
+            }
+            JsonNode alias = entry.getValue().path("aliases").path(name);
+            Index index = new Index(
+                    cluster,
+                    entry.getKey(),
+                    entry.getValue(),
+                    alias.path("index_routing").textValue());
+            boolean isAlone = indices.size() == 1;
+            if (alias.path("is_write_index").asBoolean(isAlone)
+                    || (isAlone && index.mark().isSuccessor())) {
+                return known(index);
+            }
+        }
+        throw new TableBlockedException(
+                "The alias " + name + " has no index to write to. Set is_write_index on one of its indices.");
+    }
+
+    private static Index known(Index index) {
+        int format = index.mark().json().path("format").asInt(Mark.FORMAT);
+        if (format != Mark.FORMAT) {
+            throw new ConnectException("The index " + index.name() + " has format " + format
+                    + ", and this sink knows only " + Mark.FORMAT + ". Upgrade the sink.");
         }
         return index;
     }
 
-    /** With no fields, so that those of an index template come first. */
-    private void create(String name, SourceTable table) {
-        ObjectNode request = Mappings.object();
-        request.putObject("settings").put("index.gc_deletes", deleteRetention.toMillis() + "ms");
-        mark(request.putObject("mappings").put("dynamic", false), table).put("created", true);
-        Reply reply = cluster.send("PUT", IndexNames.path(name), request);
-        if (reply.isOk()) {
-            LOG.info("Created the index {} for {}", name, table);
-        } else if (reply.status() != Reply.BAD_REQUEST) {
-            throw reply.failure("create the index " + name);
-        } else if (!reply.errorType().equals("resource_already_exists_exception")) {
-            throw new RejectedRowException(
-                    "the server will not create the index " + name + " (" + reply.reasons() + "). " + OTHER_NAME);
+    private void checkOnce(Index index) {
+        if (!checked.contains(index.uuid())) {
+            JsonNode held = index.settings().path("gc_deletes");
+            if (isKeepStated && !held.asText().equals(keepDeletes)) {
+                index.set(GC_DELETES, keepDeletes);
+            } else if (held.isMissingNode()) {
+                LOG.warn(
+                        "The index {} remembers a delete for only 60 s, after which a replayed event can bring its row"
+                                + " back for a while. Set the connector's delete.retention.ms.",
+                        index.name());
+            }
+            checked.add(index.uuid());
         }
-    }
-
-    private static Map.Entry<String, JsonNode> writeIndex(String name, JsonNode indices) {
-        for (Map.Entry<String, JsonNode> index : indices.properties()) {
-            if (index.getValue().has("data_stream")) {
-                throw new RejectedRowException(
-                        name + " is a data stream, which cannot update or delete documents. " + OTHER_NAME);
-            }
-            JsonNode alias = index.getValue().path("aliases").path(name);
-            if (alias.path("is_write_index").asBoolean(indices.size() == 1)) {
-                return index;
-            }
-        }
-        throw new TargetUnavailableException(
-                "The alias " + name + " has no index to write to. Set is_write_index on one of its indices.");
-    }
-
-    /** Two tables can have the same key, so an index belongs to the first that writes to it. */
-    private static void claim(Index index, SourceTable table) {
-        JsonNode meta = index.mapping().path(META);
-        JsonNode mark = meta.path(MARK);
-        if (mark.isMissingNode()) {
-            ObjectNode patch = Mappings.object();
-            if (meta.isObject()) {
-                patch.set(META, meta.deepCopy()); // The server replaces it as a whole.
-            }
-            mark(patch, table);
-            Reply reply = index.put(patch);
-            if (!reply.isOk()) {
-                throw reply.failure("record its table in the mapping of " + index.name());
-            }
-        } else if (mark.path("format").asInt() != FORMAT) {
-            throw new RejectedRowException("the index " + index.name() + " has format " + mark.path("format")
-                    + ", and this sink knows only " + FORMAT + ". Upgrade the sink.");
-        } else if (!mark.path("table").asText().equals(table.toString())) {
-            throw new RejectedRowException("its index, " + index.name() + ", holds the table "
-                    + mark.path("table").asText() + ", whose ids could be the same. " + OTHER_NAME);
-        }
-    }
-
-    private static ObjectNode mark(ObjectNode mapping, SourceTable table) {
-        return mapping.withObjectProperty(META)
-                .putObject(MARK)
-                .put("format", FORMAT)
-                .put("table", table.toString());
     }
 }

@@ -7,15 +7,19 @@ import io.tailrace.avro.CqlParameters;
 import io.tailrace.sink.common.RowShape;
 import io.tailrace.sink.common.SourceColumn;
 import io.tailrace.sink.common.ValueType;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaBuilder;
 
-/** The field for each CQL type, and the fields that a mapping lacks. */
+/** The field for each CQL type, and the fields that a mapping has. */
 final class Mappings {
     static final String PROPERTIES = "properties";
+    static final String OBJECT = "object";
+    static final String DENSE_VECTOR = "dense_vector";
 
     /** A term holds 32,766 bytes, and a character takes up to four. */
     private static final int MAX_KEYWORD_CHARS = 8191;
@@ -34,12 +38,17 @@ final class Mappings {
         return Stream.concat(shape.key().stream(), shape.values().stream()).toList();
     }
 
-    /** A column's fields, the best first. OpenSearch has no dense vectors. */
-    static List<ObjectNode> choices(Schema column) {
-        // Under the default similarity, cosine, a vector of zeros would be refused.
-        return isFloatVector(column)
-                ? List.of(type("dense_vector").put("similarity", "l2_norm"), of(column))
-                : List.of(of(column));
+    /** The fields of a user type, or of one in lists, by their real names. Other types have none. */
+    static Map<String, Schema> members(Schema schema) {
+        ValueType type = ValueType.of(schema);
+        if (type == ValueType.LIST) {
+            return members(schema.valueSchema());
+        }
+        Map<String, Schema> members = new LinkedHashMap<>();
+        for (Field field : type == ValueType.UDT ? schema.fields() : List.<Field>of()) {
+            members.put(parameter(field.schema(), CqlParameters.NAME, field.name()), field.schema());
+        }
+        return members;
     }
 
     static boolean isFloatVector(Schema schema) {
@@ -47,7 +56,8 @@ final class Mappings {
                 && ValueType.of(schema.valueSchema()) == ValueType.FLOAT;
     }
 
-    private static ObjectNode of(Schema schema) {
+    /** Without the fields of a user type. */
+    static ObjectNode of(Schema schema) {
         return switch (ValueType.of(schema)) {
             case TEXT -> {
                 ObjectNode text = type("text");
@@ -68,44 +78,55 @@ final class Mappings {
             case TIMESTAMP, DATE -> type("date").put("format", DATES);
             case LIST -> of(schema.valueSchema());
             // A map's keys would become fields without end, and a tuple is an array of mixed types.
-            case MAP, TUPLE -> type("object").put("enabled", false);
-            case UDT -> {
-                ObjectNode object = type("object");
-                ObjectNode properties = object.putObject(PROPERTIES);
-                for (Field field : schema.fields()) {
-                    properties.set(parameter(field.schema(), CqlParameters.NAME, field.name()), of(field.schema()));
-                }
-                yield object;
-            }
+            case MAP, TUPLE -> unindexed();
+            case UDT -> type("object");
         };
     }
 
-    /**
-     * Adds to the patch's properties as much of a field as the holder, a mapping or an object in one, lacks. What the
-     * holder has stays as it is.
-     */
-    static void addMissing(String name, JsonNode wanted, JsonNode holder, ObjectNode patch) {
+    /** Under the default similarity, cosine, a vector of zeros would be refused. */
+    static ObjectNode denseVector() {
+        return type(DENSE_VECTOR).put("similarity", "l2_norm");
+    }
+
+    static ObjectNode unindexed() {
+        return type("object").put("enabled", false);
+    }
+
+    /** Whether the sink could have made the field just so. */
+    static boolean isDefault(JsonNode field) {
+        return Stream.of(
+                        "text",
+                        "tinyint",
+                        "smallint",
+                        "int",
+                        "bigint",
+                        "float",
+                        "double",
+                        "boolean",
+                        "blob",
+                        "inet",
+                        "date",
+                        "map")
+                .map(type -> of(SchemaBuilder.string().parameter(CqlParameters.TYPE, type)))
+                .anyMatch(field::equals);
+    }
+
+    /** What a holder, a mapping or an object in one, has for a name. */
+    static JsonNode held(JsonNode holder, String name) {
         JsonNode held = holder;
         for (String step : name.split("\\.", -1)) {
             held = held.path(PROPERTIES).path(step); // To the server, a dot means an object.
         }
-        if (held.isMissingNode()) {
-            held = holder.path(PROPERTIES).path(name); // Unless its mapping says "subobjects": false.
+        return held.isMissingNode() ? holder.path(PROPERTIES).path(name) : held; // Unless "subobjects" is false.
+    }
+
+    /** Fields of one kind take the same values. */
+    static String kind(JsonNode field) {
+        String type = field.path("type").asText("object");
+        if (!type.equals("object") && !type.equals("nested")) {
+            return type;
         }
-        String type = held.path("type").asText("object");
-        if (held.isMissingNode()) {
-            patch.withObjectProperty(PROPERTIES).set(name, wanted);
-        } else if (List.of("object", "nested").contains(type)
-                && held.path("enabled").asBoolean(true)
-                && !isFixed(held)) {
-            ObjectNode inner = type(type);
-            for (Map.Entry<String, JsonNode> field : wanted.path(PROPERTIES).properties()) {
-                addMissing(field.getKey(), field.getValue(), held, inner);
-            }
-            if (inner.has(PROPERTIES)) {
-                patch.withObjectProperty(PROPERTIES).set(name, inner);
-            }
-        }
+        return field.path("enabled").asBoolean(true) ? OBJECT : "unindexed";
     }
 
     /** Whether a mapping or an object asks for no more fields. */
@@ -113,11 +134,11 @@ final class Mappings {
         return List.of("false", "strict").contains(holder.path("dynamic").asText());
     }
 
-    private static ObjectNode type(String name) {
+    static ObjectNode type(String name) {
         return object().put("type", name);
     }
 
-    private static String parameter(Schema schema, String name, String otherwise) {
+    static String parameter(Schema schema, String name, String otherwise) {
         return schema.parameters() == null ? otherwise : schema.parameters().getOrDefault(name, otherwise);
     }
 }

@@ -14,7 +14,6 @@ final class Refusals {
     /** How the servers name a field. The first comes before any id or value. */
     private static final Pattern FIELD = Pattern.compile("(?:[Ff]ield|mapping for|introduction of|parse) ?=?[\\[\"]");
 
-    private static final Pattern LONG_NUMBER = Pattern.compile("(?<![\\d.])[\\d.]{1000}");
     private static final String PARENT = "] within [";
 
     private Refusals() {}
@@ -23,12 +22,12 @@ final class Refusals {
         String reasons = answer.reasons();
         return named(event, reasons)
                         .or(() -> Mappings.columns(event.shape()).stream()
-                                .filter(column -> isSuspect(event, column, reasons))
+                                .filter(column -> Mappings.isFloatVector(column.schema()) && reasons.contains("vector"))
                                 .findFirst())
                         .map(Refusals::label)
                         .orElse("")
                 + "the index " + index + " refuses it (" + answer.errorType() + "). Correct the value in Cassandra,"
-                + " or make an index whose mapping fits and read the topic again.";
+                + " or make an index whose mapping fits.";
     }
 
     static String tooLarge(RowEvent event) {
@@ -53,15 +52,6 @@ final class Refusals {
         return Mappings.columns(event.shape()).stream()
                 .filter(column -> "].\"".chars().anyMatch(end -> reasons.startsWith(column.name() + (char) end, start)))
                 .max(Comparator.comparingInt(column -> column.name().length()));
-    }
-
-    /** The errors about these name no field. In a vector's JSON, only NaN and the infinities are strings. */
-    private static boolean isSuspect(RowEvent event, SourceColumn column, String reasons) {
-        String json = json(event, column);
-        return Mappings.isFloatVector(column.schema())
-                ? json.contains("\"") || reasons.contains("vector")
-                : reasons.contains("Number value length")
-                        && LONG_NUMBER.matcher(json).find();
     }
 
     private static String json(RowEvent event, SourceColumn column) {

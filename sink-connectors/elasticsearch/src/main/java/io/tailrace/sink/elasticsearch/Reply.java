@@ -3,6 +3,7 @@ package io.tailrace.sink.elasticsearch;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import io.tailrace.sink.common.JsonRows;
+import io.tailrace.sink.common.TableBlockedException;
 import io.tailrace.sink.common.TargetUnavailableException;
 import java.io.IOException;
 import java.util.Set;
@@ -14,15 +15,20 @@ record Reply(int status, JsonNode body) {
     static final int UNAUTHORIZED = 401;
     static final int FORBIDDEN = 403;
     static final int NOT_FOUND = 404;
+    static final int CONFLICT = 409;
     static final int TOO_LARGE = 413;
     static final String LOGIN_REFUSED = "The server refuses the login. Correct " + ElasticsearchSettings.USER + " and "
             + ElasticsearchSettings.PASSWORD + ", or " + ElasticsearchSettings.API_KEY + ".";
 
     static final Reply NOTHING_TO_DO = new Reply(200, MissingNode.getInstance());
 
-    /** Outages with a status of the 400s: a block on writes, a closed index, and no room for more shards. */
-    private static final Set<String> PASSING =
-            Set.of("cluster_block_exception", "index_closed_exception", "validation_exception");
+    /** A block on writes, a closed index, no room for more shards, and a shard that no node has. */
+    private static final Set<String> OF_AN_INDEX = Set.of(
+            "cluster_block_exception",
+            "index_closed_exception",
+            "validation_exception",
+            "unavailable_shards_exception",
+            "no_shard_available_action_exception");
 
     static Reply parse(int status, byte[] body) {
         try {
@@ -36,8 +42,24 @@ record Reply(int status, JsonNode body) {
         return status / 100 == 2;
     }
 
-    boolean willPass() {
-        return status == 408 || status == 429 || status >= 500 || PASSING.contains(errorType());
+    /** Whether the node or the whole cluster takes no requests now. */
+    boolean isOutage() {
+        return (status == 408 || status == 429 || status >= 500) && !isOfAnIndex();
+    }
+
+    /** Whether an index stands in the way, whatever the document. */
+    boolean isOfAnIndex() {
+        return (OF_AN_INDEX.contains(errorType()) && !reasons().startsWith("blocked by: [SERVICE_UNAVAILABLE"))
+                || reasons().startsWith("no write index is defined");
+    }
+
+    boolean isNoIndex() {
+        return errorType().equals("index_not_found_exception");
+    }
+
+    /** Whether the server refuses what was sent for its content, and would again. */
+    boolean isRefusal() {
+        return status == BAD_REQUEST && !isOfAnIndex();
     }
 
     String errorType() {
@@ -54,24 +76,36 @@ record Reply(int status, JsonNode body) {
         return reasons.toString();
     }
 
-    /** Safe to log: the errors that it quotes are about an index, and not a document. */
+    /** Safe to log: the errors that it quotes are about an index. That of a missing shard quotes the request. */
     String summary() {
+        boolean isQuoted = isOfAnIndex() && !errorType().contains("shard");
         return "HTTP " + status + (errorType().isEmpty() ? "" : ", " + errorType())
-                + (PASSING.contains(errorType()) ? ": " + reasons() : "");
+                + (isQuoted ? ": " + reasons() : "");
+    }
+
+    /** The body of a success. */
+    JsonNode require(String action) {
+        if (!isOk()) {
+            throw failure(action);
+        }
+        return body;
     }
 
     /** What to throw for an answer that no row is to blame for. */
     ConnectException failure(String action) {
-        String problem = "Cannot " + action + " (" + summary() + "). ";
-        if (willPass() || errorType().equals("index_not_found_exception")) {
-            return new TargetUnavailableException(problem.strip());
+        String problem = "Cannot " + action + " (" + summary() + ").";
+        if (isOutage()) {
+            return new TargetUnavailableException(problem);
         }
-        return new ConnectException(problem
-                + switch (status) {
-                    case UNAUTHORIZED -> LOGIN_REFUSED;
-                    case FORBIDDEN -> "Grant the privileges write and manage on the index, and restart the task.";
-                    default ->
-                        "Check that " + ElasticsearchSettings.URL + " is the REST API of Elasticsearch or OpenSearch.";
-                });
+        if (status == UNAUTHORIZED) {
+            return new ConnectException(problem + " " + LOGIN_REFUSED);
+        }
+        if (status == FORBIDDEN && !isOfAnIndex()) {
+            return new TableBlockedException(problem + " Grant the privileges read, write and manage on that index.");
+        }
+        return errorType().isEmpty()
+                ? new ConnectException(problem + " Check that " + ElasticsearchSettings.URL
+                        + " is the REST API of Elasticsearch or OpenSearch.")
+                : new TableBlockedException(problem);
     }
 }

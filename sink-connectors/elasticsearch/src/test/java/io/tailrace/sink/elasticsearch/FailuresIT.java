@@ -1,17 +1,16 @@
 package io.tailrace.sink.elasticsearch;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tailrace.sink.contract.Cql;
 import io.tailrace.sink.contract.Events;
 import io.tailrace.sink.contract.Sink;
-import java.math.BigDecimal;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.apache.kafka.connect.errors.RetriableException;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Harmless: a bad row is set aside alone, and an outage is never taken for one. */
 class FailuresIT extends OnEachServer {
@@ -65,19 +64,6 @@ class FailuresIT extends OnEachServer {
     }
 
     @Test
-    void aNumberOfOverAThousandDigitsNamesItsColumn() {
-        Events events = table().column("n", "varint");
-        Sink sink = sink();
-
-        sink.put(
-                events.upsert(1, 1, new BigDecimal("9".repeat(1000))),
-                events.upsert(1, 2, new BigDecimal("9876".repeat(300))));
-
-        assertThat(server.ids(index)).containsExactly("1");
-        assertRefusal(sink, "n", "Cassandra");
-    }
-
-    @Test
     void aColumnPastTheFieldLimitRejectsOnlyRowsThatUseIt() {
         server.call("PUT", index, "{'settings': {'index.mapping.total_fields.limit': 2}}");
         Events events = table().column("wide", "text").column("n", "int");
@@ -87,25 +73,6 @@ class FailuresIT extends OnEachServer {
 
         assertThat(server.ids(index, "{'term': {'n': 5}}")).containsExactly("1");
         assertRefusal(sink, "wide", "Limit of total fields");
-    }
-
-    @Test
-    void aColumnWithAReservedNameIsNamed() {
-        Sink sink = sink();
-
-        sink.put(table().column("_id", "text").upsert(1, 1, "secret"));
-
-        assertRefusal(sink, "_id", "column.exclude.list");
-    }
-
-    @Test
-    void aTableThatCanHaveNoIndexStopsNoOther() {
-        Sink sink = sink();
-
-        sink.put(new Events("_all", "t").key("id", "int").upsert(1, 1), table().upsert(1, 1));
-
-        assertThat(server.ids(index)).containsExactly("1");
-        assertThat(sink.reasons).singleElement().asString().contains("_all.t", "index.name.format");
     }
 
     @Test
@@ -121,43 +88,27 @@ class FailuresIT extends OnEachServer {
         assertRefusal(sink, "v", "http.max_content_length");
     }
 
-    /** The block is the one that a full disk sets. The server then answers 200, with 429 for each item. */
-    @Test
-    void itemsAnsweredWith429AreRetriedWithBackOff() {
+    /** The first block is the one that a full disk sets. The server then answers 200, with 429 for each item. */
+    @ParameterizedTest
+    @ValueSource(strings = {"read_only_allow_delete", "read_only", "write"})
+    void aBlockedIndexHoldsUpOnlyItsTable(String block) {
         Sink sink = sink("retry.backoff.ms", "10");
         sink.put(table().upsert(1, 1));
         List<SinkRecord> batch = List.of(table().tombstone(2, 1), table().upsert(2, 2));
 
-        server.call("PUT", index + "/_settings", "{'index.blocks.read_only_allow_delete': true}");
-        for (int i = 0; i < 3; i++) {
-            assertThatThrownBy(() -> sink.put(batch))
-                    .isInstanceOf(RetriableException.class)
-                    .hasMessageContaining("429");
+        server.call("PUT", index + "/_settings", "{'index.blocks." + block + "': true}");
+        try {
+            sink.put(batch);
+            assertThat(sink.note().blocked()).contains(index, "blocked by");
+            sink.put(new Events(keyspace, "other").key("id", "int").upsert(1, 1));
+            assertThat(server.ids(keyspace + ".other")).containsExactly("1");
+        } finally {
+            server.call("PUT", index + "/_settings", "{'index.blocks." + block + "': null}");
         }
-        server.call("PUT", index + "/_settings", "{'index.blocks.read_only_allow_delete': null}");
-        sink.put(batch);
-
-        assertThat(sink.pauses).containsExactly(10L, 20L, 40L);
-        assertThat(sink.rejected).isEmpty();
-        assertThat(server.ids(index)).containsExactly("2");
-    }
-
-    @Test
-    void aClosedOrBlockedIndexIsAnOutage() {
-        Sink sink = sink();
-        sink.put(table().upsert(1, 1));
-        List<SinkRecord> batch = List.of(table().upsert(2, 2));
-
-        server.call("POST", index + "/_close", "");
-        assertThatThrownBy(() -> sink.put(batch)).isInstanceOf(RetriableException.class);
-        server.call("POST", index + "/_open", "");
-        server.call("PUT", index + "/_settings", "{'index.blocks.write': true}");
-        assertThatThrownBy(() -> sink.put(batch)).isInstanceOf(RetriableException.class);
-        server.call("PUT", index + "/_settings", "{'index.blocks.write': null}");
         sink.deliver(batch);
 
         assertThat(sink.rejected).isEmpty();
-        assertThat(server.ids(index)).containsExactlyInAnyOrder("1", "2");
+        assertThat(server.ids(index)).containsExactly("2");
     }
 
     private void assertRefusal(Sink sink, String column, String remedy) {

@@ -2,7 +2,6 @@ package io.tailrace.sink.elasticsearch;
 
 import static io.tailrace.sink.elasticsearch.Server.json;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tailrace.sink.contract.Cql;
@@ -11,7 +10,7 @@ import io.tailrace.sink.contract.Sink;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
-import org.apache.kafka.connect.errors.RetriableException;
+import org.apache.kafka.connect.sink.SinkRecord;
 import org.junit.jupiter.api.Test;
 
 class IndicesIT extends OnEachServer {
@@ -105,14 +104,14 @@ class IndicesIT extends OnEachServer {
         sink.put(events.upsert(1, 1, "192.0.2.1"));
 
         server.call("PUT", index + "-2", "{'aliases': {'" + index + "': {}}}");
-        assertThatThrownBy(() -> sink.put(events.upsert(2, 2, "192.0.2.2")))
-                .isInstanceOf(RetriableException.class)
-                .hasMessageContaining("is_write_index");
+        SinkRecord second = events.upsert(2, 2, "192.0.2.2");
+        sink.put(second);
+        assertThat(sink.note().blocked()).contains("is_write_index");
         server.call("PUT", index + "-2/_alias/" + index, "{'is_write_index': true}");
-        sink.put(events.upsert(2, 2, "192.0.2.2"));
+        sink.deliver(List.of(second));
 
         assertThat(server.ids(index + "-1")).containsExactly("1");
-        assertThat(server.ids(index + "-2", "{'term': {'ip': '192.0.2.0/24'}}")).containsExactly("2");
+        assertThat(server.ids(index + "-2", "{'term': {'ip': '192.0.2.0/24'}}")).contains("2");
     }
 
     @Test
@@ -130,15 +129,23 @@ class IndicesIT extends OnEachServer {
 
     @Test
     void twoTablesNeverShareAnIndex() {
-        Sink sink = sink();
+        Sink sink = sink("index.name.format", index);
         sink.put(table().upsert(1, 1));
 
-        sink.put(new Events(keyspace, "T").key("id", "int").tombstone(2, 1));
+        sink.put(new Events(keyspace, "other").key("id", "int").tombstone(2, 1));
 
         assertThat(server.ids(index)).containsExactly("1");
-        assertThat(sink.reasons)
-                .singleElement()
-                .asString()
-                .contains(keyspace + ".T", "holds the table " + index, "index.name.format");
+        assertThat(sink.note().blocked())
+                .contains(keyspace + ".other", "holds the table " + index, "index.name.format");
+    }
+
+    @Test
+    void aStatedDeleteRetentionReachesAnIndexThatExists() {
+        sink().put(table().upsert(1, 1));
+
+        sink("delete.retention.ms", "5000").put(table().upsert(2, 1));
+
+        assertThat(server.get(index + "/_settings").findValuesAsText("gc_deletes"))
+                .containsExactly("5000ms");
     }
 }

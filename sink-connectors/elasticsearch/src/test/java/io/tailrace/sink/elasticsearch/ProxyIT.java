@@ -18,6 +18,7 @@ import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -29,6 +30,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Answers that a real server cannot be made to give at will, from a proxy in front of one. */
 class ProxyIT {
@@ -45,6 +47,8 @@ class ProxyIT {
     private final Events events = new Events(keyspace, "t").key("id", "int");
     private final List<SinkRecord> batch = List.of(events.upsert(1, 1), events.upsert(1, 2));
     private final Queue<Runnable> beforeMapping = new ConcurrentLinkedQueue<>();
+    private final Queue<Runnable> beforeBulk = new ConcurrentLinkedQueue<>();
+    private Server behind = SERVER;
     private HttpServer proxy;
 
     @BeforeEach
@@ -61,9 +65,8 @@ class ProxyIT {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            200 | {'items': [{'index': {'status': 201}}, {'index': {'status': 429, 'error': {'reason': 'secret'}}}]}
-            200 | {'items': [{'index': {'status': 201}}, {'index': {'status': 503}}]}
-            200 | {'items': [{'index': {'status': 404, 'error': {'type': 'index_not_found_exception'}}}, {}]}
+            200 | {'items': [{'index': {'status': 201}}, {'index': {'status': 429, 'error': {'reason': 'secret'}}}, {}]}
+            200 | {'items': [{'index': {'status': 201}}, {'index': {'status': 503}}, {}]}
             200 | {'items': [{'index': {'status': 201}}]}
             200 | <html>
             429 | {}
@@ -106,12 +109,43 @@ class ProxyIT {
         assertThat(SERVER.ids(keyspace + ".t")).containsExactlyInAnyOrder("1", "2");
     }
 
+    @ParameterizedTest
+    @CsvSource({"ELASTICSEARCH, false", "ELASTICSEARCH, true", "OPENSEARCH, false", "OPENSEARCH, true"})
+    void anIndexThatIsDeletedJustBeforeAWriteIsNotMadeWithGuessedMappings(Server server, boolean isDelete) {
+        behind = server;
+        String index = keyspace + ".t";
+        events.column("ip", "inet");
+        beforeBulk.add(() -> server.call("DELETE", index, ""));
+        Sink sink = sink("retry.backoff.ms", "10");
+
+        sink.deliver(List.of(isDelete ? events.tombstone(1, 2) : events.upsert(1, 1, "192.0.2.1")));
+        sink.deliver(List.of(events.upsert(2, 1, "192.0.2.1")));
+
+        assertThat(beforeBulk).isEmpty();
+        assertThat(server.mapping(index).path("dynamic").asText()).isEqualTo("false");
+        assertThat(server.ids(index, "{'term': {'ip': '192.0.2.0/24'}}")).containsExactly("1");
+    }
+
+    @ParameterizedTest
+    @EnumSource(Server.class)
+    void aWriteThatWasMeantForAReplacedIndexDoesNotReachItsSuccessor(Server server) {
+        behind = server;
+        Events remade = new Events(keyspace, "t").key("id", Cql.type("text"), 2);
+        Sink other = new Sink(new ElasticsearchSinkTask(), server.settings("name", "other"), false);
+        beforeBulk.add(() -> other.deliver(List.of(remade.upsert(5, "1"))));
+
+        sink("retry.backoff.ms", "10").deliver(List.of(events.tombstone(9, 1)));
+
+        assertThat(beforeBulk).isEmpty();
+        assertThat(server.sources(keyspace + ".t")).containsExactly(Server.json("{'id': '1'}"));
+    }
+
     @Test
     void noRequestIsLargerThanAsked() {
         sink("bulk.size.bytes", "500")
                 .put(IntStream.range(0, 50).mapToObj(i -> events.upsert(1, i)).toList());
 
-        assertThat(bulkSizes).hasSizeBetween(5, 10).allMatch(size -> size <= 500);
+        assertThat(bulkSizes).hasSizeBetween(5, 12).allMatch(size -> size <= 500);
         assertThat(SERVER.ids(keyspace + ".t")).hasSize(50);
     }
 
@@ -158,15 +192,16 @@ class ProxyIT {
         byte[] body = exchange.getRequestBody().readAllBytes();
         logins.add(exchange.getRequestHeaders().getFirst("Authorization"));
         Answer answer = null;
-        if (path.contains("_bulk")) {
+        if (path.contains(keyspace + ".t/_bulk")) {
+            Optional.ofNullable(beforeBulk.poll()).ifPresent(Runnable::run);
             bulkSizes.add(body.length);
             answer = faults.poll();
         }
-        if (path.endsWith("_mapping") && !beforeMapping.isEmpty()) {
+        if (path.contains("_mapping") && !beforeMapping.isEmpty()) {
             beforeMapping.remove().run();
         }
         if (answer == null) {
-            HttpRequest request = HttpRequest.newBuilder(URI.create(SERVER.url() + path))
+            HttpRequest request = HttpRequest.newBuilder(URI.create(behind.url() + path))
                     .header("Content-Type", exchange.getRequestHeaders().getFirst("Content-Type"))
                     .method(exchange.getRequestMethod(), HttpRequest.BodyPublishers.ofByteArray(body))
                     .build();

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tailrace.sandbox.Part;
 import io.tailrace.sandbox.Sandbox;
+import io.tailrace.sink.contract.Cql;
 import io.tailrace.sink.contract.Events;
 import io.tailrace.sink.contract.Sink;
 import java.nio.file.Files;
@@ -56,7 +57,8 @@ class SecurityIT {
                 .elasticsearchFile("users", "admin:%1$s\nsink:%1$s\n".formatted(PASSWORD))
                 .elasticsearchFile("users_roles", "superuser:admin\nwriter:sink\n")
                 .elasticsearchFile(
-                        "roles.yml", "writer: {indices: [{names: ['granted.*'], privileges: [write, manage]}]}")
+                        "roles.yml",
+                        "writer: {indices: [{names: ['granted.*', tailrace-state], privileges: [read, write, manage]}]}")
                 .elasticsearchSetting("xpack.security.enabled", "true")
                 .elasticsearchSetting(
                         "xpack.security.http.ssl",
@@ -95,10 +97,28 @@ class SecurityIT {
     }
 
     @Test
-    void aMissingPrivilegeFailsTheTaskAndRejectsNoRow() {
-        assertThatThrownBy(() -> write(user("sink"), "other"))
-                .isExactlyInstanceOf(ConnectException.class)
-                .hasMessageContainingAll("other.t", "write and manage");
+    void aMissingPrivilegeHoldsUpItsTableAndRejectsNoRow() {
+        try (Sink sink = new Sink(new ElasticsearchSinkTask(), user("sink"), true)) {
+            sink.put(new Events("other", "t").key("id", "int").upsert(1, 1));
+
+            assertThat(sink.note().blocked()).contains("other.t", "read, write and manage");
+            assertThat(sink.rejected).isEmpty();
+        }
+    }
+
+    @Test
+    void theDocumentedPrivilegesServeToReplaceAnIndex() {
+        Events before = new Events("granted", "retyped").key("id", "int").column("v", "inet");
+        Events after = new Events("granted", "retyped").key("id", "int").column("v", Cql.type("boolean"), 2);
+        try (Sink sink = new Sink(new ElasticsearchSinkTask(), user("sink"), true)) {
+            sink.deliver(List.of(before.upsert(1, 1, "192.0.2.1")));
+            sink.deliver(List.of(after.upsert(2, 2, true)));
+            assertThat(sink.rejected).isEmpty();
+        }
+
+        Cluster reader = new Cluster(new ElasticsearchSettings(user("sink")));
+        assertThat(reader.send("GET", "/granted.retyped/_doc/2", null).body().path("_source"))
+                .isEqualTo(json("{'id': 2, 'v': true}"));
     }
 
     @Test

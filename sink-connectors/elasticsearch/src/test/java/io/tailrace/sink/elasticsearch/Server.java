@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.OptionalInt;
 
 /** The two real servers, which the tests share and read without the sink's code. They end with the JVM. */
 enum Server {
@@ -27,6 +28,8 @@ enum Server {
             .only(Part.ELASTICSEARCH, Part.OPENSEARCH)
             .elasticsearchSetting("http.max_content_length", "1mb")
             .openSearchSetting("http.max_content_length", "1mb")
+            .elasticsearchSetting("path.repo", "snapshots")
+            .openSearchSetting("path.repo", "snapshots")
             .start();
 
     /** For tests to write JSON with single quotes. */
@@ -79,7 +82,19 @@ enum Server {
     }
 
     JsonNode mapping(String index) {
-        return get(index + "/_mapping").path(index).path("mappings");
+        return get(index + "/_mapping").findPath("mappings");
+    }
+
+    /** Empty if the search fails. */
+    OptionalInt count(String index) {
+        try {
+            JsonNode answer = get(index + "/_count");
+            return answer.has("count") && answer.at("/_shards/successful").asInt() > 0
+                    ? OptionalInt.of(answer.path("count").asInt())
+                    : OptionalInt.empty();
+        } catch (AssertionError e) {
+            return OptionalInt.empty();
+        }
     }
 
     List<JsonNode> sources(String index) {

@@ -132,11 +132,11 @@ class TypesIT extends OnEachServer {
         if (server == Server.ELASTICSEARCH) {
             assertThat(server.ids(index, "{'knn': {'field': 'v', 'query_vector': [3, 3]}}"))
                     .containsExactly("2", "1");
-            assertThat(sink.reasons).hasSize(2).allMatch(reason -> reason.contains("column \"v\""));
         } else {
             assertThat(server.ids(index, "{'term': {'v': 4}}")).containsExactly("2");
-            assertThat(sink.reasons).isEmpty();
         }
+        assertThat(sink.reasons).isEmpty();
+        assertThat(server.ids(index)).hasSize(5);
     }
 
     @Test

@@ -43,6 +43,7 @@ class ValidationIT {
             index.name.format   | ${table}*                    | none of
             index.name.format   | ${tabel}                     | no placeholder
             key.ignore          | true                         | Remove key.ignore
+            elastic.https.ssl.truststore.type | PEM        | need https://
             elastic.https.ssl.truststore.location | missing.jks | Cannot set up TLS
             """)
     void aWrongSettingIsRefusedWithItsRemedy(String name, String value, String remedy) {

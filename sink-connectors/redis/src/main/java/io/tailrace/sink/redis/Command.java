@@ -1,8 +1,8 @@
 package io.tailrace.sink.redis;
 
-import java.util.stream.Stream;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.stream.Stream;
 import redis.clients.jedis.Protocol;
 import redis.clients.jedis.util.JedisClusterCRC16;
 

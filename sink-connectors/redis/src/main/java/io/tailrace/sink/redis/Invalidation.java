@@ -1,24 +1,20 @@
 package io.tailrace.sink.redis;
 
-import java.util.stream.Stream;
 import io.tailrace.sink.common.JsonValues;
 import io.tailrace.sink.common.RejectedRowException;
 import io.tailrace.sink.common.RowEvent;
 import io.tailrace.sink.common.SourceColumn;
-import io.tailrace.sink.common.SourceTable;
 import io.tailrace.sink.common.Template;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import redis.clients.jedis.Protocol;
 
 /** Deletes the keys that a row had and has. It needs no versions: one delete too many costs only a cache miss. */

@@ -1,14 +1,14 @@
 package io.tailrace.sink.redis;
 
-import java.util.HashSet;
-import java.util.Set;
-import java.util.Optional;
-import io.tailrace.sink.common.TableBlockedException;
 import io.tailrace.sink.common.RowEvent;
+import io.tailrace.sink.common.TableBlockedException;
 import io.tailrace.sink.common.Template;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;

@@ -1,6 +1,5 @@
 package io.tailrace.sink.redis;
 
-import java.util.Collections;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -8,6 +7,7 @@ import io.tailrace.sink.common.JsonRows;
 import io.tailrace.sink.common.RowEvent;
 import io.tailrace.sink.common.Template;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.StringJoiner;
@@ -92,7 +92,8 @@ final class KeyPattern {
         String[] ours = String.join(PART, literals).split(":", -1);
         String[] theirs = String.join(PART, other.literals).split(":", -1);
         return ours.length == theirs.length
-                && IntStream.range(0, ours.length).allMatch(i -> overlap(ours[i], theirs[i]) || overlap(theirs[i], ours[i]));
+                && IntStream.range(0, ours.length)
+                        .allMatch(i -> overlap(ours[i], theirs[i]) || overlap(theirs[i], ours[i]));
     }
 
     private static boolean overlap(String one, String other) {

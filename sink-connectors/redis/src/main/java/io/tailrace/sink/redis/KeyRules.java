@@ -19,7 +19,8 @@ import org.apache.kafka.common.config.ConfigException;
 /** Finds the templates that would not do what they say. */
 final class KeyRules {
     private static final int TYPO_EDITS = 2;
-    private static final Pattern ROW_TOPICS = Pattern.compile("\\^?([\\w-]+-rows)(?:\\\\\\.|\\[\\.])[^|]*(\\([^()]*\\)[^|]*)?");
+    private static final Pattern ROW_TOPICS =
+            Pattern.compile("\\^?([\\w-]+-rows)(?:\\\\\\.|\\[\\.])[^|]*(\\([^()]*\\)[^|]*)?");
 
     private KeyRules() {}
 
@@ -80,8 +81,8 @@ final class KeyRules {
                     + " commas, or keep a row's cached values in one hash.");
         }
         if (isGeneral && literal.contains(",")) {
-            throw new ConfigException("It takes one template. For several, set " + RedisSettings.KEY_FORMAT
-                    + ".<keyspace>.<table>.");
+            throw new ConfigException(
+                    "It takes one template. For several, set " + RedisSettings.KEY_FORMAT + ".<keyspace>.<table>.");
         }
     }
 
@@ -106,7 +107,8 @@ final class KeyRules {
             if (!name.equals(RedisSettings.KEY_FORMAT)
                     && templates.stream().map(KeyPattern::of).anyMatch(pattern::overlaps)) {
                 throw new TableBlockedException("A template of " + name + " can give the key of a row of "
-                        + setting.substring(RedisSettings.KEY_FORMAT.length() + 1) + ". Start each table's keys with a word of its own.");
+                        + setting.substring(RedisSettings.KEY_FORMAT.length() + 1)
+                        + ". Start each table's keys with a word of its own.");
             }
         });
     }

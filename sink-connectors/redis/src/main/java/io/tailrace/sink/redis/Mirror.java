@@ -2,7 +2,6 @@ package io.tailrace.sink.redis;
 
 import io.tailrace.avro.CqlParameters;
 import io.tailrace.sink.common.RejectedRowException;
-import org.apache.kafka.connect.data.Schema;
 import io.tailrace.sink.common.RowEvent;
 import io.tailrace.sink.common.Template;
 import java.time.Duration;
@@ -11,6 +10,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Protocol;
 
@@ -77,8 +77,7 @@ final class Mirror implements Mode {
         for (RowEvent event : events) {
             String row = event.json();
             for (String key : keys(event)) {
-                Collections.addAll(
-                        pairs, key, row, versionKey(Command.slotOf(key), key), stamp(event));
+                Collections.addAll(pairs, key, row, versionKey(Command.slotOf(key), key), stamp(event));
             }
         }
         return new Command(0, Protocol.Command.MSETNX, pairs);

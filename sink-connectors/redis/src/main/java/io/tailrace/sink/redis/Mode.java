@@ -1,8 +1,8 @@
 package io.tailrace.sink.redis;
 
-import io.tailrace.sink.common.TableBlockedException;
 import io.tailrace.sink.common.RejectedRowException;
 import io.tailrace.sink.common.RowEvent;
+import io.tailrace.sink.common.TableBlockedException;
 import java.util.function.Consumer;
 
 /** What the sink does in Redis for a row event. */

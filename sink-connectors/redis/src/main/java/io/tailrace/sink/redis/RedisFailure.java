@@ -2,10 +2,10 @@ package io.tailrace.sink.redis;
 
 import io.tailrace.sink.common.TableBlockedException;
 import io.tailrace.sink.common.TargetUnavailableException;
-import org.apache.kafka.connect.errors.ConnectException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLException;
+import org.apache.kafka.connect.errors.ConnectException;
 import redis.clients.jedis.exceptions.JedisConnectionException;
 import redis.clients.jedis.exceptions.JedisException;
 

@@ -1,7 +1,5 @@
 package io.tailrace.sink.redis;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.tailrace.sink.common.Held;
 import io.tailrace.sink.common.JsonRows;
 import io.tailrace.sink.common.RejectedRowException;
@@ -80,9 +78,7 @@ public final class RedisReader implements TargetReader {
     /** A key that holds something other than a string holds no row. */
     private Map<String, String> get(List<String> keys) {
         Map<String, String> values = new HashMap<>();
-        List<Command> commands = keys.stream()
-                .map(Command::get)
-                .toList();
+        List<Command> commands = keys.stream().map(Command::get).toList();
         reading(() -> nodes.run(
                 commands,
                 (index, error) -> {
@@ -103,8 +99,12 @@ public final class RedisReader implements TargetReader {
         reading(() -> {
             for (Connection node : nodes.primaries()) {
                 KeyPattern.of(formats, example)
-                        .forEach(pattern -> Scan.over(node, pattern.glob(), Integer.MAX_VALUE, keys -> addresses.accept(
-                                keys.stream().filter(pattern::matches).toList())));
+                        .forEach(pattern -> Scan.over(
+                                node,
+                                pattern.glob(),
+                                Integer.MAX_VALUE,
+                                keys -> addresses.accept(
+                                        keys.stream().filter(pattern::matches).toList())));
             }
         });
     }

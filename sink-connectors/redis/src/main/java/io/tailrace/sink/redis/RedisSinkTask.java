@@ -1,10 +1,10 @@
 package io.tailrace.sink.redis;
 
-import io.tailrace.sink.common.TargetStore;
-import org.jspecify.annotations.Nullable;
 import io.tailrace.sink.common.RowSinkTask;
 import io.tailrace.sink.common.RowWriter;
+import io.tailrace.sink.common.TargetStore;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** One task of the Redis sink, with a connection to each node that it writes to. */
 public final class RedisSinkTask extends RowSinkTask<RedisSettings> {

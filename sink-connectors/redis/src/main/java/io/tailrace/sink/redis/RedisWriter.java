@@ -5,13 +5,11 @@ import io.tailrace.sink.common.RejectedRowException;
 import io.tailrace.sink.common.RowEvent;
 import io.tailrace.sink.common.RowWriter;
 import io.tailrace.sink.common.SourceTable;
-import io.tailrace.sink.common.TargetUnavailableException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.kafka.connect.errors.ConnectException;
 import redis.clients.jedis.exceptions.JedisException;
 
 /** Sends a batch's commands as one pipeline, and looks at every reply. */

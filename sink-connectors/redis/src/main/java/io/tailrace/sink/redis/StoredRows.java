@@ -35,7 +35,10 @@ final class StoredRows {
 
     boolean mayExist(List<KeyPattern> patterns) {
         List<String> found = new ArrayList<>();
-        return !list(patterns, PAGES_TO_GLANCE_AT, keys -> keys.stream().limit(1).forEach(found::add))
+        return !list(
+                        patterns,
+                        PAGES_TO_GLANCE_AT,
+                        keys -> keys.stream().limit(1).forEach(found::add))
                 || !found.isEmpty();
     }
 

@@ -1,6 +1,5 @@
 package io.tailrace.sink.redis;
 
-import java.util.stream.Stream;
 import static org.awaitility.Awaitility.await;
 
 import java.nio.file.Path;
@@ -8,6 +7,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.Protocol;
 
@@ -20,7 +20,8 @@ final class Cluster implements AutoCloseable {
 
     Cluster(Path folder, String... options) {
         this.folder = folder;
-        this.options = Stream.concat(Stream.of("--cluster-enabled", "yes"), Stream.of(options)).toArray(String[]::new);
+        this.options = Stream.concat(Stream.of("--cluster-enabled", "yes"), Stream.of(options))
+                .toArray(String[]::new);
         for (int i = 0; i < 3; i++) {
             try (Jedis client = addNode().client()) {
                 client.clusterAddSlots(

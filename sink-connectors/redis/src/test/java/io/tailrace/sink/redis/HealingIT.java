@@ -19,7 +19,8 @@ import redis.clients.jedis.Jedis;
 
 /** Healing on one server and on a cluster, by a user with no more rights than the manual lists. */
 class HealingIT {
-    private static final String RIGHTS = "on >secret ~__tailrace:* ~healing* +eval +get +type +mset +msetnx +set +del +scan +asking +select";
+    private static final String RIGHTS =
+            "on >secret ~__tailrace:* ~healing* +eval +get +type +mset +msetnx +set +del +scan +asking +select";
     private static final Duration NOTICE = Duration.ofSeconds(30);
 
     private static RedisServer single;

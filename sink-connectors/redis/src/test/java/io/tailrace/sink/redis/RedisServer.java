@@ -1,7 +1,5 @@
 package io.tailrace.sink.redis;
 
-import java.util.Map;
-import java.util.HashMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -13,7 +11,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
@@ -107,7 +107,10 @@ final class RedisServer implements AutoCloseable {
 
     /** The values of the keys that match, on this node alone. */
     List<String> values(String pattern) {
-        return call(client -> client.keys(pattern).stream().map(client::get).filter(Objects::nonNull).toList());
+        return call(client -> client.keys(pattern).stream()
+                .map(client::get)
+                .filter(Objects::nonNull)
+                .toList());
     }
 
     /** Its files as they are now. Each write is in them before it is answered. */

@@ -80,7 +80,10 @@ class ValidationIT extends RedisTestBase {
                 "key.format.shop.usres; user:${id}; does not read"
             })
     void refusesATemplateThatWouldClearNothing(String name, String value, String expected) {
-        assertThat(problems("invalidate", name, value)).singleElement().asString().contains(name, expected);
+        assertThat(problems("invalidate", name, value))
+                .singleElement()
+                .asString()
+                .contains(name, expected);
     }
 
     @Test
