@@ -1,6 +1,7 @@
 package io.tailrace.agent;
 
 import io.tailrace.agent.segment.SegmentFolders;
+import io.tailrace.agent.segment.TailOptions;
 import io.tailrace.config.PipelineSettings;
 import io.tailrace.core.SetupException;
 import io.tailrace.cql.NodeSession;
@@ -90,18 +91,26 @@ public final class Agent {
                 AgentLock unusedSpool = new AgentLock(folders.spool(), SpoolSettings.DIR);
                 NodeWatch jmx = new NodeWatch(snapshotSettings.jmx())) {
             SegmentWatch watch = new SegmentWatch(stateDir, folders, yaml.dropsSegments(), clock);
-            Relay.Log log = new Relay.Log(folders, settings.tailOptions(yaml), new OffsetStore(stateDir), watch);
+            OffsetStore offsets = new OffsetStore(stateDir);
+            TailOptions options = settings.tailOptions(yaml);
             SegmentNeeds needs = new SegmentNeeds(stateDir, snapshotSettings.wantsFirstSnapshot(), jmx, watch);
             monitor.measure(spool);
-            try (Spooler unused = new Spooler(spool, needs)) {
+            try (ReadAhead readAhead = new ReadAhead(stateDir, folders, options, watch::noteLoss);
+                    Spooler unused = new Spooler(spool, needs)) {
                 Node node = awaitServers(session, needs);
-                warnOfRisks(yaml);
-                Heartbeats heartbeats = new Heartbeats(node, yaml, log, jmx, outages);
-                monitor.follow(node, heartbeats);
-                try (Chore unusedCure = new Chore("parked", new ParkedCure(settings, node)::pass)) {
-                    new Relay(settings, producers, node, log, heartbeats, monitor, outages).run();
-                }
+                publish(node, yaml, new Relay.Log(folders, options, offsets, watch, readAhead), jmx);
             }
+        }
+    }
+
+    private void publish(Node node, CassandraYaml yaml, Relay.Log log, NodeWatch jmx) throws IOException {
+        warnOfRisks(yaml);
+        Heartbeats heartbeats = new Heartbeats(node, yaml, log, jmx, outages);
+        monitor.follow(node, heartbeats);
+        NodeBooks books = new NodeBooks(settings.session(yaml), snapshotSettings.jmx());
+        try (Bypasses bypasses = new Bypasses(node, log.folders(), books, jmx::state);
+                Chore unusedCure = new Chore("parked", new ParkedCure(settings, node)::pass)) {
+            new Relay(settings, producers, node, log, bypasses, heartbeats, monitor, outages).run();
         }
     }
 

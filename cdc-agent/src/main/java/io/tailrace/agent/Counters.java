@@ -43,6 +43,11 @@ final class Counters {
         return parked.total();
     }
 
+    /** The changes to a table that were read from the commit log, repeats included. */
+    long logged(TableName table) {
+        return changes.of(table) + parked.of(table);
+    }
+
     long publishedBytes() {
         return bytes.total();
     }

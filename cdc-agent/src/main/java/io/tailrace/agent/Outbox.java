@@ -33,17 +33,25 @@ final class Outbox implements AutoCloseable {
     private record Sealed(Batch batch, Progress progress) {}
 
     private final Producer<byte[], byte[]> producer;
+    private final Runnable beforeSend;
     private final Deque<Sealed> sealed = new ArrayDeque<>();
     private Batch open = new Batch();
     private volatile @Nullable Exception failure;
 
     Outbox(Producer<byte[], byte[]> producer) {
+        this(producer, () -> {});
+    }
+
+    /** @param beforeSend keeps a record from being sent, by throwing */
+    Outbox(Producer<byte[], byte[]> producer, Runnable beforeSend) {
+        this.beforeSend = beforeSend;
         this.producer = producer;
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The callback has the result.
     void send(ProducerRecord<byte[], byte[]> record) {
         requireNoFailure();
+        beforeSend.run();
         open.unacknowledged.incrementAndGet();
         producer.send(record, open);
     }

@@ -1,6 +1,7 @@
 package io.tailrace.agent;
 
 import io.tailrace.agent.segment.CommitLogTailer;
+import io.tailrace.agent.segment.EntryHandler;
 import io.tailrace.agent.segment.Progress;
 import io.tailrace.agent.segment.SegmentFolders;
 import io.tailrace.agent.segment.TailOptions;
@@ -33,7 +34,12 @@ final class Relay {
     private static final long TICK_MILLIS = 1000;
 
     /** What the agent has of its node's commit log. */
-    record Log(SegmentFolders folders, TailOptions options, OffsetStore offsets, SegmentWatch watch) {}
+    record Log(
+            SegmentFolders folders,
+            TailOptions options,
+            OffsetStore offsets,
+            SegmentWatch watch,
+            ReadAhead readAhead) {}
 
     /** What outlives a return to the stored offsets, and not a step of the clock. */
     private record Parts(Topics topics, ControlLog control, Snapshots snapshots, ClockWatch steps) {}
@@ -44,6 +50,7 @@ final class Relay {
     private final Node node;
     private final Log log;
     private final SegmentWatch watch;
+    private final Bypasses bypasses;
     private final Heartbeats heartbeats;
     private final AgentMonitor monitor;
     private final Outages outages;
@@ -55,6 +62,7 @@ final class Relay {
             Function<PipelineSettings, Producer<byte[], byte[]>> producers,
             Node node,
             Log log,
+            Bypasses bypasses,
             Heartbeats heartbeats,
             AgentMonitor monitor,
             Outages outages) {
@@ -64,6 +72,7 @@ final class Relay {
         this.node = node;
         this.log = log;
         this.watch = log.watch();
+        this.bypasses = bypasses;
         this.heartbeats = heartbeats;
         this.monitor = monitor;
         this.outages = outages;
@@ -76,7 +85,8 @@ final class Relay {
             ClockWatch steps = new ClockWatch();
             try (Topics topics = outages.await(() -> Topics.open(pipeline));
                     ControlLog control = outages.await(() -> ControlLog.read(pipeline));
-                    Snapshots snapshots = new Snapshots(node, pipeline, snapshotSettings, topics, producers)) {
+                    Snapshots snapshots =
+                            new Snapshots(node, pipeline, snapshotSettings, topics, bypasses, producers)) {
                 publishWhileAble(new Parts(topics, control, snapshots, steps));
             }
         }
@@ -91,13 +101,13 @@ final class Relay {
         while (goesOn(parts)) {
             try (CommitLogTailer tailer =
                             new CommitLogTailer(log.folders(), log.offsets().positions(), log.options(), clock);
-                    Outbox outbox = new Outbox(producers.apply(settings.pipeline()))) {
+                    Outbox outbox = new Outbox(producers.apply(settings.pipeline()), log.readAhead()::beforeSend)) {
                 Checkpoints checkpoints = new Checkpoints(outbox, log.offsets(), tailer, watch);
                 try {
                     publish(parts, tailer, outbox, checkpoints);
                 } finally {
                     outbox.close(Thread.interrupted() || !outages.isStopping() ? Duration.ZERO : FAREWELL);
-                    checkpoints.commit();
+                    commit(checkpoints);
                 }
             } catch (IOException | KafkaException e) {
                 if (e.getCause() instanceof TopicAuthorizationException refusal) {
@@ -133,9 +143,10 @@ final class Relay {
                 watch::noteLoss);
         node.history().store();
         watch.look(false, gap -> dispatcher.eachSecond(gap, 0));
+        EntryHandler handler = log.readAhead().around(dispatcher);
         long tickedAt = 0;
         while (goesOn(parts)) {
-            Progress progress = tailer.follow(dispatcher);
+            Progress progress = tailer.follow(handler);
             outbox.seal(progress);
             outbox.requireNoFailure();
             if (!monitor.isRunning()) {
@@ -150,13 +161,21 @@ final class Relay {
             }
             if (Math.abs(clock.millis() - tickedAt) >= TICK_MILLIS) {
                 tickedAt = clock.millis();
-                checkpoints.commit();
+                commit(checkpoints);
                 warnIfUnacknowledged(outbox);
                 watch.look(!progress.more(), gap -> dispatcher.eachSecond(gap, checkpoints.caughtUpTo()));
+                bypasses.requests().forEach(publisher::broadcast);
                 publisher.broadcast(heartbeats.next(checkpoints.caughtUpTo(), watch.hasLoss()));
                 node.tally().logDue();
             }
         }
+    }
+
+    /** What must learn from the log does so first, since a checkpoint lets go of it. */
+    private void commit(Checkpoints checkpoints) throws IOException {
+        log.readAhead().review();
+        bypasses.count(checkpoints.caughtUpTo());
+        checkpoints.commit();
     }
 
     /** The producer retries in silence for minutes. */

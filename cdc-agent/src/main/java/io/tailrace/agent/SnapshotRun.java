@@ -38,6 +38,7 @@ final class SnapshotRun {
             SnapshotSettings settings,
             Topics topics,
             NodeSnapshots snapshots,
+            Bypasses bypasses,
             Outages outages,
             Function<PipelineSettings, Producer<byte[], byte[]>> producers) {}
 
@@ -101,7 +102,10 @@ final class SnapshotRun {
             Ownership owned = control.ownership(table.name().keyspace());
             if (reached.cursor() == null || !control.snapshotTags().contains(tag)) {
                 reached = Capture.Snapshot.DUE;
-                tools.snapshots().take(control, table.name(), tag);
+                tools.bypasses().around(table, control.dataDirectories(), () -> {
+                    tools.snapshots().take(control, table.name(), tag);
+                    return control.dataFiles(table.name(), table.id(), tag);
+                });
             }
             Capture.Snapshot from = reached;
             // If files of the snapshot are missing, only a new one helps.

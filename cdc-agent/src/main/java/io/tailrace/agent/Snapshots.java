@@ -42,6 +42,7 @@ final class Snapshots implements AutoCloseable {
             PipelineSettings pipeline,
             SnapshotSettings settings,
             Topics topics,
+            Bypasses bypasses,
             Function<PipelineSettings, Producer<byte[], byte[]>> producers) {
         this.node = node;
         this.tools = new SnapshotRun.Tools(
@@ -50,6 +51,7 @@ final class Snapshots implements AutoCloseable {
                 settings,
                 topics,
                 new NodeSnapshots(node, pipeline.topicPrefix(), settings.jmx()),
+                bypasses,
                 outages,
                 producers);
         thread.setDaemon(true);

@@ -10,6 +10,7 @@ import com.datastax.oss.driver.api.core.servererrors.UnauthorizedException;
 import com.datastax.oss.driver.api.core.type.codec.TypeCodec;
 import com.datastax.oss.driver.api.core.type.codec.TypeCodecs;
 import io.tailrace.core.SetupException;
+import io.tailrace.core.TableName;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -19,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletionStage;
@@ -90,8 +92,7 @@ public final class NodeSession implements AutoCloseable {
 
     /** The values that the node runs with, of those settings that it has. Empty if this user may not ask. */
     public Map<String, String> settings(List<String> names) {
-        String list =
-                names.stream().map(name -> "'" + name.replace("'", "''") + "'").collect(Collectors.joining(", "));
+        String list = names.stream().map(NodeSession::literal).collect(Collectors.joining(", "));
         try {
             return query("SELECT name, value FROM system_views.settings WHERE name IN (" + list + ")").stream()
                     .filter(row -> !row.isNull(1))
@@ -111,6 +112,33 @@ public final class NodeSession implements AutoCloseable {
                 .filter(keyspace -> !keyspace.getBoolean(1))
                 .map(keyspace -> String.valueOf(keyspace.getString(0)))
                 .collect(Collectors.toUnmodifiableSet());
+    }
+
+    /**
+     * By how many partitions the inputs of a table's compactions outnumbered their outputs, leaving aside what they purged.
+     * The node remembers a week. Empty if this user may not ask.
+     */
+    public OptionalLong partitionsMerged(TableName table, long afterMillis, long untilMillis) {
+        try {
+            List<Row> compactions = query("SELECT rows_merged FROM system.compaction_history WHERE keyspace_name = "
+                    + literal(table.keyspace()) + " AND columnfamily_name = " + literal(table.table())
+                    + " AND compacted_at > " + afterMillis + " AND compacted_at <= " + untilMillis
+                    + " ALLOW FILTERING");
+            return OptionalLong.of(compactions.stream()
+                    .flatMap(
+                            row -> Objects.requireNonNull(row.getMap(0, Integer.class, Long.class)).entrySet().stream())
+                    .mapToLong(copies -> (copies.getKey() - 1) * copies.getValue())
+                    .sum());
+        } catch (CassandraUnavailableException e) {
+            if (e.getCause() instanceof UnauthorizedException) {
+                return OptionalLong.empty();
+            }
+            throw e;
+        }
+    }
+
+    private static String literal(String text) {
+        return "'" + text.replace("'", "''") + "'";
     }
 
     /** Every table and view of every keyspace. */

@@ -1,8 +1,12 @@
 package io.tailrace.it;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import javax.management.Attribute;
 import javax.management.JMException;
 import javax.management.MBeanServerConnection;
@@ -35,6 +39,40 @@ public record Nodetool(int node) {
 
     void rebuild(String keyspace) {
         storage("rebuild", List.of(TEXT, TEXT, TEXT, TEXT), null, keyspace, null, null);
+    }
+
+    void snapshot(String keyspace, String table, String tag) {
+        storage("takeSnapshot", List.of(TEXT, Map.class.getName(), TEXTS), tag, Map.of(), new String[] {
+            keyspace + "." + table
+        });
+    }
+
+    /** With the usual options, but for the check that the node owns the tokens. */
+    void importFolder(String keyspace, String table, Path folder) {
+        call(beans -> assertThat(beans.invoke(
+                        new ObjectName("org.apache.cassandra.db:type=Tables,keyspace=" + keyspace + ",table=" + table),
+                        "importNewSSTables",
+                        new Object[] {Set.of(folder.toString()), true, true, true, false, true, false},
+                        new String[] {
+                            Set.class.getName(), "boolean", "boolean", "boolean", "boolean", "boolean", "boolean"
+                        }))
+                .as("the folders that failed")
+                .isEqualTo(List.of()));
+    }
+
+    void refresh(String keyspace, String table) {
+        storage("loadNewSSTables", List.of(TEXT, TEXT), keyspace, table);
+    }
+
+    /** Streams, as sstableloader does. */
+    void bulkLoad(Path folder) {
+        storage("bulkLoad", List.of(TEXT), folder.toString());
+    }
+
+    void setCdcOnRepair(boolean enabled) {
+        call(beans -> beans.setAttribute(
+                new ObjectName("org.apache.cassandra.db:type=Commitlog"),
+                new Attribute("CDCOnRepairEnabled", enabled)));
     }
 
     void removeNode(String hostId) {

@@ -19,6 +19,11 @@ public final class TableCounter {
         add(table, 0);
     }
 
+    public long of(TableName table) {
+        LongAdder count = counts.get(table);
+        return count == null ? 0 : count.sum();
+    }
+
     public long total() {
         return counts.values().stream().mapToLong(LongAdder::sum).sum();
     }

@@ -12,7 +12,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * What the agent needs from a node, over JMX. It does not reconnect, and the node drops a connection that idles for some
@@ -78,8 +77,15 @@ public final class NodeControl implements Closeable {
      * @throws io.tailrace.agent.sstable.UnreadableSSTableException if the snapshot or one of its files is missing
      */
     public List<Path> dataFiles(TableName table, UUID tableId, String tag) throws IOException {
-        String[] directories = node.get("AllDataFileLocations");
-        return SnapshotFiles.find(Stream.of(directories).map(Path::of).toList(), table, tableId, checked(tag));
+        return SnapshotFiles.find(dataDirectories(), table, tableId, checked(tag));
+    }
+
+    public List<Path> dataDirectories() throws IOException {
+        return NodeState.dataDirectories(node);
+    }
+
+    public FlushCount flushCount(TableName table) throws IOException {
+        return FlushCount.read(node, table);
     }
 
     /**

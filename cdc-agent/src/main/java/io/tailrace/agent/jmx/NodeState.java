@@ -43,9 +43,13 @@ public record NodeState(
                 withStreams && hasRingStreams(node),
                 UUID.fromString(node.get("LocalHostId")),
                 down(node),
-                Stream.of(node.<String[]>get("AllDataFileLocations"))
-                        .map(Path::of)
-                        .toList());
+                dataDirectories(node));
+    }
+
+    static List<Path> dataDirectories(JmxConnection node) throws IOException {
+        return Stream.of(node.<String[]>get("AllDataFileLocations"))
+                .map(Path::of)
+                .toList();
     }
 
     private static boolean hasRingStreams(JmxConnection node) throws IOException {

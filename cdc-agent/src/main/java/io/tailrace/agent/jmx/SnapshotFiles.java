@@ -3,6 +3,7 @@ package io.tailrace.agent.jmx;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.tailrace.agent.sstable.TableFiles;
 import io.tailrace.agent.sstable.UnreadableSSTableException;
 import io.tailrace.core.TableName;
 import java.io.IOException;
@@ -27,15 +28,9 @@ final class SnapshotFiles {
     private SnapshotFiles() {}
 
     static List<Path> find(List<Path> dataDirectories, TableName table, UUID tableId, String tag) throws IOException {
-        List<Path> folders = new ArrayList<>();
-        // A table from before Cassandra 2.1 keeps a folder without its id.
-        for (String name : List.of(table.table() + "-" + tableId.toString().replace("-", ""), table.table())) {
-            dataDirectories.forEach(directory -> folders.add(directory
-                    .resolve(table.keyspace())
-                    .resolve(name)
-                    .resolve("snapshots")
-                    .resolve(tag)));
-        }
+        List<Path> folders = TableFiles.folders(dataDirectories, table, tableId).stream()
+                .map(folder -> folder.resolve("snapshots").resolve(tag))
+                .toList();
         List<Path> files = new ArrayList<>();
         Path manifest = folders.get(0).resolve(MANIFEST);
         for (Path folder : folders) {

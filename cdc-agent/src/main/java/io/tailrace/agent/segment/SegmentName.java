@@ -6,6 +6,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The file name of a commit log segment. Ids grow with time. */
 public record SegmentName(int version, long id) implements Comparable<SegmentName> {
+    /** A node counts its segments from the millisecond of its start, so two of its runs are further apart than this. */
+    public static final long SAME_RUN_IDS = 1000;
+
     private static final Pattern NAME = Pattern.compile("CommitLog-([1-9]\\d{0,3})-([1-9]\\d{0,17})\\.log");
 
     /** Null for any other file. */

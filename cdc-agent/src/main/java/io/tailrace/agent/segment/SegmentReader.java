@@ -42,11 +42,15 @@ final class SegmentReader implements Closeable {
     /** Sections that end at or before {@code resumeAt} are stepped over. */
     SegmentReader(Path directory, SegmentName name, long resumeAt, TailOptions options, ByteBuffer window)
             throws IOException {
+        this(new SegmentFile(directory.resolve(name.toString()), window), name, resumeAt, options);
+    }
+
+    SegmentReader(SegmentFile file, SegmentName name, long resumeAt, TailOptions options) {
         this.name = name;
-        this.file = new SegmentFile(directory.resolve(name.toString()), window);
+        this.file = file;
         this.options = options;
         this.markers = new Markers(file, name.id());
-        this.entries = new Entries(name, window.capacity());
+        this.entries = new Entries(name, file.window());
         this.resumeAt = resumeAt;
     }
 

@@ -23,8 +23,6 @@ import java.util.List;
  */
 public final class Spool {
     private static final String DRAFT = "moving.tmp";
-    /** A node counts its segments from the millisecond of its start, so two of its runs are further apart than this. */
-    private static final long SAME_RUN_IDS = 1000;
 
     /**
      * @param cdcBytes the node's {@code cdc_total_space}
@@ -107,7 +105,7 @@ public final class Spool {
                 Outcome step = setAside(name, size, spooled, drops);
                 outcome = step.compareTo(outcome) > 0 ? step : outcome;
                 excess -= step == Outcome.HELD ? 0 : size;
-            } else if (!isIndexed && last - name.id() < SAME_RUN_IDS) {
+            } else if (!isIndexed && last - name.id() < SegmentName.SAME_RUN_IDS) {
                 // It has no CDC data, and yet Cassandra counts it until its tables are flushed. One that a crash
                 // left may have some, and gets its index in the replay.
                 SegmentFolders.delete(cdcRaw, name);

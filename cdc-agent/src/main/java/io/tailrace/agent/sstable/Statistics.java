@@ -31,12 +31,12 @@ final class Statistics {
         this.file = file;
         this.table = table;
         ByteBuffer all = file.read(0, (int) file.size());
-        ByteBuffer validation = section(all, VALIDATION_SECTION);
+        ByteBuffer validation = section(file, all, VALIDATION_SECTION);
         String writtenUnder = text(ByteString.read(validation, validation.getShort()));
         if (!partitioner.isNamed(writtenUnder)) {
             throw foreign("it was written under " + writtenUnder + ", and the node uses " + partitioner);
         }
-        ByteBuffer header = section(all, HEADER_SECTION);
+        ByteBuffer header = section(file, all, HEADER_SECTION);
         times = TimeBase.read(header);
         checkKey(header);
         staticColumns = readColumns(header);
@@ -61,20 +61,20 @@ final class Statistics {
      * The file holds a count, each section's kind and offset, and the sections. A checksum follows each of these; the
      * second covers the count too. All are verified.
      */
-    private ByteBuffer section(ByteBuffer all, int wanted) throws IOException {
-        verify(all, 0, Integer.BYTES);
+    static ByteBuffer section(Component file, ByteBuffer all, int wanted) throws IOException {
+        verify(file, all, 0, Integer.BYTES);
         int count = all.getInt(0);
         ByteBuffer entries = all.slice(2 * Integer.BYTES, Math.multiplyExact(count, ENTRY_BYTES) + Integer.BYTES);
         ByteBuffer counted = ByteBuffer.allocate(Integer.BYTES + entries.limit())
                 .putInt(count)
                 .put(entries.duplicate());
-        verify(counted, 0, counted.limit() - Integer.BYTES);
+        verify(file, counted, 0, counted.limit() - Integer.BYTES);
         ByteBuffer found = null;
         for (int i = 0; i < count; i++) {
             int start = entries.getInt(i * ENTRY_BYTES + Integer.BYTES);
             int end = i + 1 < count ? entries.getInt((i + 1) * ENTRY_BYTES + Integer.BYTES) : all.limit();
             int length = end - start - Integer.BYTES;
-            verify(all, start, length);
+            verify(file, all, start, length);
             if (entries.getInt(i * ENTRY_BYTES) == wanted) {
                 found = all.slice(start, length);
             }
@@ -85,7 +85,7 @@ final class Statistics {
         return found;
     }
 
-    private void verify(ByteBuffer bytes, int from, int length) throws IOException {
+    private static void verify(Component file, ByteBuffer bytes, int from, int length) throws IOException {
         if (Component.checksum(bytes, from, length) != bytes.getInt(from + length)) {
             throw file.damaged("it fails its checksum");
         }

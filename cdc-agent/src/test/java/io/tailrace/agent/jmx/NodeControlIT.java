@@ -24,6 +24,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -74,7 +75,10 @@ class NodeControlIT {
             Stream.of(
                             "CREATE ROLE reader WITH LOGIN = true AND PASSWORD = '" + PASSWORD + "'",
                             "CREATE ROLE tailrace WITH LOGIN = true AND PASSWORD = '" + PASSWORD + "'",
-                            "GRANT SELECT, EXECUTE ON MBEAN 'org.apache.cassandra.db:type=StorageService' TO tailrace")
+                            "GRANT SELECT, EXECUTE ON MBEAN 'org.apache.cassandra.db:type=StorageService' TO tailrace",
+                            "GRANT SELECT ON MBEAN 'org.apache.cassandra.net:type=StreamManager' TO tailrace",
+                            "GRANT SELECT ON MBEAN 'java.lang:type=Runtime' TO tailrace",
+                            "GRANT SELECT ON MBEANS 'org.apache.cassandra.metrics:type=Table,*' TO tailrace")
                     .forEach(statement ->
                             cql.execute(SimpleStatement.newInstance(statement).setNode(first)));
         }
@@ -114,6 +118,15 @@ class NodeControlIT {
     private static NodeControl second() throws IOException {
         return NodeControl.connect(
                 new JmxSettings("127.0.0.1", sandbox.endpoints().jmxPort(2), null, null, null));
+    }
+
+    @Test
+    void theDocumentedGrantsShowTheNodesStateAndItsFlushes() throws IOException {
+        try (NodeControl node = first()) {
+            assertThat(node.state(true))
+                    .isEqualTo(new NodeState(false, false, hostId, Set.of(), node.dataDirectories()));
+            assertThat(node.flushCount(ROWS).nodeStartedAt()).isBetween(1L, System.currentTimeMillis());
+        }
     }
 
     @Test

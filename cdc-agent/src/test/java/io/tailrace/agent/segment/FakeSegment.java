@@ -70,7 +70,7 @@ public final class FakeSegment {
         return save();
     }
 
-    FakeSegment sync() throws IOException {
+    public FakeSegment sync() throws IOException {
         return index(Integer.toString(plainEnd()));
     }
 
@@ -79,7 +79,7 @@ public final class FakeSegment {
     }
 
     /** What a restarted node writes for a segment that it has replayed. */
-    FakeSegment replayed() throws IOException {
+    public FakeSegment replayed() throws IOException {
         return index(SIZE + "\nCOMPLETED");
     }
 
