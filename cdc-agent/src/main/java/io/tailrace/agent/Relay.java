@@ -94,7 +94,9 @@ final class Relay {
 
     /** Until the agent is stopped, or its Kafka clients must all be made anew. */
     private boolean goesOn(Parts parts) {
-        return !outages.isStopping() && !parts.steps().hasSteppedBack();
+        return !outages.isStopping()
+                && !parts.steps().hasSteppedBack()
+                && !parts.topics().isOutdated();
     }
 
     private void publishWhileAble(Parts parts) {
@@ -121,7 +123,9 @@ final class Relay {
             }
         }
         if (!outages.isStopping()) {
-            LOG.warn("The clock has stepped back. Connecting to Kafka anew, with nothing lost");
+            LOG.warn(
+                    "{}. Connecting to Kafka anew, with nothing lost",
+                    parts.topics().isOutdated() ? "The topics are being replaced" : "The clock has stepped back");
         }
     }
 

@@ -30,7 +30,9 @@ import picocli.CommandLine.UnmatchedArgumentException;
             TailCommand.class,
             VerifyCommand.class,
             SnapshotCommand.class,
-            ParkedCommand.class
+            ParkedCommand.class,
+            RetireCommand.class,
+            RepartitionCommand.class
         })
 public final class Tailrace {
     /** Something that the user must put right. Status 1 is for a difference or a crash. */

@@ -1,11 +1,14 @@
 package io.tailrace.reconciler;
 
 import io.tailrace.config.PipelineSettings;
+import io.tailrace.core.TableDefinition;
 import io.tailrace.registry.SchemaRegistry;
 import io.tailrace.topic.TopicNames;
 import io.tailrace.topic.Topics;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 
 /** What all tasks of a process share. */
 record Environment(
@@ -25,6 +28,11 @@ record Environment(
 
     SchemaRegistry registry() {
         return settings.registry();
+    }
+
+    /** A sink that reads a row topic from its start must still find the tombstones that it needs. */
+    Duration deleteRetention(TableDefinition table) {
+        return Collections.max(List.of(Timers.horizon(table, leastHorizon), Duration.ofDays(1)));
     }
 
     int maxEventBytes() {

@@ -4,6 +4,7 @@ import io.tailrace.config.PipelineSettings;
 import io.tailrace.core.SetupException;
 import io.tailrace.metrics.MetricsServer;
 import io.tailrace.metrics.ThreadGuard;
+import io.tailrace.registry.RegistryUnavailableException;
 import io.tailrace.topic.ClockWatch;
 import io.tailrace.topic.KafkaUnavailableException;
 import io.tailrace.topic.Topics;
@@ -21,14 +22,14 @@ import org.slf4j.LoggerFactory;
 /** The service that turns change events into row events, exactly once. */
 public final class Reconciler {
     private static final Logger LOG = LoggerFactory.getLogger(Reconciler.class);
-    private static final Duration RETRY_PAUSE = Duration.ofMillis(250);
+    private static final Duration RETRY_PAUSE = Duration.ofSeconds(1);
 
     private Reconciler() {}
 
     /**
      * Runs until the process is told to stop.
      *
-     * @throws SetupException if the settings are wrong, or a server cannot be reached at the start
+     * @throws SetupException if the settings are wrong. A server that is away is waited for
      */
     public static void run(Path configFile) {
         // Streams formats numbers for every record, logged or not, and any other locale looks up its digits each time.
@@ -37,46 +38,38 @@ public final class Reconciler {
         ReconcilerSettings settings = ReconcilerSettings.load(configFile);
         PipelineSettings pipeline = settings.pipeline();
         Properties properties = settings.streams();
-        pipeline.registry().check();
         ReconcilerMonitor monitor = new ReconcilerMonitor(Clock.systemUTC(), settings.stateDir());
         try (MetricsServer unused =
                 MetricsServer.start(pipeline, "reconciler", ReconcilerMonitor.USUAL_PORT, monitor)) {
-            Topics topics = Topics.open(pipeline);
-            while (runUntilClockStep(settings, properties, monitor, topics)) {
-                topics = awaitKafka(pipeline, monitor);
+            String reported = "";
+            boolean goesOn = true;
+            while (goesOn) {
+                try {
+                    pipeline.registry().check();
+                    goesOn = live(settings, properties, monitor);
+                    reported = "";
+                } catch (KafkaUnavailableException | RegistryUnavailableException e) {
+                    String reason = String.valueOf(e.getMessage());
+                    if (!reason.equals(reported)) {
+                        LOG.warn("{} The reconciler waits.", reason);
+                    }
+                    reported = reason;
+                    monitor.servers(() -> Optional.of(reason));
+                    LockSupport.parkNanos(RETRY_PAUSE.toNanos());
+                }
             }
         }
     }
 
-    /** Closes every Kafka client in the end, and returns whether that was because the clock has stepped back. */
-    private static boolean runUntilClockStep(
-            ReconcilerSettings settings, Properties properties, ReconcilerMonitor monitor, Topics topics) {
+    /** Closes every Kafka client in the end, and returns whether to go on with new ones. */
+    private static boolean live(ReconcilerSettings settings, Properties properties, ReconcilerMonitor monitor) {
         PipelineSettings pipeline = settings.pipeline();
         ClockWatch steps = new ClockWatch();
-        try (topics) {
+        try (Topics topics = Topics.open(pipeline)) {
+            monitor.servers(topics.watch()::problem);
             Environment environment = new Environment(
                     pipeline, topics, Clock.systemUTC(), settings.leastHorizon(), monitor, new RecentChanges());
-            Optional<RuntimeException> failure = new StreamsRun(
-                            ReconcilerTopology.of(environment), properties, settings.stateDir(), monitor)
-                    .until(steps);
-            if (failure.isPresent()) {
-                // A partition count that changed under us shows as an error of Streams that names no remedy.
-                Topics.open(pipeline).close();
-                throw failure.get();
-            }
-            return steps.hasSteppedBack();
-        }
-    }
-
-    private static Topics awaitKafka(PipelineSettings pipeline, ReconcilerMonitor monitor) {
-        while (true) {
-            try {
-                return Topics.open(pipeline);
-            } catch (KafkaUnavailableException e) {
-                LOG.warn("{} The reconciler waits.", e.getMessage());
-                monitor.wentBack(String.valueOf(e.getMessage()));
-                LockSupport.parkNanos(RETRY_PAUSE.toNanos());
-            }
+            return new StreamsRun(environment, properties, settings.stateDir()).until(steps);
         }
     }
 

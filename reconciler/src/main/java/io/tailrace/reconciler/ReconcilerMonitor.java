@@ -14,7 +14,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.Supplier;
 
 /**
  * How the process fares, over all its tasks. Heartbeats reach a task behind the changes that went before them, so its
@@ -39,6 +41,8 @@ final class ReconcilerMonitor implements Monitored {
     private final Path stateDir;
     private final long startedAt;
     private final Map<Integer, Reading> tasks = new HashMap<>();
+    private final Map<Integer, Map<String, String>> blocked = new HashMap<>();
+    private Supplier<Optional<String>> servers = Optional::empty;
     private long lastKnown;
     private boolean running;
     private long failures;
@@ -69,6 +73,23 @@ final class ReconcilerMonitor implements Monitored {
     synchronized void closed(int partition) {
         lastKnown = readUpTo();
         tasks.remove(partition);
+        blocked.remove(partition);
+    }
+
+    /** @param reasons why one task cannot use each of these topics */
+    synchronized void blocked(int partition, Map<String, String> reasons) {
+        blocked.put(partition, reasons);
+    }
+
+    /** @param problem why the process cannot reach or use its servers, while that is so */
+    synchronized void servers(Supplier<Optional<String>> problem) {
+        servers = problem;
+    }
+
+    private Map<String, String> blockedTopics() {
+        Map<String, String> all = new TreeMap<>();
+        blocked.values().forEach(all::putAll);
+        return all;
     }
 
     /** Whether Kafka Streams has all the tasks that it was given under way. */
@@ -104,15 +125,15 @@ final class ReconcilerMonitor implements Monitored {
     @Override
     public synchronized Optional<String> problem(boolean lagsTooMuch) {
         if (readUpTo() != 0 && !lagsTooMuch) {
-            return Optional.empty();
+            return blockedTopics().values().stream().reduce((one, other) -> one + " " + other);
         }
         String state = readUpTo() == 0
                 ? "The reconciler has read no heartbeat since its start, " + lag().toSeconds() + " s ago. "
                 : "The reconciler is " + lag().toSeconds() + " s behind. ";
         String cause = running
-                ? "It is working off a backlog, or no agent runs, or Kafka is away."
+                ? "It is working off a backlog, or no agent runs."
                 : "It is joining its group, or restoring its state.";
-        return Optional.of(state + (hasJustFailed() ? failure : cause));
+        return Optional.of(state + servers.get().orElse(hasJustFailed() ? failure : cause));
     }
 
     @Override
@@ -137,6 +158,9 @@ final class ReconcilerMonitor implements Monitored {
                 .add(tasks.size());
         scrape.counter("tailrace_reconciler_retries_total", "Returns to the last commit, because a server was away.")
                 .add((double) failures);
+        Scrape.Family denied = scrape.gauge(
+                "tailrace_reconciler_topic_blocked", "1 for each table's topic that Kafka does not let it use.");
+        blockedTopics().keySet().forEach(topic -> denied.add(1, "topic", topic));
         Scrape.Family silent = scrape.gauge(
                 "tailrace_reconciler_node_silent",
                 "For each node of the ring, 1 if other agents speak and its own does not.");

@@ -106,6 +106,8 @@ final class ReconcilerTask implements TaskProcessor.Task {
             merger.repair(request);
         } else if (record instanceof ControlRecord.Status status) {
             status(status);
+        } else {
+            resyncs.take(record);
         }
     }
 

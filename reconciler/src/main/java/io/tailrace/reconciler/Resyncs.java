@@ -5,7 +5,6 @@ import io.tailrace.core.TableDefinition;
 import io.tailrace.core.TableName;
 import io.tailrace.topic.ControlLog;
 import io.tailrace.topic.ControlRecord;
-import io.tailrace.topic.Offsets;
 import io.tailrace.topic.SnapshotStatus;
 import java.util.HashMap;
 import java.util.Map;
@@ -23,7 +22,6 @@ final class Resyncs implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Resyncs.class);
     private static final long CHECK_MILLIS = 500;
     private static final long COMPARE_MILLIS = 60_000;
-    private static final long CONTROL_IDLE_MILLIS = 5_000;
 
     private final Environment environment;
     private final TaskState task;
@@ -33,8 +31,9 @@ final class Resyncs implements AutoCloseable {
     private final Consumer<ProducerRecord<byte[], byte[]>> send;
     private final InputGaps gaps;
     private final Map<TableName, Seeding> seedings = new HashMap<>();
-    private @Nullable ControlLog control;
-    private long controlUsedAt;
+    private final ControlLookup control;
+    private final RowTopics rowTopics;
+    private final Inputs inputs;
     private boolean hasMetAll;
     private long comparedAt;
     private long checkedAt;
@@ -54,14 +53,28 @@ final class Resyncs implements AutoCloseable {
         this.send = send;
         this.hasMetAll = task.store().get(Keys.ALL_MET) != null;
         this.comparedAt = task.clocks().millis();
-        Offsets offsets = environment.topics().offsets();
-        gaps = new InputGaps(
-                task.store(),
-                offsets.committed(environment.names().reconciler(), partition),
-                offsets.beginningsOfChanges(partition));
+        this.control = new ControlLookup(environment);
+        this.gaps = new InputGaps(task.store());
+        this.inputs = new Inputs(environment, partition, gaps);
+        this.rowTopics = new RowTopics(environment, task, partition, this::nextOffset, this::send);
+        inputs.open();
+    }
+
+    void take(ControlRecord record) {
+        if (record instanceof ControlRecord.Filled report) {
+            rowTopics.take(report);
+        } else if (record instanceof ControlRecord.Retire request) {
+            TableName name = request.table();
+            Optional.ofNullable(seedings.remove(name)).ifPresent(Seeding::close);
+            gaps.forget(changeTopic(name));
+            rowTopics.forget(name);
+            task.forget(name);
+            LOG.info("Partition {} has forgotten {}, which is retired", partition, name);
+        }
     }
 
     void beforeChange(String topic, long offset) {
+        inputs.open();
         if (gaps.isGapBefore(topic, offset)) {
             healGap(topic);
         }
@@ -72,13 +85,17 @@ final class Resyncs implements AutoCloseable {
         if (!task.tables().generations(table.name()).isEmpty()) {
             return;
         }
-        boolean hasPast = gaps.wasRead(changeTopic(table.name()))
-                || (publisher.prepare(table) && Seeding.hasEvents(environment, partition, table));
+        inputs.open();
+        // A row topic that cannot be looked into may hold anything.
+        boolean hasPast = !publisher.prepare(table)
+                || gaps.wasRead(changeTopic(table.name()))
+                || Seeding.hasEvents(environment, partition, table);
+        rowTopics.begin(table.name());
         if (!hasPast) {
             task.tables().learn(table, generation);
             return;
         }
-        ControlRecord.Status newest = control()
+        ControlRecord.Status newest = control.now()
                 .newest(table.name())
                 .filter(status -> status.generation() >= generation)
                 .orElse(new ControlRecord.Status(new UUID(0, 0), table, generation, SnapshotStatus.waiting("")));
@@ -87,48 +104,48 @@ final class Resyncs implements AutoCloseable {
     }
 
     private void healGap(String topic) {
-        ask(
-                environment.names().tableOf(topic),
-                "Kafka deleted changes in " + topic + " before the reconciler read them");
+        control.now().tables().stream()
+                .filter(name -> changeTopic(name).equals(topic))
+                .findFirst()
+                .ifPresent(name -> ask(name, "Kafka deleted changes in " + topic + " before the reconciler read them"));
     }
 
     /** Asks for a resync, for a reason that follows "as". */
     void ask(TableName name, String reason) {
-        control().newest(name).ifPresent(newest -> {
+        control.now().newest(name).ifPresent(newest -> {
             meet(newest.table(), newest.generation());
             task.tables().learn(newest.table(), newest.generation());
             task.tables().learn(newest.table(), request(newest, reason));
         });
     }
 
-    /** The offset of the table's next change that this task will read. */
+    /** The offset of the table's next change that this task will read; -1 while a loss before it is not healed. */
     long nextOffset(TableName name) {
-        return gaps.next(changeTopic(name));
+        String topic = changeTopic(name);
+        return gaps.hasExpired(topic) ? -1 : gaps.next(topic);
     }
 
-    /** Asked of Kafka, because this task may lag: only a generation that no agent has begun is sure to be whole. */
-    private ControlLog control() {
-        if (control == null) {
-            control = ControlLog.read(environment.settings());
-        } else {
-            control.catchUp();
-        }
-        controlUsedAt = task.clocks().millis();
-        return control;
-    }
-
-    /** Returns the generation to wait for. */
+    /**
+     * Returns the generation to wait for.
+     *
+     * @param newest from Kafka, because this task may lag: only a generation that no agent has begun is sure to be whole
+     */
     private long request(ControlRecord.Status newest, String reason) {
         if (Generation.isDropped(newest.generation())) {
             return newest.generation();
         }
         ControlRecord.Resync request = ControlRecord.Resync.after(newest, reason);
         LOG.warn("Asking for a resync of {}, as {}", request.table(), reason);
-        request.records(environment.names(), environment.partitions()).forEach(send);
+        send(request);
         return request.generation();
     }
 
+    private void send(ControlRecord record) {
+        record.records(environment.names(), environment.partitions()).forEach(send);
+    }
+
     void work(BooleanSupplier timeIsUp) {
+        inputs.open();
         boolean more;
         do {
             more = step();
@@ -137,16 +154,14 @@ final class Resyncs implements AutoCloseable {
         if (Math.abs(now - checkedAt) >= CHECK_MILLIS) {
             checkedAt = now;
             task.tables().all().forEach(this::check);
+            environment.monitor().blocked(partition, rowTopics.check());
             gaps.save();
         }
         if (Math.abs(now - comparedAt) >= COMPARE_MILLIS) {
             comparedAt = now;
             gaps.compare(environment.topics().offsets().beginningsOfChanges(partition));
         }
-        if (control != null && Math.abs(now - controlUsedAt) >= CONTROL_IDLE_MILLIS) {
-            control.close();
-            control = null;
-        }
+        control.closeIfIdle();
     }
 
     /** Does one small piece of work, so that no transaction lasts long. Returns whether there was any. */
@@ -162,11 +177,12 @@ final class Resyncs implements AutoCloseable {
 
     /** A task without state may have read the control topic in an earlier life, and will not be told again. */
     private void meetNext() {
-        ControlLog log = control();
+        ControlLog log = control.now();
         Optional<ControlRecord.Status> unknown = log.tables().stream()
                 .filter(name -> task.tables().generations(name).isEmpty())
                 .flatMap(name -> log.newest(name).stream())
                 .filter(status -> status.table().unsupported().isEmpty())
+                .filter(status -> status.stop() == null || Generation.isDropped(status.generation()))
                 .findFirst();
         unknown.ifPresent(status -> meet(status.table(), status.generation()));
         if (unknown.isEmpty()) {
@@ -210,14 +226,12 @@ final class Resyncs implements AutoCloseable {
     }
 
     private String changeTopic(TableName name) {
-        return environment.names().changes(name.keyspace(), name.table());
+        return environment.names().changes(name);
     }
 
     @Override
     public void close() {
-        if (control != null) {
-            control.close();
-        }
+        control.close();
         seedings.values().forEach(Seeding::close);
     }
 }

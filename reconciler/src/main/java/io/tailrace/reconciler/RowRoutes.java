@@ -6,13 +6,10 @@ import io.tailrace.core.TableName;
 import io.tailrace.event.RowWriter;
 import io.tailrace.registry.RegistryUnavailableException;
 import io.tailrace.registry.SchemaRejectedException;
-import io.tailrace.topic.KafkaClients;
 import io.tailrace.topic.KafkaUnavailableException;
-import java.time.Duration;
-import java.util.Collections;
+import io.tailrace.topic.RowTopic;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Supplier;
@@ -68,15 +65,12 @@ final class RowRoutes {
     }
 
     private Route open(TableDefinition table) {
-        int partitions = ensureTopic(table);
-        String topic =
-                environment.names().rows(table.name().keyspace(), table.name().table());
-        int room = roomIn(KafkaClients.maxMessageBytes(environment.settings()));
+        RowTopic topic = ensureTopic(table);
         return new Route(
-                topic,
-                partitions,
-                room,
-                new RowWriter(environment.registry(), environment.names().prefix(), topic, table));
+                topic.name(),
+                topic.partitions(),
+                roomIn(topic.maxMessageBytes()),
+                new RowWriter(environment.registry(), environment.names().prefix(), topic.name(), table));
     }
 
     /** The largest event that fits a topic's limit and the producer's, with Kafka's framing and the headers. */
@@ -85,13 +79,8 @@ final class RowRoutes {
         return Math.min(room, StateLimit.bytesFor(environment.maxEventBytes()));
     }
 
-    private int ensureTopic(TableDefinition table) {
-        // A sink that reads the topic from its start must still find the tombstones that it needs.
-        Duration retention =
-                Collections.max(List.of(Timers.horizon(table, environment.leastHorizon()), Duration.ofDays(1)));
-        return environment
-                .topics()
-                .ensureRowTopic(table.name().keyspace(), table.name().table(), retention);
+    private RowTopic ensureTopic(TableDefinition table) {
+        return environment.topics().ensureRowTopic(table.name(), environment.deleteRetention(table));
     }
 
     /** A server that says no refuses this table alone. One that does not answer stops the task until it does. */

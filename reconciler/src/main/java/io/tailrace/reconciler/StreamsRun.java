@@ -1,9 +1,11 @@
 package io.tailrace.reconciler;
 
 import io.tailrace.core.SetupException;
+import io.tailrace.reconciler.clients.StreamsClients;
 import io.tailrace.registry.RegistryUnavailableException;
 import io.tailrace.topic.ClockWatch;
 import io.tailrace.topic.KafkaUnavailableException;
+import io.tailrace.topic.Topics;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
@@ -14,16 +16,18 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.streams.CloseOptions;
 import org.apache.kafka.streams.KafkaStreams;
-import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.errors.MissingSourceTopicException;
 import org.apache.kafka.streams.errors.StreamsException;
 import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
+import org.apache.kafka.streams.errors.TaskMigratedException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One life of Kafka Streams. It outlasts outages, and ends with the process, at any other failure, or at a clock step. */
+/** One life of Kafka Streams. It outlasts outages, and ends with the process, at any other failure, or to start over. */
 final class StreamsRun {
     private static final Logger LOG = LoggerFactory.getLogger(Reconciler.class);
     private static final Duration TICK = Duration.ofMillis(250);
@@ -35,14 +39,18 @@ final class StreamsRun {
 
     private final KafkaStreams streams;
     private final ReconcilerMonitor monitor;
+    private final Topics topics;
+    private final LocalState local;
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
     private final AtomicBoolean announced = new AtomicBoolean();
     private volatile boolean hasStopped;
 
-    StreamsRun(Topology topology, Properties properties, Path stateDir, ReconcilerMonitor monitor) {
-        this.monitor = monitor;
+    StreamsRun(Environment environment, Properties properties, Path stateDir) {
+        this.monitor = environment.monitor();
+        this.topics = environment.topics();
+        this.local = new LocalState(topics, stateDir);
         try {
-            streams = new KafkaStreams(topology, properties);
+            streams = new KafkaStreams(ReconcilerTopology.of(environment), properties, StreamsClients.watching(topics));
         } catch (StreamsException e) {
             throw new SetupException(
                     "Cannot start in " + stateDir + ": " + e.getMessage()
@@ -51,31 +59,52 @@ final class StreamsRun {
         }
     }
 
-    /** Returns the failure that ended it, if one did. */
-    Optional<RuntimeException> until(ClockWatch steps) {
+    /** Returns whether it has ended in order to start over with new clients. Throws the failure that ended it, if one did. */
+    boolean until(ClockWatch steps) {
         streams.setUncaughtExceptionHandler(this::onError);
         streams.setStateListener((state, previous) -> onState(state));
         Thread hook = new Thread(() -> streams.close(leaving), "reconciler-stop");
         Runtime.getRuntime().addShutdownHook(hook);
-        streams.start();
-        while (!hasStopped) {
-            LockSupport.parkNanos(TICK.toNanos());
-            if (steps.hasSteppedBack()) {
-                LOG.warn("The clock has stepped back. Connecting to Kafka anew, with nothing lost");
-                boolean hasClosed = streams.close(leaving);
-                Runtime.getRuntime().removeShutdownHook(hook);
-                if (!hasClosed) {
-                    throw new SetupException("The clock has stepped back, and a Kafka client waits for it to catch up."
-                            + " Start the reconciler again.");
+        try {
+            local.open(streams::cleanUp);
+            streams.start();
+            while (!hasStopped) {
+                LockSupport.parkNanos(TICK.toNanos());
+                String news = reasonToStartOver(steps);
+                if (news != null) {
+                    LOG.warn("{}. Connecting to Kafka anew, with nothing lost", news);
+                    close(hook, news);
+                    return true;
                 }
-                break;
             }
+        } catch (KafkaUnavailableException e) {
+            close(hook, "Kafka is away");
+            throw e;
         }
-        return Optional.ofNullable(failure.get()).map(StreamsRun::withRemedy);
+        Throwable error = failure.get();
+        if (error != null && reasonToStartOver(steps) == null) {
+            throw withRemedy(error);
+        }
+        return error != null;
+    }
+
+    private @Nullable String reasonToStartOver(ClockWatch steps) {
+        if (steps.hasSteppedBack()) {
+            return "The clock has stepped back";
+        }
+        return topics.isOutdated() || local.hasLostItsChangelog() ? "The topics are being replaced" : null;
+    }
+
+    private void close(Thread hook, String reason) {
+        boolean hasClosed = streams.close(leaving);
+        Runtime.getRuntime().removeShutdownHook(hook);
+        if (!hasClosed) {
+            throw new SetupException(reason + ", and a Kafka client does not close. Start the reconciler again.");
+        }
     }
 
     private StreamThreadExceptionResponse onError(Throwable error) {
-        Optional<Throwable> outage = causes(error).filter(StreamsRun::isOutage).findFirst();
+        Optional<Throwable> outage = causes(error).filter(this::isOutage).findFirst();
         if (outage.isEmpty()) {
             failure.compareAndSet(null, error);
             return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
@@ -103,10 +132,15 @@ final class StreamsRun {
                 .orElseGet(() -> new IllegalStateException("The reconciler failed", error));
     }
 
-    private static boolean isOutage(Throwable error) {
+    private boolean isOutage(Throwable error) {
         return error instanceof RegistryUnavailableException
                 || error instanceof KafkaUnavailableException
-                || error instanceof RetriableException;
+                || error instanceof RetriableException
+                // A topic has gone or was denied, in the moment before the watch saw it.
+                || error instanceof TaskMigratedException
+                || error instanceof MissingSourceTopicException
+                || (error instanceof TopicAuthorizationException denied
+                        && denied.unauthorizedTopics().stream().allMatch(topics.names()::isOfATable));
     }
 
     private static Stream<Throwable> causes(Throwable error) {

@@ -28,6 +28,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import org.apache.kafka.common.Uuid;
 import org.junit.jupiter.api.Test;
 
 /** The rig checks throughout that each key's events are one chain, whichever generation they come from. */
@@ -246,16 +247,14 @@ class GenerationsTest {
 
     @Test
     void changesThatExpiredAreReportedOnceWhateverWasCommitted() {
-        InputGaps gaps = new InputGaps(rig, Map.of(), Map.of("a", 0L));
+        InputGaps gaps = gapsOf(rig, Map.of(), Map.of("a", 0L));
         assertThat(Stream.of(0, 1, 3, 4).map(offset -> gaps.isGapBefore("a", offset)))
                 .containsExactly(false, false, true, false);
         gaps.save();
-        assertThat(new InputGaps(rig, Map.of("a", 5L), Map.of("a", 5L)).takeExpired())
-                .isEmpty();
-        assertThat(new InputGaps(rig, Map.of("a", 9L), Map.of("a", 9L)).takeExpired())
-                .contains("a");
+        assertThat(gapsOf(rig, Map.of("a", 5L), Map.of("a", 5L)).takeExpired()).isEmpty();
+        assertThat(gapsOf(rig, Map.of("a", 9L), Map.of("a", 9L)).takeExpired()).contains("a");
 
-        InputGaps restarted = new InputGaps(rig, Map.of("a", 5L), Map.of("a", 9L));
+        InputGaps restarted = gapsOf(rig, Map.of("a", 5L), Map.of("a", 9L));
         assertThat(restarted.takeExpired()).isEmpty();
         assertThat(restarted.isGapBefore("a", 9)).isFalse();
         restarted.compare(Map.of("a", 11L));
@@ -264,14 +263,13 @@ class GenerationsTest {
 
     @Test
     void aTopicThatWasMadeAgainWhileNobodyReadIsReportedOnce() {
-        InputGaps gaps = new InputGaps(rig, Map.of(), Map.of("a", 0L));
+        InputGaps gaps = gapsOf(rig, Map.of(), Map.of("a", 0L));
         assertThat(gaps.isGapBefore("a", 0)).isFalse();
         gaps.save();
 
-        assertThat(new InputGaps(rig, Map.of("a", 1L), Map.of("a", 0L)).takeExpired())
-                .isEmpty();
-        assertThat(new InputGaps(rig, Map.of(), Map.of("a", 0L)).takeExpired()).contains("a");
-        assertThat(new InputGaps(rig, Map.of(), Map.of("a", 0L)).takeExpired()).isEmpty();
+        assertThat(gapsOf(rig, Map.of("a", 1L), Map.of("a", 0L)).takeExpired()).isEmpty();
+        assertThat(gapsOf(rig, Map.of(), Map.of("a", 0L)).takeExpired()).contains("a");
+        assertThat(gapsOf(rig, Map.of(), Map.of("a", 0L)).takeExpired()).isEmpty();
     }
 
     private void report(UUID node, long generation, SnapshotStatus snapshot) {
@@ -280,5 +278,11 @@ class GenerationsTest {
 
     private boolean isComplete(long nextOffset) {
         return rig.task.snapshots().isComplete(TABLE.name(), 2, nextOffset);
+    }
+
+    private static InputGaps gapsOf(Store store, Map<String, Long> committed, Map<String, Long> beginnings) {
+        InputGaps gaps = new InputGaps(store);
+        beginnings.forEach((topic, beginning) -> gaps.open(topic, Uuid.ONE_UUID, beginning, committed.get(topic)));
+        return gaps;
     }
 }

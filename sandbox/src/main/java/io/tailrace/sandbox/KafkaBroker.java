@@ -52,7 +52,6 @@ final class KafkaBroker extends Server {
         settings.put("controller.listener.names", "CONTROLLER");
         settings.put("listeners", "PLAINTEXT://" + endpoints.kafka() + ",CONTROLLER://" + controller);
         settings.put("log.dirs", "data");
-        settings.put("auto.create.topics.enable", "false");
         settings.put("group.initial.rebalance.delay.ms", "0");
         settings.put("log.cleaner.dedupe.buffer.size", String.valueOf(16 << 20));
         settings.put("offsets.topic.num.partitions", "1");

@@ -11,13 +11,16 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
 
 /** What the control topic says, as far as it has been read. Every partition says the same. Not for several threads. */
@@ -39,6 +42,7 @@ public final class ControlLog implements AutoCloseable {
     private final Map<TableName, ControlRecord.Resync> requests = new HashMap<>();
     private final Map<UUID, ControlRecord.Heartbeat> heartbeats = new HashMap<>();
     private final Map<UUID, KeyShare> keyShares = new HashMap<>();
+    private final Set<String> keys = new HashSet<>();
     private final Ring ring = new Ring();
 
     private ControlLog(LogReader reader) {
@@ -79,6 +83,9 @@ public final class ControlLog implements AutoCloseable {
             // The reconciler reads the same record, and logs it.
             return;
         }
+        if (record != null) {
+            keys.add(record.key());
+        }
         if (record instanceof ControlRecord.Status status) {
             TableName name = status.table().name();
             reports.computeIfAbsent(name, unused -> new HashMap<>())
@@ -115,6 +122,17 @@ public final class ControlLog implements AutoCloseable {
             }
         });
         return nodes;
+    }
+
+    /** The records that remove all word of a table from every partition. The statuses go last. */
+    public List<ProducerRecord<byte[], byte[]>> tombstones(TableName table, TopicNames names, int partitions) {
+        return keys.stream()
+                .filter(key -> key.endsWith("/" + table))
+                .sorted(Comparator.comparing(key -> key.startsWith(ControlRecord.Status.KIND)))
+                .flatMap(key -> IntStream.range(0, partitions)
+                        .mapToObj(number ->
+                                new ProducerRecord<byte[], byte[]>(names.control(), number, key.getBytes(UTF_8), null)))
+                .toList();
     }
 
     public Set<TableName> tables() {

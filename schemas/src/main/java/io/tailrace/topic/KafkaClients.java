@@ -5,13 +5,14 @@ import io.tailrace.core.SetupException;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.KafkaException;
@@ -19,12 +20,15 @@ import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** Kafka clients with the settings that the guarantees rest on. */
 public final class KafkaClients {
     private static final int ANSWER_MILLIS = 10_000;
+
+    /** An admin client keeps its own deadlines only while its thread lives. */
+    private static final int LAST_RESORT_MINUTES = 5;
 
     private KafkaClients() {}
 
@@ -50,8 +54,7 @@ public final class KafkaClients {
         properties.putIfAbsent(ProducerConfig.BATCH_SIZE_CONFIG, 128 << 10);
         properties.putIfAbsent(ProducerConfig.LINGER_MS_CONFIG, 20);
         properties.putIfAbsent(ProducerConfig.ENABLE_METRICS_PUSH_CONFIG, false);
-        return create(
-                settings, () -> new KafkaProducer<>(properties, new ByteArraySerializer(), new ByteArraySerializer()));
+        return create(settings, () -> Producers.create(properties));
     }
 
     /** Below this, the producer would refuse an event for ever that is too small to be parked. */
@@ -97,11 +100,16 @@ public final class KafkaClients {
      */
     public static <T> T await(PipelineSettings settings, String action, KafkaFuture<T> answer) {
         try {
-            return answer.get();
+            return answer.get(LAST_RESORT_MINUTES, TimeUnit.MINUTES);
+        } catch (TimeoutException e) {
+            throw unavailable(settings, e);
         } catch (InterruptedException e) {
             throw new InterruptException(e);
         } catch (ExecutionException e) {
             Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
+            if (cause instanceof UnknownTopicOrPartitionException) {
+                throw new KafkaUnavailableException("Kafka cannot " + action + ": the topic does not exist.", cause);
+            }
             if (cause instanceof RetriableException) {
                 throw unavailable(settings, cause);
             }
@@ -135,10 +143,12 @@ public final class KafkaClients {
                 throw new SetupException("kafka.sasl.jaas.config is not valid. Write the login module's class, then"
                         + " required, then each option as name=\"value\", and end with a semicolon.");
             }
-            throw new SetupException(
-                    "Cannot make a Kafka client for " + settings.bootstrapServers() + ": " + root.getMessage()
-                            + ". Check the kafka.* settings.",
-                    e);
+            String problem = "Cannot make a Kafka client for " + settings.bootstrapServers() + ": " + root.getMessage()
+                    + ". Check the kafka.* settings.";
+            // A broker in a container has no name until it has started.
+            throw problem.contains("No resolvable bootstrap")
+                    ? new KafkaUnavailableException(problem, e)
+                    : new SetupException(problem, e);
         }
     }
 }

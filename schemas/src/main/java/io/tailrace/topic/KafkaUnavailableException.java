@@ -6,6 +6,10 @@ import io.tailrace.core.SetupException;
 public final class KafkaUnavailableException extends SetupException {
     private static final long serialVersionUID = 1L;
 
+    public KafkaUnavailableException(String message) {
+        super(message);
+    }
+
     public KafkaUnavailableException(String message, Throwable cause) {
         super(message, cause);
     }

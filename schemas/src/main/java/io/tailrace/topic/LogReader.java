@@ -16,10 +16,15 @@ import org.jspecify.annotations.Nullable;
 public final class LogReader implements AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(20);
 
+    /** Half a minute's worth. */
+    private static final int MAX_FRUITLESS_POLLS = 1_500;
+
     private final PipelineSettings settings;
     private final org.apache.kafka.clients.consumer.Consumer<byte[], byte[]> consumer;
     private final List<TopicPartition> partitions;
     private @Nullable Map<TopicPartition, Long> ends;
+    private long position;
+    private int fruitless;
 
     /** @param from the first offset, by partition. One that has expired stands for the earliest. */
     public LogReader(PipelineSettings settings, String topic, Map<Integer, Long> from) {
@@ -48,6 +53,13 @@ public final class LogReader implements AutoCloseable {
             }
             var records = consumer.poll(POLL);
             records.forEach(handler);
+            long reached = partitions.stream().mapToLong(consumer::position).sum();
+            fruitless = reached == position ? fruitless + 1 : 0;
+            position = reached;
+            if (fruitless > MAX_FRUITLESS_POLLS) {
+                fruitless = 0;
+                throw new KafkaUnavailableException("Kafka gives no records of " + partitions + ", which has more.");
+            }
             if (records.isEmpty()) {
                 // Polling alone would wait in silence for a broker that has gone.
                 consumer.beginningOffsets(partitions);
@@ -60,6 +72,7 @@ public final class LogReader implements AutoCloseable {
 
     public void readToEnd(Consumer<ConsumerRecord<byte[], byte[]>> handler) {
         ends = null;
+        fruitless = 0;
         boolean more;
         do {
             more = readOn(handler);

@@ -17,19 +17,23 @@ import org.apache.kafka.common.TopicPartition;
 /** Asks Kafka where topics begin and end. Methods throw as those of {@link Topics} do. */
 public final class Offsets {
     private final Topics topics;
-    private final Admin admin;
+    private final TopicAdmin admin;
 
-    Offsets(Topics topics, Admin admin) {
+    Offsets(Topics topics) {
         this.topics = topics;
-        this.admin = admin;
+        this.admin = topics.admin();
     }
 
     /** By partition. */
     public List<Long> ends(String topic) {
-        List<TopicPartition> partitions = IntStream.range(0, topics.partitionsOf(topic))
-                .mapToObj(number -> new TopicPartition(topic, number))
-                .toList();
-        Map<TopicPartition, Long> ends = list(partitions, OffsetSpec.latest());
+        int count = requireNonNull(admin.await(
+                                "describe topic " + topic,
+                                admin.client().describeTopics(List.of(topic)).allTopicNames())
+                        .get(topic))
+                .partitions()
+                .size();
+        List<TopicPartition> partitions = partitions(topic, count);
+        Map<TopicPartition, Long> ends = list(admin, partitions, OffsetSpec.latest());
         return partitions.stream()
                 .map(partition -> requireNonNull(ends.get(partition)))
                 .toList();
@@ -39,7 +43,7 @@ public final class Offsets {
     public Map<String, Future<Long>> endsLater(Set<String> names, int partition) {
         Map<TopicPartition, OffsetSpec> request = new HashMap<>();
         names.forEach(name -> request.put(new TopicPartition(name, partition), OffsetSpec.latest()));
-        ListOffsetsResult answers = admin.listOffsets(request);
+        ListOffsetsResult answers = admin.client().listOffsets(request);
         Map<String, Future<Long>> ends = new HashMap<>();
         request.keySet()
                 .forEach(where ->
@@ -47,16 +51,22 @@ public final class Offsets {
         return ends;
     }
 
-    /** The first offset that each change topic still holds in one partition. */
+    /** The first offset in one partition of each change topic that has it and can be read. It needs {@link TopicWatch#findAll}. */
     public Map<String, Long> beginningsOfChanges(int partition) {
-        Map<String, Long> beginnings = new HashMap<>();
-        list(
-                        topics.changeTopics().stream()
-                                .map(topic -> new TopicPartition(topic, partition))
-                                .toList(),
-                        OffsetSpec.earliest())
-                .forEach((where, offset) -> beginnings.put(where.topic(), offset));
-        return beginnings;
+        List<TopicPartition> partitions = topics.watch().look().entrySet().stream()
+                .filter(topic -> topic.getValue().mayRead()
+                        && topic.getValue().partitions() > partition
+                        && topics.names().isChanges(topic.getKey()))
+                .map(topic -> new TopicPartition(topic.getKey(), partition))
+                .toList();
+        Map<String, Long> offsets = new HashMap<>();
+        list(admin, partitions, OffsetSpec.earliest()).forEach((where, offset) -> offsets.put(where.topic(), offset));
+        return offsets;
+    }
+
+    static boolean hasLostRecords(TopicAdmin admin, String topic, int count) {
+        return list(admin, partitions(topic, count), OffsetSpec.earliest()).values().stream()
+                .anyMatch(beginning -> beginning > 0);
     }
 
     /** Where a group goes on reading in one partition of each topic. */
@@ -72,7 +82,7 @@ public final class Offsets {
 
     /** Where a group goes on reading in each partition for which it has committed. */
     public Map<TopicPartition, Long> committed(String group) {
-        return committed(topics.settings(), admin, group);
+        return committed(admin.settings(), admin.client(), group);
     }
 
     /** The same, for a caller that must not make topics. */
@@ -90,11 +100,17 @@ public final class Offsets {
         return offsets;
     }
 
-    private Map<TopicPartition, Long> list(List<TopicPartition> partitions, OffsetSpec which) {
+    private static List<TopicPartition> partitions(String topic, int count) {
+        return IntStream.range(0, count)
+                .mapToObj(number -> new TopicPartition(topic, number))
+                .toList();
+    }
+
+    private static Map<TopicPartition, Long> list(TopicAdmin admin, List<TopicPartition> partitions, OffsetSpec which) {
         Map<TopicPartition, OffsetSpec> request = new HashMap<>();
         partitions.forEach(partition -> request.put(partition, which));
         Map<TopicPartition, Long> offsets = new HashMap<>();
-        topics.await("list offsets", admin.listOffsets(request).all())
+        admin.await("list offsets", admin.client().listOffsets(request).all())
                 .forEach((partition, found) -> offsets.put(partition, found.offset()));
         return offsets;
     }

@@ -1,245 +1,169 @@
 package io.tailrace.topic;
 
-import static org.apache.kafka.common.config.TopicConfig.CLEANUP_POLICY_COMPACT;
-import static org.apache.kafka.common.config.TopicConfig.CLEANUP_POLICY_CONFIG;
-import static org.apache.kafka.common.config.TopicConfig.CLEANUP_POLICY_DELETE;
 import static org.apache.kafka.common.config.TopicConfig.DELETE_RETENTION_MS_CONFIG;
-import static org.apache.kafka.common.config.TopicConfig.MAX_MESSAGE_BYTES_CONFIG;
-import static org.apache.kafka.common.config.TopicConfig.MIN_COMPACTION_LAG_MS_CONFIG;
-import static org.apache.kafka.common.config.TopicConfig.SEGMENT_MS_CONFIG;
 
 import io.tailrace.config.PipelineSettings;
 import io.tailrace.core.SetupException;
+import io.tailrace.core.TableName;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.Supplier;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.AlterConfigOp;
-import org.apache.kafka.clients.admin.Config;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import org.apache.kafka.clients.admin.ConfigEntry;
-import org.apache.kafka.clients.admin.NewTopic;
-import org.apache.kafka.common.KafkaFuture;
-import org.apache.kafka.common.config.ConfigResource;
-import org.apache.kafka.common.errors.InterruptException;
-import org.apache.kafka.common.errors.TopicExistsException;
-import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.InvalidTopicException;
 
 /**
- * Makes the topics of a prefix, and checks those that exist. Any number of processes may do so at once.
+ * Makes the topics of a prefix, and puts right those that exist. Any number of processes may do so at once.
  *
  * <p>Methods throw {@link KafkaUnavailableException} when asking again may help, and a plain {@link SetupException}
  * when the operator must act. Each call asks the brokers: callers remember what they have ensured.
  */
 public final class Topics implements AutoCloseable {
-    /** Readers that lag by less than this see every row event. */
-    private static final Duration COMPACTION_LAG = Duration.ofHours(24);
+    /** The {@code delete.retention.ms} of a row topic that lacks rows yet. Kafka adds it to the time, so it is not the greatest. */
+    public static final long FILLING = 1L << 62;
 
-    private static final Duration CONTROL_SEGMENT = Duration.ofMinutes(10);
-    private static final List<String> MINIMUMS = List.of(MAX_MESSAGE_BYTES_CONFIG, DELETE_RETENTION_MS_CONFIG);
-    private static final int PROPAGATION_TRIES = 100;
-    private static final long PROPAGATION_PAUSE_MILLIS = 50;
+    private final TopicAdmin admin;
+    private final AtomicReference<TopicNames> names;
+    private final TopicState control;
+    private final TopicWatch watch;
+    private final KeptTopics kept = new KeptTopics();
 
-    private final PipelineSettings settings;
-    private final TopicNames names;
-    private final Admin admin;
-    private final int partitions;
-
-    private Topics(PipelineSettings settings, Admin admin) {
-        this.settings = settings;
-        this.names = new TopicNames(settings.topicPrefix());
+    private Topics(TopicAdmin admin, TopicNames names, TopicState control) {
         this.admin = admin;
-        this.partitions = ensure(
-                names.control(),
-                settings.topicPartitions(),
-                Map.of(CLEANUP_POLICY_CONFIG, CLEANUP_POLICY_COMPACT, SEGMENT_MS_CONFIG, millis(CONTROL_SEGMENT)));
+        this.names = new AtomicReference<>(names);
+        this.control = control;
+        this.watch = new TopicWatch(admin, this.names, control.id());
     }
 
-    /** Connects, ensures the control and parked topics, and checks the partition count of every change topic. */
+    /** Connects, and ensures the control and parked topics. */
     public static Topics open(PipelineSettings settings) {
-        Admin admin = KafkaClients.admin(settings);
+        TopicAdmin admin = TopicAdmin.connect(settings);
         try {
-            Topics topics = new Topics(settings, admin);
-            topics.ensureAligned(topics.names.parked(), Map.of(CLEANUP_POLICY_CONFIG, CLEANUP_POLICY_COMPACT));
-            topics.checkChangeTopics();
+            var all = admin.list();
+            TopicNames names = new TopicNames(settings.topicPrefix()).among(all);
+            if (all.contains(names.repartition())) {
+                throw new KafkaUnavailableException("The partition count is being changed. If tailrace repartition"
+                        + " was interrupted, run it again.");
+            }
+            Topics topics = new Topics(admin, names, SharedTopics.ensure(admin, names, settings.topicPartitions()));
+            topics.watch.start(() -> topics.kept.mend(topics));
             return topics;
         } catch (RuntimeException e) {
-            admin.close(Duration.ZERO);
+            admin.close();
             throw e;
         }
     }
 
     /** Whether the prefix has been used. It makes no topic. */
     public static boolean exist(PipelineSettings settings) {
-        try (Admin admin = KafkaClients.admin(settings)) {
-            Set<String> all = KafkaClients.await(
-                    settings, "list the topics", admin.listTopics().names());
-            return all.contains(new TopicNames(settings.topicPrefix()).control());
+        try (TopicAdmin admin = TopicAdmin.connect(settings)) {
+            return admin.list().contains(new TopicNames(settings.topicPrefix()).control());
         }
     }
 
+    /** A table's names are settled once its topics have been ensured, here or before this was opened. */
     public TopicNames names() {
-        return names;
+        return names.get();
     }
 
-    /** The control topic's partition count, which the change topics and the parked topic share. */
+    /** The control topic's partition count. Change topics have at least as many, and only so many are used. */
     public int partitions() {
-        return partitions;
+        return control.partitions();
     }
 
-    /** Ensures a table's change topic and returns its name. */
+    public Uuid controlId() {
+        return control.id();
+    }
+
+    /** Whether the partition count is being changed, or the control topic has gone. The owner must then open all anew. */
+    public boolean isOutdated() {
+        return watch.isOutdated();
+    }
+
+    /** Ensures that a table's change topic can be written, keeps it in being, and returns its name. */
     public String ensureChangeTopic(String keyspace, String table) {
-        String topic =
-                ensureAligned(names.changes(keyspace, table), Map.of(CLEANUP_POLICY_CONFIG, CLEANUP_POLICY_DELETE));
+        TableName name = new TableName(keyspace, table);
+        TopicState state = ensure(
+                name, TopicPlan.changes(partitions()), known -> known.changes(name), names().changesAfterClash(name));
+        String topic = names().changes(name);
+        require(state.mayWrite(), "write to", topic);
         // Waits for every leader. If a new one refuses a first batch and takes the second, the first is stuck.
-        oncePropagated(() -> offsets().ends(topic).size());
+        TopicAdmin.oncePropagated(topic, () -> Optional.of(offsets().ends(topic)));
+        kept.keep(name, state.id());
         return topic;
     }
 
-    /**
-     * Ensures a table's row topic, which keeps tombstones at least this long. Returns its partition count, which stays what it
-     * was when that of the prefix changes: compaction needs a key in one partition.
-     */
-    public int ensureRowTopic(String keyspace, String table, Duration deleteRetention) {
-        return ensure(
-                names.rows(keyspace, table),
-                partitions,
-                Map.of(
-                        CLEANUP_POLICY_CONFIG, CLEANUP_POLICY_COMPACT,
-                        DELETE_RETENTION_MS_CONFIG, millis(deleteRetention),
-                        MIN_COMPACTION_LAG_MS_CONFIG, millis(COMPACTION_LAG)));
+    /** Ensures that a table's row topic can be read and written, and keeps tombstones at least this long. */
+    public RowTopic ensureRowTopic(TableName table, Duration deleteRetention) {
+        TopicPlan plan = TopicPlan.rows(partitions(), deleteRetention);
+        TopicState state = ensure(table, plan, known -> known.rows(table), names().rowsAfterClash(table));
+        require(state.mayWrite() && state.mayRead(), "read and write", names().rows(table));
+        return RowTopic.widened(admin, names().rows(table), state);
+    }
+
+    /** Whether a row topic is marked as lacking rows, as each new one is. Sinks remove nothing on its word meanwhile. */
+    public boolean isFilling(String rowTopic) {
+        ConfigEntry retention = admin.config(rowTopic).get(DELETE_RETENTION_MS_CONFIG);
+        return retention != null && retention.value().equals(Long.toString(FILLING));
+    }
+
+    /** @param millis {@link #FILLING} sets the mark, and any other value clears it */
+    public void setDeleteRetention(String rowTopic, long millis) {
+        admin.set(rowTopic, Map.of(DELETE_RETENTION_MS_CONFIG, Long.toString(millis)));
     }
 
     public Offsets offsets() {
-        return new Offsets(this, admin);
+        return new Offsets(this);
     }
 
-    PipelineSettings settings() {
-        return settings;
+    public TopicWatch watch() {
+        return watch;
     }
 
-    List<String> changeTopics() {
-        return await("list the topics", admin.listTopics().names()).stream()
-                .filter(names.changePattern().asMatchPredicate())
-                .toList();
+    public TopicAdmin admin() {
+        return admin;
     }
 
-    int partitionsOf(String topic) {
-        return Objects.requireNonNull(await(
-                                "describe topic " + topic,
-                                admin.describeTopics(List.of(topic)).allTopicNames())
-                        .get(topic))
-                .partitions()
-                .size();
-    }
-
-    private void checkChangeTopics() {
-        await("describe the change topics", admin.describeTopics(changeTopics()).allTopicNames())
-                .forEach(
-                        (name, topic) -> requireAligned(name, topic.partitions().size()));
-    }
-
-    private String ensureAligned(String topic, Map<String, String> config) {
-        requireAligned(topic, ensure(topic, partitions, config));
-        return topic;
-    }
-
-    /** Upholds <b>Local</b>: under another count, a Cassandra partition's changes would part from its state. */
-    private void requireAligned(String topic, int count) {
-        if (count != partitions) {
-            throw new SetupException(
-                    "Topic " + topic + " has " + count + " partitions and " + names.control() + " has " + partitions
-                            + ", and they must be equal. If the topic is empty, delete it; otherwise follow \"Changing the partition count\" in docs/snapshots.md.");
+    private TopicState ensure(TableName table, TopicPlan plan, Function<TopicNames, String> name, String afterClash) {
+        if (admin.describe(name.apply(names())).isPresent()) {
+            return plan.ensure(admin, name.apply(names()));
         }
+        TopicState made = make(table, plan, name, afterClash);
+        // The watch misses only a topic that it has seen.
+        watch.askFor(name.apply(names()));
+        watch.look();
+        return made;
     }
 
-    /** Returns the partition count that the topic really has. */
-    private int ensure(String topic, int count, Map<String, String> kind) {
-        Map<String, String> config = new HashMap<>(kind);
-        config.put(MAX_MESSAGE_BYTES_CONFIG, Integer.toString(KafkaClients.maxMessageBytes(settings)));
-        try {
-            return check(topic, config);
-        } catch (KafkaUnavailableException e) {
-            if (!(e.getCause() instanceof UnknownTopicOrPartitionException)) {
-                throw e;
-            }
-        }
-        NewTopic wanted = new NewTopic(
-                topic,
-                Optional.of(count),
-                Optional.of(settings.replicationFactor()).filter(factor -> factor > 0));
-        try {
-            await(
-                    "create topic " + topic,
-                    admin.createTopics(List.of(wanted.configs(config))).all());
-        } catch (SetupException e) {
-            if (!(e.getCause() instanceof TopicExistsException)) {
-                throw e;
-            }
-        }
-        return oncePropagated(() -> check(topic, config));
-    }
-
-    private int check(String topic, Map<String, String> wanted) {
-        String action = "describe topic " + topic;
-        int count = partitionsOf(topic);
-        ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
-        Config actual = Objects.requireNonNull(
-                await(action, admin.describeConfigs(List.of(resource)).all()).get(resource));
-        ConfigEntry policy = actual.get(CLEANUP_POLICY_CONFIG);
-        if (policy != null && !policy.value().equals(wanted.get(CLEANUP_POLICY_CONFIG))) {
-            throw new SetupException("Topic " + topic + " has cleanup.policy=" + policy.value()
-                    + ", which would lose records. Set it to " + wanted.get(CLEANUP_POLICY_CONFIG) + ".");
-        }
-        List<AlterConfigOp> raises = new ArrayList<>();
-        for (String name : MINIMUMS) {
-            String minimum = wanted.get(name);
-            ConfigEntry entry = actual.get(name);
-            if (minimum != null && entry != null && Long.parseLong(entry.value()) < Long.parseLong(minimum)) {
-                raises.add(new AlterConfigOp(new ConfigEntry(name, minimum), AlterConfigOp.OpType.SET));
-            }
-        }
-        if (!raises.isEmpty()) {
-            await(
-                    "raise " + raises.get(0).configEntry().name() + " of topic " + topic,
-                    admin.incrementalAlterConfigs(Map.of(resource, raises)).all());
-        }
-        return count;
-    }
-
-    /** Brokers learn of a new topic a moment after the controller has made it. */
-    private static int oncePropagated(Supplier<Integer> request) {
-        for (int tries = 1; ; tries++) {
+    private TopicState make(TableName table, TopicPlan plan, Function<TopicNames, String> name, String afterClash) {
+        var all = admin.list();
+        TopicNames known = names.updateAndGet(old -> old.among(all));
+        if (all.contains(name.apply(known)) || !known.hasClashed(table)) {
             try {
-                return request.get();
-            } catch (KafkaUnavailableException e) {
-                if (tries == PROPAGATION_TRIES || !(e.getCause() instanceof UnknownTopicOrPartitionException)) {
+                return plan.ensure(admin, name.apply(known));
+            } catch (SetupException e) {
+                if (!(e.getCause() instanceof InvalidTopicException)) {
                     throw e;
                 }
             }
-            try {
-                Thread.sleep(PROPAGATION_PAUSE_MILLIS);
-            } catch (InterruptedException e) {
-                throw new InterruptException(e);
-            }
         }
+        TopicState state = plan.ensure(admin, afterClash);
+        names.updateAndGet(old -> old.among(List.of(afterClash)));
+        return state;
     }
 
-    <T> T await(String action, KafkaFuture<T> answer) {
-        return KafkaClients.await(settings, action, answer);
-    }
-
-    private static String millis(Duration duration) {
-        return Long.toString(duration.toMillis());
+    private static void require(boolean isAllowed, String action, String topic) {
+        if (!isAllowed) {
+            throw new SetupException("Kafka does not let this client " + action + " " + topic + ". Grant that right.");
+        }
     }
 
     @Override
     public void close() {
-        admin.close(Duration.ZERO);
+        watch.close();
+        admin.close();
     }
 }

@@ -111,7 +111,7 @@ record TopicChecks(
                 list -> error(
                         "The partition count of " + list + " is not " + partitions + ", that of " + names.control()
                                 + ".",
-                        "Follow \"Changing the partition count\" in docs/snapshots.md."));
+                        "Run tailrace repartition."));
         where(
                 topic -> isChanges(topic) && policyIsNot(topic, CLEANUP_POLICY_DELETE),
                 add,
