@@ -14,18 +14,18 @@ import java.sql.SQLException;
 import redis.clients.jedis.Jedis;
 
 /** Changes the shared sandbox's sinks behind the pipeline's back. */
-final class Tampering {
+public final class Tampering {
     private static final ObjectMapper JSON = new ObjectMapper();
 
     private Tampering() {}
 
-    static void postgres(String sql) throws SQLException {
+    public static void postgres(String sql) throws SQLException {
         try (Connection connection = Stack.postgres()) {
             connection.createStatement().execute(sql);
         }
     }
 
-    static JsonNode elasticsearch(String method, String path, String body) throws IOException, InterruptedException {
+    public static JsonNode elasticsearch(String method, String path, String body) throws IOException, InterruptedException {
         HttpRequest request = HttpRequest.newBuilder(
                         URI.create(Stack.endpoints().elasticsearch() + path))
                 .header("Content-Type", "application/json")
@@ -37,7 +37,7 @@ final class Tampering {
     }
 
     /** A new connection, for the caller to close. */
-    static Jedis redis() {
+    public static Jedis redis() {
         return new Jedis(URI.create(Stack.endpoints().redis()));
     }
 }

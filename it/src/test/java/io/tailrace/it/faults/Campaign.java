@@ -26,7 +26,7 @@ final class Campaign {
         Log worker = Log.fromNow("connect");
         Workload workload = new Workload(processes, SEED);
         Marks marks = new Marks(workload);
-        List<Planned> plan = planner.apply(new Kinds(processes, workload, SEED));
+        List<Planned> plan = planner.apply(new Kinds(processes, workload, marks, SEED));
         List<Throwable> failures;
         try (workload) {
             workload.start();
@@ -50,6 +50,7 @@ final class Campaign {
                 audit::historiesAreChains,
                 audit::nothingNeededAResync,
                 audit::resyncsKeptEveryRow,
+                Leases::noneExpired,
                 // A worker's next start would have hidden it.
                 () -> assertThat(worker.lines("id=(postgres|elasticsearch|redis)-\\d.*unrecoverable exception"))
                         .as("sink tasks that failed")

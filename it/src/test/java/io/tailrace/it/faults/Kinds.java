@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 /** Every kind of fault, and the seeded plan of a run. */
 final class Kinds {
     /**
-     * @param share how many of 200 faults are of this kind. Those that are cheap to recover from have more.
+     * @param share its weight among the kinds. Those that are cheap to recover from have more.
      * @param nth makes the first, the second and so on, which take their victims in turn
      */
     private record Kind(String name, int share, IntFunction<Fault> nth) {}
@@ -26,7 +26,7 @@ final class Kinds {
     private final List<Kind> all = new ArrayList<>();
     private final Random random;
 
-    Kinds(Processes processes, Workload workload, long seed) {
+    Kinds(Processes processes, Workload workload, Marks marks, long seed) {
         random = new Random(seed);
         Outages outages = new Outages(processes, workload);
         outages(outages, "agent-", 10, 16);
@@ -68,6 +68,20 @@ final class Kinds {
         add("full disk", 17, n -> disks.full(node(), seconds(1, 4)));
         add("empty index", 4, n -> disks.emptyIndexes(node()));
         add("torn tail", 3, n -> new TornTail(processes, workload).on(node()));
+
+        Targets targets = new Targets(processes, workload, marks);
+        for (String target : List.of("postgres", "elasticsearch", "redis")) {
+            add("wiped " + target, 3, n -> targets.wipe(target));
+            add("restored " + target, 3, n -> targets.restore(target));
+        }
+        add("locked table", 3, n -> targets.lockTable());
+        add("closed index", 3, n -> targets.closeIndex());
+
+        Switches switches = new Switches(workload);
+        add("capture off and on", 3, n -> switches.offAndOn());
+        Leases leases = new Leases(processes, workload, marks);
+        add("long agent outage", 3, n -> leases.outage("agent-" + node()));
+        add("long reconciler outage", 3, n -> leases.outage("reconciler"));
     }
 
     /** Every kind once, and the rest by their shares. */

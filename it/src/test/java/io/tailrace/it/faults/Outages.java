@@ -7,7 +7,11 @@ record Outages(Processes processes, Workload workload) {
     /** Well within the ten seconds after which the reconciler would be fenced instead. */
     static final int COMMIT_TIMEOUT_SECONDS = 4;
 
+    /** Work may end just before the blow. */
     private static final int TRIES = 40;
+
+    /** A commit is due in only some of the moments at which Kafka may be frozen. */
+    private static final int FREEZES = 40;
 
     /** A piece of work that is under way, and soon over. */
     interface Work extends AutoCloseable {
@@ -56,7 +60,7 @@ record Outages(Processes processes, Workload workload) {
      * A try misses if the commit first waits for records in flight, which it does without limit. */
     Fault commitTimeout() {
         Fault.Strike strike = () -> {
-            for (int tries = 1; tries <= TRIES; tries++) {
+            for (int tries = 1; tries <= FREEZES; tries++) {
                 Groups.awaitCommit(Groups.RECONCILERS);
                 workload.await(3 * Workload.PER_SECOND);
                 Log log = Log.fromNow("reconciler");
@@ -68,7 +72,7 @@ record Outages(Processes processes, Workload workload) {
                     return "at try " + tries + ", the reconciler gave up its transaction and went on";
                 }
             }
-            throw new AssertionError("No commit was due while Kafka was frozen, " + TRIES + " times");
+            throw new AssertionError("No commit was due while Kafka was frozen, " + FREEZES + " times");
         };
         return Fault.on("kafka", strike, "reconciler");
     }

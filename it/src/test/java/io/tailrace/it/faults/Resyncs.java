@@ -98,7 +98,7 @@ final class Resyncs {
         }
     }
 
-    private static PipelineSettings settings() {
+    static PipelineSettings settings() {
         return PipelineSettings.of(
                 Map.of(
                         "topic.prefix", Endpoints.TOPIC_PREFIX,
