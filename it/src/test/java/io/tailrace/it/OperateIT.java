@@ -1,5 +1,6 @@
 package io.tailrace.it;
 
+import org.apache.kafka.clients.admin.NewTopic;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -219,7 +220,13 @@ class OperateIT {
                 .changeSchema("CREATE KEYSPACE operate_unlogged WITH durable_writes = false"
                         + " AND replication = {'class': 'SimpleStrategy', 'replication_factor': 1}");
         Stack.source().changeSchema("CREATE TABLE operate_unlogged.t (p int PRIMARY KEY) WITH cdc = true");
+        Stack.source().changeSchema("CREATE TABLE operate.masked (p int PRIMARY KEY, card text MASKED WITH DEFAULT) WITH cdc = true");
         try (Admin admin = Stack.admin()) {
+            SOON.untilAsserted(() -> assertThat(run("status").assertStatus(1).out())
+                    .containsPattern("error +operate_unlogged.t .*durable_writes")
+                    .containsPattern("operate_unlogged.t +not captured")
+                    .contains("operate.masked"));
+            admin.createTopics(List.of(new NewTopic("cdc.operate.stray", 1, (short) 1))).all().get();
             admin.incrementalAlterConfigs(Map.of(
                             new ConfigResource(ConfigResource.Type.TOPIC, "cdc.operate.t"),
                             List.of(new AlterConfigOp(
@@ -238,14 +245,17 @@ class OperateIT {
             assertThat(named(checks, "node").get("findings")).isEmpty();
             assertThat(problems(checks, "topics"))
                     .contains("less than a day in cdc.operate.t")
-                    .doesNotContain("rights", "refused");
-            assertThat(problems(checks, "cassandra")).contains("operate_unlogged has durable_writes = false");
-            assertThat(problems(checks, "tables")).contains("1 parked changes of operate.t.");
+                    .doesNotContain("rights", "refused", "stray");
+            assertThat(problems(checks, "cassandra")).contains("operate_unlogged has durable_writes = false", "column card of operate.masked is left out");
+            assertThat(problems(checks, "tables")).contains("1 parked changes of operate.t.", "No table has the topic");
             assertThat(problems(checks, "sinks")).contains("operate_broken has failed");
             assertThat(problems(checks, "connect")).doesNotContain("lacks", "none of");
             assertThat(problems(checks, "agents")).doesNotContain("no agent", "cdc_");
             assertThat(checks.findValuesAsText("remedy")).allMatch(remedy -> remedy.length() > 10);
             assertThat(admin.listTopics().names().get()).noneMatch(topic -> topic.contains("doctor"));
+        } finally {
+            Stack.source().changeSchema("DROP KEYSPACE operate_unlogged");
+            Stack.source().changeSchema("DROP TABLE operate.masked");
         }
     }
 

@@ -239,20 +239,15 @@ class VerifyIT {
     @Test
     @Tag("long")
     @Execution(ExecutionMode.CONCURRENT)
-    void resyncsWhenTheReconcilerHasMissedWrites() throws Exception {
-        create("bypassed", "t (id int PRIMARY KEY, v int)");
-        IntStream.range(1, 4).forEach(id -> Stack.execute("INSERT INTO bypassed.t (id, v) VALUES (" + id + ", 1)"));
+    void resyncsWhenTheReconcilerHasARowWrong() throws Exception {
+        create("bypassed", "t (p int PRIMARY KEY, v int)");
+        IntStream.range(1, 4).forEach(p -> Stack.execute("INSERT INTO bypassed.t (p, v) VALUES (" + p + ", 1)"));
         Stack.awaitEqual("bypassed");
-        Stack.source().changeSchema("ALTER KEYSPACE bypassed WITH durable_writes = false");
-        Stack.execute("UPDATE bypassed.t SET v = 2 WHERE id = 1");
-        Stack.execute("DELETE FROM bypassed.t WHERE id = 2");
-        Stack.execute("INSERT INTO bypassed.t (id, v) VALUES (4, 1)");
+        Forgery.insert("bypassed.t", 4);
 
         Run.Result result = verify("bypassed.t", "--repair", "--json").assertStatus(0);
 
-        assertThat(found(result))
-                .containsExactlyInAnyOrderElementsOf(
-                        inEachSink("different {\"id\":1}[\"v\"]", "extra {\"id\":2}[]", "missing {\"id\":4}[]"));
+        assertThat(found(result)).containsExactlyInAnyOrderElementsOf(inEachSink("extra {\"p\":4}[]"));
         assertThat(JSON.readTree(result.out()).findValuesAsText("resynced")).containsExactly("true", "true", "true");
         Stack.awaitEqual("bypassed");
     }

@@ -1,5 +1,6 @@
 package io.tailrace.connect;
 
+import io.tailrace.http.BoundedCall;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -32,7 +33,7 @@ public final class ConnectClient {
     public static final String USER_INFO = "connect.basic.auth.user.info";
 
     private static final String PREFIX = "connect.";
-    private static final Duration TIMEOUT = Duration.ofSeconds(20);
+    private static final BoundedCall CALL = new BoundedCall(Duration.ofSeconds(20), 64 << 20);
     private static final ObjectMapper JSON = new ObjectMapper();
 
     /** @param type sink, source, converter, transformation and so on */
@@ -114,12 +115,12 @@ public final class ConnectClient {
 
     private JsonNode get(String path) {
         HttpRequest.Builder request =
-                HttpRequest.newBuilder(URI.create(url + path)).timeout(TIMEOUT).header("Accept", "application/json");
+                HttpRequest.newBuilder(URI.create(url + path)).header("Accept", "application/json");
         if (authorization != null) {
             request.header("Authorization", authorization);
         }
         try {
-            HttpResponse<String> response = http.send(request.build(), HttpResponse.BodyHandlers.ofString());
+            HttpResponse<String> response = CALL.send(http, request.build());
             return switch (response.statusCode()) {
                 case 200 -> JSON.readTree(response.body());
                 case 401, 403 ->

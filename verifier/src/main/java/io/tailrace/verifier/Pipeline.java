@@ -1,5 +1,6 @@
 package io.tailrace.verifier;
 
+import io.tailrace.topic.CaptureStop;
 import io.tailrace.config.PipelineSettings;
 import io.tailrace.core.ByteString;
 import io.tailrace.core.SetupException;
@@ -74,6 +75,10 @@ final class Pipeline implements AutoCloseable {
                     + PipelineSettings.TOPIC_PREFIX + ", and set cdc = true on one.");
         }
         return tables.stream().map(ControlRecord.Status::table).toList();
+    }
+
+    Optional<CaptureStop> stop(TableDefinition table) {
+        return control.newest(table.name()).map(ControlRecord.Status::stop);
     }
 
     String rowTopic(TableDefinition table) {

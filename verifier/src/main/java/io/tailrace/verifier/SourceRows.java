@@ -150,11 +150,21 @@ final class SourceRows {
         for (int i = 0; i < keys.size(); i++) {
             boolean isStaticRow = keys.get(i).clustering() == null;
             rows.add(
-                    Optional.ofNullable(await(answers.get(i), statements.get(i)).one())
+                    first(answers.get(i), statements.get(i))
                             .map(this::image)
                             .filter(row -> isStaticRow == (row.clustering() == null)));
         }
         return rows;
+    }
+
+    /** A page can be empty and not the last. */
+    private Optional<Row> first(CompletionStage<AsyncResultSet> sent, BoundStatement statement) {
+        AsyncResultSet page = await(sent, statement);
+        while (page.remaining() == 0 && page.hasMorePages()) {
+            BoundStatement next = statement.setPagingState(page.getExecutionInfo().getPagingState());
+            page = await(send(next), next);
+        }
+        return Optional.ofNullable(page.one());
     }
 
     boolean hasAny(List<RowImage> keys) {

@@ -1,5 +1,6 @@
 package io.tailrace.verifier;
 
+import io.tailrace.topic.CaptureStop;
 import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.DriverException;
 import io.tailrace.config.PipelineSettings;
@@ -62,6 +63,11 @@ public final class Verifier {
     }
 
     private List<Result> verify(TableDefinition table) {
+        CaptureStop stop = pipeline.stop(table).orElse(null);
+        if (stop != null) {
+            boolean isOwed = stop.kind() == CaptureStop.Kind.IMPOSSIBLE || !options.tables().isEmpty();
+            return List.of(Result.notCompared(table.name(), null, "It is not captured. " + stop.detail(), isOwed));
+        }
         List<Sink> reading = sinks.stream()
                 .filter(sink -> sink.connector().consumes(pipeline.rowTopic(table)))
                 .toList();

@@ -1,5 +1,6 @@
 package io.tailrace.cli.compare;
 
+import io.tailrace.topic.TopicNames;
 import io.tailrace.sandbox.Endpoints;
 import io.tailrace.topic.SinkNote;
 import java.util.List;
@@ -14,8 +15,10 @@ final class SetAside {
 
     static TablePair addTo(TablePair pair, Endpoints endpoints) {
         Table.Name table = pair.source().name();
-        String topic = Endpoints.TOPIC_PREFIX + "-rows." + table;
         try (Admin admin = Admin.create(Map.of("bootstrap.servers", endpoints.kafka()))) {
+            String topic = new TopicNames(Endpoints.TOPIC_PREFIX)
+                    .among(admin.listTopics().names().get())
+                    .rows(table.keyspace(), table.table());
             List<SinkNote> notes = admin
                     .listConsumerGroupOffsets("connect-" + pair.target().toLowerCase(Locale.ROOT))
                     .partitionsToOffsetAndMetadata()

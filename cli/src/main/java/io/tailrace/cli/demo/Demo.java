@@ -140,7 +140,7 @@ public final class Demo {
             Table.Name name = copies.get(0).source().name();
             List<GenericRecord> fresh = events.readNew(name);
             if (!fresh.isEmpty()) {
-                narrator.events(name, fresh);
+                narrator.events(events.topic(name), fresh);
                 narrator.rows(copies);
                 hasShown = true;
             }

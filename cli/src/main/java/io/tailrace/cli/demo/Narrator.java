@@ -39,8 +39,8 @@ final class Narrator {
         print("cql>", "     ", (statement.cql() + ";").lines().toList());
     }
 
-    void events(Table.Name table, List<GenericRecord> events) {
-        section("Kafka", List.of(RowEvents.topic(table)));
+    void events(String topic, List<GenericRecord> events) {
+        section("Kafka", List.of(topic));
         events.stream().limit(MAX_EVENTS).forEach(event -> section("", EventText.lines(event)));
         if (events.size() > MAX_EVENTS) {
             section("", List.of("(" + (events.size() - MAX_EVENTS) + " more)"));

@@ -1,5 +1,6 @@
 package io.tailrace.cli.demo;
 
+import io.tailrace.topic.TopicNames;
 import io.tailrace.cli.compare.Table;
 import io.tailrace.cli.tail.EventText;
 import io.tailrace.registry.HttpSchemaRegistry;
@@ -32,14 +33,18 @@ public final class RowEvents implements AutoCloseable {
                 "read_committed",
                 "auto.offset.reset",
                 "earliest",
+                "allow.auto.create.topics",
+                false,
                 "fetch.max.wait.ms",
                 50);
         consumer = new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
         registry = new HttpSchemaRegistry(RegistrySettings.of(Map.of(RegistrySettings.URL, endpoints.registry())));
     }
 
-    public static String topic(Table.Name table) {
-        return Endpoints.TOPIC_PREFIX + "-rows." + table.keyspace() + "." + table.table();
+    public String topic(Table.Name table) {
+        return new TopicNames(Endpoints.TOPIC_PREFIX)
+                .among(consumer.listTopics().keySet())
+                .rows(table.keyspace(), table.table());
     }
 
     /** The envelopes that have been committed for a table since the last call. Tombstones are left out. */

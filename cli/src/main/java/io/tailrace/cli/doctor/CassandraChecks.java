@@ -44,6 +44,21 @@ final class CassandraChecks {
         }
     }
 
+    static void masks(NodeTable table, Status status, List<Finding> found) {
+        String name = table.definition().name().toString();
+        status.tables().stream()
+                .filter(captured -> captured.name().equals(name) && captured.stop() == null)
+                .forEach(captured -> table.masked().stream().sorted().forEach(column -> found.add(
+                        captured.excluded().contains(column)
+                                ? new Finding(
+                                        Finding.Level.NOTE,
+                                        "The masked column " + column + " of " + name + " is left out.",
+                                        "To publish it in clear, name it in the agents' column.unmask.list.")
+                                : warning(
+                                        "The masked column " + column + " of " + name + " goes to Kafka and every sink in clear.",
+                                        "Unless that is meant, take it off the agents' column.unmask.list."))));
+    }
+
     private static boolean isOtherSource(Status.Node node) {
         return node.cassandra() == null && node.heartbeatAgeMs() != null;
     }
@@ -53,10 +68,8 @@ final class CassandraChecks {
         Set<String> unlogged = session.unloggedKeyspaces();
         boolean hidesSettings = session.settings(List.of("cdc_enabled")).isEmpty();
         boolean isDisabled = session.isCdcDisabled();
-        List<TableName> tables = session.tables().stream()
-                .filter(NodeTable::cdc)
-                .map(table -> table.definition().name())
-                .toList();
+        List<NodeTable> wanted = session.tables().stream().filter(NodeTable::cdc).toList();
+        List<TableName> tables = wanted.stream().map(table -> table.definition().name()).toList();
         if (isDisabled) {
             found.add(error(
                     session + " runs with cdc_enabled: false.",
@@ -64,7 +77,7 @@ final class CassandraChecks {
         }
         if (hidesSettings) {
             found.add(warning(
-                    "This login may not read the node's settings. An agent with it misses a restart with cdc_enabled: false.",
+                    "This login may not read the node's settings. An agent with it notices cdc_enabled: false only later.",
                     "GRANT SELECT ON system_views.settings to the agents' role."));
         }
         if (tables.isEmpty()) {
@@ -79,7 +92,7 @@ final class CassandraChecks {
                                 error(
                                         "The keyspace " + keyspace
                                                 + " has durable_writes = false, so its writes are never captured.",
-                                        "Run ALTER KEYSPACE with durable_writes = true, then tailrace snapshot for each of its tables.")));
+                                        "Run ALTER KEYSPACE with durable_writes = true. Its tables are then resynced.")));
         if (status == null || status.nodes().isEmpty()) {
             return;
         }
@@ -90,6 +103,7 @@ final class CassandraChecks {
                             + "."));
             return;
         }
+        wanted.forEach(table -> masks(table, status, found));
         List<String> captured = status.tables().stream().map(Status.Table::name).toList();
         List<String> left = tables.stream()
                 .map(TableName::toString)

@@ -1,5 +1,6 @@
 package io.tailrace.cli.doctor;
 
+import io.tailrace.topic.TopicNames;
 import io.tailrace.agent.AgentFile;
 import io.tailrace.cli.doctor.Diagnosis.Check;
 import io.tailrace.cli.status.KafkaView;
@@ -75,7 +76,6 @@ public final class Doctor {
     private void kafka(List<Finding> found) {
         try (KafkaView kafka = new KafkaView(settings)) {
             topics = kafka.topics();
-            TopicChecks.run(kafka, file.isForNode(), found);
             try {
                 status = Survey.take(settings, kafka);
             } catch (SetupException e) {
@@ -87,15 +87,19 @@ public final class Doctor {
                         "This client may not follow the whole pipeline ("
                                 + e.getCause().getMessage() + ").",
                         "For the checks that are left out, use a viewer's rights: see docs/security.md."));
+            } finally {
+                TopicChecks.run(kafka, status == null ? List.of() : status.strayTopics(), file.isForNode(), found);
             }
         }
     }
 
     private void registry(List<Finding> found) {
         settings.registry().check();
+        TopicNames names = new TopicNames(settings.topicPrefix()).among(topics);
         List<String> unknown = (status == null ? List.<Status.Table>of() : status.tables())
                 .stream()
-                        .map(table -> settings.topicPrefix() + "." + table.name())
+                        .map(table -> table.name().split("\\.", 2))
+                        .map(name -> names.changes(name[0], name[1]))
                         .filter(topic -> topics.contains(topic)
                                 && settings.registry()
                                         .versions(topic + "-value")

@@ -12,6 +12,8 @@ public record Finding(Level level, String problem, String remedy) {
     /** From least to most grave. */
     public enum Level {
         OK,
+        /** As it should be, and good to know. */
+        NOTE,
         /** The check could not be made. */
         SKIPPED,
         /** Changes flow, but less safely or quickly than they could. */

@@ -59,7 +59,7 @@ public final class StatusChecks {
             case NO_AGENT ->
                 found.add(
                         error(
-                                node.label() + " has no agent. No resync ends and no tombstone is purged without it.",
+                                node.label() + " has no agent. No resync ends without it, and while it is up no row expires.",
                                 "Start an agent there; nodetool status has its address. If the node is gone, run nodetool removenode."));
             case SILENT ->
                 found.add(error(
@@ -104,8 +104,8 @@ public final class StatusChecks {
         if (!facts.cdcOnRepairEnabled()) {
             found.add(warning(
                     node
-                            + " has cdc_on_repair_enabled: false, so what sstableloader or a repair streams to it is not captured there.",
-                    "Set it to true, or run tailrace snapshot after each load."));
+                            + " has cdc_on_repair_enabled: false, so each repair or load that streams a table to it costs a resync.",
+                    "Set it to true."));
         }
         if (facts.hiddenMs() > 1000) {
             found.add(
@@ -138,8 +138,7 @@ public final class StatusChecks {
                 }
             }
             if (table.stop() != null && table.stop().kind() == CaptureStop.Kind.IMPOSSIBLE) {
-                found.add(Finding.error(
-                        table.name() + " cannot be captured. " + table.stop().detail()));
+                found.add(Finding.error(table.stop().detail()));
             }
             if (table.parked() > 0) {
                 found.add(
@@ -147,6 +146,11 @@ public final class StatusChecks {
                                 "Sinks lack " + table.parked() + " parked changes of " + table.name() + ".",
                                 "See their reasons with tailrace parked list, put those right, and run tailrace parked replay."));
             }
+        }
+        if (!status.strayTopics().isEmpty()) {
+            found.add(warning(
+                    "No table has the topic " + some(status.strayTopics()) + ", which harms nothing.",
+                    "Correct the client that asked for that name, and delete the topic."));
         }
         long others = status.parked()
                 - status.tables().stream().mapToLong(Status.Table::parked).sum();
@@ -159,6 +163,11 @@ public final class StatusChecks {
     }
 
     static List<Finding> reconciler(Status status) {
+        if (status.repartitioning()) {
+            return List.of(error(
+                    "Everything waits for a change of the partition count.",
+                    "If tailrace repartition no longer runs, run it again."));
+        }
         Status.Reconciler reconciler = status.reconciler();
         return switch (reconciler.state()) {
             case STOPPED ->

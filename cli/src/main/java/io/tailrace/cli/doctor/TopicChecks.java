@@ -39,11 +39,14 @@ record TopicChecks(
     private static final Duration LEAST_RETENTION = Duration.ofDays(1);
     private static final Set<AclOperation> AGENT_RIGHTS = Set.of(AclOperation.WRITE, AclOperation.DESCRIBE_CONFIGS);
 
-    static void run(KafkaView kafka, boolean isAgent, List<Finding> found) {
+    static void run(KafkaView kafka, List<String> strays, boolean isAgent, List<Finding> found) {
         int brokers = kafka.await(
                         "describe the cluster", kafka.admin().describeCluster().nodes())
                 .size();
-        TopicChecks checks = new TopicChecks(kafka.names(), kafka.descriptions(), configs(kafka, found), brokers);
+        List<TopicDescription> ours = kafka.descriptions().stream()
+                .filter(topic -> !strays.contains(topic.name()))
+                .toList();
+        TopicChecks checks = new TopicChecks(kafka.names(), ours, configs(kafka, found), brokers);
         found.addAll(checks.findings());
         if (isAgent) {
             found.addAll(checks.agentRights());
@@ -106,18 +109,18 @@ record TopicChecks(
         where(
                 topic -> partitions > 0
                         && !names.isRows(topic.name())
-                        && topic.partitions().size() != partitions,
+                        && topic.partitions().size() < partitions,
                 add,
                 list -> error(
-                        "The partition count of " + list + " is not " + partitions + ", that of " + names.control()
+                        "The partition count of " + list + " is below " + partitions + ", that of " + names.control()
                                 + ".",
-                        "Run tailrace repartition."));
+                        "Grant the agents and the reconciler Alter, and they add the rest."));
         where(
                 topic -> isChanges(topic) && policyIsNot(topic, CLEANUP_POLICY_DELETE),
                 add,
                 list -> error(
                         "Compaction loses changes in " + list + ".",
-                        "Set cleanup.policy=delete, and run tailrace snapshot."));
+                        "Grant the agents AlterConfigs, or set cleanup.policy=delete and run tailrace snapshot."));
         where(
                 topic -> !isChanges(topic) && policyIsNot(topic, CLEANUP_POLICY_COMPACT),
                 add,

@@ -39,10 +39,10 @@ public final class KafkaView implements AutoCloseable {
 
     public KafkaView(PipelineSettings settings) {
         this.settings = settings;
-        this.names = new TopicNames(settings.topicPrefix());
         this.admin = KafkaClients.admin(settings);
         try {
             otherTopics.addAll(await("list the topics", admin.listTopics().names()));
+            this.names = new TopicNames(settings.topicPrefix()).among(otherTopics);
             List<String> ours = otherTopics.stream().filter(this::isOurs).toList();
             otherTopics.removeIf(names::isRows);
             admin.describeTopics(ours, new DescribeTopicsOptions().includeAuthorizedOperations(true))
@@ -69,6 +69,10 @@ public final class KafkaView implements AutoCloseable {
     /** The control, parked, change and row topics that there were at the start. */
     public Set<String> topics() {
         return topics.keySet();
+    }
+
+    public boolean isRepartitioning() {
+        return otherTopics.contains(names.repartition());
     }
 
     /** All that this client can see, but for the prefix's row topics. */

@@ -28,15 +28,13 @@ final class Readers {
 
     private Readers() {}
 
-    static Reader reconciler(KafkaView kafka) {
+    /** @param changes the known tables' topics. It passes over a stray one */
+    static Reader reconciler(KafkaView kafka, Stream<String> changes) {
         String id = kafka.names().reconciler();
         return group(
                 id,
                 kafka.group(id),
-                kafka.topics().stream()
-                        .filter(topic -> !kafka.names().isRows(topic)
-                                && !topic.equals(kafka.names().parked()))
-                        .toList());
+                Stream.concat(changes, Stream.of(kafka.names().control())).toList());
     }
 
     /**

@@ -1,5 +1,6 @@
 package io.tailrace.cli.status;
 
+import java.util.Set;
 import com.fasterxml.jackson.annotation.JsonValue;
 import io.tailrace.topic.CaptureStop;
 import io.tailrace.topic.NodeFacts;
@@ -14,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * A pipeline at one moment. The components' names are those of {@code status --json}.
  *
  * @param parked all parked entries, also those of no table or a dropped one
+ * @param strayTopics those that are named like a table's, and belong to none
+ * @param repartitioning whether everything waits for a change of the partition count
  * @param notes what could not be seen, and why
  */
 public record Status(
@@ -23,6 +26,8 @@ public record Status(
         List<Sink> sinks,
         List<Table> tables,
         long parked,
+        List<String> strayTopics,
+        boolean repartitioning,
         List<String> notes) {
 
     public enum State {
@@ -89,6 +94,7 @@ public record Status(
     /**
      * @param snapshots the nodes that have not finished theirs
      * @param sinks by name, those that read the table
+     * @param excluded the columns whose values stay on the nodes
      * @param stop why it is not captured; null while it is
      */
     public record Table(
@@ -98,6 +104,7 @@ public record Status(
             long parked,
             Backlog reconciler,
             Map<String, Copy> sinks,
+            Set<String> excluded,
             @Nullable CaptureStop stop) {}
 
     /** A table in one sink: a {@link Backlog} and a {@link SinkNote}. */

@@ -1,5 +1,9 @@
 package io.tailrace.cli.status;
 
+import io.tailrace.topic.ControlRecord;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
 import io.tailrace.cli.status.Readers.Reader;
 import io.tailrace.cli.status.Status.Backlog;
 import io.tailrace.cli.status.Status.State;
@@ -79,7 +83,7 @@ public final class Survey {
         }
         List<String> notes = new ArrayList<>();
         List<Status.Sink> sinks = new ArrayList<>();
-        Reader merger = Readers.reconciler(kafka);
+        Reader merger = Readers.reconciler(kafka, control.tables().stream().map(kafka.names()::changes));
         try (Backlogs backlogs = new Backlogs(settings, kafka, clock)) {
             unmerged.putAll(backlogs.of(merger.group(), merger.topics()));
             List<String> rows = control.tables().stream().map(this::rowTopic).toList();
@@ -97,9 +101,11 @@ public final class Survey {
                 new Status.Reconciler(state(merger, unmerged), merger.tasks(), lag(unmerged)),
                 sinks,
                 control.captured().stream()
-                        .map(status -> table(control, status.table().name(), status.stop()))
+                        .map(status -> table(control, status))
                         .toList(),
                 parked.values().stream().mapToLong(Long::longValue).sum(),
+                strayTopics(control),
+                kafka.isRepartitioning(),
                 notes);
     }
 
@@ -125,7 +131,9 @@ public final class Survey {
         return byTopic.values().stream().mapToLong(Backlog::lagMs).max().orElse(0);
     }
 
-    private Status.Table table(ControlLog control, TableName name, @Nullable CaptureStop stop) {
+    private Status.Table table(ControlLog control, ControlRecord.Status newest) {
+        TableName name = newest.table().name();
+        CaptureStop stop = stop(control, newest);
         long generation = control.generation(name);
         List<Status.Snapshot> snapshots = new ArrayList<>();
         for (UUID node : control.ring()) {
@@ -149,6 +157,27 @@ public final class Survey {
                 parked.getOrDefault(name, 0L),
                 unmerged.getOrDefault(names.changes(name.keyspace(), name.table()), Backlog.NONE),
                 sinks,
+                newest.table().excluded(),
                 stop);
+    }
+
+    /** One node that cannot publish a table is enough to leave its copies wrong. */
+    private static @Nullable CaptureStop stop(ControlLog control, ControlRecord.Status newest) {
+        return control.ring().stream()
+                .map(control.reports(newest.table().name())::get)
+                .filter(Objects::nonNull)
+                .map(ControlLog.Report::stop)
+                .filter(stop -> stop != null && stop.kind() == CaptureStop.Kind.IMPOSSIBLE)
+                .findFirst()
+                .orElse(newest.stop());
+    }
+
+    private List<String> strayTopics(ControlLog control) {
+        Set<String> known = control.tables().stream()
+                .flatMap(table -> Stream.of(kafka.names().changes(table), rowTopic(table)))
+                .collect(Collectors.toSet());
+        return kafka.topics().stream()
+                .filter(topic -> kafka.names().isOfATable(topic) && !known.contains(topic))
+                .toList();
     }
 }

@@ -72,11 +72,9 @@ public final class Tail {
         if (!request.table().matches("\\w+\\.\\w+")) {
             throw new SetupException("Name the table as keyspace.table, without quotes.");
         }
-        TopicNames names = new TopicNames(settings.topicPrefix());
-        TableName table = names.tableOf(names.prefix() + "." + request.table());
-        String topic = request.changes()
-                ? names.changes(table.keyspace(), table.table())
-                : names.rows(table.keyspace(), table.table());
+        TopicNames names = kafka.names();
+        String[] name = request.table().split("\\.", 2);
+        String topic = request.changes() ? names.changes(name[0], name[1]) : names.rows(name[0], name[1]);
         if (!kafka.topics().contains(topic)) {
             kafka.requireControlTopic();
             try (ControlLog control = ControlLog.read(settings)) {

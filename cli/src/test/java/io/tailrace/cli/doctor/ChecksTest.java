@@ -45,9 +45,8 @@ class ChecksTest {
                 List.of(new Status.Node(ID, agent, 100L, 100L, null, 0, facts)),
                 new Status.Reconciler(reconciler, 1, 0),
                 List.of(),
-                List.of(new Status.Table("k.t", 1, List.of(snapshots), 0, new Status.Backlog(0, 0), Map.of(), null)),
-                0,
-                List.of());
+                List.of(new Status.Table("k.t", 1, List.of(snapshots), 0, new Status.Backlog(0, 0), Map.of(), Set.of(), null)),
+                0, List.of(), false, List.of());
     }
 
     @Test
@@ -98,7 +97,7 @@ class ChecksTest {
                                 List.of(),
                                 0,
                                 none,
-                                Map.of("a", new Status.Copy(0, 0, 2, "A NUL.", "A lock.", "Wiped.")),
+                                Map.of("a", new Status.Copy(0, 0, 2, "A NUL.", "A lock.", "Wiped.")), Set.of(),
                                 null),
                         new Status.Table(
                                 "k.off",
@@ -106,7 +105,7 @@ class ChecksTest {
                                 List.of(),
                                 0,
                                 none,
-                                Map.of(),
+                                Map.of(), Set.of(),
                                 new CaptureStop(CaptureStop.Kind.OFF, "It is off.")),
                         new Status.Table(
                                 "k.masked",
@@ -114,10 +113,9 @@ class ChecksTest {
                                 List.of(),
                                 0,
                                 none,
-                                Map.of(),
-                                new CaptureStop(CaptureStop.Kind.IMPOSSIBLE, "Its key is masked. Unmask it."))),
-                0,
-                List.of());
+                                Map.of(), Set.of(),
+                                new CaptureStop(CaptureStop.Kind.IMPOSSIBLE, "k.masked cannot be captured. Its key is masked. Unmask it."))),
+                0, List.of(), false, List.of());
 
         assertFindings(
                 StatusChecks.errors(status),
@@ -143,7 +141,7 @@ class ChecksTest {
                 List.of(
                         topic("cdc-control", 4, 3, 3, Set.of(AclOperation.WRITE, AclOperation.DESCRIBE_CONFIGS)),
                         topic("cdc.k.fine", 4, 3, 2, ALL),
-                        topic("cdc.k.wide", 8, 3, 1, Set.of(AclOperation.DESCRIBE)),
+                        topic("cdc.k.wide", 2, 3, 1, Set.of(AclOperation.DESCRIBE)),
                         topic("cdc-rows.k.t", 2, 1, 1, Set.of())),
                 Map.of(
                         "cdc-control",
@@ -158,7 +156,7 @@ class ChecksTest {
 
         assertFindings(
                 checks.findings(),
-                "error count of cdc.k.wide is not 4",
+                "error count of cdc.k.wide is below 4",
                 "error loses changes in cdc.k.wide.",
                 "error expire from cdc-rows.k.t.",
                 "error writes to cdc.k.wide.",
