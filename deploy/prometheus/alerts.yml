@@ -48,6 +48,14 @@ groups:
           summary: "Changes are not flowing from {{ $labels.instance }}. Its /health says why."
           runbook: docs/runbook.md#tailraceagentnotflowing
 
+      - alert: TailraceTableNotCaptured
+        expr: max by (keyspace, table) (tailrace_agent_capture_impossible) == 1
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.keyspace }}.{{ $labels.table }} cannot be captured. tailrace status says why."
+          runbook: docs/runbook.md#tailracetablenotcaptured
+
       - alert: TailraceSnapshotFailed
         expr: tailrace_agent_snapshot_failed == 1
         for: 10m
@@ -102,6 +110,23 @@ groups:
         annotations:
           summary: "Row events of {{ $labels.keyspace }}.{{ $labels.table }} cannot be sent."
           runbook: docs/runbook.md#tailraceroweventsheldback
+
+      - alert: TailraceRowsTooLarge
+        expr: sum by (keyspace, table) (tailrace_reconciler_rows_withheld) > 0
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "Sinks lack rows of {{ $labels.keyspace }}.{{ $labels.table }} that are too large."
+          runbook: docs/runbook.md#tailracerowstoolarge
+
+      # A snapshot and a stopped table hold time still on purpose.
+      - alert: TailraceExpiryHeldBack
+        expr: max by (keyspace, table) (tailrace_reconciler_table_time_lag_seconds{waits_for=~"input|registry"}) > 600
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Rows of {{ $labels.keyspace }}.{{ $labels.table }} that have expired stay in the sinks."
+          runbook: docs/runbook.md#tailraceexpiryheldback
 
       - alert: TailraceStateDiskFilling
         expr: tailrace_reconciler_disk_free_bytes / tailrace_reconciler_disk_size_bytes < 0.15

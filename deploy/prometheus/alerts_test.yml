@@ -329,3 +329,35 @@ tests:
             exp_annotations:
               summary: "The target of a cannot hold 2 of its rows."
               runbook: docs/runbook.md#tailracerowssetaside
+
+  - name: one table cannot be captured, has rows too large and waits for its input, and another is well
+    interval: 1m
+    input_series:
+      - {series: 'tailrace_agent_capture_impossible{keyspace="k", table="a"}', values: 1x10}
+      - {series: 'tailrace_agent_capture_impossible{keyspace="k", table="b"}', values: 0x10}
+      - {series: 'tailrace_reconciler_rows_withheld{keyspace="k", table="a"}', values: 1x10}
+      - {series: 'tailrace_reconciler_rows_withheld{keyspace="k", table="b"}', values: 0x10}
+      - {series: 'tailrace_reconciler_table_time_lag_seconds{keyspace="k", table="a", waits_for="input"}', values: 900x10}
+      - {series: 'tailrace_reconciler_table_time_lag_seconds{keyspace="k", table="b", waits_for="snapshot"}', values: 900x10}
+    alert_rule_test:
+      - eval_time: 7m
+        alertname: TailraceTableNotCaptured
+        exp_alerts:
+          - exp_labels: {severity: critical, keyspace: k, table: a}
+            exp_annotations:
+              summary: "k.a cannot be captured. tailrace status says why."
+              runbook: docs/runbook.md#tailracetablenotcaptured
+      - eval_time: 7m
+        alertname: TailraceRowsTooLarge
+        exp_alerts:
+          - exp_labels: {severity: warning, keyspace: k, table: a}
+            exp_annotations:
+              summary: "Sinks lack rows of k.a that are too large."
+              runbook: docs/runbook.md#tailracerowstoolarge
+      - eval_time: 7m
+        alertname: TailraceExpiryHeldBack
+        exp_alerts:
+          - exp_labels: {severity: warning, keyspace: k, table: a}
+            exp_annotations:
+              summary: "Rows of k.a that have expired stay in the sinks."
+              runbook: docs/runbook.md#tailraceexpiryheldback

@@ -1,6 +1,5 @@
 package io.tailrace.it;
 
-import org.apache.kafka.clients.admin.NewTopic;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -22,6 +21,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.config.ConfigResource;
@@ -220,13 +220,17 @@ class OperateIT {
                 .changeSchema("CREATE KEYSPACE operate_unlogged WITH durable_writes = false"
                         + " AND replication = {'class': 'SimpleStrategy', 'replication_factor': 1}");
         Stack.source().changeSchema("CREATE TABLE operate_unlogged.t (p int PRIMARY KEY) WITH cdc = true");
-        Stack.source().changeSchema("CREATE TABLE operate.masked (p int PRIMARY KEY, card text MASKED WITH DEFAULT) WITH cdc = true");
+        Stack.source()
+                .changeSchema(
+                        "CREATE TABLE operate.masked (p int PRIMARY KEY, card text MASKED WITH DEFAULT) WITH cdc = true");
         try (Admin admin = Stack.admin()) {
             SOON.untilAsserted(() -> assertThat(run("status").assertStatus(1).out())
                     .containsPattern("error +operate_unlogged.t .*durable_writes")
                     .containsPattern("operate_unlogged.t +not captured")
                     .contains("operate.masked"));
-            admin.createTopics(List.of(new NewTopic("cdc.operate.stray", 1, (short) 1))).all().get();
+            admin.createTopics(List.of(new NewTopic("cdc.operate.stray", 1, (short) 1)))
+                    .all()
+                    .get();
             admin.incrementalAlterConfigs(Map.of(
                             new ConfigResource(ConfigResource.Type.TOPIC, "cdc.operate.t"),
                             List.of(new AlterConfigOp(
@@ -246,7 +250,9 @@ class OperateIT {
             assertThat(problems(checks, "topics"))
                     .contains("less than a day in cdc.operate.t")
                     .doesNotContain("rights", "refused", "stray");
-            assertThat(problems(checks, "cassandra")).contains("operate_unlogged has durable_writes = false", "column card of operate.masked is left out");
+            assertThat(problems(checks, "cassandra"))
+                    .contains(
+                            "operate_unlogged has durable_writes = false", "column card of operate.masked is left out");
             assertThat(problems(checks, "tables")).contains("1 parked changes of operate.t.", "No table has the topic");
             assertThat(problems(checks, "sinks")).contains("operate_broken has failed");
             assertThat(problems(checks, "connect")).doesNotContain("lacks", "none of");

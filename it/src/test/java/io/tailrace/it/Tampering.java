@@ -25,7 +25,8 @@ public final class Tampering {
         }
     }
 
-    public static JsonNode elasticsearch(String method, String path, String body) throws IOException, InterruptedException {
+    public static JsonNode elasticsearch(String method, String path, String body)
+            throws IOException, InterruptedException {
         HttpRequest request = HttpRequest.newBuilder(
                         URI.create(Stack.endpoints().elasticsearch() + path))
                 .header("Content-Type", "application/json")

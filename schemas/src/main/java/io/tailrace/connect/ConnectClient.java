@@ -1,6 +1,5 @@
 package io.tailrace.connect;
 
-import io.tailrace.http.BoundedCall;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -10,6 +9,7 @@ import io.tailrace.config.Settings;
 import io.tailrace.config.Tls;
 import io.tailrace.core.CertificateFault;
 import io.tailrace.core.SetupException;
+import io.tailrace.http.BoundedCall;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.URI;

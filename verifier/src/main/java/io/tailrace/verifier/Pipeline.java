@@ -1,12 +1,12 @@
 package io.tailrace.verifier;
 
-import io.tailrace.topic.CaptureStop;
 import io.tailrace.config.PipelineSettings;
 import io.tailrace.core.ByteString;
 import io.tailrace.core.SetupException;
 import io.tailrace.core.TableDefinition;
 import io.tailrace.core.TableName;
 import io.tailrace.registry.SchemaRegistry;
+import io.tailrace.topic.CaptureStop;
 import io.tailrace.topic.ControlLog;
 import io.tailrace.topic.ControlRecord;
 import io.tailrace.topic.KafkaUnavailableException;

@@ -149,10 +149,9 @@ final class SourceRows {
         List<Optional<RowImage>> rows = new ArrayList<>();
         for (int i = 0; i < keys.size(); i++) {
             boolean isStaticRow = keys.get(i).clustering() == null;
-            rows.add(
-                    first(answers.get(i), statements.get(i))
-                            .map(this::image)
-                            .filter(row -> isStaticRow == (row.clustering() == null)));
+            rows.add(first(answers.get(i), statements.get(i))
+                    .map(this::image)
+                    .filter(row -> isStaticRow == (row.clustering() == null)));
         }
         return rows;
     }
@@ -161,7 +160,8 @@ final class SourceRows {
     private Optional<Row> first(CompletionStage<AsyncResultSet> sent, BoundStatement statement) {
         AsyncResultSet page = await(sent, statement);
         while (page.remaining() == 0 && page.hasMorePages()) {
-            BoundStatement next = statement.setPagingState(page.getExecutionInfo().getPagingState());
+            BoundStatement next =
+                    statement.setPagingState(page.getExecutionInfo().getPagingState());
             page = await(send(next), next);
         }
         return Optional.ofNullable(page.one());

@@ -1,6 +1,5 @@
 package io.tailrace.verifier;
 
-import io.tailrace.topic.CaptureStop;
 import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.DriverException;
 import io.tailrace.config.PipelineSettings;
@@ -10,6 +9,7 @@ import io.tailrace.core.UnknownFieldException;
 import io.tailrace.cql.ClusterSessions;
 import io.tailrace.cql.Throttle;
 import io.tailrace.registry.SchemaRejectedException;
+import io.tailrace.topic.CaptureStop;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -65,7 +65,8 @@ public final class Verifier {
     private List<Result> verify(TableDefinition table) {
         CaptureStop stop = pipeline.stop(table).orElse(null);
         if (stop != null) {
-            boolean isOwed = stop.kind() == CaptureStop.Kind.IMPOSSIBLE || !options.tables().isEmpty();
+            boolean isOwed = stop.kind() == CaptureStop.Kind.IMPOSSIBLE
+                    || !options.tables().isEmpty();
             return List.of(Result.notCompared(table.name(), null, "It is not captured. " + stop.detail(), isOwed));
         }
         List<Sink> reading = sinks.stream()

@@ -1,12 +1,12 @@
 package io.tailrace.cli.demo;
 
-import io.tailrace.topic.TopicNames;
 import io.tailrace.cli.compare.Table;
 import io.tailrace.cli.tail.EventText;
 import io.tailrace.registry.HttpSchemaRegistry;
 import io.tailrace.registry.RegistrySettings;
 import io.tailrace.registry.SchemaRegistry;
 import io.tailrace.sandbox.Endpoints;
+import io.tailrace.topic.TopicNames;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

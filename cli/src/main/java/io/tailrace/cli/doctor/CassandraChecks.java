@@ -48,15 +48,18 @@ final class CassandraChecks {
         String name = table.definition().name().toString();
         status.tables().stream()
                 .filter(captured -> captured.name().equals(name) && captured.stop() == null)
-                .forEach(captured -> table.masked().stream().sorted().forEach(column -> found.add(
-                        captured.excluded().contains(column)
-                                ? new Finding(
-                                        Finding.Level.NOTE,
-                                        "The masked column " + column + " of " + name + " is left out.",
-                                        "To publish it in clear, name it in the agents' column.unmask.list.")
-                                : warning(
-                                        "The masked column " + column + " of " + name + " goes to Kafka and every sink in clear.",
-                                        "Unless that is meant, take it off the agents' column.unmask.list."))));
+                .forEach(captured -> table.masked().stream()
+                        .sorted()
+                        .forEach(column -> found.add(
+                                captured.excluded().contains(column)
+                                        ? new Finding(
+                                                Finding.Level.NOTE,
+                                                "The masked column " + column + " of " + name + " is left out.",
+                                                "To publish it in clear, name it in the agents' column.unmask.list.")
+                                        : warning(
+                                                "The masked column " + column + " of " + name
+                                                        + " goes to Kafka and every sink in clear.",
+                                                "Unless that is meant, take it off the agents' column.unmask.list."))));
     }
 
     private static boolean isOtherSource(Status.Node node) {
@@ -68,8 +71,10 @@ final class CassandraChecks {
         Set<String> unlogged = session.unloggedKeyspaces();
         boolean hidesSettings = session.settings(List.of("cdc_enabled")).isEmpty();
         boolean isDisabled = session.isCdcDisabled();
-        List<NodeTable> wanted = session.tables().stream().filter(NodeTable::cdc).toList();
-        List<TableName> tables = wanted.stream().map(table -> table.definition().name()).toList();
+        List<NodeTable> wanted =
+                session.tables().stream().filter(NodeTable::cdc).toList();
+        List<TableName> tables =
+                wanted.stream().map(table -> table.definition().name()).toList();
         if (isDisabled) {
             found.add(error(
                     session + " runs with cdc_enabled: false.",
@@ -87,12 +92,9 @@ final class CassandraChecks {
                 .map(TableName::keyspace)
                 .distinct()
                 .filter(unlogged::contains)
-                .forEach(
-                        keyspace -> found.add(
-                                error(
-                                        "The keyspace " + keyspace
-                                                + " has durable_writes = false, so its writes are never captured.",
-                                        "Run ALTER KEYSPACE with durable_writes = true. Its tables are then resynced.")));
+                .forEach(keyspace -> found.add(error(
+                        "The keyspace " + keyspace + " has durable_writes = false, so its writes are never captured.",
+                        "Run ALTER KEYSPACE with durable_writes = true. Its tables are then resynced.")));
         if (status == null || status.nodes().isEmpty()) {
             return;
         }

@@ -1,6 +1,5 @@
 package io.tailrace.cli.doctor;
 
-import io.tailrace.topic.TopicNames;
 import io.tailrace.agent.AgentFile;
 import io.tailrace.cli.doctor.Diagnosis.Check;
 import io.tailrace.cli.status.KafkaView;
@@ -10,6 +9,7 @@ import io.tailrace.config.PipelineSettings;
 import io.tailrace.connect.ConnectClient;
 import io.tailrace.core.SetupException;
 import io.tailrace.registry.RegistrySettings;
+import io.tailrace.topic.TopicNames;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

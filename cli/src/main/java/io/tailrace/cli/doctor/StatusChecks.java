@@ -59,7 +59,8 @@ public final class StatusChecks {
             case NO_AGENT ->
                 found.add(
                         error(
-                                node.label() + " has no agent. No resync ends without it, and while it is up no row expires.",
+                                node.label()
+                                        + " has no agent. No resync ends without it, and while it is up no row expires.",
                                 "Start an agent there; nodetool status has its address. If the node is gone, run nodetool removenode."));
             case SILENT ->
                 found.add(error(

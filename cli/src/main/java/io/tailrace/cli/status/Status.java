@@ -1,6 +1,5 @@
 package io.tailrace.cli.status;
 
-import java.util.Set;
 import com.fasterxml.jackson.annotation.JsonValue;
 import io.tailrace.topic.CaptureStop;
 import io.tailrace.topic.NodeFacts;
@@ -8,6 +7,7 @@ import io.tailrace.topic.SinkNote;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 

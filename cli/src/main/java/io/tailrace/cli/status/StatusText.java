@@ -121,8 +121,8 @@ public final class StatusText {
         }
         for (Status.Table table : status.tables()) {
             if (table.stop() != null && table.stop().kind() != CaptureStop.Kind.IMPOSSIBLE) {
-                notes.add(table.name() + " is not captured, and its copies stand still. " + table.stop().detail()
-                        + " To remove its topics, run tailrace retire.");
+                notes.add(table.name() + " is not captured, and its copies stand still. "
+                        + table.stop().detail() + " To remove its topics, run tailrace retire.");
             }
         }
         if (status.parked() > 0) {

@@ -1,9 +1,5 @@
 package io.tailrace.cli.status;
 
-import io.tailrace.topic.ControlRecord;
-import java.util.Objects;
-import java.util.Set;
-import java.util.stream.Stream;
 import io.tailrace.cli.status.Readers.Reader;
 import io.tailrace.cli.status.Status.Backlog;
 import io.tailrace.cli.status.Status.State;
@@ -13,6 +9,7 @@ import io.tailrace.core.TableName;
 import io.tailrace.metrics.MetricsSettings;
 import io.tailrace.topic.CaptureStop;
 import io.tailrace.topic.ControlLog;
+import io.tailrace.topic.ControlRecord;
 import io.tailrace.topic.KafkaRefusals;
 import io.tailrace.topic.ParkedTopic;
 import io.tailrace.topic.SinkNote;
@@ -26,8 +23,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 

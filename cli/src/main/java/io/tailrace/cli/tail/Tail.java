@@ -3,7 +3,6 @@ package io.tailrace.cli.tail;
 import io.tailrace.cli.status.KafkaView;
 import io.tailrace.config.PipelineSettings;
 import io.tailrace.core.SetupException;
-import io.tailrace.core.TableName;
 import io.tailrace.registry.SchemaRejectedException;
 import io.tailrace.topic.ControlLog;
 import io.tailrace.topic.KafkaRefusals;

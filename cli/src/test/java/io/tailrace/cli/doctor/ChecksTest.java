@@ -45,8 +45,12 @@ class ChecksTest {
                 List.of(new Status.Node(ID, agent, 100L, 100L, null, 0, facts)),
                 new Status.Reconciler(reconciler, 1, 0),
                 List.of(),
-                List.of(new Status.Table("k.t", 1, List.of(snapshots), 0, new Status.Backlog(0, 0), Map.of(), Set.of(), null)),
-                0, List.of(), false, List.of());
+                List.of(new Status.Table(
+                        "k.t", 1, List.of(snapshots), 0, new Status.Backlog(0, 0), Map.of(), Set.of(), null)),
+                0,
+                List.of(),
+                false,
+                List.of());
     }
 
     @Test
@@ -97,7 +101,8 @@ class ChecksTest {
                                 List.of(),
                                 0,
                                 none,
-                                Map.of("a", new Status.Copy(0, 0, 2, "A NUL.", "A lock.", "Wiped.")), Set.of(),
+                                Map.of("a", new Status.Copy(0, 0, 2, "A NUL.", "A lock.", "Wiped.")),
+                                Set.of(),
                                 null),
                         new Status.Table(
                                 "k.off",
@@ -105,7 +110,8 @@ class ChecksTest {
                                 List.of(),
                                 0,
                                 none,
-                                Map.of(), Set.of(),
+                                Map.of(),
+                                Set.of(),
                                 new CaptureStop(CaptureStop.Kind.OFF, "It is off.")),
                         new Status.Table(
                                 "k.masked",
@@ -113,9 +119,15 @@ class ChecksTest {
                                 List.of(),
                                 0,
                                 none,
-                                Map.of(), Set.of(),
-                                new CaptureStop(CaptureStop.Kind.IMPOSSIBLE, "k.masked cannot be captured. Its key is masked. Unmask it."))),
-                0, List.of(), false, List.of());
+                                Map.of(),
+                                Set.of(),
+                                new CaptureStop(
+                                        CaptureStop.Kind.IMPOSSIBLE,
+                                        "k.masked cannot be captured. Its key is masked. Unmask it."))),
+                0,
+                List.of(),
+                false,
+                List.of());
 
         assertFindings(
                 StatusChecks.errors(status),

@@ -55,7 +55,8 @@ class NodesTest {
                 List.of(new Status.Snapshot(ID, "running", 40, "40% done")),
                 2,
                 Status.Backlog.NONE,
-                Map.of("pg", new Status.Copy(120, 4200, 3, "A NUL.", "A lock.", "")), Set.of(),
+                Map.of("pg", new Status.Copy(120, 4200, 3, "A NUL.", "A lock.", "")),
+                Set.of(),
                 null);
         Status status = new Status(
                 "cdc",
@@ -63,7 +64,10 @@ class NodesTest {
                 new Status.Reconciler(State.RUNNING, 1, 0),
                 List.of(new Status.Sink("pg", State.PAUSED, 2, 4200), new Status.Sink("es", State.RUNNING, 1, 0)),
                 List.of(table),
-                2, List.of(), false, List.of());
+                2,
+                List.of(),
+                false,
+                List.of());
 
         assertThat(String.join("\n", StatusText.lines(status))
                         .replace(ID.toString(), "ID")

@@ -52,8 +52,8 @@ final class Leases {
     }
 
     private void renew(int seconds) {
-        workload.insist(
-                SimpleStatement.newInstance("UPDATE " + TABLE + " USING TTL " + seconds + " SET v = 1 WHERE p IN " + ROWS));
+        workload.insist(SimpleStatement.newInstance(
+                "UPDATE " + TABLE + " USING TTL " + seconds + " SET v = 1 WHERE p IN " + ROWS));
     }
 
     static void noneExpired() {
@@ -65,6 +65,8 @@ final class Leases {
                 }
             });
         }
-        assertThat(deleted).as("rows that were deleted, though their TTL was renewed in time").isEmpty();
+        assertThat(deleted)
+                .as("rows that were deleted, though their TTL was renewed in time")
+                .isEmpty();
     }
 }

@@ -28,7 +28,8 @@ final class Switches {
                     control.catchUp();
                     return control.tables().stream()
                             .filter(table -> table.toString().equals(TABLE))
-                            .anyMatch(table -> control.newest(table).orElseThrow().stop() != null);
+                            .anyMatch(
+                                    table -> control.newest(table).orElseThrow().stop() != null);
                 });
             }
             write("UPDATE " + TABLE + " SET v = " + now + " WHERE p IN (-1, " + now + ")");

@@ -16,12 +16,15 @@ record Targets(Processes processes, Workload workload, Marks marks) {
         return Fault.on(target, () -> {
             marks.pass();
             switch (target) {
-                case "postgres" -> Patience.until("the tables to be dropped", () -> {
-                    Tampering.postgres("DROP TABLE " + Resyncs.STOCK + ", " + Workload.LEDGER);
-                    return true;
-                });
+                case "postgres" ->
+                    Patience.until("the tables to be dropped", () -> {
+                        Tampering.postgres("DROP TABLE " + Resyncs.STOCK + ", " + Workload.LEDGER);
+                        return true;
+                    });
                 case "elasticsearch" ->
-                    Patience.get("the index to be deleted", () -> Tampering.elasticsearch("DELETE", "/" + Resyncs.STOCK, ""));
+                    Patience.get(
+                            "the index to be deleted",
+                            () -> Tampering.elasticsearch("DELETE", "/" + Resyncs.STOCK, ""));
                 default -> {
                     try (Jedis redis = Tampering.redis()) {
                         assertThat(redis.flushAll()).isEqualTo("OK");
@@ -38,7 +41,10 @@ record Targets(Processes processes, Workload workload, Marks marks) {
             Path folder = Stack.sandbox().folder(target);
             Path backup = folder.resolveSibling(target + "-backup");
             processes.stop(target);
-            assertThat(new ProcessBuilder("cp", "-a", folder.toString(), backup.toString()).start().waitFor()).isZero();
+            assertThat(new ProcessBuilder("cp", "-a", folder.toString(), backup.toString())
+                            .start()
+                            .waitFor())
+                    .isZero();
             processes.start(target);
             workload.await(2 * Workload.PER_SECOND);
             marks.pass();
@@ -67,7 +73,8 @@ record Targets(Processes processes, Workload workload, Marks marks) {
 
     Fault closeIndex() {
         return Fault.on("elasticsearch", () -> {
-            Patience.get("a closed index", () -> Tampering.elasticsearch("POST", "/" + Workload.LEDGER + "/_close", ""));
+            Patience.get(
+                    "a closed index", () -> Tampering.elasticsearch("POST", "/" + Workload.LEDGER + "/_close", ""));
             try {
                 return passBlocked();
             } finally {
