@@ -187,7 +187,7 @@ public final class Stack {
     }
 
     /** A new connection, for the caller to close. */
-    static Connection postgres() throws SQLException {
+    public static Connection postgres() throws SQLException {
         return DriverManager.getConnection(endpoints().jdbcUrl(), Endpoints.POSTGRES_USER, "");
     }
 
