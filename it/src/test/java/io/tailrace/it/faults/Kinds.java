@@ -77,6 +77,9 @@ final class Kinds {
         add("locked table", 3, n -> targets.lockTable());
         add("closed index", 3, n -> targets.closeIndex());
 
+        Bypasses bypasses = new Bypasses(processes, workload);
+        add("import", 3, n -> bypasses.importRows(node()));
+        add("power failure", 3, n -> bypasses.powerFailure(node()));
         Switches switches = new Switches(workload);
         add("capture off and on", 3, n -> switches.offAndOn());
         Leases leases = new Leases(processes, workload, marks);
