@@ -112,7 +112,7 @@
                 </sync>
                 <chmod file="${distribution}/bin/tailrace" perm="755"/>
                 <copy todir="${distribution}">
-                  <fileset dir="${project.basedir}/.." includes="LICENSE README.md"/>
+                  <fileset dir="${project.basedir}/.." includes="LICENSE README.md CHANGELOG.md"/>
                 </copy>
                 <macrodef name="as-in-checkout">
                   <attribute name="name"/>
