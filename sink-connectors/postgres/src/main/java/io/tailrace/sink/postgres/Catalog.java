@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class Catalog {
     static final String DELETES = "__tailrace_deletes";
 
-    private static final String LAYOUTS = "__tailrace_layouts";
+    static final String LAYOUTS = "__tailrace_layouts";
     private static final ObjectMapper JSON = new ObjectMapper();
 
     record Saved(Layout layout, String revision) {

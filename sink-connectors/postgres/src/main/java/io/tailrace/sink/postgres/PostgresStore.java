@@ -7,7 +7,6 @@ import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -20,11 +19,13 @@ final class PostgresStore implements TargetStore {
     private final PostgresSettings settings;
     private final Target.Format tableNames;
     private final Link link;
+    private final Incarnations incarnations;
 
     PostgresStore(PostgresSettings settings) {
         this.settings = settings;
         this.tableNames = settings.tableNames();
         this.link = new Link(settings);
+        this.incarnations = new Incarnations(settings);
     }
 
     @Override
@@ -45,10 +46,7 @@ final class PostgresStore implements TargetStore {
     @Override
     public @Nullable String incarnation(String place) {
         Target target = Target.at(place);
-        return link.run(
-                        target,
-                        session -> Optional.ofNullable(Witness.incarnation(session, target, settings.addsColumns())))
-                .orElse(null);
+        return link.run(target, session -> incarnations.of(session, target)).orElse(null);
     }
 
     @Override

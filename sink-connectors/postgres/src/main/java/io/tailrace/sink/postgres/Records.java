@@ -72,6 +72,10 @@ final class Records {
                 || !session.column(OPEN_SCHEMAS, HOME).isEmpty();
     }
 
+    String table() {
+        return table;
+    }
+
     Map<String, String> read(Collection<String> keys) throws SQLException {
         Object wanted = keys.toArray(String[]::new);
         Map<String, String> values = new HashMap<>();

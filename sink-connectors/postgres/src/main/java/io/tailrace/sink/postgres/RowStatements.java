@@ -3,7 +3,6 @@ package io.tailrace.sink.postgres;
 import static java.util.stream.Collectors.joining;
 
 import io.tailrace.sink.common.RowEvent;
-import io.tailrace.sink.postgres.Layout.Column;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -11,7 +10,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.StringJoiner;
 import java.util.TreeMap;
 
 /**
@@ -86,7 +84,7 @@ final class RowStatements {
                 Batch.arrays(rows, cells.width()));
         checks.after(rows);
         if (mode == Mode.HISTORY && changed < rows.size()) {
-            fillGaps(rows);
+            HistoryGaps.fill(session, stored, rows);
         }
     }
 
@@ -103,36 +101,6 @@ final class RowStatements {
                 + " WHERE " + HELD_VERSION + " < excluded." + VERSION + " OR (t." + VERSION + " = excluded." + VERSION
                 + " AND " + (mode == Mode.SOFT_DELETE ? keepsMark : "") + row("t.", changing) + " <> "
                 + row("excluded.", changing) + ")";
-    }
-
-    /**
-     * A version that was set aside, or a column that was erased and has returned. It looks first, since a user's history
-     * may refuse any UPDATE.
-     */
-    private void fillGaps(List<EncodedRow> rows) throws SQLException {
-        StringJoiner isGap = new StringJoiner(" OR ", "(", ")");
-        isGap.add("(t." + Mark.CAUSE.column + " = '" + Mark.SET_ASIDE + "' AND b.c" + cells.indexOf(Mark.CAUSE.column)
-                + " IS DISTINCT FROM '" + Mark.SET_ASIDE + "')");
-        List<Column> written = stored.written();
-        for (int i = 0; i < written.size(); i++) {
-            if (stored.layout().exclusions().containsKey(written.get(i).name())) {
-                isGap.add("(" + stored.valueOf(written.get(i)) + " IS NULL AND b.c" + (keys.width() + i)
-                        + " IS NOT NULL)");
-            }
-        }
-        String set = cells.assignments().entrySet().stream()
-                .skip(keys.width())
-                .map(value -> Names.quote(value.getKey()) + " = " + value.getValue())
-                .collect(joining(", "));
-        for (Map.Entry<String, List<EncodedRow>> group : keys.byCondition(rows).entrySet()) {
-            String batch = Batch.sql(cells.width());
-            String where = " WHERE " + group.getKey() + " AND t." + VERSION + " = b.version AND " + isGap;
-            Object[] arrays = Batch.arrays(group.getValue(), cells.width());
-            if (!session.column("SELECT 1 FROM " + batch + ", " + table + " t" + where + " LIMIT 1", arrays)
-                    .isEmpty()) {
-                session.update("UPDATE " + table + " t SET " + set + " FROM " + batch + where, arrays);
-            }
-        }
     }
 
     private static String row(String alias, List<String> columns) {

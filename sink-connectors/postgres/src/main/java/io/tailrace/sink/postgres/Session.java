@@ -66,6 +66,11 @@ final class Session implements AutoCloseable {
         update("SET TRANSACTION READ ONLY; " + TRANSACTION_SETTINGS + "; SET LOCAL lock_timeout = '10s'");
     }
 
+    /** Starts a transaction that sees the database as it was at one moment. */
+    void beginSnapshot() throws SQLException {
+        update("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY; " + TRANSACTION_SETTINGS);
+    }
+
     /** Runs DDL with no time limit, since it may have to index a large table. */
     void define(String sql) throws SQLException {
         LOG.info("{}", sql);

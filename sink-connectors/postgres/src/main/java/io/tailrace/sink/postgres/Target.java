@@ -1,15 +1,18 @@
 package io.tailrace.sink.postgres;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import io.tailrace.sink.common.JsonRows;
 import io.tailrace.sink.common.RowEvent;
 import io.tailrace.sink.common.SourceTable;
 import io.tailrace.sink.common.Template;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.connect.errors.ConnectException;
 
 /** Where a source table's rows go, by the names that Postgres has. */
 record Target(SourceTable source, String schema, String table) {
+
+    private static final String QUOTED = "\"((?:[^\"]|\"\")*)\"";
+    private static final Pattern PLACE = Pattern.compile(QUOTED + "\\." + QUOTED + " \\(of ([^.]*)\\.(.*)\\)");
 
     /** It is split before it is filled, so a dot in a topic's name is part of a name. */
     record Format(Template schema, Template table) {
@@ -28,22 +31,19 @@ record Target(SourceTable source, String schema, String table) {
     }
 
     static Target at(String place) {
-        JsonNode parts = JsonRows.parseOrMissing(place);
+        Matcher parts = PLACE.matcher(place);
+        if (!parts.matches()) {
+            throw new ConnectException("The sink's records name " + place + ", which is no Postgres table. Empty its state table.");
+        }
         return new Target(
-                new SourceTable(parts.path(0).asText(), parts.path(1).asText()),
-                parts.path(2).asText(),
-                parts.path(3).asText());
+                new SourceTable(parts.group(3), parts.group(4)),
+                parts.group(1).replace("\"\"", "\""),
+                parts.group(2).replace("\"\"", "\""));
     }
 
     /** With its source, since a second source that is sent to one table must not sweep the first one's rows. */
     String place() {
-        return JsonNodeFactory.instance
-                .arrayNode()
-                .add(source.keyspace())
-                .add(source.name())
-                .add(schema)
-                .add(table)
-                .toString();
+        return quoted() + " (of " + source.keyspace() + "." + source.name() + ")";
     }
 
     Target archive(String keySignature) {

@@ -2,13 +2,9 @@ package io.tailrace.sink.postgres;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.tailrace.sink.common.Hashes;
 import io.tailrace.sink.postgres.Layout.Column;
 import io.tailrace.sink.postgres.Relation.Attribute;
-import java.sql.SQLException;
 import java.util.HashMap;
-import java.util.HexFormat;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
@@ -19,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * changes when a part has gone or a column has come back empty, and not when the table only grows.
  *
  * @param files those of the table and its partitions, which DROP, TRUNCATE and a restore replace
- * @param columns for each definition of a column, its number in the table, or one of the constants below
+ * @param columns for each type and name of a column, its number in the table, or one of the constants below
  */
 record Witness(int format, String incarnation, Set<String> files, Map<String, Integer> columns) {
     private static final int FORMAT = 1;
@@ -32,36 +28,9 @@ record Witness(int format, String incarnation, Set<String> files, Map<String, In
 
     private static final ObjectMapper JSON = new ObjectMapper();
 
-    /** From the catalog alone, which takes no lock on the table. A crash empties an unlogged one. */
-    private static final String FILES = """
-            WITH RECURSIVE part(id) AS (SELECT ?::oid UNION SELECT inhrelid FROM pg_inherits JOIN part ON inhparent = id)
-            SELECT concat_ws(':', oid, relfilenode, CASE WHEN relpersistence = 'u' THEN pg_postmaster_start_time() END)
-            FROM pg_class JOIN part ON oid = id
-            """;
-
-    /** Null if there is no table. */
-    static @Nullable String incarnation(Session session, Target target, boolean addsColumns) throws SQLException {
-        String key = "postgres.table." + HexFormat.of().formatHex(Hashes.sha256(target.quoted()));
-        while (true) {
-            Records records = Records.open(session);
-            String text = records.read(List.of(key)).get(key);
-            Relation relation = Relation.read(session, target);
-            if (relation == null || relation.lacksItsView()) {
-                return null;
-            }
-            Stored stored = new Catalog(session, target).peek(relation);
-            Set<String> files = Set.copyOf(session.column(FILES, relation.oid()));
-            Witness last = text == null ? null : parse(text);
-            Witness next = after(last, files, stored == null ? Map.of() : columnsOf(stored), addsColumns);
-            if (next.equals(last)
-                    || records.replace(key, text, JSON.valueToTree(next).toString())) {
-                return next.incarnation;
-            }
-        }
-    }
-
-    static Witness after(@Nullable Witness last, Set<String> files, Map<String, Integer> found, boolean addsColumns) {
-        boolean isWhole = last != null && files.containsAll(last.files);
+    static Witness after(@Nullable Witness last, Set<String> files, Map<String, Integer> found, PostgresSettings settings) {
+        boolean addsColumns = settings.addsColumns();
+        boolean isWhole = last != null && last.survivesIn(files, settings.mode());
         Map<String, Integer> columns = new HashMap<>();
         for (Map.Entry<String, Integer> column : found.entrySet()) {
             int now = column.getValue();
@@ -81,19 +50,29 @@ record Witness(int format, String incarnation, Set<String> files, Map<String, In
                 columns);
     }
 
-    private static Map<String, Integer> columnsOf(Stored stored) {
+    static Map<String, Integer> columnsOf(Stored stored) {
         Layout layout = stored.layout();
         Map<String, Integer> columns = new HashMap<>();
         for (Column column : layout.wanted()) {
             Attribute held = stored.relation().columns().get(column.target());
             int number = stored.overflows(column) ? IN_OVERFLOW : held == null ? ABSENT : held.number();
-            columns.put(column.definedAt() + " " + column.target(), layout.excludes(column.name()) ? ERASED : number);
+            columns.put(column.type() + " " + column.target(), layout.excludes(column.name()) ? ERASED : number);
         }
         return columns;
     }
 
+    /** A history is pruned by dropping old partitions, so there the table and one of them are enough. */
+    private boolean survivesIn(Set<String> now, Mode mode) {
+        long left = files.stream().filter(now::contains).count();
+        return left == files.size() || (mode == Mode.HISTORY && left > 1);
+    }
+
+    String json() {
+        return JSON.valueToTree(this).toString();
+    }
+
     /** One that cannot be read costs a replay and nothing else. */
-    private static @Nullable Witness parse(String text) {
+    static @Nullable Witness parse(String text) {
         try {
             Witness witness = JSON.readValue(text, Witness.class);
             return witness.format == FORMAT ? witness : null;

@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Date;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -56,14 +57,15 @@ class StoreIT extends PostgresTestBase {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"TRUNCATE @", "DROP TABLE @", "ALTER TABLE @ DROP v", "ALTER TABLE @ DROP v, ADD v text"})
+    @ValueSource(strings = {"TRUNCATE @", "DROP TABLE @", "ALTER TABLE @ RENAME TO elsewhere", "ALTER TABLE @ DROP v", "ALTER TABLE @ DROP v, ADD v text"})
     void theIncarnationChangesWhenSomethingIsLostAndNotBefore(String loss) {
         assertThat(store.incarnation(place)).isNull();
         write(settings(), events.upsert(1, 1, "a"));
         String first = store.incarnation(place);
         write(settings(), events.column("more", "int").upsert(2, 2, "b", 1), events.tombstone(2, 1));
         sql("CREATE INDEX ON " + table + " (v); ALTER TABLE " + table + " ADD mine int");
-        assertThat(store.incarnation(place)).isNotNull().isEqualTo(first);
+        // Until the store answers from memory.
+        assertThat(Stream.generate(() -> store.incarnation(place)).limit(3)).doesNotContainNull().containsOnly(first);
 
         sql(loss.replace("@", table));
 

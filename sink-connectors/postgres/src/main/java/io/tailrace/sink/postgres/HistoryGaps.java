@@ -1,0 +1,44 @@
+package io.tailrace.sink.postgres;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tailrace.sink.postgres.Layout.Column;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+
+/** The two things that a history takes late: a version that was set aside, and a column that was erased and has returned. */
+final class HistoryGaps {
+    private HistoryGaps() {}
+
+    /** It looks first, since a user's history may refuse any UPDATE. */
+    static void fill(Session session, Stored stored, List<EncodedRow> rows) throws SQLException {
+        KeyMatch keys = new KeyMatch(stored);
+        Cells cells = new Cells(stored);
+        String table = stored.relation().name();
+        StringJoiner isGap = new StringJoiner(" OR ", "(", ")");
+        isGap.add("(t." + Mark.CAUSE.column + " = '" + Mark.SET_ASIDE + "' AND b.c" + cells.indexOf(Mark.CAUSE.column)
+                + " IS DISTINCT FROM '" + Mark.SET_ASIDE + "')");
+        List<Column> written = stored.written();
+        for (int i = 0; i < written.size(); i++) {
+            if (stored.layout().exclusions().containsKey(written.get(i).name())) {
+                isGap.add("(" + stored.valueOf(written.get(i)) + " IS NULL AND b.c" + (keys.width() + i)
+                        + " IS NOT NULL)");
+            }
+        }
+        String set = cells.assignments().entrySet().stream()
+                .skip(keys.width())
+                .map(value -> Names.quote(value.getKey()) + " = " + value.getValue())
+                .collect(joining(", "));
+        for (Map.Entry<String, List<EncodedRow>> group : keys.byCondition(rows).entrySet()) {
+            String batch = Batch.sql(cells.width());
+            String where = " WHERE " + group.getKey() + " AND t." + Names.ROW_VERSION + " = b.version AND " + isGap;
+            Object[] arrays = Batch.arrays(group.getValue(), cells.width());
+            if (!session.column("SELECT 1 FROM " + batch + ", " + table + " t" + where + " LIMIT 1", arrays)
+                    .isEmpty()) {
+                session.update("UPDATE " + table + " t SET " + set + " FROM " + batch + where, arrays);
+            }
+        }
+    }
+}

@@ -1,0 +1,98 @@
+package io.tailrace.sink.postgres;
+
+import io.tailrace.sink.common.Hashes;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Keeps each table's {@link Witness}. It is asked every few seconds, so one query tells it that nothing has changed. */
+final class Incarnations {
+    /** From the catalog alone, which takes no lock on the table. A crash empties an unlogged one. */
+    private static final String FILES = """
+            WITH RECURSIVE part(id) AS (SELECT ?::oid UNION SELECT inhrelid FROM pg_inherits JOIN part ON inhparent = id)
+            SELECT concat_ws(':', oid, relfilenode, CASE WHEN relpersistence = 'u' THEN pg_postmaster_start_time() END)
+            FROM pg_class JOIN part ON oid = id ORDER BY oid
+            """;
+
+    /** @param digest of all that the incarnation was derived from */
+    private record Seen(String records, long oid, String digest, String incarnation) {}
+
+    private final PostgresSettings settings;
+    private final Map<Target, Seen> seen = new HashMap<>();
+
+    Incarnations(PostgresSettings settings) {
+        this.settings = settings;
+    }
+
+    /** Empty if there is no table. */
+    Optional<String> of(Session session, Target target) throws SQLException {
+        Seen last = seen.get(target);
+        if (last != null && isUnchanged(session, target, last)) {
+            return Optional.of(last.incarnation());
+        }
+        seen.remove(target);
+        while (true) {
+            Records records = Records.open(session);
+            session.rollback();
+            // Or another task's new column could be seen in the layout and not in the table, and pass for a lost one.
+            session.beginSnapshot();
+            Relation relation = Relation.read(session, target);
+            if (relation == null || relation.lacksItsView()) {
+                return Optional.empty();
+            }
+            Stored stored = new Catalog(session, target).peek(relation);
+            String text = records.read(List.of(keyOf(target))).get(keyOf(target));
+            Witness held = text == null ? null : Witness.parse(text);
+            Witness next = Witness.after(
+                    held,
+                    Set.copyOf(session.column(FILES, relation.oid())),
+                    stored == null ? Map.of() : Witness.columnsOf(stored),
+                    settings);
+            if (next.equals(held)) {
+                if (stored != null) {
+                    String digest = digest(session, target, records.table(), relation.oid());
+                    seen.put(target, new Seen(records.table(), relation.oid(), digest, next.incarnation()));
+                }
+                return Optional.of(next.incarnation());
+            }
+            session.rollback();
+            if (Records.open(session).replace(keyOf(target), text, next.json())) {
+                return Optional.of(next.incarnation());
+            }
+        }
+    }
+
+    private static boolean isUnchanged(Session session, Target target, Seen last) throws SQLException {
+        try {
+            session.begin();
+            return digest(session, target, last.records(), last.oid()).equals(last.digest());
+        } catch (SQLException e) {
+            if (!new SqlFailure(e).isChangedTable()) {
+                throw e;
+            }
+            session.rollback();
+            return false;
+        }
+    }
+
+    private static String digest(Session session, Target target, String records, long oid) throws SQLException {
+        return session.column(
+                        "SELECT md5(ROW((SELECT value FROM " + records + " WHERE key = ?), (SELECT revision FROM "
+                                + target.sibling(Catalog.LAYOUTS) + " WHERE table_name = ?), to_regclass(?)::oid, "
+                                + Relation.FINGERPRINT + ", ARRAY(" + FILES + "))::text)",
+                        keyOf(target),
+                        target.table(),
+                        target.quoted(),
+                        oid,
+                        oid)
+                .get(0);
+    }
+
+    private static String keyOf(Target target) {
+        return "postgres.table." + HexFormat.of().formatHex(Hashes.sha256(target.quoted()));
+    }
+}
