@@ -50,6 +50,7 @@ final class Incarnations {
             Witness next = Witness.after(
                     held,
                     Set.copyOf(session.column(FILES, relation.oid())),
+                    relation.keyColumns(),
                     stored == null ? Map.of() : Witness.columnsOf(stored),
                     settings);
             if (next.equals(held)) {

@@ -64,7 +64,8 @@ final class KeyMatch {
                 .forEach(column -> condition.add("t." + column.quoted() + "::text COLLATE \"C\" IS NOT DISTINCT FROM "
                         + cell(column) + "::text"));
         if (stored.hasSpelling()) {
-            condition.add("t." + Names.SPELLING + " = " + spelling());
+            // There, a row from before the column has none, and takes that of its next write.
+            condition.add("t." + Names.SPELLING + (isRespelled() ? " IN ('', " : " = (") + spelling() + ")");
         }
         if (mayRound()) {
             condition.add(isKept());
@@ -98,7 +99,17 @@ final class KeyMatch {
 
     /** That of a key which Postgres prints faithfully. */
     String plainSpelling() {
+        if (isRespelled()) {
+            return Spelling.printed(key, column -> "b.c" + key.indexOf(column) + "::" + column.type());
+        }
         return stored.hasSpellingInKey() ? Spelling.printed(key, this::cell) : "''";
+    }
+
+    /** Whether the spelling is all that tells keys apart in a user's columns. */
+    boolean isRespelled() {
+        return stored.hasSpelling()
+                && !stored.layout().madeBySink()
+                && stored.relation().respells(key);
     }
 
     String cell(Column column) {

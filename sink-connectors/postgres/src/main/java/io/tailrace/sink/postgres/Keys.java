@@ -70,7 +70,8 @@ final class Keys {
                     + ". Add one that is neither partial nor deferrable.";
         }
         if (fault != null) {
-            throw isKnown
+            // One with no key at all fits no events, and may be in the middle of a restore.
+            throw isKnown || (relation != null && relation.keys().isEmpty())
                     ? new TableBlockedException(target.quoted() + fault)
                     : new RejectedRowException(target.quoted() + fault);
         }
@@ -94,6 +95,9 @@ final class Keys {
         if (nulls && fitting(layout, relation).stream().noneMatch(UniqueKey::nullsAreEqual)) {
             throw new RejectedRowException("its key has a null, as that of a static-only row does. Replace the key of "
                     + target.quoted() + " with UNIQUE NULLS NOT DISTINCT " + layout.keyNames(false) + ".");
+        }
+        if (settings.addsColumns() && relation != null && relation.respells(layout.key())) {
+            table.addIfMissing(Names.SPELLING, SPELLING_TYPE);
         }
         if (spells && relation != null && !relation.holdsAsText(layout.key())) {
             table.addIfMissing(Names.SPELLING, SPELLING_TYPE);

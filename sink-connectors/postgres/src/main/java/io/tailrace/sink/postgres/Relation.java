@@ -1,6 +1,7 @@
 package io.tailrace.sink.postgres;
 
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import io.tailrace.sink.postgres.Layout.Column;
@@ -127,6 +128,27 @@ record Relation(
         return key.stream()
                 .filter(part -> part.matchedAsText() || part.type().equals("jsonb"))
                 .allMatch(part -> column(part.target()).cast().matches("text|character varying"));
+    }
+
+    /** Whether a column of a user's type may hold two such keys as one value, as numeric(9, 2) does 1.0 and 1.00. */
+    boolean respells(List<Column> key) {
+        return key.stream()
+                .anyMatch(part -> part.matchedAsText()
+                        && !column(part.target()).declared().equals(part.type())
+                        && !holdsAsText(List.of(part)));
+    }
+
+    /** Changes when the table gains or loses a key, and not when one is renamed or built again. */
+    String keyColumns() {
+        return keys.stream()
+                .map(key -> key.columns().stream()
+                        .map(part -> column(part).number())
+                        .sorted()
+                        .toList()
+                        .toString())
+                .distinct()
+                .sorted()
+                .collect(joining());
     }
 
     boolean isWritable(String name) {

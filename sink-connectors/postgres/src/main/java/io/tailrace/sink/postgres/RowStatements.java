@@ -94,10 +94,12 @@ final class RowStatements {
             return "NOTHING";
         }
         List<String> changing = cells.changing();
+        String spells =
+                keys.isRespelled() ? ", @ = coalesce(nullif(t.@, ''), excluded.@)".replace("@", Names.SPELLING) : "";
         String keepsMark = "(excluded." + Mark.DELETED.column + " OR NOT t." + Mark.DELETED.column + ") AND ";
         return changing.stream()
                         .map(column -> column + " = excluded." + column)
-                        .collect(joining(", ", "UPDATE SET ", ""))
+                        .collect(joining(", ", "UPDATE SET ", spells))
                 + " WHERE " + HELD_VERSION + " < excluded." + VERSION + " OR (t." + VERSION + " = excluded." + VERSION
                 + " AND " + (mode == Mode.SOFT_DELETE ? keepsMark : "") + row("t.", changing) + " <> "
                 + row("excluded.", changing) + ")";

@@ -33,7 +33,8 @@ record Target(SourceTable source, String schema, String table) {
     static Target at(String place) {
         Matcher parts = PLACE.matcher(place);
         if (!parts.matches()) {
-            throw new ConnectException("The sink's records name " + place + ", which is no Postgres table. Empty its state table.");
+            throw new ConnectException(
+                    "The sink's records name " + place + ", which is no Postgres table. Empty its state table.");
         }
         return new Target(
                 new SourceTable(parts.group(3), parts.group(4)),

@@ -15,9 +15,10 @@ import org.jspecify.annotations.Nullable;
  * changes when a part has gone or a column has come back empty, and not when the table only grows.
  *
  * @param files those of the table and its partitions, which DROP, TRUNCATE and a restore replace
+ * @param keys its unique keys, which a restore adds after the rows
  * @param columns for each type and name of a column, its number in the table, or one of the constants below
  */
-record Witness(int format, String incarnation, Set<String> files, Map<String, Integer> columns) {
+record Witness(int format, String incarnation, Set<String> files, String keys, Map<String, Integer> columns) {
     private static final int FORMAT = 1;
     private static final int ABSENT = 0;
     /** Gone, and the replay that this has started will bring it back. */
@@ -28,9 +29,14 @@ record Witness(int format, String incarnation, Set<String> files, Map<String, In
 
     private static final ObjectMapper JSON = new ObjectMapper();
 
-    static Witness after(@Nullable Witness last, Set<String> files, Map<String, Integer> found, PostgresSettings settings) {
+    static Witness after(
+            @Nullable Witness last,
+            Set<String> files,
+            String keys,
+            Map<String, Integer> found,
+            PostgresSettings settings) {
         boolean addsColumns = settings.addsColumns();
-        boolean isWhole = last != null && last.survivesIn(files, settings.mode());
+        boolean isWhole = last != null && last.survivesIn(files, settings.mode()) && keys.equals(last.keys);
         Map<String, Integer> columns = new HashMap<>();
         for (Map.Entry<String, Integer> column : found.entrySet()) {
             int now = column.getValue();
@@ -47,6 +53,7 @@ record Witness(int format, String incarnation, Set<String> files, Map<String, In
                 FORMAT,
                 last != null && isWhole ? last.incarnation : UUID.randomUUID().toString(),
                 files,
+                keys,
                 columns);
     }
 

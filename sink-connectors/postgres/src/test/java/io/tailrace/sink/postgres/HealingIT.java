@@ -76,8 +76,9 @@ class HealingIT extends HealingContract {
         delete(2);
         assertSettlesEqual();
 
-        sql("DROP TABLE @; ALTER TABLE @_backup RENAME TO t; ALTER TABLE @ ADD PRIMARY KEY (p, c); INSERT INTO @ (p, c) VALUES (-1, 0)"
-                .replace("@", table));
+        sql(
+                "DROP TABLE @; ALTER TABLE @_backup RENAME TO t; ALTER TABLE @ ADD PRIMARY KEY (p, c); INSERT INTO @ (p, c) VALUES (-1, 0)"
+                        .replace("@", table));
         sink.runFor(NOTICE);
 
         assertSettlesEqual();
@@ -86,7 +87,8 @@ class HealingIT extends HealingContract {
 
     @Test
     void aTableThatIsMadeAgainWithAnotherKeyOutlastsTheReplayThatFollows() throws Exception {
-        Events remade = new Events(keyspace, "t").key("p", Cql.type("bigint"), 5).column("v", Cql.type("text"), 5);
+        Events remade =
+                new Events(keyspace, "t").key("p", Cql.type("bigint"), 5).column("v", Cql.type("text"), 5);
         broker.append(remade.upsert(1_700_000_000_000_000L, 1L, "new"));
         IntStream.range(0, 90).forEach(this::delete);
 

@@ -21,6 +21,7 @@ import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -129,19 +130,22 @@ class KeysIT extends PostgresTestBase {
         assertThat(rows("v, __key_spelling")).containsExactly("stripped|[\"7E+3\"]", "written out|(7000)");
     }
 
-    @Test
-    void aUsersKeyIsNeverChangedSoTheSecondIsRefused() {
-        sql("CREATE SCHEMA " + keyspace + "; CREATE TABLE " + table + " (k numeric PRIMARY KEY)");
+    @ParameterizedTest
+    @CsvSource({"numeric, 7E+3, 7000", "'numeric(9, 2)', 1.0, 1.00"})
+    void aUsersKeyIsNeverChangedSoTheSecondIsRefused(String column, BigDecimal first, BigDecimal second) {
+        sql("CREATE SCHEMA " + keyspace + "; CREATE TABLE " + table + " (k " + column + " PRIMARY KEY)");
         Events events = events().key("k", "decimal").column("v", "text");
-        write(settings(), events.upsert(1, new BigDecimal("7E+3"), "first"));
+        write(settings(), events.upsert(1, first, "first"));
 
-        assertThat(refusals(settings(), events.upsert(2, new BigDecimal("7000"), "second")))
+        assertThat(refusals(settings(), events.upsert(2, second, "second")))
                 .singleElement()
                 .asString()
                 .contains("another row's");
-        write(settings(), events.tombstone(3, new BigDecimal("7000")));
-
+        write(settings(), events.tombstone(3, second));
         assertThat(rows("v")).containsExactly("first");
+
+        write(settings(), events.tombstone(4, first));
+        assertThat(rows("v")).isEmpty();
     }
 
     @Test

@@ -28,14 +28,12 @@ class NewRowsIT extends PostgresTestBase {
 
     @Test
     void aReplayAfterTheUniqueKeyWasDroppedMakesNoSecondCopies() {
-        Sink sink = sinkWithDeadLetters();
+        Sink sink = sink();
         sink.put(inserts(200, "a"));
         sql("ALTER TABLE " + table + " DROP CONSTRAINT " + Names.quote(Names.keyConstraint("t")));
 
         sink.put(inserts(200, "a"));
-        assertThat(refusals(settings(), inserts(200, "a").toArray(SinkRecord[]::new)))
-                .hasSize(200)
-                .allMatch(reason -> reason.contains("no primary key or unique index"));
+        assertThat(sink.note().blocked()).contains("no primary key or unique index");
 
         assertThat(rows("count(*)")).containsExactly("200");
     }

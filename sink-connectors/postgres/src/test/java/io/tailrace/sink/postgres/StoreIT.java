@@ -57,7 +57,15 @@ class StoreIT extends PostgresTestBase {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"TRUNCATE @", "DROP TABLE @", "ALTER TABLE @ RENAME TO elsewhere", "ALTER TABLE @ DROP v", "ALTER TABLE @ DROP v, ADD v text"})
+    @ValueSource(
+            strings = {
+                "TRUNCATE @",
+                "DROP TABLE @",
+                "ALTER TABLE @ DROP CONSTRAINT __tailrace_key_t_e3b98a4da31a",
+                "ALTER TABLE @ RENAME TO elsewhere",
+                "ALTER TABLE @ DROP v",
+                "ALTER TABLE @ DROP v, ADD v text"
+            })
     void theIncarnationChangesWhenSomethingIsLostAndNotBefore(String loss) {
         assertThat(store.incarnation(place)).isNull();
         write(settings(), events.upsert(1, 1, "a"));
@@ -65,7 +73,9 @@ class StoreIT extends PostgresTestBase {
         write(settings(), events.column("more", "int").upsert(2, 2, "b", 1), events.tombstone(2, 1));
         sql("CREATE INDEX ON " + table + " (v); ALTER TABLE " + table + " ADD mine int");
         // Until the store answers from memory.
-        assertThat(Stream.generate(() -> store.incarnation(place)).limit(3)).doesNotContainNull().containsOnly(first);
+        assertThat(Stream.generate(() -> store.incarnation(place)).limit(3))
+                .doesNotContainNull()
+                .containsOnly(first);
 
         sql(loss.replace("@", table));
 

@@ -2,6 +2,7 @@ package io.tailrace.sink.postgres;
 
 import static io.tailrace.sink.contract.Cql.type;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.tailrace.sink.common.TableBlockedException;
@@ -12,6 +13,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A table that the user made is written to, and nothing that it has is taken from it. */
 class UserTablesIT extends PostgresTestBase {
@@ -108,9 +110,7 @@ class UserTablesIT extends PostgresTestBase {
             delimiter = ';',
             value = {
                 "(id int PRIMARY KEY); lacks the key column \"k\"",
-                "(k int); on exactly (\"k\")",
-                "(k int, v text, PRIMARY KEY (k, v)); on exactly (\"k\")",
-                "(k int PRIMARY KEY DEFERRABLE); deferrable"
+                "(k int, v text, PRIMARY KEY (k, v)); on exactly (\"k\")"
             })
     void aTableWithoutTheKeyIsLeftAloneAndOthersFlow(String definition, String reason) {
         create(definition);
@@ -124,6 +124,16 @@ class UserTablesIT extends PostgresTestBase {
         assertThat(sql("SELECT attname FROM pg_attribute WHERE attrelid = '" + table + "'::regclass"))
                 .doesNotContain("__row_version");
         assertThat(sql("SELECT k FROM " + keyspace + ".other")).containsExactly("1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"(k int)", "(k int PRIMARY KEY DEFERRABLE)"})
+    void aTableWithNoKeyAtAllWaitsSoThatNoDeleteIsLost(String definition) {
+        create(definition);
+
+        assertThatThrownBy(() -> write(settings(), events.tombstone(1, 1)))
+                .isInstanceOf(TableBlockedException.class)
+                .hasMessageContainingAll("on exactly (\"k\")", "deferrable");
     }
 
     @Test

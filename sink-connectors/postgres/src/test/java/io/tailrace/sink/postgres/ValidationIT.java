@@ -33,7 +33,6 @@ class ValidationIT extends PostgresTestBase {
             delimiter = ';',
             value = {
                 "tasks.max; 1",
-                "delete.enabled; true",
                 "topics; cdc-rows.shop.orders, mirror.cdc-rows.shop.items",
                 "topics.regex; (eu|us)-rows\\..*",
                 "some.platform.setting; x"

@@ -19,9 +19,9 @@ class WitnessTest {
     })
     void onlyAHistoryMayLosePartitions(String mode, String files, boolean isWhole) {
         PostgresSettings settings = settings("mode", mode);
-        Witness first = Witness.after(null, Set.of("root", "a", "b"), Map.of(), settings);
+        Witness first = Witness.after(null, Set.of("root", "a", "b"), "", Map.of(), settings);
 
-        Witness next = Witness.after(Witness.parse(first.json()), Set.of(files.split(" ")), Map.of(), settings);
+        Witness next = Witness.after(Witness.parse(first.json()), Set.of(files.split(" ")), "", Map.of(), settings);
 
         assertThat(next.incarnation().equals(first.incarnation())).isEqualTo(isWhole);
     }
@@ -33,7 +33,8 @@ class WitnessTest {
         Set<String> incarnations = new HashSet<>();
         Witness last = null;
         for (String number : numbers.split(" ")) {
-            last = Witness.after(last, Set.of(), Map.of("v", Integer.valueOf(number)), settings("add.columns", addsColumns));
+            last = Witness.after(
+                    last, Set.of(), "", Map.of("v", Integer.valueOf(number)), settings("add.columns", addsColumns));
             incarnations.add(last.incarnation());
         }
 
