@@ -45,6 +45,13 @@ final class Incarnations {
                 return Optional.empty();
             }
             Stored stored = new Catalog(session, target).peek(relation);
+            if (stored != null
+                    && !settings.addsColumns()
+                    && !stored.asItStands().equals(stored.layout())) {
+                session.rollback();
+                noteDroppedColumns(session, new Catalog(session, target));
+                continue;
+            }
             String text = records.read(List.of(keyOf(target))).get(keyOf(target));
             Witness held = text == null ? null : Witness.parse(text);
             Witness next = Witness.after(
@@ -65,6 +72,16 @@ final class Incarnations {
                 return Optional.of(next.incarnation());
             }
         }
+    }
+
+    /** With no write to do it, or they would come back if the table had to be made again. */
+    private static void noteDroppedColumns(Session session, Catalog catalog) throws SQLException {
+        Relation relation = catalog.lockAndRead();
+        Stored stored = relation == null ? null : catalog.peek(relation);
+        if (stored != null) {
+            catalog.save(stored.asItStands(), stored.relation());
+        }
+        session.commit();
     }
 
     private static boolean isUnchanged(Session session, Target target, Seen last) throws SQLException {

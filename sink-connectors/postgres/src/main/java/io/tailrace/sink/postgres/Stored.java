@@ -1,8 +1,11 @@
 package io.tailrace.sink.postgres;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.tailrace.sink.postgres.Layout.Column;
 import io.tailrace.sink.postgres.Relation.Attribute;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * A table that is ready for rows.
@@ -15,6 +18,14 @@ record Stored(Layout layout, Relation relation, String revision) {
         return layout.valuesAndRetired().stream()
                 .filter(column -> relation.isWritable(column.target()) || overflows(column))
                 .toList();
+    }
+
+    /** The layout, with every column that the table lacks as one that it is not to be given. */
+    Layout asItStands() {
+        Stream<String> lacking = layout.wanted().stream()
+                .filter(column -> !relation.columns().containsKey(column.target()) && !overflows(column))
+                .map(Column::target);
+        return layout.omitting(Stream.concat(layout.omitted().stream(), lacking).collect(toSet()));
     }
 
     boolean overflows(Column column) {

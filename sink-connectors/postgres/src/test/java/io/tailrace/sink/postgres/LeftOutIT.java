@@ -4,6 +4,7 @@ import static io.tailrace.sink.contract.Cql.type;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.avro.CqlParameters;
+import io.tailrace.sink.common.TargetStore;
 import io.tailrace.sink.contract.Events;
 import java.util.Map;
 import org.apache.kafka.connect.data.SchemaBuilder;
@@ -74,6 +75,21 @@ class LeftOutIT extends PostgresTestBase {
                         .column("card", type("text"), 9)
                         .upsert(5, "a", "secret"));
         assertThat(columns()).containsExactly("k|text");
+    }
+
+    @Test
+    void aColumnThatWasDroppedFromAnIdleTableStaysOutWhenTheTableIsMadeAgain() {
+        SinkRecord row = open.upsert(1, 1, "secret");
+        write(fixed, row);
+        sql("ALTER TABLE " + table + " DROP card");
+        try (TargetStore store = new PostgresStore(new PostgresSettings(fixed))) {
+            assertThat(store.incarnation(store.placeOf(read(row).get(0)))).isNotNull();
+        }
+
+        sql("DROP TABLE " + table);
+        write(fixed, row);
+
+        assertThat(columns()).containsExactly("k|integer");
     }
 
     private static SinkRecord excluding(String column, SinkRecord record) {
