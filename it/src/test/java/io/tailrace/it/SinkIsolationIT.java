@@ -1,0 +1,102 @@
+package io.tailrace.it;
+
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.time.Duration;
+import java.nio.file.Files;
+import org.apache.kafka.clients.admin.Admin;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Tag;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+import java.sql.Connection;
+import org.apache.kafka.clients.producer.ProducerRecord;
+
+/** One bad row or blocked table holds up nothing else, and needs no command afterwards. */
+class SinkIsolationIT {
+    @Test
+    void aBadRowIsSetAsideAndABlockedTableWaitsAlone() throws Exception {
+        Stack.createKeyspace("isolated");
+        Stack.source().changeSchema("CREATE TABLE isolated.free (id int PRIMARY KEY, v text, clock time) WITH cdc = true");
+        SandboxSinks.write("isolated.free", 1, "earlier");
+        SandboxSinks.createTable("isolated.held", 8);
+        Stack.awaitEqual("isolated");
+
+        try (Connection locker = Stack.postgres()) {
+            locker.setAutoCommit(false);
+            locker.createStatement().execute("LOCK TABLE isolated.held");
+            SandboxSinks.elasticsearch("POST", "/isolated.held/_close");
+            IntStream.range(0, 8).forEach(id -> SandboxSinks.write("isolated.held", id, "second"));
+            SandboxSinks.awaitNote("postgres", "isolated.held", note -> note.blocked().contains("lock"));
+            SandboxSinks.awaitNote("elasticsearch", "isolated.held", note -> note.blocked().contains("closed"));
+
+            // Cassandra stores a time that is not within a day, and no target has a form for it.
+            Stack.execute("UPDATE isolated.free SET clock = blobAsTime(bigintAsBlob(-987654)) WHERE id = 1");
+            SandboxSinks.write("isolated.free", 2, "flows");
+            for (String sink : SandboxSinks.ALL) {
+                SandboxSinks.awaitNote(sink, "isolated.free", note -> note.setAside() == 1 && note.setAsideReason().contains("clock"));
+            }
+            await().atMost(Stack.TIMEOUT).untilAsserted(() -> assertThat(Stack.query("SELECT v FROM isolated.free")).containsExactly("flows"));
+        } finally {
+            SandboxSinks.elasticsearch("POST", "/isolated.held/_open");
+        }
+        Stack.execute("UPDATE isolated.free SET clock = '12:00:00' WHERE id = 1");
+
+        SandboxSinks.awaitQuiet("isolated.held");
+        SandboxSinks.awaitQuiet("isolated.free");
+        Stack.awaitEqual("isolated");
+        SandboxSinks.assertNoTaskHasFailed();
+    }
+
+    @Test
+    @Tag("long")
+    void aRecordThatCannotBeDecodedStopsNoRow() throws Exception {
+        Stack.createKeyspace("littered");
+        SandboxSinks.createTable("littered.t", 8);
+        Stack.awaitEqual("littered");
+        try (var producer = Stack.producer(); Admin admin = Stack.admin()) {
+            producer.send(new ProducerRecord<>("cdc-rows.littered.t", new byte[] {'k'}, new byte[] {'v'})).get();
+            IntStream.range(0, 16).forEach(id -> SandboxSinks.write("littered.t", id, "second"));
+
+            for (String sink : SandboxSinks.ALL) {
+                SandboxSinks.awaitNote(sink, "littered.t", note -> note.setAsideReason().contains("Cannot read from topic"));
+            }
+            Stack.awaitEqual("littered");
+
+            // Or later tests would find sinks with a row set aside.
+            admin.deleteTopics(List.of("cdc-rows.littered.t")).all().get();
+            IntStream.range(0, 16).forEach(id -> SandboxSinks.write("littered.t", id, "third"));
+            Stack.awaitEqual("littered");
+            SandboxSinks.awaitQuiet("littered.t");
+        }
+    }
+
+    /** The worker has 512 MB of heap, and each of its six tasks would take all of the rows in one poll. */
+    @Test
+    @Tag("long")
+    void largeRowsThatCompressWellFitTheWorker() throws Exception {
+        Stack.createKeyspace("bulky", 1);
+        SandboxSinks.createTable("bulky.t", 8);
+        Stack.awaitEqual("bulky");
+        String large = " ".repeat(1 << 20);
+        SandboxSinks.stop(SandboxSinks.ALL);
+        try (TopicReader rows = TopicReader.rows("bulky.t")) {
+            // Small rows come first, and give no warning of the others.
+            IntStream.range(8, 40).forEach(id -> SandboxSinks.write("bulky.t", id, "small"));
+            IntStream.range(40, 200).forEach(id -> SandboxSinks.write("bulky.t", id, large));
+            IntStream.range(40, 200).forEach(id -> SandboxSinks.write("bulky.t", id, "shrunk"));
+            AtomicInteger events = new AtomicInteger();
+            await().atMost(Duration.ofMinutes(3)).pollInSameThread().until(() -> {
+                rows.drain(event -> events.addAndGet(event.text("after.v").equals("shrunk") ? 1 : 0));
+                return events.get() == 160;
+            });
+        } finally {
+            SandboxSinks.resume(SandboxSinks.ALL);
+        }
+
+        Stack.awaitEqual("bulky");
+        SandboxSinks.assertNoTaskHasFailed();
+        assertThat(Files.readString(Stack.sandbox().log("connect"))).doesNotContain("OutOfMemoryError");
+    }
+}
