@@ -14,17 +14,25 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Undecodable {
     private static final String NAME = "io.tailrace.Undecodable: ";
-    private static final ThreadLocal<Boolean> IS_PASSED = ThreadLocal.withInitial(() -> false);
 
     private Undecodable() {}
 
     /** Connect converts a sink task's records on the thread that starts the task. */
     public static void passOnThisThread(boolean isPassed) {
-        IS_PASSED.set(isPassed);
+        if (isPassed) {
+            System.setProperty(flag(), "true");
+        } else {
+            System.clearProperty(flag());
+        }
+    }
+
+    /** A system property, since the converter and the task may each have this class from a plugin of their own. */
+    private static String flag() {
+        return "tailrace.undecodable.thread." + Thread.currentThread().getId();
     }
 
     static SchemaAndValue orThrow(DataException failure) {
-        if (!IS_PASSED.get()) {
+        if (!Boolean.getBoolean(flag())) {
             throw failure;
         }
         Schema schema = SchemaBuilder.struct().name(NAME + failure.getMessage()).build();

@@ -99,12 +99,10 @@ final class Bookmark {
         goal = null;
     }
 
-    long savedOffset() {
-        return saved == null ? 0 : saved.offset();
-    }
-
     /** False if the record is not the one that this left. */
-    boolean save(Replay current, long offset, long retention) {
+    boolean save(Replay current, long here, long retention) {
+        // After each rebalance a cursor is just behind its last transaction's marker, which is not worth a write.
+        long offset = saved == null || cursor.setAside.isChanged() ? here : Math.max(here, saved.offset());
         if (current.done() && saved != null && saved.pages() > 0) {
             confirmations.discard();
         }

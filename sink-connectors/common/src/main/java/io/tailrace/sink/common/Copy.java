@@ -240,10 +240,9 @@ final class Copy {
 
     /** By the offset that Connect has just committed: a task that fails may have polled more than it has written. */
     void leave(int partition) {
-        Bookmark bookmark = bookmarks.get(partition);
         Cursor cursor = feed.cursors.get(partition);
-        if (bookmark != null && cursor != null) {
-            save(partition, Math.max(bookmark.savedOffset(), cursor.committed()));
+        if (cursor != null) {
+            save(partition, cursor.committed());
         }
     }
 
