@@ -50,6 +50,13 @@ class OlderConnectIT {
         Stack.play("trial", Files.readString(Path.of("src/test/resources/versions.cql")));
     }
 
+    /** These depend on the worker's private fields. */
+    @Test
+    void theSinksHealAndBoundTheirPolls() throws Exception {
+        new SinkHealingIT().aDroppedTableAndIndexAreFilledAgain();
+        new SinkIsolationIT().largeRowsThatCompressWellFitTheWorker();
+    }
+
     @Test
     void unwrapFeedsASink() throws Exception {
         Stack.createKeyspace("flat", 1);
