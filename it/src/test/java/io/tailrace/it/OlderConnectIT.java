@@ -54,6 +54,8 @@ class OlderConnectIT {
     @Test
     void theSinksHealAndBoundTheirPolls() throws Exception {
         new SinkHealingIT().aDroppedTableAndIndexAreFilledAgain();
+        new SinkIsolationIT().aBadRowIsSetAsideAndABlockedTableWaitsAlone();
+        new SinkIsolationIT().aRecordThatCannotBeDecodedStopsNoRow();
         new SinkIsolationIT().largeRowsThatCompressWellFitTheWorker();
     }
 

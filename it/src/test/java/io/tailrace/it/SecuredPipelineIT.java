@@ -260,7 +260,8 @@ class SecuredPipelineIT {
         sql("ALTER TABLE shop.orders ADD CONSTRAINT polite CHECK (a <> 'private-rude')");
         cql("INSERT INTO shop.orders (id, a) VALUES ('private-refused', 'private-rude')");
         await().atMost(Stack.TIMEOUT)
-                .untilAsserted(() -> assertThat(clients.run("viewer", "status").out()).contains("constraint polite"));
+                .untilAsserted(
+                        () -> assertThat(clients.run("viewer", "status").out()).contains("constraint polite"));
         assertThat(clients.run("viewer", "doctor").assertStatus(1).out()).contains("postgres");
 
         cql("INSERT INTO shop.orders (id, a) VALUES ('private-nul', 'private\0text')");

@@ -1,24 +1,26 @@
 package io.tailrace.it;
 
-import java.util.List;
-import java.util.stream.IntStream;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.time.Duration;
-import java.nio.file.Files;
-import org.apache.kafka.clients.admin.Admin;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
+import java.nio.file.Files;
 import java.sql.Connection;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 
 /** One bad row or blocked table holds up nothing else, and needs no command afterwards. */
 class SinkIsolationIT {
     @Test
     void aBadRowIsSetAsideAndABlockedTableWaitsAlone() throws Exception {
         Stack.createKeyspace("isolated");
-        Stack.source().changeSchema("CREATE TABLE isolated.free (id int PRIMARY KEY, v text, clock time) WITH cdc = true");
+        Stack.source()
+                .changeSchema("CREATE TABLE isolated.free (id int PRIMARY KEY, v text, clock time) WITH cdc = true");
         SandboxSinks.write("isolated.free", 1, "earlier");
         SandboxSinks.createTable("isolated.held", 8);
         Stack.awaitEqual("isolated");
@@ -28,16 +30,23 @@ class SinkIsolationIT {
             locker.createStatement().execute("LOCK TABLE isolated.held");
             SandboxSinks.elasticsearch("POST", "/isolated.held/_close");
             IntStream.range(0, 8).forEach(id -> SandboxSinks.write("isolated.held", id, "second"));
-            SandboxSinks.awaitNote("postgres", "isolated.held", note -> note.blocked().contains("lock"));
-            SandboxSinks.awaitNote("elasticsearch", "isolated.held", note -> note.blocked().contains("closed"));
+            SandboxSinks.awaitNote(
+                    "postgres", "isolated.held", note -> note.blocked().contains("lock"));
+            SandboxSinks.awaitNote(
+                    "elasticsearch", "isolated.held", note -> note.blocked().contains("closed"));
 
             // Cassandra stores a time that is not within a day, and no target has a form for it.
             Stack.execute("UPDATE isolated.free SET clock = blobAsTime(bigintAsBlob(-987654)) WHERE id = 1");
             SandboxSinks.write("isolated.free", 2, "flows");
             for (String sink : SandboxSinks.ALL) {
-                SandboxSinks.awaitNote(sink, "isolated.free", note -> note.setAside() == 1 && note.setAsideReason().contains("clock"));
+                SandboxSinks.awaitNote(
+                        sink,
+                        "isolated.free",
+                        note -> note.setAside() == 1 && note.setAsideReason().contains("clock"));
             }
-            await().atMost(Stack.TIMEOUT).untilAsserted(() -> assertThat(Stack.query("SELECT v FROM isolated.free")).containsExactly("flows"));
+            await().atMost(Stack.TIMEOUT)
+                    .untilAsserted(() -> assertThat(Stack.query("SELECT v FROM isolated.free"))
+                            .containsExactly("flows"));
         } finally {
             SandboxSinks.elasticsearch("POST", "/isolated.held/_open");
         }
@@ -52,23 +61,26 @@ class SinkIsolationIT {
     @Test
     @Tag("long")
     void aRecordThatCannotBeDecodedStopsNoRow() throws Exception {
-        Stack.createKeyspace("littered");
-        SandboxSinks.createTable("littered.t", 8);
-        Stack.awaitEqual("littered");
-        try (var producer = Stack.producer(); Admin admin = Stack.admin()) {
-            producer.send(new ProducerRecord<>("cdc-rows.littered.t", new byte[] {'k'}, new byte[] {'v'})).get();
-            IntStream.range(0, 16).forEach(id -> SandboxSinks.write("littered.t", id, "second"));
+        Stack.createKeyspace("undecodable");
+        SandboxSinks.createTable("undecodable.t", 8);
+        Stack.awaitEqual("undecodable");
+        try (var producer = Stack.producer();
+                Admin admin = Stack.admin()) {
+            producer.send(new ProducerRecord<>("cdc-rows.undecodable.t", new byte[] {'k'}, new byte[] {'v'}))
+                    .get();
+            IntStream.range(0, 16).forEach(id -> SandboxSinks.write("undecodable.t", id, "second"));
 
             for (String sink : SandboxSinks.ALL) {
-                SandboxSinks.awaitNote(sink, "littered.t", note -> note.setAsideReason().contains("Cannot read from topic"));
+                SandboxSinks.awaitNote(
+                        sink, "undecodable.t", note -> note.setAsideReason().contains("Cannot read from topic"));
             }
-            Stack.awaitEqual("littered");
+            Stack.awaitEqual("undecodable");
 
             // Or later tests would find sinks with a row set aside.
-            admin.deleteTopics(List.of("cdc-rows.littered.t")).all().get();
-            IntStream.range(0, 16).forEach(id -> SandboxSinks.write("littered.t", id, "third"));
-            Stack.awaitEqual("littered");
-            SandboxSinks.awaitQuiet("littered.t");
+            admin.deleteTopics(List.of("cdc-rows.undecodable.t")).all().get();
+            IntStream.range(0, 16).forEach(id -> SandboxSinks.write("undecodable.t", id, "third"));
+            Stack.awaitEqual("undecodable");
+            SandboxSinks.awaitQuiet("undecodable.t");
         }
     }
 
@@ -97,6 +109,6 @@ class SinkIsolationIT {
 
         Stack.awaitEqual("bulky");
         SandboxSinks.assertNoTaskHasFailed();
-        assertThat(Files.readString(Stack.sandbox().log("connect"))).doesNotContain("OutOfMemoryError");
+        assertThat(Files.readString(Stack.sandbox().log("connect"))).doesNotContain("java.lang.OutOfMemoryError");
     }
 }

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Confirmations {
     private static final int PAGE_ROWS = 1 << 16;
+    private static final String NO_ROW = "\0no row";
 
     /** @param rows eight bytes for each, in base64 */
     record Page(String rows) {}
@@ -36,7 +37,9 @@ final class Confirmations {
     }
 
     void add(String place, List<String> addresses) {
-        for (String address : addresses) {
+        // Rows that have no address still leave a hash, which no row has: a sweep must know that the topic could be
+        // read.
+        for (String address : addresses.isEmpty() ? List.of(NO_ROW) : addresses) {
             unsaved.add(hash(place, address));
             if (++unsavedRows == PAGE_ROWS) {
                 save();

@@ -115,32 +115,21 @@ final class Copy {
 
     private @Nullable String whyReplay(
             Replay held, Map<String, String> records, TopicFacts facts, Set<TopicPartition> uncommitted) {
-        if (!held.topicId().equals(facts.id())) {
-            return "The topic has been made again.";
-        }
-        if (held.partitions() != facts.partitions()) {
-            return "The topic has another number of partitions.";
-        }
-        if (!held.selection().equals(selection.hash())) {
-            return "The connector's settings have changed.";
-        }
+        String reason = Doubts.aboutTopic(held, facts, selection);
         for (Cursor cursor : feed.cursors.values()) {
             int partition = cursor.partition.partition();
             Position stored = Ledger.parse(records.get(ledger.positionKey(partition)), Position.class);
-            Span span = facts.spans().get(partition);
-            boolean isKept = stored != null && stored.replay().equals(held.id());
-            if (held.done() && !isKept) {
-                return "The target has lost a position.";
-            }
-            if (stored != null && isKept && span != null && stored.offset() > span.end()) {
-                return "The topic has lost events.";
-            }
-            if (stored != null && held.done() && stored.missed() && places.areSwept()) {
-                return "The sink was behind for longer than the topic keeps deletes.";
-            }
-            if (stored != null && held.done() && stored.offset() > 0 && uncommitted.contains(cursor.partition)) {
-                return "The connector's offsets have been removed.";
-            }
+            reason = reason != null
+                    ? reason
+                    : Doubts.aboutPosition(
+                            held,
+                            stored,
+                            facts.spans().get(partition),
+                            uncommitted.contains(cursor.partition),
+                            places.areSwept());
+        }
+        if (reason != null) {
+            return reason;
         }
         if (demand != null && held.done()) {
             return "The target has rows from before.";

@@ -1,6 +1,5 @@
 package io.tailrace.sink.common;
 
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -53,10 +52,22 @@ final class Places {
 
     /** The first that is not the one that the replay wrote to. */
     Optional<String> replaced(Replay replay) {
-        return replay.places().entrySet().stream()
-                .filter(place -> !place.getValue().equals(ABSENT)
-                        && !place.getValue().equals(ledger.store().incarnation(place.getKey())))
-                .map(Map.Entry::getKey)
+        return replay.places().keySet().stream()
+                .filter(place -> isReplaced(replay, place))
                 .findFirst();
+    }
+
+    /** One that no write has made, and is there with rows, has been restored. */
+    private boolean isReplaced(Replay replay, String place) {
+        String found = ledger.store().incarnation(place);
+        return isAwaited(replay, place)
+                ? replay.done() && found != null && sweeps && ledger.store().mayHoldRows(place) && isStillAwaited(place)
+                : !Objects.equals(found, replay.places().get(place));
+    }
+
+    /** Another task may just have made it. */
+    private boolean isStillAwaited(String place) {
+        Replay now = ledger.replay();
+        return now != null && isAwaited(now, place);
     }
 }

@@ -1,6 +1,7 @@
 package io.tailrace.sink.common;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -9,14 +10,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Sorts events by where they go, and leaves out those that need not be written. */
 final class RowBatch {
-    private record Route(SourceTable table, String origin, String topic, List<String> keyNames) {}
+    private record Route(SourceTable table, String origin, String topic, int keyForm) {}
 
     private record Slot(String identity, long version) {}
 
     private final Map<Route, Map<Slot, RowEvent>> routes = new LinkedHashMap<>();
     private final boolean keepsEveryVersion;
     private @Nullable Schema lastKey;
-    private List<String> lastKeyNames = List.of();
+    private int lastKeyForm;
+    private final Map<Schema, Integer> keyForms = new HashMap<>();
 
     /** Row events are whole rows, so most writers need only the newest of each. */
     RowBatch(boolean keepsEveryVersion) {
@@ -29,22 +31,22 @@ final class RowBatch {
                                 event.shape().table(),
                                 event.record().originalTopic(),
                                 event.record().topic(),
-                                keyNames(event)),
+                                keyForm(event)),
                         route -> new LinkedHashMap<>())
                 .merge(new Slot(event.identity(), keepsEveryVersion ? event.version() : 0), event, RowEvent::orNewer);
     }
 
-    /** A table that is made again with another key may have another place in the target. */
+    /** Keys of a table that was made again may print like its old ones, and still be other rows, or have another place. */
     @SuppressWarnings("ReferenceEquality") // It only saves work.
-    private List<String> keyNames(RowEvent event) {
+    private int keyForm(RowEvent event) {
         if (event.key().schema() != lastKey) {
             lastKey = event.key().schema();
-            lastKeyNames = event.keyNames();
+            lastKeyForm = keyForms.computeIfAbsent(lastKey, schema -> keyForms.size());
         }
-        return lastKeyNames;
+        return lastKeyForm;
     }
 
-    /** Each has one table, topic and set of key names, and from one to {@code size} events. */
+    /** Each has one table, topic and key schema, and from one to {@code size} events. */
     List<List<RowEvent>> writes(int size) {
         List<List<RowEvent>> writes = new ArrayList<>();
         for (Map<Slot, RowEvent> route : routes.values()) {

@@ -3,6 +3,7 @@ package io.tailrace.sink.common;
 import io.tailrace.sink.common.Worker.Content;
 import io.tailrace.sink.common.Worker.Span;
 import io.tailrace.sink.common.Worker.TopicFacts;
+import io.tailrace.topic.Topics;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -35,9 +36,6 @@ final class TopicLookup {
 
     /** No reconciler makes a topic with less. */
     private static final Duration LEAST_RETENTION = Duration.ofDays(1);
-
-    /** A reconciler keeps a topic's deletes for this long until it has filled it. */
-    private static final long FILLING = 1L << 62;
 
     private record Settings(Duration deleteRetention, Content content) {}
 
@@ -111,7 +109,7 @@ final class TopicLookup {
             Config config = future.get();
             long retention = Long.parseLong(
                     config.get(TopicConfig.DELETE_RETENTION_MS_CONFIG).value());
-            boolean isWhole = retention < FILLING
+            boolean isWhole = retention < Topics.FILLING
                     && config.get(TopicConfig.CLEANUP_POLICY_CONFIG).value().equals(TopicConfig.CLEANUP_POLICY_COMPACT);
             return new Settings(Duration.ofMillis(retention), isWhole ? Content.WHOLE : Content.PARTIAL);
         } catch (ExecutionException e) {

@@ -91,6 +91,20 @@ class HealingTest extends HealingContract {
     }
 
     @Test
+    void aTableThatIsRestoredAloneAfterItsTopicWasEmptiedIsSwept() throws Exception {
+        MemoryTarget.Backup backup = target.backUp();
+        missDeletes(90);
+        wipe();
+        sink.runFor(NOTICE);
+        assertSettlesEqual();
+
+        target.restoreTable(backup, place);
+        sink.runFor(NOTICE);
+
+        assertSettlesEqual();
+    }
+
+    @Test
     void removedOffsetsStartAReplayWithASweep() throws Exception {
         sink.close();
         IntStream.range(0, 5).forEach(this::delete);

@@ -72,6 +72,11 @@ final class MemoryTarget implements RowWriter, TargetStore {
         now = copy(backup);
     }
 
+    synchronized void restoreTable(Backup backup, String place) {
+        now.tables().put(place, new HashMap<>(backup.tables().get(place)));
+        now.incarnations().put(place, UUID.randomUUID().toString());
+    }
+
     private static Backup copy(Backup state) {
         Map<String, Map<String, Cell>> tables = new HashMap<>();
         state.tables().forEach((place, cells) -> tables.put(place, new HashMap<>(cells)));

@@ -1,0 +1,21 @@
+package io.tailrace.sink.common;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tailrace.sink.contract.Events;
+import org.junit.jupiter.api.Test;
+
+class RowBatchTest {
+    @Test
+    void theDeleteOfAnEarlierTablesRowDoesNotSwallowARowWhoseKeyPrintsAlike() {
+        RowEventReader reader = new RowEventReader();
+        RowBatch batch = new RowBatch(false);
+
+        batch.add(reader.read(new Events("k", "t").key("id", "bigint").upsert(1, 1L)));
+        batch.add(reader.read(new Events("k", "t").key("id", "int").tombstone(2, 1)));
+
+        assertThat(batch.writes(10))
+                .extracting(write -> write.get(0).isDelete())
+                .containsExactly(false, true);
+    }
+}
