@@ -213,7 +213,7 @@ final class Copy {
             return;
         }
         if (current.sweeps(place)) {
-            bookmark.confirmations.add(place, ledger.store().addresses(place, rows));
+            bookmark.confirmations.add(place, places.addresses(place, rows));
         }
         if (Places.isAwaited(current, place)) {
             follow(places.arrive(current, place, hasLanded));

@@ -93,9 +93,8 @@ final class Delivery {
         return firstOffsets;
     }
 
-    /** One event of each write. */
-    List<RowEvent> samples() {
-        return writes.stream().map(events -> events.get(0)).toList();
+    List<List<RowEvent>> writes() {
+        return writes;
     }
 
     /** <b>Monotonic:</b> a retry long after their new owner's delete could bring a row back. */

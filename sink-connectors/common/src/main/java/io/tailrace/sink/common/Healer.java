@@ -165,38 +165,29 @@ final class Healer {
     }
 
     /** Comes before the events of one table and topic are written. False if they must come again. */
-    boolean claim(RowEvent first) {
-        Copy copy = copies.get(first.record().originalTopic());
-        String place = placeOf(first);
+    boolean claim(List<RowEvent> events) {
+        Copy copy = copies.get(events.get(0).record().originalTopic());
+        String place = Places.of(store, events);
         return copy != null && (place == null || copy.claim(place));
     }
 
     /** Whether the write makes its place. Until that place's incarnation is recorded, its loss would go unnoticed. */
-    boolean creates(RowEvent first) {
-        Copy copy = copies.get(first.record().originalTopic());
+    boolean creates(List<RowEvent> events) {
+        Copy copy = copies.get(events.get(0).record().originalTopic());
         Replay replay = copy == null ? null : copy.replay();
-        String place = placeOf(first);
+        String place = Places.of(store, events);
         return replay != null && place != null && Places.isAwaited(replay, place);
     }
 
     /** Comes after they are written. */
     void confirm(List<RowEvent> events, boolean hasLanded) {
         Copy copy = copies.get(events.get(0).record().originalTopic());
-        String place = placeOf(events.get(0));
+        String place = Places.of(store, events);
         if (copy != null && place != null && copy.awaits(place)) {
             events.stream()
                     .filter(event -> !event.isDelete())
                     .collect(Collectors.groupingBy(event -> event.record().originalKafkaPartition()))
                     .forEach((partition, rows) -> copy.confirm(place, partition, rows, hasLanded));
-        }
-    }
-
-    /** Null if the writer is going to reject the event. */
-    private @Nullable String placeOf(RowEvent event) {
-        try {
-            return store.placeOf(event);
-        } catch (RejectedRowException e) {
-            return null;
         }
     }
 

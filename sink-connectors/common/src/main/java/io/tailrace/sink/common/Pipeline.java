@@ -66,8 +66,8 @@ final class Pipeline {
                 healer.holdBack();
             }
             Delivery delivery = new Delivery(feeds.admit(), reader, behind.needsEveryVersion(), settings);
-            delivery.samples().forEach(sample -> claim(sample, delivery));
-            boolean mustWait = healer != null && delivery.samples().stream().anyMatch(healer::creates);
+            delivery.writes().forEach(events -> claim(events, delivery));
+            boolean mustWait = healer != null && delivery.writes().stream().anyMatch(healer::creates);
             behind.write(delivery, mustWait, this::take);
         } catch (TargetUnavailableException e) {
             if (healer != null) {
@@ -82,10 +82,10 @@ final class Pipeline {
         return outage.endIfQuiet(now()) || hasNews;
     }
 
-    private void claim(RowEvent sample, Delivery delivery) {
-        Feed feed = Objects.requireNonNull(feeds.feed(sample.record().originalTopic()));
+    private void claim(List<RowEvent> events, Delivery delivery) {
+        Feed feed = Objects.requireNonNull(feeds.feed(events.get(0).record().originalTopic()));
         try {
-            if (healer == null || (!feed.isWaiting() && healer.claim(sample))) {
+            if (healer == null || (!feed.isWaiting() && healer.claim(events))) {
                 return;
             }
         } catch (TableBlockedException e) {

@@ -1,5 +1,6 @@
 package io.tailrace.sink.common;
 
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,31 @@ final class Places {
                 place,
                 Objects.requireNonNullElse(incarnation, ABSENT),
                 incarnation != null && sweeps && ledger.store().mayHoldRows(place));
+    }
+
+    /** That of the events of one write. Null if the writer is going to reject them all. */
+    static @Nullable String of(TargetStore store, List<RowEvent> events) {
+        for (RowEvent event : events) {
+            try {
+                return store.placeOf(event);
+            } catch (RejectedRowException e) {
+                // Its key may be all that is wrong, and the others must still be confirmed.
+            }
+        }
+        return null;
+    }
+
+    /** A key that the target cannot hold has none. */
+    List<String> addresses(String place, List<RowEvent> rows) {
+        try {
+            return ledger.store().addresses(place, rows);
+        } catch (RejectedRowException e) {
+            return rows.size() == 1
+                    ? List.of()
+                    : rows.stream()
+                            .flatMap(row -> addresses(place, List.of(row)).stream())
+                            .toList();
+        }
     }
 
     boolean areSwept() {

@@ -2,6 +2,7 @@ package io.tailrace.sink.common;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.sink.contract.Events;
 import io.tailrace.sink.contract.HealingContract;
 import io.tailrace.topic.SinkNote;
 import java.time.Duration;
@@ -102,6 +103,28 @@ class HealingTest extends HealingContract {
         sink.runFor(NOTICE);
 
         assertSettlesEqual();
+    }
+
+    @Test
+    void aKeyThatDoesNotFitCostsTheOtherRowsOfItsBatchNothingInASweep() {
+        String times = "cdc-rows." + keyspace + ".times";
+        Events table = new Events(keyspace, "times").key("at", "time");
+        sink.close();
+        broker.create(times, 1);
+        broker.append(table.upsert(1, -5L), table.upsert(1, 5L), table.upsert(1, 6L));
+        sink = start(Map.of());
+        sink.settle();
+        sink.close();
+
+        broker.forget(keyspace);
+        sink = start(Map.of());
+        sink.settle();
+        assertThat(target.rows(keyspace + ".times")).hasSize(2);
+        assertThat(sink.note(times).setAside()).isOne();
+
+        broker.append(table.tombstone(2, -5L));
+        sink.settle();
+        assertThat(sink.note(times)).isEqualTo(SinkNote.NONE);
     }
 
     @Test

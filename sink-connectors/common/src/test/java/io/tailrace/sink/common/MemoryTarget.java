@@ -136,7 +136,7 @@ final class MemoryTarget implements RowWriter, TargetStore {
 
     @Override
     public String placeOf(RowEvent event) {
-        return event.shape().table().toString();
+        return event.keyParts().isEmpty() ? "" : event.shape().table().toString();
     }
 
     @Override
