@@ -96,7 +96,7 @@ public final class Agent {
             SegmentNeeds needs = new SegmentNeeds(stateDir, snapshotSettings.wantsFirstSnapshot(), jmx, watch);
             monitor.measure(spool);
             try (ReadAhead readAhead = new ReadAhead(stateDir, folders, options, watch::noteLoss);
-                    Spooler unused = new Spooler(spool, needs)) {
+                    Spooler unused = new Spooler(spool, needs, new SpoolMark(stateDir, folders, watch::noteLoss))) {
                 Node node = awaitServers(session, needs);
                 publish(node, yaml, new Relay.Log(folders, options, offsets, watch, readAhead), jmx);
             }

@@ -45,6 +45,8 @@ final class NodeWatch implements AutoCloseable {
         } catch (IOException e) {
             latest = new Reading(NodeState.UNKNOWN, askedAt, String.valueOf(e.getMessage()));
             disconnect();
+            // Each login costs the node a password hash and a line in its log.
+            return e.getCause() instanceof SecurityException ? PATIENCE : PERIOD;
         }
         return PERIOD;
     }

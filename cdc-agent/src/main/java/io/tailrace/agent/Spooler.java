@@ -19,11 +19,13 @@ final class Spooler implements AutoCloseable {
     private static final Duration REMINDER = Duration.ofSeconds(30);
 
     private final Spool spool;
+    private final SpoolMark mark;
     private final SpoolSettings settings;
     private final Map<String, Long> saidAt = new HashMap<>();
     private final Chore chore;
 
-    Spooler(SpoolSettings settings, Spool.Needs needs) {
+    Spooler(SpoolSettings settings, Spool.Needs needs, SpoolMark mark) {
+        this.mark = mark;
         this.settings = settings;
         this.spool = new Spool(settings.folders(), settings.limits(), needs);
         this.chore = new Chore("spool", this::relieve);
@@ -32,6 +34,7 @@ final class Spooler implements AutoCloseable {
     private Duration relieve() {
         try {
             Spool.Outcome outcome = spool.relieve();
+            mark.update();
             switch (outcome) {
                 case CALM, DISCARDED -> {}
                 case MOVED ->
@@ -71,7 +74,8 @@ final class Spooler implements AutoCloseable {
     }
 
     @Override
-    public void close() {
+    public void close() throws IOException {
         chore.close();
+        mark.update();
     }
 }

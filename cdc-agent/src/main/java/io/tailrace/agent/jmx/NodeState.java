@@ -38,10 +38,11 @@ public record NodeState(
             return new NodeState(
                     isJoining, isJoining || (withStreams && hasRingStreams(node)), null, Set.of(), List.of());
         }
+        String hostId = node.get("LocalHostId");
         return new NodeState(
                 false,
                 withStreams && hasRingStreams(node),
-                UUID.fromString(node.get("LocalHostId")),
+                hostId == null ? null : UUID.fromString(hostId),
                 down(node),
                 dataDirectories(node));
     }

@@ -28,6 +28,10 @@ public record SegmentFolders(Path cdcRaw, Path spool) {
         return inOrder().stream().anyMatch(folder -> Files.exists(folder.resolve(name.indexName())));
     }
 
+    public boolean hasSpooled() throws IOException {
+        return !segmentsIn(spool).isEmpty();
+    }
+
     List<Path> inOrder() {
         return List.of(cdcRaw, spool);
     }
