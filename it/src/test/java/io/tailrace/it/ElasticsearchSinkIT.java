@@ -1,5 +1,10 @@
 package io.tailrace.it;
 
+import io.tailrace.topic.SinkNote;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.Admin;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -21,7 +26,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.junit.jupiter.api.Test;
 
-/** The example's connector in a real worker, writing through an alias to an index that its user has made. */
+/** The sink in a real worker: its own indices, and the example's connector on an alias of one that its user has made. */
 class ElasticsearchSinkIT {
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final HttpClient HTTP = HttpClient.newHttpClient();
@@ -31,7 +36,7 @@ class ElasticsearchSinkIT {
     private final String connector = endpoints.connect() + "/connectors/search";
 
     @Test
-    void aClashFailsTheTaskUntilThereIsADeadLetterQueue() throws Exception {
+    void aClashIsSetAsideOrElseSentToTheDeadLetterQueue() throws Exception {
         call("PUT", endpoints.elasticsearch() + "/mine-v1", JSON.readTree("""
                 {"aliases": {"mine": {}}, "mappings": {"properties": {"code": {"type": "long"}}}}"""));
         Stack.play("search", """
@@ -49,14 +54,8 @@ class ElasticsearchSinkIT {
                 .put("value.converter.schema.registry.url", endpoints.registry());
         call("PUT", connector + "/config", config);
         try {
-            String trace = await().atMost(Stack.TIMEOUT)
-                    .until(
-                            () -> call("GET", connector + "/status", null)
-                                    .findPath("trace")
-                                    .asText(),
-                            text -> !text.isEmpty());
-            assertThat(trace)
-                    .contains("search.items", "column \"code\"", "errors.tolerance")
+            assertThat(await().atMost(Stack.TIMEOUT).until(this::setAsideReasons, text -> !text.isEmpty()))
+                    .contains("column \"code\"")
                     .doesNotContain("secret");
             awaitIds("1:1");
 
@@ -65,6 +64,7 @@ class ElasticsearchSinkIT {
                     .put("errors.deadletterqueue.topic.replication.factor", "1")
                     .put("errors.deadletterqueue.context.headers.enable", "true");
             call("PUT", connector + "/config", config);
+            // The row that was set aside goes to the queue when it is next tried.
             Stack.execute("INSERT INTO search.items (shop, id, code) VALUES (1, 3, '30')");
             Stack.execute("DELETE FROM search.items WHERE shop = 1 AND id < 2");
 
@@ -74,6 +74,41 @@ class ElasticsearchSinkIT {
                     .doesNotContain("secret");
         } finally {
             call("DELETE", connector, null);
+        }
+    }
+
+    @Test
+    @Execution(ExecutionMode.CONCURRENT)
+    void aNameThatComesBackWithAnotherTypeIsSearchedAsThatType() throws Exception {
+        Stack.play("search_retyped", """
+                CREATE KEYSPACE search_retyped WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 3};
+                USE search_retyped;
+                CREATE TABLE jobs (id int PRIMARY KEY, name text, due bigint) WITH cdc = true;
+                CREATE TABLE "Jobs" (id int PRIMARY KEY, name text) WITH cdc = true;
+                INSERT INTO jobs (id, name, due) VALUES (1, 'old', 1900000000000);
+                INSERT INTO jobs (id, name) VALUES (2, 'untouched');
+                -- check
+                INSERT INTO "Jobs" (id, name) VALUES (1, 'another table');
+                ALTER TABLE jobs DROP due;
+                ALTER TABLE jobs ADD due timestamp;
+                INSERT INTO jobs (id, due) VALUES (3, '2030-06-01 00:00:00+0000');
+                """);
+
+        JsonNode found = call("POST", endpoints.elasticsearch() + "/search_retyped.jobs/_search", JSON.readTree("""
+                {"query": {"range": {"due": {"gte": "2030-01-01"}}}}"""));
+        assertThat(found.findValuesAsText("_id")).containsExactly("3");
+    }
+
+    private String setAsideReasons() throws Exception {
+        try (Admin admin = Stack.admin()) {
+            return admin
+                    .listConsumerGroupOffsets("connect-search")
+                    .partitionsToOffsetAndMetadata()
+                    .get()
+                    .values()
+                    .stream()
+                    .map(offset -> SinkNote.parse(offset.metadata()).setAsideReason())
+                    .collect(Collectors.joining());
         }
     }
 
