@@ -1,10 +1,5 @@
 package io.tailrace.it;
 
-import io.tailrace.topic.SinkNote;
-import java.util.stream.Collectors;
-import org.apache.kafka.clients.admin.Admin;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -13,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tailrace.sandbox.Endpoints;
+import io.tailrace.topic.SinkNote;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;
@@ -21,10 +17,14 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** The sink in a real worker: its own indices, and the example's connector on an alias of one that its user has made. */
 class ElasticsearchSinkIT {

@@ -17,9 +17,6 @@ record Selection(String connector, String hash, boolean passesDeletes) {
                 shaping.put(name, value.strip());
             }
         });
-        return new Selection(
-                given.getOrDefault("name", ""),
-                Hashes.name(shaping.toString()),
-                settings.truncates() && Transform.chain(given).stream().allMatch(Transform::passesDeletes));
+        return new Selection(given.getOrDefault("name", ""), Hashes.name(shaping.toString()), settings.passesDeletes());
     }
 }

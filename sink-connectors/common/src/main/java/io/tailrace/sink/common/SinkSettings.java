@@ -1,6 +1,7 @@
 package io.tailrace.sink.common;
 
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -115,6 +116,17 @@ public class SinkSettings extends AbstractConfig {
 
     final Set<String> maskedFields() {
         return maskedFields;
+    }
+
+    /** Whether every delete is known to reach the target. If not, it may hold rows that are nowhere else. */
+    public final boolean passesDeletes() {
+        Map<String, String> given = new HashMap<>();
+        originals().forEach((name, value) -> {
+            if (value != null) {
+                given.put(name, value.toString());
+            }
+        });
+        return truncates() && Transform.chain(given).stream().allMatch(Transform::passesDeletes);
     }
 
     public final Duration retryBackoff() {

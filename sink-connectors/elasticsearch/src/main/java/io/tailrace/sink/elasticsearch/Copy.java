@@ -23,8 +23,8 @@ final class Copy {
     Copy(Index old, Index next, ElasticsearchSettings settings) {
         this.old = old;
         stale = next.mark().stalePaths();
-        // The rows that a truncate left on purpose are nowhere else.
-        keptAs = settings.truncates() ? "" : "_" + FieldNames.hash(old.uuid());
+        // The rows that were kept after their delete are nowhere else.
+        keptAs = settings.passesDeletes() ? "" : "_" + FieldNames.hash(old.uuid());
         maxBytes = settings.bulkBytes();
         bulk = new Bulk(old.cluster(), next.name(), maxBytes);
     }

@@ -22,12 +22,12 @@ final class Evolution implements AutoCloseable {
 
     private final Indices indices;
     private final Replacements replacements;
-    private final boolean truncates;
+    private final boolean passesDeletes;
 
     Evolution(Cluster cluster, ElasticsearchSettings settings) {
         indices = new Indices(cluster, settings);
         replacements = new Replacements(settings);
-        truncates = settings.truncates();
+        passesDeletes = settings.passesDeletes();
     }
 
     Plan prepare(Place place, List<RowEvent> events, Fields fields, BiConsumer<RowEvent, String> rejected) {
@@ -65,7 +65,7 @@ final class Evolution implements AutoCloseable {
         }
         boolean isAnotherTable = key.supersedes(mark.key());
         if (isAnotherTable || !layout.retypes.isEmpty()) {
-            Successor.announce(place, index, layout.mark, layout.retypes, !isAnotherTable || !truncates);
+            Successor.announce(place, index, layout.mark, layout.retypes, !isAnotherTable || !passesDeletes);
             return true;
         }
         layouts.add(layout);

@@ -100,7 +100,7 @@ record Reply(int status, JsonNode body) {
         if (status == UNAUTHORIZED) {
             return new ConnectException(problem + " " + LOGIN_REFUSED);
         }
-        if (status == FORBIDDEN && !isOfAnIndex()) {
+        if ((status == FORBIDDEN && !isOfAnIndex()) || errorType().equals("security_exception")) {
             return new TableBlockedException(problem + " Grant the privileges read, write and manage on that index.");
         }
         return errorType().isEmpty()

@@ -1,5 +1,6 @@
 package io.tailrace.sink.elasticsearch;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tailrace.sink.common.TableBlockedException;
@@ -33,6 +34,9 @@ final class Successor {
      * @param keepsRows false if the old index holds another table's rows
      */
     static void announce(Place place, Index old, Mark mark, List<Layout.Retype> retypes, boolean keepsRows) {
+        if (old.settings().path("blocks").valueStream().anyMatch(JsonNode::asBoolean)) {
+            throw new TableBlockedException("The index " + old.name() + " is blocked by its index.blocks settings.");
+        }
         String name = IndexNames.derive(place.name(), old.uuid());
         List<List<String>> stale =
                 keepsRows ? retypes.stream().map(retype -> retype.slot().path()).toList() : List.of(List.of());

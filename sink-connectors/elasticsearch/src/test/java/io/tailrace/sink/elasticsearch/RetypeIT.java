@@ -10,6 +10,7 @@ import io.tailrace.sink.common.RowWriter;
 import io.tailrace.sink.common.TableBlockedException;
 import io.tailrace.sink.contract.Cql;
 import io.tailrace.sink.contract.Events;
+import io.tailrace.sink.contract.Sink;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -96,6 +97,19 @@ class RetypeIT extends OnEachServer {
     }
 
     @Test
+    void anIndexThatItsOwnerHasBlockedIsNotReplaced() {
+        write(before.upsert(3, 1, "old", 1L));
+        server.call("PUT", index + "/_settings", "{'index.blocks.write': true}");
+
+        try (Sink sink = sink()) {
+            sink.put(retyped);
+            assertThat(sink.note().blocked()).contains("index.blocks");
+        }
+
+        assertThat(server.get(index).has(index)).isTrue();
+    }
+
+    @Test
     void aFieldOfAUserTypeIsRetypedAlone() {
         Events ints = table().column("box", Cql.list(Cql.udt(Cql.type("int"), Cql.type("int"))), 1);
         Events mixed = table().column("box", Cql.list(Cql.udt(Cql.type("int"), Cql.type("text"))), 2);
@@ -134,6 +148,21 @@ class RetypeIT extends OnEachServer {
         write(before.tombstone(9, 1), before.upsert(9, 3, "old", 1L));
 
         assertThat(server.sources(index)).containsExactly(json("{'id': '1', 'due': '192.0.2.1'}"));
+    }
+
+    @Test
+    void anArchiveKeepsTheOldTablesRowsAndValues() {
+        Events remade = new Events(keyspace, "t").key("k", Cql.type("text"), 2).column("due", Cql.type("inet"), 2);
+        try (Sink sink = sink(
+                "transforms", "u",
+                "transforms.u.type", "io.tailrace.smt.Unwrap",
+                "transforms.u.skipped.causes", "truncate")) {
+            sink.deliver(List.of(before.upsert(1, 1, "old", 7654L)));
+            sink.deliver(List.of(remade.upsert(2, "a", "192.0.2.1")));
+        }
+
+        assertThat(server.ids(index)).containsExactlyInAnyOrder("1", "a");
+        assertThat(server.get(index + "/_doc/1").path("_source").toString()).contains("\"due_", ":7654");
     }
 
     @Test

@@ -54,11 +54,12 @@ class SecurityIT {
                         pem(
                                 "PRIVATE KEY",
                                 keys.getKey("a", STORE_PASSWORD.toCharArray()).getEncoded()))
-                .elasticsearchFile("users", "admin:%1$s\nsink:%1$s\n".formatted(PASSWORD))
-                .elasticsearchFile("users_roles", "superuser:admin\nwriter:sink\n")
+                .elasticsearchFile("users", "admin:%1$s\nsink:%1$s\nblind:%1$s\n".formatted(PASSWORD))
+                .elasticsearchFile("users_roles", "superuser:admin\nwriter:sink\nwriteonly:blind\n")
                 .elasticsearchFile(
                         "roles.yml",
-                        "writer: {indices: [{names: ['granted.*', tailrace-state], privileges: [read, write, manage]}]}")
+                        "writer: {indices: [{names: ['granted.*', tailrace-state], privileges: [read, write, manage]}]}\n"
+                                + "writeonly: {indices: [{names: ['granted.*'], privileges: [write, manage]}]}")
                 .elasticsearchSetting("xpack.security.enabled", "true")
                 .elasticsearchSetting(
                         "xpack.security.http.ssl",
@@ -80,6 +81,14 @@ class SecurityIT {
 
         Reply document = new Cluster(new ElasticsearchSettings(user("admin"))).send("GET", "/granted.t/_doc/1", null);
         assertThat(document.body().path("_source")).isEqualTo(json("{'id': 1}"));
+    }
+
+    @Test
+    void aUserWhoMayNotKeepPositionsIsToldWhatToGrant() {
+        assertThat(ValidationIT.problems(user("blind")))
+                .singleElement()
+                .asString()
+                .contains("tailrace-state", "read, write and manage");
     }
 
     @Test

@@ -67,7 +67,9 @@ final class KeyRules {
         }
         Matcher prefix = ROW_TOPICS.matcher(regex);
         try {
-            return !prefix.matches() || Pattern.matches(regex, prefix.group(1) + ending);
+            // A topic whose plain name Kafka refuses ends in a hash.
+            return !prefix.matches()
+                    || Pattern.matches(regex.replaceAll("-[0-9a-f]{8}\\b", ""), prefix.group(1) + ending);
         } catch (PatternSyntaxException e) {
             return true; // Connect reports that itself.
         }

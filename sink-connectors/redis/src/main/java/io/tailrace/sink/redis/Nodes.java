@@ -162,7 +162,8 @@ final class Nodes implements AutoCloseable {
             connection.getOne();
             return true;
         } catch (JedisDataException e) {
-            if (!String.valueOf(e.getMessage()).matches("(?s).*(cluster support disabled|unknown command).*")) {
+            RedisFailure failure = new RedisFailure(e);
+            if (failure.willPass() || failure.isLogin()) {
                 throw e;
             }
             return false;

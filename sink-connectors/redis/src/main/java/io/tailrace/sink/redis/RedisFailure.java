@@ -23,6 +23,9 @@ final class RedisFailure {
 
     private static final Pattern NO_RIGHT = Pattern.compile("^(NOPERM|ERR ACL)|script can");
 
+    private static final String MIRROR_RIGHTS =
+            "~__tailrace:* +eval +get +type +mset +msetnx +set +del +scan +asking +select, and on a cluster +cluster|slots +info";
+
     private static final Pattern OTHER_FORMAT = Pattern.compile("OTHERFORMAT (\\w+)");
 
     private final JedisException exception;
@@ -66,7 +69,8 @@ final class RedisFailure {
         String subject = "Redis at " + settings.getString(RedisSettings.URL);
         if (isLogin()) {
             return subject + " refused the user (" + text + "). Check " + RedisSettings.USER + ", "
-                    + RedisSettings.PASSWORD + ", and the user's rights to commands and keys.";
+                    + RedisSettings.PASSWORD + ", and the user's rights to commands and keys. The sink needs "
+                    + (settings.mirrors() ? MIRROR_RIGHTS : "+ping +unlink +asking +select") + ".";
         }
         Matcher format = OTHER_FORMAT.matcher(text);
         if (format.find()) {

@@ -36,6 +36,7 @@ class KeyRulesTest {
             topics.regex ; cdc-rows\\.store\\..*              ; true
             topics.regex ; cdc-rows\\..*                      ; false
             topics.regex ; a-rows\\.x\\.y|b-rows\\.shop\\..*  ; false
+            topics.regex ; cdc-rows\\.shop\\.users-0a1b2c3d   ; false
             topics.regex ; .*                                 ; false
             topics       ; cdc-rows.a.b, cdc-rows.shop.users  ; false
             topics       ; cdc-rows.shop.Users                ; true

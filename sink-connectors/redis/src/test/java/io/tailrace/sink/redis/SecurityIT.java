@@ -113,7 +113,7 @@ class SecurityIT {
     @CsvSource({
         "connection.password, wrong-secret, refused the user",
         "connection.user, invalidate, rights to commands",
-        "connection.user, noscan, rights to commands",
+        "connection.user, noscan, +scan",
         "ssl.truststore.location, , TLS with Redis",
         "ssl.truststore.location, absent.pem, Cannot set up TLS",
         "ssl.keystore.password, wrong-secret, Cannot set up TLS",
