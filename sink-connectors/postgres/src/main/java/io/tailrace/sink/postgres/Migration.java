@@ -40,7 +40,7 @@ record Migration(Layout layout, Alterations table, boolean startsAfresh) {
             Layout next = Layout.first(start.source(), start.mode(), start.userTable(), shape, start);
             if (relation != null && start.madeBySink()) {
                 Keys.replace(table, start, next, shape);
-            } else if (relation != null && settings.truncates()) {
+            } else if (relation != null && settings.passesDeletes()) {
                 Keys.endRows(table, start.mode());
             }
             start = next;

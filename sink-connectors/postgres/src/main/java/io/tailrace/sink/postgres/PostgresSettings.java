@@ -31,8 +31,11 @@ final class PostgresSettings extends SinkSettings {
 
     private static final Set<String> CERTIFICATE_OPTIONS = Set.of("sslrootcert", "sslcert", "sslkey", "sslfactory");
 
+    private final boolean keepsOldRows;
+
     PostgresSettings(Map<String, String> settings) {
         super(definition(), settings);
+        keepsOldRows = mode() != Mode.MIRROR || !passesDeletes();
     }
 
     static ConfigDef definition() {
@@ -84,7 +87,7 @@ final class PostgresSettings extends SinkSettings {
 
     /** Whether the tables hold rows or versions that no topic would give back. */
     boolean keepsOldRows() {
-        return mode() != Mode.MIRROR || !truncates();
+        return keepsOldRows;
     }
 
     boolean addsColumns() {

@@ -55,9 +55,16 @@ final class Spelling {
         return key.stream().filter(Column::matchedAsText).map(value).collect(joining(", ", "ROW(", ")::text"));
     }
 
+    /** Postgres has one NaN. In jsonb the others are strings of their own. */
+    private static boolean isOtherNaN(Object value) {
+        return value instanceof Float number
+                ? Float.floatToRawIntBits(number) != Float.floatToIntBits(number)
+                : Double.doubleToRawLongBits((Double) value) != Double.doubleToLongBits((Double) value);
+    }
+
     private static boolean isLost(RowEvent event, Field field) {
         Object value = event.key().get(field);
-        if (value == null || value instanceof Number || value instanceof String) {
+        if (value == null || value instanceof Integer || value instanceof Long || value instanceof String) {
             return false;
         }
         boolean byBytes = event.shape().key().get(field.index()).inPartitionKey();
@@ -75,7 +82,8 @@ final class Spelling {
         }
         return switch (ValueType.of(schema)) {
             case DECIMAL -> byBytes && Values.decimal(value).scale() < 0;
-            case FLOAT, DOUBLE -> inJson && Double.compare(((Number) value).doubleValue(), -0.0) == 0;
+            case FLOAT, DOUBLE ->
+                inJson ? Double.compare(((Number) value).doubleValue(), -0.0) == 0 : byBytes && isOtherNaN(value);
             case LIST ->
                 ((List<?>) value).stream().anyMatch(part -> isLost(schema.valueSchema(), part, byBytes, inJson));
             case MAP ->

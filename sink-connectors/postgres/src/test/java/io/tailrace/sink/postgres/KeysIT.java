@@ -37,6 +37,7 @@ class KeysIT extends PostgresTestBase {
                 new Pair(() -> type("decimal"), true, stripped, new BigDecimal("7.0E+3")),
                 new Pair(() -> type("decimal"), true, new BigDecimal("1.0"), new BigDecimal("1.00")),
                 new Pair(() -> type("double"), false, 0.0, -0.0),
+                new Pair(() -> type("double"), true, Double.NaN, Double.longBitsToDouble(0xfff8000000000000L)),
                 new Pair(() -> type("float"), true, Float.NaN, Float.POSITIVE_INFINITY),
                 new Pair(() -> list(type("float")), false, List.of(0f), List.of(-0f)),
                 new Pair(() -> list(type("decimal")), true, List.of(stripped), List.of(written)),

@@ -81,6 +81,24 @@ class RemadeIT extends PostgresTestBase {
     }
 
     @Test
+    void soDoThoseOfAMirrorWhoseTransformSkipsDeletes() {
+        Map<String, String> settings = settings(
+                "transforms",
+                "unwrap",
+                "transforms.unwrap.type",
+                "io.tailrace.smt.Unwrap",
+                "transforms.unwrap.skipped.causes",
+                "ttl");
+        write(settings, old.upsert(1, 1, "expired", 1));
+
+        write(settings, remade.upsert(2, 1L, 1, "new"));
+
+        assertThat(sql("SELECT v FROM " + table + "__"
+                        + KeyForm.signatureOf(read(old.tombstone(1, 1)).get(0).shape())))
+                .containsExactly("expired");
+    }
+
+    @Test
     void aUsersTableWaitsForItsNewKeyAndAReplayGetsPastTheOldRows() {
         sql("CREATE SCHEMA " + keyspace + "; CREATE TABLE " + table + " (k bigint PRIMARY KEY)");
         write(settings(), old.upsert(1, 1, "old", 1));
