@@ -157,8 +157,8 @@ class ScyllaIT extends ScyllaScenarios {
             // Writes fall anywhere between two reads of the log.
             Duration pause = Duration.ofMillis(random.nextInt(500));
             await().pollDelay(pause).until(() -> true);
-            database.run(models.get(TABLETS), insert(key(written, 0, 0), 0));
-            await().atMost(Stack.TIMEOUT).pollInterval(Duration.ofMillis(40)).until(() -> has(TABLETS, written));
+            database.run(models.get(OLDER), insert(key(written, 0, 0), 0));
+            await().atMost(Stack.TIMEOUT).pollInterval(Duration.ofMillis(40)).until(() -> has(OLDER, written));
             millis.add(Duration.ofNanos(System.nanoTime() - start).minus(pause).toMillis());
         }
         Collections.sort(millis);

@@ -295,14 +295,17 @@ abstract class ScyllaScenarios {
     @Test
     @Order(85)
     @Tag("long")
-    void aTableThatLeavesTheListIsStoppedAndFewerTasksHoldNoTimeBack() {
+    void aTableThatLeavesTheListIsStoppedAndFewerTasksHoldNoTimeBack() throws Exception {
         long generation = generation(OLDER);
         pipeline.register(Map.of(TABLES, VNODES + "," + TABLETS, "tasks.max", "1"));
         awaitStop(OLDER, CaptureStop.Kind.OFF, "is not in " + TABLES);
         awaitTimePassing();
         write(10, OLDER);
         pipeline.register(Map.of(TABLES, VNODES + "," + TABLETS + "," + OLDER, "tasks.max", "2"));
+        database.run(models.get(OLDER), insert(key(36, 0, 0), 20, set("v", 1)));
+        await().atMost(Stack.TIMEOUT).until(() -> has(OLDER, 36));
         writeUntilSnapshotIsDone(OLDER, generation + 1);
+        await().atMost(Stack.TIMEOUT).until(() -> !has(OLDER, 36));
         pipeline.awaitEqual(database, OLDER);
     }
 
@@ -319,6 +322,22 @@ abstract class ScyllaScenarios {
         database.setCdc(models.get(OLDER).table(), Map.of());
         writeUntilSnapshotIsDone(OLDER, dropped + 1);
         pipeline.awaitEqual(database, OLDER);
+    }
+
+    @Test
+    @Order(92)
+    @Tag("long")
+    void aTableThatIsMadeAgainWithAnotherKeyAndOtherTypesJustFlows() {
+        pipeline.stop();
+        database.drop(TABLETS);
+        LogModel next = database.create(Tables.of(TABLETS, "pk int partition", "c1 text asc", "v text"));
+        models.put(TABLETS, next);
+        database.run(next, insert(Values.named("pk", 1, "c1", "scanned"), 0, set("v", "one")));
+        database.setCdc(next.table(), Map.of());
+        pipeline.request("PUT", "/resume", "");
+        pipeline.awaitEqual(database, TABLETS);
+        database.run(next, insert(Values.named("pk", 1, "c1", "logged"), 0, set("v", "two")));
+        pipeline.awaitEqual(database, TABLETS);
     }
 
     private static boolean hasScanned(JsonNode offset) {

@@ -4,7 +4,6 @@ import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.servererrors.InvalidQueryException;
 import io.tailrace.core.SetupException;
 import io.tailrace.core.TableName;
-import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,13 +12,11 @@ import java.util.function.Supplier;
 
 /** What no single node can be trusted to know. Each argument holds the answers of {@link Cluster#onEachNode}. */
 final class NodeSurvey {
-    /** A table that is being dropped is recorded as truncated at the end of time. */
-    private static final Instant DROP = Instant.parse("9999-01-01T00:00:00Z");
-
     private NodeSurvey() {}
 
+    /** The record's write time, since its value is from before the rows went: a slow node's would be no news. */
     static String truncationQuery(String keyspace) {
-        return "SELECT DISTINCT table_uuid, truncated_at FROM " + keyspace + ".truncated";
+        return "SELECT DISTINCT table_uuid, WRITETIME(truncated_at) FROM " + keyspace + ".truncated";
     }
 
     /**
@@ -33,10 +30,7 @@ final class NodeSurvey {
         for (Supplier<List<Row>> answer : answers) {
             try {
                 for (Row row : answer.get()) {
-                    Instant time = row.getInstant(1);
-                    if (time != null && time.isBefore(DROP)) {
-                        latest.merge(row.getUuid(0), time.toEpochMilli(), Math::max);
-                    }
+                    latest.merge(row.getUuid(0), row.getLong(1) / 1000, Math::max);
                 }
                 isAnswered = true;
             } catch (SetupException e) {

@@ -7,7 +7,6 @@ import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.servererrors.InvalidQueryException;
 import io.tailrace.core.SetupException;
 import java.lang.reflect.Proxy;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -23,9 +22,7 @@ class NodeSurveyTest {
 
     @Test
     void theLatestTruncationThatAnyNodeKnowsCounts() {
-        long whileDropped = 253_402_214_400_000L;
-
-        assertThat(NodeSurvey.truncations(List.of(NOTHING, truncated(7), AWAY, truncated(5), truncated(whileDropped))))
+        assertThat(NodeSurvey.truncations(List.of(NOTHING, truncated(7), AWAY, truncated(5))))
                 .isEqualTo(Map.of(TABLE, 7L));
     }
 
@@ -55,6 +52,6 @@ class NodeSurveyTest {
         return () -> List.of((Row) Proxy.newProxyInstance(
                 Row.class.getClassLoader(),
                 new Class<?>[] {Row.class},
-                (row, method, arguments) -> method.getName().equals("getUuid") ? TABLE : Instant.ofEpochMilli(millis)));
+                (row, method, arguments) -> method.getName().equals("getUuid") ? TABLE : (Object) (millis * 1000)));
     }
 }
