@@ -73,24 +73,28 @@ class ScyllaIT extends ScyllaScenarios {
     @Test
     @Order(95)
     @Tag("long")
-    void aTopicThatCannotBeUsedStopsOnlyItsTable() throws Exception {
-        TableName blocked = new TableName(Database.VNODES, "blocked");
-        String topic = prefix() + "." + blocked;
-        models.put(blocked, database.create(RandomStatements.table(blocked)));
-        database.setCdc(models.get(blocked).table(), Map.of());
-        write(10, blocked);
+    void aDeniedTableStopsAloneAndAStrayTopicIsPutRight() throws Exception {
+        ScyllaPaging paging = ((EmulatedScylla) database).paging();
+        TableName stray = new TableName(Database.VNODES, "stray");
+        models.put(stray, database.create(RandomStatements.table(stray)));
+        database.setCdc(models.get(stray).table(), Map.of());
+        write(10, stray);
         try (Admin admin = Stack.admin()) {
-            admin.createTopics(List.of(new NewTopic(topic, 1, (short) 1).configs(Map.of("cleanup.policy", "compact"))))
+            admin.createTopics(List.of(new NewTopic(prefix() + "." + stray, 1, (short) 1)))
                     .all()
                     .get();
-            pipeline.register(Map.of(TABLES, VNODES + "," + TABLETS + "," + OLDER + "," + blocked));
-            awaitStop(blocked, CaptureStop.Kind.IMPOSSIBLE, topic);
-            write(10, VNODES);
-            awaitTimePassing();
-            pipeline.awaitEqual(database, VNODES);
-            admin.deleteTopics(List.of(topic)).all().get();
         }
-        pipeline.awaitEqual(database, blocked);
+        pipeline.register(Map.of(TABLES, VNODES + "," + TABLETS + "," + OLDER + "," + stray));
+        paging.denyLogOf(OLDER);
+        try {
+            awaitStop(OLDER, CaptureStop.Kind.IMPOSSIBLE, "no SELECT permission");
+            write(10, VNODES, OLDER);
+            awaitTimePassing();
+            pipeline.awaitEqual(database, VNODES, stray);
+        } finally {
+            paging.denyLogOf(null);
+        }
+        pipeline.awaitEqual(database, OLDER);
     }
 
     @Test
@@ -143,6 +147,19 @@ class ScyllaIT extends ScyllaScenarios {
         } finally {
             worker.detach();
         }
+    }
+
+    @Test
+    @Order(115)
+    @Tag("long")
+    void theTasksFollowAChangeOfThePartitionCount() throws Exception {
+        // Only a snapshot can bring a row that the log lacks.
+        database.session().execute(insert(key(37, 0, 0), 0).toCql(OLDER, System.currentTimeMillis() * 1000));
+        try (Run command = pipeline.tailrace("repartition", "--partitions", 3)) {
+            command.finish().assertStatus(0);
+        }
+        write(10, OLDER);
+        pipeline.awaitEqual(database, OLDER);
     }
 
     /** A benchmark: it prints the time from a write to its row in Postgres. */

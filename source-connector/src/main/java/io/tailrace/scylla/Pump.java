@@ -161,6 +161,11 @@ final class Pump implements AutoCloseable {
                 : 0;
     }
 
+    /** Whether the prefix's topics have been made anew, or are being so. Another pump must then take over. */
+    boolean isOutdated() {
+        return topics.isOutdated();
+    }
+
     @Override
     public void close() {
         tools.jobs().close();

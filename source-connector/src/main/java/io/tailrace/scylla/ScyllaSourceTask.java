@@ -25,7 +25,7 @@ public final class ScyllaSourceTask extends SourceTask {
 
     private final InstantSource clock = InstantSource.system();
     private final SourceMetrics metrics = new SourceMetrics();
-    private final Outbox outbox = new Outbox();
+    private volatile Outbox outbox = new Outbox();
     private @Nullable Supplier<Pump> opener;
     private @Nullable Pump pump;
 
@@ -53,6 +53,12 @@ public final class ScyllaSourceTask extends SourceTask {
     @Override
     public @Nullable List<SourceRecord> poll() throws InterruptedException {
         metrics.register(context);
+        if (pump != null && pump.isOutdated()) {
+            pump.close();
+            pump = null;
+            // What is unsent is read again from the stored offsets, or made up for by a resync.
+            outbox = new Outbox();
+        }
         if (pump == null) {
             try {
                 pump = requireNonNull(opener).get();

@@ -4,6 +4,7 @@ import com.datastax.oss.driver.internal.core.protocol.ByteBufPrimitiveCodec;
 import com.datastax.oss.protocol.internal.Compressor;
 import com.datastax.oss.protocol.internal.Frame;
 import com.datastax.oss.protocol.internal.FrameCodec;
+import com.datastax.oss.protocol.internal.Message;
 import com.datastax.oss.protocol.internal.ProtocolConstants.Opcode;
 import com.datastax.oss.protocol.internal.request.Query;
 import com.datastax.oss.protocol.internal.response.result.Rows;
@@ -28,7 +29,7 @@ import java.util.function.UnaryOperator;
 /** Stands between a driver and one node, in protocol 4, and changes queries and their rows on the way. */
 final class CqlRelay implements AutoCloseable {
     /** What the node is asked in a query's place, and what becomes of its answer. */
-    record Exchange(Query query, UnaryOperator<Rows> answer) {}
+    record Exchange(Query query, Function<Rows, Message> answer) {}
 
     private static final int HEADER = 9;
     private static final ByteBufPrimitiveCodec BYTES = new ByteBufPrimitiveCodec(new UnpooledByteBufAllocator(false));

@@ -2,6 +2,7 @@ package io.tailrace.it.scylla;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.datastax.oss.protocol.internal.ProtocolConstants.ErrorCode;
 import com.datastax.oss.protocol.internal.request.Query;
 import com.datastax.oss.protocol.internal.request.query.QueryOptions;
 import com.datastax.oss.protocol.internal.response.result.DefaultRows;
@@ -23,10 +24,16 @@ public final class ScyllaPaging {
     private final AtomicInteger pages = new AtomicInteger();
     private final AtomicInteger omissions = new AtomicInteger();
     private volatile TableName omitted;
+    private volatile TableName denied;
 
     /** Has the schema lack a table that exists. Null ends that. */
     public void omitFromSchema(TableName table) {
         omitted = table;
+    }
+
+    /** Takes away the right to read a table's log. Null ends that. */
+    public void denyLogOf(TableName table) {
+        denied = table;
     }
 
     public int omissions() {
@@ -37,6 +44,13 @@ public final class ScyllaPaging {
         String cql = query.query;
         if (cql.contains("system.peers")) {
             return new Exchange(query, rows -> page(rows, List.of(), null));
+        }
+        TableName table = denied;
+        if (table != null && cql.contains(table.keyspace() + "\".\"" + table.table() + "_scylla_cdc_log")) {
+            return new Exchange(
+                    query,
+                    rows -> new com.datastax.oss.protocol.internal.response.Error(
+                            ErrorCode.UNAUTHORIZED, "no SELECT permission"));
         }
         if (cql.contains(".cdc_streams ")) {
             return new Exchange(from(query, null), rows -> byToken(rows, query.options));
