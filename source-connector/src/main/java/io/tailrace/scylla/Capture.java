@@ -207,14 +207,11 @@ final class Capture {
 
     /**
      * Every write that was acknowledged before this time is published, if it came within the re-scan window. A table whose
-     * stop is announced holds nothing back, and one whose state is not known yet holds back all.
+     * stop is announced holds nothing back, and one without checkpoints holds back all.
      */
     long caughtUpTo() {
-        if (isStopped) {
-            return Long.MAX_VALUE;
-        }
-        return source == null
-                ? 0
+        return isStopped
+                ? Long.MAX_VALUE
                 : slices.least(slice -> slice.checkpoint().settled()).orElse(0);
     }
 

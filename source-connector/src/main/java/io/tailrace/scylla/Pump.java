@@ -93,6 +93,10 @@ final class Pump implements AutoCloseable {
     void work() throws InterruptedException {
         if (Math.abs(tools.clock().millis() - tickedAt) >= TICK_MILLIS) {
             tickedAt = tools.clock().millis();
+            control.poll(CONTROL_WAIT);
+            control.tables().stream()
+                    .filter(table -> !captures.containsKey(table))
+                    .forEach(this::stopUnlisted);
             beat();
             look();
             tools.parking().logDue();
@@ -120,7 +124,6 @@ final class Pump implements AutoCloseable {
         isLooking = false;
         control.poll(CONTROL_WAIT);
         captures.forEach((table, capture) -> capture.review(requireNonNull(sightings.get(table)), control));
-        control.tables().stream().filter(table -> !captures.containsKey(table)).forEach(this::stopUnlisted);
         hasReviewed = true;
     }
 
@@ -135,7 +138,7 @@ final class Pump implements AutoCloseable {
     }
 
     private void beat() {
-        long head = least(Capture::head);
+        long head = hasReviewed ? least(Capture::head) : 0;
         long caughtUpTo = least(Capture::caughtUpTo);
         tools.metrics()
                 .stalledTables
@@ -154,11 +157,7 @@ final class Pump implements AutoCloseable {
     }
 
     private long least(ToLongFunction<Capture> time) {
-        return hasReviewed
-                ? captures.values().stream()
-                        .mapToLong(time)
-                        .reduce(tools.clock().millis(), Math::min)
-                : 0;
+        return captures.values().stream().mapToLong(time).reduce(tools.clock().millis(), Math::min);
     }
 
     /** Whether the prefix's topics have been made anew, or are being so. Another pump must then take over. */
