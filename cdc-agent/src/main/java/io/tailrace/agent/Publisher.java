@@ -63,9 +63,12 @@ final class Publisher {
         if (!(route instanceof Open open)) {
             return ((Refused) route).reason();
         }
+        Function<Change, Encoded> writer =
+                each -> outages.await(() -> open.writer().write(each, origin(position, generation), clock.millis()));
+        int partition = Partitioner.partition(change.key().raw().array(), topics.partitions());
         Encoded event;
         try {
-            event = outages.await(() -> open.writer().write(change, origin(position, generation), clock.millis()));
+            event = writer.apply(change);
         } catch (SchemaRejectedException e) {
             return routes.refuse(table, String.valueOf(e.getMessage())).reason();
         } catch (UnknownFieldException e) {
@@ -74,25 +77,25 @@ final class Publisher {
             if (!ChangeWriter.isBadValue(e)) {
                 throw e;
             }
+            maybeSend(StandIn.ofMisfit(change, writer, maxEventBytes, clock.millis()), open, partition);
             // The message may quote the value.
             return "a value does not fit its column's type (" + e.getClass().getSimpleName() + "); write it again";
         }
         int size = event.size();
-        int partition = Partitioner.partition(change.key().raw().array(), topics.partitions());
         if (size > maxEventBytes) {
-            long now = clock.millis();
-            Function<Change, Encoded> writer =
-                    smaller -> open.writer().write(smaller, origin(position, generation), now);
-            StandIn standIn = StandIn.of(change, writer, size, maxEventBytes, now);
-            if (standIn != null) {
-                outbox.send(standIn.record(open.topic(), partition));
-            }
+            maybeSend(StandIn.of(change, writer, size, maxEventBytes, clock.millis()), open, partition);
             return "its event of " + size + " bytes is over " + PipelineSettings.MAX_EVENT_BYTES + " (" + maxEventBytes
                     + "); raise that";
         }
         outbox.send(new ProducerRecord<>(open.topic(), partition, event.key(), event.value()));
         node.counters().published(table.name(), position.isInSnapshot(), size);
         return null;
+    }
+
+    private void maybeSend(@Nullable StandIn standIn, Open open, int partition) {
+        if (standIn != null) {
+            outbox.send(standIn.record(open.topic(), partition));
+        }
     }
 
     private Origin origin(Position position, long generation) {

@@ -199,7 +199,7 @@ final class Resyncs implements AutoCloseable {
                 if (!seedings.containsKey(name)
                         && seedings.values().stream().allMatch(Seeding::isDone)
                         && publisher.prepare(table.definition())) {
-                    seedings.put(name, new Seeding(environment, task, meta, partition, table));
+                    seedings.put(name, new Seeding(environment, task, partition, table));
                 }
             }
             case SHADOW -> promoteIfComplete(table, seedings.get(name));

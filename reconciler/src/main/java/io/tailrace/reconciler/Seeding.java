@@ -1,5 +1,7 @@
 package io.tailrace.reconciler;
 
+import io.tailrace.core.PartitionKey;
+import java.util.function.Predicate;
 import io.tailrace.avro.CqlParameters;
 import io.tailrace.core.ByteSink;
 import io.tailrace.core.ByteString;
@@ -34,40 +36,37 @@ final class Seeding implements AutoCloseable {
 
     private final Environment environment;
     private final Store store;
-    private final Meta meta;
-    private final int partition;
     private final Table table;
     private final ByteString cursorKey;
     private final Map<Integer, Long> cursor = new HashMap<>();
-    private final boolean isShared;
-    private final RowReader rows;
-    private LogReader reader;
-    private BooleanSupplier mayRead = () -> true;
+    private final SeededRows rows;
     private final Clocks clocks;
-    private final Map<TableDefinition, Table> written = new HashMap<>();
     private final Strays strays;
     private final ProblemLog problems;
+    private LogReader reader;
+    private BooleanSupplier mayRead = () -> true;
     private boolean isRead;
     private boolean done;
 
-    Seeding(Environment environment, TaskState task, Meta meta, int partition, Table table) {
+    Seeding(Environment environment, TaskState task, int partition, Table table) {
         this.environment = environment;
         this.store = task.store();
         this.problems = new ProblemLog(environment.clock());
         this.clocks = task.clocks();
-        this.meta = meta;
-        this.partition = partition;
         this.table = table;
         this.cursorKey = Keys.about(Keys.SEEDINGS, table.definition().name());
         String topic = topic(environment, table.definition());
         int count = environment.topics().offsets().ends(topic).size();
-        isShared = count != environment.partitions();
+        boolean isShared = count != environment.partitions();
         cursor.putAll(start(environment, count, partition));
         for (ByteBuffer in = store.get(cursorKey); in != null && in.hasRemaining(); ) {
             cursor.put(in.getInt(), in.getLong());
         }
-        rows = new RowReader(environment.registry());
-        strays = new Strays(task, table.definition().name(), rows);
+        RowReader events = new RowReader(environment.registry());
+        Predicate<PartitionKey> isOurs =
+                key -> !isShared || Partitioner.partition(key.raw().array(), environment.partitions()) == partition;
+        strays = new Strays(task, table.definition().name(), events);
+        rows = new SeededRows(task, table, events, strays, isOurs, problems);
         reader = new LogReader(environment.settings(), topic, cursor);
     }
 
@@ -129,7 +128,7 @@ final class Seeding implements AutoCloseable {
     private boolean readOn() {
         try {
             return reader.readOn(record -> {
-                take(record);
+                rows.take(record);
                 cursor.put(record.partition(), record.offset() + 1);
             });
         } catch (RegistryDeniedException e) {
@@ -144,89 +143,6 @@ final class Seeding implements AutoCloseable {
 
     boolean isDone() {
         return done;
-    }
-
-    /** A delete's own event comes before its tombstone, and compaction takes it only with all before it. */
-    private void take(ConsumerRecord<byte[], byte[]> record) {
-        if (record.key() == null || record.value() == null) {
-            return;
-        }
-        RowReader.Read event;
-        ByteString dataKey;
-        try {
-            event = read(record.value());
-            dataKey = isOfTable(event)
-                    ? table.rowKey(event.row().key(), event.row().clustering())
-                    : null;
-        } catch (RuntimeException e) {
-            // The schema of someone else's record may well be denied for good.
-            boolean looksForeign = record.headers().lastHeader(CqlParameters.ROW_VERSION) == null;
-            if (e instanceof SetupException && !(e instanceof RegistryDeniedException && looksForeign)) {
-                throw e;
-            }
-            // Its message could quote the record.
-            problems.report(
-                    "Stepping over a record of " + record.topic() + " that is no row event of its table",
-                    "offset " + record.offset() + " of partition " + record.partition() + ", "
-                            + e.getClass().getSimpleName());
-            return;
-        }
-        meta.stayAbove(event.rowVersion());
-        if (isShared && Partitioner.partition(event.row().key().raw().array(), environment.partitions()) != partition) {
-            return;
-        }
-        if (dataKey == null && !event.deleted()) {
-            strays.add(record.key(), record.value());
-        } else {
-            strays.remove(record.key());
-        }
-        if (dataKey != null) {
-            put(dataKey, event);
-        }
-    }
-
-    private RowReader.Read read(byte[] value) {
-        RowReader.Read event = rows.read(value);
-        // Bytes that only happen to decode must not take the versions to the end of their range.
-        if (!event.table().name().equals(table.definition().name())
-                || event.rowVersion() <= 0
-                || event.rowVersion() > Long.MAX_VALUE / 2) {
-            throw new IllegalArgumentException();
-        }
-        return event;
-    }
-
-    private boolean isOfTable(RowReader.Read event) {
-        return event.table().id().equals(table.definition().id())
-                && event.table().hasKeyLike(table.definition());
-    }
-
-    private void put(ByteString dataKey, RowReader.Read event) {
-        RowImage image = event.row();
-        if (event.deleted()) {
-            store.delete(dataKey);
-            return;
-        }
-        Table then =
-                written.computeIfAbsent(event.table(), definition -> new Table(0, Table.Role.RETIRED, 0, definition));
-        Map<String, ColumnData> cells = new HashMap<>();
-        image.values().forEach((column, value) -> {
-            if (table.showsLike(then, column)) {
-                cells.put(column, Cell.live(0, value));
-            }
-        });
-        Row row = new Row(null, Deletion.NONE, cells);
-        store.put(
-                dataKey,
-                new StoredRow(
-                                image.clustering(),
-                                row,
-                                0,
-                                then.shape(image.values().keySet()),
-                                null,
-                                Upkeep.NONE,
-                                Delivery.SETTLED)
-                        .toBytes());
     }
 
     void finish() {

@@ -14,7 +14,7 @@ import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a source sends for a change that it parks for its size: the change without its largest columns, and their
+ * What a source sends for a change that it parks: the change without the columns that are at fault, and their
  * {@link Withheld} marks in a header. So no later change overtakes the parked one unnoticed.
  *
  * @param marks a version byte, then the marks of the row and of the static cells as {@link RowBytes}
@@ -24,7 +24,7 @@ public record StandIn(Encoded event, byte[] marks) {
     private static final String HEADER = "withheld";
     private static final int VERSION = 1;
 
-    /** Null if the change holds no values, or is too large even without them. */
+    /** For a change of this size, which is too large. Null if it holds no values, or is too large even without them. */
     public static @Nullable StandIn of(
             Change change, Function<Change, Encoded> writer, int size, int maxBytes, long nowMillis) {
         if (!(change instanceof Change.RowChange write)) {
@@ -35,17 +35,54 @@ public record StandIn(Encoded event, byte[] marks) {
         for (long[] bytes : new long[][] {{some, 0}, {0, some}, {Long.MAX_VALUE, Long.MAX_VALUE}}) {
             Row row = Withheld.shed(write.row(), bytes[0], nowMillis / 1000);
             Row statics = Withheld.shed(write.statics(), bytes[1], nowMillis / 1000);
-            Encoded event =
-                    writer.apply(new Change.RowChange(write.key(), write.clustering(), values(row), values(statics)));
-            ByteSink marks = new ByteSink().put(VERSION);
-            RowBytes.write(marks, marks(row));
-            RowBytes.write(marks, marks(statics));
-            StandIn standIn = new StandIn(event, marks.toArray());
-            if (event.size() + standIn.marks().length <= maxBytes) {
+            StandIn standIn = encode(write, row, statics, writer);
+            if (standIn.size() <= maxBytes) {
                 return standIn;
             }
         }
         return null;
+    }
+
+    /** For a change with values that do not fit their columns' types. Null if its key is one of them. */
+    public static @Nullable StandIn ofMisfit(
+            Change change, Function<Change, Encoded> writer, int maxBytes, long nowMillis) {
+        if (!(change instanceof Change.RowChange write) || !fits(with(write, Row.EMPTY, Row.EMPTY), writer)) {
+            return null;
+        }
+        Row row = Withheld.unless(write.row(), one -> fits(with(write, one, Row.EMPTY), writer), nowMillis / 1000);
+        Row statics =
+                Withheld.unless(write.statics(), one -> fits(with(write, Row.EMPTY, one), writer), nowMillis / 1000);
+        StandIn standIn = encode(write, row, statics, writer);
+        return standIn.size() <= maxBytes
+                ? standIn
+                : of(with(write, row, statics), writer, standIn.size(), maxBytes, nowMillis);
+    }
+
+    private static boolean fits(Change change, Function<Change, Encoded> writer) {
+        try {
+            var unused = writer.apply(change);
+            return true;
+        } catch (RuntimeException e) {
+            if (ChangeWriter.isBadValue(e)) {
+                return false;
+            }
+            throw e;
+        }
+    }
+
+    private static Change with(Change.RowChange write, Row row, Row statics) {
+        return new Change.RowChange(write.key(), write.clustering(), row, statics);
+    }
+
+    private static StandIn encode(Change.RowChange write, Row row, Row statics, Function<Change, Encoded> writer) {
+        ByteSink marks = new ByteSink().put(VERSION);
+        RowBytes.write(marks, marks(row));
+        RowBytes.write(marks, marks(statics));
+        return new StandIn(writer.apply(with(write, values(row), values(statics))), marks.toArray());
+    }
+
+    private int size() {
+        return event.size() + marks.length;
     }
 
     public ProducerRecord<byte[], byte[]> record(String topic, int partition) {
@@ -71,11 +108,7 @@ public record StandIn(Encoded event, byte[] marks) {
             throw new IllegalArgumentException(
                     "its header " + HEADER + " has version " + version + ", and this release reads " + VERSION);
         }
-        Change marked = new Change.RowChange(
-                write.key(),
-                write.clustering(),
-                write.row().merge(marks(RowBytes.read(in))),
-                write.statics().merge(marks(RowBytes.read(in))));
+        Change marked = with(write, write.row().merge(marks(RowBytes.read(in))), write.statics().merge(marks(RowBytes.read(in))));
         return new ChangeEvent(event.table(), marked, event.generation(), event.snapshot(), event.publishedAt());
     }
 

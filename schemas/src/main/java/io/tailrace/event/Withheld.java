@@ -1,5 +1,6 @@
 package io.tailrace.event;
 
+import java.util.function.Predicate;
 import static java.util.Objects.requireNonNull;
 
 import io.tailrace.core.ByteSink;
@@ -21,7 +22,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Marks for values that are too large to carry. Were such a value just left out, later writes would add up to a row that
+ * Marks for values that cannot be carried, mostly for their size. Were such a value just left out, later writes would add up to a row that
  * never existed. A mark is a cell under a name of its own, so it merges, expires and is deleted as the value would be.
  * A row with a live mark is not published.
  */
@@ -77,6 +78,17 @@ public final class Withheld {
                 left -= saving;
             }
         }
+        return new Row(row.marker(), row.deletion(), columns);
+    }
+
+    /** The row with marks in place of the columns that fail the test, which is given each in a row of its own. */
+    static Row unless(Row row, Predicate<Row> test, long nowSecond) {
+        Map<String, ColumnData> columns = new HashMap<>(row.columns());
+        row.columns().forEach((name, data) -> {
+            if (!(data instanceof Counter) && !test.test(new Row(null, Deletion.NONE, Map.of(name, data)))) {
+                mark(columns, name, nowSecond);
+            }
+        });
         return new Row(row.marker(), row.deletion(), columns);
     }
 

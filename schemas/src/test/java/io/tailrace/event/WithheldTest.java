@@ -34,6 +34,7 @@ class WithheldTest {
                     new Column("p", NativeType.INT, Column.Kind.PARTITION_KEY, 0, false, 1),
                     new Column("small", NativeType.BLOB, Column.Kind.REGULAR, -1, false, 1),
                     new Column("large", NativeType.BLOB, Column.Kind.REGULAR, -1, false, 1),
+                    new Column("id", NativeType.UUID, Column.Kind.REGULAR, -1, false, 1),
                     new Column("parts", MAP, Column.Kind.REGULAR, -1, false, 1)),
             List.of(),
             Set.of(),
@@ -89,6 +90,28 @@ class WithheldTest {
         assertThat(isWithheld(standIn, new Row(null, new Deletion(5, 9), Map.of())))
                 .isFalse();
         assertThat(Withheld.settle(whole.merge(standIn), TABLE)).isEqualTo(whole);
+    }
+
+    @Test
+    void aValueThatDoesNotFitItsTypeIsWithheldUntilItIsWrittenAgain() {
+        MemoryRegistry registry = new MemoryRegistry();
+        ChangeWriter writer = new ChangeWriter(registry, "cdc", "cdc.k.t", TABLE);
+        Function<Change, Encoded> encode = each -> writer.write(each, new Origin("", "", "", 0, 1, false), 0);
+        Row whole = row(Map.of("small", cell(5, 1), "large", cell(5, 5000), "id", cell(5, 3)));
+        Change change =
+                new Change.RowChange(PartitionKey.of(List.of(ByteString.ofInt(1))), List.of(), whole, Row.EMPTY);
+
+        StandIn sent = StandIn.ofMisfit(change, encode, 4000, 9000);
+        ChangeEvent read = StandIn.restore(new ChangeReader(registry).read(sent.event().value()), sent.marks());
+        Row standIn = ((Change.RowChange) read.change()).row();
+
+        assertThat(standIn.columns()).containsEntry("small", cell(5, 1));
+        assertThat(isWithheld(standIn, row(Map.of("large", cell(6, 1))))).isTrue();
+        assertThat(isWithheld(standIn, row(Map.of("id", cell(6, 16))))).isTrue();
+        assertThat(isWithheld(standIn, row(Map.of("large", cell(6, 1), "id", cell(6, 16))))).isFalse();
+        Change badKey = new Change.RowChange(
+                PartitionKey.of(List.of(ByteString.wrap(new byte[3]))), List.of(), whole, Row.EMPTY);
+        assertThat(StandIn.ofMisfit(badKey, encode, 4000, 9000)).isNull();
     }
 
     @Test

@@ -1,0 +1,117 @@
+package io.tailrace.reconciler;
+
+import io.tailrace.avro.CqlParameters;
+import io.tailrace.core.ByteString;
+import io.tailrace.core.Cell;
+import io.tailrace.core.ColumnData;
+import io.tailrace.core.Deletion;
+import io.tailrace.core.PartitionKey;
+import io.tailrace.core.Row;
+import io.tailrace.core.SetupException;
+import io.tailrace.core.TableDefinition;
+import io.tailrace.event.RowImage;
+import io.tailrace.event.RowReader;
+import io.tailrace.registry.RegistryDeniedException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+/** Stores what the records of a row topic say, for a {@link Seeding}. Whatever else is in the topic is stepped over. */
+final class SeededRows {
+    private final TaskState task;
+    private final Table table;
+    private final RowReader rows;
+    private final Strays strays;
+    private final Predicate<PartitionKey> isOurs;
+    private final ProblemLog problems;
+    private final Map<TableDefinition, Table> written = new HashMap<>();
+
+    SeededRows(TaskState task, Table table, RowReader rows, Strays strays, Predicate<PartitionKey> isOurs, ProblemLog problems) {
+        this.task = task;
+        this.table = table;
+        this.rows = rows;
+        this.strays = strays;
+        this.isOurs = isOurs;
+        this.problems = problems;
+    }
+
+    /** A delete's own event comes before its tombstone, and compaction takes it only with all before it. */
+    void take(ConsumerRecord<byte[], byte[]> record) {
+        if (record.key() == null || record.value() == null) {
+            return;
+        }
+        RowReader.Read event;
+        ByteString dataKey;
+        try {
+            event = read(record.value());
+            dataKey = isOfTable(event)
+                    ? table.rowKey(event.row().key(), event.row().clustering())
+                    : null;
+        } catch (RuntimeException e) {
+            // The schema of someone else's record may well be denied for good.
+            boolean looksForeign = record.headers().lastHeader(CqlParameters.ROW_VERSION) == null;
+            if (e instanceof SetupException && !(e instanceof RegistryDeniedException && looksForeign)) {
+                throw e;
+            }
+            // Its message could quote the record.
+            problems.report(
+                    "Stepping over a record of " + record.topic() + " that is no row event of its table",
+                    "offset " + record.offset() + " of partition " + record.partition() + ", "
+                            + e.getClass().getSimpleName());
+            return;
+        }
+        task.meta().stayAbove(event.rowVersion());
+        if (!isOurs.test(event.row().key())) {
+            return;
+        }
+        if (dataKey == null && !event.deleted()) {
+            strays.add(record.key(), record.value());
+        } else {
+            strays.remove(record.key());
+        }
+        if (dataKey != null) {
+            put(dataKey, event);
+        }
+    }
+
+    private RowReader.Read read(byte[] value) {
+        RowReader.Read event = rows.read(value);
+        // Bytes that only happen to decode must not take the versions to the end of their range.
+        if (!event.table().name().equals(table.definition().name())
+                || event.rowVersion() <= 0
+                || event.rowVersion() > Long.MAX_VALUE / 2) {
+            throw new IllegalArgumentException();
+        }
+        return event;
+    }
+
+    private boolean isOfTable(RowReader.Read event) {
+        return event.table().id().equals(table.definition().id())
+                && event.table().hasKeyLike(table.definition());
+    }
+
+    private void put(ByteString dataKey, RowReader.Read event) {
+        RowImage image = event.row();
+        if (event.deleted()) {
+            task.store().delete(dataKey);
+            return;
+        }
+        Table then =
+                written.computeIfAbsent(event.table(), definition -> new Table(0, Table.Role.RETIRED, 0, definition));
+        Map<String, ColumnData> cells = new HashMap<>();
+        image.values().forEach((column, value) -> {
+            if (table.showsLike(then, column)) {
+                cells.put(column, Cell.live(0, value));
+            }
+        });
+        long shape = then.shape(image.values().keySet());
+        byte[] value = valueOf(image, cells, shape);
+        // From under a higher limit. Without its values it differs from what the resync brings, and is emitted again.
+        task.store().put(dataKey, task.limit().excess(dataKey, value) > 0 ? valueOf(image, Map.of(), shape) : value);
+    }
+
+    private static byte[] valueOf(RowImage image, Map<String, ColumnData> cells, long shape) {
+        Row row = new Row(null, Deletion.NONE, cells);
+        return new StoredRow(image.clustering(), row, 0, shape, null, Upkeep.NONE, Delivery.SETTLED).toBytes();
+    }
+}
