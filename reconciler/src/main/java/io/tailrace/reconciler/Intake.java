@@ -57,8 +57,7 @@ final class Intake {
     private ChangeReader.@Nullable Content content(String topic, byte[] value) {
         Denials denials = task.denials();
         if (!denials.isEmpty()
-                && denials.isKnown(
-                        environment.names().tableOf(topic), Refusal.unlessReadable(() -> WireFormat.schemaId(value)))) {
+                && denials.isKnown(tableOf(topic), Refusal.unlessReadable(() -> WireFormat.schemaId(value)))) {
             return null;
         }
         try {
@@ -66,11 +65,22 @@ final class Intake {
             denials.read(content.table());
             return content;
         } catch (RegistryDeniedException e) {
-            denials.denied(environment.names().tableOf(topic), WireFormat.schemaId(value));
+            denials.denied(tableOf(topic), WireFormat.schemaId(value));
             problems.report(
                     "Passing over changes in " + topic + ", until a resync can follow", String.valueOf(e.getMessage()));
             return null;
         }
+    }
+
+    /** A topic's name may hold only a part of its table's. */
+    private TableName tableOf(String topic) {
+        TableName spelt = environment.names().tableOf(topic);
+        return task.tables().names().contains(spelt)
+                ? spelt
+                : task.tables().names().stream()
+                        .filter(name -> environment.names().changes(name).equals(topic))
+                        .findFirst()
+                        .orElse(spelt);
     }
 
     void work() {

@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+
 /** Stores what the records of a row topic say, for a {@link Seeding}. Whatever else is in the topic is stepped over. */
 final class SeededRows {
     private final TaskState task;
@@ -26,7 +27,13 @@ final class SeededRows {
     private final ProblemLog problems;
     private final Map<TableDefinition, Table> written = new HashMap<>();
 
-    SeededRows(TaskState task, Table table, RowReader rows, Strays strays, Predicate<PartitionKey> isOurs, ProblemLog problems) {
+    SeededRows(
+            TaskState task,
+            Table table,
+            RowReader rows,
+            Strays strays,
+            Predicate<PartitionKey> isOurs,
+            ProblemLog problems) {
         this.task = task;
         this.table = table;
         this.rows = rows;

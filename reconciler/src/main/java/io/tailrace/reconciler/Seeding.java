@@ -1,18 +1,10 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.core.PartitionKey;
-import java.util.function.Predicate;
-import io.tailrace.avro.CqlParameters;
 import io.tailrace.core.ByteSink;
 import io.tailrace.core.ByteString;
-import io.tailrace.core.Cell;
-import io.tailrace.core.ColumnData;
-import io.tailrace.core.Deletion;
-import io.tailrace.core.Row;
-import io.tailrace.core.SetupException;
+import io.tailrace.core.PartitionKey;
 import io.tailrace.core.TableDefinition;
 import io.tailrace.core.TableName;
-import io.tailrace.event.RowImage;
 import io.tailrace.event.RowReader;
 import io.tailrace.registry.RegistryDeniedException;
 import io.tailrace.topic.LogReader;
@@ -23,9 +15,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /**
  * Fills a generation whose state was lost with what its row topic says, in resumable steps. Without that, a row that

@@ -108,7 +108,10 @@ public record StandIn(Encoded event, byte[] marks) {
             throw new IllegalArgumentException(
                     "its header " + HEADER + " has version " + version + ", and this release reads " + VERSION);
         }
-        Change marked = with(write, write.row().merge(marks(RowBytes.read(in))), write.statics().merge(marks(RowBytes.read(in))));
+        Change marked = with(
+                write,
+                write.row().merge(marks(RowBytes.read(in))),
+                write.statics().merge(marks(RowBytes.read(in))));
         return new ChangeEvent(event.table(), marked, event.generation(), event.snapshot(), event.publishedAt());
     }
 

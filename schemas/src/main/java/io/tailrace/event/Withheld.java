@@ -1,6 +1,5 @@
 package io.tailrace.event;
 
-import java.util.function.Predicate;
 import static java.util.Objects.requireNonNull;
 
 import io.tailrace.core.ByteSink;
@@ -19,6 +18,7 @@ import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**

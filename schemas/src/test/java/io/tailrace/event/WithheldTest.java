@@ -102,13 +102,15 @@ class WithheldTest {
                 new Change.RowChange(PartitionKey.of(List.of(ByteString.ofInt(1))), List.of(), whole, Row.EMPTY);
 
         StandIn sent = StandIn.ofMisfit(change, encode, 4000, 9000);
-        ChangeEvent read = StandIn.restore(new ChangeReader(registry).read(sent.event().value()), sent.marks());
+        ChangeEvent read =
+                StandIn.restore(new ChangeReader(registry).read(sent.event().value()), sent.marks());
         Row standIn = ((Change.RowChange) read.change()).row();
 
         assertThat(standIn.columns()).containsEntry("small", cell(5, 1));
         assertThat(isWithheld(standIn, row(Map.of("large", cell(6, 1))))).isTrue();
         assertThat(isWithheld(standIn, row(Map.of("id", cell(6, 16))))).isTrue();
-        assertThat(isWithheld(standIn, row(Map.of("large", cell(6, 1), "id", cell(6, 16))))).isFalse();
+        assertThat(isWithheld(standIn, row(Map.of("large", cell(6, 1), "id", cell(6, 16)))))
+                .isFalse();
         Change badKey = new Change.RowChange(
                 PartitionKey.of(List.of(ByteString.wrap(new byte[3]))), List.of(), whole, Row.EMPTY);
         assertThat(StandIn.ofMisfit(badKey, encode, 4000, 9000)).isNull();
