@@ -1,5 +1,6 @@
 package io.tailrace.reconciler;
 
+import io.tailrace.core.Generation;
 import io.tailrace.core.TableDefinition;
 import io.tailrace.topic.ControlRecord;
 import io.tailrace.topic.ParkedChange;
@@ -115,8 +116,11 @@ final class ReconcilerTask implements TaskProcessor.Task {
         TableDefinition definition = status.table();
         task.snapshots().take(status, partition);
         boolean isStopped = status.stop() != null;
-        if (definition.unsupported().isPresent()
-                || (isStopped && task.tables().generations(definition.name()).isEmpty())) {
+        // Sinks may hold rows of a dropped table from before a loss of state. Any other is met at its return.
+        boolean canWait = isStopped
+                && !Generation.isDropped(status.generation())
+                && task.tables().generations(definition.name()).isEmpty();
+        if (canWait || definition.unsupported().isPresent()) {
             return;
         }
         environment.monitor().meet(definition.name());
