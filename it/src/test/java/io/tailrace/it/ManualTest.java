@@ -63,7 +63,7 @@ class ManualTest {
         List<String> broken = new ArrayList<>();
         try (Stream<Path> docs = Files.list(REFERENCE.getParent())) {
             for (Path page :
-                    Stream.concat(Stream.of(Path.of("../README.md")), docs).toList()) {
+                    Stream.concat(Stream.of(Path.of("../README.md"), Path.of("../CHANGELOG.md")), docs).toList()) {
                 for (MatchResult link :
                         LINK.matcher(Files.readString(page)).results().toList()) {
                     Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));

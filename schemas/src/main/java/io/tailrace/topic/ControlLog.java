@@ -135,6 +135,15 @@ public final class ControlLog implements AutoCloseable {
                 .toList();
     }
 
+    /** Why a table is not captured. One node that cannot publish it is enough to leave its copies wrong. */
+    public Optional<CaptureStop> stop(TableName table) {
+        return ring().stream()
+                .flatMap(node -> Optional.ofNullable(reports(table).get(node)).map(Report::stop).stream())
+                .filter(stop -> stop.kind() == CaptureStop.Kind.IMPOSSIBLE)
+                .findFirst()
+                .or(() -> newest(table).map(ControlRecord.Status::stop));
+    }
+
     public Set<TableName> tables() {
         return newest.keySet();
     }

@@ -78,7 +78,7 @@ final class Pipeline implements AutoCloseable {
     }
 
     Optional<CaptureStop> stop(TableDefinition table) {
-        return control.newest(table.name()).map(ControlRecord.Status::stop);
+        return control.stop(table.name());
     }
 
     String rowTopic(TableDefinition table) {

@@ -37,7 +37,8 @@ public final class Arrival {
             Arrival arrival = new Arrival(kafka, backlogs, out);
             String changes = kafka.names().changes(table.keyspace(), table.table());
             String rows = kafka.names().rows(table.keyspace(), table.table());
-            if (!arrival.has("The reconciler", kafka.names().reconciler(), changes)) {
+            String reconciler = kafka.names().reconciler();
+            if (!arrival.has("The reconciler", reconciler, changes, kafka.names().control())) {
                 return false;
             }
             boolean haveAll = true;
@@ -50,8 +51,9 @@ public final class Arrival {
         }
     }
 
-    private boolean has(String stage, String group, String topic) {
-        Map<TopicPartition, Long> ends = kafka.ends(List.of(topic));
+    private boolean has(String stage, String group, String... topics) {
+        Map<TopicPartition, Long> ends = kafka.ends(List.of(topics));
+        String topic = topics[0];
         long start = System.nanoTime();
         String lack = lack(group, topic, ends);
         while (!lack.isEmpty() && System.nanoTime() - start < PATIENCE.toNanos()) {
@@ -64,7 +66,7 @@ public final class Arrival {
 
     private String lack(String group, String topic, Map<TopicPartition, Long> ends) {
         long events =
-                backlogs.upTo(group, ends).getOrDefault(topic, Backlog.NONE).events();
+                backlogs.upTo(group, ends).values().stream().mapToLong(Backlog::events).sum();
         SinkNote note = kafka.notes(group).getOrDefault(topic, SinkNote.NONE);
         if (events > 0) {
             return "about " + events + " events to go. " + note.blocked();

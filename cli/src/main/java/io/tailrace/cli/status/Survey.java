@@ -133,7 +133,7 @@ public final class Survey {
 
     private Status.Table table(ControlLog control, ControlRecord.Status newest) {
         TableName name = newest.table().name();
-        CaptureStop stop = stop(control, newest);
+        CaptureStop stop = control.stop(name).orElse(null);
         long generation = control.generation(name);
         List<Status.Snapshot> snapshots = new ArrayList<>();
         for (UUID node : control.ring()) {
@@ -159,17 +159,6 @@ public final class Survey {
                 sinks,
                 newest.table().excluded(),
                 stop);
-    }
-
-    /** One node that cannot publish a table is enough to leave its copies wrong. */
-    private static @Nullable CaptureStop stop(ControlLog control, ControlRecord.Status newest) {
-        return control.ring().stream()
-                .map(control.reports(newest.table().name())::get)
-                .filter(Objects::nonNull)
-                .map(ControlLog.Report::stop)
-                .filter(stop -> stop != null && stop.kind() == CaptureStop.Kind.IMPOSSIBLE)
-                .findFirst()
-                .orElse(newest.stop());
     }
 
     private List<String> strayTopics(ControlLog control) {
