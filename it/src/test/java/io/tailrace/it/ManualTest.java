@@ -62,8 +62,8 @@ class ManualTest {
     void everyLinkLeadsToAFileAndItsHeading() throws IOException {
         List<String> broken = new ArrayList<>();
         try (Stream<Path> docs = Files.list(REFERENCE.getParent())) {
-            for (Path page :
-                    Stream.concat(Stream.of(Path.of("../README.md"), Path.of("../CHANGELOG.md")), docs).toList()) {
+            for (Path page : Stream.concat(Stream.of(Path.of("../README.md"), Path.of("../CHANGELOG.md")), docs)
+                    .toList()) {
                 for (MatchResult link :
                         LINK.matcher(Files.readString(page)).results().toList()) {
                     Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));

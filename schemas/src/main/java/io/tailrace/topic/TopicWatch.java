@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -75,7 +76,7 @@ public final class TopicWatch implements AutoCloseable {
 
     /** Looks at once. Throws as {@link Topics} does. */
     public synchronized Map<String, TopicState> look() {
-        TopicNames known = names.get();
+        TopicNames known = Objects.requireNonNull(names.get());
         Set<String> wanted = new HashSet<>(asked);
         asked.removeAll(wanted);
         wanted.addAll(view.keySet());

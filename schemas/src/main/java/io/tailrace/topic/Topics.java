@@ -8,6 +8,7 @@ import io.tailrace.core.TableName;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
@@ -66,7 +67,7 @@ public final class Topics implements AutoCloseable {
 
     /** A table's names are settled once its topics have been ensured, here or before this was opened. */
     public TopicNames names() {
-        return names.get();
+        return Objects.requireNonNull(names.get());
     }
 
     /** The control topic's partition count. Change topics have at least as many, and only so many are used. */

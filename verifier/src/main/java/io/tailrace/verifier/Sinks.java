@@ -112,14 +112,18 @@ final class Sinks {
     }
 
     private static boolean isArchive(Map<String, String> config) {
-                return config.entrySet().stream()
-                .filter(setting -> aliases(config).anyMatch(alias -> setting.getKey().startsWith("transforms." + alias + ".")))
-                .map(setting -> setting.getKey() + "=" + setting.getValue().strip().toLowerCase(Locale.ROOT))
+        return config.entrySet().stream()
+                .filter(setting ->
+                        aliases(config).anyMatch(alias -> setting.getKey().startsWith("transforms." + alias + ".")))
+                .map(setting ->
+                        setting.getKey() + "=" + setting.getValue().strip().toLowerCase(Locale.ROOT))
                 .anyMatch(DROPS_DELETES.asMatchPredicate());
     }
 
     private static Optional<String> changingTransform(Map<String, String> config) {
-        return aliases(config).filter(alias -> !isPlainUnwrap(config, "transforms." + alias + ".")).findFirst();
+        return aliases(config)
+                .filter(alias -> !isPlainUnwrap(config, "transforms." + alias + "."))
+                .findFirst();
     }
 
     private static Stream<String> aliases(Map<String, String> config) {

@@ -76,7 +76,8 @@ public final class StatusChecks {
                         node.label() + " has an agent that is " + lag + " behind.",
                         "If that grows, give the agent more CPU, or Kafka more capacity."));
             case STARTING ->
-                found.add(error(node.label() + " has an agent that has not caught up since its start.",
+                found.add(error(
+                        node.label() + " has an agent that has not caught up since its start.",
                         "Wait. If this lasts, its /health says what it waits for."));
             default -> {}
         }

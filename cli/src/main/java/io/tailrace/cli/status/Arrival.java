@@ -38,7 +38,8 @@ public final class Arrival {
             String changes = kafka.names().changes(table.keyspace(), table.table());
             String rows = kafka.names().rows(table.keyspace(), table.table());
             String reconciler = kafka.names().reconciler();
-            if (!arrival.has("The reconciler", reconciler, changes, kafka.names().control())) {
+            if (!arrival.has(
+                    "The reconciler", reconciler, changes, kafka.names().control())) {
                 return false;
             }
             boolean haveAll = true;
@@ -65,8 +66,9 @@ public final class Arrival {
     }
 
     private String lack(String group, String topic, Map<TopicPartition, Long> ends) {
-        long events =
-                backlogs.upTo(group, ends).values().stream().mapToLong(Backlog::events).sum();
+        long events = backlogs.upTo(group, ends).values().stream()
+                .mapToLong(Backlog::events)
+                .sum();
         SinkNote note = kafka.notes(group).getOrDefault(topic, SinkNote.NONE);
         if (events > 0) {
             return "about " + events + " events to go. " + note.blocked();

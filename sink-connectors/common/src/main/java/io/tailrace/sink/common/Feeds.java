@@ -69,7 +69,7 @@ final class Feeds {
 
     /** Starts a {@code put}. */
     void offer(Collection<SinkRecord> records) {
-        Map<Cursor, List<SinkRecord>> parts = new IdentityHashMap<>();
+        IdentityHashMap<Cursor, List<SinkRecord>> parts = new IdentityHashMap<>();
         for (SinkRecord record : records) {
             Cursor cursor = cursor(record);
             parts.computeIfAbsent(

@@ -48,7 +48,10 @@ public final class Sink implements AutoCloseable {
                     case "pluginMetrics" -> new PluginMetricsImpl(metrics, Map.of());
                     case "timeout" -> pauses.add((Long) arguments[0]);
                     case "requestCommit", "pause", "resume" -> null;
-                    case "offset" -> isPutBack = true;
+                    case "offset" -> {
+                        isPutBack = true;
+                        yield null;
+                    }
                     default -> throw new UnsupportedOperationException(method.getName());
                 }));
         Map<String, String> all = new HashMap<>(settings);

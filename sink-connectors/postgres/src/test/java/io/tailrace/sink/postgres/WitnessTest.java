@@ -32,7 +32,7 @@ class WitnessTest {
     void aColumnThatMustBeFilledCostsOneReplay(String addsColumns, String numbers, int replays) {
         Set<String> incarnations = new HashSet<>();
         Witness last = null;
-        for (String number : numbers.split(" ")) {
+        for (String number : numbers.split(" ", -1)) {
             last = Witness.after(
                     last, Set.of(), "", Map.of("v", Integer.valueOf(number)), settings("add.columns", addsColumns));
             incarnations.add(last.incarnation());
