@@ -38,7 +38,10 @@ class RepartitionIT {
         for (int p = 0; p < 12; p++) {
             Stack.execute("INSERT INTO grown.pairs (p, v) VALUES ((" + p + "), 'short')");
         }
+        TopicRig.create("grown.off", 8);
         Stack.awaitEqual("grown");
+        Stack.source().changeSchema("ALTER TABLE grown.off WITH cdc = false");
+        SOON.until(() -> TopicRig.tailrace(scratch, "status").out().contains("tailrace retire"));
         var services = Stack.sandbox().pids();
 
         try (Run interrupted = Run.start(
@@ -80,5 +83,13 @@ class RepartitionIT {
                         .assertStatus(0)
                         .out())
                 .contains("already");
+
+        Stack.source().changeSchema("DROP TABLE grown.off");
+        TopicRig.awaitInPostgres("grown.off", 0, "first");
+
+        TopicRig.delete("cdc-control", "cdc-reconciler-state-changelog");
+        TopicRig.write("grown.t", 39, "fourth");
+        Stack.awaitEqual("grown");
+        assertThat(TopicRig.describe("cdc-control").partitions()).hasSize(6);
     }
 }

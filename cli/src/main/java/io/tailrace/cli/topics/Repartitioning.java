@@ -66,6 +66,7 @@ public final class Repartitioning {
             throw new SetupException("Another client had " + names.control() + " made with " + made
                     + " partitions. Stop it, and run this again.");
         }
+        new StoppedTables(admin.settings(), names).restore(partitions);
         Steps.delete(admin, List.of(names.repartition()));
         say("The prefix " + names.prefix() + " has " + partitions
                 + " partitions. Every table is being resynced, and sinks"
@@ -79,6 +80,7 @@ public final class Repartitioning {
         if (admin.describe(names.control()).isPresent()) {
             try (ControlLog control = ControlLog.read(admin.settings())) {
                 Steps.await(() -> isSilent(control), "A source has not paused. Stop it, and run this again.");
+                new StoppedTables(admin.settings(), names).save(control);
             }
         }
     }

@@ -15,6 +15,7 @@ import org.apache.kafka.common.Configurable;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.PartitionInfo;
 import org.apache.kafka.streams.processor.internals.StreamsPartitionAssignor;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Hides from Streams the partitions beyond the prefix's count, to which no source writes. It would make a task for each, and
@@ -22,23 +23,27 @@ import org.apache.kafka.streams.processor.internals.StreamsPartitionAssignor;
  * assigned at all.
  */
 public final class FirstPartitions implements ConsumerPartitionAssignor, Configurable {
-    static final String COUNT = "tailrace.partitions";
+    static final String CLIENTS = "tailrace.clients";
 
     private static final Node[] NONE = {};
 
     private final StreamsPartitionAssignor streams = new StreamsPartitionAssignor();
+    private @Nullable StreamsClients clients;
     private int count;
 
     @Override
     public void configure(Map<String, ?> config) {
         streams.configure(config);
-        count = (Integer) requireNonNull(config.get(COUNT));
+        clients = (StreamsClients) requireNonNull(config.get(CLIENTS));
+        count = clients.partitions();
     }
 
     @Override
     public GroupAssignment assign(Cluster cluster, GroupSubscription members) {
-        List<PartitionInfo> used = members.groupSubscription().values().stream()
-                .flatMap(member -> member.topics().stream())
+        List<PartitionInfo> used = Stream.concat(
+                        members.groupSubscription().values().stream().flatMap(member -> member.topics().stream()),
+                        // Streams goes by the latest subscription of any thread here, which may not have joined yet.
+                        requireNonNull(clients).inputs().stream())
                 .distinct()
                 .flatMap(topic -> partitionsOf(topic, cluster))
                 .toList();

@@ -73,6 +73,10 @@ public final class StreamsClients implements KafkaClientSupplier {
         return inputs;
     }
 
+    int partitions() {
+        return topics.partitions();
+    }
+
     int losses() {
         return losses.get();
     }
@@ -99,7 +103,7 @@ public final class StreamsClients implements KafkaClientSupplier {
     public Consumer<byte[], byte[]> getConsumer(Map<String, Object> config) {
         Map<String, Object> own = new HashMap<>(config);
         own.put(ConsumerConfig.PARTITION_ASSIGNMENT_STRATEGY_CONFIG, FirstPartitions.class.getName());
-        own.put(FirstPartitions.COUNT, topics.partitions());
+        own.put(FirstPartitions.CLIENTS, this);
         return new InputConsumer(own, this);
     }
 
