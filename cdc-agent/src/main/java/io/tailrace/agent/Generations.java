@@ -124,7 +124,9 @@ final class Generations {
             return next.at(new Capture.Impossible(obstacle));
         }
         boolean awaitsSecret = !concealment.secret().isEmpty() && node.secret().isAboutToChange();
-        return awaitsSecret ? next : next.afterCatchingUpTo(caughtUpTo);
+        // The snapshots' thread still holds the definition that was last announced.
+        boolean isUnannounced = own != null && !own.concealment().equals(concealment);
+        return awaitsSecret || isUnannounced ? next : next.afterCatchingUpTo(caughtUpTo);
     }
 
     private Capture.Sighting sighting(

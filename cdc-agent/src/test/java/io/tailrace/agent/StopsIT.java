@@ -1,5 +1,14 @@
 package io.tailrace.agent;
 
+import org.apache.kafka.common.errors.TopicAuthorizationException;
+import org.apache.kafka.clients.producer.Callback;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.Producer;
+import io.tailrace.topic.KafkaClients;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.Set;
 import static io.tailrace.agent.Pipeline.SOON;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -102,6 +111,42 @@ class StopsIT extends RealStack {
             assertThat(pipeline.keys("denied")).containsExactly(1);
             pipeline.close();
         }
+    }
+
+    @Test
+    @Tag("long")
+    void soDoesATopicThatRefusesAWrite() {
+        AtomicBoolean denies = new AtomicBoolean(true);
+        String topic = pipeline.topic("denied");
+        pipeline.producers = settings -> {
+            Producer<byte[], byte[]> real = KafkaClients.producer(settings);
+            InvocationHandler handler = (self, method, arguments) -> {
+                if (denies.get()
+                        && method.getName().equals("send")
+                        && ((ProducerRecord<?, ?>) arguments[0]).topic().equals(topic)) {
+                    ((Callback) arguments[1]).onCompletion(null, new TopicAuthorizationException(Set.of(topic)));
+                    return null;
+                }
+                return method.invoke(real, arguments);
+            };
+            @SuppressWarnings("unchecked")
+            Producer<byte[], byte[]> denying = (Producer<byte[], byte[]>)
+                    Proxy.newProxyInstance(getClass().getClassLoader(), new Class<?>[] {Producer.class}, handler);
+            return denying;
+        };
+        cql(
+                "CREATE TABLE $.denied (k int PRIMARY KEY) WITH cdc = true",
+                "CREATE TABLE $.fine (k int PRIMARY KEY) WITH cdc = true");
+        pipeline.start();
+        cql("INSERT INTO $.denied (k) VALUES (1)", "INSERT INTO $.fine (k) VALUES (2)");
+
+        awaitStates(Map.of("denied", "1 IMPOSSIBLE", "fine", "1 DONE"));
+        pipeline.catchUp();
+        assertThat(pipeline.keys("fine")).containsOnly(2);
+        denies.set(false);
+
+        SOON.untilAsserted(() -> assertThat(pipeline.keys("denied")).containsOnly(1));
+        assertThat(pipeline.parked()).isEmpty();
     }
 
     @Test

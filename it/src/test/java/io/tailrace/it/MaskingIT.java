@@ -44,30 +44,30 @@ class MaskingIT {
     @Execution(ExecutionMode.CONCURRENT)
     void aMaskedKeyOrAnUnloggedKeyspaceStopsATableUntilThatChanges() throws Exception {
         Stack.createKeyspace("masked_key");
-        Stack.createKeyspace("unlogged");
+        Stack.createKeyspace("undurable");
         Stack.source()
                 .changeSchema("CREATE TABLE masked_key.t (p text MASKED WITH DEFAULT PRIMARY KEY) WITH cdc = true");
-        Stack.source().changeSchema("CREATE TABLE unlogged.t (p int PRIMARY KEY) WITH cdc = true");
+        Stack.source().changeSchema("CREATE TABLE undurable.t (p int PRIMARY KEY) WITH cdc = true");
         try {
-            Stack.source().changeSchema("ALTER KEYSPACE unlogged WITH durable_writes = false");
+            Stack.source().changeSchema("ALTER KEYSPACE undurable WITH durable_writes = false");
             Stack.execute("INSERT INTO masked_key.t (p) VALUES ('hush')");
-            Stack.execute("INSERT INTO unlogged.t (p) VALUES (1)");
+            Stack.execute("INSERT INTO undurable.t (p) VALUES (1)");
 
             await().atMost(Stack.TIMEOUT)
                     .untilAsserted(() -> assertThat(Scraped.health("agent-1"))
                             .startsWith("503")
                             .contains("masked_key.t cannot be captured: its key columns [p] are masked")
-                            .contains("unlogged has durable_writes = false"));
+                            .contains("undurable has durable_writes = false"));
             try (TopicReader changes = TopicReader.changes("masked_key.t")) {
                 assertThat(changes.all()).isEmpty();
             }
         } finally {
             Stack.source().changeSchema("ALTER TABLE masked_key.t ALTER p DROP MASKED");
-            Stack.source().changeSchema("ALTER KEYSPACE unlogged WITH durable_writes = true");
+            Stack.source().changeSchema("ALTER KEYSPACE undurable WITH durable_writes = true");
         }
 
         Stack.awaitEqual("masked_key");
-        Stack.awaitEqual("unlogged");
-        assertThat(Scraped.health("agent-1")).doesNotContain("masked_key", "unlogged.t");
+        Stack.awaitEqual("undurable");
+        assertThat(Scraped.health("agent-1")).doesNotContain("masked_key", "undurable.t");
     }
 }
