@@ -56,8 +56,9 @@ final class ParkedCure {
         } catch (SetupException | KafkaException e) {
             LOG.debug("Cannot replay what is parked yet: {}", e.getMessage());
             return AFTER_A_TRY;
-        } catch (IllegalArgumentException e) {
-            LOG.warn("Cannot replay what is parked: {}", e.getMessage());
+        } catch (RuntimeException e) {
+            // This runs at every start, so a bad entry must not end the agent.
+            LOG.warn("Cannot replay what is parked: {}", e.toString());
             tried = now;
         }
         return hasLeftSome ? AFTER_A_TRY : PERIOD;

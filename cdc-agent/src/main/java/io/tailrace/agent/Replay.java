@@ -1,14 +1,15 @@
 package io.tailrace.agent;
 
+import io.tailrace.core.SetupException;
 import io.tailrace.topic.Parked;
 import io.tailrace.topic.ParkedTopic;
 import io.tailrace.topic.ParkedTopic.Entry;
-import java.nio.BufferUnderflowException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
+import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
 /** Sends pages of parked entries on their way again, removes those that went, and counts the others by their reasons. */
@@ -36,7 +37,9 @@ final class Replay {
             String refusal;
             try {
                 refusal = send.apply(entry.parked(), payload);
-            } catch (IllegalArgumentException | BufferUnderflowException e) {
+            } catch (SetupException | KafkaException notTheEntrysFault) {
+                throw notTheEntrysFault;
+            } catch (RuntimeException e) {
                 refusal = "its payload is unreadable: " + e.getMessage();
             }
             if (refusal == null) {

@@ -45,23 +45,24 @@ class ReturnIT {
     @Tag("long")
     @Execution(ExecutionMode.CONCURRENT)
     void itsCopiesStandStillAndAreMadeWhole() throws Exception {
-        fillAndStop("paused", " USING TTL 25");
-        Stack.execute("INSERT INTO paused.t (p, v) VALUES (-1, 'renewed')");
-        Stack.execute("DELETE FROM paused.t WHERE p = 1");
-        Stack.execute("INSERT INTO paused.t (p) VALUES (100) USING TTL 28");
+        fillAndStop("frozen_off", " USING TTL 25");
+        Stack.execute("INSERT INTO frozen_off.t (p, v) VALUES (-1, 'renewed')");
+        Stack.execute("DELETE FROM frozen_off.t WHERE p = 1");
+        Stack.execute("INSERT INTO frozen_off.t (p) VALUES (100) USING TTL 28");
         await("the old TTL to pass")
                 .atMost(Duration.ofSeconds(40))
                 .until(() -> Stack.source()
                                 .session()
-                                .execute("SELECT p FROM paused.t WHERE p = 100")
+                                .execute("SELECT p FROM frozen_off.t WHERE p = 100")
                                 .one()
                         == null);
-        assertThat(Stack.query("SELECT v FROM paused.t WHERE p IN (-1, 1)")).containsExactlyInAnyOrder("last", "old");
+        assertThat(Stack.query("SELECT v FROM frozen_off.t WHERE p IN (-1, 1)"))
+                .containsExactlyInAnyOrder("last", "old");
 
-        Stack.source().changeSchema("ALTER TABLE paused.t WITH cdc = true");
+        Stack.source().changeSchema("ALTER TABLE frozen_off.t WITH cdc = true");
 
-        Stack.awaitEqual("paused");
-        try (TopicReader rows = TopicReader.rows("paused.t")) {
+        Stack.awaitEqual("frozen_off");
+        try (TopicReader rows = TopicReader.rows("frozen_off.t")) {
             assertThat(rows.all()).extracting(event -> event.brief("before.p")).doesNotContain("d -1");
         }
     }
