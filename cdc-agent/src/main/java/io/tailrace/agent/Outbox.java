@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -33,17 +34,17 @@ final class Outbox implements AutoCloseable {
     private record Sealed(Batch batch, Progress progress) {}
 
     private final Producer<byte[], byte[]> producer;
-    private final Runnable beforeSend;
+    private final Consumer<String> beforeSend;
     private final Deque<Sealed> sealed = new ArrayDeque<>();
     private Batch open = new Batch();
     private volatile @Nullable Exception failure;
 
     Outbox(Producer<byte[], byte[]> producer) {
-        this(producer, () -> {});
+        this(producer, topic -> {});
     }
 
-    /** @param beforeSend keeps a record from being sent, by throwing */
-    Outbox(Producer<byte[], byte[]> producer, Runnable beforeSend) {
+    /** @param beforeSend is given each record's topic, and keeps it from being sent by throwing */
+    Outbox(Producer<byte[], byte[]> producer, Consumer<String> beforeSend) {
         this.beforeSend = beforeSend;
         this.producer = producer;
     }
@@ -51,7 +52,7 @@ final class Outbox implements AutoCloseable {
     @SuppressWarnings("FutureReturnValueIgnored") // The callback has the result.
     void send(ProducerRecord<byte[], byte[]> record) {
         requireNoFailure();
-        beforeSend.run();
+        beforeSend.accept(record.topic());
         open.unacknowledged.incrementAndGet();
         producer.send(record, open);
     }

@@ -12,6 +12,7 @@ import io.tailrace.topic.Topics;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.KafkaException;
@@ -100,10 +101,18 @@ final class Relay {
     }
 
     private void publishWhileAble(Parts parts) {
+        String control = parts.topics().names().control();
+        // A schema change in the log is announced while its entry is in hand, and its segment may hold no change at
+        // all.
+        Consumer<String> beforeSend = topic -> {
+            if (!topic.equals(control)) {
+                log.readAhead().beforeSend();
+            }
+        };
         while (goesOn(parts)) {
             try (CommitLogTailer tailer =
                             new CommitLogTailer(log.folders(), log.offsets().positions(), log.options(), clock);
-                    Outbox outbox = new Outbox(producers.apply(settings.pipeline()), log.readAhead()::beforeSend)) {
+                    Outbox outbox = new Outbox(producers.apply(settings.pipeline()), beforeSend)) {
                 Checkpoints checkpoints = new Checkpoints(outbox, log.offsets(), tailer, watch);
                 try {
                     publish(parts, tailer, outbox, checkpoints);

@@ -57,6 +57,8 @@ final class WatchedTables {
                 .layouts()
                 .captured()
                 .forEach(layout -> captured.put(layout.definition().id(), layout.definition()));
+        // The catalog keeps a dropped table for a while, and its successor's changes are counted under the same name.
+        captured.keySet().removeIf(id -> !node.catalog().exists(id));
         for (UUID id : List.copyOf(tables.keySet())) {
             if (!captured.containsKey(id)) {
                 tables.remove(id);

@@ -51,19 +51,23 @@ class ReadAheadTest {
         segment.write("ahead").mark();
         start();
         try (CommitLogTailer tailer = new CommitLogTailer(folders, Map.of(), OPTIONS, InstantSource.system())) {
-            tailer.poll(agent.around(new EntryHandler() {
-                @Override
-                public void beforeEntries() {}
-
-                @Override
-                public void mutation(SegmentName name, long position, ByteBuffer body) {
-                    agent.beforeSend();
-                }
-
-                @Override
-                public void damage(SegmentName name, long position, String problem, ByteBuffer bytes) {}
-            }));
+            tailer.poll(agent.around(sender()));
         }
+    }
+
+    private EntryHandler sender() {
+        return new EntryHandler() {
+            @Override
+            public void beforeEntries() {}
+
+            @Override
+            public void mutation(SegmentName name, long position, ByteBuffer body) {
+                agent.beforeSend();
+            }
+
+            @Override
+            public void damage(SegmentName name, long position, String problem, ByteBuffer bytes) {}
+        };
     }
 
     private void start() throws IOException {
@@ -120,6 +124,17 @@ class ReadAheadTest {
         segment.complete();
         Files.delete(dir.resolve("in-commitlog"));
         end(how);
+
+        assertThat(lossesAfterReviews()).isZero();
+    }
+
+    @Test
+    void aSegmentThatARunningNodeUnlinksWhileItIsReadIsNoLoss() throws IOException {
+        segment.complete();
+        FakeSegment recycled =
+                new FakeSegment(folders.cdcRaw(), 5001).write("a").mark();
+        Files.delete(recycled.path);
+        agent.around(sender()).mutation(recycled.name, 28, ByteBuffer.allocate(0));
 
         assertThat(lossesAfterReviews()).isZero();
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -57,6 +58,19 @@ class ImportIT {
         tables.forEach(IMPORTS::awaitAccounted);
         assertThat(IMPORTS.resyncs("ordinary")).isZero();
         assertThat(IMPORTS.resyncs("watched")).isOne();
+    }
+
+    @Test
+    @Tag("long")
+    void aTableThatIsMadeAgainIsCreditedWithItsOwnWrites() throws IOException {
+        make("remade");
+        Stack.awaitEqual(KEYSPACE);
+        Stack.source().changeSchema("DROP TABLE imports.remade");
+        make("remade");
+        NODETOOL.flush(KEYSPACE);
+
+        IMPORTS.awaitAccounted("remade");
+        assertThat(Files.readString(Stack.sandbox().log("agent-1"))).doesNotContain("imports.remade is resynced");
     }
 
     @Test

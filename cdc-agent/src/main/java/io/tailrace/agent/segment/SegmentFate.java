@@ -46,7 +46,7 @@ public final class SegmentFate implements Closeable {
 
     /** Whether the node will write no more to it, so that what is read from now on is what the node has. */
     public boolean isComplete() throws IOException {
-        return index().completed();
+        return file == null || index().completed();
     }
 
     public State stateAt(long entry) throws IOException {
