@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param isFlushing whether one of them is a flush
  */
 public record TableFiles(List<Path> live, boolean isBusy, boolean isFlushing) {
-    private static final Pattern RECORD = Pattern.compile("(?i)(ADD|REMOVE):\\[.*/([^/]*),\\d+,\\d+]\\[\\d+]");
+    private static final Pattern RECORD = Pattern.compile("(?i)(ADD|REMOVE):\\[.*/([^/,]*),\\d+,\\d+]\\[\\d+]");
     private static final Pattern COMMIT = Pattern.compile("(?im)^COMMIT:");
     private static final String DATA = "Data.db";
 

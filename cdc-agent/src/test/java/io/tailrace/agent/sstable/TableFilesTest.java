@@ -11,6 +11,19 @@ import org.junit.jupiter.api.io.TempDir;
 
 class TableFilesTest {
     @Test
+    void theLastRecordBeforeTheEndOfALogCounts(@TempDir Path folder) throws IOException {
+        Files.createFile(folder.resolve("nb-1-big-Data.db"));
+        Files.createFile(folder.resolve("nb-2-big-Data.db"));
+        Files.writeString(
+                folder.resolve("nb_txn_compaction_7.log"),
+                "REMOVE:[" + folder + "/nb-1-big-,1700,8][11]\nCOMMIT:[,0,0][12]\n");
+        Files.writeString(
+                folder.resolve("nb_txn_stream_8.log"), "ADD:[" + folder + "/nb-2-big-,0,8][13]\nABORT:[,0,0][14]\n");
+
+        assertThat(TableFiles.list(List.of(folder)).live()).isEmpty();
+    }
+
+    @Test
     void aCompactionCountsFromItsCommitInAnyDataDirectory(@TempDir Path one, @TempDir Path other) throws IOException {
         List<Path> folders = List.of(one, other, one.resolve("absent"));
         Path input = Files.createFile(one.resolve("nb-1-big-Data.db"));
