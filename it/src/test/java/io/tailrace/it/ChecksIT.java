@@ -1,5 +1,6 @@
 package io.tailrace.it;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -40,8 +41,9 @@ class ChecksIT {
         try (ExampleConnector sink = new ExampleConnector("postgres-sink.json", "paused", "paused", Map.of());
                 ExampleConnector unused = new ExampleConnector("postgres-sink.json", "misspelt", "pasued", Map.of())) {
             sink.awaitRows("SELECT id FROM paused.t", () -> List.of("1"));
-            assertThat(run("snapshot", "--status", "paused.t").assertStatus(0).out())
-                    .contains("The reconciler: done", "Sink paused: done");
+            await().atMost(Stack.TIMEOUT).pollInSameThread().untilAsserted(() ->
+                    assertThat(run("snapshot", "--status", "paused.t").assertStatus(0).out())
+                    .contains("The reconciler: done", "Sink paused: done"));
 
             ExampleConnector.request("PUT", "/connectors/paused/pause", "");
             await().atMost(Stack.TIMEOUT)
@@ -62,6 +64,7 @@ class ChecksIT {
     }
 
     @Test
+    @Tag("long")
     void aRowThatKeepsChangingIsProvedOnlyWhereItIsRight() throws Exception {
         createWithOneRow("spinning");
         garbleEveryWrite();

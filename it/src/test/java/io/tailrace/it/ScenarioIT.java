@@ -1,5 +1,7 @@
 package io.tailrace.it;
 
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Order;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,6 +17,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * which holds what targets find hard. A new file needs only a keyspace name of its own. {@code -Dscenario=ttl,wide-row} plays
  * some of them, and {@code -Dscenario.file=PATH} any other.
  */
+@Order(20)
 class ScenarioIT {
     private static final Path RESOURCES = Path.of("src/test/resources");
 
@@ -28,6 +31,14 @@ class ScenarioIT {
             return Stream.concat(scenarios.sorted(), awkward.sorted())
                     .filter(file -> file.getFileName().toString().matches(names))
                     .toList();
+        }
+    }
+
+    /** Each new table costs the sinks a rebalance of all the others, so later tests are quicker without these. */
+    @AfterAll
+    static void stop() {
+        if (!KeptSandbox.IS_WANTED) {
+            Stack.stop();
         }
     }
 

@@ -20,6 +20,9 @@ public final class Comparison {
 
     private static final Duration INTERVAL = Duration.ofMillis(200);
 
+    /** Asking Kafka what is set aside costs more than a read, and most differences pass by themselves. */
+    private static final Duration BETWEEN_ASKING = Duration.ofSeconds(5);
+
     private final Source source;
     private final Endpoints endpoints;
     private final List<Sink> sinks;
@@ -50,10 +53,12 @@ public final class Comparison {
     public List<TablePair> settle(Duration steady, Duration timeout) {
         long start = System.nanoTime();
         long equalSince = start;
+        long askedAt = start;
         boolean wasEqual = false;
         while (true) {
             List<TablePair> tables = read();
-            if (System.nanoTime() - start > STEADY.toNanos()) {
+            if (wasEqual || System.nanoTime() - askedAt > BETWEEN_ASKING.toNanos()) {
+                askedAt = System.nanoTime();
                 tables = tables.stream().map(this::explain).toList();
             }
             long now = System.nanoTime();
