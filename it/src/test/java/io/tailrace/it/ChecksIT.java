@@ -1,6 +1,5 @@
 package io.tailrace.it;
 
-import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -11,6 +10,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -41,9 +41,12 @@ class ChecksIT {
         try (ExampleConnector sink = new ExampleConnector("postgres-sink.json", "paused", "paused", Map.of());
                 ExampleConnector unused = new ExampleConnector("postgres-sink.json", "misspelt", "pasued", Map.of())) {
             sink.awaitRows("SELECT id FROM paused.t", () -> List.of("1"));
-            await().atMost(Stack.TIMEOUT).pollInSameThread().untilAsserted(() ->
-                    assertThat(run("snapshot", "--status", "paused.t").assertStatus(0).out())
-                    .contains("The reconciler: done", "Sink paused: done"));
+            await().atMost(Stack.TIMEOUT)
+                    .pollInSameThread()
+                    .untilAsserted(() -> assertThat(run("snapshot", "--status", "paused.t")
+                                    .assertStatus(0)
+                                    .out())
+                            .contains("The reconciler: done", "Sink paused: done"));
 
             ExampleConnector.request("PUT", "/connectors/paused/pause", "");
             await().atMost(Stack.TIMEOUT)

@@ -15,6 +15,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.streams.CloseOptions;
@@ -112,6 +113,9 @@ final class StreamsRun {
         String reason = String.valueOf(outage.get().getMessage());
         LOG.warn("Going back to the last commit, to try again: {}", reason);
         monitor.wentBack(reason);
+        // Streams throws the error again to end this thread, which has a successor, so the process must not end with
+        // it.
+        Thread.currentThread().setUncaughtExceptionHandler((thread, handled) -> {});
         return StreamThreadExceptionResponse.REPLACE_THREAD;
     }
 
@@ -136,6 +140,8 @@ final class StreamsRun {
         return error instanceof RegistryUnavailableException
                 || error instanceof KafkaUnavailableException
                 || error instanceof RetriableException
+                // The consumer has no type for a passing answer such as "the coordinator is loading".
+                || (error.getClass() == KafkaException.class && error.getCause() == null)
                 // A topic has gone or was denied, in the moment before the watch saw it.
                 || error instanceof TaskMigratedException
                 || error instanceof MissingSourceTopicException

@@ -40,7 +40,7 @@ final class Bypasses {
                     "UPDATE " + Workload.SINGLE + ".staged SET v = " + round + " WHERE p IN (" + keys + ")"));
             Log log = Log.fromNow("agent-" + node);
             new Imports(node, Workload.SINGLE).importRows("staged", "imported");
-            log.await("imported goes to generation");
+            log.await("imported is resynced, since");
             return "its agent began a resync";
         });
     }
