@@ -25,6 +25,9 @@ final class Cursor {
 
     private boolean isMoveRequested;
 
+    /** Where the last move went, until a record has come from there. The consumer may not tell yet. */
+    private long resumesAt = Long.MAX_VALUE;
+
     /** During a detour: where it ends, and how far it has come. */
     private long home = NONE;
 
@@ -40,8 +43,12 @@ final class Cursor {
     void offer(List<SinkRecord> records) {
         polled = records;
         if (isMoveRequested) {
+            resumesAt = move;
             move = NONE;
             isMoveRequested = false;
+        }
+        if (!records.isEmpty()) {
+            resumesAt = Long.MAX_VALUE;
         }
     }
 
@@ -65,9 +72,9 @@ final class Cursor {
         home = NONE;
     }
 
-    /** To read this offset again, unless it is going further back. */
+    /** To read this offset again. It never moves forward: a write may fail after an earlier one has taken it further back. */
     void goBack(long offset) {
-        move = Math.min(offset, home != NONE ? home : move != NONE ? move : offset);
+        move = Math.min(offset, here().orElse(resumesAt));
         home = NONE;
     }
 

@@ -205,7 +205,7 @@ class HealingTest extends HealingContract {
                 case 7 -> target.blocked.add(place);
                 case 8, 9, 10 -> target.blocked.clear();
                 case 11 -> target.refuses = json -> json.hashCode() % 9 == 0;
-                case 12 -> IntStream.range(100, 1300).forEach(p -> upsert(p, "bulk"));
+                case 12 -> IntStream.range(100, 3700).forEach(p -> upsert(p, "bulk"));
                 case 13, 14, 15, 16, 17, 18, 19 -> delete(random.nextInt(120));
                 default -> upsert(random.nextInt(120), "step " + step);
             }

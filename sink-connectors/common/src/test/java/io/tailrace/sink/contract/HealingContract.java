@@ -230,6 +230,22 @@ public abstract class HealingContract {
         assertSettlesEqual();
     }
 
+    /** Two large polls of inserts are under way at once, and learn of the block one after the other. */
+    @Test
+    void aBacklogThatMeetsABlockLosesNoRow() throws Exception {
+        sink.close();
+        sink = start(Map.of("consumer.override.max.poll.records", "500"));
+        sink.settle();
+        try (AutoCloseable block = block()) {
+            assumeTrue(block != null, "The target cannot block one table");
+            IntStream.range(ROWS, 6000).forEach(p -> upsert(p, "backlog"));
+            sink.runUntil(() -> assertThat(sink.note(topic).blocked()).isNotEmpty());
+            sink.runFor(Duration.ofSeconds(2));
+        }
+
+        assertSettlesEqual();
+    }
+
     protected final Connector start(Map<String, String> changes) {
         Map<String, String> settings = new HashMap<>(settings(port()));
         settings.put("name", keyspace);
