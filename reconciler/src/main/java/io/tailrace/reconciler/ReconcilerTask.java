@@ -48,7 +48,7 @@ final class ReconcilerTask implements TaskProcessor.Task {
                 publisher,
                 StateLimit.bytesFor(environment.maxEventBytes()));
         this.merger = new Merger(task);
-        this.resyncs = new Resyncs(environment, task, meta, partition, publisher, this::send);
+        this.resyncs = new Resyncs(environment, task, partition, publisher, this::send);
         this.intake = new Intake(environment, task, merger, resyncs, problems);
         this.pacer = new Pacer(task, new ChangeTopics(environment, partition, resyncs));
         environment.monitor().opened(partition);

@@ -25,7 +25,6 @@ final class Resyncs implements AutoCloseable {
 
     private final Environment environment;
     private final TaskState task;
-    private final Meta meta;
     private final int partition;
     private final RowPublisher publisher;
     private final Consumer<ProducerRecord<byte[], byte[]>> send;
@@ -41,13 +40,11 @@ final class Resyncs implements AutoCloseable {
     Resyncs(
             Environment environment,
             TaskState task,
-            Meta meta,
             int partition,
             RowPublisher publisher,
             Consumer<ProducerRecord<byte[], byte[]>> send) {
         this.environment = environment;
         this.task = task;
-        this.meta = meta;
         this.partition = partition;
         this.publisher = publisher;
         this.send = send;

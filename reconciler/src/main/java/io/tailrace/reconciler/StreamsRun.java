@@ -115,7 +115,7 @@ final class StreamsRun {
         monitor.wentBack(reason);
         // Streams throws the error again to end this thread, which has a successor, so the process must not end with
         // it.
-        Thread.currentThread().setUncaughtExceptionHandler((unusedThread, unusedError) -> {});
+        Thread.currentThread().setUncaughtExceptionHandler((thread, handled) -> {});
         return StreamThreadExceptionResponse.REPLACE_THREAD;
     }
 
