@@ -105,7 +105,7 @@ final class UnwrapConfig extends AbstractConfig {
                         SKIPPED_CAUSES,
                         LIST,
                         "",
-                        oneOf(List.of("write", "ttl", "schema", "truncate", "snapshot", "repair")),
+                        oneOf(List.of("write", "ttl", "schema", "truncate", "snapshot", "repair", "withheld")),
                         MEDIUM,
                         "Row events to filter out, by their source.cause.")
                 .define(
