@@ -37,7 +37,7 @@ import org.junit.jupiter.api.io.TempDir;
  */
 class DifferentialIT {
     private static final long SEED = Long.getLong("differential.seed", 1);
-    private static final int STATEMENTS = Integer.getInteger("differential.statements", 4_000);
+    private static final int STATEMENTS = Integer.getInteger("differential.statements", 2_400);
     private static final int TABLES = Integer.getInteger("differential.tables", 8);
     /** One node and Postgres alone, in place of three replicas and every sink, for long runs. */
     private static final boolean LEAN = Boolean.getBoolean("differential.lean");

@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.it.TopicReader.Event;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("long")
 class ExpiryIT {
     @Test
     void expiriesAreEmittedWithTheirCauseAlsoAfterTheReconcilerWasKilled() {

@@ -45,6 +45,7 @@ class ScyllaIT extends ScyllaScenarios {
 
     @Test
     @Order(36)
+    @Tag("long")
     void aWriteFarBehindTheRescanIsFoundAndLivesFromItsArrival() throws Exception {
         long generation = generation(TABLETS);
         database.run(models.get(TABLETS), insert(key(35, 0, 0), 1800, set("v", 1)), Duration.ofMinutes(45));

@@ -68,7 +68,8 @@ public final class Comparison {
             if (isEqual ? now - equalSince >= steady.toNanos() : now - start >= timeout.toNanos()) {
                 return tables;
             }
-            LockSupport.parkNanos(INTERVAL.toNanos());
+            // Reading costs the servers time that a pipeline which is behind needs itself.
+            LockSupport.parkNanos(Math.max(INTERVAL.toNanos(), Math.min(STEADY.toNanos() / 2, (now - start) / 4)));
         }
     }
 
