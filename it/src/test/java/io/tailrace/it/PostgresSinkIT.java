@@ -89,13 +89,16 @@ class PostgresSinkIT {
             awaitRows("one", "three");
             assertThat(deadLetterReason()).contains("example.notes", "the text", "NUL");
 
+            int before = Files.readString(Stack.sandbox().log("connect")).length();
             Stack.sandbox().stop("postgres");
             try {
                 send(1, null, 1_800_000_000_000_000L);
                 send(4, "four", 11);
                 await().atMost(Stack.TIMEOUT)
                         .until(() -> Files.readString(Stack.sandbox().log("connect"))
-                                .contains("Cannot write example.notes"));
+                                .substring(before)
+                                .lines()
+                                .anyMatch(line -> line.contains("id=example-") && line.contains("RetriableException")));
             } finally {
                 Stack.sandbox().restart("postgres");
             }
