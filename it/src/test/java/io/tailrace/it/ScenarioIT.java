@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -13,7 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * <b>Convergent</b> on three replicas, for every file in {@code src/test/resources/scenarios}, and in {@code awkward} beside it,
+ * <b>Convergent</b>, on one node or on {@code -Dstack.nodes=3}, for every file in {@code src/test/resources/scenarios}, and in {@code awkward} beside it,
  * which holds what targets find hard. A new file needs only a keyspace name of its own. {@code -Dscenario=ttl,wide-row} plays
  * some of them, and {@code -Dscenario.file=PATH} any other.
  */
@@ -31,6 +32,13 @@ class ScenarioIT {
             return Stream.concat(scenarios.sorted(), awkward.sorted())
                     .filter(file -> file.getFileName().toString().matches(names))
                     .toList();
+        }
+    }
+
+    @BeforeAll
+    static void start() {
+        if (!KeptSandbox.IS_WANTED) {
+            Stack.startInstead(options -> options.nodes(Integer.getInteger("stack.nodes", 1)));
         }
     }
 

@@ -29,6 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Snapshots, and each gap that one heals. Several of those touch every table, so these tests have a sandbox of their own. */
 @Order(10)
+@Tag("long")
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class SnapshotIT {
     private static final int RATE = 200;
@@ -214,7 +215,6 @@ class SnapshotIT {
 
     @Test
     @Order(6)
-    @Tag("long")
     void segmentsThatWereDeletedUnreadAreHealed() throws Exception {
         fill("lost", true, 2);
         Stack.awaitEqual("lost");
@@ -234,7 +234,6 @@ class SnapshotIT {
 
     @Test
     @Order(7)
-    @Tag("long")
     void aNodeThatRanWithoutCdcIsResynced() throws Exception {
         fill("paused", true, 2);
         Stack.awaitEqual("paused");
@@ -267,7 +266,6 @@ class SnapshotIT {
 
     @Test
     @Order(8)
-    @Tag("long")
     void thePartitionCountCanChange() throws Exception {
         fill("grown", true, 20);
         fill("rebuilt", true, 3);
