@@ -25,6 +25,9 @@ class OlderConnectLinksIT {
     /** These catch the error, and go without. */
     private static final Set<String> OPTIONAL = Set.of("SinkMetrics", "SourceMetrics", "TaskMetrics");
 
+    /** It shares a jar with the plugins, which write through their worker and never load it. */
+    private static final String SERVICES_ONLY = "io.tailrace.topic.Producers";
+
     @Test
     void allThatThePluginsUseOfKafkaIsInConnect39() throws IOException {
         JavaClasses plugins = classesIn(Path.of(System.getProperty("tailrace.home"), "plugins"), "tailrace-.*");
@@ -32,6 +35,7 @@ class OlderConnectLinksIT {
                 classesIn(Path.of("../sandbox/servers/target/connect-3.9"), "(kafka-clients|connect-api)-.*");
         List<JavaAccess<?>> uses = plugins.stream()
                 .filter(type -> !OPTIONAL.contains(type.getSimpleName()))
+                .filter(type -> !type.getName().startsWith(SERVICES_ONLY))
                 .flatMap(type -> type.getAccessesFromSelf().stream())
                 .filter(use -> use.getTargetOwner().getName().startsWith("org.apache.kafka."))
                 .toList();
