@@ -16,7 +16,9 @@
 
   <modules>
     <module>core</module>
+    <module>support</module>
     <module>schemas</module>
+    <module>pipeline</module>
     <module>cql</module>
     <module>cdc-agent</module>
     <module>source-connector</module>
@@ -61,7 +63,17 @@
       </dependency>
       <dependency>
         <groupId>io.tailrace</groupId>
+        <artifactId>tailrace-support</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tailrace</groupId>
         <artifactId>tailrace-schemas</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tailrace</groupId>
+        <artifactId>tailrace-pipeline</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

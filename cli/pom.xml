@@ -156,7 +156,7 @@
                   <sequential>
                     <sync todir="${distribution}/plugins/tailrace-@{name}" granularity="0">
                       <fileset dir="${distribution}/lib"
-                          includes="tailrace-core-* tailrace-schemas-* avro-* jackson-core-* jackson-databind-*
+                          includes="tailrace-core-* tailrace-support-* tailrace-schemas-* tailrace-pipeline-* avro-* jackson-core-* jackson-databind-*
                                     jackson-annotations-* commons-compress-* commons-codec-* commons-io-*
                                     commons-lang3-* @{jars}"/>
                       <more/>

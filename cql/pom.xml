@@ -12,7 +12,7 @@
   <dependencies>
     <dependency>
       <groupId>io.tailrace</groupId>
-      <artifactId>tailrace-core</artifactId>
+      <artifactId>tailrace-support</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.cassandra</groupId>

@@ -16,7 +16,7 @@
     </dependency>
     <dependency>
       <groupId>io.tailrace</groupId>
-      <artifactId>tailrace-schemas</artifactId>
+      <artifactId>tailrace-pipeline</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>

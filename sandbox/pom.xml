@@ -11,8 +11,8 @@
 
   <dependencies>
     <dependency>
-      <groupId>com.fasterxml.jackson.core</groupId>
-      <artifactId>jackson-databind</artifactId>
+      <groupId>io.tailrace</groupId>
+      <artifactId>tailrace-support</artifactId>
     </dependency>
     <!-- Postgres comes as a .txz, and not every machine has xz -->
     <dependency>

@@ -7,12 +7,16 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>tailrace-schemas</artifactId>
-  <description>Events as Avro, topics, settings, the registry client and the Connect converter.</description>
+  <description>Formats: events as Avro, the registry client and the Connect converter.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.tailrace</groupId>
       <artifactId>tailrace-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.tailrace</groupId>
+      <artifactId>tailrace-support</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.avro</groupId>

@@ -12,7 +12,7 @@
   <dependencies>
     <dependency>
       <groupId>io.tailrace</groupId>
-      <artifactId>tailrace-schemas</artifactId>
+      <artifactId>tailrace-pipeline</artifactId>
     </dependency>
     <dependency>
       <groupId>io.tailrace</groupId>

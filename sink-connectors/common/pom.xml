@@ -13,7 +13,7 @@
   <dependencies>
     <dependency>
       <groupId>io.tailrace</groupId>
-      <artifactId>tailrace-schemas</artifactId>
+      <artifactId>tailrace-pipeline</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>

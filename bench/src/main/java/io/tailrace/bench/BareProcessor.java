@@ -1,6 +1,6 @@
 package io.tailrace.bench;
 
-import io.tailrace.topic.TopicNames;
+import io.tailrace.pipeline.topics.TopicNames;
 import java.util.Properties;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;

@@ -1,6 +1,6 @@
 package io.tailrace.bench;
 
-import io.tailrace.topic.TopicNames;
+import io.tailrace.pipeline.topics.TopicNames;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

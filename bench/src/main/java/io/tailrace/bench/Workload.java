@@ -1,7 +1,7 @@
 package io.tailrace.bench;
 
 import com.datastax.oss.driver.api.core.cql.PreparedStatement;
-import io.tailrace.topic.TopicNames;
+import io.tailrace.pipeline.topics.TopicNames;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;

@@ -1,8 +1,8 @@
 package io.tailrace.agent;
 
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.core.SetupException;
 import io.tailrace.cql.NodeSession;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.support.errors.SetupException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

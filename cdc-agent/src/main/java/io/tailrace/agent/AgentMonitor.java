@@ -1,8 +1,8 @@
 package io.tailrace.agent;
 
-import io.tailrace.metrics.FolderSize;
-import io.tailrace.metrics.Monitored;
-import io.tailrace.metrics.Scrape;
+import io.tailrace.support.metrics.FolderSize;
+import io.tailrace.support.metrics.Monitored;
+import io.tailrace.support.metrics.Scrape;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Optional;

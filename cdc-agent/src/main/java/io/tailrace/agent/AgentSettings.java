@@ -5,9 +5,9 @@ import static org.apache.kafka.common.config.ConfigDef.Type.LIST;
 import static org.apache.kafka.common.config.ConfigDef.Type.STRING;
 
 import io.tailrace.agent.segment.TailOptions;
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.core.SetupException;
 import io.tailrace.cql.NodeSession;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.support.errors.SetupException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,10 +1,10 @@
 package io.tailrace.agent;
 
-import io.tailrace.core.TableDefinition;
-import io.tailrace.core.TableName;
-import io.tailrace.topic.CaptureStop;
-import io.tailrace.topic.ControlRecord;
-import io.tailrace.topic.KeyShare;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.pipeline.control.CaptureStop;
+import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.control.KeyShare;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,8 +1,8 @@
 package io.tailrace.agent;
 
-import io.tailrace.core.Generation;
+import io.tailrace.core.tables.Generation;
 import io.tailrace.cql.Truncation;
-import io.tailrace.topic.ControlLog.Report;
+import io.tailrace.pipeline.control.ControlLog.Report;
 import java.util.Collection;
 import java.util.List;
 import java.util.UUID;

@@ -3,7 +3,7 @@ package io.tailrace.agent;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.tailrace.core.TableName;
+import io.tailrace.core.tables.TableName;
 import io.tailrace.cql.Truncation;
 import java.io.IOException;
 import java.nio.file.Path;

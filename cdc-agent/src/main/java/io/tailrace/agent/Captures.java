@@ -2,12 +2,12 @@ package io.tailrace.agent;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tailrace.core.Generation;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.core.TableName;
-import io.tailrace.topic.CaptureStop;
-import io.tailrace.topic.ControlRecord;
-import io.tailrace.topic.SnapshotStatus;
+import io.tailrace.core.tables.Generation;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.pipeline.control.CaptureStop;
+import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.control.SnapshotStatus;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package io.tailrace.agent;
 
 import io.tailrace.agent.segment.Compression;
-import io.tailrace.core.SetupException;
+import io.tailrace.support.errors.SetupException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetAddress;

@@ -3,7 +3,7 @@ package io.tailrace.agent;
 import io.tailrace.agent.SchemaHistory.Known;
 import io.tailrace.agent.decode.Layouts;
 import io.tailrace.agent.decode.TableLayout;
-import io.tailrace.core.TableDefinition;
+import io.tailrace.core.tables.TableDefinition;
 import io.tailrace.cql.NodeSession;
 import io.tailrace.cql.NodeTable;
 import java.time.InstantSource;

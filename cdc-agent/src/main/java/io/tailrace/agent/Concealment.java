@@ -1,8 +1,8 @@
 package io.tailrace.agent;
 
-import io.tailrace.core.Column;
-import io.tailrace.core.DroppedColumn;
-import io.tailrace.core.TableDefinition;
+import io.tailrace.core.tables.DroppedColumn;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.types.Column;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;

@@ -1,11 +1,11 @@
 package io.tailrace.agent;
 
-import io.tailrace.core.TableName;
-import io.tailrace.metrics.Scrape;
-import io.tailrace.metrics.TableCounter;
-import io.tailrace.topic.CaptureStop;
-import io.tailrace.topic.ControlRecord;
-import io.tailrace.topic.SnapshotStatus;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.pipeline.control.CaptureStop;
+import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.control.SnapshotStatus;
+import io.tailrace.support.metrics.Scrape;
+import io.tailrace.support.metrics.TableCounter;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
 

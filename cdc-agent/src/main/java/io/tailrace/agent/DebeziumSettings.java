@@ -1,10 +1,10 @@
 package io.tailrace.agent;
 
-import io.tailrace.config.Entry;
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.core.SetupException;
-import io.tailrace.metrics.MetricsSettings;
+import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.registry.RegistrySettings;
+import io.tailrace.support.errors.SetupException;
+import io.tailrace.support.metrics.MetricsSettings;
+import io.tailrace.support.settings.SettingLine;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,14 +35,14 @@ final class DebeziumSettings {
         this.warnings = warnings;
     }
 
-    List<Entry> translate(List<Entry> entries) {
+    List<SettingLine> translate(List<SettingLine> entries) {
         // Debezium has only a producer. Our consumers and admin client must reach the same brokers in the same way.
         boolean connectsAsProducer =
                 find(entries, PipelineSettings.BOOTSTRAP_SERVERS).isEmpty();
-        List<Entry> kept = new ArrayList<>();
-        List<Entry> renamed = new ArrayList<>();
-        for (Entry entry : entries) {
-            Optional<Entry> ours = counterpart(entry, connectsAsProducer);
+        List<SettingLine> kept = new ArrayList<>();
+        List<SettingLine> renamed = new ArrayList<>();
+        for (SettingLine entry : entries) {
+            Optional<SettingLine> ours = counterpart(entry, connectsAsProducer);
             if (ours.isPresent()) {
                 renamed.add(ours.get());
             } else if (ownNames.contains(entry.name()) || !dismiss(entry)) {
@@ -53,21 +53,21 @@ final class DebeziumSettings {
         return kept;
     }
 
-    private static Optional<Entry> counterpart(Entry entry, boolean connectsAsProducer) {
+    private static Optional<SettingLine> counterpart(SettingLine entry, boolean connectsAsProducer) {
         Matcher converter = OF_CONVERTER.matcher(entry.name());
         Matcher connection = OF_CONNECTION.matcher(entry.name());
         if (converter.matches() && OF_REGISTRY.contains(converter.group(1))) {
-            return Optional.of(new Entry(entry.line(), converter.group(1), entry.value()));
+            return Optional.of(new SettingLine(entry.line(), converter.group(1), entry.value()));
         }
         if (connectsAsProducer && connection.matches()) {
-            return Optional.of(new Entry(entry.line(), "kafka." + connection.group(1), entry.value()));
+            return Optional.of(new SettingLine(entry.line(), "kafka." + connection.group(1), entry.value()));
         }
         return switch (entry.name()) {
             case "kafka.topic.prefix" ->
-                Optional.of(new Entry(entry.line(), PipelineSettings.TOPIC_PREFIX, entry.value()));
-            case "http.port" -> Optional.of(new Entry(entry.line(), MetricsSettings.PORT, entry.value()));
+                Optional.of(new SettingLine(entry.line(), PipelineSettings.TOPIC_PREFIX, entry.value()));
+            case "http.port" -> Optional.of(new SettingLine(entry.line(), MetricsSettings.PORT, entry.value()));
             case "field.exclude.list" ->
-                Optional.of(new Entry(entry.line(), AgentSettings.COLUMN_EXCLUDE, asPatterns(entry.value())));
+                Optional.of(new SettingLine(entry.line(), AgentSettings.COLUMN_EXCLUDE, asPatterns(entry.value())));
             default -> Optional.empty();
         };
     }
@@ -80,7 +80,7 @@ final class DebeziumSettings {
     }
 
     /** Whether the setting is Debezium's and can be left out. One whose absence would change the events is refused. */
-    private boolean dismiss(Entry entry) {
+    private boolean dismiss(SettingLine entry) {
         Optional<DebeziumRule> found = DebeziumRule.of(entry.name());
         found.filter(rule -> !rule.isOurBehaviour(entry.value())).ifPresent(rule -> {
             String setting = file + " line " + entry.line() + ": Debezium's " + entry.name();
@@ -92,8 +92,8 @@ final class DebeziumSettings {
         return found.isPresent();
     }
 
-    private void addOnce(List<Entry> entries, Entry entry) {
-        Optional<Entry> other = find(entries, entry.name());
+    private void addOnce(List<SettingLine> entries, SettingLine entry) {
+        Optional<SettingLine> other = find(entries, entry.name());
         if (other.isEmpty()) {
             entries.add(entry);
         } else if (!other.get().value().equals(entry.value())) {
@@ -102,7 +102,7 @@ final class DebeziumSettings {
         }
     }
 
-    private static Optional<Entry> find(List<Entry> entries, String name) {
+    private static Optional<SettingLine> find(List<SettingLine> entries, String name) {
         return entries.stream().filter(entry -> entry.name().equals(name)).findFirst();
     }
 }

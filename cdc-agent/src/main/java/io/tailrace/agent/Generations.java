@@ -1,13 +1,13 @@
 package io.tailrace.agent;
 
 import io.tailrace.agent.decode.Layouts;
-import io.tailrace.core.Generation;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.core.TableName;
+import io.tailrace.core.tables.Generation;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.tables.TableName;
 import io.tailrace.cql.CassandraUnavailableException;
 import io.tailrace.cql.Truncation;
-import io.tailrace.topic.ControlLog;
-import io.tailrace.topic.ControlRecord;
+import io.tailrace.pipeline.control.ControlLog;
+import io.tailrace.pipeline.control.ControlRecord;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.InstantSource;

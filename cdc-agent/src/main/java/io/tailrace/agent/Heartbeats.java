@@ -1,8 +1,8 @@
 package io.tailrace.agent;
 
-import io.tailrace.metrics.FolderSize;
-import io.tailrace.topic.ControlRecord;
-import io.tailrace.topic.NodeFacts;
+import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.control.NodeFacts;
+import io.tailrace.support.metrics.FolderSize;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.Map;

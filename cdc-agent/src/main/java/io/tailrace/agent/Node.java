@@ -1,7 +1,7 @@
 package io.tailrace.agent;
 
 import io.tailrace.cql.NodeSession;
-import io.tailrace.metrics.Tally;
+import io.tailrace.support.metrics.ThrottledLog;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.UUID;
@@ -17,7 +17,7 @@ record Node(
         Catalog catalog,
         Captures captures,
         SharedSecret secret,
-        Tally tally,
+        ThrottledLog tally,
         Counters counters) {
     /** Asks the node who it is, and reads its schema. Nothing is stored. */
     static Node inspect(AgentSettings settings, NodeSession session, InstantSource clock) {
@@ -36,7 +36,7 @@ record Node(
                 catalog,
                 new Captures(settings.stateDir()),
                 new SharedSecret(settings.stateDir(), clock),
-                new Tally(clock),
+                new ThrottledLog(clock),
                 new Counters());
     }
 }

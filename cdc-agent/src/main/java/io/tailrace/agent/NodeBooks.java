@@ -3,7 +3,7 @@ package io.tailrace.agent;
 import io.tailrace.agent.jmx.FlushCount;
 import io.tailrace.agent.jmx.JmxSettings;
 import io.tailrace.agent.jmx.NodeControl;
-import io.tailrace.core.TableName;
+import io.tailrace.core.tables.TableName;
 import io.tailrace.cql.NodeSession;
 import java.io.IOException;
 import java.time.Duration;

@@ -1,9 +1,9 @@
 package io.tailrace.agent;
 
-import io.tailrace.core.SetupException;
 import io.tailrace.cql.CassandraUnavailableException;
+import io.tailrace.pipeline.kafka.KafkaUnavailableException;
 import io.tailrace.registry.RegistryUnavailableException;
-import io.tailrace.topic.KafkaUnavailableException;
+import io.tailrace.support.errors.TailraceException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
@@ -39,7 +39,7 @@ final class Outages {
                     LOG.info("The server answers again");
                 }
                 return answer;
-            } catch (SetupException e) {
+            } catch (TailraceException e) {
                 if (!isOutage(e)) {
                     throw e;
                 }

@@ -1,15 +1,16 @@
 package io.tailrace.agent;
 
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.core.SetupException;
 import io.tailrace.cql.NodeSession;
-import io.tailrace.topic.KafkaClients;
-import io.tailrace.topic.KafkaRefusals;
-import io.tailrace.topic.Parked;
-import io.tailrace.topic.ParkedChange;
-import io.tailrace.topic.ParkedTopic;
-import io.tailrace.topic.ParkedTopic.Entry;
-import io.tailrace.topic.Topics;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.kafka.KafkaClients;
+import io.tailrace.pipeline.kafka.KafkaErrors;
+import io.tailrace.pipeline.parked.Parked;
+import io.tailrace.pipeline.parked.ParkedChange;
+import io.tailrace.pipeline.parked.ParkedTopic;
+import io.tailrace.pipeline.parked.ParkedTopic.Entry;
+import io.tailrace.pipeline.publish.ChangeTopicKeeper;
+import io.tailrace.pipeline.topics.Topics;
+import io.tailrace.support.errors.SetupException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.LongAdder;
@@ -75,7 +76,7 @@ public final class ParkedCommands {
             out.flush();
             return replay.left();
         } catch (KafkaException e) {
-            throw KafkaRefusals.of(e)
+            throw KafkaErrors.of(e)
                     .orElseGet(() -> new SetupException(
                             "The replay stopped, with nothing lost (" + e.getMessage() + "). Run it again.", e));
         }
@@ -84,7 +85,7 @@ public final class ParkedCommands {
     /** Opening makes the topics, which a misspelt prefix must not do. */
     private static Topics openExisting(ParkedTopic topic, PipelineSettings pipeline) {
         topic.require();
-        return Topics.open(pipeline);
+        return ChangeTopicKeeper.open(pipeline);
     }
 
     /** Removes entries for good without replaying them, and returns how many. */
@@ -101,7 +102,7 @@ public final class ParkedCommands {
             out.flush();
             return count.sum();
         } catch (KafkaException e) {
-            throw KafkaRefusals.of(e)
+            throw KafkaErrors.of(e)
                     .orElseGet(() ->
                             new SetupException("Not all were discarded (" + e.getMessage() + "). Run it again.", e));
         }

@@ -1,12 +1,13 @@
 package io.tailrace.agent;
 
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.core.SetupException;
 import io.tailrace.cql.NodeSession;
-import io.tailrace.topic.KafkaClients;
-import io.tailrace.topic.Parked;
-import io.tailrace.topic.ParkedTopic;
-import io.tailrace.topic.Topics;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.kafka.KafkaClients;
+import io.tailrace.pipeline.parked.Parked;
+import io.tailrace.pipeline.parked.ParkedTopic;
+import io.tailrace.pipeline.publish.ChangeTopicKeeper;
+import io.tailrace.pipeline.topics.Topics;
+import io.tailrace.support.errors.TailraceException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -53,7 +54,7 @@ final class ParkedCure {
             hasLeftSome = replay() > 0 || parked != parkedBefore;
             parkedBefore = parked;
             tried = now;
-        } catch (SetupException | KafkaException e) {
+        } catch (TailraceException | KafkaException e) {
             LOG.debug("Cannot replay what is parked yet: {}", e.getMessage());
             return AFTER_A_TRY;
         } catch (RuntimeException e) {
@@ -80,7 +81,7 @@ final class ParkedCure {
         try (ParkedTopic topic = new ParkedTopic(pipeline)) {
             topic.forEachPage(this::isOwn, entries -> {
                 try (NodeSession session = settings.session(settings.yaml());
-                        Topics topics = Topics.open(pipeline);
+                        Topics topics = ChangeTopicKeeper.open(pipeline);
                         Outbox outbox = new Outbox(KafkaClients.producer(pipeline))) {
                     Replay replay = new Replay(topic, outbox, Replayer.on(settings, session, topics, outbox)::replay);
                     replay.take(entries.stream()

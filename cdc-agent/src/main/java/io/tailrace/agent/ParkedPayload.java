@@ -2,12 +2,12 @@ package io.tailrace.agent;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tailrace.core.ByteSink;
-import io.tailrace.core.ByteString;
-import io.tailrace.core.Change;
-import io.tailrace.core.PartitionKey;
-import io.tailrace.core.RowBytes;
-import io.tailrace.core.VarInts;
+import io.tailrace.core.bytes.ByteSink;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.bytes.VarInts;
+import io.tailrace.core.merge.Change;
+import io.tailrace.core.merge.PartitionKey;
+import io.tailrace.core.merge.RowBytes;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -1,12 +1,12 @@
 package io.tailrace.agent;
 
 import io.tailrace.agent.disk.Durable;
-import io.tailrace.core.Change;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.core.TableName;
-import io.tailrace.metrics.Tally;
-import io.tailrace.topic.Parked;
-import io.tailrace.topic.Topics;
+import io.tailrace.core.merge.Change;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.pipeline.parked.Parked;
+import io.tailrace.pipeline.topics.Topics;
+import io.tailrace.support.metrics.ThrottledLog;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -25,10 +25,10 @@ final class Parking {
     private final Path stateDir;
     private final Counters counters;
     private final SharedSecret secret;
-    private final Tally tally;
+    private final ThrottledLog tally;
     private final InstantSource clock;
 
-    Parking(Topics topics, Outbox outbox, Node node, Tally tally, InstantSource clock) {
+    Parking(Topics topics, Outbox outbox, Node node, ThrottledLog tally, InstantSource clock) {
         this.topics = topics;
         this.outbox = outbox;
         this.stateDir = node.stateDir();

@@ -3,18 +3,18 @@ package io.tailrace.agent;
 import io.tailrace.agent.Routes.Open;
 import io.tailrace.agent.Routes.Refused;
 import io.tailrace.agent.Routes.Route;
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.core.Change;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.core.UnknownFieldException;
-import io.tailrace.event.ChangeWriter;
-import io.tailrace.event.Encoded;
-import io.tailrace.event.Origin;
-import io.tailrace.event.StandIn;
+import io.tailrace.core.merge.Change;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.types.UnknownFieldException;
+import io.tailrace.events.ChangeWriter;
+import io.tailrace.events.EncodedRecord;
+import io.tailrace.events.Origin;
+import io.tailrace.events.StandIn;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.topics.ChangePartitioner;
+import io.tailrace.pipeline.topics.Topics;
 import io.tailrace.registry.SchemaRejectedException;
-import io.tailrace.topic.ControlRecord;
-import io.tailrace.topic.Partitioner;
-import io.tailrace.topic.Topics;
 import java.time.InstantSource;
 import java.util.function.Function;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -63,10 +63,10 @@ final class Publisher {
         if (!(route instanceof Open open)) {
             return ((Refused) route).reason();
         }
-        Function<Change, Encoded> writer =
+        Function<Change, EncodedRecord> writer =
                 each -> outages.await(() -> open.writer().write(each, origin(position, generation), clock.millis()));
-        int partition = Partitioner.partition(change.key().raw().array(), topics.partitions());
-        Encoded event;
+        int partition = ChangePartitioner.partition(change.key().raw().array(), topics.partitions());
+        EncodedRecord event;
         try {
             event = writer.apply(change);
         } catch (SchemaRejectedException e) {

@@ -5,10 +5,11 @@ import io.tailrace.agent.segment.EntryHandler;
 import io.tailrace.agent.segment.Progress;
 import io.tailrace.agent.segment.SegmentFolders;
 import io.tailrace.agent.segment.TailOptions;
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.topic.ClockWatch;
-import io.tailrace.topic.ControlLog;
-import io.tailrace.topic.Topics;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.control.ControlLog;
+import io.tailrace.pipeline.publish.ChangeTopicKeeper;
+import io.tailrace.pipeline.topics.Topics;
+import io.tailrace.support.clocks.ClockWatch;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -84,7 +85,7 @@ final class Relay {
         PipelineSettings pipeline = settings.pipeline();
         while (!outages.isStopping()) {
             ClockWatch steps = new ClockWatch();
-            try (Topics topics = outages.await(() -> Topics.open(pipeline));
+            try (Topics topics = outages.await(() -> ChangeTopicKeeper.open(pipeline));
                     ControlLog control = outages.await(() -> ControlLog.read(pipeline));
                     Snapshots snapshots =
                             new Snapshots(node, pipeline, snapshotSettings, topics, bypasses, producers)) {

@@ -1,9 +1,9 @@
 package io.tailrace.agent;
 
-import io.tailrace.core.SetupException;
-import io.tailrace.topic.Parked;
-import io.tailrace.topic.ParkedTopic;
-import io.tailrace.topic.ParkedTopic.Entry;
+import io.tailrace.pipeline.parked.Parked;
+import io.tailrace.pipeline.parked.ParkedTopic;
+import io.tailrace.pipeline.parked.ParkedTopic.Entry;
+import io.tailrace.support.errors.TailraceException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -37,7 +37,7 @@ final class Replay {
             String refusal;
             try {
                 refusal = send.apply(entry.parked(), payload);
-            } catch (SetupException | KafkaException notTheEntrysFault) {
+            } catch (TailraceException | KafkaException notTheEntrysFault) {
                 throw notTheEntrysFault;
             } catch (RuntimeException e) {
                 refusal = "its payload is unreadable: " + e.getMessage();

@@ -1,16 +1,16 @@
 package io.tailrace.agent;
 
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.core.Generation;
-import io.tailrace.core.SetupException;
-import io.tailrace.core.TableName;
-import io.tailrace.topic.CaptureStop;
-import io.tailrace.topic.ControlLog;
-import io.tailrace.topic.ControlRecord;
-import io.tailrace.topic.KafkaClients;
-import io.tailrace.topic.KafkaRefusals;
-import io.tailrace.topic.SnapshotStatus;
-import io.tailrace.topic.Topics;
+import io.tailrace.core.tables.Generation;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.control.CaptureStop;
+import io.tailrace.pipeline.control.ControlLog;
+import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.control.SnapshotStatus;
+import io.tailrace.pipeline.kafka.KafkaClients;
+import io.tailrace.pipeline.kafka.KafkaErrors;
+import io.tailrace.pipeline.topics.Topics;
+import io.tailrace.support.errors.SetupException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -70,7 +70,7 @@ public final class ResyncCommand {
             out.println("Asked every agent for a snapshot of " + name + ". It goes on if you stop this command.");
             return command.follow(request.generation());
         } catch (KafkaException e) {
-            throw KafkaRefusals.of(e)
+            throw KafkaErrors.of(e)
                     .orElseGet(() -> new SetupException(
                             "Kafka did not take the request (" + e.getMessage() + "). Run it again.", e));
         }

@@ -1,12 +1,12 @@
 package io.tailrace.agent;
 
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.core.SetupException;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.core.TableName;
-import io.tailrace.event.ChangeWriter;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.events.ChangeWriter;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.topics.Topics;
 import io.tailrace.registry.SchemaRejectedException;
-import io.tailrace.topic.Topics;
+import io.tailrace.support.errors.SetupException;
 import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.Map;
@@ -72,9 +72,6 @@ final class Routes {
                 return writer;
             }));
         } catch (SchemaRejectedException | SetupException e) {
-            if (Outages.isOutage(e)) {
-                throw e;
-            }
             return refuse(table, String.valueOf(e.getMessage()));
         }
     }

@@ -1,6 +1,6 @@
 package io.tailrace.agent;
 
-import io.tailrace.core.ByteString;
+import io.tailrace.core.bytes.ByteString;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.KeyPair;

@@ -1,14 +1,14 @@
 package io.tailrace.agent;
 
-import io.tailrace.core.ByteSink;
-import io.tailrace.core.ByteString;
-import io.tailrace.core.Change;
-import io.tailrace.core.Column;
-import io.tailrace.core.Elements;
-import io.tailrace.core.Row;
-import io.tailrace.core.SortKey;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.core.VarInts;
+import io.tailrace.core.bytes.ByteSink;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.bytes.VarInts;
+import io.tailrace.core.merge.Change;
+import io.tailrace.core.merge.Elements;
+import io.tailrace.core.merge.Row;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.types.Column;
+import io.tailrace.core.types.SortKey;
 import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
 import java.util.Arrays;

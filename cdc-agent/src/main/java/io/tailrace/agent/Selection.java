@@ -1,9 +1,9 @@
 package io.tailrace.agent;
 
-import io.tailrace.core.Column;
-import io.tailrace.core.DroppedColumn;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.core.TableName;
+import io.tailrace.core.tables.DroppedColumn;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.core.types.Column;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;

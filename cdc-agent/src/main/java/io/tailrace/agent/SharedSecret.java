@@ -1,7 +1,7 @@
 package io.tailrace.agent;
 
-import io.tailrace.core.ByteString;
-import io.tailrace.topic.KeyShare;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.pipeline.control.KeyShare;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package io.tailrace.agent;
 
-import io.tailrace.core.TableName;
-import io.tailrace.topic.SnapshotStatus;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.pipeline.control.SnapshotStatus;
 import java.time.InstantSource;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

@@ -7,13 +7,13 @@ import io.tailrace.agent.sstable.InvalidCursorException;
 import io.tailrace.agent.sstable.Ownership;
 import io.tailrace.agent.sstable.SnapshotReader;
 import io.tailrace.agent.sstable.UnreadableSSTableException;
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.core.Change;
-import io.tailrace.core.TableDefinition;
+import io.tailrace.core.merge.Change;
+import io.tailrace.core.tables.TableDefinition;
 import io.tailrace.cql.Throttle;
-import io.tailrace.metrics.Tally;
-import io.tailrace.topic.SnapshotStatus;
-import io.tailrace.topic.Topics;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.control.SnapshotStatus;
+import io.tailrace.pipeline.topics.Topics;
+import io.tailrace.support.metrics.ThrottledLog;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.InstantSource;
@@ -73,7 +73,7 @@ final class SnapshotRun {
                     tools.outages(),
                     new ForbiddenTopics(clock));
             requireRoute(publisher);
-            Parking parking = new Parking(tools.topics(), outbox, tools.node(), new Tally(clock), clock);
+            Parking parking = new Parking(tools.topics(), outbox, tools.node(), new ThrottledLog(clock), clock);
             try (SnapshotReader reader = open()) {
                 LOG.info("{} the snapshot of {}", reached.cursor() == null ? "Starting" : "Resuming", table.name());
                 publish(reader, publisher, parking, outbox);

@@ -6,8 +6,8 @@ import static org.apache.kafka.common.config.ConfigDef.Type.PASSWORD;
 import static org.apache.kafka.common.config.ConfigDef.Type.STRING;
 
 import io.tailrace.agent.jmx.JmxSettings;
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.config.Tls;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.support.secrets.Tls;
 import java.util.List;
 import java.util.Locale;
 import org.apache.kafka.common.config.ConfigDef;

@@ -1,10 +1,10 @@
 package io.tailrace.agent;
 
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.core.SetupException;
-import io.tailrace.core.TableName;
-import io.tailrace.topic.ControlRecord;
-import io.tailrace.topic.Topics;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.topics.Topics;
+import io.tailrace.support.errors.TailraceException;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -100,7 +100,7 @@ final class Snapshots implements AutoCloseable {
             long pause = last == null ? FIRST_RETRY_MILLIS : Math.min(LAST_RETRY_MILLIS, 2 * last.pause());
             retries.put(name, new Retry(status.generation(), clock.millis(), pause));
             boolean isExplained =
-                    e instanceof IOException || e instanceof SetupException || e instanceof KafkaException;
+                    e instanceof IOException || e instanceof TailraceException || e instanceof KafkaException;
             String problem = isExplained ? String.valueOf(e.getMessage()) : e.toString();
             LOG.error(
                     "The snapshot of {} has stopped, and is tried again in {} s: {}",

@@ -5,7 +5,7 @@ import static org.apache.kafka.common.config.ConfigDef.Type.STRING;
 
 import io.tailrace.agent.segment.SegmentFolders;
 import io.tailrace.agent.segment.Spool;
-import io.tailrace.config.PipelineSettings;
+import io.tailrace.pipeline.config.PipelineSettings;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;

@@ -1,7 +1,7 @@
 package io.tailrace.agent;
 
-import io.tailrace.core.TableDefinition;
-import io.tailrace.core.TableName;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.tables.TableName;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

@@ -2,7 +2,7 @@ package io.tailrace.agent;
 
 import io.tailrace.agent.sstable.Provenance;
 import io.tailrace.agent.sstable.TableFiles;
-import io.tailrace.core.TableName;
+import io.tailrace.core.tables.TableName;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;

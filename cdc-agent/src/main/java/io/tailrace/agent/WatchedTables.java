@@ -1,9 +1,9 @@
 package io.tailrace.agent;
 
 import io.tailrace.agent.sstable.TableFiles;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.core.TableName;
-import io.tailrace.topic.ControlRecord;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.pipeline.control.ControlRecord;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;

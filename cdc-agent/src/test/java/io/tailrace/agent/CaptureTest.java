@@ -3,10 +3,10 @@ package io.tailrace.agent;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.tailrace.core.TableName;
+import io.tailrace.core.tables.TableName;
 import io.tailrace.cql.Truncation;
-import io.tailrace.topic.ControlLog.Report;
-import io.tailrace.topic.SnapshotStatus;
+import io.tailrace.pipeline.control.ControlLog.Report;
+import io.tailrace.pipeline.control.SnapshotStatus;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

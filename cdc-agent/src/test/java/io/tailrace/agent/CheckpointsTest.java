@@ -9,7 +9,7 @@ import io.tailrace.agent.segment.Progress;
 import io.tailrace.agent.segment.Recorder;
 import io.tailrace.agent.segment.SegmentFolders;
 import io.tailrace.agent.segment.TailOptions;
-import io.tailrace.core.SetupException;
+import io.tailrace.support.errors.SetupException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

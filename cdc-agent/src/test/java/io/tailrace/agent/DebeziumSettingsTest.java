@@ -3,9 +3,9 @@ package io.tailrace.agent;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tailrace.config.Entry;
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.core.SetupException;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.support.errors.SetupException;
+import io.tailrace.support.settings.SettingLine;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -79,11 +79,11 @@ class DebeziumSettingsTest {
     void tuningIsLeftOutWithAWarningUnlessItAsksForWhatIsDoneAnyway() {
         List<String> warnings = new ArrayList<>();
 
-        List<Entry> left = new DebeziumSettings(Path.of("a.properties"), Set.of(), warnings::add)
+        List<SettingLine> left = new DebeziumSettings(Path.of("a.properties"), Set.of(), warnings::add)
                 .translate(List.of(
-                        new Entry(1, "max.queue.size", "8192"),
-                        new Entry(2, "commit.log.real.time.processing.enabled", "TRUE"),
-                        new Entry(3, "decimal.handling.mode", "precise")));
+                        new SettingLine(1, "max.queue.size", "8192"),
+                        new SettingLine(2, "commit.log.real.time.processing.enabled", "TRUE"),
+                        new SettingLine(3, "decimal.handling.mode", "precise")));
 
         assertThat(left).isEmpty();
         assertThat(warnings).singleElement().asString().contains("line 1: Debezium's max.queue.size has no effect");

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.agent.jmx.JmxSettings;
 import io.tailrace.agent.jmx.NodeControl;
-import io.tailrace.core.TableName;
+import io.tailrace.core.tables.TableName;
 import java.io.IOException;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;

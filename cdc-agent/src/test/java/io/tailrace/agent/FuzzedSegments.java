@@ -8,7 +8,7 @@ import io.tailrace.agent.segment.FakeSegment;
 import io.tailrace.agent.segment.Recorder;
 import io.tailrace.agent.segment.SegmentFolders;
 import io.tailrace.agent.segment.TailOptions;
-import io.tailrace.core.SetupException;
+import io.tailrace.support.errors.SetupException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;

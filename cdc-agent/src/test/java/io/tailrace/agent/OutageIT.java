@@ -4,8 +4,8 @@ import static io.tailrace.agent.Pipeline.SOON;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tailrace.core.SetupException;
-import io.tailrace.topic.KafkaClients;
+import io.tailrace.pipeline.kafka.KafkaClients;
+import io.tailrace.support.errors.TailraceException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -46,7 +46,7 @@ class OutageIT extends RealStack {
     private void assertRefusedAtStart(String words, String... settings) {
         pipeline.configure(settings);
         assertThatThrownBy(new Agent(AgentSettings.load(pipeline.config), KafkaClients::producer)::work)
-                .isInstanceOf(SetupException.class)
+                .isInstanceOf(TailraceException.class)
                 .hasMessageContaining(words)
                 .hasMessageNotContaining("\n");
     }

@@ -2,14 +2,14 @@ package io.tailrace.agent;
 
 import static org.awaitility.Awaitility.await;
 
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.event.ChangeEvent;
-import io.tailrace.event.ChangeReader;
+import io.tailrace.events.ChangeEvent;
+import io.tailrace.events.ChangeReader;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.kafka.KafkaClients;
+import io.tailrace.pipeline.parked.Parked;
+import io.tailrace.pipeline.parked.ParkedTopic;
 import io.tailrace.sandbox.Sandbox;
-import io.tailrace.topic.ControlRecord;
-import io.tailrace.topic.KafkaClients;
-import io.tailrace.topic.Parked;
-import io.tailrace.topic.ParkedTopic;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -3,14 +3,14 @@ package io.tailrace.agent;
 import static io.tailrace.agent.Pipeline.SOON;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.core.Change.RowChange;
-import io.tailrace.core.Column;
-import io.tailrace.core.DroppedColumn;
-import io.tailrace.core.NativeType;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.event.ChangeEvent;
-import io.tailrace.topic.ControlRecord.Status;
-import io.tailrace.topic.Partitioner;
+import io.tailrace.core.merge.Change.RowChange;
+import io.tailrace.core.tables.DroppedColumn;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.types.Column;
+import io.tailrace.core.types.NativeType;
+import io.tailrace.events.ChangeEvent;
+import io.tailrace.pipeline.control.ControlRecord.Status;
+import io.tailrace.pipeline.topics.ChangePartitioner;
 import java.nio.file.Files;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -49,8 +49,8 @@ class SchemaChangeIT extends RealStack {
         assertThat(pipeline.records(pipeline.topic("t")))
                 .extracting(record -> record.partition())
                 .containsExactlyInAnyOrderElementsOf(events.stream()
-                        .map(event ->
-                                Partitioner.partition(event.change().key().raw().array(), 4))
+                        .map(event -> ChangePartitioner.partition(
+                                event.change().key().raw().array(), 4))
                         .toList());
         assertThat(pipeline.records(pipeline.topic("quiet"))).isEmpty();
     }

@@ -3,9 +3,9 @@ package io.tailrace.agent;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tailrace.core.SetupException;
-import io.tailrace.core.TableName;
-import io.tailrace.topic.KafkaClients;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.pipeline.kafka.KafkaClients;
+import io.tailrace.support.errors.SetupException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;

@@ -3,9 +3,9 @@ package io.tailrace.agent;
 import static io.tailrace.agent.Pipeline.SOON;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.topic.ControlRecord;
-import io.tailrace.topic.KafkaClients;
-import io.tailrace.topic.SnapshotStatus;
+import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.control.SnapshotStatus;
+import io.tailrace.pipeline.kafka.KafkaClients;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;

@@ -4,9 +4,9 @@ import static io.tailrace.agent.Pipeline.SOON;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.topic.CaptureStop;
-import io.tailrace.topic.ControlRecord.Status;
-import io.tailrace.topic.KafkaClients;
+import io.tailrace.pipeline.control.CaptureStop;
+import io.tailrace.pipeline.control.ControlRecord.Status;
+import io.tailrace.pipeline.kafka.KafkaClients;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;

@@ -4,12 +4,12 @@ import static io.tailrace.agent.Pipeline.SOON;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.core.SetupException;
-import io.tailrace.core.TableName;
-import io.tailrace.topic.KafkaClients;
-import io.tailrace.topic.TopicNames;
-import io.tailrace.topic.Topics;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.kafka.KafkaClients;
+import io.tailrace.pipeline.topics.TopicNames;
+import io.tailrace.pipeline.topics.Topics;
+import io.tailrace.support.errors.SetupException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

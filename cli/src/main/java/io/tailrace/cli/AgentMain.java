@@ -1,6 +1,6 @@
 package io.tailrace.cli;
 
-import io.tailrace.core.SetupException;
+import io.tailrace.support.errors.TailraceException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
 
@@ -15,7 +15,7 @@ public final class AgentMain {
     private AgentMain() {}
 
     public static void main(String[] arguments) {
-        System.exit(Tailrace.commandLine(new AgentMain(), SetupException.class::isInstance)
+        System.exit(Tailrace.commandLine(new AgentMain(), TailraceException.class::isInstance)
                 .execute(arguments));
     }
 }

@@ -3,7 +3,7 @@ package io.tailrace.cli;
 import io.tailrace.agent.AgentFile;
 import io.tailrace.agent.ResyncCommand;
 import io.tailrace.cli.status.Arrival;
-import io.tailrace.core.TableName;
+import io.tailrace.core.tables.TableName;
 import io.tailrace.reconciler.Reconciler;
 import java.io.PrintWriter;
 import java.nio.charset.Charset;

@@ -2,7 +2,7 @@ package io.tailrace.cli;
 
 import io.tailrace.cli.tail.Tail;
 import io.tailrace.cli.text.Output;
-import io.tailrace.core.SetupException;
+import io.tailrace.support.errors.SetupException;
 import java.io.PrintWriter;
 import java.nio.charset.Charset;
 import picocli.CommandLine.Command;

@@ -1,8 +1,8 @@
 package io.tailrace.cli;
 
-import io.tailrace.core.SetupException;
+import io.tailrace.pipeline.kafka.KafkaErrors;
 import io.tailrace.sandbox.SandboxException;
-import io.tailrace.topic.KafkaRefusals;
+import io.tailrace.support.errors.TailraceException;
 import java.io.PrintWriter;
 import java.util.Objects;
 import java.util.function.Predicate;
@@ -46,7 +46,7 @@ public final class Tailrace {
 
     static CommandLine commandLine() {
         return commandLine(
-                new Tailrace(), failure -> failure instanceof SetupException || failure instanceof SandboxException);
+                new Tailrace(), failure -> failure instanceof TailraceException || failure instanceof SandboxException);
     }
 
     /** {@link AgentMain} runs this too, with only the agent's jars on its class path. */
@@ -78,7 +78,7 @@ public final class Tailrace {
             return 1;
         }
         Exception known =
-                isBadInput.test(failure) ? failure : KafkaRefusals.of(failure).orElseThrow(() -> failure);
+                isBadInput.test(failure) ? failure : KafkaErrors.of(failure).orElseThrow(() -> failure);
         command.getErr().println("tailrace: " + known.getMessage());
         return BAD_INPUT;
     }

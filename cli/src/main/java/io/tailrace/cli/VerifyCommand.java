@@ -1,9 +1,10 @@
 package io.tailrace.cli;
 
 import io.tailrace.agent.AgentFile;
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.core.SetupException;
+import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.reconciler.Reconciler;
+import io.tailrace.support.errors.SetupException;
+import io.tailrace.support.errors.TailraceException;
 import io.tailrace.verifier.Options;
 import io.tailrace.verifier.Progress;
 import io.tailrace.verifier.Report;
@@ -119,7 +120,7 @@ final class VerifyCommand implements Callable<Integer> {
                 options);
         try {
             Verifier.run(settings, options, new Progress(err, isTerminal(), InstantSource.system()), report);
-        } catch (SetupException | AuthenticationException | AuthorizationException e) {
+        } catch (TailraceException | AuthenticationException | AuthorizationException e) {
             throw e;
         } catch (RuntimeException | OutOfMemoryError e) {
             // A crash would exit with 1, which here says that a sink differs.

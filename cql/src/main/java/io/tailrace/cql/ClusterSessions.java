@@ -2,7 +2,7 @@ package io.tailrace.cql;
 
 import com.datastax.oss.driver.api.core.AllNodesFailedException;
 import com.datastax.oss.driver.api.core.CqlSession;
-import io.tailrace.core.SetupException;
+import io.tailrace.support.errors.SetupException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;

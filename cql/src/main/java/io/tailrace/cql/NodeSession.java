@@ -9,8 +9,8 @@ import com.datastax.oss.driver.api.core.loadbalancing.NodeDistance;
 import com.datastax.oss.driver.api.core.servererrors.UnauthorizedException;
 import com.datastax.oss.driver.api.core.type.codec.TypeCodec;
 import com.datastax.oss.driver.api.core.type.codec.TypeCodecs;
-import io.tailrace.core.SetupException;
-import io.tailrace.core.TableName;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.support.errors.SetupException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -157,7 +157,7 @@ public final class NodeSession implements AutoCloseable {
             if (session == null) {
                 session = connect();
             }
-            Deadline deadline = new Deadline(limit);
+            DriverDeadline deadline = new DriverDeadline(limit);
             AsyncResultSet page = deadline.await(session.executeAsync(cql));
             List<Row> rows = new ArrayList<>();
             page.currentPage().forEach(rows::add);
@@ -182,7 +182,7 @@ public final class NodeSession implements AutoCloseable {
                     .withApplicationName("tailrace")
                     .buildAsync();
             try {
-                return new Deadline(limit).await(opening);
+                return new DriverDeadline(limit).await(opening);
             } catch (DriverTimeoutException e) {
                 opening.thenAccept(CqlSession::forceCloseAsync);
                 throw e;

@@ -1,6 +1,6 @@
 package io.tailrace.cql;
 
-import io.tailrace.core.TableDefinition;
+import io.tailrace.core.tables.TableDefinition;
 import java.util.Set;
 
 /**

@@ -3,7 +3,7 @@ package io.tailrace.cql;
 import com.datastax.oss.driver.api.core.AllNodesFailedException;
 import com.datastax.oss.driver.api.core.DriverException;
 import com.datastax.oss.driver.api.core.auth.AuthenticationException;
-import io.tailrace.core.CertificateFault;
+import io.tailrace.support.secrets.CertificateFault;
 import java.util.List;
 import java.util.Optional;
 

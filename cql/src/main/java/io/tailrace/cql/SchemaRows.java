@@ -3,10 +3,10 @@ package io.tailrace.cql;
 import static java.util.Objects.requireNonNull;
 
 import com.datastax.oss.driver.api.core.cql.Row;
-import io.tailrace.core.Column;
-import io.tailrace.core.DroppedColumn;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.core.TableName;
+import io.tailrace.core.tables.DroppedColumn;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.core.types.Column;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

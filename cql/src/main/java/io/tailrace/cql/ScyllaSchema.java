@@ -1,7 +1,7 @@
 package io.tailrace.cql;
 
 import com.datastax.oss.driver.api.core.cql.Row;
-import io.tailrace.core.TableDefinition;
+import io.tailrace.core.tables.TableDefinition;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;

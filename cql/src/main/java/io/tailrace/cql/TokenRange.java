@@ -1,8 +1,8 @@
 package io.tailrace.cql;
 
 import com.datastax.oss.driver.api.core.CqlIdentifier;
-import io.tailrace.core.Column;
-import io.tailrace.core.TableDefinition;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.types.Column;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.stream.Collectors;

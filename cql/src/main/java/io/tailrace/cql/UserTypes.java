@@ -1,8 +1,8 @@
 package io.tailrace.cql;
 
-import io.tailrace.core.CqlType;
-import io.tailrace.core.CqlTypeParser;
-import io.tailrace.core.CqlTypeParser.Declaration;
+import io.tailrace.core.types.CqlType;
+import io.tailrace.core.types.CqlTypeParser;
+import io.tailrace.core.types.CqlTypeParser.Declaration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

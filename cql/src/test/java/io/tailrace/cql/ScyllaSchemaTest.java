@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.datastax.oss.driver.api.core.cql.ColumnDefinitions;
 import com.datastax.oss.driver.api.core.cql.Row;
-import io.tailrace.core.Column;
-import io.tailrace.core.DroppedColumn;
-import io.tailrace.core.TableDefinition;
+import io.tailrace.core.tables.DroppedColumn;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.types.Column;
 import java.lang.reflect.Proxy;
 import java.time.Instant;
 import java.util.HashMap;

@@ -1,6 +1,6 @@
 package io.tailrace.it;
 
-import io.tailrace.config.Tls;
+import io.tailrace.support.secrets.Tls;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;

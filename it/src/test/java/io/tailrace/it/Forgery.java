@@ -1,17 +1,17 @@
 package io.tailrace.it;
 
-import io.tailrace.core.ByteString;
-import io.tailrace.core.Cell;
-import io.tailrace.core.Change;
-import io.tailrace.core.Deletion;
-import io.tailrace.core.PartitionKey;
-import io.tailrace.core.Row;
-import io.tailrace.event.ChangeEvent;
-import io.tailrace.event.ChangeReader;
-import io.tailrace.event.ChangeWriter;
-import io.tailrace.event.Encoded;
-import io.tailrace.event.Origin;
-import io.tailrace.topic.Partitioner;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.merge.Cell;
+import io.tailrace.core.merge.Change;
+import io.tailrace.core.merge.Deletion;
+import io.tailrace.core.merge.PartitionKey;
+import io.tailrace.core.merge.Row;
+import io.tailrace.events.ChangeEvent;
+import io.tailrace.events.ChangeReader;
+import io.tailrace.events.ChangeWriter;
+import io.tailrace.events.EncodedRecord;
+import io.tailrace.events.Origin;
+import io.tailrace.pipeline.topics.ChangePartitioner;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -50,9 +50,9 @@ public final class Forgery {
             Change write = new Change.RowChange(
                     partition, clustering, new Row(Cell.live(1, ByteString.EMPTY), Deletion.NONE, Map.of()), Row.EMPTY);
             String topic = "cdc." + table;
-            Encoded event = new ChangeWriter(Stack.registry(), "cdc", topic, model.table())
+            EncodedRecord event = new ChangeWriter(Stack.registry(), "cdc", topic, model.table())
                     .write(write, new Origin("", "", "", 0, model.generation(), false), 0);
-            int number = Partitioner.partition(
+            int number = ChangePartitioner.partition(
                     partition.raw().array(), producer.partitionsFor(topic).size());
             producer.send(new ProducerRecord<>(topic, number, event.key(), event.value()))
                     .get();

@@ -3,11 +3,11 @@ package io.tailrace.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.core.TableName;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.control.ControlLog;
+import io.tailrace.pipeline.control.SnapshotStatus;
 import io.tailrace.sandbox.Part;
-import io.tailrace.topic.ControlLog;
-import io.tailrace.topic.SnapshotStatus;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

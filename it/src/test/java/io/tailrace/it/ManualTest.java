@@ -2,7 +2,7 @@ package io.tailrace.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.config.PipelineSettings;
+import io.tailrace.pipeline.config.PipelineSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

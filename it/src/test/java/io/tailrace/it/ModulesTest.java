@@ -21,7 +21,9 @@ import org.junit.jupiter.api.Test;
 class ModulesTest {
     private static final Map<String, Set<String>> MAY_USE = Map.ofEntries(
             entry("core", Set.of()),
-            entry("schemas", Set.of("core")),
+            entry("support", Set.of("core")),
+            entry("schemas", Set.of("core", "support")),
+            entry("pipeline", Set.of("core", "support", "schemas")),
             entry("cql", Set.of("core")),
             entry("cdc-agent", Set.of("core", "schemas", "cql")),
             entry("source-connector", Set.of("core", "schemas", "cql")),

@@ -3,7 +3,7 @@ package io.tailrace.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.tailrace.core.TableName;
+import io.tailrace.core.tables.TableName;
 import io.tailrace.it.scylla.Database;
 import io.tailrace.it.scylla.EmulatedScylla;
 import io.tailrace.it.scylla.LogModel;

@@ -26,7 +26,7 @@ class OlderConnectLinksIT {
     private static final Set<String> OPTIONAL = Set.of("SinkMetrics", "SourceMetrics", "TaskMetrics");
 
     /** It shares a jar with the plugins, which write through their worker and never load it. */
-    private static final String SERVICES_ONLY = "io.tailrace.topic.Producers";
+    private static final String SERVICES_ONLY = "io.tailrace.pipeline.kafka.Producers";
 
     @Test
     void allThatThePluginsUseOfKafkaIsInConnect39() throws IOException {

@@ -7,17 +7,17 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.tailrace.core.ByteString;
-import io.tailrace.core.Column;
-import io.tailrace.core.NativeType;
-import io.tailrace.core.PartitionKey;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.core.TableName;
-import io.tailrace.event.Cause;
-import io.tailrace.event.Encoded;
-import io.tailrace.event.RowEvent;
-import io.tailrace.event.RowImage;
-import io.tailrace.event.RowWriter;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.merge.PartitionKey;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.core.types.Column;
+import io.tailrace.core.types.NativeType;
+import io.tailrace.events.Cause;
+import io.tailrace.events.EncodedRecord;
+import io.tailrace.events.RowEvent;
+import io.tailrace.events.RowImage;
+import io.tailrace.events.RowWriter;
 import io.tailrace.registry.HttpSchemaRegistry;
 import io.tailrace.sandbox.Endpoints;
 import java.io.File;
@@ -138,7 +138,7 @@ class PostgresSinkIT {
                 PartitionKey.of(List.of(ByteString.ofInt(id))),
                 List.of(),
                 text == null ? Map.of() : Map.of("the text", ByteString.utf8(text)));
-        Encoded event = new RowWriter(HttpSchemaRegistry.at(endpoints.registry()), "example", TOPIC, NOTES)
+        EncodedRecord event = new RowWriter(HttpSchemaRegistry.at(endpoints.registry()), "example", TOPIC, NOTES)
                 .write(new RowEvent(null, row, Cause.WRITE, version), version, 0);
         var record = new ProducerRecord<>(TOPIC, id % 2, event.key(), text == null ? null : event.value());
         record.headers().add("row_version", Long.toString(version).getBytes(UTF_8));

@@ -3,22 +3,22 @@ package io.tailrace.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.core.ByteString;
-import io.tailrace.core.Cell;
-import io.tailrace.core.Change;
-import io.tailrace.core.Column;
-import io.tailrace.core.Deletion;
-import io.tailrace.core.NativeType;
-import io.tailrace.core.PartitionKey;
-import io.tailrace.core.Row;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.core.TableName;
-import io.tailrace.event.ChangeWriter;
-import io.tailrace.event.Encoded;
-import io.tailrace.event.Origin;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.merge.Cell;
+import io.tailrace.core.merge.Change;
+import io.tailrace.core.merge.Deletion;
+import io.tailrace.core.merge.PartitionKey;
+import io.tailrace.core.merge.Row;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.core.types.Column;
+import io.tailrace.core.types.NativeType;
+import io.tailrace.events.ChangeWriter;
+import io.tailrace.events.EncodedRecord;
+import io.tailrace.events.Origin;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.topics.Topics;
 import io.tailrace.sandbox.Part;
-import io.tailrace.topic.Topics;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -79,7 +79,7 @@ class QueueBenchmark {
                 Change delete = new Change.RangeDeletion(
                         KEY, bounds.apply(i).get(0), bounds.apply(i).get(1), new Deletion(2 * i + 1, now / 1000));
                 for (Change change : List.of(insert, delete)) {
-                    Encoded event = writer.write(change, new Origin("", "", "", 0, 1, false), now);
+                    EncodedRecord event = writer.write(change, new Origin("", "", "", 0, 1, false), now);
                     producer.send(new ProducerRecord<>(topic, 0, event.key(), event.value()));
                 }
             }

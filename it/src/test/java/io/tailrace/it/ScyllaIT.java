@@ -7,13 +7,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.sun.tools.attach.VirtualMachine;
-import io.tailrace.core.TableName;
+import io.tailrace.core.tables.TableName;
 import io.tailrace.it.scylla.Database;
 import io.tailrace.it.scylla.EmulatedScylla;
 import io.tailrace.it.scylla.LogModel;
 import io.tailrace.it.scylla.RandomStatements;
 import io.tailrace.it.scylla.ScyllaPaging;
-import io.tailrace.topic.CaptureStop;
+import io.tailrace.pipeline.control.CaptureStop;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;

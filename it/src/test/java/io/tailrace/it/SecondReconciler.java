@@ -2,8 +2,8 @@ package io.tailrace.it;
 
 import static org.awaitility.Awaitility.await;
 
-import io.tailrace.topic.ControlRecord;
-import io.tailrace.topic.TopicNames;
+import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.topics.TopicNames;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,12 +3,12 @@ package io.tailrace.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.tailrace.core.ByteString;
-import io.tailrace.core.Elements;
-import io.tailrace.core.NativeType;
-import io.tailrace.core.Row;
-import io.tailrace.core.RowBytes;
-import io.tailrace.core.SortKey;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.merge.Elements;
+import io.tailrace.core.merge.Row;
+import io.tailrace.core.merge.RowBytes;
+import io.tailrace.core.types.NativeType;
+import io.tailrace.core.types.SortKey;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.time.Duration;

@@ -1,7 +1,7 @@
 package io.tailrace.it;
 
 import io.tailrace.avro.AvroConverter;
-import io.tailrace.config.PipelineSettings;
+import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.sink.common.SinkSettings;
 import io.tailrace.smt.Unwrap;
 import java.util.Comparator;

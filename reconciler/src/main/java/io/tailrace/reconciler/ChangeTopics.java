@@ -2,7 +2,7 @@ package io.tailrace.reconciler;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tailrace.core.TableName;
+import io.tailrace.core.tables.TableName;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.topic.ControlRecord;
-import io.tailrace.topic.Ring;
+import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.control.Ring;
 import java.time.Clock;
 import java.util.function.BooleanSupplier;
 

@@ -1,6 +1,6 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.topic.ControlLog;
+import io.tailrace.pipeline.control.ControlLog;
 import org.jspecify.annotations.Nullable;
 
 /** The control topic as it is now, for a task that may lag behind it. Its consumer lives only while it is in use. */

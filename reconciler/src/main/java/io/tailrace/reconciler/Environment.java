@@ -1,10 +1,10 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.core.TableDefinition;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.topics.TopicNames;
+import io.tailrace.pipeline.topics.Topics;
 import io.tailrace.registry.SchemaRegistry;
-import io.tailrace.topic.TopicNames;
-import io.tailrace.topic.Topics;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Collections;

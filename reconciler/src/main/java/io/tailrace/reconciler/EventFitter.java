@@ -1,12 +1,12 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.core.ByteString;
-import io.tailrace.core.UnknownFieldException;
-import io.tailrace.event.ChangeWriter;
-import io.tailrace.event.Encoded;
-import io.tailrace.event.RowEvent;
-import io.tailrace.event.RowImage;
-import io.tailrace.event.Withheld;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.types.UnknownFieldException;
+import io.tailrace.events.ChangeWriter;
+import io.tailrace.events.EncodedRecord;
+import io.tailrace.events.RowEvent;
+import io.tailrace.events.RowImage;
+import io.tailrace.events.Withheld;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -19,11 +19,11 @@ import org.jspecify.annotations.Nullable;
  * published can always be updated and deleted. Where the topic takes less, {@code before} gives way.
  */
 final class EventFitter {
-    private final Function<RowEvent, Encoded> writer;
+    private final Function<RowEvent, EncodedRecord> writer;
     private final int maxRowBytes;
     private final int maxEventBytes;
 
-    EventFitter(Function<RowEvent, Encoded> writer, int maxRowBytes, int maxEventBytes) {
+    EventFitter(Function<RowEvent, EncodedRecord> writer, int maxRowBytes, int maxEventBytes) {
         this.writer = writer;
         this.maxRowBytes = maxRowBytes;
         this.maxEventBytes = maxEventBytes;
@@ -31,13 +31,13 @@ final class EventFitter {
 
     /** Null if the row after the event is too large, or holds what its types cannot. */
     @Nullable
-    Encoded encode(RowEvent event) {
+    EncodedRecord encode(RowEvent event) {
         RowImage before = event.before();
         RowImage after = event.after();
         if (after != null && Withheld.anyIn(after.values().keySet())) {
             return null;
         }
-        Encoded whole = write(event, before);
+        EncodedRecord whole = write(event, before);
         if (whole != null && whole.size() <= maxRowBytes) {
             return whole;
         }
@@ -46,7 +46,7 @@ final class EventFitter {
         }
         // A value of a column that has come back with another type may not fit that type.
         Map<String, ByteString> kept = whole == null ? new HashMap<>() : new HashMap<>(before.values());
-        Encoded encoded = whole;
+        EncodedRecord encoded = whole;
         while (encoded == null || encoded.size() > maxEventBytes) {
             dropLargest(kept, encoded == null ? 0 : encoded.size() - maxEventBytes);
             encoded = write(event, new RowImage(before.key(), before.clustering(), kept));
@@ -58,7 +58,7 @@ final class EventFitter {
     }
 
     private boolean fitsAlone(RowEvent event) {
-        Encoded alone = write(event, null);
+        EncodedRecord alone = write(event, null);
         return alone != null && alone.size() <= maxRowBytes;
     }
 
@@ -72,7 +72,7 @@ final class EventFitter {
         }
     }
 
-    private @Nullable Encoded write(RowEvent event, @Nullable RowImage before) {
+    private @Nullable EncodedRecord write(RowEvent event, @Nullable RowImage before) {
         try {
             return writer.apply(new RowEvent(before, event.after(), event.cause(), event.timestamp()));
         } catch (RuntimeException e) {

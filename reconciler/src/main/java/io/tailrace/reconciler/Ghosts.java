@@ -1,12 +1,12 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.core.ByteString;
-import io.tailrace.core.PartitionKey;
-import io.tailrace.core.UnknownFieldException;
-import io.tailrace.event.Cause;
-import io.tailrace.event.RowEvent;
-import io.tailrace.event.RowImage;
-import io.tailrace.event.RowReader;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.merge.PartitionKey;
+import io.tailrace.core.types.UnknownFieldException;
+import io.tailrace.events.Cause;
+import io.tailrace.events.RowEvent;
+import io.tailrace.events.RowImage;
+import io.tailrace.events.RowReader;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Objects;

@@ -1,10 +1,10 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.core.ByteString;
-import io.tailrace.core.PartitionKey;
-import io.tailrace.event.Cause;
-import io.tailrace.event.RowEvent;
-import io.tailrace.event.RowImage;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.merge.PartitionKey;
+import io.tailrace.events.Cause;
+import io.tailrace.events.RowEvent;
+import io.tailrace.events.RowImage;
 import org.jspecify.annotations.Nullable;
 
 /** Tells the sinks of one row's step. A refusal never undoes the merge: it is the event that waits, not the change. */

@@ -1,9 +1,9 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.core.ByteSink;
-import io.tailrace.core.Row;
-import io.tailrace.core.RowBytes;
-import io.tailrace.core.VarInts;
+import io.tailrace.core.bytes.ByteSink;
+import io.tailrace.core.bytes.VarInts;
+import io.tailrace.core.merge.Row;
+import io.tailrace.core.merge.RowBytes;
 import java.nio.ByteBuffer;
 
 /**

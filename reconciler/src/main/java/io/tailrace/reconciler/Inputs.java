@@ -2,8 +2,8 @@ package io.tailrace.reconciler;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tailrace.topic.Offsets;
-import io.tailrace.topic.TopicState;
+import io.tailrace.pipeline.topics.TopicOffsets;
+import io.tailrace.pipeline.topics.TopicState;
 import java.util.List;
 import java.util.Map;
 
@@ -34,7 +34,7 @@ final class Inputs {
                 .filter(topic -> !gaps.isOpen(topic) && environment.names().isChanges(topic))
                 .toList();
         if (!fresh.isEmpty()) {
-            Offsets offsets = environment.topics().offsets();
+            TopicOffsets offsets = environment.topics().offsets();
             Map<String, Long> committed = offsets.committed(environment.names().reconciler(), partition);
             offsets.beginningsOfChanges(partition).forEach((topic, beginning) -> {
                 if (fresh.contains(topic)) {

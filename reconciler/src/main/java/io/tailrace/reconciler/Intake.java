@@ -2,10 +2,10 @@ package io.tailrace.reconciler;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tailrace.core.TableName;
-import io.tailrace.event.ChangeEvent;
-import io.tailrace.event.ChangeReader;
-import io.tailrace.event.StandIn;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.events.ChangeEvent;
+import io.tailrace.events.ChangeReader;
+import io.tailrace.events.StandIn;
 import io.tailrace.registry.RegistryDeniedException;
 import io.tailrace.registry.SchemaRejectedException;
 import io.tailrace.registry.WireFormat;

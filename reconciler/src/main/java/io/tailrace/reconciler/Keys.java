@@ -1,9 +1,9 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.core.ByteSink;
-import io.tailrace.core.ByteString;
-import io.tailrace.core.TableName;
-import io.tailrace.core.VarInts;
+import io.tailrace.core.bytes.ByteSink;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.bytes.VarInts;
+import io.tailrace.core.tables.TableName;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HexFormat;

@@ -1,8 +1,8 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.core.SetupException;
-import io.tailrace.topic.TopicState;
-import io.tailrace.topic.Topics;
+import io.tailrace.pipeline.topics.TopicState;
+import io.tailrace.pipeline.topics.Topics;
+import io.tailrace.support.errors.SetupException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,14 +2,14 @@ package io.tailrace.reconciler;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tailrace.core.ByteString;
-import io.tailrace.core.Change;
-import io.tailrace.core.Row;
-import io.tailrace.event.Cause;
-import io.tailrace.event.ChangeEvent;
-import io.tailrace.event.RowImage;
-import io.tailrace.event.RowWriter;
-import io.tailrace.topic.ControlRecord;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.merge.Change;
+import io.tailrace.core.merge.Row;
+import io.tailrace.events.Cause;
+import io.tailrace.events.ChangeEvent;
+import io.tailrace.events.RowImage;
+import io.tailrace.events.RowWriter;
+import io.tailrace.pipeline.control.ControlRecord;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;

@@ -1,7 +1,7 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.core.ByteSink;
-import io.tailrace.core.SetupException;
+import io.tailrace.core.bytes.ByteSink;
+import io.tailrace.support.errors.SetupException;
 import java.nio.ByteBuffer;
 import java.time.Clock;
 

@@ -1,7 +1,7 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.core.Generation;
-import io.tailrace.core.TableName;
+import io.tailrace.core.tables.Generation;
+import io.tailrace.core.tables.TableName;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

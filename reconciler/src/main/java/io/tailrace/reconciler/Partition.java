@@ -2,14 +2,14 @@ package io.tailrace.reconciler;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tailrace.core.ByteString;
-import io.tailrace.core.Cell;
-import io.tailrace.core.Deletion;
-import io.tailrace.core.PartitionKey;
-import io.tailrace.core.Row;
-import io.tailrace.core.SortKey;
-import io.tailrace.event.RowEvent;
-import io.tailrace.event.RowImage;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.merge.Cell;
+import io.tailrace.core.merge.Deletion;
+import io.tailrace.core.merge.PartitionKey;
+import io.tailrace.core.merge.Row;
+import io.tailrace.core.types.SortKey;
+import io.tailrace.events.RowEvent;
+import io.tailrace.events.RowImage;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;

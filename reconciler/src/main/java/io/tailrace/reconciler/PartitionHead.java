@@ -1,9 +1,9 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.core.ByteString;
-import io.tailrace.core.Cell;
-import io.tailrace.core.Deletion;
-import io.tailrace.core.Row;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.merge.Cell;
+import io.tailrace.core.merge.Deletion;
+import io.tailrace.core.merge.Row;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Objects;

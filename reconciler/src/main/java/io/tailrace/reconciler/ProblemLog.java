@@ -1,6 +1,6 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.metrics.Tally;
+import io.tailrace.support.metrics.ThrottledLog;
 import java.time.Clock;
 import java.time.Duration;
 import org.slf4j.Logger;
@@ -10,10 +10,10 @@ import org.slf4j.LoggerFactory;
 final class ProblemLog {
     private static final Logger LOG = LoggerFactory.getLogger(ProblemLog.class);
 
-    private final Tally tally;
+    private final ThrottledLog tally;
 
     ProblemLog(Clock clock) {
-        this.tally = new Tally(clock, Duration.ofSeconds(10));
+        this.tally = new ThrottledLog(clock, Duration.ofSeconds(10));
     }
 
     void report(String what, String reason) {

@@ -1,10 +1,10 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.core.ByteSink;
-import io.tailrace.core.ByteString;
-import io.tailrace.core.Cell;
-import io.tailrace.core.Deletion;
-import io.tailrace.core.RowBytes;
+import io.tailrace.core.bytes.ByteSink;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.merge.Cell;
+import io.tailrace.core.merge.Deletion;
+import io.tailrace.core.merge.RowBytes;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;

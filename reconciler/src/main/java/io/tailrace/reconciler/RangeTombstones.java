@@ -1,9 +1,9 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.core.ByteString;
-import io.tailrace.core.Cell;
-import io.tailrace.core.Deletion;
-import io.tailrace.core.Sieve;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.merge.Cell;
+import io.tailrace.core.merge.CellFilter;
+import io.tailrace.core.merge.Deletion;
 import io.tailrace.reconciler.RangePage.Fragment;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -92,7 +92,7 @@ final class RangeTombstones {
     boolean purge(ByteString end) {
         RangePage page = read(end);
         Upkeep upkeep = page.upkeep().withoutPurge();
-        Sieve sieve = task.timers().withinHorizon(table, upkeep);
+        CellFilter sieve = task.timers().withinHorizon(table, upkeep);
         List<Fragment> kept = page.fragments().stream()
                 .filter(fragment -> !fragment.deletion().filter(sieve).isNone())
                 .toList();

@@ -1,6 +1,6 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.event.ChangeReader;
+import io.tailrace.events.ChangeReader;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;

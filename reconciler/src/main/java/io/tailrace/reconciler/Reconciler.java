@@ -1,13 +1,13 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.core.SetupException;
-import io.tailrace.metrics.MetricsServer;
-import io.tailrace.metrics.ThreadGuard;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.kafka.KafkaUnavailableException;
+import io.tailrace.pipeline.topics.Topics;
 import io.tailrace.registry.RegistryUnavailableException;
-import io.tailrace.topic.ClockWatch;
-import io.tailrace.topic.KafkaUnavailableException;
-import io.tailrace.topic.Topics;
+import io.tailrace.support.clocks.ClockWatch;
+import io.tailrace.support.errors.SetupException;
+import io.tailrace.support.metrics.MetricsServer;
+import io.tailrace.support.metrics.ThreadGuard;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;

@@ -1,11 +1,11 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.core.TableName;
-import io.tailrace.metrics.FolderSize;
-import io.tailrace.metrics.Monitored;
-import io.tailrace.metrics.Scrape;
-import io.tailrace.metrics.TableCounter;
-import io.tailrace.topic.Ring;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.pipeline.control.Ring;
+import io.tailrace.support.metrics.FolderSize;
+import io.tailrace.support.metrics.Monitored;
+import io.tailrace.support.metrics.Scrape;
+import io.tailrace.support.metrics.TableCounter;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;

@@ -1,8 +1,8 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.core.SetupException;
-import io.tailrace.topic.TopicNames;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.topics.TopicNames;
+import io.tailrace.support.errors.SetupException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,10 +1,10 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.core.Generation;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.topic.ControlRecord;
-import io.tailrace.topic.ParkedChange;
-import io.tailrace.topic.Ring;
+import io.tailrace.core.tables.Generation;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.control.Ring;
+import io.tailrace.pipeline.parked.ParkedChange;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.topic.TopicNames;
+import io.tailrace.pipeline.topics.TopicNames;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;

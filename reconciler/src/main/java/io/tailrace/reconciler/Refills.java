@@ -1,7 +1,7 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.core.ByteString;
-import io.tailrace.core.TableName;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.tables.TableName;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.core.SetupException;
+import io.tailrace.support.errors.TailraceException;
 import java.util.function.Supplier;
 
 /** A record that cannot be read, or a table that cannot be published as things stand. The message gives the reason and the remedy. */
@@ -15,7 +15,7 @@ final class Refusal extends RuntimeException {
     static <T> T unlessReadable(Supplier<T> parser) {
         try {
             return parser.get();
-        } catch (SetupException e) {
+        } catch (TailraceException e) {
             throw e;
         } catch (RuntimeException e) {
             throw new Refusal("The record cannot be read: " + e.getMessage());

@@ -1,11 +1,11 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.core.Generation;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.core.TableName;
-import io.tailrace.topic.ControlLog;
-import io.tailrace.topic.ControlRecord;
-import io.tailrace.topic.SnapshotStatus;
+import io.tailrace.core.tables.Generation;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.pipeline.control.ControlLog;
+import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.control.SnapshotStatus;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;

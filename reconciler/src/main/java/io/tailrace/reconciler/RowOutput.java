@@ -1,9 +1,9 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.core.TableDefinition;
-import io.tailrace.core.TableName;
-import io.tailrace.event.RowEvent;
-import io.tailrace.event.RowImage;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.events.RowEvent;
+import io.tailrace.events.RowImage;
 
 /** Where row events go. */
 interface RowOutput {

@@ -2,14 +2,14 @@ package io.tailrace.reconciler;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tailrace.avro.CqlParameters;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.core.TableName;
-import io.tailrace.event.Cause;
-import io.tailrace.event.Encoded;
-import io.tailrace.event.RowEvent;
-import io.tailrace.event.RowImage;
-import io.tailrace.topic.Partitioner;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.events.Cause;
+import io.tailrace.events.EncodedRecord;
+import io.tailrace.events.RowEvent;
+import io.tailrace.events.RowImage;
+import io.tailrace.events.encoding.CqlParameters;
+import io.tailrace.pipeline.topics.ChangePartitioner;
 import java.nio.charset.StandardCharsets;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -56,7 +56,7 @@ final class RowPublisher implements RowOutput {
         long now = environment.clock().millis();
         EventFitter fitter = new EventFitter(
                 fitted -> route.writer().write(fitted, version, now), environment.maxEventBytes(), route.maxBytes());
-        Encoded record = routes.attempt(table, () -> Optional.ofNullable(fitter.encode(event)))
+        EncodedRecord record = routes.attempt(table, () -> Optional.ofNullable(fitter.encode(event)))
                 .orElse(null);
         if (record == null) {
             problems.report(
@@ -67,7 +67,7 @@ final class RowPublisher implements RowOutput {
             return false;
         }
         RowImage row = event.after() == null ? requireNonNull(event.before()) : event.after();
-        int partition = Partitioner.partition(row.key().raw().array(), route.partitions());
+        int partition = ChangePartitioner.partition(row.key().raw().array(), route.partitions());
         forward.accept(new Record<>(
                 record.key(), new Outgoing(route.topic(), partition, record.value()), now, headers(event, version)));
         environment.monitor().rowEvents.add(table.name(), 1);
@@ -81,7 +81,7 @@ final class RowPublisher implements RowOutput {
     @Override
     public void disown(TableDefinition table, RowImage key) {
         RowRoutes.Route route = routes.route(table);
-        int partition = Partitioner.partition(key.key().raw().array(), route.partitions());
+        int partition = ChangePartitioner.partition(key.key().raw().array(), route.partitions());
         forward.accept(new Record<>(
                 routes.attempt(table, () -> route.writer().keyOf(key)),
                 new Outgoing(route.topic(), partition, null),

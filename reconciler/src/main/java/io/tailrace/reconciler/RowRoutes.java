@@ -1,13 +1,13 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.core.SetupException;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.core.TableName;
-import io.tailrace.event.RowWriter;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.events.RowWriter;
+import io.tailrace.pipeline.kafka.KafkaUnavailableException;
+import io.tailrace.pipeline.topics.RowTopic;
 import io.tailrace.registry.RegistryUnavailableException;
 import io.tailrace.registry.SchemaRejectedException;
-import io.tailrace.topic.KafkaUnavailableException;
-import io.tailrace.topic.RowTopic;
+import io.tailrace.support.errors.SetupException;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.Map;

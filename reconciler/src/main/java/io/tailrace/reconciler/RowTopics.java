@@ -1,13 +1,13 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.core.Generation;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.core.TableName;
+import io.tailrace.core.tables.Generation;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.topics.TopicState;
+import io.tailrace.pipeline.topics.Topics;
 import io.tailrace.reconciler.Fillings.Filling;
 import io.tailrace.reconciler.Fillings.Stage;
-import io.tailrace.topic.ControlRecord;
-import io.tailrace.topic.TopicState;
-import io.tailrace.topic.Topics;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;

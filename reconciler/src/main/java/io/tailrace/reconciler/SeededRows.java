@@ -1,17 +1,17 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.avro.CqlParameters;
-import io.tailrace.core.ByteString;
-import io.tailrace.core.Cell;
-import io.tailrace.core.ColumnData;
-import io.tailrace.core.Deletion;
-import io.tailrace.core.PartitionKey;
-import io.tailrace.core.Row;
-import io.tailrace.core.SetupException;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.event.RowImage;
-import io.tailrace.event.RowReader;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.merge.Cell;
+import io.tailrace.core.merge.ColumnData;
+import io.tailrace.core.merge.Deletion;
+import io.tailrace.core.merge.PartitionKey;
+import io.tailrace.core.merge.Row;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.events.RowImage;
+import io.tailrace.events.RowReader;
+import io.tailrace.events.encoding.CqlParameters;
 import io.tailrace.registry.RegistryDeniedException;
+import io.tailrace.support.errors.TailraceException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -57,7 +57,7 @@ final class SeededRows {
         } catch (RuntimeException e) {
             // The schema of someone else's record may well be denied for good.
             boolean looksForeign = record.headers().lastHeader(CqlParameters.ROW_VERSION) == null;
-            if (e instanceof SetupException && !(e instanceof RegistryDeniedException && looksForeign)) {
+            if (e instanceof TailraceException && !(e instanceof RegistryDeniedException && looksForeign)) {
                 throw e;
             }
             // Its message could quote the record.

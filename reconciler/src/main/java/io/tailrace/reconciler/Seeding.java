@@ -1,14 +1,14 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.core.ByteSink;
-import io.tailrace.core.ByteString;
-import io.tailrace.core.PartitionKey;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.core.TableName;
-import io.tailrace.event.RowReader;
+import io.tailrace.core.bytes.ByteSink;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.merge.PartitionKey;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.events.RowReader;
+import io.tailrace.pipeline.kafka.TopicLogReader;
+import io.tailrace.pipeline.topics.ChangePartitioner;
 import io.tailrace.registry.RegistryDeniedException;
-import io.tailrace.topic.LogReader;
-import io.tailrace.topic.Partitioner;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
@@ -35,7 +35,7 @@ final class Seeding implements AutoCloseable {
     private final Clocks clocks;
     private final Strays strays;
     private final ProblemLog problems;
-    private LogReader reader;
+    private TopicLogReader reader;
     private BooleanSupplier mayRead = () -> true;
     private boolean isRead;
     private boolean done;
@@ -55,11 +55,11 @@ final class Seeding implements AutoCloseable {
             cursor.put(in.getInt(), in.getLong());
         }
         RowReader events = new RowReader(environment.registry());
-        Predicate<PartitionKey> isOurs =
-                key -> !isShared || Partitioner.partition(key.raw().array(), environment.partitions()) == partition;
+        Predicate<PartitionKey> isOurs = key ->
+                !isShared || ChangePartitioner.partition(key.raw().array(), environment.partitions()) == partition;
         strays = new Strays(task, table.definition().name(), events);
         rows = new SeededRows(task, table, events, strays, isOurs, problems);
-        reader = new LogReader(environment.settings(), topic, cursor);
+        reader = new TopicLogReader(environment.settings(), topic, cursor);
     }
 
     /** Whether sinks have been told of any row that this task answers for. */
@@ -72,7 +72,7 @@ final class Seeding implements AutoCloseable {
         }
         // All that is there may have been aborted.
         AtomicBoolean found = new AtomicBoolean();
-        try (LogReader reader = new LogReader(environment.settings(), topic, from)) {
+        try (TopicLogReader reader = new TopicLogReader(environment.settings(), topic, from)) {
             boolean more = true;
             while (more && !found.get()) {
                 more = reader.readOn(record -> found.set(true));
@@ -128,7 +128,7 @@ final class Seeding implements AutoCloseable {
                     "Holding back the recovery of " + table.definition().name(), String.valueOf(e.getMessage()));
             mayRead = clocks.after(RETRY_MILLIS);
             reader.close();
-            reader = new LogReader(environment.settings(), topic(environment, table.definition()), cursor);
+            reader = new TopicLogReader(environment.settings(), topic(environment, table.definition()), cursor);
             return true;
         }
     }

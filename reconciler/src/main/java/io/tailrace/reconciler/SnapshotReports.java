@@ -2,12 +2,12 @@ package io.tailrace.reconciler;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tailrace.core.ByteSink;
-import io.tailrace.core.ByteString;
-import io.tailrace.core.Generation;
-import io.tailrace.core.TableName;
-import io.tailrace.topic.ControlRecord;
-import io.tailrace.topic.SnapshotStatus;
+import io.tailrace.core.bytes.ByteSink;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.tables.Generation;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.control.SnapshotStatus;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;

@@ -1,9 +1,9 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.core.ByteString;
-import io.tailrace.core.Row;
-import io.tailrace.core.TableName;
-import io.tailrace.event.Withheld;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.merge.Row;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.events.Withheld;
 import java.nio.ByteBuffer;
 
 /**

@@ -1,6 +1,6 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.core.ByteString;
+import io.tailrace.core.bytes.ByteString;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

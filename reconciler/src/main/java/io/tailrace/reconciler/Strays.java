@@ -2,12 +2,12 @@ package io.tailrace.reconciler;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tailrace.core.ByteSink;
-import io.tailrace.core.ByteString;
-import io.tailrace.core.TableName;
-import io.tailrace.event.Cause;
-import io.tailrace.event.RowEvent;
-import io.tailrace.event.RowReader;
+import io.tailrace.core.bytes.ByteSink;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.events.Cause;
+import io.tailrace.events.RowEvent;
+import io.tailrace.events.RowReader;
 import java.nio.ByteBuffer;
 import java.util.List;
 

@@ -1,11 +1,12 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.core.SetupException;
+import io.tailrace.pipeline.kafka.KafkaUnavailableException;
+import io.tailrace.pipeline.topics.Topics;
 import io.tailrace.reconciler.clients.StreamsClients;
 import io.tailrace.registry.RegistryUnavailableException;
-import io.tailrace.topic.ClockWatch;
-import io.tailrace.topic.KafkaUnavailableException;
-import io.tailrace.topic.Topics;
+import io.tailrace.support.clocks.ClockWatch;
+import io.tailrace.support.errors.SetupException;
+import io.tailrace.support.errors.TailraceException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
@@ -130,7 +131,7 @@ final class StreamsRun {
 
     private static RuntimeException withRemedy(Throwable error) {
         return causes(error)
-                .filter(SetupException.class::isInstance)
+                .filter(TailraceException.class::isInstance)
                 .map(RuntimeException.class::cast)
                 .findFirst()
                 .orElseGet(() -> new IllegalStateException("The reconciler failed", error));

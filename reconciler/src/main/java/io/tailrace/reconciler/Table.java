@@ -1,16 +1,16 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.core.ByteString;
-import io.tailrace.core.Column;
-import io.tailrace.core.CqlType;
-import io.tailrace.core.Elements;
-import io.tailrace.core.Generation;
-import io.tailrace.core.NativeType;
-import io.tailrace.core.PartitionKey;
-import io.tailrace.core.Row;
-import io.tailrace.core.SortKey;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.event.Withheld;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.merge.Elements;
+import io.tailrace.core.merge.PartitionKey;
+import io.tailrace.core.merge.Row;
+import io.tailrace.core.tables.Generation;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.types.Column;
+import io.tailrace.core.types.CqlType;
+import io.tailrace.core.types.NativeType;
+import io.tailrace.core.types.SortKey;
+import io.tailrace.events.Withheld;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -2,13 +2,13 @@ package io.tailrace.reconciler;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tailrace.core.ByteSink;
-import io.tailrace.core.ByteString;
-import io.tailrace.core.Generation;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.core.TableName;
-import io.tailrace.event.Cause;
-import io.tailrace.event.DefinitionJson;
+import io.tailrace.core.bytes.ByteSink;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.tables.Generation;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.events.Cause;
+import io.tailrace.events.encoding.DefinitionJson;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;

@@ -1,8 +1,8 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.core.TableName;
-import io.tailrace.metrics.Scrape;
-import io.tailrace.topic.Ring;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.pipeline.control.Ring;
+import io.tailrace.support.metrics.Scrape;
 import java.time.InstantSource;
 import java.util.Collections;
 import java.util.HashMap;

@@ -1,7 +1,7 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.core.TableName;
-import io.tailrace.event.Cause;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.events.Cause;
 import java.time.Duration;
 
 /** What the parts of one task share. */

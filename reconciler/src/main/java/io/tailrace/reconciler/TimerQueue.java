@@ -1,8 +1,8 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.core.ByteSink;
-import io.tailrace.core.ByteString;
-import io.tailrace.core.Cell;
+import io.tailrace.core.bytes.ByteSink;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.merge.Cell;
 import java.util.List;
 
 /** Stored alarms on one generation's data keys, in order of time. Finding what is due costs what is due, whatever the tables hold. */

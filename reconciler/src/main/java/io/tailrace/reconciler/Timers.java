@@ -1,9 +1,9 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.core.ByteString;
-import io.tailrace.core.Cell;
-import io.tailrace.core.Sieve;
-import io.tailrace.core.TableDefinition;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.merge.Cell;
+import io.tailrace.core.merge.CellFilter;
+import io.tailrace.core.tables.TableDefinition;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -48,8 +48,8 @@ final class Timers {
     }
 
     /** Keeps the tombstones and expired cells that are still within the horizon. */
-    Sieve withinHorizon(Table table, Upkeep upkeep) {
-        return Sieve.purging(progress.purgeSecond(table) - upkeep.lag() - horizon(table));
+    CellFilter withinHorizon(Table table, Upkeep upkeep) {
+        return CellFilter.purging(progress.purgeSecond(table) - upkeep.lag() - horizon(table));
     }
 
     /** The upkeep that a value needs, given its next expiry and the first death in it. Nothing is stored yet. */

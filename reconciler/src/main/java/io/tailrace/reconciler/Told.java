@@ -1,6 +1,6 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.event.RowImage;
+import io.tailrace.events.RowImage;
 
 /**
  * What sinks were last told of a row.

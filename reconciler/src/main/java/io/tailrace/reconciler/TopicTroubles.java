@@ -1,10 +1,10 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.core.SetupException;
-import io.tailrace.core.TableName;
-import io.tailrace.topic.KafkaUnavailableException;
-import io.tailrace.topic.TopicState;
-import io.tailrace.topic.TopicWatch;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.pipeline.kafka.KafkaUnavailableException;
+import io.tailrace.pipeline.topics.TopicState;
+import io.tailrace.pipeline.topics.TopicWatch;
+import io.tailrace.support.errors.SetupException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Predicate;

@@ -1,6 +1,6 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.event.Cause;
+import io.tailrace.events.Cause;
 
 /**
  * Why rows are looked at, as their events will say.

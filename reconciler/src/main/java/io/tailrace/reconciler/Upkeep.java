@@ -1,8 +1,8 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.core.ByteSink;
-import io.tailrace.core.Cell;
-import io.tailrace.core.VarInts;
+import io.tailrace.core.bytes.ByteSink;
+import io.tailrace.core.bytes.VarInts;
+import io.tailrace.core.merge.Cell;
 import java.nio.ByteBuffer;
 
 /**

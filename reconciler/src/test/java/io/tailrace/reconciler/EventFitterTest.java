@@ -2,11 +2,11 @@ package io.tailrace.reconciler;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.core.ByteString;
-import io.tailrace.event.Cause;
-import io.tailrace.event.Encoded;
-import io.tailrace.event.RowEvent;
-import io.tailrace.event.RowImage;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.events.Cause;
+import io.tailrace.events.EncodedRecord;
+import io.tailrace.events.RowEvent;
+import io.tailrace.events.RowImage;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -28,14 +28,15 @@ class EventFitterTest {
 
     /** An event takes the bytes of its values, and a value of 13 bytes fits no type. */
     private RowEvent fit(RowImage before, RowImage after, int topicBytes) {
-        Function<RowEvent, Encoded> writer = event -> {
+        Function<RowEvent, EncodedRecord> writer = event -> {
             if (sizes(event).anyMatch(size -> size == 13)) {
                 throw new IllegalArgumentException();
             }
             written.add(event);
-            return new Encoded(new byte[0], new byte[sizes(event).sum()]);
+            return new EncodedRecord(new byte[0], new byte[sizes(event).sum()]);
         };
-        Encoded encoded = new EventFitter(writer, 100, topicBytes).encode(new RowEvent(before, after, Cause.WRITE, 0));
+        EncodedRecord encoded =
+                new EventFitter(writer, 100, topicBytes).encode(new RowEvent(before, after, Cause.WRITE, 0));
         return encoded == null
                 ? null
                 : written.stream()

@@ -7,9 +7,9 @@ import static io.tailrace.reconciler.Writes.setStatic;
 import static io.tailrace.reconciler.Writes.update;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.core.ByteString;
-import io.tailrace.core.Cell;
-import io.tailrace.event.RowImage;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.merge.Cell;
+import io.tailrace.events.RowImage;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

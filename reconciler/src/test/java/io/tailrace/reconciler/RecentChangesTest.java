@@ -2,8 +2,8 @@ package io.tailrace.reconciler;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.core.TableName;
-import io.tailrace.event.ChangeReader;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.events.ChangeReader;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 

@@ -2,9 +2,9 @@ package io.tailrace.reconciler;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.metrics.Scrape;
-import io.tailrace.topic.ControlRecord;
-import io.tailrace.topic.Ring;
+import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.control.Ring;
+import io.tailrace.support.metrics.Scrape;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Set;

@@ -10,10 +10,10 @@ import static io.tailrace.reconciler.Writes.update;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tailrace.core.ByteString;
-import io.tailrace.core.SetupException;
-import io.tailrace.event.Cause;
-import io.tailrace.event.RowEvent;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.events.Cause;
+import io.tailrace.events.RowEvent;
+import io.tailrace.support.errors.SetupException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

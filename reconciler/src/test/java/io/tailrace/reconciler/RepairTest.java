@@ -9,11 +9,11 @@ import static io.tailrace.reconciler.Writes.update;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tailrace.core.ByteString;
-import io.tailrace.event.Cause;
-import io.tailrace.event.RowImage;
-import io.tailrace.topic.ControlRecord;
-import io.tailrace.topic.TopicNames;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.events.Cause;
+import io.tailrace.events.RowImage;
+import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.topics.TopicNames;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;

@@ -2,16 +2,16 @@ package io.tailrace.reconciler;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.core.ByteString;
-import io.tailrace.core.Change;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.core.TableName;
-import io.tailrace.event.Cause;
-import io.tailrace.event.ChangeEvent;
-import io.tailrace.event.RowEvent;
-import io.tailrace.event.RowImage;
-import io.tailrace.event.Withheld;
-import io.tailrace.topic.ControlRecord;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.merge.Change;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.events.Cause;
+import io.tailrace.events.ChangeEvent;
+import io.tailrace.events.RowEvent;
+import io.tailrace.events.RowImage;
+import io.tailrace.events.Withheld;
+import io.tailrace.pipeline.control.ControlRecord;
 import java.nio.ByteBuffer;
 import java.time.Clock;
 import java.time.Duration;

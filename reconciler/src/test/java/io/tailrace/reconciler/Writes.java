@@ -1,15 +1,15 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.core.ByteString;
-import io.tailrace.core.Cell;
-import io.tailrace.core.Change;
-import io.tailrace.core.Column;
-import io.tailrace.core.Deletion;
-import io.tailrace.core.NativeType;
-import io.tailrace.core.PartitionKey;
-import io.tailrace.core.Row;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.core.TableName;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.merge.Cell;
+import io.tailrace.core.merge.Change;
+import io.tailrace.core.merge.Deletion;
+import io.tailrace.core.merge.PartitionKey;
+import io.tailrace.core.merge.Row;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.core.types.Column;
+import io.tailrace.core.types.NativeType;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

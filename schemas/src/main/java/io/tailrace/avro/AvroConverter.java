@@ -81,9 +81,9 @@ public final class AvroConverter implements Converter, Versioned {
             ByteArrayOutputStream out = new ByteArrayOutputStream();
             WireFormat.writePrefix(out, id(topic, connect));
             if (connect.type() == Schema.Type.BYTES) {
-                out.writeBytes(ValueWriter.toBytes(connect, value));
+                out.writeBytes(ConnectValueWriter.toBytes(connect, value));
             } else {
-                ValueWriter.writeRequired(EncoderFactory.get().directBinaryEncoder(out, null), connect, value);
+                ConnectValueWriter.writeRequired(EncoderFactory.get().directBinaryEncoder(out, null), connect, value);
             }
             return out.toByteArray();
         } catch (RegistryUnavailableException e) {
@@ -97,7 +97,7 @@ public final class AvroConverter implements Converter, Versioned {
         ConverterSettings settings = setup().settings();
         org.apache.avro.Schema avro = writings.get(connect);
         if (avro == null) {
-            avro = AvroSchemas.of(connect, settings.scrubInvalidNames());
+            avro = ConnectToAvro.of(connect, settings.scrubInvalidNames());
             writings.put(connect, avro);
         }
         String subject = settings.subject(topic, avro);

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads Avro in Confluent's wire format as Connect data. It throws what its registry throws. */
 public final class ConnectDecoder {
-    private record Reading(Schema schema, ValueReader reader, boolean rawBytes) {}
+    private record Reading(Schema schema, ConnectValueReader reader, boolean rawBytes) {}
 
     private final Cache<Integer, Reading> readings =
             new SynchronizedCache<>(new LRUCache<>(AvroConverter.CACHED_SCHEMAS));
@@ -36,10 +36,10 @@ public final class ConnectDecoder {
         Reading reading = readings.get(id);
         if (reading == null) {
             org.apache.avro.Schema avro = registry.schema(id);
-            Schema connect = ConnectSchemas.of(avro);
+            Schema connect = AvroToConnect.of(avro);
             // Confluent writes a top-level bytes value without its length.
             boolean rawBytes = avro.getType() == org.apache.avro.Schema.Type.BYTES;
-            reading = new Reading(connect, ValueReader.of(avro, connect), rawBytes);
+            reading = new Reading(connect, ConnectValueReader.of(avro, connect), rawBytes);
             readings.put(id, reading);
         }
         return reading;
@@ -48,7 +48,7 @@ public final class ConnectDecoder {
     private static @Nullable Object decode(String topic, int id, Reading reading, byte[] bytes) {
         int start = WireFormat.PREFIX_BYTES;
         if (reading.rawBytes()) {
-            return ValueReader.fromBytes(reading.schema(), Arrays.copyOfRange(bytes, start, bytes.length));
+            return ConnectValueReader.fromBytes(reading.schema(), Arrays.copyOfRange(bytes, start, bytes.length));
         }
         try {
             BinaryDecoder in = DecoderFactory.get().binaryDecoder(bytes, start, bytes.length - start, null);

@@ -33,7 +33,7 @@ public final class HttpSchemaRegistry implements SchemaRegistry {
     private final Cache<Integer, Schema> schemas = new SynchronizedCache<>(new LRUCache<>(CACHED_SCHEMAS));
 
     public HttpSchemaRegistry(RegistrySettings settings) {
-        http = new RegistryHttp(settings, RegistryHttp.LIMITS);
+        http = new RegistryHttp(settings);
     }
 
     /** A client with no settings but its URL. */

@@ -2,7 +2,7 @@ package io.tailrace.registry;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tailrace.config.Tls;
+import io.tailrace.support.secrets.Tls;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.ArrayList;

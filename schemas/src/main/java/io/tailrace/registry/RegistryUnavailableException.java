@@ -1,9 +1,9 @@
 package io.tailrace.registry;
 
-import io.tailrace.core.SetupException;
+import io.tailrace.support.errors.UnavailableException;
 
 /** The registry gave no usable answer. The same request may succeed later. */
-public class RegistryUnavailableException extends SetupException {
+public class RegistryUnavailableException extends UnavailableException {
     private static final long serialVersionUID = 1L;
 
     public RegistryUnavailableException(String message) {

@@ -103,9 +103,9 @@ class TranslationTest {
                 .field("2 fa", Schema.INT32_SCHEMA)
                 .build();
 
-        assertThatThrownBy(() -> AvroSchemas.of(schema, false)).hasMessageContaining("scrub.invalid.names");
-        assertThat(AvroSchemas.of(schema, true).getFullName()).isEqualTo("cdc_rows.Key");
-        assertThat(AvroSchemas.of(schema, true).getFields().get(0).name()).isEqualTo("x2_fa");
+        assertThatThrownBy(() -> ConnectToAvro.of(schema, false)).hasMessageContaining("scrub.invalid.names");
+        assertThat(ConnectToAvro.of(schema, true).getFullName()).isEqualTo("cdc_rows.Key");
+        assertThat(ConnectToAvro.of(schema, true).getFields().get(0).name()).isEqualTo("x2_fa");
     }
 
     private static SchemaBuilder point() {
@@ -121,9 +121,9 @@ class TranslationTest {
 
     private static GenericRecord toAvro(Struct row) throws IOException {
         var schema = new org.apache.avro.Schema.Parser()
-                .parse(AvroSchemas.of(row.schema(), false).toString());
+                .parse(ConnectToAvro.of(row.schema(), false).toString());
         ByteArrayOutputStream out = new ByteArrayOutputStream();
-        ValueWriter.writeRequired(EncoderFactory.get().directBinaryEncoder(out, null), row.schema(), row);
+        ConnectValueWriter.writeRequired(EncoderFactory.get().directBinaryEncoder(out, null), row.schema(), row);
         return new GenericDatumReader<GenericRecord>(schema)
                 .read(null, DecoderFactory.get().binaryDecoder(out.toByteArray(), null));
     }
@@ -132,7 +132,7 @@ class TranslationTest {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         new GenericDatumWriter<>(record.getSchema())
                 .write(record, EncoderFactory.get().directBinaryEncoder(out, null));
-        return (Struct) ValueReader.of(record.getSchema(), ConnectSchemas.of(record.getSchema()))
+        return (Struct) ConnectValueReader.of(record.getSchema(), AvroToConnect.of(record.getSchema()))
                 .read(DecoderFactory.get().binaryDecoder(out.toByteArray(), null));
     }
 }

@@ -3,7 +3,7 @@ package io.tailrace.registry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tailrace.http.BoundedCall;
+import io.tailrace.support.http.HttpCaller;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -69,14 +69,14 @@ class HttpSchemaRegistryTest {
     void anAnswerThatStallsOrNeverEndsIsAnOutage() {
         RegistrySettings settings = RegistrySettings.of(Map.of(RegistrySettings.URL, server.url()));
         server.answer(200, "x".repeat(100_000));
-        assertThatThrownBy(() ->
-                        new RegistryHttp(settings, new BoundedCall(Duration.ofSeconds(15), 1000)).send("/", null, 0))
+        assertThatThrownBy(() -> new RegistryHttp(settings, new HttpCaller(null, Duration.ofSeconds(15), 1000))
+                        .send("/", null, 0))
                 .isInstanceOf(RegistryUnavailableException.class)
                 .hasMessageContaining("over 1000 bytes");
 
         server.stallAfter(200, "{");
-        assertThatThrownBy(() ->
-                        new RegistryHttp(settings, new BoundedCall(Duration.ofSeconds(1), 1000)).send("/", null, 0))
+        assertThatThrownBy(() -> new RegistryHttp(settings, new HttpCaller(null, Duration.ofSeconds(1), 1000))
+                        .send("/", null, 0))
                 .isInstanceOf(RegistryUnavailableException.class)
                 .hasMessageContaining("no answer in time");
     }

@@ -5,20 +5,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.sun.net.httpserver.HttpServer;
 import io.tailrace.avro.AvroConverter;
-import io.tailrace.core.ByteString;
-import io.tailrace.core.Change;
-import io.tailrace.core.Column;
-import io.tailrace.core.CqlTypeParser;
-import io.tailrace.core.PartitionKey;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.core.TableName;
-import io.tailrace.event.Cause;
-import io.tailrace.event.ChangeWriter;
-import io.tailrace.event.Encoded;
-import io.tailrace.event.Origin;
-import io.tailrace.event.RowEvent;
-import io.tailrace.event.RowImage;
-import io.tailrace.event.RowWriter;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.merge.Change;
+import io.tailrace.core.merge.PartitionKey;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.core.types.Column;
+import io.tailrace.core.types.CqlTypeParser;
+import io.tailrace.events.Cause;
+import io.tailrace.events.ChangeWriter;
+import io.tailrace.events.EncodedRecord;
+import io.tailrace.events.Origin;
+import io.tailrace.events.RowEvent;
+import io.tailrace.events.RowImage;
+import io.tailrace.events.RowWriter;
 import io.tailrace.registry.SchemaRegistry;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -105,7 +105,7 @@ final class Topic implements SchemaRegistry, AutoCloseable {
 
     private void row(RowImage before, RowImage after, Cause cause) {
         version++;
-        Encoded event = new RowWriter(this, "cdc", ROWS, table)
+        EncodedRecord event = new RowWriter(this, "cdc", ROWS, table)
                 .write(new RowEvent(before, after, cause, 5_000 + 1_000 * (version % 10)), version, 70);
         add(ROWS, event.key(), event.value()).headers().addLong("row_version", version);
         if (after == null) {
@@ -117,7 +117,7 @@ final class Topic implements SchemaRegistry, AutoCloseable {
     }
 
     SinkRecord change(Change change) {
-        Encoded event =
+        EncodedRecord event =
                 new ChangeWriter(this, "cdc", CHANGES, table).write(change, new Origin("c", "n", "f", 0, 1, false), 70);
         return add(CHANGES, event.key(), event.value());
     }

@@ -3,7 +3,7 @@ package io.tailrace.smt;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tailrace.event.Cause;
+import io.tailrace.events.Cause;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,12 +1,12 @@
 package io.tailrace.scylla;
 
-import io.tailrace.core.Generation;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.core.TableName;
-import io.tailrace.topic.CaptureStop;
-import io.tailrace.topic.ControlLog;
-import io.tailrace.topic.ControlRecord.Status;
-import io.tailrace.topic.SnapshotStatus;
+import io.tailrace.core.tables.Generation;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.pipeline.control.CaptureStop;
+import io.tailrace.pipeline.control.ControlLog;
+import io.tailrace.pipeline.control.ControlRecord.Status;
+import io.tailrace.pipeline.control.SnapshotStatus;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;

@@ -3,11 +3,11 @@ package io.tailrace.scylla;
 import static java.util.Objects.requireNonNull;
 
 import com.datastax.oss.driver.api.core.cql.SimpleStatement;
-import io.tailrace.core.CqlTypeParser;
-import io.tailrace.core.SetupException;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.core.TableName;
-import io.tailrace.topic.CaptureStop;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.core.types.CqlTypeParser;
+import io.tailrace.pipeline.control.CaptureStop;
+import io.tailrace.support.errors.TailraceException;
 import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -66,7 +66,7 @@ final class Catalog {
         for (TableName name : settings.tables()) {
             try {
                 sightings.put(name, look(name, look));
-            } catch (SetupException e) {
+            } catch (TailraceException e) {
                 sightings.put(name, new Sighting.Unknown(e));
             }
         }

@@ -2,8 +2,8 @@ package io.tailrace.scylla;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tailrace.core.ByteString;
-import io.tailrace.core.TableName;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.tables.TableName;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Map;

@@ -8,10 +8,11 @@ import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.cql.SimpleStatement;
 import com.datastax.oss.driver.api.core.loadbalancing.NodeDistance;
 import com.datastax.oss.driver.api.core.metadata.Node;
-import io.tailrace.core.ByteString;
-import io.tailrace.core.SetupException;
-import io.tailrace.core.TableName;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.tables.TableName;
 import io.tailrace.cql.Pages;
+import io.tailrace.support.errors.SetupException;
+import io.tailrace.support.errors.TailraceException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -103,7 +104,7 @@ final class Cluster implements AutoCloseable {
                                 witness = answer.getExecutionInfo().getCoordinator();
                                 return answer;
                             })));
-        } catch (SetupException e) {
+        } catch (TailraceException e) {
             witness = null;
             throw e;
         }

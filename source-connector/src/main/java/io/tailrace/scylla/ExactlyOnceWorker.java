@@ -1,6 +1,6 @@
 package io.tailrace.scylla;
 
-import io.tailrace.core.SetupException;
+import io.tailrace.support.errors.SetupException;
 import java.lang.management.ManagementFactory;
 import java.util.stream.Stream;
 import javax.management.InstanceNotFoundException;

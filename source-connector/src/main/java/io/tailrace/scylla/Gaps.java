@@ -1,9 +1,9 @@
 package io.tailrace.scylla;
 
-import io.tailrace.core.ByteString;
-import io.tailrace.core.Column;
-import io.tailrace.core.DroppedColumn;
-import io.tailrace.core.TableDefinition;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.tables.DroppedColumn;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.types.Column;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -1,9 +1,9 @@
 package io.tailrace.scylla;
 
-import io.tailrace.core.Generation;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.topic.ControlLog;
-import io.tailrace.topic.ControlRecord;
+import io.tailrace.core.tables.Generation;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.pipeline.control.ControlLog;
+import io.tailrace.pipeline.control.ControlRecord;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;

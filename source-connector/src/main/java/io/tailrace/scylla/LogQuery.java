@@ -2,13 +2,13 @@ package io.tailrace.scylla;
 
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.cql.SimpleStatement;
-import io.tailrace.core.ByteString;
-import io.tailrace.core.Column;
-import io.tailrace.core.SetupException;
-import io.tailrace.core.TableDefinition;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.types.Column;
 import io.tailrace.scylla.log.Entry;
 import io.tailrace.scylla.log.LogDecoder;
 import io.tailrace.scylla.log.LogRow;
+import io.tailrace.support.errors.SetupException;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.ArrayList;

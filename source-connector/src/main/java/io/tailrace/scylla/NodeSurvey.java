@@ -2,8 +2,9 @@ package io.tailrace.scylla;
 
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.servererrors.InvalidQueryException;
-import io.tailrace.core.SetupException;
-import io.tailrace.core.TableName;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.support.errors.TailraceException;
+import io.tailrace.support.errors.UnavailableException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +26,7 @@ final class NodeSurvey {
      */
     static Map<UUID, Long> truncations(List<Supplier<List<Row>>> answers) {
         Map<UUID, Long> latest = new HashMap<>();
-        SetupException failure = new SetupException("No node of ScyllaDB is connected. Start its nodes.");
+        TailraceException failure = new UnavailableException("No node of ScyllaDB is connected. Start its nodes.");
         boolean isAnswered = false;
         for (Supplier<List<Row>> answer : answers) {
             try {
@@ -33,7 +34,7 @@ final class NodeSurvey {
                     latest.merge(row.getUuid(0), row.getLong(1) / 1000, Math::max);
                 }
                 isAnswered = true;
-            } catch (SetupException e) {
+            } catch (TailraceException e) {
                 failure = failure instanceof RefusedException ? failure : e;
             }
         }
@@ -55,7 +56,7 @@ final class NodeSurvey {
             try {
                 var unused = answer.get();
                 return false;
-            } catch (SetupException e) {
+            } catch (TailraceException e) {
                 denials += e.getCause() instanceof InvalidQueryException ? 1 : 0;
             }
         }

@@ -2,7 +2,7 @@ package io.tailrace.scylla;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tailrace.topic.TopicNames;
+import io.tailrace.pipeline.topics.TopicNames;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

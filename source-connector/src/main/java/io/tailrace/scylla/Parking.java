@@ -1,9 +1,9 @@
 package io.tailrace.scylla;
 
-import io.tailrace.core.TableName;
-import io.tailrace.metrics.Tally;
-import io.tailrace.topic.Parked;
-import io.tailrace.topic.Topics;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.pipeline.parked.Parked;
+import io.tailrace.pipeline.topics.Topics;
+import io.tailrace.support.metrics.ThrottledLog;
 import java.time.InstantSource;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -16,14 +16,14 @@ final class Parking {
     private final Outbox outbox;
     private final SourceMetrics metrics;
     private final InstantSource clock;
-    private final Tally parked;
+    private final ThrottledLog parked;
 
     Parking(Topics topics, Outbox outbox, SourceMetrics metrics, InstantSource clock) {
         this.topics = topics;
         this.outbox = outbox;
         this.metrics = metrics;
         this.clock = clock;
-        this.parked = new Tally(clock);
+        this.parked = new ThrottledLog(clock);
     }
 
     void parkUnreadable(TableName table, String place, String reason) {

@@ -2,23 +2,21 @@ package io.tailrace.scylla;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.core.Change;
-import io.tailrace.core.SetupException;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.core.TableName;
-import io.tailrace.core.UnknownFieldException;
-import io.tailrace.event.ChangeWriter;
-import io.tailrace.event.Encoded;
-import io.tailrace.event.Origin;
-import io.tailrace.event.StandIn;
-import io.tailrace.registry.RegistryUnavailableException;
+import io.tailrace.core.merge.Change;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.core.types.UnknownFieldException;
+import io.tailrace.events.ChangeWriter;
+import io.tailrace.events.EncodedRecord;
+import io.tailrace.events.Origin;
+import io.tailrace.events.StandIn;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.parked.ParkedChange;
+import io.tailrace.pipeline.topics.ChangePartitioner;
+import io.tailrace.pipeline.topics.Topics;
 import io.tailrace.registry.SchemaRejectedException;
-import io.tailrace.topic.ControlRecord;
-import io.tailrace.topic.KafkaUnavailableException;
-import io.tailrace.topic.ParkedChange;
-import io.tailrace.topic.Partitioner;
-import io.tailrace.topic.Topics;
+import io.tailrace.support.errors.SetupException;
 import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.List;
@@ -60,8 +58,6 @@ final class Publisher {
                     table.name(),
                     new Route(
                             table, topic, new ChangeWriter(settings.registry(), settings.topicPrefix(), topic, table)));
-        } catch (KafkaUnavailableException | RegistryUnavailableException e) {
-            throw e;
         } catch (SetupException | SchemaRejectedException e) {
             throw new RefusedException(String.valueOf(e.getMessage()), e);
         }
@@ -75,7 +71,7 @@ final class Publisher {
     /** Sends a change under the definition last prepared. The place names it for good, without its values. */
     void publish(TableName table, Change change, Origin origin, String place) {
         Route route = requireNonNull(routes.get(table));
-        Encoded event;
+        EncodedRecord event;
         try {
             event = route.writer().write(change, origin, clock.millis());
         } catch (UnknownFieldException e) {
@@ -91,7 +87,7 @@ final class Publisher {
                     "a value does not fit its column's type (" + e.getClass().getSimpleName() + ")");
             return;
         }
-        int partition = Partitioner.partition(change.key().raw().array(), topics.partitions());
+        int partition = ChangePartitioner.partition(change.key().raw().array(), topics.partitions());
         ProducerRecord<byte[], byte[]> record =
                 new ProducerRecord<>(route.topic(), partition, event.key(), event.value());
         if (event.size() <= settings.maxEventBytes()) {

@@ -2,13 +2,14 @@ package io.tailrace.scylla;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.core.TableName;
+import io.tailrace.core.tables.TableName;
 import io.tailrace.cql.Throttle;
-import io.tailrace.topic.CaptureStop;
-import io.tailrace.topic.ControlLog;
-import io.tailrace.topic.ControlRecord;
-import io.tailrace.topic.Topics;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.control.CaptureStop;
+import io.tailrace.pipeline.control.ControlLog;
+import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.publish.ChangeTopicKeeper;
+import io.tailrace.pipeline.topics.Topics;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayDeque;
@@ -48,7 +49,7 @@ final class Pump implements AutoCloseable {
         PipelineSettings values = settings.values();
         Map<TableName, Map<Integer, Checkpoint>> stored = new LinkedHashMap<>();
         settings.tables().forEach(table -> stored.put(table, checkpoints(offsets, table, share)));
-        topics = Topics.open(values);
+        topics = ChangeTopicKeeper.open(values);
         try {
             control = ControlLog.read(values);
         } catch (RuntimeException e) {

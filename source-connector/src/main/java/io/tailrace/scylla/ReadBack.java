@@ -1,14 +1,14 @@
 package io.tailrace.scylla;
 
 import com.datastax.oss.driver.api.core.cql.SimpleStatement;
-import io.tailrace.core.ByteString;
-import io.tailrace.core.Change;
-import io.tailrace.core.Column;
-import io.tailrace.core.ColumnData;
-import io.tailrace.core.CqlType;
-import io.tailrace.core.Elements;
-import io.tailrace.core.Row;
-import io.tailrace.core.TableDefinition;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.merge.Change;
+import io.tailrace.core.merge.ColumnData;
+import io.tailrace.core.merge.Elements;
+import io.tailrace.core.merge.Row;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.types.Column;
+import io.tailrace.core.types.CqlType;
 import io.tailrace.scylla.log.Cells;
 import io.tailrace.scylla.log.Entry;
 import java.util.ArrayList;

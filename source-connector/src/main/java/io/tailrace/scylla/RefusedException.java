@@ -1,6 +1,6 @@
 package io.tailrace.scylla;
 
-import io.tailrace.core.SetupException;
+import io.tailrace.support.errors.SetupException;
 
 /** A server has answered, and will not let one table be read or published. Unlike an outage, that does not pass. */
 final class RefusedException extends SetupException {

@@ -1,10 +1,10 @@
 package io.tailrace.scylla;
 
 import com.datastax.oss.driver.api.core.cql.Row;
-import io.tailrace.core.SetupException;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.core.TableName;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.tables.TableName;
 import io.tailrace.cql.ScyllaSchema;
+import io.tailrace.support.errors.SetupException;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;

@@ -9,11 +9,11 @@ import static org.apache.kafka.common.config.ConfigDef.Type.STRING;
 
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.DefaultConsistencyLevel;
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.config.Tls;
-import io.tailrace.core.SetupException;
-import io.tailrace.core.TableName;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.registry.RegistrySettings;
+import io.tailrace.support.errors.SetupException;
+import io.tailrace.support.secrets.Tls;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.HashMap;

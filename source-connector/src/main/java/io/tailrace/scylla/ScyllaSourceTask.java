@@ -2,7 +2,7 @@ package io.tailrace.scylla;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tailrace.topic.KafkaUnavailableException;
+import io.tailrace.pipeline.kafka.KafkaUnavailableException;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;

@@ -1,9 +1,9 @@
 package io.tailrace.scylla;
 
-import io.tailrace.core.ByteString;
-import io.tailrace.core.SetupException;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.topic.CaptureStop;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.pipeline.control.CaptureStop;
+import io.tailrace.support.errors.TailraceException;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.UUID;
@@ -14,7 +14,7 @@ sealed interface Sighting {
     record Missing() implements Sighting {}
 
     /** It could not be read this time. Nothing is lost by waiting. */
-    record Unknown(SetupException failure) implements Sighting {}
+    record Unknown(TailraceException failure) implements Sighting {}
 
     /** It has no log that can be used. */
     record Refused(TableDefinition table, CaptureStop stop) implements Sighting {}

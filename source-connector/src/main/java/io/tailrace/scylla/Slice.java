@@ -1,8 +1,8 @@
 package io.tailrace.scylla;
 
-import io.tailrace.core.TableDefinition;
-import io.tailrace.core.TableName;
-import io.tailrace.event.Origin;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.events.Origin;
 import io.tailrace.scylla.log.Entry;
 import io.tailrace.scylla.log.LogRow;
 import java.util.ArrayList;

@@ -1,15 +1,15 @@
 package io.tailrace.scylla;
 
 import com.datastax.oss.driver.api.core.cql.SimpleStatement;
-import io.tailrace.core.ByteString;
-import io.tailrace.core.Change;
-import io.tailrace.core.PartitionKey;
-import io.tailrace.core.Row;
-import io.tailrace.core.SetupException;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.core.TableName;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.merge.Change;
+import io.tailrace.core.merge.PartitionKey;
+import io.tailrace.core.merge.Row;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.tables.TableName;
 import io.tailrace.cql.TokenRange;
-import io.tailrace.topic.SnapshotStatus;
+import io.tailrace.pipeline.control.SnapshotStatus;
+import io.tailrace.support.errors.SetupException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.tailrace.scylla;
 
-import io.tailrace.metrics.TaskMetrics;
+import io.tailrace.support.metrics.TaskMetrics;
 import java.time.InstantSource;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.connect.source.SourceTaskContext;

@@ -1,7 +1,7 @@
 package io.tailrace.scylla;
 
-import io.tailrace.core.SetupException;
-import io.tailrace.core.TableName;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.support.errors.SetupException;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;

@@ -1,6 +1,6 @@
 package io.tailrace.scylla;
 
-import io.tailrace.core.TableDefinition;
+import io.tailrace.core.tables.TableDefinition;
 import io.tailrace.scylla.log.Entry;
 import io.tailrace.scylla.log.LogDecoder;
 import java.util.Comparator;

@@ -3,8 +3,8 @@ package io.tailrace.scylla;
 import static java.util.Objects.requireNonNull;
 
 import com.datastax.oss.driver.api.core.cql.Row;
-import io.tailrace.core.ByteString;
-import io.tailrace.core.TableName;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.tables.TableName;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.tailrace.scylla;
 
 import io.tailrace.cql.Throttle;
-import io.tailrace.event.Origin;
+import io.tailrace.events.Origin;
 import java.time.InstantSource;
 import java.util.concurrent.atomic.AtomicInteger;
 

@@ -1,7 +1,7 @@
 package io.tailrace.scylla;
 
-import io.tailrace.core.SetupException;
-import io.tailrace.core.UnknownFieldException;
+import io.tailrace.core.types.UnknownFieldException;
+import io.tailrace.support.errors.TailraceException;
 import java.time.InstantSource;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +30,7 @@ final class Trouble {
 
     /** Any other exception is a fault of ours, and fails the task. */
     void report(RuntimeException failure) {
-        if (!(failure instanceof SetupException || failure instanceof UnknownFieldException)) {
+        if (!(failure instanceof TailraceException || failure instanceof UnknownFieldException)) {
             throw failure;
         }
         report(String.valueOf(failure.getMessage()));

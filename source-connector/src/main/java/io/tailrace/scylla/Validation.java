@@ -1,13 +1,13 @@
 package io.tailrace.scylla;
 
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.config.Spelling;
-import io.tailrace.core.SetupException;
-import io.tailrace.core.TableName;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.control.ControlLog;
+import io.tailrace.pipeline.kafka.KafkaClients;
+import io.tailrace.pipeline.topics.Topics;
 import io.tailrace.registry.RegistrySettings;
-import io.tailrace.topic.ControlLog;
-import io.tailrace.topic.KafkaClients;
-import io.tailrace.topic.Topics;
+import io.tailrace.support.errors.TailraceException;
+import io.tailrace.support.settings.NameSuggestions;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -60,7 +60,7 @@ final class Validation {
                         "Remove " + name + ": this source publishes every column of the tables in "
                                 + ScyllaSettings.TABLES + ".");
             } else if (!names.contains(name) && !name.startsWith("scylla.") && !name.startsWith("kafka.")) {
-                Spelling.nearest(name, names, TYPO_EDITS)
+                NameSuggestions.nearest(name, names, TYPO_EDITS)
                         .ifPresent(real -> add(name, "There is no setting " + name + ". Did you mean " + real + "?"));
             }
         }
@@ -130,7 +130,7 @@ final class Validation {
                     add(
                             ScyllaSettings.TABLES,
                             "There is no table " + name + ". "
-                                    + Spelling.nearest(name.toString(), existing, TYPO_EDITS + 1)
+                                    + NameSuggestions.nearest(name.toString(), existing, TYPO_EDITS + 1)
                                             .map(near -> "Did you mean " + near + "?")
                                             .orElse("Write it as it is stored, which is usually in lower case."));
                 } else if (sighting instanceof Sighting.Ready ready) {
@@ -161,7 +161,7 @@ final class Validation {
     private void attempt(String fallback, Runnable check) {
         try {
             check.run();
-        } catch (SetupException e) {
+        } catch (TailraceException e) {
             String message = String.valueOf(e.getMessage());
             add(
                     Stream.concat(names.stream(), given.keySet().stream().filter(name -> name.contains(".")))

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.tailrace.core.TableName;
+import io.tailrace.core.tables.TableName;
 import java.io.File;
 import java.io.IOException;
 import java.net.InetSocketAddress;

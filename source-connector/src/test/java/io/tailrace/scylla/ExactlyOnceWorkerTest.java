@@ -3,7 +3,7 @@ package io.tailrace.scylla;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tailrace.core.SetupException;
+import io.tailrace.support.errors.SetupException;
 import java.util.Map;
 import org.apache.kafka.common.metrics.JmxReporter;
 import org.apache.kafka.common.metrics.KafkaMetricsContext;

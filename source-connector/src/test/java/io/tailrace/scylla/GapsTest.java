@@ -2,11 +2,11 @@ package io.tailrace.scylla;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.core.ByteString;
-import io.tailrace.core.Column;
-import io.tailrace.core.NativeType;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.core.TableName;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.core.types.Column;
+import io.tailrace.core.types.NativeType;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -2,11 +2,11 @@ package io.tailrace.scylla;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.core.Generation;
+import io.tailrace.core.tables.Generation;
+import io.tailrace.pipeline.control.CaptureStop;
+import io.tailrace.pipeline.control.ControlLog;
+import io.tailrace.pipeline.control.SnapshotStatus;
 import io.tailrace.scylla.Generations.Decision;
-import io.tailrace.topic.CaptureStop;
-import io.tailrace.topic.ControlLog;
-import io.tailrace.topic.SnapshotStatus;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

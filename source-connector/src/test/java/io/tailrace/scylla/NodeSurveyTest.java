@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.servererrors.InvalidQueryException;
-import io.tailrace.core.SetupException;
+import io.tailrace.support.errors.SetupException;
 import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.Map;

@@ -3,7 +3,7 @@ package io.tailrace.scylla;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tailrace.topic.TopicNames;
+import io.tailrace.pipeline.topics.TopicNames;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.producer.ProducerRecord;

@@ -2,17 +2,17 @@ package io.tailrace.scylla;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.core.ByteString;
-import io.tailrace.core.Cell;
-import io.tailrace.core.Change;
-import io.tailrace.core.Column;
-import io.tailrace.core.CqlType;
-import io.tailrace.core.NativeType;
-import io.tailrace.core.PartitionKey;
-import io.tailrace.core.Parts;
-import io.tailrace.core.Row;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.core.TableName;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.merge.Cell;
+import io.tailrace.core.merge.Change;
+import io.tailrace.core.merge.PartitionKey;
+import io.tailrace.core.merge.Row;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.core.types.Column;
+import io.tailrace.core.types.CqlType;
+import io.tailrace.core.types.NativeType;
+import io.tailrace.core.types.ValueParts;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
@@ -53,7 +53,7 @@ class SnapshotRowsTest {
                                 one,
                                 ByteString.ofLong(200),
                                 ByteString.ofInt(20),
-                                Parts.join(SET, List.of(one))),
+                                ValueParts.join(SET, List.of(one))),
                         SECOND)
                 .row();
     }

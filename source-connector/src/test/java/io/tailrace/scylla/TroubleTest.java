@@ -2,7 +2,7 @@ package io.tailrace.scylla;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.core.SetupException;
+import io.tailrace.support.errors.SetupException;
 import java.time.Instant;
 import org.junit.jupiter.api.Test;
 

@@ -1,8 +1,8 @@
 package io.tailrace.verifier;
 
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.topic.KafkaClients;
-import io.tailrace.topic.Offsets;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.kafka.KafkaClients;
+import io.tailrace.pipeline.topics.TopicOffsets;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -16,10 +16,10 @@ final class Backlog implements AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(100);
     private static final int POLLS = 10;
 
-    private final Offsets offsets;
+    private final TopicOffsets offsets;
     private final org.apache.kafka.clients.consumer.Consumer<byte[], byte[]> consumer;
 
-    Backlog(PipelineSettings settings, Offsets offsets) {
+    Backlog(PipelineSettings settings, TopicOffsets offsets) {
         this.offsets = offsets;
         this.consumer = KafkaClients.consumer(settings);
     }

@@ -1,6 +1,6 @@
 package io.tailrace.verifier;
 
-import io.tailrace.event.RowImage;
+import io.tailrace.events.RowImage;
 import io.tailrace.sink.common.Held;
 import io.tailrace.sink.common.RowEvent;
 import java.util.ArrayList;

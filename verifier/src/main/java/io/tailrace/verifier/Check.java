@@ -1,7 +1,7 @@
 package io.tailrace.verifier;
 
 import com.fasterxml.jackson.databind.node.TextNode;
-import io.tailrace.core.TableName;
+import io.tailrace.core.tables.TableName;
 import io.tailrace.sink.common.TargetReader;
 import java.util.List;
 import java.util.Objects;

@@ -4,8 +4,8 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.tailrace.connect.Connector;
-import io.tailrace.core.SetupException;
+import io.tailrace.pipeline.connect.ConnectorInfo;
+import io.tailrace.support.errors.SetupException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -39,7 +39,7 @@ final class ConnectorFiles {
 
     private ConnectorFiles() {}
 
-    static Connector read(Path file) {
+    static ConnectorInfo read(Path file) {
         JsonNode json = parse(file);
         JsonNode given = json.has("config") ? json.path("config") : json;
         Map<String, String> config = new HashMap<>();
@@ -59,8 +59,8 @@ final class ConnectorFiles {
         }
         fill(file, config);
         // Nothing is known of its state, so it is waited for like one that runs.
-        Connector.State running = new Connector.State("RUNNING", "");
-        return new Connector(name, "sink", Map.copyOf(config), running, List.of(running));
+        ConnectorInfo.State running = new ConnectorInfo.State("RUNNING", "");
+        return new ConnectorInfo(name, "sink", Map.copyOf(config), running, List.of(running));
     }
 
     /** The names of the sink's own settings that have one. */

@@ -1,17 +1,17 @@
 package io.tailrace.verifier;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.tailrace.core.ByteSink;
-import io.tailrace.core.ByteString;
-import io.tailrace.core.Column;
-import io.tailrace.core.CqlType;
-import io.tailrace.core.NativeType;
-import io.tailrace.core.PartitionKey;
-import io.tailrace.core.Parts;
-import io.tailrace.core.SortKey;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.event.InetText;
-import io.tailrace.event.RowImage;
+import io.tailrace.core.bytes.ByteSink;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.merge.PartitionKey;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.types.Column;
+import io.tailrace.core.types.CqlType;
+import io.tailrace.core.types.NativeType;
+import io.tailrace.core.types.SortKey;
+import io.tailrace.core.types.ValueParts;
+import io.tailrace.events.RowImage;
+import io.tailrace.events.encoding.InetText;
 import io.tailrace.sink.common.JsonRows;
 import io.tailrace.sink.common.RowEvent;
 import java.math.BigDecimal;
@@ -98,11 +98,11 @@ final class KeyParser {
         } else {
             require(!(type instanceof CqlType.VectorOf vector) || json.size() == vector.dimension());
             for (JsonNode element : json) {
-                ByteString value = ofJson(Parts.typeAt(type, parts.size()), element);
-                parts.add(Parts.hasFields(type) ? value : orEmpty(value));
+                ByteString value = ofJson(ValueParts.typeAt(type, parts.size()), element);
+                parts.add(ValueParts.hasFields(type) ? value : orEmpty(value));
             }
         }
-        return Parts.join(type, parts);
+        return ValueParts.join(type, parts);
     }
 
     private static ByteString scalar(NativeType type, String text) {

@@ -1,8 +1,8 @@
 package io.tailrace.verifier;
 
-import io.tailrace.core.TableDefinition;
+import io.tailrace.core.tables.TableDefinition;
 import io.tailrace.cql.Throttle;
-import io.tailrace.event.RowImage;
+import io.tailrace.events.RowImage;
 import io.tailrace.sink.common.Held;
 import io.tailrace.sink.common.RowEvent;
 import io.tailrace.sink.common.TargetReader;

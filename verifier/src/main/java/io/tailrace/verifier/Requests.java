@@ -1,14 +1,14 @@
 package io.tailrace.verifier;
 
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.core.ByteString;
-import io.tailrace.core.Column;
-import io.tailrace.core.SetupException;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.event.RowImage;
-import io.tailrace.topic.ControlRecord;
-import io.tailrace.topic.KafkaClients;
-import io.tailrace.topic.Topics;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.types.Column;
+import io.tailrace.events.RowImage;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.kafka.KafkaClients;
+import io.tailrace.pipeline.topics.Topics;
+import io.tailrace.support.errors.SetupException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

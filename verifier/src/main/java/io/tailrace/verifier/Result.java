@@ -1,6 +1,6 @@
 package io.tailrace.verifier;
 
-import io.tailrace.core.TableName;
+import io.tailrace.core.tables.TableName;
 import org.jspecify.annotations.Nullable;
 
 /**

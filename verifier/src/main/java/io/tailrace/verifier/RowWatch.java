@@ -1,13 +1,13 @@
 package io.tailrace.verifier;
 
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.core.ByteString;
-import io.tailrace.core.PartitionKey;
-import io.tailrace.event.Cause;
-import io.tailrace.event.RowImage;
-import io.tailrace.event.RowReader;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.merge.PartitionKey;
+import io.tailrace.events.Cause;
+import io.tailrace.events.RowImage;
+import io.tailrace.events.RowReader;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.kafka.TopicLogReader;
 import io.tailrace.registry.SchemaRejectedException;
-import io.tailrace.topic.LogReader;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -37,7 +37,7 @@ final class RowWatch implements AutoCloseable {
     private final RowReader events;
     private final Map<PartitionKey, Run> runs = new HashMap<>();
     private final Set<PartitionKey> swept = new HashSet<>();
-    private @Nullable LogReader reader;
+    private @Nullable TopicLogReader reader;
     private boolean isTableSwept;
     private int expiries;
 
@@ -53,7 +53,7 @@ final class RowWatch implements AutoCloseable {
     /** Reads on to the present, and so past every event that a sink has shown. */
     void catchUp() {
         if (reader == null) {
-            reader = new LogReader(
+            reader = new TopicLogReader(
                     settings,
                     topic,
                     IntStream.range(0, starts.size()).boxed().collect(Collectors.toMap(i -> i, starts::get)));

@@ -1,6 +1,6 @@
 package io.tailrace.verifier;
 
-import io.tailrace.connect.Connector;
+import io.tailrace.pipeline.connect.ConnectorInfo;
 import io.tailrace.sink.common.SinkSettings;
 import io.tailrace.sink.common.TargetReader;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param reader null if it is not compared, and {@code obstacle} says why
  * @param isOwed whether not comparing it leaves a question open
  */
-record Sink(Connector connector, @Nullable TargetReader reader, String obstacle, boolean isOwed) {
+record Sink(ConnectorInfo connector, @Nullable TargetReader reader, String obstacle, boolean isOwed) {
     String name() {
         return connector.name();
     }

@@ -2,14 +2,14 @@ package io.tailrace.verifier;
 
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.tailrace.avro.ConnectDecoder;
-import io.tailrace.core.ByteString;
-import io.tailrace.core.Column;
-import io.tailrace.core.PartitionKey;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.event.Cause;
-import io.tailrace.event.Encoded;
-import io.tailrace.event.RowImage;
-import io.tailrace.event.RowWriter;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.merge.PartitionKey;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.types.Column;
+import io.tailrace.events.Cause;
+import io.tailrace.events.EncodedRecord;
+import io.tailrace.events.RowImage;
+import io.tailrace.events.RowWriter;
 import io.tailrace.registry.SchemaRegistry;
 import io.tailrace.registry.WireFormat;
 import io.tailrace.sink.common.JsonValues;
@@ -76,7 +76,7 @@ final class SinkForm {
     }
 
     private RowEvent event(@Nullable RowImage before, @Nullable RowImage after) {
-        Encoded record = writer.write(new io.tailrace.event.RowEvent(before, after, Cause.REPAIR, 0), 0, 0);
+        EncodedRecord record = writer.write(new io.tailrace.events.RowEvent(before, after, Cause.REPAIR, 0), 0, 0);
         SchemaAndValue key = decoder.read(topic, record.key());
         SchemaAndValue value = decoder.read(topic, record.value());
         return reader.read(new SinkRecord(topic, 0, key.schema(), key.value(), value.schema(), value.value(), 0));

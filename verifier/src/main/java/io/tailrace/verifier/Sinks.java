@@ -1,13 +1,13 @@
 package io.tailrace.verifier;
 
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.connect.ConnectClient;
-import io.tailrace.connect.Connector;
-import io.tailrace.core.SetupException;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.connect.ConnectClient;
+import io.tailrace.pipeline.connect.ConnectorInfo;
 import io.tailrace.sink.common.TargetReader;
 import io.tailrace.sink.elasticsearch.ElasticsearchReader;
 import io.tailrace.sink.postgres.PostgresReader;
 import io.tailrace.sink.redis.RedisReader;
+import io.tailrace.support.errors.SetupException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -46,10 +46,10 @@ final class Sinks {
                 .orElseThrow(() -> settings.problem(
                         ConnectClient.URL,
                         "is not set. Give the URL of a Connect worker, or each sink's JSON with --sink-file."));
-        List<Connector> all = connect.connectors().stream()
+        List<ConnectorInfo> all = connect.connectors().stream()
                 .filter(connector -> connector.type().equals("sink"))
                 .toList();
-        List<String> names = all.stream().map(Connector::name).toList();
+        List<String> names = all.stream().map(ConnectorInfo::name).toList();
         if (all.isEmpty()) {
             throw new SetupException("Connect at " + connect.url() + " has no sink. Register one, or use --sink-file.");
         }
@@ -66,7 +66,7 @@ final class Sinks {
         return sinks;
     }
 
-    static Sink of(Connector connector, boolean isNamed) {
+    static Sink of(ConnectorInfo connector, boolean isNamed) {
         Optional<Function<Map<String, String>, TargetReader>> kind = READERS.entrySet().stream()
                 .filter(entry -> isClass(connector.className(), entry.getKey()))
                 .map(Map.Entry::getValue)

@@ -1,14 +1,14 @@
 package io.tailrace.verifier;
 
-import io.tailrace.core.ByteSink;
-import io.tailrace.core.ByteString;
-import io.tailrace.core.Column;
-import io.tailrace.core.CqlType;
-import io.tailrace.core.NativeType;
-import io.tailrace.core.PartitionKey;
-import io.tailrace.core.Parts;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.event.RowImage;
+import io.tailrace.core.bytes.ByteSink;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.merge.PartitionKey;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.types.Column;
+import io.tailrace.core.types.CqlType;
+import io.tailrace.core.types.NativeType;
+import io.tailrace.core.types.ValueParts;
+import io.tailrace.events.RowImage;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -65,12 +65,12 @@ final class Spellings {
         } else if (!(type instanceof NativeType)) {
             all.clear();
             for (List<@Nullable ByteString> parts :
-                    combine(Parts.split(type, value), i -> Parts.typeAt(type, i), true)) {
-                all.add(Parts.join(type, parts));
+                    combine(ValueParts.split(type, value), i -> ValueParts.typeAt(type, i), true)) {
+                all.add(ValueParts.join(type, parts));
                 for (int size = parts.size();
-                        Parts.hasFields(type) && size > 1 && parts.get(size - 1) == null;
+                        ValueParts.hasFields(type) && size > 1 && parts.get(size - 1) == null;
                         size--) {
-                    all.add(Parts.join(type, parts.subList(0, size - 1)));
+                    all.add(ValueParts.join(type, parts.subList(0, size - 1)));
                 }
             }
         }

@@ -1,6 +1,6 @@
 package io.tailrace.verifier;
 
-import io.tailrace.event.RowImage;
+import io.tailrace.events.RowImage;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;

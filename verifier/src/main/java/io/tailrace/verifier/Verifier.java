@@ -2,14 +2,15 @@ package io.tailrace.verifier;
 
 import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.DriverException;
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.core.SetupException;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.core.UnknownFieldException;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.types.UnknownFieldException;
 import io.tailrace.cql.ClusterSessions;
 import io.tailrace.cql.Throttle;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.control.CaptureStop;
 import io.tailrace.registry.SchemaRejectedException;
-import io.tailrace.topic.CaptureStop;
+import io.tailrace.support.errors.SetupException;
+import io.tailrace.support.errors.TailraceException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -98,7 +99,7 @@ public final class Verifier {
         }
         try {
             pipeline.resync(table);
-        } catch (SetupException | KafkaException e) {
+        } catch (TailraceException | KafkaException e) {
             first.forEach(check -> check.giveUp(String.valueOf(e.getMessage())));
             return first.stream().map(check -> check.result(table.name(), true)).toList();
         }
@@ -123,7 +124,7 @@ public final class Verifier {
             checks.forEach(check -> check.giveUp(reason));
         } catch (UnknownFieldException e) {
             checks.forEach(check -> check.giveUp("A type of the table has changed meanwhile. Verify it again."));
-        } catch (SetupException | KafkaException | SchemaRejectedException e) {
+        } catch (TailraceException | KafkaException | SchemaRejectedException e) {
             checks.forEach(check -> check.giveUp(String.valueOf(e.getMessage())));
         }
         return checks;

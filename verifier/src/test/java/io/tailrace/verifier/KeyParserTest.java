@@ -3,17 +3,17 @@ package io.tailrace.verifier;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tailrace.core.ByteSink;
-import io.tailrace.core.ByteString;
-import io.tailrace.core.Column;
-import io.tailrace.core.CqlType;
-import io.tailrace.core.NativeType;
-import io.tailrace.core.PartitionKey;
-import io.tailrace.core.Parts;
-import io.tailrace.core.SortKey;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.core.TableName;
-import io.tailrace.event.RowImage;
+import io.tailrace.core.bytes.ByteSink;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.merge.PartitionKey;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.core.types.Column;
+import io.tailrace.core.types.CqlType;
+import io.tailrace.core.types.NativeType;
+import io.tailrace.core.types.SortKey;
+import io.tailrace.core.types.ValueParts;
+import io.tailrace.events.RowImage;
 import io.tailrace.registry.SchemaRegistry;
 import java.math.BigInteger;
 import java.util.List;
@@ -169,10 +169,10 @@ class KeyParserTest {
 
     private ByteString value(CqlType type) {
         if (!(type instanceof NativeType scalar)) {
-            return Parts.join(
+            return ValueParts.join(
                     type,
                     type.parts().stream()
-                            .map(part -> Parts.hasFields(type) && random.nextInt(4) == 0 ? null : value(part))
+                            .map(part -> ValueParts.hasFields(type) && random.nextInt(4) == 0 ? null : value(part))
                             .toList());
         }
         return switch (scalar) {

@@ -2,8 +2,8 @@ package io.tailrace.verifier;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.connect.Connector;
-import io.tailrace.core.TableName;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.pipeline.connect.ConnectorInfo;
 import java.io.PrintWriter;
 import java.io.Writer;
 import java.time.Duration;
@@ -13,9 +13,9 @@ import org.junit.jupiter.api.Test;
 
 class ReportTest {
     private static final TableName TABLE = new TableName("k", "t");
-    private static final Connector.State RUNNING = new Connector.State("RUNNING", "");
+    private static final ConnectorInfo.State RUNNING = new ConnectorInfo.State("RUNNING", "");
     private static final Sink SINK =
-            new Sink(new Connector("s", "sink", Map.of(), RUNNING, List.of(RUNNING)), null, "", true);
+            new Sink(new ConnectorInfo("s", "sink", Map.of(), RUNNING, List.of(RUNNING)), null, "", true);
 
     private static Options options(List<String> tables, List<String> sinks) {
         return new Options(tables, sinks, List.of(), 1, 1, "ALL", Duration.ZERO, 0, false);

@@ -3,7 +3,7 @@ package io.tailrace.verifier;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tailrace.connect.Connector;
+import io.tailrace.pipeline.connect.ConnectorInfo;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
@@ -27,8 +27,8 @@ class SinksTest {
         for (String setting : more.split(" ", -1)) {
             config.put(setting.split("=", 2)[0], setting.split("=", 2)[1]);
         }
-        Connector.State running = new Connector.State("RUNNING", "");
-        return Sinks.of(new Connector("s", "sink", config, running, List.of(running)), false);
+        ConnectorInfo.State running = new ConnectorInfo.State("RUNNING", "");
+        return Sinks.of(new ConnectorInfo("s", "sink", config, running, List.of(running)), false);
     }
 
     @ParameterizedTest
@@ -69,7 +69,7 @@ class SinksTest {
         String json = "{\"name\": \"mine\",\r\n\"config\": {\"connector.class\": \"RedisSink\", \"tasks.max\": 2,"
                 + " \"connection.password\": \"${file:" + secrets + ":%s}\"}}";
         for (Charset charset : List.of(StandardCharsets.UTF_8, StandardCharsets.UTF_16LE)) {
-            Connector connector = ConnectorFiles.read(
+            ConnectorInfo connector = ConnectorFiles.read(
                     Files.writeString(folder.resolve("sink.json"), "\uFEFF" + json.replace("%s", "password"), charset));
 
             assertThat(connector.groupId()).isEqualTo("connect-mine");

@@ -2,9 +2,9 @@ package io.tailrace.verifier;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.core.ByteString;
-import io.tailrace.core.PartitionKey;
-import io.tailrace.event.RowImage;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.merge.PartitionKey;
+import io.tailrace.events.RowImage;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;

@@ -2,10 +2,10 @@ package io.tailrace.agent.decode;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tailrace.core.ByteString;
-import io.tailrace.core.Cell;
-import io.tailrace.core.Change;
-import io.tailrace.core.TableName;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.merge.Cell;
+import io.tailrace.core.merge.Change;
+import io.tailrace.core.tables.TableName;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.HashSet;

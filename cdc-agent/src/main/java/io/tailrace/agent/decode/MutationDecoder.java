@@ -1,7 +1,7 @@
 package io.tailrace.agent.decode;
 
-import io.tailrace.core.Change;
-import io.tailrace.core.TableName;
+import io.tailrace.core.merge.Change;
+import io.tailrace.core.tables.TableName;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.UUID;

@@ -1,7 +1,7 @@
 package io.tailrace.agent.decode;
 
-import io.tailrace.core.ByteString;
-import io.tailrace.core.Change.Bound;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.merge.Change.Bound;
 import java.util.List;
 
 /**

@@ -1,11 +1,11 @@
 package io.tailrace.agent.decode;
 
-import io.tailrace.core.ByteString;
-import io.tailrace.core.Column;
-import io.tailrace.core.CqlType;
-import io.tailrace.core.NativeType;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.core.VarInts;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.bytes.VarInts;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.types.Column;
+import io.tailrace.core.types.CqlType;
+import io.tailrace.core.types.NativeType;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;

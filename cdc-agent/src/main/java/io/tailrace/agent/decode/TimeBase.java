@@ -1,7 +1,7 @@
 package io.tailrace.agent.decode;
 
-import io.tailrace.core.Deletion;
-import io.tailrace.core.VarInts;
+import io.tailrace.core.bytes.VarInts;
+import io.tailrace.core.merge.Deletion;
 import java.nio.ByteBuffer;
 
 /** The minimums from which timestamps, seconds and TTLs are counted. Every sum may wrap around. */

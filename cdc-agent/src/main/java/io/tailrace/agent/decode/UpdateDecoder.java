@@ -1,13 +1,13 @@
 package io.tailrace.agent.decode;
 
 import io.tailrace.agent.decode.TableLayout.Slot;
-import io.tailrace.core.ByteString;
-import io.tailrace.core.Change;
-import io.tailrace.core.Change.Bound;
-import io.tailrace.core.Deletion;
-import io.tailrace.core.PartitionKey;
-import io.tailrace.core.Row;
-import io.tailrace.core.VarInts;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.bytes.VarInts;
+import io.tailrace.core.merge.Change;
+import io.tailrace.core.merge.Change.Bound;
+import io.tailrace.core.merge.Deletion;
+import io.tailrace.core.merge.PartitionKey;
+import io.tailrace.core.merge.Row;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.BiConsumer;

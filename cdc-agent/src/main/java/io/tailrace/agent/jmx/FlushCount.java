@@ -1,6 +1,6 @@
 package io.tailrace.agent.jmx;
 
-import io.tailrace.core.TableName;
+import io.tailrace.core.tables.TableName;
 import java.io.IOException;
 
 /**

@@ -1,7 +1,7 @@
 package io.tailrace.agent.jmx;
 
 import io.tailrace.agent.sstable.Ownership;
-import io.tailrace.core.TableName;
+import io.tailrace.core.tables.TableName;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tailrace.agent.sstable.TableFiles;
 import io.tailrace.agent.sstable.UnreadableSSTableException;
-import io.tailrace.core.TableName;
+import io.tailrace.core.tables.TableName;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryStream;

@@ -2,7 +2,7 @@ package io.tailrace.agent.segment;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.tailrace.core.SetupException;
+import io.tailrace.support.errors.SetupException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32;

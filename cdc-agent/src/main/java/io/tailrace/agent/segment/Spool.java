@@ -4,8 +4,8 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 
 import io.tailrace.agent.disk.Durable;
-import io.tailrace.core.SetupException;
-import io.tailrace.metrics.FolderSize;
+import io.tailrace.support.errors.SetupException;
+import io.tailrace.support.metrics.FolderSize;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.AtomicMoveNotSupportedException;

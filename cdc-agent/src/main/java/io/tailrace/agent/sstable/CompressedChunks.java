@@ -1,7 +1,7 @@
 package io.tailrace.agent.sstable;
 
 import io.tailrace.agent.segment.Compression;
-import io.tailrace.core.SetupException;
+import io.tailrace.support.errors.SetupException;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.EOFException;

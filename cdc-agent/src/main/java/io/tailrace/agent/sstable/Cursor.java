@@ -1,7 +1,7 @@
 package io.tailrace.agent.sstable;
 
-import io.tailrace.core.ByteSink;
-import io.tailrace.core.VarInts;
+import io.tailrace.core.bytes.ByteSink;
+import io.tailrace.core.bytes.VarInts;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;

@@ -1,6 +1,6 @@
 package io.tailrace.agent.sstable;
 
-import io.tailrace.core.ByteString;
+import io.tailrace.core.bytes.ByteString;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +46,7 @@ public final class Ownership {
     /**
      * The ranges may overlap.
      *
-     * @throws io.tailrace.core.SetupException if the partitioner is unknown
+     * @throws io.tailrace.support.errors.SetupException if the partitioner is unknown
      */
     public static Ownership of(String partitionerClassName, Collection<Range> ranges) {
         return new Ownership(Partitioner.named(partitionerClassName), ranges);

@@ -4,10 +4,10 @@ import com.datastax.oss.driver.internal.core.metadata.token.Murmur3Token;
 import com.datastax.oss.driver.internal.core.metadata.token.Murmur3TokenFactory;
 import com.datastax.oss.driver.internal.core.metadata.token.RandomToken;
 import com.datastax.oss.driver.internal.core.metadata.token.RandomTokenFactory;
-import io.tailrace.core.ByteString;
-import io.tailrace.core.NativeType;
-import io.tailrace.core.SetupException;
-import io.tailrace.core.SortKey;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.types.NativeType;
+import io.tailrace.core.types.SortKey;
+import io.tailrace.support.errors.SetupException;
 import java.math.BigInteger;
 import java.util.HexFormat;
 

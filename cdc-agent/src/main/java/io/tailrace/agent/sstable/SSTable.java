@@ -1,6 +1,6 @@
 package io.tailrace.agent.sstable;
 
-import io.tailrace.core.Deletion;
+import io.tailrace.core.merge.Deletion;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;

@@ -1,8 +1,8 @@
 package io.tailrace.agent.sstable;
 
 import io.tailrace.agent.decode.TableLayout;
-import io.tailrace.core.Change;
-import io.tailrace.core.TableDefinition;
+import io.tailrace.core.merge.Change;
+import io.tailrace.core.tables.TableDefinition;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;

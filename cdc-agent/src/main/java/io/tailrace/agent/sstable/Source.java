@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.tailrace.agent.sstable.Scanner.Item;
 import io.tailrace.agent.sstable.Scanner.Partition;
 import io.tailrace.agent.sstable.Scanner.Top;
-import io.tailrace.core.Deletion;
-import io.tailrace.core.PartitionKey;
-import io.tailrace.core.Row;
+import io.tailrace.core.merge.Deletion;
+import io.tailrace.core.merge.PartitionKey;
+import io.tailrace.core.merge.Row;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,6 @@
 package io.tailrace.agent.sstable;
 
-import io.tailrace.core.CqlType;
+import io.tailrace.core.types.CqlType;
 
 /**
  * A column's type as a file names it, of which only the outermost class matters: it decides how cells are laid out.

@@ -1,6 +1,6 @@
 package io.tailrace.agent.sstable;
 
-import io.tailrace.core.TableName;
+import io.tailrace.core.tables.TableName;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.DirectoryIteratorException;

@@ -2,8 +2,8 @@ package io.tailrace.agent.decode;
 
 import static java.util.stream.Collectors.joining;
 
-import io.tailrace.core.Change;
-import io.tailrace.core.TableDefinition;
+import io.tailrace.core.merge.Change;
+import io.tailrace.core.tables.TableDefinition;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,12 +1,12 @@
 package io.tailrace.agent.decode;
 
-import io.tailrace.core.Cell;
-import io.tailrace.core.Change;
-import io.tailrace.core.Counter;
-import io.tailrace.core.Deletion;
-import io.tailrace.core.Elements;
-import io.tailrace.core.Row;
-import io.tailrace.core.TableDefinition;
+import io.tailrace.core.merge.Cell;
+import io.tailrace.core.merge.Change;
+import io.tailrace.core.merge.Counter;
+import io.tailrace.core.merge.Deletion;
+import io.tailrace.core.merge.Elements;
+import io.tailrace.core.merge.Row;
+import io.tailrace.core.tables.TableDefinition;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tailrace.agent.sstable.Ownership;
-import io.tailrace.core.ByteString;
+import io.tailrace.core.bytes.ByteString;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.InetAddress;

@@ -3,7 +3,7 @@ package io.tailrace.agent.segment;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tailrace.core.SetupException;
+import io.tailrace.support.errors.SetupException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,7 +2,7 @@ package io.tailrace.agent.segment;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.tailrace.core.ByteString;
+import io.tailrace.core.bytes.ByteString;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashSet;

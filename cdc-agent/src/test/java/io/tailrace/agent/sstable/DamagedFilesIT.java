@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.tailrace.agent.sstable.WrittenFiles.Snapshot;
-import io.tailrace.core.Change;
-import io.tailrace.core.SetupException;
+import io.tailrace.core.merge.Change;
+import io.tailrace.support.errors.SetupException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.DirectoryStream;

@@ -2,10 +2,10 @@ package io.tailrace.agent.sstable;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.core.Column;
-import io.tailrace.core.NativeType;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.core.TableName;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.core.types.Column;
+import io.tailrace.core.types.NativeType;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

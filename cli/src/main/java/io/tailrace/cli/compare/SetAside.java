@@ -1,8 +1,8 @@
 package io.tailrace.cli.compare;
 
+import io.tailrace.pipeline.topics.SinkNote;
+import io.tailrace.pipeline.topics.TopicNames;
 import io.tailrace.sandbox.Endpoints;
-import io.tailrace.topic.SinkNote;
-import io.tailrace.topic.TopicNames;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;

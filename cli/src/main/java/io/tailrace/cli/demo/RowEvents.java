@@ -2,11 +2,11 @@ package io.tailrace.cli.demo;
 
 import io.tailrace.cli.compare.Table;
 import io.tailrace.cli.tail.EventText;
+import io.tailrace.pipeline.topics.TopicNames;
 import io.tailrace.registry.HttpSchemaRegistry;
 import io.tailrace.registry.RegistrySettings;
 import io.tailrace.registry.SchemaRegistry;
 import io.tailrace.sandbox.Endpoints;
-import io.tailrace.topic.TopicNames;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

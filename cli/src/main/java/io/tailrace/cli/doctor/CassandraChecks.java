@@ -5,11 +5,11 @@ import static io.tailrace.cli.doctor.Finding.warning;
 
 import io.tailrace.agent.AgentFile;
 import io.tailrace.cli.status.Status;
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.core.TableName;
+import io.tailrace.core.tables.TableName;
 import io.tailrace.cql.CassandraUnavailableException;
 import io.tailrace.cql.NodeSession;
 import io.tailrace.cql.NodeTable;
+import io.tailrace.pipeline.config.PipelineSettings;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;

@@ -3,9 +3,9 @@ package io.tailrace.cli.doctor;
 import static io.tailrace.cli.doctor.Finding.error;
 import static io.tailrace.cli.doctor.Finding.warning;
 
-import io.tailrace.connect.ConnectClient.Plugin;
-import io.tailrace.connect.Connector;
-import io.tailrace.topic.TopicNames;
+import io.tailrace.pipeline.connect.ConnectClient.Plugin;
+import io.tailrace.pipeline.connect.ConnectorInfo;
+import io.tailrace.pipeline.topics.TopicNames;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -21,11 +21,11 @@ record ConnectChecks(String prefix, Set<String> topics) {
     private static final String METADATA_AGE = "consumer.override.metadata.max.age.ms";
     private static final String RETRY = "errors.retry.timeout";
 
-    List<Finding> run(List<Plugin> plugins, List<Connector> connectors) {
+    List<Finding> run(List<Plugin> plugins, List<ConnectorInfo> connectors) {
         List<Finding> found = new ArrayList<>();
         plugins(plugins, found);
         TopicNames names = new TopicNames(prefix);
-        for (Connector connector : connectors) {
+        for (ConnectorInfo connector : connectors) {
             List<String> read = topics.stream().filter(connector::consumes).toList();
             boolean readsRows = read.stream().anyMatch(names::isRows);
             boolean isOurSource = connector.type().equals("source")
@@ -68,7 +68,7 @@ record ConnectChecks(String prefix, Set<String> topics) {
         }
     }
 
-    private static void missingClasses(Connector connector, List<Plugin> plugins, List<Finding> found) {
+    private static void missingClasses(ConnectorInfo connector, List<Plugin> plugins, List<Finding> found) {
         connector.config().entrySet().stream()
                 .filter(setting ->
                         setting.getKey().matches("connector\\.class|\\w+\\.converter|transforms\\.[^.]+\\.type"))
@@ -84,7 +84,7 @@ record ConnectChecks(String prefix, Set<String> topics) {
     }
 
     /** A trace may quote a row or a password, so it stays in Connect. */
-    private static void failures(Connector connector, List<Finding> found) {
+    private static void failures(ConnectorInfo connector, List<Finding> found) {
         if (Stream.concat(Stream.of(connector.state()), connector.tasks().stream())
                 .anyMatch(part -> part.state().equals("FAILED"))) {
             found.add(error(
@@ -94,7 +94,7 @@ record ConnectChecks(String prefix, Set<String> topics) {
         }
     }
 
-    private static void settings(Connector sink, List<Finding> found) {
+    private static void settings(ConnectorInfo sink, List<Finding> found) {
         String isolation = sink.config().getOrDefault(ISOLATION, "").strip();
         if (!isolation.equals("read_committed")) {
             // The worker's own consumer settings cannot be seen from here.

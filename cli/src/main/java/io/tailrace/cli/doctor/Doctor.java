@@ -5,11 +5,11 @@ import io.tailrace.cli.doctor.Diagnosis.Check;
 import io.tailrace.cli.status.KafkaView;
 import io.tailrace.cli.status.Status;
 import io.tailrace.cli.status.Survey;
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.connect.ConnectClient;
-import io.tailrace.core.SetupException;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.connect.ConnectClient;
+import io.tailrace.pipeline.topics.TopicNames;
 import io.tailrace.registry.RegistrySettings;
-import io.tailrace.topic.TopicNames;
+import io.tailrace.support.errors.TailraceException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -49,7 +49,7 @@ public final class Doctor {
         List<Finding> found = new ArrayList<>();
         try {
             body.accept(found);
-        } catch (SetupException e) {
+        } catch (TailraceException e) {
             found.add(Finding.error(String.valueOf(e.getMessage())));
         }
         checks.add(Check.of(name, found));
@@ -78,7 +78,7 @@ public final class Doctor {
             topics = kafka.topics();
             try {
                 status = Survey.take(settings, kafka);
-            } catch (SetupException e) {
+            } catch (TailraceException e) {
                 // A service's own rights do not reach that far, and need not.
                 if (!(e.getCause() instanceof AuthorizationException)) {
                     throw e;

@@ -9,8 +9,8 @@ import static org.apache.kafka.common.config.TopicConfig.MIN_IN_SYNC_REPLICAS_CO
 import static org.apache.kafka.common.config.TopicConfig.RETENTION_MS_CONFIG;
 
 import io.tailrace.cli.status.KafkaView;
-import io.tailrace.core.SetupException;
-import io.tailrace.topic.TopicNames;
+import io.tailrace.pipeline.topics.TopicNames;
+import io.tailrace.support.errors.TailraceException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -67,7 +67,7 @@ record TopicChecks(
                         .ifPresent(
                                 config -> config.entries().forEach(entry -> values.put(entry.name(), entry.value())));
                 configs.put(topic.name(), values);
-            } catch (SetupException e) {
+            } catch (TailraceException e) {
                 if (!(e.getCause() instanceof AuthorizationException)) {
                     throw e;
                 }
@@ -91,7 +91,7 @@ record TopicChecks(
                     kafka.admin()
                             .createTopics(List.of(topic), new CreateTopicsOptions().validateOnly(true))
                             .all());
-        } catch (SetupException e) {
+        } catch (TailraceException e) {
             found.add(warning(
                     error(String.valueOf(e.getMessage())).problem(),
                     "Grant it Create on the topics that start with the prefix, or make each table's topic yourself."));

@@ -3,7 +3,7 @@ package io.tailrace.cli.script;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tailrace.core.SetupException;
+import io.tailrace.support.errors.SetupException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;

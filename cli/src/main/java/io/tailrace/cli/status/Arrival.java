@@ -2,9 +2,9 @@ package io.tailrace.cli.status;
 
 import io.tailrace.cli.status.Readers.Reader;
 import io.tailrace.cli.status.Status.Backlog;
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.core.TableName;
-import io.tailrace.topic.SinkNote;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.topics.SinkNote;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.time.InstantSource;

@@ -3,8 +3,8 @@ package io.tailrace.cli.status;
 import static java.util.Objects.requireNonNull;
 
 import io.tailrace.cli.status.Status.Backlog;
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.topic.KafkaClients;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.kafka.KafkaClients;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Collection;

@@ -1,11 +1,12 @@
 package io.tailrace.cli.status;
 
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.core.SetupException;
-import io.tailrace.topic.KafkaClients;
-import io.tailrace.topic.Offsets;
-import io.tailrace.topic.SinkNote;
-import io.tailrace.topic.TopicNames;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.kafka.KafkaClients;
+import io.tailrace.pipeline.topics.SinkNote;
+import io.tailrace.pipeline.topics.TopicNames;
+import io.tailrace.pipeline.topics.TopicOffsets;
+import io.tailrace.support.errors.SetupException;
+import io.tailrace.support.errors.TailraceException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -112,7 +113,7 @@ public final class KafkaView implements AutoCloseable {
     }
 
     Map<TopicPartition, Long> committed(String group) {
-        return Offsets.committed(settings, admin, group);
+        return TopicOffsets.committed(settings, admin, group);
     }
 
     /** What a sink says of each topic, over all of its partitions. */
@@ -163,7 +164,7 @@ public final class KafkaView implements AutoCloseable {
     public <T> Optional<T> ifExists(String action, KafkaFuture<T> answer) {
         try {
             return Optional.of(await(action, answer));
-        } catch (SetupException e) {
+        } catch (TailraceException e) {
             if (e.getCause() instanceof UnknownTopicOrPartitionException
                     || e.getCause() instanceof GroupIdNotFoundException) {
                 return Optional.empty();

@@ -2,9 +2,9 @@ package io.tailrace.cli.status;
 
 import io.tailrace.cli.status.Status.Node;
 import io.tailrace.cli.status.Status.State;
-import io.tailrace.topic.ControlLog;
-import io.tailrace.topic.ControlRecord.Heartbeat;
-import io.tailrace.topic.NodeFacts;
+import io.tailrace.pipeline.control.ControlLog;
+import io.tailrace.pipeline.control.ControlRecord.Heartbeat;
+import io.tailrace.pipeline.control.NodeFacts;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.HashMap;

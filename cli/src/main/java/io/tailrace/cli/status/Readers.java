@@ -1,10 +1,10 @@
 package io.tailrace.cli.status;
 
 import io.tailrace.cli.status.Status.State;
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.connect.ConnectClient;
-import io.tailrace.connect.Connector;
-import io.tailrace.core.SetupException;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.connect.ConnectClient;
+import io.tailrace.pipeline.connect.ConnectorInfo;
+import io.tailrace.support.errors.TailraceException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -44,13 +44,14 @@ final class Readers {
      * @param rows the row topics of the known tables, whether or not they have been made yet
      */
     static List<Reader> sinks(PipelineSettings settings, KafkaView kafka, List<String> rows, Consumer<String> notes) {
-        Optional<List<Connector>> connectors = connectors(settings, notes);
+        Optional<List<ConnectorInfo>> connectors = connectors(settings, notes);
         List<Reader> readers = new ArrayList<>();
         connectors.orElse(List.of()).stream()
                 .filter(connector -> connector.type().equals("sink"))
                 .forEach(sink -> connector(sink, rows, kafka.otherTopics()).ifPresent(readers::add));
-        List<String> known =
-                connectors.orElse(List.of()).stream().map(Connector::groupId).toList();
+        List<String> known = connectors.orElse(List.of()).stream()
+                .map(ConnectorInfo::groupId)
+                .toList();
         for (String id : kafka.groups()) {
             boolean isConnects = id.startsWith(CONNECTS_GROUPS);
             if (!known.contains(id) && (isConnects || connectors.isEmpty())) {
@@ -66,7 +67,7 @@ final class Readers {
     }
 
     /** Empty if it has nothing to do with these topics. One with Tailrace's classes that reads nothing at all is misspelt. */
-    static Optional<Reader> connector(Connector sink, List<String> rows, Set<String> otherTopics) {
+    static Optional<Reader> connector(ConnectorInfo sink, List<String> rows, Set<String> otherTopics) {
         List<String> read = rows.stream().filter(sink::consumes).toList();
         Reader reader = new Reader(
                 sink.name(), sink.groupId(), state(sink), sink.tasks().size(), read);
@@ -80,23 +81,24 @@ final class Readers {
                 : Optional.empty();
     }
 
-    private static Optional<List<Connector>> connectors(PipelineSettings settings, Consumer<String> notes) {
+    private static Optional<List<ConnectorInfo>> connectors(PipelineSettings settings, Consumer<String> notes) {
         String instead = "The sinks shown are the consumer groups of the row topics. ";
         try {
-            Optional<List<Connector>> connectors = ConnectClient.of(settings).map(ConnectClient::connectors);
+            Optional<List<ConnectorInfo>> connectors =
+                    ConnectClient.of(settings).map(ConnectClient::connectors);
             if (connectors.isEmpty()) {
                 notes.accept(instead + "Set " + ConnectClient.URL + " to see the connectors.");
             }
             return connectors;
-        } catch (SetupException e) {
+        } catch (TailraceException e) {
             notes.accept(instead + e.getMessage());
             return Optional.empty();
         }
     }
 
-    private static State state(Connector sink) {
+    private static State state(ConnectorInfo sink) {
         List<String> states = Stream.concat(Stream.of(sink.state()), sink.tasks().stream())
-                .map(Connector.State::state)
+                .map(ConnectorInfo.State::state)
                 .toList();
         return Stream.of(State.FAILED, State.STOPPED, State.PAUSED, State.UNASSIGNED)
                 .filter(state -> states.contains(state.name()))

@@ -1,9 +1,9 @@
 package io.tailrace.cli.status;
 
 import com.fasterxml.jackson.annotation.JsonValue;
-import io.tailrace.topic.CaptureStop;
-import io.tailrace.topic.NodeFacts;
-import io.tailrace.topic.SinkNote;
+import io.tailrace.pipeline.control.CaptureStop;
+import io.tailrace.pipeline.control.NodeFacts;
+import io.tailrace.pipeline.topics.SinkNote;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;

@@ -2,8 +2,8 @@ package io.tailrace.cli.status;
 
 import io.tailrace.cli.text.Columns;
 import io.tailrace.cli.text.Units;
-import io.tailrace.topic.CaptureStop;
-import io.tailrace.topic.NodeFacts;
+import io.tailrace.pipeline.control.CaptureStop;
+import io.tailrace.pipeline.control.NodeFacts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

@@ -3,18 +3,18 @@ package io.tailrace.cli.status;
 import io.tailrace.cli.status.Readers.Reader;
 import io.tailrace.cli.status.Status.Backlog;
 import io.tailrace.cli.status.Status.State;
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.core.SetupException;
-import io.tailrace.core.TableName;
-import io.tailrace.metrics.MetricsSettings;
-import io.tailrace.topic.CaptureStop;
-import io.tailrace.topic.ControlLog;
-import io.tailrace.topic.ControlRecord;
-import io.tailrace.topic.KafkaRefusals;
-import io.tailrace.topic.ParkedTopic;
-import io.tailrace.topic.SinkNote;
-import io.tailrace.topic.SnapshotStatus;
-import io.tailrace.topic.TopicNames;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.control.CaptureStop;
+import io.tailrace.pipeline.control.ControlLog;
+import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.control.SnapshotStatus;
+import io.tailrace.pipeline.kafka.KafkaErrors;
+import io.tailrace.pipeline.parked.ParkedTopic;
+import io.tailrace.pipeline.topics.SinkNote;
+import io.tailrace.pipeline.topics.TopicNames;
+import io.tailrace.support.errors.SetupException;
+import io.tailrace.support.metrics.MetricsSettings;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -61,7 +61,7 @@ public final class Survey {
         try (ControlLog control = ControlLog.read(settings)) {
             return new Survey(settings, kafka).status(control);
         } catch (KafkaException e) {
-            throw KafkaRefusals.of(e)
+            throw KafkaErrors.of(e)
                     .orElseGet(() -> new SetupException(
                             "Cannot read the topics (" + e.getMessage() + "). Check the brokers.", e));
         }

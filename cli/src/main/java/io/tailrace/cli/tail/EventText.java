@@ -1,8 +1,8 @@
 package io.tailrace.cli.tail;
 
 import com.fasterxml.jackson.databind.node.TextNode;
-import io.tailrace.avro.CqlParameters;
-import io.tailrace.event.AvroNames;
+import io.tailrace.events.encoding.AvroNames;
+import io.tailrace.events.encoding.CqlParameters;
 import io.tailrace.registry.SchemaRegistry;
 import io.tailrace.registry.WireFormat;
 import java.io.IOException;

@@ -1,13 +1,13 @@
 package io.tailrace.cli.tail;
 
 import io.tailrace.cli.status.KafkaView;
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.core.SetupException;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.control.ControlLog;
+import io.tailrace.pipeline.kafka.KafkaErrors;
+import io.tailrace.pipeline.kafka.TopicLogReader;
+import io.tailrace.pipeline.topics.TopicNames;
 import io.tailrace.registry.SchemaRejectedException;
-import io.tailrace.topic.ControlLog;
-import io.tailrace.topic.KafkaRefusals;
-import io.tailrace.topic.LogReader;
-import io.tailrace.topic.TopicNames;
+import io.tailrace.support.errors.SetupException;
 import java.io.PrintWriter;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -58,10 +58,10 @@ public final class Tail {
         if (request.follow()) {
             err.println("Following " + topic + ". Ctrl-C stops it.");
         }
-        try (LogReader reader = new LogReader(settings, topic, from)) {
+        try (TopicLogReader reader = new TopicLogReader(settings, topic, from)) {
             new Tail(settings, request, out, err).read(reader);
         } catch (KafkaException e) {
-            throw KafkaRefusals.of(e)
+            throw KafkaErrors.of(e)
                     .orElseGet(() -> new SetupException(
                             "Cannot read " + topic + " (" + e.getMessage() + "). Check the brokers.", e));
         }
@@ -84,7 +84,7 @@ public final class Tail {
         return topic;
     }
 
-    private void read(LogReader reader) {
+    private void read(TopicLogReader reader) {
         // Asking for errors also flushes.
         while (!out.checkError() && printed < request.limit()) {
             // Unlike a plain poll, this notices when Kafka has gone.

@@ -1,13 +1,13 @@
 package io.tailrace.cli.topics;
 
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.core.Column;
-import io.tailrace.core.CqlType;
-import io.tailrace.core.SetupException;
-import io.tailrace.topic.ControlLog;
-import io.tailrace.topic.SharedTopics;
-import io.tailrace.topic.TopicAdmin;
-import io.tailrace.topic.TopicNames;
+import io.tailrace.core.types.Column;
+import io.tailrace.core.types.CqlType;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.control.ControlLog;
+import io.tailrace.pipeline.topics.SharedTopics;
+import io.tailrace.pipeline.topics.TopicAdmin;
+import io.tailrace.pipeline.topics.TopicNames;
+import io.tailrace.support.errors.SetupException;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.List;

@@ -1,15 +1,15 @@
 package io.tailrace.cli.topics;
 
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.config.Spelling;
-import io.tailrace.core.SetupException;
-import io.tailrace.core.TableName;
-import io.tailrace.topic.ControlLog;
-import io.tailrace.topic.ControlRecord;
-import io.tailrace.topic.KafkaClients;
-import io.tailrace.topic.ParkedTopic;
-import io.tailrace.topic.TopicNames;
-import io.tailrace.topic.Topics;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.control.ControlLog;
+import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.kafka.KafkaClients;
+import io.tailrace.pipeline.parked.ParkedTopic;
+import io.tailrace.pipeline.topics.TopicNames;
+import io.tailrace.pipeline.topics.Topics;
+import io.tailrace.support.errors.SetupException;
+import io.tailrace.support.settings.NameSuggestions;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Map;
@@ -72,7 +72,7 @@ public final class Retirement {
             List<String> known =
                     control.tables().stream().map(TableName::toString).toList();
             throw new SetupException("The prefix " + names.prefix() + " has no table " + table + "."
-                    + Spelling.nearest(table.toString(), known, 3)
+                    + NameSuggestions.nearest(table.toString(), known, 3)
                             .map(near -> " Did you mean " + near + "?")
                             .orElse(""));
         }

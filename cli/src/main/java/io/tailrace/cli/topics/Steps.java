@@ -1,10 +1,11 @@
 package io.tailrace.cli.topics;
 
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.core.SetupException;
-import io.tailrace.topic.KafkaRefusals;
-import io.tailrace.topic.TopicAdmin;
-import io.tailrace.topic.Topics;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.kafka.KafkaErrors;
+import io.tailrace.pipeline.topics.TopicAdmin;
+import io.tailrace.pipeline.topics.Topics;
+import io.tailrace.support.errors.SetupException;
+import io.tailrace.support.errors.TailraceException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -48,7 +49,7 @@ final class Steps {
         } catch (InterruptedException e) {
             throw new InterruptException(e);
         } catch (ExecutionException e) {
-            throw KafkaRefusals.of(e)
+            throw KafkaErrors.of(e)
                     .orElseGet(() -> new SetupException(
                             "Kafka did not take a record (" + e.getMessage() + "). Run this again.", e));
         }
@@ -72,7 +73,7 @@ final class Steps {
             return Objects.requireNonNull(
                             admin.await("describe group " + group, answer).get(group))
                     .members();
-        } catch (SetupException e) {
+        } catch (TailraceException e) {
             if (e.getCause() instanceof GroupIdNotFoundException) {
                 return List.of();
             }

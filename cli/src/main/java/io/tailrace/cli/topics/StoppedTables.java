@@ -2,13 +2,13 @@ package io.tailrace.cli.topics;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tailrace.config.PipelineSettings;
-import io.tailrace.core.TableName;
-import io.tailrace.topic.ControlLog;
-import io.tailrace.topic.ControlRecord;
-import io.tailrace.topic.KafkaClients;
-import io.tailrace.topic.LogReader;
-import io.tailrace.topic.TopicNames;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.control.ControlLog;
+import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.kafka.KafkaClients;
+import io.tailrace.pipeline.kafka.TopicLogReader;
+import io.tailrace.pipeline.topics.TopicNames;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +40,7 @@ record StoppedTables(PipelineSettings settings, TopicNames names) {
 
     void restore(int partitions) {
         List<ProducerRecord<byte[], byte[]>> records = new ArrayList<>();
-        try (LogReader reader = new LogReader(settings, names.repartition(), Map.of(0, 0L))) {
+        try (TopicLogReader reader = new TopicLogReader(settings, names.repartition(), Map.of(0, 0L))) {
             reader.readToEnd(saved -> ControlRecord.parse(saved.key(), saved.value())
                     .ifPresent(status -> records.addAll(status.records(names, partitions))));
         }

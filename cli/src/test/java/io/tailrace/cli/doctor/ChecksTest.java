@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.cli.status.Status;
 import io.tailrace.cli.status.Status.State;
-import io.tailrace.connect.ConnectClient.Plugin;
-import io.tailrace.connect.Connector;
-import io.tailrace.topic.CaptureStop;
-import io.tailrace.topic.NodeFacts;
-import io.tailrace.topic.TopicNames;
+import io.tailrace.pipeline.connect.ConnectClient.Plugin;
+import io.tailrace.pipeline.connect.ConnectorInfo;
+import io.tailrace.pipeline.control.CaptureStop;
+import io.tailrace.pipeline.control.NodeFacts;
+import io.tailrace.pipeline.topics.TopicNames;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -188,9 +188,9 @@ class ChecksTest {
             String[] parts = setting.split("=", 2);
             config.compute(parts[0], (name, old) -> parts.length == 1 ? null : parts[1]);
         }
-        Connector.State running = new Connector.State("RUNNING", "");
+        ConnectorInfo.State running = new ConnectorInfo.State("RUNNING", "");
         return new ConnectChecks("cdc", Set.of("cdc.k.t", "cdc-rows.k.t"))
-                .run(plugins, List.of(new Connector("jdbc", "sink", config, running, List.of(running))));
+                .run(plugins, List.of(new ConnectorInfo("jdbc", "sink", config, running, List.of(running))));
     }
 
     @Test

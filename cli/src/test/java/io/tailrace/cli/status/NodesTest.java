@@ -3,8 +3,8 @@ package io.tailrace.cli.status;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.cli.status.Status.State;
-import io.tailrace.topic.ControlRecord.Heartbeat;
-import io.tailrace.topic.NodeFacts;
+import io.tailrace.pipeline.control.ControlRecord.Heartbeat;
+import io.tailrace.pipeline.control.NodeFacts;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

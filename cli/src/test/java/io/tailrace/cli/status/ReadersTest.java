@@ -2,7 +2,7 @@ package io.tailrace.cli.status;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.connect.Connector;
+import io.tailrace.pipeline.connect.ConnectorInfo;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -20,12 +20,12 @@ class ReadersTest {
         "clicks,       their.Converter,                RUNNING,    none of ours"
     })
     void aConnectorsStateTellsWhetherItReadsOurTables(String regex, String converter, String task, String expected) {
-        Connector sink = new Connector(
+        ConnectorInfo sink = new ConnectorInfo(
                 "sink",
                 "sink",
                 Map.of("topics.regex", regex, "value.converter", converter),
-                new Connector.State("RUNNING", ""),
-                List.of(new Connector.State(task, "")));
+                new ConnectorInfo.State("RUNNING", ""),
+                List.of(new ConnectorInfo.State(task, "")));
 
         assertThat(Readers.connector(sink, List.of("cdc-rows.k.t"), Set.of("other-rows.k.t"))
                         .map(reader -> reader.state().toString())

@@ -1,8 +1,8 @@
 package io.tailrace.it.faults;
 
 import io.tailrace.it.Stack;
+import io.tailrace.pipeline.topics.ChangePartitioner;
 import io.tailrace.registry.WireFormat;
-import io.tailrace.topic.Partitioner;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.sql.Connection;
@@ -60,7 +60,7 @@ interface Gauge extends AutoCloseable {
         InTopic(String topic, int partition) {
             this.partition = partition;
             byte[] key = ByteBuffer.allocate(Integer.BYTES).putInt(partition).array();
-            source = new TopicPartition(topic, Partitioner.partition(key, Stack.PARTITIONS));
+            source = new TopicPartition(topic, ChangePartitioner.partition(key, Stack.PARTITIONS));
             consumer.assign(List.of(source));
             Patience.get("the end of " + source, () -> consumer.position(source));
         }

@@ -1,15 +1,15 @@
 package io.tailrace.it.faults;
 
 import com.datastax.oss.driver.api.core.cql.SimpleStatement;
-import io.tailrace.config.PipelineSettings;
 import io.tailrace.it.Forgery;
 import io.tailrace.it.Scraped;
 import io.tailrace.it.Stack;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.control.ControlLog;
+import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.control.SnapshotStatus;
+import io.tailrace.pipeline.topics.TopicNames;
 import io.tailrace.sandbox.Endpoints;
-import io.tailrace.topic.ControlLog;
-import io.tailrace.topic.ControlRecord;
-import io.tailrace.topic.SnapshotStatus;
-import io.tailrace.topic.TopicNames;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicInteger;

@@ -2,7 +2,7 @@ package io.tailrace.it.faults;
 
 import com.datastax.oss.driver.api.core.cql.SimpleStatement;
 import io.tailrace.it.Stack;
-import io.tailrace.topic.ControlLog;
+import io.tailrace.pipeline.control.ControlLog;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** A table leaves capture, changes unseen, and returns. */

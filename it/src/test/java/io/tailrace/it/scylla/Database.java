@@ -1,9 +1,9 @@
 package io.tailrace.it.scylla;
 
 import com.datastax.oss.driver.api.core.CqlSession;
-import io.tailrace.core.Column;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.core.TableName;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.core.types.Column;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

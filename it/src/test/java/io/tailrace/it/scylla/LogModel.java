@@ -1,9 +1,9 @@
 package io.tailrace.it.scylla;
 
 import com.datastax.oss.driver.api.core.uuid.Uuids;
-import io.tailrace.core.Column;
-import io.tailrace.core.CqlType;
-import io.tailrace.core.TableDefinition;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.types.Column;
+import io.tailrace.core.types.CqlType;
 import io.tailrace.it.scylla.Statement.Assignment;
 import io.tailrace.it.scylla.Statement.Verb;
 import java.nio.ByteBuffer;

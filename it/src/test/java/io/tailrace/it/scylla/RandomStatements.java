@@ -2,11 +2,11 @@ package io.tailrace.it.scylla;
 
 import static io.tailrace.it.scylla.Values.named;
 
-import io.tailrace.core.Column;
-import io.tailrace.core.CqlType;
-import io.tailrace.core.NativeType;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.core.TableName;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.core.types.Column;
+import io.tailrace.core.types.CqlType;
+import io.tailrace.core.types.NativeType;
 import io.tailrace.it.scylla.Statement.Assignment;
 import io.tailrace.it.scylla.Statement.Verb;
 import java.util.ArrayList;

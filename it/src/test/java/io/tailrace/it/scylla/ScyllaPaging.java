@@ -8,7 +8,7 @@ import com.datastax.oss.protocol.internal.request.query.QueryOptions;
 import com.datastax.oss.protocol.internal.response.result.DefaultRows;
 import com.datastax.oss.protocol.internal.response.result.Rows;
 import com.datastax.oss.protocol.internal.response.result.RowsMetadata;
-import io.tailrace.core.TableName;
+import io.tailrace.core.tables.TableName;
 import io.tailrace.it.scylla.CqlRelay.Exchange;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;

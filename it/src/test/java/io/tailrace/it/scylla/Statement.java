@@ -1,6 +1,6 @@
 package io.tailrace.it.scylla;
 
-import io.tailrace.core.TableName;
+import io.tailrace.core.tables.TableName;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

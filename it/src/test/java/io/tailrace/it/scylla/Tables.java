@@ -1,10 +1,10 @@
 package io.tailrace.it.scylla;
 
-import io.tailrace.core.Column;
-import io.tailrace.core.CqlType;
-import io.tailrace.core.CqlTypeParser;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.core.TableName;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.core.types.Column;
+import io.tailrace.core.types.CqlType;
+import io.tailrace.core.types.CqlTypeParser;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

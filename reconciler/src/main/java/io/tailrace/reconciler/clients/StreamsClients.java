@@ -2,10 +2,10 @@ package io.tailrace.reconciler.clients;
 
 import static java.util.stream.Collectors.toUnmodifiableSet;
 
-import io.tailrace.topic.Producers;
-import io.tailrace.topic.TopicNames;
-import io.tailrace.topic.TopicState;
-import io.tailrace.topic.Topics;
+import io.tailrace.pipeline.kafka.Producers;
+import io.tailrace.pipeline.topics.TopicNames;
+import io.tailrace.pipeline.topics.TopicState;
+import io.tailrace.pipeline.topics.Topics;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package io.tailrace.reconciler.clients;
 
-import io.tailrace.core.SetupException;
+import io.tailrace.support.errors.TailraceException;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -124,7 +124,7 @@ final class Transactions implements InvocationHandler {
     private void blameTopics() {
         try {
             lookAtTopics.run();
-        } catch (SetupException e) {
+        } catch (TailraceException e) {
             LOG.debug("The producer's own error stands", e);
         }
     }

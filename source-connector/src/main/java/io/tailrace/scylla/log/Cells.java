@@ -2,13 +2,13 @@ package io.tailrace.scylla.log;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tailrace.core.ByteSink;
-import io.tailrace.core.ByteString;
-import io.tailrace.core.Cell;
-import io.tailrace.core.CqlType;
-import io.tailrace.core.Deletion;
-import io.tailrace.core.Elements;
-import io.tailrace.core.Parts;
+import io.tailrace.core.bytes.ByteSink;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.merge.Cell;
+import io.tailrace.core.merge.Deletion;
+import io.tailrace.core.merge.Elements;
+import io.tailrace.core.types.CqlType;
+import io.tailrace.core.types.ValueParts;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +40,7 @@ public record Cells(long timestamp, int ttl, long expiry) {
 
     /** The elements of a value as SELECT shows it. A null field is no element, and a list gets keys that keep its order. */
     public List<Elements.Element> elements(CqlType type, ByteString frozen) {
-        List<@Nullable ByteString> parts = Parts.split(type, frozen);
+        List<@Nullable ByteString> parts = ValueParts.split(type, frozen);
         List<Elements.Element> elements = new ArrayList<>();
         for (int i = 0; i < parts.size(); i++) {
             ByteString part = parts.get(i);

@@ -1,6 +1,6 @@
 package io.tailrace.scylla.log;
 
-import io.tailrace.core.Change;
+import io.tailrace.core.merge.Change;
 
 /** What a row of the log comes to. Images come to nothing, and the two rows of a range to one entry. */
 public sealed interface Entry {

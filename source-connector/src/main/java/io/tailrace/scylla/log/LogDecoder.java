@@ -2,19 +2,19 @@ package io.tailrace.scylla.log;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tailrace.core.ByteString;
-import io.tailrace.core.Cell;
-import io.tailrace.core.Change;
-import io.tailrace.core.Column;
-import io.tailrace.core.ColumnData;
-import io.tailrace.core.CqlType;
-import io.tailrace.core.Deletion;
-import io.tailrace.core.Elements;
-import io.tailrace.core.PartitionKey;
-import io.tailrace.core.Parts;
-import io.tailrace.core.Row;
-import io.tailrace.core.TableDefinition;
-import io.tailrace.core.UnknownFieldException;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.merge.Cell;
+import io.tailrace.core.merge.Change;
+import io.tailrace.core.merge.ColumnData;
+import io.tailrace.core.merge.Deletion;
+import io.tailrace.core.merge.Elements;
+import io.tailrace.core.merge.PartitionKey;
+import io.tailrace.core.merge.Row;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.types.Column;
+import io.tailrace.core.types.CqlType;
+import io.tailrace.core.types.UnknownFieldException;
+import io.tailrace.core.types.ValueParts;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -148,7 +148,7 @@ public final class LogDecoder {
         }
         ByteString removed = row.deletedElements(column);
         if (removed != null) {
-            for (ByteString path : Parts.split(new CqlType.SetOf(type.pathType(), true), removed)) {
+            for (ByteString path : ValueParts.split(new CqlType.SetOf(type.pathType(), true), removed)) {
                 elements.add(new Elements.Element(requireNonNull(path), cells.tombstone()));
             }
         }

@@ -2,8 +2,8 @@ package io.tailrace.scylla.log;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tailrace.core.ByteString;
-import io.tailrace.core.Column;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.types.Column;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.UUID;

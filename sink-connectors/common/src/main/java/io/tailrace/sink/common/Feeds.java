@@ -1,6 +1,6 @@
 package io.tailrace.sink.common;
 
-import io.tailrace.topic.SinkNote;
+import io.tailrace.pipeline.topics.SinkNote;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;

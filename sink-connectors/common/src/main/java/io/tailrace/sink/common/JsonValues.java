@@ -3,7 +3,7 @@ package io.tailrace.sink.common;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.io.NumberOutput;
-import io.tailrace.avro.CqlParameters;
+import io.tailrace.events.encoding.CqlParameters;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;

@@ -1,6 +1,6 @@
 package io.tailrace.sink.common;
 
-import io.tailrace.topic.SinkNote;
+import io.tailrace.pipeline.topics.SinkNote;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package io.tailrace.sink.common;
 
-import io.tailrace.avro.CqlParameters;
 import io.tailrace.avro.Undecodable;
+import io.tailrace.events.encoding.CqlParameters;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;

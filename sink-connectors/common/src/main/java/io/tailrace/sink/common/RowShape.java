@@ -3,7 +3,7 @@ package io.tailrace.sink.common;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.tailrace.avro.CqlParameters;
+import io.tailrace.events.encoding.CqlParameters;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

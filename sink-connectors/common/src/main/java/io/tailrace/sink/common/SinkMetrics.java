@@ -1,7 +1,7 @@
 package io.tailrace.sink.common;
 
-import io.tailrace.metrics.TaskMetrics;
-import io.tailrace.topic.SinkNote;
+import io.tailrace.pipeline.topics.SinkNote;
+import io.tailrace.support.metrics.TaskMetrics;
 import java.time.Clock;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;

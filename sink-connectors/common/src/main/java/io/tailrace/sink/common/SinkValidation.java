@@ -1,6 +1,6 @@
 package io.tailrace.sink.common;
 
-import io.tailrace.config.Spelling;
+import io.tailrace.support.settings.NameSuggestions;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -108,8 +108,8 @@ public final class SinkValidation {
             if (!known.contains(name)
                     && List.of("transforms.", "predicates.").stream().noneMatch(name::startsWith)) {
                 unknown.add(name);
-                Spelling.nearest(name, known, TYPO_EDITS)
-                        .or(() -> Spelling.nearest(name, definition.names(), name.length() / 4))
+                NameSuggestions.nearest(name, known, TYPO_EDITS)
+                        .or(() -> NameSuggestions.nearest(name, definition.names(), name.length() / 4))
                         .ifPresent(real -> add(name, "There is no setting " + name + ". Did you mean " + real + "?"));
             }
         }

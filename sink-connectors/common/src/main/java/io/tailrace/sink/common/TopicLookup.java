@@ -1,9 +1,9 @@
 package io.tailrace.sink.common;
 
+import io.tailrace.pipeline.topics.Topics;
 import io.tailrace.sink.common.Worker.Content;
 import io.tailrace.sink.common.Worker.Span;
 import io.tailrace.sink.common.Worker.TopicFacts;
-import io.tailrace.topic.Topics;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.tailrace.sink.common;
 
-import io.tailrace.config.Spelling;
+import io.tailrace.support.settings.NameSuggestions;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -85,7 +85,8 @@ final class TransformChecks {
                         setting, setting + " would do nothing: the sink writes a column by its name in Cassandra.");
             } else if (!REPLACE_FIELD_SETTINGS.contains(name)) {
                 // Kafka 4 ignores the names blacklist and whitelist.
-                String real = Spelling.nearest(name, REPLACE_FIELD_SETTINGS, 2).orElse("exclude or include");
+                String real =
+                        NameSuggestions.nearest(name, REPLACE_FIELD_SETTINGS, 2).orElse("exclude or include");
                 problems.accept(setting, "ReplaceField has no setting " + name + ". Did you mean " + real + "?");
             } else if (name.endsWith("clude")
                     && !Transform.list(value).stream().allMatch(AVRO_NAME.asMatchPredicate())) {

@@ -1,6 +1,6 @@
 package io.tailrace.sink.common;
 
-import io.tailrace.avro.CqlParameters;
+import io.tailrace.events.encoding.CqlParameters;
 import org.apache.kafka.connect.data.Schema;
 
 /** The CQL types, less the differences that no sink can see, such as that between a list and a set. */

@@ -2,9 +2,9 @@ package io.tailrace.sink.common;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.pipeline.topics.SinkNote;
 import io.tailrace.sink.contract.Events;
 import io.tailrace.sink.contract.HealingContract;
-import io.tailrace.topic.SinkNote;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

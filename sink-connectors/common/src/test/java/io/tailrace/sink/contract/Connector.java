@@ -3,7 +3,7 @@ package io.tailrace.sink.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.tailrace.topic.SinkNote;
+import io.tailrace.pipeline.topics.SinkNote;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -2,8 +2,8 @@ package io.tailrace.sink.elasticsearch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tailrace.config.Tls;
 import io.tailrace.sink.common.SinkSettings;
+import io.tailrace.support.secrets.Tls;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.time.Duration;

@@ -1,6 +1,6 @@
 package io.tailrace.sink.elasticsearch;
 
-import io.tailrace.avro.CqlParameters;
+import io.tailrace.events.encoding.CqlParameters;
 import io.tailrace.sink.common.RowEvent;
 import java.util.List;
 import java.util.stream.Collectors;

@@ -3,7 +3,7 @@ package io.tailrace.sink.elasticsearch;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.tailrace.avro.CqlParameters;
+import io.tailrace.events.encoding.CqlParameters;
 import io.tailrace.sink.common.RowShape;
 import io.tailrace.sink.common.SourceColumn;
 import io.tailrace.sink.common.ValueType;

@@ -139,8 +139,11 @@ class SecurityIT {
         Map<String, String> anonymous = user("sink");
         anonymous.keySet().removeIf(name -> name.contains("keystore"));
 
-        assertThat(ValidationIT.problems(untrusting)).singleElement().asString().contains("over TLS", "PKIX");
-        assertThat(ValidationIT.problems(misnamed)).singleElement().asString().contains("over TLS", "localhost");
+        assertThat(ValidationIT.problems(untrusting))
+                .singleElement()
+                .asString()
+                .contains("not from a trusted authority");
+        assertThat(ValidationIT.problems(misnamed)).singleElement().asString().contains("does not name that host");
         assertThat(ValidationIT.problems(anonymous)).singleElement().asString().contains("Cannot reach");
     }
 

@@ -64,7 +64,7 @@ class ValidationIT {
         assertThat(problems(Map.of("connection.url", url)))
                 .singleElement()
                 .asString()
-                .contains("Cannot reach " + url);
+                .contains("Cannot reach the server at " + url);
     }
 
     @Test

@@ -2,7 +2,7 @@ package io.tailrace.sink.postgres;
 
 import static java.util.stream.Collectors.joining;
 
-import io.tailrace.avro.CqlParameters;
+import io.tailrace.events.encoding.CqlParameters;
 import io.tailrace.sink.common.Hashes;
 import io.tailrace.sink.common.RowShape;
 import io.tailrace.sink.common.ValueType;

@@ -3,7 +3,7 @@ package io.tailrace.sink.postgres;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.tailrace.avro.CqlParameters;
+import io.tailrace.events.encoding.CqlParameters;
 import io.tailrace.sink.common.JsonRows;
 import io.tailrace.sink.common.RowEvent;
 import io.tailrace.sink.common.RowShape;

@@ -1,6 +1,6 @@
 package io.tailrace.sink.postgres;
 
-import io.tailrace.config.Tls;
+import io.tailrace.support.secrets.CertificateFault;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
@@ -99,8 +99,8 @@ final class SqlFailure {
         }
         // The driver's own check of the name leaves no cause.
         Optional<String> fault = String.valueOf(exception.getMessage()).contains("PgjdbcHostnameVerifier")
-                ? Optional.of(Tls.OTHER_HOST)
-                : Tls.certificateFault(exception);
+                ? Optional.of(CertificateFault.OTHER_HOST)
+                : CertificateFault.of(exception);
         if (fault.isPresent()) {
             return "Postgres at " + address + " is not trusted: " + fault.get() + ". In " + PostgresSettings.URL
                     + ", check the host, and name the authority's certificate with ?sslrootcert=FILE.";

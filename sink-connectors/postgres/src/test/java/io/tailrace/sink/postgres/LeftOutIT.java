@@ -3,7 +3,7 @@ package io.tailrace.sink.postgres;
 import static io.tailrace.sink.contract.Cql.type;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.avro.CqlParameters;
+import io.tailrace.events.encoding.CqlParameters;
 import io.tailrace.sink.common.TargetStore;
 import io.tailrace.sink.contract.Events;
 import java.util.Map;

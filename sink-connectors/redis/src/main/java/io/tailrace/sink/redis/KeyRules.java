@@ -1,8 +1,8 @@
 package io.tailrace.sink.redis;
 
-import io.tailrace.config.Spelling;
 import io.tailrace.sink.common.TableBlockedException;
 import io.tailrace.sink.common.Template;
+import io.tailrace.support.settings.NameSuggestions;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -90,7 +90,7 @@ final class KeyRules {
 
     /** Tables that differ only in their digits, such as those of two years, are no slip of the finger. */
     static Optional<String> lookalike(String setting, Collection<String> others) {
-        return Spelling.nearest(
+        return NameSuggestions.nearest(
                 setting,
                 others.stream()
                         .filter(other -> other.equalsIgnoreCase(setting)

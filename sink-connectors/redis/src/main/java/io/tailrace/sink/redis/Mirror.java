@@ -1,6 +1,6 @@
 package io.tailrace.sink.redis;
 
-import io.tailrace.avro.CqlParameters;
+import io.tailrace.events.encoding.CqlParameters;
 import io.tailrace.sink.common.RejectedRowException;
 import io.tailrace.sink.common.RowEvent;
 import io.tailrace.sink.common.Template;

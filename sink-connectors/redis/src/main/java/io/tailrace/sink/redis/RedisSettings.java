@@ -1,7 +1,7 @@
 package io.tailrace.sink.redis;
 
-import io.tailrace.config.Tls;
 import io.tailrace.sink.common.SinkSettings;
+import io.tailrace.support.secrets.Tls;
 import java.util.Map;
 import java.util.TreeMap;
 import javax.net.ssl.SSLParameters;

@@ -1,0 +1,227 @@
+package io.tailrace.pipeline.control;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tailrace.core.tables.Generation;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.kafka.TopicLogReader;
+import io.tailrace.pipeline.topics.TopicNames;
+import io.tailrace.support.errors.SetupException;
+import io.tailrace.support.settings.NameSuggestions;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.jspecify.annotations.Nullable;
+
+/** What the control topic says, as far as it has been read. Every partition says the same. Not for several threads. */
+public final class ControlLog implements AutoCloseable {
+    /** One node's last word on a table. */
+    public record Report(
+            UUID tableId,
+            long generation,
+            SnapshotStatus snapshot,
+            @Nullable CaptureStop stop) {
+        public Report(UUID tableId, long generation, SnapshotStatus snapshot) {
+            this(tableId, generation, snapshot, null);
+        }
+    }
+
+    private final TopicLogReader reader;
+    private final Map<TableName, Map<UUID, Report>> reports = new HashMap<>();
+    private final Map<TableName, ControlRecord.Status> newest = new HashMap<>();
+    private final Map<TableName, ControlRecord.Resync> requests = new HashMap<>();
+    private final Map<UUID, ControlRecord.Heartbeat> heartbeats = new HashMap<>();
+    private final Map<UUID, KeyShare> keyShares = new HashMap<>();
+    private final Set<String> keys = new HashSet<>();
+    private final Ring ring = new Ring();
+
+    private ControlLog(TopicLogReader reader) {
+        this.reader = reader;
+    }
+
+    /** Reads up to the present. */
+    public static ControlLog read(PipelineSettings settings) {
+        ControlLog log = new ControlLog(
+                new TopicLogReader(settings, new TopicNames(settings.topicPrefix()).control(), Map.of(0, 0L)));
+        try {
+            log.catchUp();
+            return log;
+        } catch (RuntimeException e) {
+            log.close();
+            throw e;
+        }
+    }
+
+    public void catchUp() {
+        reader.readToEnd(this::take);
+    }
+
+    /** Takes in what has arrived within the wait. */
+    public void poll(Duration wait) {
+        reader.poll(wait, this::take);
+    }
+
+    private void take(ConsumerRecord<byte[], byte[]> raw) {
+        if (raw.value() == null && raw.key() != null) {
+            forget(new String(raw.key(), UTF_8).split("/", -1));
+            return;
+        }
+        ControlRecord record;
+        try {
+            record = ControlRecord.parse(raw.key(), raw.value()).orElse(null);
+        } catch (IllegalArgumentException notOurs) {
+            // The reconciler reads the same record, and logs it.
+            return;
+        }
+        if (record != null) {
+            keys.add(record.key());
+        }
+        if (record instanceof ControlRecord.Status status) {
+            TableName name = status.table().name();
+            reports.computeIfAbsent(name, unused -> new HashMap<>())
+                    .put(
+                            status.node(),
+                            new Report(status.table().id(), status.generation(), status.snapshot(), status.stop()));
+            newest.merge(name, status, (old, next) -> next.generation() >= old.generation() ? next : old);
+        } else if (record instanceof ControlRecord.Resync request) {
+            requests.merge(request.table(), request, (old, next) -> next.generation() >= old.generation() ? next : old);
+        } else if (record instanceof ControlRecord.Heartbeat beat) {
+            heartbeats.put(beat.node(), beat);
+            ring.take(beat);
+        } else if (record instanceof KeyShare share) {
+            keyShares.put(share.node(), share);
+        }
+    }
+
+    /** Only a retirement removes a status, and it removes all of that table's. */
+    private void forget(String[] key) {
+        if (key[0].equals(ControlRecord.Status.KIND)) {
+            List.of(reports, newest, requests)
+                    .forEach(map ->
+                            map.keySet().removeIf(table -> table.toString().equals(key[key.length - 1])));
+        }
+    }
+
+    /** The nodes whose last word is that they publish the table, but for those that have left the ring. */
+    public Set<UUID> capturers(TableName table) {
+        Set<UUID> nodes = new TreeSet<>();
+        reports(table).forEach((node, report) -> {
+            boolean hasLeft = heartbeats.containsKey(node) && !ring.nodes().contains(node);
+            if (report.stop() == null && !Generation.isDropped(report.generation()) && !hasLeft) {
+                nodes.add(node);
+            }
+        });
+        return nodes;
+    }
+
+    /** The records that remove all word of a table from every partition. The statuses go last. */
+    public List<ProducerRecord<byte[], byte[]>> tombstones(TableName table, TopicNames names, int partitions) {
+        return keys.stream()
+                .filter(key -> key.endsWith("/" + table))
+                .sorted(Comparator.comparing(key -> key.startsWith(ControlRecord.Status.KIND)))
+                .flatMap(key -> IntStream.range(0, partitions)
+                        .mapToObj(number ->
+                                new ProducerRecord<byte[], byte[]>(names.control(), number, key.getBytes(UTF_8), null)))
+                .toList();
+    }
+
+    /** Why a table is not captured. One node that cannot publish it is enough to leave its copies wrong. */
+    public Optional<CaptureStop> stop(TableName table) {
+        return ring().stream()
+                .flatMap(node -> Optional.ofNullable(reports(table).get(node)).map(Report::stop).stream())
+                .filter(stop -> stop.kind() == CaptureStop.Kind.IMPOSSIBLE)
+                .findFirst()
+                .or(() -> newest(table).map(ControlRecord.Status::stop));
+    }
+
+    public Set<TableName> tables() {
+        return newest.keySet();
+    }
+
+    /** By node. */
+    public Map<UUID, Report> reports(TableName table) {
+        return reports.getOrDefault(table, Map.of());
+    }
+
+    /** The status with the highest generation. */
+    public Optional<ControlRecord.Status> newest(TableName table) {
+        return Optional.ofNullable(newest.get(table));
+    }
+
+    public Optional<ControlRecord.Resync> request(TableName table) {
+        return Optional.ofNullable(requests.get(table));
+    }
+
+    /** The highest generation of a known table that a node has reached or been asked for. */
+    public long generation(TableName table) {
+        return Math.max(
+                newest(table).orElseThrow().generation(),
+                request(table).map(ControlRecord.Resync::generation).orElse(Generation.NONE));
+    }
+
+    /** Empty until the node has gone to that generation. */
+    public Optional<SnapshotStatus> snapshot(TableName table, UUID node, long generation) {
+        return Optional.ofNullable(reports(table).get(node))
+                .filter(report -> report.generation() == generation)
+                .map(Report::snapshot);
+    }
+
+    /** Each node's latest. */
+    public Map<UUID, ControlRecord.Heartbeat> heartbeats() {
+        return heartbeats;
+    }
+
+    /** Each node's latest. */
+    public Collection<KeyShare> keyShares() {
+        return keyShares.values();
+    }
+
+    /** The nodes that the reconciler waits for, with or without an agent, in order. */
+    public Set<UUID> ring() {
+        return new TreeSet<>(ring.nodes());
+    }
+
+    /** The newest status of each table that has not been dropped, by name. */
+    public List<ControlRecord.Status> captured() {
+        return newest.values().stream()
+                .filter(status -> !Generation.isDropped(status.generation()))
+                .sorted(Comparator.comparing(status -> status.table().name().toString()))
+                .toList();
+    }
+
+    /**
+     * The newest status of the table that a user has named.
+     *
+     * @throws SetupException if no agent captures it
+     */
+    public ControlRecord.Status require(String name, String prefix) {
+        List<ControlRecord.Status> captured = captured();
+        List<String> names = captured.stream()
+                .map(status -> status.table().name().toString())
+                .toList();
+        if (!names.contains(name)) {
+            throw new SetupException("No agent with the prefix " + prefix + " captures " + name + ". "
+                    + NameSuggestions.nearest(name, names, 3)
+                            .map(near -> "Did you mean " + near + "?")
+                            .orElse("Set cdc = true on it, and check the agents' include and exclude lists."));
+        }
+        return captured.get(names.indexOf(name));
+    }
+
+    @Override
+    public void close() {
+        reader.close();
+    }
+}

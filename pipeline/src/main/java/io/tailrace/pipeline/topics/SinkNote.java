@@ -1,0 +1,58 @@
+package io.tailrace.pipeline.topics;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+
+/**
+ * What a sink says of one partition of a row topic. It is the metadata of the offset that Connect commits, so a sink needs no
+ * Kafka client to tell it, and a reader needs no login to the target. It holds no row's values.
+ *
+ * @param setAside how many rows the target could not hold, now
+ * @param setAsideReason why, for one of them; empty if there is none
+ * @param blocked why the table waits; empty if it does not
+ * @param replaying why the topic is being read again; empty if it is not
+ */
+public record SinkNote(long setAside, String setAsideReason, String blocked, String replaying) {
+    public static final SinkNote NONE = new SinkNote(0, "", "", "");
+
+    /** A broker takes 4,096 characters of metadata by default, and JSON may need two for one. */
+    private static final int TEXT_CHARACTERS = 600;
+
+    public SinkNote {
+        setAsideReason = shorten(setAsideReason);
+        blocked = shorten(blocked);
+        replaying = shorten(replaying);
+    }
+
+    /** Other people's consumers keep metadata of their own, which counts as no note. */
+    public static SinkNote parse(String metadata) {
+        try {
+            JsonNode json = VersionedJson.parse(metadata.getBytes(UTF_8), "sink's note");
+            return new SinkNote(
+                    json.path("set_aside").asLong(),
+                    json.path("set_aside_reason").asText(),
+                    json.path("blocked").asText(),
+                    json.path("replaying").asText());
+        } catch (IllegalArgumentException e) {
+            return NONE;
+        }
+    }
+
+    /** Never empty: after a rebalance Connect takes the last metadata to be that, and would not commit over an old note. */
+    public String toMetadata() {
+        return equals(NONE)
+                ? VersionedJson.object().toString()
+                : VersionedJson.object()
+                        .put("set_aside", setAside)
+                        .put("set_aside_reason", setAsideReason)
+                        .put("blocked", blocked)
+                        .put("replaying", replaying)
+                        .toString();
+    }
+
+    private static String shorten(String text) {
+        String line = text.replaceAll("\\p{Cntrl}+", " ");
+        return line.length() > TEXT_CHARACTERS ? line.substring(0, TEXT_CHARACTERS - 3) + "..." : line;
+    }
+}

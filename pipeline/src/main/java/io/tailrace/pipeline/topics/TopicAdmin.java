@@ -1,0 +1,150 @@
+package io.tailrace.pipeline.topics;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.kafka.KafkaClients;
+import io.tailrace.pipeline.kafka.KafkaUnavailableException;
+import io.tailrace.support.errors.TailraceException;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
+import org.apache.kafka.clients.admin.NewPartitions;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.InvalidPartitionsException;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+
+/** Requests about topics that are safe to repeat, and to make from several processes at once. They throw as {@link Topics} does. */
+public record TopicAdmin(PipelineSettings settings, Admin client) implements AutoCloseable {
+    private static final int PROPAGATION_TRIES = 100;
+    private static final Duration PROPAGATION_PAUSE = Duration.ofMillis(50);
+
+    public static TopicAdmin connect(PipelineSettings settings) {
+        return new TopicAdmin(settings, KafkaClients.admin(settings));
+    }
+
+    public Set<String> list() {
+        return await("list the topics", client.listTopics().names());
+    }
+
+    /** Leaves out those that do not exist. */
+    public Map<String, TopicState> describe(Collection<String> topics) {
+        Map<String, TopicState> states = new HashMap<>();
+        client.describeTopics(topics, new DescribeTopicsOptions().includeAuthorizedOperations(true))
+                .topicNameValues()
+                .forEach((topic, answer) -> {
+                    try {
+                        states.put(topic, TopicState.of(await("describe topic " + topic, answer)));
+                    } catch (TailraceException e) {
+                        if (e.getCause() instanceof TopicAuthorizationException) {
+                            states.put(topic, TopicState.HIDDEN);
+                        } else if (!(e.getCause() instanceof UnknownTopicOrPartitionException)) {
+                            throw e;
+                        }
+                    }
+                });
+        return states;
+    }
+
+    public Optional<TopicState> describe(String topic) {
+        return Optional.ofNullable(describe(List.of(topic)).get(topic));
+    }
+
+    Config config(String topic) {
+        return requireNonNull(await(
+                        "describe topic " + topic,
+                        client.describeConfigs(List.of(resource(topic))).all())
+                .get(resource(topic)));
+    }
+
+    public void create(String topic, int partitions, Map<String, String> config) {
+        Optional<Short> factor = Optional.of(settings.replicationFactor()).filter(given -> given > 0);
+        NewTopic wanted = new NewTopic(topic, Optional.of(partitions), factor).configs(config);
+        tolerate(
+                TopicExistsException.class,
+                "create topic " + topic,
+                client.createTopics(List.of(wanted)).all());
+    }
+
+    void grow(String topic, int partitions) {
+        tolerate(
+                InvalidPartitionsException.class,
+                "give topic " + topic + " " + partitions + " partitions",
+                client.createPartitions(Map.of(topic, NewPartitions.increaseTo(partitions)))
+                        .all());
+        oncePropagated(topic, () -> describe(topic).filter(state -> state.partitions() >= partitions));
+    }
+
+    void set(String topic, Map<String, String> config) {
+        List<AlterConfigOp> changes = config.entrySet().stream()
+                .map(entry ->
+                        new AlterConfigOp(new ConfigEntry(entry.getKey(), entry.getValue()), AlterConfigOp.OpType.SET))
+                .toList();
+        await(
+                "set " + config + " on topic " + topic,
+                client.incrementalAlterConfigs(Map.of(resource(topic), changes)).all());
+    }
+
+    public void delete(Collection<String> topics) {
+        client.deleteTopics(topics)
+                .topicNameValues()
+                .forEach((topic, answer) ->
+                        tolerate(UnknownTopicOrPartitionException.class, "delete topic " + topic, answer));
+    }
+
+    /** Brokers learn of a change a moment after the controller has made it. */
+    static <T> T oncePropagated(String topic, Supplier<Optional<T>> request) {
+        for (int tries = 0; tries < PROPAGATION_TRIES; tries++) {
+            try {
+                Optional<T> answer = request.get();
+                if (answer.isPresent()) {
+                    return answer.get();
+                }
+            } catch (KafkaUnavailableException e) {
+                if (!(e.getCause() instanceof UnknownTopicOrPartitionException)) {
+                    throw e;
+                }
+            }
+            LockSupport.parkNanos(PROPAGATION_PAUSE.toNanos());
+        }
+        throw new KafkaUnavailableException("Kafka's brokers do not have topic " + topic + " ready.");
+    }
+
+    public <T> T await(String action, KafkaFuture<T> answer) {
+        return KafkaClients.await(settings, action, answer);
+    }
+
+    public void tolerate(Class<? extends Exception> harmless, String action, KafkaFuture<?> answer) {
+        try {
+            await(action, answer);
+        } catch (TailraceException e) {
+            if (!harmless.isInstance(e.getCause())) {
+                throw e;
+            }
+        }
+    }
+
+    private static ConfigResource resource(String topic) {
+        return new ConfigResource(ConfigResource.Type.TOPIC, topic);
+    }
+
+    @Override
+    public void close() {
+        client.close(Duration.ZERO);
+    }
+}

@@ -1,0 +1,40 @@
+package io.tailrace.pipeline.topics;
+
+import java.util.Set;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.acl.AclOperation;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A topic as one client finds it.
+ *
+ * @param id tells it from an earlier topic of the same name
+ */
+public record TopicState(Uuid id, int partitions, boolean mayRead, boolean mayWrite) {
+    /** The client may not even ask whether it exists. */
+    public static final TopicState HIDDEN = new TopicState(Uuid.ZERO_UUID, 0, false, false);
+
+    static TopicState of(TopicDescription topic) {
+        Set<AclOperation> rights = topic.authorizedOperations();
+        boolean isUntold = rights == null || rights.isEmpty();
+        return new TopicState(
+                topic.topicId(),
+                topic.partitions().size(),
+                isUntold || rights.contains(AclOperation.READ),
+                isUntold || rights.contains(AclOperation.WRITE));
+    }
+
+    /** Whether what was read or written here may fail in a later state, which is null if the topic has gone. */
+    public boolean isLostIn(@Nullable TopicState later) {
+        return !isHidden()
+                && (later == null
+                        || !later.id.equals(id)
+                        || (mayRead && !later.mayRead)
+                        || (mayWrite && !later.mayWrite));
+    }
+
+    public boolean isHidden() {
+        return equals(HIDDEN);
+    }
+}

@@ -1,0 +1,178 @@
+package io.tailrace.pipeline.topics;
+
+import static org.apache.kafka.common.config.TopicConfig.DELETE_RETENTION_MS_CONFIG;
+
+import io.tailrace.core.tables.TableName;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.kafka.KafkaUnavailableException;
+import io.tailrace.support.errors.SetupException;
+import io.tailrace.support.errors.TailraceException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.InvalidTopicException;
+
+/**
+ * Makes the topics of a prefix, and corrects those that exist. Any number of processes may do so at once.
+ *
+ * <p>Methods throw {@link KafkaUnavailableException} when asking again may help, and a {@link SetupException}
+ * when the operator must act. Each call asks the brokers: callers remember what they have ensured.
+ */
+public final class Topics implements AutoCloseable {
+    /** The {@code delete.retention.ms} of a row topic that lacks rows yet. Kafka adds it to the time, so it is not the greatest. */
+    public static final long FILLING = 1L << 62;
+
+    private final TopicAdmin admin;
+    private final AtomicReference<TopicNames> names;
+    private final TopicState control;
+    private final TopicWatch watch;
+    private final Map<TableName, Uuid> changeTopics = new ConcurrentHashMap<>();
+
+    private Topics(TopicAdmin admin, TopicNames names, TopicState control) {
+        this.admin = admin;
+        this.names = new AtomicReference<>(names);
+        this.control = control;
+        this.watch = new TopicWatch(admin, this.names, control.id());
+    }
+
+    /** Connects, and ensures the control and parked topics. */
+    public static Topics open(PipelineSettings settings) {
+        TopicAdmin admin = TopicAdmin.connect(settings);
+        try {
+            var all = admin.list();
+            TopicNames names = new TopicNames(settings.topicPrefix()).among(all);
+            if (all.contains(names.repartition())) {
+                throw new KafkaUnavailableException("The partition count is being changed. If tailrace repartition"
+                        + " was interrupted, run it again.");
+            }
+            Topics topics = new Topics(admin, names, SharedTopics.ensure(admin, names, settings.topicPartitions()));
+            topics.watch.start();
+            return topics;
+        } catch (RuntimeException e) {
+            admin.close();
+            throw e;
+        }
+    }
+
+    /** Whether the prefix has been used. It makes no topic. */
+    public static boolean exist(PipelineSettings settings) {
+        try (TopicAdmin admin = TopicAdmin.connect(settings)) {
+            return admin.list().contains(new TopicNames(settings.topicPrefix()).control());
+        }
+    }
+
+    /** A table's names are settled once its topics have been ensured, here or before this was opened. */
+    public TopicNames names() {
+        return Objects.requireNonNull(names.get());
+    }
+
+    /** The control topic's partition count. Change topics have at least as many, and only so many are used. */
+    public int partitions() {
+        return control.partitions();
+    }
+
+    public Uuid controlId() {
+        return control.id();
+    }
+
+    /** Whether the partition count is being changed, or the control topic has gone. The owner must then open all anew. */
+    public boolean isOutdated() {
+        return watch.isOutdated();
+    }
+
+    /** Ensures that a table's change topic can be written. Returns its name. */
+    public String ensureChangeTopic(String keyspace, String table) {
+        TableName name = new TableName(keyspace, table);
+        TopicState state = ensure(
+                name, TopicPlan.changes(partitions()), known -> known.changes(name), names().changesAfterClash(name));
+        String topic = names().changes(name);
+        require(state.mayWrite(), "write to", topic);
+        // Waits for every leader. If a new one refuses a first batch and takes the second, the first is stuck.
+        TopicAdmin.oncePropagated(topic, () -> Optional.of(offsets().ends(topic)));
+        changeTopics.put(name, state.id());
+        return topic;
+    }
+
+    /** The ids of the change topics that were ensured here. The caller may remove those that it no longer writes. */
+    public Map<TableName, Uuid> changeTopics() {
+        return changeTopics;
+    }
+
+    /** Ensures that a table's row topic can be read and written, and keeps tombstones at least this long. */
+    public RowTopic ensureRowTopic(TableName table, Duration deleteRetention) {
+        TopicPlan plan = TopicPlan.rows(partitions(), deleteRetention);
+        TopicState state = ensure(table, plan, known -> known.rows(table), names().rowsAfterClash(table));
+        require(state.mayWrite() && state.mayRead(), "read and write", names().rows(table));
+        return RowTopic.widened(admin, names().rows(table), state);
+    }
+
+    /** Whether a row topic is marked as lacking rows, as each new one is. Sinks remove nothing on its word meanwhile. */
+    public boolean isFilling(String rowTopic) {
+        ConfigEntry retention = admin.config(rowTopic).get(DELETE_RETENTION_MS_CONFIG);
+        return retention != null && retention.value().equals(Long.toString(FILLING));
+    }
+
+    /** @param millis {@link #FILLING} sets the mark, and any other value clears it */
+    public void setDeleteRetention(String rowTopic, long millis) {
+        admin.set(rowTopic, Map.of(DELETE_RETENTION_MS_CONFIG, Long.toString(millis)));
+    }
+
+    public TopicOffsets offsets() {
+        return new TopicOffsets(this);
+    }
+
+    public TopicWatch watch() {
+        return watch;
+    }
+
+    public TopicAdmin admin() {
+        return admin;
+    }
+
+    private TopicState ensure(TableName table, TopicPlan plan, Function<TopicNames, String> name, String afterClash) {
+        if (admin.describe(name.apply(names())).isPresent()) {
+            return plan.ensure(admin, name.apply(names()));
+        }
+        TopicState made = make(table, plan, name, afterClash);
+        // The watch misses only a topic that it has seen.
+        watch.askFor(name.apply(names()));
+        watch.look();
+        return made;
+    }
+
+    private TopicState make(TableName table, TopicPlan plan, Function<TopicNames, String> name, String afterClash) {
+        var all = admin.list();
+        TopicNames known = names.updateAndGet(old -> old.among(all));
+        if (all.contains(name.apply(known)) || !known.hasClashed(table)) {
+            try {
+                return plan.ensure(admin, name.apply(known));
+            } catch (TailraceException e) {
+                if (!(e.getCause() instanceof InvalidTopicException)) {
+                    throw e;
+                }
+            }
+        }
+        TopicState state = plan.ensure(admin, afterClash);
+        names.updateAndGet(old -> old.among(List.of(afterClash)));
+        return state;
+    }
+
+    private static void require(boolean isAllowed, String action, String topic) {
+        if (!isAllowed) {
+            throw new SetupException("Kafka does not let this client " + action + " " + topic + ". Grant that right.");
+        }
+    }
+
+    @Override
+    public void close() {
+        watch.close();
+        admin.close();
+    }
+}
