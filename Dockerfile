@@ -1,4 +1,4 @@
-# The images of docker-compose.yml. The last, and so the default, is the tailrace command. See docs/docker.md.
+# The images of docker-compose.yml. The last, and so the default, is the tailrace command. See docs/getting-started/docker.md.
 
 FROM maven:3.9-eclipse-temurin-17 AS build
 WORKDIR /src

@@ -1,4 +1,4 @@
-# The whole stack on one machine, for trying Tailrace out. See docs/docker.md.
+# The whole stack on one machine, for trying Tailrace out. See docs/getting-started/docker.md.
 
 x-health: &health
   interval: 5s

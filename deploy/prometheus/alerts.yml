@@ -1,4 +1,4 @@
-# docs/runbook.md has an entry for each alert. After a change, run: promtool test rules alerts_test.yml
+# docs/guides/runbook.md has an entry for each alert. After a change, run: promtool test rules alerts_test.yml
 groups:
   - name: tailrace-agent
     rules:
@@ -9,14 +9,14 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "cdc_raw on {{ $labels.instance }} is {{ $value | humanizePercentage }} full, and the spool does not relieve it."
-          runbook: docs/runbook.md#tailracecdcrawfilling
+          runbook: docs/guides/runbook.md#tailracecdcrawfilling
 
       - alert: TailraceCdcRawNearlyFull
         expr: tailrace_agent_cdc_raw_bytes / tailrace_agent_cdc_raw_limit_bytes > 0.8
         labels: {severity: critical}
         annotations:
           summary: "cdc_raw on {{ $labels.instance }} is {{ $value | humanizePercentage }} full. At 100%, Cassandra refuses writes."
-          runbook: docs/runbook.md#tailracecdcrawnearlyfull
+          runbook: docs/guides/runbook.md#tailracecdcrawnearlyfull
 
       - alert: TailraceSpoolFilling
         expr: |
@@ -29,7 +29,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "The spool on {{ $labels.instance }} is over half full, or will be full within four hours."
-          runbook: docs/runbook.md#tailracespoolfilling
+          runbook: docs/guides/runbook.md#tailracespoolfilling
 
       # With no agent there is no figure for cdc_raw either, and the alerts above stay quiet.
       - alert: TailraceAgentDown
@@ -38,7 +38,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "The agent on {{ $labels.instance }} is down, so its cdc_raw fills unseen."
-          runbook: docs/runbook.md#tailraceagentdown
+          runbook: docs/guides/runbook.md#tailraceagentdown
 
       - alert: TailraceAgentNotFlowing
         expr: tailrace_agent_healthy == 0
@@ -46,7 +46,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "Changes are not flowing from {{ $labels.instance }}. Its /health says why."
-          runbook: docs/runbook.md#tailraceagentnotflowing
+          runbook: docs/guides/runbook.md#tailraceagentnotflowing
 
       - alert: TailraceTableNotCaptured
         expr: max by (keyspace, table) (tailrace_agent_capture_impossible) == 1
@@ -54,7 +54,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.keyspace }}.{{ $labels.table }} cannot be captured. tailrace status says why."
-          runbook: docs/runbook.md#tailracetablenotcaptured
+          runbook: docs/guides/runbook.md#tailracetablenotcaptured
 
       - alert: TailraceSnapshotFailed
         expr: tailrace_agent_snapshot_failed == 1
@@ -62,7 +62,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "The snapshot of {{ $labels.keyspace }}.{{ $labels.table }} on {{ $labels.instance }} keeps failing."
-          runbook: docs/runbook.md#tailracesnapshotfailed
+          runbook: docs/guides/runbook.md#tailracesnapshotfailed
 
       # increase() overlooks a series that is above 0 when it is first scraped.
       - alert: TailraceChangesParked
@@ -74,7 +74,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} has parked changes of {{ $labels.keyspace }}.{{ $labels.table }}, which sinks lack."
-          runbook: docs/runbook.md#tailracechangesparked
+          runbook: docs/guides/runbook.md#tailracechangesparked
 
   - name: tailrace-reconciler
     rules:
@@ -84,7 +84,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "The reconciler on {{ $labels.instance }} is down."
-          runbook: docs/runbook.md#tailracereconcilerdown
+          runbook: docs/guides/runbook.md#tailracereconcilerdown
 
       - alert: TailraceReconcilerBehind
         expr: tailrace_reconciler_healthy == 0
@@ -92,7 +92,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "The reconciler on {{ $labels.instance }} is behind or stuck. Its /health says why."
-          runbook: docs/runbook.md#tailracereconcilerbehind
+          runbook: docs/guides/runbook.md#tailracereconcilerbehind
 
       # This also finds a new node that Prometheus has not been told of.
       - alert: TailraceNodeWithoutAgent
@@ -101,7 +101,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "Node {{ $labels.node }} is in the ring and has no agent at work."
-          runbook: docs/runbook.md#tailracenodewithoutagent
+          runbook: docs/guides/runbook.md#tailracenodewithoutagent
 
       - alert: TailraceRowEventsHeldBack
         expr: increase(tailrace_reconciler_held_back_total[2m]) > 0
@@ -109,7 +109,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Row events of {{ $labels.keyspace }}.{{ $labels.table }} cannot be sent."
-          runbook: docs/runbook.md#tailraceroweventsheldback
+          runbook: docs/guides/runbook.md#tailraceroweventsheldback
 
       - alert: TailraceRowsTooLarge
         expr: sum by (keyspace, table) (tailrace_reconciler_rows_withheld) > 0
@@ -117,7 +117,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Sinks lack rows of {{ $labels.keyspace }}.{{ $labels.table }} that are too large."
-          runbook: docs/runbook.md#tailracerowstoolarge
+          runbook: docs/guides/runbook.md#tailracerowstoolarge
 
       # A snapshot and a stopped table hold time still on purpose.
       - alert: TailraceExpiryHeldBack
@@ -126,7 +126,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Rows of {{ $labels.keyspace }}.{{ $labels.table }} that have expired stay in the sinks."
-          runbook: docs/runbook.md#tailraceexpiryheldback
+          runbook: docs/guides/runbook.md#tailraceexpiryheldback
 
       - alert: TailraceStateDiskFilling
         expr: tailrace_reconciler_disk_free_bytes / tailrace_reconciler_disk_size_bytes < 0.15
@@ -134,7 +134,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "The disk of state.dir on {{ $labels.instance }} has {{ $value | humanizePercentage }} left."
-          runbook: docs/runbook.md#tailracestatediskfilling
+          runbook: docs/guides/runbook.md#tailracestatediskfilling
 
   - name: tailrace-connect
     rules:
@@ -144,7 +144,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "The Connect worker on {{ $labels.instance }} is down."
-          runbook: docs/runbook.md#tailraceconnectdown
+          runbook: docs/guides/runbook.md#tailraceconnectdown
 
       - alert: TailraceConnectorFailed
         expr: tailrace_connect_tasks{state="failed"} > 0
@@ -152,7 +152,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "A task of {{ $labels.connector }} has failed."
-          runbook: docs/runbook.md#tailraceconnectorfailed
+          runbook: docs/guides/runbook.md#tailraceconnectorfailed
 
       # A connector that is stopped, deleted or without a worker has no series at all.
       - alert: TailraceConnectorNotRunning
@@ -166,7 +166,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.connector }} is paused, unassigned or gone, so its copies stand still."
-          runbook: docs/runbook.md#tailraceconnectornotrunning
+          runbook: docs/guides/runbook.md#tailraceconnectornotrunning
 
       - alert: TailraceSinkReadsNothing
         expr: sum by (connector) (tailrace_connect_sink_partitions) == 0
@@ -174,7 +174,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.connector }} matches no topic."
-          runbook: docs/runbook.md#tailracesinkreadsnothing
+          runbook: docs/guides/runbook.md#tailracesinkreadsnothing
 
       - alert: TailraceSinkTableBlocked
         expr: max by (connector) (tailrace_sink_tables_blocked) > 0
@@ -182,7 +182,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.connector }} cannot write a table. tailrace status says why."
-          runbook: docs/runbook.md#tailracesinktableblocked
+          runbook: docs/guides/runbook.md#tailracesinktableblocked
 
       - alert: TailraceRowsSetAside
         expr: sum by (connector) (tailrace_sink_rows_set_aside) > 0
@@ -190,7 +190,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "The target of {{ $labels.connector }} cannot hold {{ $value }} of its rows."
-          runbook: docs/runbook.md#tailracerowssetaside
+          runbook: docs/guides/runbook.md#tailracerowssetaside
 
       - alert: TailraceSinkStalled
         expr: |
@@ -200,7 +200,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.connector }} cannot reach its target or the registry."
-          runbook: docs/runbook.md#tailracesinkstalled
+          runbook: docs/guides/runbook.md#tailracesinkstalled
 
       # An idle sink keeps the lag of its last batch.
       - alert: TailraceSinkBehind
@@ -211,7 +211,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.connector }} is {{ $value | humanizeDuration }} behind."
-          runbook: docs/runbook.md#tailracesinkbehind
+          runbook: docs/guides/runbook.md#tailracesinkbehind
 
       - alert: TailraceSinkRejectsRows
         expr: |
@@ -220,4 +220,4 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.connector }} has rejected rows, which its target lacks."
-          runbook: docs/runbook.md#tailracesinkrejectsrows
+          runbook: docs/guides/runbook.md#tailracesinkrejectsrows

@@ -18,7 +18,7 @@ tests:
           - exp_labels: {severity: warning, instance: a}
             exp_annotations:
               summary: "cdc_raw on a is 70% full, and the spool does not relieve it."
-              runbook: docs/runbook.md#tailracecdcrawfilling
+              runbook: docs/guides/runbook.md#tailracecdcrawfilling
       - {eval_time: 6m, alertname: TailraceCdcRawNearlyFull, exp_alerts: []}
       - eval_time: 7m
         alertname: TailraceCdcRawNearlyFull
@@ -26,7 +26,7 @@ tests:
           - exp_labels: {severity: critical, instance: a}
             exp_annotations:
               summary: "cdc_raw on a is 85% full. At 100%, Cassandra refuses writes."
-              runbook: docs/runbook.md#tailracecdcrawnearlyfull
+              runbook: docs/guides/runbook.md#tailracecdcrawnearlyfull
 
   - name: a spool grows fast, one is over half full, one drains and one is switched off
     interval: 1m
@@ -47,11 +47,11 @@ tests:
           - exp_labels: {severity: warning, instance: a}
             exp_annotations:
               summary: "The spool on a is over half full, or will be full within four hours."
-              runbook: docs/runbook.md#tailracespoolfilling
+              runbook: docs/guides/runbook.md#tailracespoolfilling
           - exp_labels: {severity: warning, instance: b}
             exp_annotations:
               summary: "The spool on b is over half full, or will be full within four hours."
-              runbook: docs/runbook.md#tailracespoolfilling
+              runbook: docs/guides/runbook.md#tailracespoolfilling
 
   - name: processes go down, and one only restarts
     interval: 1m
@@ -69,21 +69,21 @@ tests:
           - exp_labels: {severity: critical, job: tailrace-agent, instance: a}
             exp_annotations:
               summary: "The agent on a is down, so its cdc_raw fills unseen."
-              runbook: docs/runbook.md#tailraceagentdown
+              runbook: docs/guides/runbook.md#tailraceagentdown
       - eval_time: 3m
         alertname: TailraceReconcilerDown
         exp_alerts:
           - exp_labels: {severity: critical, job: tailrace-reconciler, instance: a}
             exp_annotations:
               summary: "The reconciler on a is down."
-              runbook: docs/runbook.md#tailracereconcilerdown
+              runbook: docs/guides/runbook.md#tailracereconcilerdown
       - eval_time: 3m
         alertname: TailraceConnectDown
         exp_alerts:
           - exp_labels: {severity: critical, job: tailrace-connect, instance: a}
             exp_annotations:
               summary: "The Connect worker on a is down."
-              runbook: docs/runbook.md#tailraceconnectdown
+              runbook: docs/guides/runbook.md#tailraceconnectdown
 
   - name: health fails for long, and for a moment
     interval: 1m
@@ -99,14 +99,14 @@ tests:
           - exp_labels: {severity: critical, instance: a}
             exp_annotations:
               summary: "Changes are not flowing from a. Its /health says why."
-              runbook: docs/runbook.md#tailraceagentnotflowing
+              runbook: docs/guides/runbook.md#tailraceagentnotflowing
       - eval_time: 6m
         alertname: TailraceReconcilerBehind
         exp_alerts:
           - exp_labels: {severity: critical, instance: a}
             exp_annotations:
               summary: "The reconciler on a is behind or stuck. Its /health says why."
-              runbook: docs/runbook.md#tailracereconcilerbehind
+              runbook: docs/guides/runbook.md#tailracereconcilerbehind
 
   - name: a snapshot keeps failing, and one succeeds at a later try
     interval: 1m
@@ -120,7 +120,7 @@ tests:
           - exp_labels: {severity: warning, instance: a, keyspace: k, table: t}
             exp_annotations:
               summary: "The snapshot of k.t on a keeps failing."
-              runbook: docs/runbook.md#tailracesnapshotfailed
+              runbook: docs/guides/runbook.md#tailracesnapshotfailed
 
   - name: changes are parked, also before the first scrape, and the alert ends an hour later
     interval: 1m
@@ -138,19 +138,19 @@ tests:
           - exp_labels: {severity: warning, instance: a, keyspace: k, table: t}
             exp_annotations:
               summary: "a has parked changes of k.t, which sinks lack."
-              runbook: docs/runbook.md#tailracechangesparked
+              runbook: docs/guides/runbook.md#tailracechangesparked
           - exp_labels: {severity: warning, instance: b, keyspace: k, table: t}
             exp_annotations:
               summary: "b has parked changes of k.t, which sinks lack."
-              runbook: docs/runbook.md#tailracechangesparked
+              runbook: docs/guides/runbook.md#tailracechangesparked
           - exp_labels: {severity: warning, instance: d, keyspace: k, table: t}
             exp_annotations:
               summary: "d has parked changes of k.t, which sinks lack."
-              runbook: docs/runbook.md#tailracechangesparked
+              runbook: docs/guides/runbook.md#tailracechangesparked
           - exp_labels: {severity: warning, instance: e, keyspace: k, table: t}
             exp_annotations:
               summary: "e has parked changes of k.t, which sinks lack."
-              runbook: docs/runbook.md#tailracechangesparked
+              runbook: docs/guides/runbook.md#tailracechangesparked
       - {eval_time: 70m, alertname: TailraceChangesParked, exp_alerts: []}
 
   - name: two reconcilers miss one node
@@ -167,7 +167,7 @@ tests:
           - exp_labels: {severity: critical, node: n1}
             exp_annotations:
               summary: "Node n1 is in the ring and has no agent at work."
-              runbook: docs/runbook.md#tailracenodewithoutagent
+              runbook: docs/guides/runbook.md#tailracenodewithoutagent
 
   - name: row events are held back again and again, and once
     interval: 1m
@@ -181,7 +181,7 @@ tests:
           - exp_labels: {severity: warning, instance: a, keyspace: k, table: t}
             exp_annotations:
               summary: "Row events of k.t cannot be sent."
-              runbook: docs/runbook.md#tailraceroweventsheldback
+              runbook: docs/guides/runbook.md#tailraceroweventsheldback
 
   - name: a disk is nearly full
     interval: 1m
@@ -197,7 +197,7 @@ tests:
           - exp_labels: {severity: warning, instance: a}
             exp_annotations:
               summary: "The disk of state.dir on a has 10% left."
-              runbook: docs/runbook.md#tailracestatediskfilling
+              runbook: docs/guides/runbook.md#tailracestatediskfilling
 
   - name: a task fails
     interval: 1m
@@ -212,7 +212,7 @@ tests:
           - exp_labels: {severity: critical, connector: a, state: failed}
             exp_annotations:
               summary: "A task of a has failed."
-              runbook: docs/runbook.md#tailraceconnectorfailed
+              runbook: docs/guides/runbook.md#tailraceconnectorfailed
 
   - name: one sink waits for its target, one for the registry, and one did for a moment
     interval: 1m
@@ -228,11 +228,11 @@ tests:
           - exp_labels: {severity: critical, connector: a}
             exp_annotations:
               summary: "a cannot reach its target or the registry."
-              runbook: docs/runbook.md#tailracesinkstalled
+              runbook: docs/guides/runbook.md#tailracesinkstalled
           - exp_labels: {severity: critical, connector: b}
             exp_annotations:
               summary: "b cannot reach its target or the registry."
-              runbook: docs/runbook.md#tailracesinkstalled
+              runbook: docs/guides/runbook.md#tailracesinkstalled
 
   - name: a sink that only deletes is behind, and an idle one is not
     interval: 1m
@@ -250,7 +250,7 @@ tests:
           - exp_labels: {severity: warning, connector: a}
             exp_annotations:
               summary: "a is 2m 0s behind."
-              runbook: docs/runbook.md#tailracesinkbehind
+              runbook: docs/guides/runbook.md#tailracesinkbehind
 
   - name: a sink rejects a row
     interval: 1m
@@ -264,7 +264,7 @@ tests:
           - exp_labels: {severity: warning, connector: a}
             exp_annotations:
               summary: "a has rejected rows, which its target lacks."
-              runbook: docs/runbook.md#tailracesinkrejectsrows
+              runbook: docs/guides/runbook.md#tailracesinkrejectsrows
       - {eval_time: 70m, alertname: TailraceSinkRejectsRows, exp_alerts: []}
 
   - name: connectors are paused, unassigned and deleted, and one only moves to another worker
@@ -282,15 +282,15 @@ tests:
           - exp_labels: {severity: warning, connector: a}
             exp_annotations:
               summary: "a is paused, unassigned or gone, so its copies stand still."
-              runbook: docs/runbook.md#tailraceconnectornotrunning
+              runbook: docs/guides/runbook.md#tailraceconnectornotrunning
           - exp_labels: {severity: warning, connector: b}
             exp_annotations:
               summary: "b is paused, unassigned or gone, so its copies stand still."
-              runbook: docs/runbook.md#tailraceconnectornotrunning
+              runbook: docs/guides/runbook.md#tailraceconnectornotrunning
           - exp_labels: {severity: warning, connector: c}
             exp_annotations:
               summary: "c is paused, unassigned or gone, so its copies stand still."
-              runbook: docs/runbook.md#tailraceconnectornotrunning
+              runbook: docs/guides/runbook.md#tailraceconnectornotrunning
 
   - name: a sink reads nothing, and another has a spare task
     interval: 1m
@@ -305,7 +305,7 @@ tests:
           - exp_labels: {severity: warning, connector: a}
             exp_annotations:
               summary: "a matches no topic."
-              runbook: docs/runbook.md#tailracesinkreadsnothing
+              runbook: docs/guides/runbook.md#tailracesinkreadsnothing
 
   - name: a table stays blocked and rows stay set aside, beside a sink where both pass
     interval: 1m
@@ -321,14 +321,14 @@ tests:
           - exp_labels: {severity: critical, connector: a}
             exp_annotations:
               summary: "a cannot write a table. tailrace status says why."
-              runbook: docs/runbook.md#tailracesinktableblocked
+              runbook: docs/guides/runbook.md#tailracesinktableblocked
       - eval_time: 7m
         alertname: TailraceRowsSetAside
         exp_alerts:
           - exp_labels: {severity: warning, connector: a}
             exp_annotations:
               summary: "The target of a cannot hold 2 of its rows."
-              runbook: docs/runbook.md#tailracerowssetaside
+              runbook: docs/guides/runbook.md#tailracerowssetaside
 
   - name: one table cannot be captured, has rows too large and waits for its input, and another is well
     interval: 1m
@@ -346,18 +346,18 @@ tests:
           - exp_labels: {severity: critical, keyspace: k, table: a}
             exp_annotations:
               summary: "k.a cannot be captured. tailrace status says why."
-              runbook: docs/runbook.md#tailracetablenotcaptured
+              runbook: docs/guides/runbook.md#tailracetablenotcaptured
       - eval_time: 7m
         alertname: TailraceRowsTooLarge
         exp_alerts:
           - exp_labels: {severity: warning, keyspace: k, table: a}
             exp_annotations:
               summary: "Sinks lack rows of k.a that are too large."
-              runbook: docs/runbook.md#tailracerowstoolarge
+              runbook: docs/guides/runbook.md#tailracerowstoolarge
       - eval_time: 7m
         alertname: TailraceExpiryHeldBack
         exp_alerts:
           - exp_labels: {severity: warning, keyspace: k, table: a}
             exp_annotations:
               summary: "Rows of k.a that have expired stay in the sinks."
-              runbook: docs/runbook.md#tailraceexpiryheldback
+              runbook: docs/guides/runbook.md#tailraceexpiryheldback

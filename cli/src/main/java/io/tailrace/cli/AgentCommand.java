@@ -9,7 +9,7 @@ import picocli.CommandLine.Option;
         name = "agent",
         header = "Publish one Cassandra node's commit log to Kafka.",
         description = "Run one on every node, as Cassandra's user. It runs until Ctrl-C or SIGTERM.",
-        footerHeading = "%nThe smallest settings file (docs/settings.md has the rest):%n",
+        footerHeading = "%nThe smallest settings file (docs/reference/settings.md has the rest):%n",
         footer = {
             "  topic.prefix=cdc",
             "  kafka.bootstrap.servers=localhost:9092",

@@ -12,7 +12,7 @@ import picocli.CommandLine.Mixin;
         name = "doctor",
         header = "Check a deployment, and give a remedy for each finding.",
         description = "It changes nothing, and exits with 1 if it finds an error. With an agent's settings, on its node"
-                + " and as its user, it also tries that agent's files and logins. See docs/monitoring.md.")
+                + " and as its user, it also tries that agent's files and logins. See docs/guides/monitoring.md.")
 final class DoctorCommand implements Callable<Integer> {
     @Mixin
     ReportOptions options = new ReportOptions();

@@ -12,7 +12,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "parked",
         header = "Handle what could not be published or merged.",
-        description = "Such a change is kept in the parked topic with its reason. See docs/parked.md.")
+        description = "Such a change is kept in the parked topic with its reason. See docs/guides/parked.md.")
 final class ParkedCommand {
     private final PrintWriter out = new PrintWriter(System.out, true, Charset.defaultCharset());
 

@@ -9,7 +9,7 @@ import picocli.CommandLine.Option;
         name = "reconciler",
         header = "Merge change events into whole rows.",
         description = "Reads the agents' change topics and writes the row topics. It runs until Ctrl-C or SIGTERM.",
-        footerHeading = "%nThe smallest settings file (docs/settings.md has the rest):%n",
+        footerHeading = "%nThe smallest settings file (docs/reference/settings.md has the rest):%n",
         footer = {
             "  topic.prefix=cdc",
             "  kafka.bootstrap.servers=localhost:9092",

@@ -12,7 +12,7 @@ import picocli.CommandLine.Option;
         name = "repartition",
         header = "Change the partition count, while everything runs.",
         description = "Every table is resynced, and sinks serve their old rows until then. If it is interrupted, run it"
-                + " again. See docs/topics.md.")
+                + " again. See docs/reference/topics.md.")
 final class RepartitionCommand implements Runnable {
     @Option(
             names = "--config",

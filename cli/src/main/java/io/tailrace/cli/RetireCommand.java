@@ -13,7 +13,7 @@ import picocli.CommandLine.Parameters;
         name = "retire",
         header = "Remove what the pipeline keeps of a table that is no longer captured.",
         description = "Its topics, subjects, parked changes, control records and the reconciler's state go. Sinks keep"
-                + " their copies. If it is interrupted, run it again. See docs/topics.md.")
+                + " their copies. If it is interrupted, run it again. See docs/reference/topics.md.")
 final class RetireCommand implements Runnable {
     @Option(
             names = "--config",

@@ -17,7 +17,7 @@ import picocli.CommandLine.Parameters;
         name = "snapshot",
         header = "Resync a table from every node's SSTables.",
         description =
-                "Sinks keep their rows meanwhile, and live changes flow on. It shows each node's progress, and exits with 0 when all have finished, or with 1 if one cannot. See docs/snapshots.md.")
+                "Sinks keep their rows meanwhile, and live changes flow on. It shows each node's progress, and exits with 0 when all have finished, or with 1 if one cannot. See docs/guides/snapshots.md.")
 final class SnapshotCommand implements Callable<Integer> {
     @Option(
             names = "--config",

@@ -18,7 +18,7 @@ import picocli.CommandLine.Mixin;
         header = "Show whether the pipeline keeps up.",
         description = "Each node's agent and cdc_raw, the reconciler, the sinks, and each table's snapshot, parked"
                 + " changes and lag. It exits with 1 if changes do not flow or a copy is wrong. Set connect.url to see the"
-                + " connectors' states. See docs/monitoring.md.")
+                + " connectors' states. See docs/guides/monitoring.md.")
 final class StatusCommand implements Callable<Integer> {
     record Report(@JsonUnwrapped Status status, List<Finding> problems) {}
 

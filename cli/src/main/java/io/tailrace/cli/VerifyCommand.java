@@ -31,7 +31,7 @@ import picocli.CommandLine.Parameters;
         name = "verify",
         header = "Compare Cassandra's tables with the sinks, and repair them.",
         description =
-                "It reports missing, extra and different rows, and may run while the tables are written to. It exits with 0 if all is equal, with 1 if something differs, and with 2 if it could not tell. See docs/verify.md.",
+                "It reports missing, extra and different rows, and may run while the tables are written to. It exits with 0 if all is equal, with 1 if something differs, and with 2 if it could not tell. See docs/guides/verify.md.",
         sortOptions = false)
 final class VerifyCommand implements Callable<Integer> {
     private static final Pattern PERCENT = Pattern.compile("(\\d*\\.?\\d+) ?%?");

@@ -29,9 +29,9 @@ class AlertRulesTest {
 
         assertThat(alerts).contains("TailraceCdcRawFilling");
         assertThat(Deploy.find("alertname: (\\w+)\\s+exp_alerts:\\s+- ", tests)).isEqualTo(alerts);
-        assertThat(Deploy.find("(?m)^### (\\w+)$", Files.readString(Path.of("../docs/runbook.md"))))
+        assertThat(Deploy.find("(?m)^### (\\w+)$", Files.readString(Path.of("../docs/guides/runbook.md"))))
                 .isEqualTo(alerts);
-        assertThat(Deploy.find("runbook: docs/runbook.md#(\\w+)", Deploy.alerts()))
+        assertThat(Deploy.find("runbook: docs/guides/runbook.md#(\\w+)", Deploy.alerts()))
                 .hasSameElementsAs(alerts.stream()
                         .map(name -> name.toLowerCase(Locale.ROOT))
                         .toList());

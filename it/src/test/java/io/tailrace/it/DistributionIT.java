@@ -49,10 +49,10 @@ class DistributionIT {
             assertThat(home.resolve("deploy/systemd/tailrace-" + service + ".service"))
                     .content()
                     .contains("/bin/tailrace %1$s --config /etc/tailrace/%1$s.properties".formatted(service))
-                    .contains("/docs/deploy.md");
+                    .contains("/docs/getting-started/deploy.md");
             assertThat(home.resolve("deploy/config/" + service + ".properties")).isRegularFile();
         }
-        assertThat(home.resolve("docs/deploy.md")).isRegularFile();
+        assertThat(home.resolve("docs/getting-started/deploy.md")).isRegularFile();
     }
 
     @Test

@@ -19,9 +19,9 @@ import org.apache.kafka.common.resource.PatternType;
 import org.apache.kafka.common.resource.ResourcePattern;
 import org.apache.kafka.common.resource.ResourceType;
 
-/** The grants and ACLs of docs/security.md, so that what is run is what the manual says. */
+/** The grants and ACLs of docs/guides/security.md, so that what is run is what the manual says. */
 final class DocumentedRights {
-    private static final Path PAGE = Path.of("../docs/security.md");
+    private static final Path PAGE = Path.of("../docs/guides/security.md");
     private static final Pattern ACL_ROW =
             Pattern.compile("(?m)^\\| (.+) \\| (Topic|Group|TransactionalId) \\| (.+) \\| (.+) \\|$");
 

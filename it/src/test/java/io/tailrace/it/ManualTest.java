@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ManualTest {
     private static final String REGENERATE = "mvn -q -Dquick -pl it -am test -Dtest=ManualTest -Dregenerate";
     private static final String MARK = "<!-- The rest is generated from the code: " + REGENERATE + " -->\n";
-    private static final Path REFERENCE = Path.of("../docs/settings.md");
+    private static final Path REFERENCE = Path.of("../docs/reference/settings.md");
     private static final Pattern LINK = Pattern.compile("]\\((?!https?:)([^)#]*)(?:#([^)]*))?\\)");
 
     @Test
@@ -34,7 +34,7 @@ class ManualTest {
         }
 
         assertThat(REFERENCE)
-                .as("docs/settings.md is out of date. Run: %s", REGENERATE)
+                .as("docs/reference/settings.md is out of date. Run: %s", REGENERATE)
                 .hasContent(expected);
     }
 
@@ -61,7 +61,8 @@ class ManualTest {
     @Test
     void everyLinkLeadsToAFileAndItsHeading() throws IOException {
         List<String> broken = new ArrayList<>();
-        try (Stream<Path> docs = Files.list(REFERENCE.getParent())) {
+        try (Stream<Path> docs =
+                Files.walk(Path.of("../docs")).filter(page -> page.toString().endsWith(".md"))) {
             for (Path page : Stream.concat(Stream.of(Path.of("../README.md"), Path.of("../CHANGELOG.md")), docs)
                     .toList()) {
                 for (MatchResult link :

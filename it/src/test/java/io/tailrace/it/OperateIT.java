@@ -107,7 +107,7 @@ class OperateIT {
         assertThat(Deploy.find(METRIC, String.join(" ", Deploy.dashboardQueries())))
                 .isNotEmpty()
                 .isSubsetOf(scraped);
-        assertThat(Deploy.find(METRIC, Files.readString(Path.of("../docs/monitoring.md"))))
+        assertThat(Deploy.find(METRIC, Files.readString(Path.of("../docs/guides/monitoring.md"))))
                 .containsAll(Deploy.find("(tailrace_\\w+)", scraped.toString()));
         for (Scraped process : List.of(agent, reconciler)) {
             Deploy.promtool(

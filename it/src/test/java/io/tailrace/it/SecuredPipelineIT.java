@@ -225,11 +225,12 @@ class SecuredPipelineIT {
     @Test
     void aMissingRightIsNamed() throws Exception {
         assertThat(errorOf(stack.settings("viewer"), "snapshot shop.orders"))
-                .contains("may write to no topic", "docs/security.md");
+                .contains("may write to no topic", "docs/guides/security.md");
         Map<String, String> reconciler = stack.settings("agent");
         reconciler.putAll(Map.of("state.dir", "state", "metrics.port", "-1"));
-        assertThat(errorOf(reconciler, "reconciler")).contains("cdc-reconciler", "docs/security.md");
-        assertThat(errorOf(stack.settings("stranger"), "parked list")).contains("cdc-parked", "docs/security.md");
+        assertThat(errorOf(reconciler, "reconciler")).contains("cdc-reconciler", "docs/guides/security.md");
+        assertThat(errorOf(stack.settings("stranger"), "parked list"))
+                .contains("cdc-parked", "docs/guides/security.md");
     }
 
     @Test

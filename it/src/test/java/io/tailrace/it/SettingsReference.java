@@ -18,7 +18,7 @@ import org.apache.kafka.connect.sink.SinkRecord;
 import org.apache.kafka.connect.source.SourceConnector;
 import org.junit.platform.commons.support.ReflectionSupport;
 
-/** Writes the tables of docs/settings.md from the definitions that the code checks settings against. */
+/** Writes the tables of docs/reference/settings.md from the definitions that the code checks settings against. */
 final class SettingsReference {
     /** Words that Markdown would take for markup, and names with dots or underscores. */
     private static final Pattern CODE =
@@ -123,7 +123,7 @@ final class SettingsReference {
 
                 ## Debezium's agent
 
-                What the agent does with the settings of [Debezium's](debezium.md) that have no counterpart. An ignored one
+                What the agent does with the settings of [Debezium's](../guides/debezium.md) that have no counterpart. An ignored one
                 draws a warning, and a refused one stops the start.
 
                 | Settings | Are | Because |

@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 
-/** The bytes that a row takes in each place, for docs/sizing.md. Run it with {@code -Dit.test=SizingBenchmark}. */
+/** The bytes that a row takes in each place, for docs/guides/sizing.md. Run it with {@code -Dit.test=SizingBenchmark}. */
 class SizingBenchmark {
     private static final int ROWS = 100_000;
     private static final int IN_FLIGHT = 500;

@@ -33,7 +33,7 @@ final class Installation {
         if (!Files.isDirectory(folder)) {
             throw new SandboxException(
                     folder
-                            + " is missing. Run `mvn package` to fetch the servers, or see docs/testing.md for those of tests.");
+                            + " is missing. Run `mvn package` to fetch the servers, or see docs/internals/testing.md for those of tests.");
         }
         return folder;
     }

@@ -51,7 +51,7 @@ class UnwrapConfigTest {
 
     @Test
     void everySettingIsDocumented() throws IOException {
-        String manual = Files.readString(Path.of("../docs/settings.md"));
+        String manual = Files.readString(Path.of("../docs/reference/settings.md"));
 
         assertThat(new Unwrap<>().config().configKeys()).allSatisfy((name, key) -> {
             assertThat(key.documentation).isNotBlank();

@@ -86,7 +86,7 @@ public final class Doctor {
                 found.add(Finding.skipped(
                         "This client may not follow the whole pipeline ("
                                 + e.getCause().getMessage() + ").",
-                        "For the checks that are left out, use a viewer's rights: see docs/security.md."));
+                        "For the checks that are left out, use a viewer's rights: see docs/guides/security.md."));
             } finally {
                 TopicChecks.run(kafka, status == null ? List.of() : status.strayTopics(), file.isForNode(), found);
             }

@@ -35,7 +35,7 @@ final class SinkChecks {
             case BEHIND ->
                 found.add(error(
                         name + " is " + Units.time(sink.lagMs()) + " behind.",
-                        "Follow TailraceSinkBehind in docs/runbook.md."));
+                        "Follow TailraceSinkBehind in docs/guides/runbook.md."));
             case STOPPED, PAUSED ->
                 found.add(error(
                         name + " is " + sink.state() + ", so its copies stand still.",

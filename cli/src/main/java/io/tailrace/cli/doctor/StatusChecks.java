@@ -89,13 +89,13 @@ public final class StatusChecks {
                     facts.cdcRawUse() >= NEARLY_FULL ? Finding.Level.ERROR : Finding.Level.WARNING,
                     node + " has its cdc_raw at " + StatusText.cdcRaw(facts) + ". When it is full, Cassandra "
                             + (facts.cdcBlockWrites() ? "refuses writes." : "deletes unread changes."),
-                    "Follow TailraceCdcRawFilling in docs/runbook.md."));
+                    "Follow TailraceCdcRawFilling in docs/guides/runbook.md."));
         }
         if (facts.spoolBytes() > 0) {
             found.add(
                     warning(
                             node + " has " + Units.size(facts.spoolBytes()) + " in its spool.",
-                            "That drains once its agent keeps up. If it grows, follow TailraceAgentNotFlowing in docs/runbook.md."));
+                            "That drains once its agent keeps up. If it grows, follow TailraceAgentNotFlowing in docs/guides/runbook.md."));
         }
         if (!facts.cdcBlockWrites()) {
             found.add(warning(
@@ -177,7 +177,7 @@ public final class StatusChecks {
             case BEHIND ->
                 List.of(error(
                         "The reconciler is " + Units.time(reconciler.lagMs()) + " behind.",
-                        "Follow TailraceReconcilerBehind in docs/runbook.md."));
+                        "Follow TailraceReconcilerBehind in docs/guides/runbook.md."));
             default -> List.of();
         };
     }

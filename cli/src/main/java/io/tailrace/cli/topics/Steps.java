@@ -91,8 +91,8 @@ final class Steps {
                             admin.await("describe topic " + topic, answer).get(topic))
                     .authorizedOperations();
             if (rights != null && !rights.isEmpty() && !rights.contains(AclOperation.DELETE)) {
-                throw new SetupException(
-                        "Kafka does not let this client delete " + topic + ". Grant it the ACLs in docs/security.md.");
+                throw new SetupException("Kafka does not let this client delete " + topic
+                        + ". Grant it the ACLs in docs/guides/security.md.");
             }
         });
     }

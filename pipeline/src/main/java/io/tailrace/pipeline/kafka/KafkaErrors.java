@@ -40,6 +40,6 @@ public final class KafkaErrors {
         // Nothing is asked of the cluster but a producer's id, which the right to write any topic gives.
         String right =
                 refusal instanceof ClusterAuthorizationException ? "it may write to no topic" : refusal.getMessage();
-        return "Kafka denies this client a right (" + right + "). Grant it the ACLs in docs/security.md.";
+        return "Kafka denies this client a right (" + right + "). Grant it the ACLs in docs/guides/security.md.";
     }
 }

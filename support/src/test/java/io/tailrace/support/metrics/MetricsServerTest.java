@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tailrace.core.tables.TableName;
-import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.support.errors.SetupException;
+import io.tailrace.support.settings.Settings;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -18,7 +18,9 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
+import org.apache.kafka.common.config.ConfigDef;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -48,12 +50,10 @@ class MetricsServerTest {
     };
 
     private MetricsServer start(int usualPort, String settings) throws IOException {
-        Path file = Files.writeString(
-                dir.resolve("test.properties"),
-                "topic.prefix=cdc\nkafka.bootstrap.servers=localhost:1\nschema.registry.url=http://localhost:1\n"
-                        + settings);
-        return MetricsServer.start(
-                PipelineSettings.load(file, PipelineSettings.definition()), "test", usualPort, service);
+        Path file = Files.writeString(dir.resolve("test.properties"), settings);
+        Settings loaded =
+                new Settings(file, Settings.read(file), MetricsSettings.define(new ConfigDef()), "kafka.", List.of());
+        return MetricsServer.start(loaded, "test", usualPort, service);
     }
 
     private static HttpResponse<String> ask(MetricsServer server, String method, String path) throws Exception {
@@ -102,7 +102,7 @@ class MetricsServerTest {
             assertThat(ask(second, "GET", "/health").statusCode()).isEqualTo(200);
             assertThatThrownBy(() -> start(0, "metrics.port=" + first.port()))
                     .isInstanceOf(SetupException.class)
-                    .hasMessageContainingAll("line 4: metrics.port", "a port of its own");
+                    .hasMessageContainingAll("line 1: metrics.port", "a port of its own");
         }
     }
 
