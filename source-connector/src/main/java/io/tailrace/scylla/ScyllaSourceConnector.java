@@ -1,5 +1,8 @@
 package io.tailrace.scylla;
 
+import io.tailrace.scylla.config.ScyllaSettings;
+import io.tailrace.scylla.config.TaskShare;
+import io.tailrace.scylla.offsets.StoredOffset;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -26,7 +29,7 @@ public final class ScyllaSourceConnector extends SourceConnector {
 
     @Override
     public Config validate(Map<String, String> proposed) {
-        return Validation.of(proposed);
+        return ScyllaValidation.of(proposed);
     }
 
     @Override
@@ -42,7 +45,7 @@ public final class ScyllaSourceConnector extends SourceConnector {
     /** Tasks share out each new set of streams by token, so a change of topology needs no new configuration. */
     @Override
     public List<Map<String, String>> taskConfigs(int maxTasks) {
-        int count = Math.min(maxTasks, Share.SLICES);
+        int count = Math.min(maxTasks, TaskShare.SLICES);
         List<Map<String, String>> tasks = new ArrayList<>();
         for (int index = 0; index < count; index++) {
             Map<String, String> task = new HashMap<>(settings);

@@ -3,6 +3,11 @@ package io.tailrace.scylla;
 import static java.util.Objects.requireNonNull;
 
 import io.tailrace.pipeline.kafka.KafkaUnavailableException;
+import io.tailrace.scylla.capture.TaskLoop;
+import io.tailrace.scylla.config.ScyllaSettings;
+import io.tailrace.scylla.config.TaskShare;
+import io.tailrace.scylla.publish.ConnectOutbox;
+import io.tailrace.scylla.task.SourceMetrics;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Reads its {@link Share} of every listed table. It waits for a server that is away, and repeats are harmless. */
+/** Reads its {@link TaskShare} of every listed table. It waits for a server that is away, and repeats are harmless. */
 public final class ScyllaSourceTask extends SourceTask {
     static final String INDEX = "task.index";
     static final String COUNT = "task.count";
@@ -25,9 +30,9 @@ public final class ScyllaSourceTask extends SourceTask {
 
     private final InstantSource clock = InstantSource.system();
     private final SourceMetrics metrics = new SourceMetrics();
-    private volatile Outbox outbox = new Outbox();
-    private @Nullable Supplier<Pump> opener;
-    private @Nullable Pump pump;
+    private volatile ConnectOutbox outbox = new ConnectOutbox();
+    private @Nullable Supplier<TaskLoop> opener;
+    private @Nullable TaskLoop pump;
 
     static String pluginVersion() {
         return Objects.requireNonNullElse(ScyllaSourceTask.class.getPackage().getImplementationVersion(), "unpackaged");
@@ -42,12 +47,12 @@ public final class ScyllaSourceTask extends SourceTask {
     public void start(Map<String, String> given) {
         ExactlyOnceWorker.refuse();
         ScyllaSettings settings = new ScyllaSettings(given);
-        Share share = new Share(
+        TaskShare share = new TaskShare(
                 requireNonNull(given.get("name")),
                 Integer.parseInt(given.get(INDEX)),
                 Integer.parseInt(given.get(COUNT)));
         metrics.start(clock);
-        opener = () -> new Pump(settings, share, context.offsetStorageReader(), outbox, metrics, clock);
+        opener = () -> new TaskLoop(settings, share, context.offsetStorageReader(), outbox, metrics, clock);
     }
 
     @Override
@@ -57,7 +62,7 @@ public final class ScyllaSourceTask extends SourceTask {
             pump.close();
             pump = null;
             // What is unsent is read again from the stored offsets, or made up for by a resync.
-            outbox = new Outbox();
+            outbox = new ConnectOutbox();
         }
         if (pump == null) {
             try {

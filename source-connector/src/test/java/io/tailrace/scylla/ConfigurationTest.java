@@ -7,6 +7,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tailrace.core.tables.TableName;
+import io.tailrace.scylla.cluster.CdcOptions;
+import io.tailrace.scylla.config.ScyllaSettings;
+import io.tailrace.scylla.offsets.GapMarks;
+import io.tailrace.scylla.offsets.SliceCheckpoint;
+import io.tailrace.scylla.offsets.StoredOffset;
 import java.io.File;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -98,8 +103,8 @@ class ConfigurationTest {
 
     @Test
     void offsetsComeBackAsStoredAndANewerVersionIsRefused() {
-        Checkpoint checkpoint = new Checkpoint(
-                new UUID(1, 2), new UUID(3, 4), 0, 5, 6, 7, true, Long.MAX_VALUE - 1, new Vigil(8, 9, 10, true));
+        SliceCheckpoint checkpoint = new SliceCheckpoint(
+                new UUID(1, 2), new UUID(3, 4), 0, 5, 6, 7, true, Long.MAX_VALUE - 1, new GapMarks(8, 9, 10, true));
         Map<String, Object> offset = StoredOffset.of(checkpoint);
         assertThat(StoredOffset.read(offset)).isEqualTo(checkpoint);
 
@@ -111,8 +116,8 @@ class ConfigurationTest {
     @Test
     void aLongerTtlDoesNotHideWhatExpiredUnderTheShorterOne() {
         long hour = 3_600_000;
-        Checkpoint stored =
-                new Checkpoint(new UUID(1, 2), new UUID(3, 4), hour, 1, 0, 0, false, 0, new Vigil(0, 0, 0, false));
+        SliceCheckpoint stored = new SliceCheckpoint(
+                new UUID(1, 2), new UUID(3, 4), hour, 1, 0, 0, false, 0, new GapMarks(0, 0, 0, false));
 
         assertThat(stored.hasExpired(hour, hour / 2)).isFalse();
         assertThat(stored.hasExpired(24 * hour, 2 * hour)).isTrue();

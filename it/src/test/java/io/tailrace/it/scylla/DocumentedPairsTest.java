@@ -27,8 +27,8 @@ import io.tailrace.it.scylla.Statement.DeleteRange;
 import io.tailrace.it.scylla.Statement.Limit;
 import io.tailrace.it.scylla.Statement.Verb;
 import io.tailrace.it.scylla.Values.Fields;
-import io.tailrace.scylla.log.Entry;
 import io.tailrace.scylla.log.LogDecoder;
+import io.tailrace.scylla.log.LogEntry;
 import io.tailrace.scylla.log.LogRow;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -259,9 +259,9 @@ class DocumentedPairsTest {
                 .toList();
         return new LogDecoder(table)
                 .decode(rows).stream()
-                        .map(entry -> entry instanceof Entry.Decoded decoded
+                        .map(entry -> entry instanceof LogEntry.Decoded decoded
                                 ? text(decoded.change())
-                                : ((Entry.Unreadable) entry).reason())
+                                : ((LogEntry.Unreadable) entry).reason())
                         .toList();
     }
 

@@ -40,8 +40,8 @@ public final class LogDecoder {
      * @param rows in the log's order, with both rows of each range
      * @throws UnknownFieldException if a value was written after an ALTER TYPE that the definition lacks
      */
-    public List<Entry> decode(List<LogRow> rows) {
-        List<Entry> entries = new ArrayList<>();
+    public List<LogEntry> decode(List<LogRow> rows) {
+        List<LogEntry> entries = new ArrayList<>();
         int next = 0;
         while (next < rows.size()) {
             LogRow row = rows.get(next++);
@@ -54,7 +54,7 @@ public final class LogDecoder {
                 throw e;
             } catch (RuntimeException e) {
                 // The message may quote a value.
-                entries.add(new Entry.Unreadable(
+                entries.add(new LogEntry.Unreadable(
                         row,
                         "a value does not fit its column's type ("
                                 + e.getClass().getSimpleName() + ")"));
@@ -71,26 +71,26 @@ public final class LogDecoder {
                 && end.sequence() == start.sequence() + 1;
     }
 
-    private Entry decode(LogRow row, @Nullable LogRow end) {
+    private LogEntry decode(LogRow row, @Nullable LogRow end) {
         List<ByteString> components = prefix(row, partitionKey);
         if (components.size() < partitionKey.size()) {
-            return new Entry.Unreadable(row, "it has no partition key");
+            return new LogEntry.Unreadable(row, "it has no partition key");
         }
         PartitionKey key = PartitionKey.of(components);
         List<ByteString> position = prefix(row, clustering);
-        Deletion deletion = Cells.deletion(row.timestamp());
+        Deletion deletion = CellFactory.deletion(row.timestamp());
         return switch (row.operation()) {
             case INSERT, UPDATE -> write(row, key, position);
             case ROW_DELETE ->
                 position.size() < clustering.size()
-                        ? new Entry.Unreadable(row, "it deletes a row without naming it")
-                        : new Entry.Decoded(
+                        ? new LogEntry.Unreadable(row, "it deletes a row without naming it")
+                        : new LogEntry.Decoded(
                                 row, new Change.RowChange(key, position, new Row(null, deletion, Map.of()), Row.EMPTY));
-            case PARTITION_DELETE -> new Entry.Decoded(row, new Change.PartitionDeletion(key, deletion));
+            case PARTITION_DELETE -> new LogEntry.Decoded(row, new Change.PartitionDeletion(key, deletion));
             case RANGE_START_INCLUSIVE, RANGE_START_EXCLUSIVE, RANGE_END_INCLUSIVE, RANGE_END_EXCLUSIVE ->
                 end == null
-                        ? new Entry.Unreadable(row, "it is one bound of a range whose other bound is missing")
-                        : new Entry.Decoded(
+                        ? new LogEntry.Unreadable(row, "it is one bound of a range whose other bound is missing")
+                        : new LogEntry.Decoded(
                                 row,
                                 new Change.RangeDeletion(
                                         key,
@@ -99,28 +99,28 @@ public final class LogDecoder {
                                                 prefix(end, clustering),
                                                 end.operation() == Operation.RANGE_END_INCLUSIVE),
                                         deletion));
-            case IMAGE, UNKNOWN -> new Entry.Unreadable(row, "this release does not know its cdc$operation");
+            case IMAGE, UNKNOWN -> new LogEntry.Unreadable(row, "this release does not know its cdc$operation");
         };
     }
 
-    private Entry write(LogRow row, PartitionKey key, List<ByteString> position) {
-        Cells cells = row.cells();
+    private LogEntry write(LogRow row, PartitionKey key, List<ByteString> position) {
+        CellFactory cells = row.cells();
         Row staticCells = new Row(null, Deletion.NONE, columns(row, statics, cells));
         Cell marker = row.operation() == Operation.INSERT ? cells.live(ByteString.EMPTY) : null;
         Row own = new Row(marker, Deletion.NONE, columns(row, regulars, cells));
         if (position.size() == clustering.size()) {
-            return new Entry.Decoded(row, new Change.RowChange(key, position, own, staticCells));
+            return new LogEntry.Decoded(row, new Change.RowChange(key, position, own, staticCells));
         }
         return own.columns().isEmpty()
-                ? new Entry.Decoded(row, new Change.RowChange(key, null, Row.EMPTY, staticCells))
-                : new Entry.Unreadable(row, "it writes to a row without naming it");
+                ? new LogEntry.Decoded(row, new Change.RowChange(key, null, Row.EMPTY, staticCells))
+                : new LogEntry.Unreadable(row, "it writes to a row without naming it");
     }
 
     private static List<ByteString> prefix(LogRow row, List<Column> columns) {
         return columns.stream().map(row::value).takeWhile(Objects::nonNull).toList();
     }
 
-    private static Map<String, ColumnData> columns(LogRow row, List<Column> columns, Cells cells) {
+    private static Map<String, ColumnData> columns(LogRow row, List<Column> columns, CellFactory cells) {
         Map<String, ColumnData> touched = new HashMap<>();
         for (Column column : columns) {
             ColumnData data = column.type().isMultiCell() ? elements(row, column, cells) : cell(row, column, cells);
@@ -131,12 +131,12 @@ public final class LogDecoder {
         return touched;
     }
 
-    private static @Nullable Cell cell(LogRow row, Column column, Cells cells) {
+    private static @Nullable Cell cell(LogRow row, Column column, CellFactory cells) {
         ByteString value = row.value(column);
         return row.isDeleted(column) ? cells.tombstone() : value == null ? null : cells.live(value);
     }
 
-    private static @Nullable Elements elements(LogRow row, Column column, Cells cells) {
+    private static @Nullable Elements elements(LogRow row, Column column, CellFactory cells) {
         CqlType type = column.type();
         List<Elements.Element> elements = new ArrayList<>();
         ByteString added = row.value(column);
@@ -153,7 +153,7 @@ public final class LogDecoder {
             }
         }
         // The tombstone of a whole column is always logged one microsecond after its own timestamp.
-        Deletion deletion = row.isDeleted(column) ? Cells.deletion(row.timestamp() - 1) : Deletion.NONE;
+        Deletion deletion = row.isDeleted(column) ? CellFactory.deletion(row.timestamp() - 1) : Deletion.NONE;
         return elements.isEmpty() && deletion.isNone() ? null : Elements.of(type, deletion, elements);
     }
 }

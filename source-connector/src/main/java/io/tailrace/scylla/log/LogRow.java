@@ -33,10 +33,10 @@ public record LogRow(
     }
 
     /** What it writes. A TTL runs from the write's arrival, for which its timestamp usually stands. */
-    public Cells cells() {
+    public CellFactory cells() {
         return arrival == null || ttl() == 0
-                ? Cells.writtenAt(timestamp(), ttl())
-                : new Cells(timestamp(), ttl(), arrival + ttl());
+                ? CellFactory.writtenAt(timestamp(), ttl())
+                : new CellFactory(timestamp(), ttl(), arrival + ttl());
     }
 
     public ByteString stream() {

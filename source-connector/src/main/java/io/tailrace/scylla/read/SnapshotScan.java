@@ -1,0 +1,213 @@
+package io.tailrace.scylla.read;
+
+import com.datastax.oss.driver.api.core.cql.SimpleStatement;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.merge.Change;
+import io.tailrace.core.merge.PartitionKey;
+import io.tailrace.core.merge.Row;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.cql.TokenRange;
+import io.tailrace.pipeline.control.SnapshotStatus;
+import io.tailrace.scylla.cluster.CdcTable;
+import io.tailrace.scylla.cluster.ScyllaCluster;
+import io.tailrace.scylla.config.TaskShare;
+import io.tailrace.scylla.offsets.SliceCheckpoint;
+import io.tailrace.scylla.task.TableBackoff;
+import io.tailrace.support.errors.SetupException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One task's part of one generation's snapshot: it scans its slices of the table, one after the other. */
+public final class SnapshotScan {
+    private static final Logger LOG = LoggerFactory.getLogger(SnapshotScan.class);
+    private static final long NOT_YET = Long.MAX_VALUE;
+
+    /** Paging goes on within a partition. A token is where a restart goes on, or a query under a new definition. */
+    private record Paging(
+            TableDefinition table,
+            TokenRange range,
+            @Nullable ByteBuffer page) {}
+
+    private record Found(long token, Change.RowChange change) {}
+
+    private record Result(List<Found> rows, Paging next) {}
+
+    private final TaskServices tools;
+    private final TableName name;
+    private final List<SliceReader> slices;
+    private long startsAt = NOT_YET;
+    private double startFraction;
+    private @Nullable Paging paging;
+    private @Nullable List<Long> ends;
+    private boolean isBusy;
+    private boolean isClosed;
+
+    public SnapshotScan(TaskServices tools, TableName name, List<SliceReader> slices) {
+        this.tools = tools;
+        this.name = name;
+        this.slices = slices;
+        if (slices.stream().noneMatch(slice -> slice.checkpoint().hasSnapshot())) {
+            ends = List.of();
+        } else if (fraction() > 0) {
+            startsAt = tools.clock().millis();
+            startFraction = fraction();
+        }
+    }
+
+    /** Every task has set its floor. The scan begins when the late writes from before those have arrived. */
+    public void allHaveJoined() {
+        long floor = slices.stream()
+                .mapToLong(slice -> slice.checkpoint().floor())
+                .max()
+                .orElseThrow();
+        startsAt = Math.min(
+                startsAt,
+                Math.max(floor, tools.clock().millis())
+                        + tools.settings().timing().rescan());
+    }
+
+    public void close() {
+        isClosed = true;
+    }
+
+    public SnapshotStatus status(TableBackoff trouble) {
+        long elapsed = tools.clock().millis() - startsAt;
+        if (ends != null) {
+            return SnapshotStatus.done(ends);
+        }
+        if (trouble.lasting().isPresent()) {
+            return SnapshotStatus.failed(trouble.lasting().get());
+        }
+        if (elapsed < 0) {
+            return SnapshotStatus.waiting(
+                    startsAt == NOT_YET ? "the connector's other tasks" : "late writes to arrive");
+        }
+        double done = fraction();
+        return SnapshotStatus.running(
+                (int) (100 * done),
+                done > startFraction ? Math.round(elapsed * (1 - done) / (done - startFraction) / 1000) : 0);
+    }
+
+    private double fraction() {
+        return slices.stream()
+                .mapToDouble(slice -> {
+                    TokenRange range = TaskShare.range(slice.index());
+                    return slice.checkpoint().hasSnapshot()
+                            ? (double) (slice.checkpoint().scanned() - range.after())
+                                    / (double) (range.upTo() - range.after())
+                            : 1;
+                })
+                .average()
+                .orElse(1);
+    }
+
+    /** Starts the next query, if one is due. */
+    public boolean maybeRead(CdcTable.Ready source, TableBackoff trouble) {
+        long now = tools.clock().millis();
+        if (isBusy || ends != null || now < startsAt || !tools.throttle().tryStart()) {
+            return false;
+        }
+        isBusy = true;
+        Consumer<RuntimeException> failed = failure -> {
+            isBusy = false;
+            trouble.report(failure);
+        };
+        SliceReader slice = slices.stream()
+                .filter(each -> each.checkpoint().hasSnapshot()
+                        && each.checkpoint().scanned()
+                                < TaskShare.range(each.index()).upTo())
+                .findFirst()
+                .orElse(null);
+        if (slice == null) {
+            tools.outbox().afterAcknowledged(() -> finish(source.table(), failed));
+            return false;
+        }
+        SliceCheckpoint checkpoint = slice.checkpoint();
+        Paging from = paging != null && paging.table().equals(source.table())
+                ? paging
+                : new Paging(
+                        source.table(),
+                        new TokenRange(
+                                checkpoint.scanned(),
+                                TaskShare.range(slice.index()).upTo()),
+                        null);
+        tools.jobs()
+                .start(
+                        () -> read(from, new SnapshotRows(source.table(), checkpoint.floor(), source.defaultTtl())),
+                        page -> take(page, slice),
+                        failed);
+        return true;
+    }
+
+    private Result read(Paging from, SnapshotRows rows) {
+        TableDefinition table = from.table();
+        String cql = "SELECT " + TokenRange.tokenOf(table) + ", " + rows.selectors() + " FROM "
+                + ScyllaCluster.quote(name) + " WHERE " + from.range().condition(table) + tools.bypassCache();
+        ScyllaCluster.Page page = tools.cluster()
+                .page(SimpleStatement.newInstance(cql), tools.throttle().pageSize(tools.fetchSize()), from.page());
+        long second = tools.clock().millis() / 1000;
+        if (!page.rows().isEmpty() && !tools.catalog().schema().current(table).equals(table)) {
+            throw new SetupException("its schema changed during a page of its snapshot.");
+        }
+        List<Found> found = new ArrayList<>();
+        PartitionKey last = null;
+        for (var row : page.rows()) {
+            List<@Nullable ByteString> values = new ArrayList<>();
+            for (int i = 1; i < row.size(); i++) {
+                values.add(ScyllaCluster.bytes(row, i));
+            }
+            Change.RowChange change = rows.toChange(values, second);
+            // SELECT repeats the static cells in every row.
+            found.add(new Found(
+                    row.getLong(0),
+                    change.key().equals(last)
+                            ? new Change.RowChange(change.key(), change.clustering(), change.row(), Row.EMPTY)
+                            : change));
+            last = change.key();
+        }
+        return new Result(found, new Paging(table, from.range(), page.next()));
+    }
+
+    private void take(Result page, SliceReader slice) {
+        isBusy = false;
+        if (isClosed) {
+            return;
+        }
+        SliceCheckpoint checkpoint = slice.checkpoint();
+        long scanned = checkpoint.scanned();
+        tools.publisher().prepare(page.next().table());
+        for (Found row : page.rows()) {
+            tools.publisher()
+                    .publish(
+                            name,
+                            row.change(),
+                            tools.origin("snapshot", row.token(), checkpoint.generation(), true),
+                            SnapshotRows.place(row.token(), row.change()));
+            // More rows of this token may follow.
+            scanned = row.token() - 1;
+        }
+        tools.throttle().charge(page.rows().size());
+        tools.metrics().snapshotRows.addAndGet(page.rows().size());
+        paging = page.next().page() == null ? null : page.next();
+        slice.update(checkpoint.scannedTo(paging == null ? page.next().range().upTo() : scanned));
+    }
+
+    private void finish(TableDefinition table, Consumer<RuntimeException> failed) {
+        if (isClosed) {
+            return;
+        }
+        try {
+            tools.publisher().prepare(table);
+            ends = tools.publisher().ends(name);
+            LOG.info("This task's part of the snapshot of {} is done", name);
+        } catch (RuntimeException e) {
+            failed.accept(e);
+        }
+    }
+}
