@@ -7,6 +7,15 @@ import io.tailrace.sink.common.JsonRows;
 import io.tailrace.sink.common.RejectedRowException;
 import io.tailrace.sink.common.RowEvent;
 import io.tailrace.sink.common.TargetReader;
+import io.tailrace.sink.elasticsearch.client.ElasticsearchClient;
+import io.tailrace.sink.elasticsearch.client.ElasticsearchSettings;
+import io.tailrace.sink.elasticsearch.client.IndexNames;
+import io.tailrace.sink.elasticsearch.client.IndexTarget;
+import io.tailrace.sink.elasticsearch.client.Reply;
+import io.tailrace.sink.elasticsearch.client.Scroll;
+import io.tailrace.sink.elasticsearch.documents.DocumentDecoder;
+import io.tailrace.sink.elasticsearch.documents.DocumentIds;
+import io.tailrace.sink.elasticsearch.documents.Mappings;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -18,14 +27,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the sink's indices. A row's address is its document's id. */
 public final class ElasticsearchReader implements TargetReader {
-    private final Cluster cluster;
+    private final ElasticsearchClient cluster;
     private final IndexNames names;
-    private final Map<Place, String> found = new HashMap<>();
+    private final Map<IndexTarget, String> found = new HashMap<>();
 
     /** @param settings of the connector */
     public ElasticsearchReader(Map<String, String> settings) {
         ElasticsearchSettings parsed = new ElasticsearchSettings(settings);
-        cluster = new Cluster(parsed);
+        cluster = new ElasticsearchClient(parsed);
         names = parsed.indexNames();
     }
 
@@ -39,7 +48,7 @@ public final class ElasticsearchReader implements TargetReader {
         List<String> ids =
                 events.stream().map(event -> DocumentIds.of(event.keyParts())).toList();
         List<Optional<JsonNode>> documents = get(indexOf(events.get(0)), ids);
-        ReadBack rows = new ReadBack(events.get(0).shape());
+        DocumentDecoder rows = new DocumentDecoder(events.get(0).shape());
         List<Held> held = new ArrayList<>();
         for (int i = 0; i < events.size(); i++) {
             RowEvent event = events.get(i);
@@ -111,7 +120,7 @@ public final class ElasticsearchReader implements TargetReader {
         }
         return get(indexOf(example), List.of(address))
                 .get(0)
-                .map(new ReadBack(example.shape())::of)
+                .map(new DocumentDecoder(example.shape())::of)
                 .map(row -> {
                     List<@Nullable String> parts = new ArrayList<>();
                     example.shape().key().forEach(column -> parts.add(JsonRows.keyPart(row.path(column.name()))));

@@ -5,6 +5,10 @@ import static java.util.Map.entry;
 import io.tailrace.sink.common.RowSinkConnector;
 import io.tailrace.sink.common.SinkValidation;
 import io.tailrace.sink.common.TargetUnavailableException;
+import io.tailrace.sink.elasticsearch.client.ElasticsearchClient;
+import io.tailrace.sink.elasticsearch.client.ElasticsearchSettings;
+import io.tailrace.sink.elasticsearch.client.Reply;
+import io.tailrace.sink.elasticsearch.client.StateIndex;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.config.ConfigDef;
@@ -53,7 +57,7 @@ public final class ElasticsearchSinkConnector extends RowSinkConnector {
     }
 
     private static void tryToConnect(ElasticsearchSettings settings, SinkValidation validation) {
-        Cluster cluster = new Cluster(settings);
+        ElasticsearchClient cluster = new ElasticsearchClient(settings);
         settings.requireTlsIsUsed();
         Reply reply = cluster.send("GET", "/_cluster/health", null);
         if (reply.status() == Reply.UNAUTHORIZED) {
@@ -65,7 +69,7 @@ public final class ElasticsearchSinkConnector extends RowSinkConnector {
                     "The server does not answer as Elasticsearch or OpenSearch does (" + reply.summary()
                             + "). Give the address of its REST API, whose usual port is 9200.");
         } else {
-            new Records(cluster).read(List.of("probe"));
+            new StateIndex(cluster).read(List.of("probe"));
         }
     }
 

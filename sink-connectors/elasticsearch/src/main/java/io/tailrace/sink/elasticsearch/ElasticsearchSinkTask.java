@@ -3,6 +3,7 @@ package io.tailrace.sink.elasticsearch;
 import io.tailrace.sink.common.RowSinkTask;
 import io.tailrace.sink.common.RowWriter;
 import io.tailrace.sink.common.TargetStore;
+import io.tailrace.sink.elasticsearch.client.ElasticsearchSettings;
 import java.util.Map;
 
 /** One stream of bulk requests, of which one is under way at a time. */

@@ -2,6 +2,20 @@ package io.tailrace.sink.elasticsearch;
 
 import io.tailrace.sink.common.RowEvent;
 import io.tailrace.sink.common.TargetStore;
+import io.tailrace.sink.elasticsearch.client.BulkWriter;
+import io.tailrace.sink.elasticsearch.client.ElasticsearchClient;
+import io.tailrace.sink.elasticsearch.client.ElasticsearchSettings;
+import io.tailrace.sink.elasticsearch.client.IndexNames;
+import io.tailrace.sink.elasticsearch.client.IndexTarget;
+import io.tailrace.sink.elasticsearch.client.Reply;
+import io.tailrace.sink.elasticsearch.client.Scroll;
+import io.tailrace.sink.elasticsearch.client.StateIndex;
+import io.tailrace.sink.elasticsearch.documents.DocumentIds;
+import io.tailrace.sink.elasticsearch.documents.IndexMetadata;
+import io.tailrace.sink.elasticsearch.documents.KeyDefinition;
+import io.tailrace.sink.elasticsearch.documents.Mappings;
+import io.tailrace.sink.elasticsearch.index.Index;
+import io.tailrace.sink.elasticsearch.index.Indices;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -13,17 +27,17 @@ final class ElasticsearchStore implements TargetStore {
     /** A row_version is a time in microseconds, and the server counts the versions of other documents from 1. */
     private static final long LOWEST_ROW_VERSION = 1_000_000_000_000_000L;
 
-    private final Cluster cluster;
+    private final ElasticsearchClient cluster;
     private final IndexNames names;
     private final Indices indices;
-    private final Records records;
+    private final StateIndex records;
     private final int bulkBytes;
 
     ElasticsearchStore(ElasticsearchSettings settings) {
-        cluster = new Cluster(settings);
+        cluster = new ElasticsearchClient(settings);
         names = settings.indexNames();
         indices = new Indices(cluster, settings);
-        records = new Records(cluster);
+        records = new StateIndex(cluster);
         bulkBytes = settings.bulkBytes();
     }
 
@@ -72,9 +86,9 @@ final class ElasticsearchStore implements TargetStore {
     @Override
     public List<String> addresses(String place, List<RowEvent> events) {
         Index index = find(place);
-        KeyShape held = (index == null ? Mark.in(Mappings.object()) : index.mark()).key();
+        KeyDefinition held = (index == null ? IndexMetadata.in(Mappings.object()) : index.mark()).key();
         return events.stream()
-                .filter(event -> !held.supersedes(KeyShape.of(event)))
+                .filter(event -> !held.supersedes(KeyDefinition.of(event)))
                 .map(event -> DocumentIds.of(event.keyParts()))
                 .toList();
     }
@@ -102,16 +116,20 @@ final class ElasticsearchStore implements TargetStore {
     public void remove(String place, List<Row> rows) {
         Index index = find(place);
         if (index != null) {
-            Bulk bulk = new Bulk(cluster, index.name(), bulkBytes);
+            BulkWriter bulk = new BulkWriter(cluster, index.name(), bulkBytes);
             for (Row row : rows) {
-                bulk.add("delete", Bulk.versioned(row.address(), row.version(), index.routing()), null, later -> {});
+                bulk.add(
+                        "delete",
+                        BulkWriter.versioned(row.address(), row.version(), index.routing()),
+                        null,
+                        later -> {});
             }
             bulk.flush();
         }
     }
 
     private @Nullable Index find(String place) {
-        return indices.find(Place.parse(place));
+        return indices.find(IndexTarget.parse(place));
     }
 
     /** The JDK's client cannot be closed. */

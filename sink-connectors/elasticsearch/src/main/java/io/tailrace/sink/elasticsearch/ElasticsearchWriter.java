@@ -4,33 +4,44 @@ import io.tailrace.sink.common.RejectedRowException;
 import io.tailrace.sink.common.RowEvent;
 import io.tailrace.sink.common.RowWriter;
 import io.tailrace.sink.common.SourceTable;
+import io.tailrace.sink.elasticsearch.client.BulkWriter;
+import io.tailrace.sink.elasticsearch.client.ElasticsearchClient;
+import io.tailrace.sink.elasticsearch.client.ElasticsearchSettings;
+import io.tailrace.sink.elasticsearch.client.IndexNames;
+import io.tailrace.sink.elasticsearch.client.Reply;
+import io.tailrace.sink.elasticsearch.documents.DocumentEncoder;
+import io.tailrace.sink.elasticsearch.documents.DocumentIds;
+import io.tailrace.sink.elasticsearch.documents.DocumentLayout;
+import io.tailrace.sink.elasticsearch.index.Index;
+import io.tailrace.sink.elasticsearch.index.IndexEvolution;
+import io.tailrace.sink.elasticsearch.index.MissingFields;
 import java.util.List;
 import java.util.function.BiConsumer;
 import org.apache.kafka.connect.data.Struct;
 
 /** Makes sure of a table's index and its fields, and then writes its rows. */
 final class ElasticsearchWriter implements RowWriter {
-    private final Cluster cluster;
+    private final ElasticsearchClient cluster;
     private final IndexNames names;
-    private final Evolution evolution;
+    private final IndexEvolution evolution;
     private final int bulkBytes;
 
     ElasticsearchWriter(ElasticsearchSettings settings) {
-        cluster = new Cluster(settings);
+        cluster = new ElasticsearchClient(settings);
         names = settings.indexNames();
-        evolution = new Evolution(cluster, settings);
+        evolution = new IndexEvolution(cluster, settings);
         bulkBytes = settings.bulkBytes();
     }
 
     @Override
     public void write(SourceTable table, List<RowEvent> events, BiConsumer<RowEvent, String> rejected) {
-        Fields fields = new Fields();
-        Evolution.Plan plan = evolution.prepare(names.of(events.get(0)), events, fields, rejected);
+        MissingFields fields = new MissingFields();
+        IndexEvolution.Plan plan = evolution.prepare(names.of(events.get(0)), events, fields, rejected);
         Index index = plan.index();
-        Bulk bulk = new Bulk(cluster, index.name(), bulkBytes);
-        for (Layout layout : plan.layouts()) {
-            Documents documents = new Documents(layout);
-            List<Layout.Column> unmapped = layout.columns.stream()
+        BulkWriter bulk = new BulkWriter(cluster, index.name(), bulkBytes);
+        for (DocumentLayout layout : plan.layouts()) {
+            DocumentEncoder documents = new DocumentEncoder(layout);
+            List<DocumentLayout.Column> unmapped = layout.columns.stream()
                     .filter(column -> fields.whyUnmapped(column.slot()) != null)
                     .toList();
             for (RowEvent event : layout.events) {
@@ -38,7 +49,7 @@ final class ElasticsearchWriter implements RowWriter {
                     unmapped.forEach(column -> requireNoValue(event, column, index, fields));
                     bulk.add(
                             event.isDelete() ? "delete" : "index",
-                            Bulk.versioned(DocumentIds.of(event.keyParts()), event.version(), index.routing()),
+                            BulkWriter.versioned(DocumentIds.of(event.keyParts()), event.version(), index.routing()),
                             event.isDelete() ? null : documents.of(event),
                             answer -> report(event, index, answer, rejected));
                 } catch (RejectedRowException e) {
@@ -50,7 +61,8 @@ final class ElasticsearchWriter implements RowWriter {
     }
 
     /** Or the row would land with a value that no search can find. */
-    private static void requireNoValue(RowEvent event, Layout.Column column, Index index, Fields fields) {
+    private static void requireNoValue(
+            RowEvent event, DocumentLayout.Column column, Index index, MissingFields fields) {
         Struct row = event.after();
         if (row != null && row.get(column.source().field()) != null) {
             throw new RejectedRowException("the index " + index.name() + " can have no field for it ("
@@ -63,9 +75,9 @@ final class ElasticsearchWriter implements RowWriter {
     /** A conflict only says that the index has a later version. */
     private static void report(RowEvent event, Index index, Reply answer, BiConsumer<RowEvent, String> rejected) {
         if (answer.status() == Reply.TOO_LARGE) {
-            rejected.accept(event, Refusals.tooLarge(event));
+            rejected.accept(event, RejectionReasons.tooLarge(event));
         } else if (answer.status() != Reply.CONFLICT) {
-            rejected.accept(event, Refusals.explain(event, index.name(), answer));
+            rejected.accept(event, RejectionReasons.explain(event, index.name(), answer));
         }
     }
 

@@ -8,6 +8,7 @@ import io.tailrace.sink.common.RowEventReader;
 import io.tailrace.sink.contract.Cql;
 import io.tailrace.sink.contract.Events;
 import io.tailrace.sink.contract.Sink;
+import io.tailrace.sink.elasticsearch.documents.FieldNames;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -10,21 +10,21 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Runs each test on both servers, in a keyspace of its own. */
 @ParameterizedClass
 @EnumSource(Server.class)
-abstract class OnEachServer {
+public abstract class OnEachServer {
     private static final AtomicInteger KEYSPACES = new AtomicInteger();
 
-    final String keyspace = "k" + KEYSPACES.incrementAndGet();
-    final String index = keyspace + ".t";
+    public final String keyspace = "k" + KEYSPACES.incrementAndGet();
+    public final String index = keyspace + ".t";
 
     @Parameter
-    Server server;
+    public Server server;
 
-    Events table() {
+    public Events table() {
         return new Events(keyspace, "t").key("id", "int");
     }
 
     /** With a dead letter queue. */
-    Sink sink(String... settings) {
+    public Sink sink(String... settings) {
         return new Sink(new ElasticsearchSinkTask(), server.settings(settings), true);
     }
 }

@@ -11,6 +11,13 @@ import io.tailrace.sink.common.TableBlockedException;
 import io.tailrace.sink.contract.Cql;
 import io.tailrace.sink.contract.Events;
 import io.tailrace.sink.contract.Sink;
+import io.tailrace.sink.elasticsearch.client.ElasticsearchClient;
+import io.tailrace.sink.elasticsearch.client.ElasticsearchSettings;
+import io.tailrace.sink.elasticsearch.client.IndexTarget;
+import io.tailrace.sink.elasticsearch.documents.DocumentLayout;
+import io.tailrace.sink.elasticsearch.index.Index;
+import io.tailrace.sink.elasticsearch.index.Indices;
+import io.tailrace.sink.elasticsearch.index.SuccessorIndex;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -86,9 +93,9 @@ class RetypeIT extends OnEachServer {
     void aTaskCompletesTheReplacementThatAnotherBegan() {
         write(before.upsert(3, 1, "old", 1L));
         ElasticsearchSettings settings = new ElasticsearchSettings(server.settings());
-        Index old = new Indices(new Cluster(settings), settings).read(index);
-        Layout layout = new Layout(old, List.of(new RowEventReader().read(retyped)));
-        Successor.announce(new Place(index, index), old, layout.mark, layout.retypes, true);
+        Index old = new Indices(new ElasticsearchClient(settings), settings).read(index);
+        DocumentLayout layout = old.layout(List.of(new RowEventReader().read(retyped)));
+        SuccessorIndex.announce(new IndexTarget(index, index), old, layout.mark, layout.retypes, true);
 
         write(before.upsert(4, 3, "old", 1L));
 

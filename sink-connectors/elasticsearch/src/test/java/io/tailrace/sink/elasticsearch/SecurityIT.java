@@ -9,6 +9,9 @@ import io.tailrace.sandbox.Sandbox;
 import io.tailrace.sink.contract.Cql;
 import io.tailrace.sink.contract.Events;
 import io.tailrace.sink.contract.Sink;
+import io.tailrace.sink.elasticsearch.client.ElasticsearchClient;
+import io.tailrace.sink.elasticsearch.client.ElasticsearchSettings;
+import io.tailrace.sink.elasticsearch.client.Reply;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
@@ -79,7 +82,8 @@ class SecurityIT {
 
         write(user("sink"), "granted");
 
-        Reply document = new Cluster(new ElasticsearchSettings(user("admin"))).send("GET", "/granted.t/_doc/1", null);
+        Reply document = new ElasticsearchClient(new ElasticsearchSettings(user("admin")))
+                .send("GET", "/granted.t/_doc/1", null);
         assertThat(document.body().path("_source")).isEqualTo(json("{'id': 1}"));
     }
 
@@ -125,7 +129,7 @@ class SecurityIT {
             assertThat(sink.rejected).isEmpty();
         }
 
-        Cluster reader = new Cluster(new ElasticsearchSettings(user("sink")));
+        ElasticsearchClient reader = new ElasticsearchClient(new ElasticsearchSettings(user("sink")));
         assertThat(reader.send("GET", "/granted.retyped/_doc/2", null).body().path("_source"))
                 .isEqualTo(json("{'id': 2, 'v': true}"));
     }

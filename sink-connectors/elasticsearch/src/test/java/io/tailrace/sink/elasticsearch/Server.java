@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.OptionalInt;
 
 /** The two real servers, which the tests share and read without the sink's code. They end with the JVM. */
-enum Server {
+public enum Server {
     ELASTICSEARCH,
     OPENSEARCH;
 
@@ -33,7 +33,7 @@ enum Server {
             .start();
 
     /** For tests to write JSON with single quotes. */
-    static JsonNode json(String text) {
+    public static JsonNode json(String text) {
         try {
             return JSON.readTree(text.replace('\'', '"'));
         } catch (IOException e) {
@@ -60,12 +60,12 @@ enum Server {
         return settings;
     }
 
-    JsonNode get(String path) {
+    public JsonNode get(String path) {
         return call("GET", path, "");
     }
 
     /** Fails unless the server agrees, or lacks what is asked for. */
-    JsonNode call(String method, String path, String body) {
+    public JsonNode call(String method, String path, String body) {
         HttpRequest request = HttpRequest.newBuilder(URI.create(url() + "/" + path))
                 .header("Content-Type", "application/json")
                 .method(method, HttpRequest.BodyPublishers.ofString(body.replace('\'', '"')))
@@ -81,7 +81,7 @@ enum Server {
         }
     }
 
-    JsonNode mapping(String index) {
+    public JsonNode mapping(String index) {
         return get(index + "/_mapping").findPath("mappings");
     }
 
@@ -97,15 +97,15 @@ enum Server {
         }
     }
 
-    List<JsonNode> sources(String index) {
+    public List<JsonNode> sources(String index) {
         return search(index, "{'match_all': {}}").findValues("_source");
     }
 
-    List<String> ids(String index) {
+    public List<String> ids(String index) {
         return ids(index, "{'match_all': {}}");
     }
 
-    List<String> ids(String index, String query) {
+    public List<String> ids(String index, String query) {
         return search(index, query)
                 .valueStream()
                 .map(hit -> hit.path("_id").asText())

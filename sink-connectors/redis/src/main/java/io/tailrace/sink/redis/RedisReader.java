@@ -5,6 +5,14 @@ import io.tailrace.sink.common.JsonRows;
 import io.tailrace.sink.common.RejectedRowException;
 import io.tailrace.sink.common.RowEvent;
 import io.tailrace.sink.common.TargetReader;
+import io.tailrace.sink.redis.client.Command;
+import io.tailrace.sink.redis.client.KeyScan;
+import io.tailrace.sink.redis.client.RedisClient;
+import io.tailrace.sink.redis.client.RedisFailure;
+import io.tailrace.sink.redis.client.RedisSettings;
+import io.tailrace.sink.redis.keys.KeyFormats;
+import io.tailrace.sink.redis.keys.KeyPattern;
+import io.tailrace.sink.redis.modes.Mirror;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -25,7 +33,7 @@ public final class RedisReader implements TargetReader {
     private final RedisSettings settings;
     private final KeyFormats formats;
     private final Mirror mirror;
-    private final Nodes nodes;
+    private final RedisClient nodes;
     private boolean isConnected;
 
     /** @param settings of the connector */
@@ -33,7 +41,7 @@ public final class RedisReader implements TargetReader {
         this.settings = new RedisSettings(settings);
         this.formats = new KeyFormats(this.settings);
         this.mirror = new Mirror(formats, this.settings.deleteRetention());
-        this.nodes = new Nodes(this.settings);
+        this.nodes = new RedisClient(this.settings);
     }
 
     @Override
@@ -88,7 +96,7 @@ public final class RedisReader implements TargetReader {
                 },
                 (index, reply) -> {
                     if (reply != null) {
-                        values.put(keys.get(index), Scan.text(reply));
+                        values.put(keys.get(index), KeyScan.text(reply));
                     }
                 }));
         return values;
@@ -99,7 +107,7 @@ public final class RedisReader implements TargetReader {
         reading(() -> {
             for (Connection node : nodes.primaries()) {
                 KeyPattern.of(formats, example)
-                        .forEach(pattern -> Scan.over(
+                        .forEach(pattern -> KeyScan.over(
                                 node,
                                 pattern.glob(),
                                 Integer.MAX_VALUE,

@@ -2,6 +2,12 @@ package io.tailrace.sink.redis;
 
 import io.tailrace.sink.common.RowSinkConnector;
 import io.tailrace.sink.common.SinkValidation;
+import io.tailrace.sink.redis.client.RedisClient;
+import io.tailrace.sink.redis.client.RedisFailure;
+import io.tailrace.sink.redis.client.RedisSettings;
+import io.tailrace.sink.redis.keys.KeyRules;
+import io.tailrace.sink.redis.modes.Invalidation;
+import io.tailrace.sink.redis.modes.Mirror;
 import java.util.Map;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
@@ -25,7 +31,7 @@ public final class RedisSinkConnector extends RowSinkConnector {
         RedisSettings settings = new RedisSettings(proposed);
         KeyRules.problems(settings).forEach(validation::add);
         KeyRules.unread(settings).forEach(validation::add);
-        try (Nodes nodes = new Nodes(settings)) {
+        try (RedisClient nodes = new RedisClient(settings)) {
             nodes.probe(settings.mirrors() ? Mirror.PROBE : Invalidation.PROBE);
             if (settings.mirrors()) {
                 RedisStore.probe(nodes);

@@ -3,6 +3,10 @@ package io.tailrace.sink.redis;
 import io.tailrace.sink.common.RowSinkTask;
 import io.tailrace.sink.common.RowWriter;
 import io.tailrace.sink.common.TargetStore;
+import io.tailrace.sink.redis.client.RedisSettings;
+import io.tailrace.sink.redis.keys.KeyFormats;
+import io.tailrace.sink.redis.modes.Invalidation;
+import io.tailrace.sink.redis.modes.Mirror;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 

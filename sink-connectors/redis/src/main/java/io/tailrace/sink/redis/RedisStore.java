@@ -4,6 +4,16 @@ import io.tailrace.sink.common.RowEvent;
 import io.tailrace.sink.common.TableBlockedException;
 import io.tailrace.sink.common.TargetStore;
 import io.tailrace.sink.common.TargetUnavailableException;
+import io.tailrace.sink.redis.client.Command;
+import io.tailrace.sink.redis.client.KeyScan;
+import io.tailrace.sink.redis.client.RedisClient;
+import io.tailrace.sink.redis.client.RedisFailure;
+import io.tailrace.sink.redis.client.RedisSettings;
+import io.tailrace.sink.redis.keys.KeyFormats;
+import io.tailrace.sink.redis.keys.KeyPattern;
+import io.tailrace.sink.redis.modes.DatasetFingerprint;
+import io.tailrace.sink.redis.modes.Mirror;
+import io.tailrace.sink.redis.modes.StoredRows;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -29,23 +39,23 @@ final class RedisStore implements TargetStore {
     private final RedisSettings settings;
     private final KeyFormats formats;
     private final Mirror mirror;
-    private final Nodes nodes;
+    private final RedisClient nodes;
     private final StoredRows rows;
 
     RedisStore(RedisSettings settings) {
         this.settings = settings;
         formats = new KeyFormats(settings);
         mirror = new Mirror(formats, settings.deleteRetention());
-        nodes = new Nodes(settings);
+        nodes = new RedisClient(settings);
         rows = new StoredRows(nodes, settings.deleteRetention());
     }
 
     /** Throws {@link JedisException} if the user lacks a right that healing needs. */
-    static void probe(Nodes nodes) {
+    static void probe(RedisClient nodes) {
         nodes.ask(List.of(Command.get(RECORDS)));
-        nodes.primaries().forEach(node -> Scan.over(node, RECORDS, 1, keys -> {}));
+        nodes.primaries().forEach(node -> KeyScan.over(node, RECORDS, 1, keys -> {}));
         if (nodes.isCluster()) {
-            Incarnation.processes(nodes);
+            DatasetFingerprint.processes(nodes);
         }
     }
 
@@ -57,7 +67,7 @@ final class RedisStore implements TargetStore {
         Map<String, String> values = new HashMap<>();
         for (int i = 0; i < asked.size(); i++) {
             if (replies.get(i) instanceof byte[] value) {
-                values.put(asked.get(i), Scan.text(value));
+                values.put(asked.get(i), KeyScan.text(value));
             }
         }
         return values;
@@ -78,7 +88,7 @@ final class RedisStore implements TargetStore {
 
     @Override
     public String incarnation(String place) {
-        return ofRecords(() -> Incarnation.of(nodes));
+        return ofRecords(() -> DatasetFingerprint.of(nodes));
     }
 
     @Override

@@ -5,6 +5,12 @@ import io.tailrace.sink.common.RejectedRowException;
 import io.tailrace.sink.common.RowEvent;
 import io.tailrace.sink.common.RowWriter;
 import io.tailrace.sink.common.SourceTable;
+import io.tailrace.sink.redis.client.Command;
+import io.tailrace.sink.redis.client.RedisClient;
+import io.tailrace.sink.redis.client.RedisFailure;
+import io.tailrace.sink.redis.client.RedisSettings;
+import io.tailrace.sink.redis.modes.Mirror;
+import io.tailrace.sink.redis.modes.WriteMode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -19,13 +25,13 @@ final class RedisWriter implements RowWriter {
 
     private final NewRows newRows = new NewRows();
     private final RedisSettings settings;
-    private final Mode mode;
-    private final Nodes nodes;
+    private final WriteMode mode;
+    private final RedisClient nodes;
 
-    RedisWriter(RedisSettings settings, Mode mode) {
+    RedisWriter(RedisSettings settings, WriteMode mode) {
         this.settings = settings;
         this.mode = mode;
-        this.nodes = new Nodes(settings);
+        this.nodes = new RedisClient(settings);
     }
 
     @Override

@@ -22,18 +22,18 @@ import redis.clients.jedis.Jedis;
 import redis.clients.jedis.exceptions.JedisException;
 
 /** A real server on loopback: the sandbox's own build of Redis, or the program that {@code -Dredis.server} names. */
-final class RedisServer implements AutoCloseable {
+public final class RedisServer implements AutoCloseable {
     private static final Path PACKAGED = Path.of("../../sandbox/servers/target/redis");
     /** Before Redis 7, a cluster's bus is always this far above the clients' port. */
     private static final int BUS_OFFSET = 10_000;
 
-    final int port = freePort();
+    public final int port = freePort();
 
     private final Path folder;
     private final List<String> command = new ArrayList<>();
     private Process process;
 
-    RedisServer(Path parent, String... options) {
+    public RedisServer(Path parent, String... options) {
         folder = parent.resolve("redis-" + port);
         command.add(program());
         command.addAll(List.of("--bind", "127.0.0.1", "--port", String.valueOf(port), "--save", ""));
@@ -72,7 +72,7 @@ final class RedisServer implements AutoCloseable {
         }
     }
 
-    void start() {
+    public void start() {
         try {
             ProcessBuilder builder = new ProcessBuilder(command);
             // Redis does not start under a locale that is not installed.
@@ -91,7 +91,7 @@ final class RedisServer implements AutoCloseable {
                 .until(() -> call(Jedis::ping).equals("PONG"));
     }
 
-    String url() {
+    public String url() {
         return "redis://127.0.0.1:" + port;
     }
 
@@ -106,7 +106,7 @@ final class RedisServer implements AutoCloseable {
     }
 
     /** The values of the keys that match, on this node alone. */
-    List<String> values(String pattern) {
+    public List<String> values(String pattern) {
         return call(client -> client.keys(pattern).stream()
                 .map(client::get)
                 .filter(Objects::nonNull)

@@ -13,11 +13,11 @@ import org.junit.jupiter.api.io.TempDir;
 import redis.clients.jedis.Jedis;
 
 /** An empty server for each test. */
-abstract class RedisTestBase {
-    final Events users = new Events("shop", "users").key("id", "int").column("email", "text");
+public abstract class RedisTestBase {
+    public final Events users = new Events("shop", "users").key("id", "int").column("email", "text");
 
-    RedisServer server;
-    Jedis redis;
+    public RedisServer server;
+    public Jedis redis;
 
     private final List<Sink> sinks = new ArrayList<>();
 
@@ -35,7 +35,7 @@ abstract class RedisTestBase {
     }
 
     /** A task with a dead letter queue. */
-    Sink sink(String... overrides) {
+    public Sink sink(String... overrides) {
         Map<String, String> settings = new HashMap<>(Map.of("connection.url", server.url()));
         for (int i = 0; i < overrides.length; i += 2) {
             settings.put(overrides[i], overrides[i + 1]);

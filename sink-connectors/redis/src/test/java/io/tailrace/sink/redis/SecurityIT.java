@@ -6,6 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tailrace.sink.contract.Events;
 import io.tailrace.sink.contract.Example;
 import io.tailrace.sink.contract.Sink;
+import io.tailrace.sink.redis.client.Command;
+import io.tailrace.sink.redis.client.RedisClient;
+import io.tailrace.sink.redis.client.RedisFailure;
+import io.tailrace.sink.redis.client.RedisSettings;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.HashMap;
@@ -91,7 +95,7 @@ class SecurityIT {
                 .socketTimeoutMillis(1500)
                 .build();
         Command ping = new Command(0, Protocol.Command.PING, List.of("x".repeat(1 << 16)));
-        try (Nodes nodes = new Nodes(impatient, settings.servers().seeds())) {
+        try (RedisClient nodes = new RedisClient(impatient, settings.servers().seeds())) {
             nodes.probe(ping);
             server.signal("STOP");
             try {

@@ -6,6 +6,7 @@ import io.tailrace.sink.common.RowEventReader;
 import io.tailrace.sink.common.TargetStore;
 import io.tailrace.sink.common.TargetStore.Row;
 import io.tailrace.sink.contract.Events;
+import io.tailrace.sink.redis.client.RedisSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -1,0 +1,57 @@
+package io.tailrace.sink.elasticsearch.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tailrace.sink.common.RowEvent;
+import io.tailrace.sink.common.Template;
+import io.tailrace.sink.elasticsearch.documents.FieldNames;
+import java.net.URLEncoder;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import org.apache.kafka.common.config.ConfigException;
+
+/** Names indices. A name is checked before it is sent, since the server reads some as patterns or lists. */
+public final class IndexNames {
+    private static final int MAX_BYTES = 255;
+    private static final Pattern FORM = Pattern.compile("(?![-_+]|\\.\\.?$)[^\\\\/*?\"<>|,#: \\p{Cntrl}]+");
+    private static final String RULE = "An index's name has at most " + MAX_BYTES
+            + " bytes, does not start with - _ or +, and has no space and none of \\ / * ? \" < > | , # :";
+
+    private final Template template;
+
+    /** Throws {@link ConfigException} if no table could have a valid name. */
+    IndexNames(String format) {
+        template = Template.forNames(format);
+        if (!isValid(template.fill(variable -> "x"))) {
+            throw new ConfigException(RULE);
+        }
+    }
+
+    public IndexTarget of(RowEvent event) {
+        return new IndexTarget(
+                template.nameOf(event).toLowerCase(Locale.ROOT),
+                event.shape().table().toString());
+    }
+
+    /** Whether the format means to give each table an index of its own. */
+    public boolean tellsTablesApart() {
+        return !template.variables().isEmpty();
+    }
+
+    /** A valid name that starts like the given one, and differs for each seed. Indices have these: it must never change. */
+    public static String derive(String name, String seed) {
+        ByteBuffer kept = ByteBuffer.allocate(MAX_BYTES - FieldNames.HASH_DIGITS - 1);
+        UTF_8.newEncoder().encode(CharBuffer.wrap(name.replaceFirst("^[-_+]+", "")), kept, true);
+        return new String(kept.array(), 0, kept.position(), UTF_8) + "-" + FieldNames.hash(seed);
+    }
+
+    public static String path(String name) {
+        return "/" + URLEncoder.encode(name, UTF_8);
+    }
+
+    public static boolean isValid(String name) {
+        return FORM.matcher(name).matches() && name.getBytes(UTF_8).length <= MAX_BYTES;
+    }
+}

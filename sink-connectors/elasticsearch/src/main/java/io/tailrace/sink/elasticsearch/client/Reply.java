@@ -1,0 +1,111 @@
+package io.tailrace.sink.elasticsearch.client;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import io.tailrace.sink.common.JsonRows;
+import io.tailrace.sink.common.TableBlockedException;
+import io.tailrace.sink.common.TargetUnavailableException;
+import java.io.IOException;
+import java.util.Set;
+import org.apache.kafka.connect.errors.ConnectException;
+
+/** The answer to a request, or to one item of a bulk request. */
+public record Reply(int status, JsonNode body) {
+    public static final int BAD_REQUEST = 400;
+    public static final int UNAUTHORIZED = 401;
+    public static final int FORBIDDEN = 403;
+    public static final int NOT_FOUND = 404;
+    public static final int CONFLICT = 409;
+    public static final int TOO_LARGE = 413;
+    public static final String LOGIN_REFUSED = "The server refuses the login. Correct " + ElasticsearchSettings.USER
+            + " and " + ElasticsearchSettings.PASSWORD + ", or " + ElasticsearchSettings.API_KEY + ".";
+
+    static final Reply NOTHING_TO_DO = new Reply(200, MissingNode.getInstance());
+
+    /** A block on writes, a closed index, no room for more shards, and a shard that no node has. */
+    private static final Set<String> OF_AN_INDEX = Set.of(
+            "cluster_block_exception",
+            "index_closed_exception",
+            "validation_exception",
+            "unavailable_shards_exception",
+            "no_shard_available_action_exception");
+
+    static Reply parse(int status, byte[] body) {
+        try {
+            return new Reply(status, JsonRows.parse(body));
+        } catch (IOException e) {
+            return new Reply(status, MissingNode.getInstance()); // A proxy's page, for example.
+        }
+    }
+
+    public boolean isOk() {
+        return status / 100 == 2;
+    }
+
+    /** Whether the node or the whole cluster takes no requests now. */
+    boolean isOutage() {
+        return (status == 408 || status == 429 || status >= 500) && !isOfAnIndex();
+    }
+
+    /** Whether an index stands in the way, whatever the document. */
+    boolean isOfAnIndex() {
+        return (OF_AN_INDEX.contains(errorType()) && !reasons().startsWith("blocked by: [SERVICE_UNAVAILABLE"))
+                || reasons().startsWith("no write index is defined");
+    }
+
+    public boolean isNoIndex() {
+        return errorType().equals("index_not_found_exception");
+    }
+
+    /** Whether the server refuses what was sent for its content, and would again. */
+    public boolean isRefusal() {
+        return status == BAD_REQUEST && !isOfAnIndex();
+    }
+
+    public String errorType() {
+        return body.path("error").path("type").asText();
+    }
+
+    /** The server's words, outermost first. Those about a document quote its values: never log them. */
+    public String reasons() {
+        StringBuilder reasons = new StringBuilder();
+        for (JsonNode error = body.path("error"); error.isObject(); error = error.path("caused_by")) {
+            reasons.append(reasons.isEmpty() ? "" : ": ")
+                    .append(error.path("reason").asText());
+        }
+        return reasons.toString();
+    }
+
+    /** Safe to log: the errors that it quotes are about an index. That of a missing shard quotes the request. */
+    public String summary() {
+        boolean isQuoted = isOfAnIndex() && !errorType().contains("shard");
+        return "HTTP " + status + (errorType().isEmpty() ? "" : ", " + errorType())
+                + (isQuoted ? ": " + reasons() : "");
+    }
+
+    /** The body of a success. */
+    public JsonNode require(String action) {
+        if (!isOk()) {
+            throw failure(action);
+        }
+        return body;
+    }
+
+    /** What to throw for an answer that no row is to blame for. */
+    public ConnectException failure(String action) {
+        String problem = "Cannot " + action + " (" + summary() + ").";
+        if (isOutage()) {
+            return new TargetUnavailableException(problem);
+        }
+        if (status == UNAUTHORIZED) {
+            return new ConnectException(problem + " " + LOGIN_REFUSED);
+        }
+        if ((status == FORBIDDEN && !isOfAnIndex()) || errorType().equals("security_exception")) {
+            return new TableBlockedException(problem + " Grant the privileges read, write and manage on that index.");
+        }
+        return errorType().isEmpty()
+                ? new ConnectException(problem + " Check that " + ElasticsearchSettings.URL
+                        + " is the REST API of Elasticsearch or OpenSearch.")
+                : new TableBlockedException(problem);
+    }
+}

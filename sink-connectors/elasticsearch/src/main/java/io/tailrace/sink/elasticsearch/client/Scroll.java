@@ -1,0 +1,61 @@
+package io.tailrace.sink.elasticsearch.client;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tailrace.sink.common.TargetUnavailableException;
+import io.tailrace.sink.elasticsearch.documents.Mappings;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.kafka.connect.errors.ConnectException;
+
+/** Lists an index's documents as of its last refresh, with their ids and versions and without their rows. */
+public final class Scroll {
+    private static final int PAGE = 5000;
+    private static final String KEEP = "30m";
+    private static final String PATH = "/_search/scroll";
+
+    private Scroll() {}
+
+    /** An index that is not there has none. */
+    public static void over(
+            ElasticsearchClient cluster,
+            String index,
+            Function<Reply, ConnectException> failure,
+            Consumer<List<JsonNode>> pages) {
+        ObjectNode search = Mappings.object()
+                .put("size", PAGE)
+                .put("_source", false)
+                .put("version", true)
+                .put("sort", "_doc");
+        Reply page = cluster.send("POST", IndexNames.path(index) + "/_search?scroll=" + KEEP, search);
+        if (page.isNoIndex()) {
+            return;
+        }
+        long left = page.body().at("/hits/total/value").asLong();
+        ObjectNode scroll = Mappings.object();
+        try {
+            while (true) {
+                if (!page.isOk()) {
+                    throw failure.apply(page);
+                }
+                scroll.set("scroll_id", page.body().get("_scroll_id"));
+                List<JsonNode> hits = page.body().at("/hits/hits").valueStream().toList();
+                // A request that was repeated on another node has skipped a page.
+                if (page.body().at("/_shards/failed").asInt() > 0 || (hits.isEmpty() && left > 0)) {
+                    throw new TargetUnavailableException("Listing the index " + index + " ended early.");
+                }
+                pages.accept(hits);
+                left -= hits.size();
+                if (left <= 0) {
+                    return;
+                }
+                page = cluster.send("POST", PATH, scroll.deepCopy().put("scroll", KEEP));
+            }
+        } finally {
+            if (!scroll.isEmpty()) {
+                cluster.send("DELETE", PATH, scroll);
+            }
+        }
+    }
+}

@@ -1,0 +1,126 @@
+package io.tailrace.sink.redis.modes;
+
+import io.tailrace.sink.common.JsonValues;
+import io.tailrace.sink.common.RejectedRowException;
+import io.tailrace.sink.common.RowEvent;
+import io.tailrace.sink.common.SourceColumn;
+import io.tailrace.sink.common.Template;
+import io.tailrace.sink.redis.client.Command;
+import io.tailrace.sink.redis.keys.KeyFormats;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.kafka.connect.data.Struct;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.Protocol;
+
+/** Deletes the keys that a row had and has. It needs no versions: one delete too many costs only a cache miss. */
+public final class Invalidation implements WriteMode {
+    public static final Command PROBE = new Command(0, Protocol.Command.PING, List.of());
+
+    private final KeyFormats formats;
+
+    public Invalidation(KeyFormats formats) {
+        this.formats = formats;
+    }
+
+    @Override
+    public void plan(RowEvent event, Consumer<Command> commands) {
+        List<Template> templates = formats.ownOf(event);
+        Set<String> keys = new LinkedHashSet<>();
+        if (templates.isEmpty()) {
+            keys.add(formats.generalKey(event));
+        }
+        for (Template template : templates) {
+            addKey(template, event, event.before(), keys);
+            addKey(template, event, event.after(), keys);
+        }
+        keys.forEach(key -> commands.accept(new Command(Command.slotOf(key), Protocol.Command.UNLINK, List.of(key))));
+        if (event.before() != null || event.after() != null) {
+            for (Template template : templates) {
+                template.variables().forEach(name -> requireColumn(event, name));
+                requirePlaceholders(event, template);
+            }
+        }
+    }
+
+    @Override
+    public void check(RowEvent example) {
+        formats.checkTable(example);
+    }
+
+    /** A column may have changed twice in one batch, and the key of the value between may be cached too. */
+    @Override
+    public boolean needsEveryVersion() {
+        return true;
+    }
+
+    /** The application spells these keys, so nothing is escaped. A null column makes no key. */
+    private static void addKey(Template template, RowEvent event, @Nullable Struct image, Set<String> keys) {
+        Map<String, String> values = new HashMap<>();
+        for (String name : template.variables()) {
+            String value = text(event, image, name);
+            if (value == null) {
+                return;
+            }
+            values.put(name, value);
+        }
+        keys.add(template.fill(name -> Objects.requireNonNull(values.get(name))));
+    }
+
+    private static @Nullable String text(RowEvent event, @Nullable Struct image, String name) {
+        for (SourceColumn column : event.shape().values()) {
+            if (column.name().equals(name)) {
+                try {
+                    return image == null ? null : JsonValues.text(column.schema(), image.get(column.field()));
+                } catch (RejectedRowException e) {
+                    throw e.inColumn(name);
+                }
+            }
+        }
+        int position = keyPosition(event, name);
+        return position < 0 ? null : event.keyParts().get(position);
+    }
+
+    /** A key column that was renamed answers to its first name too, the only one that a tombstone knows. */
+    private static int keyPosition(RowEvent event, String name) {
+        int position =
+                event.shape().key().stream().map(SourceColumn::name).toList().indexOf(name);
+        return position >= 0 ? position : event.keyNames().indexOf(name);
+    }
+
+    /** Harmless: a key that cannot be built would stay in the cache unnoticed. */
+    private static void requireColumn(RowEvent event, String name) {
+        boolean isValue =
+                event.shape().values().stream().anyMatch(column -> column.name().equals(name));
+        if (isValue && event.isUnwrapped()) {
+            throw new RejectedRowException("an unwrapped record has no before image, so the key of the old value of"
+                    + " column \"" + name + "\" cannot be cleared. Remove the transform that unwraps it.");
+        }
+        if (!isValue && keyPosition(event, name) < 0 && !event.shape().dropped().containsKey(name)) {
+            throw new RejectedRowException("it has no column \"" + name + "\". Correct " + KeyFormats.settingOf(event)
+                    + ", unless the column was added after this event.");
+        }
+    }
+
+    /** A template with no placeholder is one key, which is not what {@code user:{id}} or {@code user:$id} means. */
+    private static void requirePlaceholders(RowEvent event, Template template) {
+        if (template.variables().isEmpty()) {
+            String text = template.fill(name -> name);
+            Stream.concat(event.shape().key().stream(), event.shape().values().stream())
+                    .map(SourceColumn::name)
+                    .filter(name -> Stream.of("{" + name + "}", "$" + name, "<" + name + ">")
+                            .anyMatch(text::contains))
+                    .findFirst()
+                    .ifPresent(name -> {
+                        throw new RejectedRowException(text + " in " + KeyFormats.settingOf(event)
+                                + " has no placeholder. Write the column as ${" + name + "}.");
+                    });
+        }
+    }
+}

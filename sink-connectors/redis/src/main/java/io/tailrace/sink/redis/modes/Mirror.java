@@ -1,0 +1,148 @@
+package io.tailrace.sink.redis.modes;
+
+import io.tailrace.events.encoding.CqlParameters;
+import io.tailrace.sink.common.RejectedRowException;
+import io.tailrace.sink.common.RowEvent;
+import io.tailrace.sink.common.Template;
+import io.tailrace.sink.redis.client.Command;
+import io.tailrace.sink.redis.keys.KeyFormats;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.kafka.connect.data.Schema;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.Protocol;
+
+/**
+ * Keeps each row as JSON. Monotonic: a second key holds the row's version, and outlasts a delete for a time.
+ *
+ * <p>An event of the version that is held is applied again, so that a replay restores a row which someone deleted.
+ */
+public final class Mirror implements WriteMode {
+    public static final Command PROBE = new Command(0, Protocol.Command.EVAL, List.of("return 1", "0"));
+
+    /** The number is their format. A release with another must leave {@code format N} in these, to keep this one out. */
+    public static final String VERSION_KEYS = "__tailrace:1:";
+
+    /**
+     * A version may be followed by a colon and its table's age mark, and a later table's row wins whatever its version.
+     * Both are compared as text, since Lua's numbers are doubles. An empty row is a delete.
+     */
+    private static final String SCRIPT = """
+            local stamp, row, keep = unpack(ARGV)
+            local held = redis.call('GET', KEYS[2])
+            if held then
+              local version, born = stamp:match('^(%d+):?(%x*)$')
+              local last, since = held:match('^(%d+):?(%x*)$')
+              if not last then return redis.error_reply('OTHERFORMAT ' .. (held:match('^format (%d+)') or 'unknown')) end
+              if since ~= born then last, version = since, born end
+              if #last > #version or #last == #version and last > version then return 0 end
+            end
+            local kind = redis.call('TYPE', KEYS[1]).ok
+            if kind ~= 'none' and kind ~= 'string' then return redis.error_reply('WRONGTYPE ' .. kind) end
+            if row ~= '' then return redis.call('MSET', KEYS[1], row, KEYS[2], stamp) end
+            redis.call('SET', KEYS[2], stamp, 'PX', keep)
+            return redis.call('DEL', KEYS[1])
+            """;
+
+    /** For each slot, the lowest number that hashes to it. As a hash tag, it puts a version beside any key. */
+    private static final int[] TAGS = tags();
+
+    private final KeyFormats formats;
+    private final String keepMillis;
+
+    public Mirror(KeyFormats formats, Duration deleteRetention) {
+        this.formats = formats;
+        this.keepMillis = Long.toString(Math.max(1, deleteRetention.toMillis()));
+    }
+
+    @Override
+    public void plan(RowEvent event, Consumer<Command> commands) {
+        String row = event.isDelete() ? "" : event.json();
+        String version = stamp(event);
+        for (String key : keys(event)) {
+            int slot = Command.slotOf(key);
+
+            commands.accept(new Command(
+                    slot,
+                    Protocol.Command.EVAL,
+                    List.of(SCRIPT, "2", key, versionKey(slot, key), version, row, keepMillis)));
+        }
+    }
+
+    /** Stores rows in one command, which answers 1, or else stores nothing because one of their keys exists. */
+    public Command storeNew(List<RowEvent> events) {
+        List<String> pairs = new ArrayList<>(4 * events.size());
+        for (RowEvent event : events) {
+            String row = event.json();
+            for (String key : keys(event)) {
+                Collections.addAll(pairs, key, row, versionKey(Command.slotOf(key), key), stamp(event));
+            }
+        }
+        return new Command(0, Protocol.Command.MSETNX, pairs);
+    }
+
+    /**
+     * A table that is made again with another key can give a new row the key of an old one, as with {@code 1} and
+     * {@code '1'}. Their events are in different partitions, so their versions say nothing of each other.
+     */
+    private static String stamp(RowEvent event) {
+        Schema key = event.key().schema();
+        if (key.parameters() == null || !key.parameters().containsKey(CqlParameters.TABLE_ID)) {
+            return Long.toString(event.version());
+        }
+        String born = key.fields().get(0).schema().parameters().getOrDefault(CqlParameters.DEFINED_AT, "0");
+        return event.version() + ":" + Long.toHexString(Long.parseLong(born));
+    }
+
+    static String versionKey(int slot, String key) {
+        return VERSION_KEYS + tag(slot) + ":" + key;
+    }
+
+    static String tag(int slot) {
+        return "{" + TAGS[slot] + "}";
+    }
+
+    @Override
+    public boolean needsEveryVersion() {
+        return false;
+    }
+
+    @Override
+    public void check(RowEvent example) {
+        formats.checkTable(example);
+    }
+
+    /** By the record's key alone, which is all that a tombstone has. */
+    public List<String> keys(RowEvent event) {
+        List<Template> templates = formats.ownOf(event);
+        if (templates.isEmpty()) {
+            return List.of(formats.generalKey(event));
+        }
+        List<String> names = event.keyNames();
+        if (!templates.stream()
+                .allMatch(template -> Set.copyOf(template.variables()).equals(Set.copyOf(names)))) {
+            throw new RejectedRowException("a mirror's key must have each column of the primary key, and no other. Use "
+                    + names + " in each template of " + KeyFormats.settingOf(event) + ".");
+        }
+        List<@Nullable String> parts = event.keyParts();
+        return templates.stream()
+                .map(template -> template.fill(name -> KeyFormats.escape(parts.get(names.indexOf(name)))))
+                .toList();
+    }
+
+    private static int[] tags() {
+        int[] tags = new int[Protocol.CLUSTER_HASHSLOTS];
+        for (int tag = 1, missing = tags.length; missing > 0; tag++) {
+            int slot = Command.slotOf(Integer.toString(tag));
+            if (tags[slot] == 0) {
+                tags[slot] = tag;
+                missing--;
+            }
+        }
+        return tags;
+    }
+}
