@@ -28,10 +28,12 @@
     <module>sink-connectors/elasticsearch</module>
     <module>sink-connectors/redis</module>
     <module>smt</module>
+    <module>admin</module>
     <module>verifier</module>
     <module>examples/streams</module>
     <module>sandbox/servers</module>
     <module>sandbox</module>
+    <module>oracle</module>
     <module>cli</module>
     <module>bench</module>
     <module>it</module>
@@ -123,7 +125,17 @@
       </dependency>
       <dependency>
         <groupId>io.tailrace</groupId>
+        <artifactId>tailrace-admin</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tailrace</groupId>
         <artifactId>tailrace-verifier</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tailrace</groupId>
+        <artifactId>tailrace-oracle</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -176,6 +188,12 @@
         <groupId>org.apache.cassandra</groupId>
         <artifactId>java-driver-core</artifactId>
         <version>4.19.4</version>
+      </dependency>
+      <!-- The Redis sink -->
+      <dependency>
+        <groupId>redis.clients</groupId>
+        <artifactId>jedis</artifactId>
+        <version>6.2.0</version>
       </dependency>
       <!-- The Postgres sink -->
       <dependency>

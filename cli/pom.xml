@@ -25,7 +25,15 @@
     </dependency>
     <dependency>
       <groupId>io.tailrace</groupId>
+      <artifactId>tailrace-admin</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.tailrace</groupId>
       <artifactId>tailrace-verifier</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.tailrace</groupId>
+      <artifactId>tailrace-oracle</artifactId>
     </dependency>
     <dependency>
       <groupId>io.tailrace</groupId>
@@ -47,10 +55,10 @@
       <artifactId>tailrace-sink-elasticsearch</artifactId>
       <scope>runtime</scope>
     </dependency>
-    <!-- Its client also reads Redis for the demo -->
     <dependency>
       <groupId>io.tailrace</groupId>
       <artifactId>tailrace-sink-redis</artifactId>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>io.tailrace</groupId>
@@ -60,15 +68,6 @@
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.cassandra</groupId>
-      <artifactId>java-driver-core</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.postgresql</groupId>
-      <artifactId>postgresql</artifactId>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -24,7 +24,6 @@
     <dependency>
       <groupId>redis.clients</groupId>
       <artifactId>jedis</artifactId>
-      <version>6.2.0</version>
     </dependency>
     <dependency>
       <groupId>io.tailrace</groupId>

@@ -1,5 +1,6 @@
 package io.tailrace.cli;
 
+import io.tailrace.cli.agent.AgentCommand;
 import io.tailrace.support.errors.TailraceException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;

@@ -1,5 +1,17 @@
 package io.tailrace.cli;
 
+import io.tailrace.cli.agent.AgentCommand;
+import io.tailrace.cli.demo.DemoCommand;
+import io.tailrace.cli.doctor.DoctorCommand;
+import io.tailrace.cli.parked.ParkedCommand;
+import io.tailrace.cli.reconciler.ReconcilerCommand;
+import io.tailrace.cli.repartition.RepartitionCommand;
+import io.tailrace.cli.retire.RetireCommand;
+import io.tailrace.cli.sandbox.SandboxCommand;
+import io.tailrace.cli.snapshot.SnapshotCommand;
+import io.tailrace.cli.status.StatusCommand;
+import io.tailrace.cli.tail.TailCommand;
+import io.tailrace.cli.verify.VerifyCommand;
 import io.tailrace.pipeline.kafka.KafkaErrors;
 import io.tailrace.sandbox.SandboxException;
 import io.tailrace.support.errors.TailraceException;

@@ -6,9 +6,9 @@ import static org.awaitility.Awaitility.await;
 
 import com.datastax.oss.driver.api.core.servererrors.InvalidQueryException;
 import com.datastax.oss.driver.api.core.servererrors.ServerError;
-import io.tailrace.cli.compare.Comparison;
-import io.tailrace.cli.compare.TablePair;
 import io.tailrace.it.random.RandomTable;
+import io.tailrace.oracle.Comparison;
+import io.tailrace.oracle.TablePair;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.LocalTime;

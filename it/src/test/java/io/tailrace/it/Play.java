@@ -3,11 +3,11 @@ package io.tailrace.it;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.cli.compare.Comparison;
-import io.tailrace.cli.compare.Source;
-import io.tailrace.cli.compare.TablePair;
-import io.tailrace.cli.script.Script;
-import io.tailrace.cli.script.Step;
+import io.tailrace.oracle.Comparison;
+import io.tailrace.oracle.CqlSource;
+import io.tailrace.oracle.TablePair;
+import io.tailrace.oracle.script.Script;
+import io.tailrace.oracle.script.Step;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -44,7 +44,7 @@ final class Play {
     }
 
     void run() {
-        try (Source own = new Source(Stack.endpoints())) {
+        try (CqlSource own = new CqlSource(Stack.endpoints())) {
             for (Step step : script.steps()) {
                 if (step instanceof Step.Statement statement) {
                     Matcher created = NEW_KEYSPACE.matcher(statement.cql());

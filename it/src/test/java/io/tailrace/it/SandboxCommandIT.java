@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.tailrace.cli.compare.Comparison;
-import io.tailrace.cli.compare.Source;
-import io.tailrace.cli.compare.TablePair;
+import io.tailrace.oracle.Comparison;
+import io.tailrace.oracle.CqlSource;
+import io.tailrace.oracle.TablePair;
 import io.tailrace.sandbox.Endpoints;
 import io.tailrace.sandbox.Part;
 import io.tailrace.sandbox.Sandbox;
@@ -59,7 +59,7 @@ class SandboxCommandIT {
                         "metrics",
                         "pids");
         Endpoints endpoints = Sandbox.endpointsOf(dir);
-        try (Source source = new Source(endpoints)) {
+        try (CqlSource source = new CqlSource(endpoints)) {
             source.changeSchema(
                     "CREATE KEYSPACE k WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 1}");
             source.changeSchema("CREATE TABLE k.t (id int PRIMARY KEY, a int, b int) WITH cdc = true");
@@ -85,7 +85,7 @@ class SandboxCommandIT {
 
         sandbox("up").assertStatus(0);
         assertThat(endpointsFile().get("cassandra")).isEqualTo(first.get("cassandra"));
-        try (Source source = new Source(endpoints)) {
+        try (CqlSource source = new CqlSource(endpoints)) {
             source.session().execute("UPDATE k.t SET b = 3 WHERE id = 1");
             assertRows(source, endpoints, List.of("1", "2", "3"));
         }
@@ -111,7 +111,7 @@ class SandboxCommandIT {
         return new ObjectMapper().readTree(dir.resolve("endpoints.json").toFile());
     }
 
-    private static void assertRows(Source source, Endpoints endpoints, List<String> onlyRow) {
+    private static void assertRows(CqlSource source, Endpoints endpoints, List<String> onlyRow) {
         List<TablePair> tables = new Comparison(source, endpoints, table -> true).settle(Duration.ZERO, Stack.TIMEOUT);
         assertThat(tables).map(TablePair::target).containsExactly("Postgres", "Elasticsearch", "Redis");
         assertThat(tables).allSatisfy(table -> assertThat(table.sink().rows()).containsExactly(onlyRow));

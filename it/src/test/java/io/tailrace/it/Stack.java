@@ -5,9 +5,9 @@ import static org.awaitility.Awaitility.await;
 
 import com.datastax.oss.driver.api.core.cql.SimpleStatement;
 import com.datastax.oss.driver.api.core.metadata.Node;
-import io.tailrace.cli.compare.Comparison;
-import io.tailrace.cli.compare.Source;
-import io.tailrace.cli.compare.TablePair;
+import io.tailrace.oracle.Comparison;
+import io.tailrace.oracle.CqlSource;
+import io.tailrace.oracle.TablePair;
 import io.tailrace.registry.HttpSchemaRegistry;
 import io.tailrace.registry.RegistrySettings;
 import io.tailrace.registry.SchemaRegistry;
@@ -61,7 +61,7 @@ public final class Stack {
 
     private static Sandbox sandbox;
     private static SandboxOptions started;
-    private static Source source;
+    private static CqlSource source;
     private static String failedStart;
 
     private Stack() {}
@@ -179,9 +179,9 @@ public final class Stack {
     }
 
     /** A shared session at consistency ALL. Do not close it, and do not run USE on it. */
-    public static synchronized Source source() {
+    public static synchronized CqlSource source() {
         if (source == null) {
-            source = new Source(endpoints());
+            source = new CqlSource(endpoints());
         }
         return source;
     }

@@ -11,6 +11,18 @@ import io.tailrace.pipeline.control.CaptureStop;
 import io.tailrace.registry.SchemaRejectedException;
 import io.tailrace.support.errors.SetupException;
 import io.tailrace.support.errors.TailraceException;
+import io.tailrace.verifier.compare.PipelineWaiter;
+import io.tailrace.verifier.compare.Recheck;
+import io.tailrace.verifier.compare.SinkComparison;
+import io.tailrace.verifier.compare.TableScan;
+import io.tailrace.verifier.result.ProgressBar;
+import io.tailrace.verifier.result.VerifyOptions;
+import io.tailrace.verifier.result.VerifyReport;
+import io.tailrace.verifier.result.VerifyResult;
+import io.tailrace.verifier.sinks.SinkEvents;
+import io.tailrace.verifier.sinks.SinkFinder;
+import io.tailrace.verifier.sinks.VerifiedSink;
+import io.tailrace.verifier.source.SourceRows;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -21,14 +33,19 @@ import org.apache.kafka.common.KafkaException;
 /** {@code tailrace verify}: compares each table with each of its sinks, and has the pipeline mend what differs. */
 public final class Verifier {
 
-    private final Options options;
-    private final List<Sink> sinks;
+    private final VerifyOptions options;
+    private final List<VerifiedSink> sinks;
     private final CqlSession session;
-    private final Pipeline pipeline;
-    private final Progress progress;
+    private final PipelineWaiter pipeline;
+    private final ProgressBar progress;
     private final Throttle throttle;
 
-    private Verifier(Options options, List<Sink> sinks, CqlSession session, Pipeline pipeline, Progress progress) {
+    private Verifier(
+            VerifyOptions options,
+            List<VerifiedSink> sinks,
+            CqlSession session,
+            PipelineWaiter pipeline,
+            ProgressBar progress) {
         this.options = options;
         this.sinks = sinks;
         this.session = session;
@@ -42,57 +59,60 @@ public final class Verifier {
      *
      * @throws SetupException if nothing can be compared
      */
-    public static void run(PipelineSettings settings, Options options, Progress progress, Report report) {
+    public static void run(
+            PipelineSettings settings, VerifyOptions options, ProgressBar progress, VerifyReport report) {
         List<InetSocketAddress> nodes = nodes(settings);
-        List<Sink> sinks = Sinks.find(settings, options);
-        try (Pipeline pipeline = Pipeline.open(settings, options.patience(), progress)) {
+        List<VerifiedSink> sinks = SinkFinder.find(settings, options);
+        try (PipelineWaiter pipeline = PipelineWaiter.open(settings, options.patience(), progress)) {
             List<TableDefinition> tables = pipeline.tables(options.tables());
             Path driverFile =
                     settings.has(PipelineSettings.DRIVER_CONFIG) ? settings.path(PipelineSettings.DRIVER_CONFIG) : null;
             try (CqlSession session = ClusterSessions.connect(nodes, driverFile)) {
                 Verifier verifier = new Verifier(options, sinks, session, pipeline, progress);
                 for (TableDefinition table : tables) {
-                    List<Result> found = verifier.verify(table);
+                    List<VerifyResult> found = verifier.verify(table);
                     progress.clear();
                     found.forEach(report::add);
                 }
             }
         } finally {
             progress.clear();
-            sinks.forEach(Sink::close);
+            sinks.forEach(VerifiedSink::close);
         }
     }
 
-    private List<Result> verify(TableDefinition table) {
+    private List<VerifyResult> verify(TableDefinition table) {
         CaptureStop stop = pipeline.stop(table).orElse(null);
         if (stop != null) {
             boolean isOwed = stop.kind() == CaptureStop.Kind.IMPOSSIBLE
                     || !options.tables().isEmpty();
-            return List.of(Result.notCompared(table.name(), null, "It is not captured. " + stop.detail(), isOwed));
+            return List.of(
+                    VerifyResult.notCompared(table.name(), null, "It is not captured. " + stop.detail(), isOwed));
         }
-        List<Sink> reading = sinks.stream()
+        List<VerifiedSink> reading = sinks.stream()
                 .filter(sink -> sink.connector().consumes(pipeline.rowTopic(table)))
                 .toList();
-        List<Sink> comparable =
+        List<VerifiedSink> comparable =
                 reading.stream().filter(sink -> sink.reader() != null).toList();
-        List<Result> results = new ArrayList<>(comparable.isEmpty() ? List.of() : compare(table, comparable));
+        List<VerifyResult> results = new ArrayList<>(comparable.isEmpty() ? List.of() : compare(table, comparable));
         // A table that is compared with nothing must not pass for equal.
         boolean isOwed = comparable.isEmpty() && options.asksAboutEveryTableFound();
-        for (Sink sink : reading) {
+        for (VerifiedSink sink : reading) {
             if (sink.reader() == null) {
-                results.add(Result.notCompared(table.name(), sink.name(), sink.obstacle(), isOwed || sink.isOwed()));
+                results.add(
+                        VerifyResult.notCompared(table.name(), sink.name(), sink.obstacle(), isOwed || sink.isOwed()));
             }
         }
         if (reading.isEmpty()) {
-            results.add(Result.notCompared(
+            results.add(VerifyResult.notCompared(
                     table.name(), null, "None of the sinks reads " + pipeline.rowTopic(table) + ".", isOwed));
         }
         return results;
     }
 
-    private List<Result> compare(TableDefinition table, List<Sink> comparable) {
-        List<Check> first = pass(table, comparable);
-        if (first.stream().noneMatch(Check::needsResync)) {
+    private List<VerifyResult> compare(TableDefinition table, List<VerifiedSink> comparable) {
+        List<SinkComparison> first = pass(table, comparable);
+        if (first.stream().noneMatch(SinkComparison::needsResync)) {
             return first.stream()
                     .map(check -> check.result(table.name(), options.repair()))
                     .toList();
@@ -103,21 +123,21 @@ public final class Verifier {
             first.forEach(check -> check.giveUp(String.valueOf(e.getMessage())));
             return first.stream().map(check -> check.result(table.name(), true)).toList();
         }
-        List<Check> second = pass(table, comparable);
+        List<SinkComparison> second = pass(table, comparable);
         return IntStream.range(0, first.size())
                 .mapToObj(i -> first.get(i).resultAfterResync(table.name(), second.get(i)))
                 .toList();
     }
 
-    private List<Check> pass(TableDefinition table, List<Sink> comparable) {
-        List<Check> checks = comparable.stream()
-                .map(sink -> new Check(sink, options.shown()))
+    private List<SinkComparison> pass(TableDefinition table, List<VerifiedSink> comparable) {
+        List<SinkComparison> checks = comparable.stream()
+                .map(sink -> new SinkComparison(sink, options.shown()))
                 .toList();
         try {
             SourceRows source = new SourceRows(session, table, options.consistency(), throttle);
-            SinkForm form = new SinkForm(pipeline.registry(), pipeline.rowTopic(table), table);
-            Inquiry inquiry = new Inquiry(table, source, form, pipeline, options.repair());
-            new Pass(table, source, form, inquiry, options, throttle, progress).run(checks);
+            SinkEvents form = new SinkEvents(pipeline.registry(), pipeline.rowTopic(table), table);
+            Recheck inquiry = new Recheck(table, source, form, pipeline, options.repair());
+            new TableScan(table, source, form, inquiry, options, throttle, progress).run(checks);
         } catch (DriverException e) {
             String reason = "Cassandra did not give the rows at consistency " + options.consistency() + " ("
                     + e.getMessage() + "). Check the nodes and this user's rights, or choose another --consistency.";

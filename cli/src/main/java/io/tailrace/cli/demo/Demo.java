@@ -2,12 +2,12 @@ package io.tailrace.cli.demo;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tailrace.cli.compare.Comparison;
-import io.tailrace.cli.compare.Source;
-import io.tailrace.cli.compare.Table;
-import io.tailrace.cli.compare.TablePair;
-import io.tailrace.cli.script.Script;
-import io.tailrace.cli.script.Step;
+import io.tailrace.oracle.Comparison;
+import io.tailrace.oracle.CqlSource;
+import io.tailrace.oracle.TableContents;
+import io.tailrace.oracle.TablePair;
+import io.tailrace.oracle.script.Script;
+import io.tailrace.oracle.script.Step;
 import io.tailrace.sandbox.Sandbox;
 import io.tailrace.support.errors.SetupException;
 import java.io.IOException;
@@ -27,18 +27,18 @@ public final class Demo {
 
     private final Script script;
     private final Duration timeout;
-    private final Narrator narrator;
-    private final Source source;
-    private final RowEvents events;
+    private final DemoText narrator;
+    private final CqlSource source;
+    private final RowTopicReaders events;
     private final Comparison comparison;
     private int writes;
 
     private Demo(
             Script script,
             Duration timeout,
-            Narrator narrator,
-            Source source,
-            RowEvents events,
+            DemoText narrator,
+            CqlSource source,
+            RowTopicReaders events,
             Comparison comparison) {
         this.script = script;
         this.timeout = timeout;
@@ -64,9 +64,9 @@ public final class Demo {
         out.println("Starting Cassandra, Kafka, a schema registry, Kafka Connect, Postgres, Elasticsearch, Redis"
                 + " and Tailrace.");
         try (Sandbox sandbox = Sandbox.temporary().progress(out::println).start();
-                Source source = new Source(sandbox.endpoints());
-                RowEvents events = new RowEvents(sandbox.endpoints())) {
-            Narrator narrator = new Narrator(out);
+                CqlSource source = new CqlSource(sandbox.endpoints());
+                RowTopicReaders events = new RowTopicReaders(sandbox.endpoints())) {
+            DemoText narrator = new DemoText(out);
             Comparison comparison = new Comparison(source, sandbox.endpoints(), table -> true);
             List<TablePair> tables;
             try {
@@ -137,7 +137,7 @@ public final class Demo {
     private boolean showEvents(List<TablePair> tables) {
         boolean hasShown = false;
         for (List<TablePair> copies : Comparison.byTable(tables).values()) {
-            Table.Name name = copies.get(0).source().name();
+            TableContents.Name name = copies.get(0).source().name();
             List<GenericRecord> fresh = events.readNew(name);
             if (!fresh.isEmpty()) {
                 narrator.events(events.topic(name), fresh);

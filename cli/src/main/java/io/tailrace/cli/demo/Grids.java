@@ -1,8 +1,8 @@
 package io.tailrace.cli.demo;
 
-import io.tailrace.cli.compare.Table;
-import io.tailrace.cli.compare.TablePair;
-import io.tailrace.cli.text.Columns;
+import io.tailrace.admin.text.TextColumns;
+import io.tailrace.oracle.TableContents;
+import io.tailrace.oracle.TablePair;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -25,10 +25,10 @@ final class Grids {
         rows.stream()
                 .limit(MAX_ROWS)
                 .forEach(row -> cells.add(row.stream().map(Grids::cell).toList()));
-        List<String> lines = new ArrayList<>(Columns.align(cells));
+        List<String> lines = new ArrayList<>(TextColumns.align(cells));
         if (rows.isEmpty() || rows.size() > MAX_ROWS) {
             String note = rows.isEmpty() ? "(no rows)" : "(" + (rows.size() - MAX_ROWS) + " more)";
-            lines.add(Columns.pad(note, lines.get(0).length()));
+            lines.add(TextColumns.pad(note, lines.get(0).length()));
         }
         return lines;
     }
@@ -36,7 +36,7 @@ final class Grids {
     /** A table and its copies, two to a row if they fit. Rows that differ come first. */
     static List<String> sideBySide(List<TablePair> copies) {
         // Postgres, the first, may round a value that the others keep.
-        Table source = copies.get(copies.size() - 1).source();
+        TableContents source = copies.get(copies.size() - 1).source();
         List<List<String>> missing =
                 copies.stream().flatMap(copy -> copy.missing().stream()).toList();
         List<List<String>> blocks = new ArrayList<>(List.of(titled("Cassandra", source, missing)));
@@ -53,14 +53,14 @@ final class Grids {
             lines.add("");
             IntStream.range(0, row.stream().mapToInt(List::size).max().orElseThrow())
                     .mapToObj(line -> row.stream()
-                            .map(block -> Columns.pad(line < block.size() ? block.get(line) : "", width))
+                            .map(block -> TextColumns.pad(line < block.size() ? block.get(line) : "", width))
                             .collect(Collectors.joining("  |  ")))
                     .forEach(lines::add);
         }
         return lines;
     }
 
-    private static List<String> titled(String title, Table table, List<List<String>> first) {
+    private static List<String> titled(String title, TableContents table, List<List<String>> first) {
         List<String> lines = new ArrayList<>(List.of(title));
         lines.addAll(grid(table.columnNames(), sorted(table.rows(), first)));
         return lines;

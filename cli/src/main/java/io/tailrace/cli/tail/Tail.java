@@ -1,6 +1,6 @@
 package io.tailrace.cli.tail;
 
-import io.tailrace.cli.status.KafkaView;
+import io.tailrace.admin.status.KafkaView;
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.control.ControlLog;
 import io.tailrace.pipeline.kafka.KafkaErrors;

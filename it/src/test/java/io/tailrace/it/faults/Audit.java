@@ -3,11 +3,11 @@ package io.tailrace.it.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.datastax.oss.driver.api.core.cql.Row;
-import io.tailrace.cli.compare.Comparison;
-import io.tailrace.cli.compare.TablePair;
 import io.tailrace.it.RowHistory;
 import io.tailrace.it.Stack;
 import io.tailrace.it.TopicReader;
+import io.tailrace.oracle.Comparison;
+import io.tailrace.oracle.TablePair;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -8,10 +8,10 @@ import com.datastax.oss.driver.api.core.cql.BatchStatement;
 import com.datastax.oss.driver.api.core.cql.BatchStatementBuilder;
 import com.datastax.oss.driver.api.core.cql.BatchType;
 import com.datastax.oss.driver.api.core.cql.SimpleStatement;
-import io.tailrace.cli.compare.Source;
 import io.tailrace.core.tables.TableDefinition;
 import io.tailrace.core.tables.TableName;
 import io.tailrace.core.types.Column;
+import io.tailrace.oracle.CqlSource;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -40,7 +40,7 @@ public final class EmulatedScylla extends Database {
     /** ScyllaDB announces a set of streams before it takes over. */
     private static final long NOTICE_MILLIS = 200;
 
-    private final Source source;
+    private final CqlSource source;
     private final ScyllaPaging paging = new ScyllaPaging();
     private final CqlRelay relay;
     private final Random random = new Random(1);
@@ -52,7 +52,7 @@ public final class EmulatedScylla extends Database {
 
     private int alterations;
 
-    public EmulatedScylla(Source source, List<InetSocketAddress> nodes) {
+    public EmulatedScylla(CqlSource source, List<InetSocketAddress> nodes) {
         this.source = source;
         this.relay = new CqlRelay(nodes.get(0), paging::exchange);
         for (String keyspace : List.of(VNODES, TABLETS)) {

@@ -1,0 +1,114 @@
+package io.tailrace.admin.doctor;
+
+import static io.tailrace.admin.doctor.Finding.error;
+import static io.tailrace.admin.doctor.Finding.warning;
+
+import io.tailrace.pipeline.connect.ConnectClient.Plugin;
+import io.tailrace.pipeline.connect.ConnectorInfo;
+import io.tailrace.pipeline.topics.TopicNames;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Checks a worker's plugins, and the connectors that read a prefix's topics. Tailrace's sinks refuse some of these faults
+ * when they are registered; other people's do not.
+ */
+record ConnectChecks(String prefix, Set<String> topics) {
+    private static final String OURS = "io.tailrace.";
+    private static final String ISOLATION = "consumer.override.isolation.level";
+    private static final String METADATA_AGE = "consumer.override.metadata.max.age.ms";
+    private static final String RETRY = "errors.retry.timeout";
+
+    List<Finding> run(List<Plugin> plugins, List<ConnectorInfo> connectors) {
+        List<Finding> found = new ArrayList<>();
+        plugins(plugins, found);
+        TopicNames names = new TopicNames(prefix);
+        for (ConnectorInfo connector : connectors) {
+            List<String> read = topics.stream().filter(connector::consumes).toList();
+            boolean readsRows = read.stream().anyMatch(names::isRows);
+            boolean isOurSource = connector.type().equals("source")
+                    && prefix.equals(connector.config().get("topic.prefix"));
+            if (!read.isEmpty() || isOurSource) {
+                missingClasses(connector, plugins, found);
+            }
+            if (isOurSource) {
+                failures(connector, found);
+            }
+            if (readsRows) {
+                settings(connector, found);
+            }
+            List<String> changes =
+                    read.stream().filter(topic -> !names.isRows(topic)).toList();
+            if (!changes.isEmpty()) {
+                found.add(warning(
+                        connector + " reads " + StatusChecks.some(changes) + ", where there are no whole rows.",
+                        "For a copy of the tables, set its topics.regex to " + prefix + "-rows\\..*"));
+            }
+        }
+        return found;
+    }
+
+    private static void plugins(List<Plugin> plugins, List<Finding> found) {
+        List<String> versions = plugins.stream()
+                .filter(plugin -> plugin.className().startsWith(OURS))
+                .map(Plugin::version)
+                .distinct()
+                .sorted()
+                .toList();
+        if (versions.isEmpty()) {
+            found.add(error(
+                    "The worker has none of Tailrace's plugins.",
+                    "Add the distribution's plugins folder to plugin.path on every worker, and restart them."));
+        } else if (versions.stream().filter(version -> version.matches("\\d.*")).count() > 1) {
+            found.add(warning(
+                    "The worker has Tailrace's plugins in the versions " + String.join(", ", versions) + ".",
+                    "Remove the older from plugin.path, and restart it."));
+        }
+    }
+
+    private static void missingClasses(ConnectorInfo connector, List<Plugin> plugins, List<Finding> found) {
+        connector.config().entrySet().stream()
+                .filter(setting ->
+                        setting.getKey().matches("connector\\.class|\\w+\\.converter|transforms\\.[^.]+\\.type"))
+                .map(setting -> setting.getValue().strip())
+                .filter(name -> name.startsWith(OURS))
+                .filter(name ->
+                        plugins.stream().noneMatch(plugin -> plugin.className().equals(name)))
+                .distinct()
+                .sorted()
+                .forEach(name -> found.add(error(
+                        connector + " needs " + name + ", which the worker lacks.",
+                        "Add the distribution's plugins folder to plugin.path on every worker, and restart them.")));
+    }
+
+    /** A trace may quote a row or a password, so it stays in Connect. */
+    private static void failures(ConnectorInfo connector, List<Finding> found) {
+        if (Stream.concat(Stream.of(connector.state()), connector.tasks().stream())
+                .anyMatch(part -> part.state().equals("FAILED"))) {
+            found.add(error(
+                    connector + " has failed.",
+                    "Read the cause at /connectors/" + connector + "/status, put it right, and POST to /connectors/"
+                            + connector + "/restart?includeTasks=true&onlyFailed=true."));
+        }
+    }
+
+    private static void settings(ConnectorInfo sink, List<Finding> found) {
+        String isolation = sink.config().getOrDefault(ISOLATION, "").strip();
+        if (!isolation.equals("read_committed")) {
+            // The worker's own consumer settings cannot be seen from here.
+            found.add(new Finding(
+                    isolation.equals("read_uncommitted") ? Finding.Level.ERROR : Finding.Level.WARNING,
+                    sink + " does not ask for committed records, and may write rows of aborted transactions.",
+                    "Set " + ISOLATION + " to read_committed."));
+        }
+        if (sink.config().containsKey("topics.regex") && !sink.config().containsKey(METADATA_AGE)) {
+            found.add(warning(
+                    sink + " finds a new table after up to five minutes.", "Set " + METADATA_AGE + " to 5000."));
+        }
+        if (sink.config().getOrDefault(RETRY, "0").strip().equals("0")) {
+            found.add(warning(sink + " does not outlast an outage of the registry.", "Set " + RETRY + " to -1."));
+        }
+    }
+}

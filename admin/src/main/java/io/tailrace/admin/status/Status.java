@@ -1,0 +1,138 @@
+package io.tailrace.admin.status;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import io.tailrace.pipeline.control.CaptureStop;
+import io.tailrace.pipeline.control.NodeFacts;
+import io.tailrace.pipeline.topics.SinkNote;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A pipeline at one moment. The components' names are those of {@code status --json}.
+ *
+ * @param parked all parked entries, also those of no table or a dropped one
+ * @param strayTopics those that are named like a table's, and belong to none
+ * @param repartitioning whether everything waits for a change of the partition count
+ * @param notes what could not be seen, and why
+ */
+public record Status(
+        String prefix,
+        List<Node> nodes,
+        Reconciler reconciler,
+        List<Sink> sinks,
+        List<Table> tables,
+        long parked,
+        List<String> strayTopics,
+        boolean repartitioning,
+        List<String> notes) {
+
+    public enum State {
+        /** Keeping up. An agent has also published something lately. */
+        RUNNING,
+        /** An agent that keeps up, and has nothing to publish. */
+        IDLE,
+        /** An agent that has not caught up since its start, or a group or task that is being assigned. */
+        STARTING,
+        BEHIND,
+        /** The node runs with {@code cdc_enabled: false}. */
+        CDC_OFF,
+        /** An agent whose heartbeats have ceased. */
+        SILENT,
+        /** A node of the ring that never had a heartbeat. */
+        NO_AGENT,
+        STOPPED,
+        PAUSED,
+        /** A connector with a task that no worker runs. */
+        UNASSIGNED,
+        /** A connector whose topics take in no table. */
+        NO_TOPICS,
+        /** A consumer group that has outlived its connector or program. */
+        GONE,
+        FAILED;
+
+        /** Whether a node in this state has no agent at work. */
+        public boolean isAway() {
+            return this == SILENT || this == NO_AGENT;
+        }
+
+        @JsonValue
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /**
+     * Null stands for what is not known.
+     *
+     * @param clockOffsetMs how far the node's clock is ahead of this machine's; 0 unless that is over ten seconds
+     * @param cassandra null for a source that has no {@code cdc_raw}
+     */
+    public record Node(
+            UUID id,
+            State state,
+            @Nullable Long heartbeatAgeMs,
+            @Nullable Long lagMs,
+            @Nullable Long lastChangeAgeMs,
+            long clockOffsetMs,
+            @Nullable NodeFacts cassandra) {
+
+        public String label() {
+            return "Node " + id + (cassandra == null ? "" : " at " + cassandra.address());
+        }
+    }
+
+    public record Reconciler(State state, int threads, long lagMs) {}
+
+    /** A connector, or without Connect's API a consumer group, that reads row topics. */
+    public record Sink(String name, State state, int tasks, long lagMs) {}
+
+    /**
+     * @param snapshots the nodes that have not finished theirs
+     * @param sinks by name, those that read the table
+     * @param excluded the columns whose values stay on the nodes
+     * @param stop why it is not captured; null while it is
+     */
+    public record Table(
+            String name,
+            long generation,
+            List<Snapshot> snapshots,
+            long parked,
+            Backlog reconciler,
+            Map<String, Copy> sinks,
+            Set<String> excluded,
+            @Nullable CaptureStop stop) {}
+
+    /** A table in one sink: a {@link Backlog} and a {@link SinkNote}. */
+    public record Copy(
+            long events, long lagMs, long setAside, String setAsideReason, String blocked, String replaying) {
+        static Copy of(Backlog backlog, SinkNote note) {
+            return new Copy(
+                    backlog.events(),
+                    backlog.lagMs(),
+                    note.setAside(),
+                    note.setAsideReason(),
+                    note.blocked(),
+                    note.replaying());
+        }
+    }
+
+    /** @param phase waiting, running or failed */
+    public record Snapshot(UUID node, String phase, int percent, String description) {}
+
+    /**
+     * @param events the unread offsets, a few of which are markers of transactions
+     * @param lagMs the age of the oldest unread event
+     */
+    public record Backlog(long events, long lagMs) {
+        static final Backlog NONE = new Backlog(0, 0);
+
+        Backlog plus(Backlog other) {
+            return new Backlog(events + other.events, Math.max(lagMs, other.lagMs));
+        }
+    }
+}

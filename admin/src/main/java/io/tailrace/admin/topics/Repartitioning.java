@@ -1,0 +1,127 @@
+package io.tailrace.admin.topics;
+
+import io.tailrace.core.types.Column;
+import io.tailrace.core.types.CqlType;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.control.ControlLog;
+import io.tailrace.pipeline.topics.SharedTopics;
+import io.tailrace.pipeline.topics.TopicAdmin;
+import io.tailrace.pipeline.topics.TopicNames;
+import io.tailrace.support.errors.SetupException;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * {@code tailrace repartition}. Services pause while a marker topic exists. All that is partitioned by the prefix's count is
+ * deleted meanwhile, and they then do what they do after any loss of it: the reconciler learns from the row topics what sinks
+ * hold, and every table is resynced.
+ */
+public final class Repartitioning {
+    private static final int MAX_PARTITIONS = 10_000;
+
+    /** Sources look for the marker, and send a heartbeat, every second. */
+    private static final Duration SILENCE = Duration.ofSeconds(4);
+
+    private final TopicAdmin admin;
+    private final TopicNames names;
+    private final PrintWriter out;
+
+    private Repartitioning(TopicAdmin admin, PrintWriter out) {
+        this.admin = admin;
+        this.names = new TopicNames(admin.settings().topicPrefix()).among(admin.list());
+        this.out = out;
+    }
+
+    public static void run(PipelineSettings settings, int partitions, PrintWriter out) {
+        if (partitions < 1 || partitions > MAX_PARTITIONS) {
+            throw new SetupException("--partitions must be from 1 to " + MAX_PARTITIONS + ".");
+        }
+        try (TopicAdmin admin = TopicAdmin.connect(settings)) {
+            new Repartitioning(admin, out).changeTo(partitions);
+        }
+    }
+
+    private void changeTo(int partitions) {
+        List<String> shared = List.of(names.changelog(), names.parked(), names.control());
+        if (!admin.list().contains(names.repartition())) {
+            TopicDeletion.requireUsed(admin.settings());
+            if (admin.describe(shared).values().stream().allMatch(topic -> topic.partitions() == partitions)) {
+                say("The prefix " + names.prefix() + " has " + partitions + " partitions already.");
+                return;
+            }
+            TopicDeletion.requireRightToDelete(
+                    admin, Stream.concat(shared.stream(), ofTables().stream()).toList());
+            admin.create(names.repartition(), 1, Map.of());
+        }
+        say("Waiting for the sources and reconcilers to pause. If this command is interrupted, run it again.");
+        awaitPause();
+        TopicDeletion.delete(admin, ofTables());
+        TopicDeletion.delete(admin, shared);
+        int made = SharedTopics.ensure(admin, names, partitions).partitions();
+        if (made != partitions) {
+            throw new SetupException("Another client had " + names.control() + " made with " + made
+                    + " partitions. Stop it, and run this again.");
+        }
+        new StoppedTables(admin.settings(), names).restore(partitions);
+        TopicDeletion.delete(admin, List.of(names.repartition()));
+        say("The prefix " + names.prefix() + " has " + partitions
+                + " partitions. Every table is being resynced, and sinks"
+                + " serve their old rows until then: see tailrace status.");
+    }
+
+    private void awaitPause() {
+        TopicDeletion.await(
+                () -> TopicDeletion.members(admin, names.reconciler()).isEmpty(),
+                "A reconciler has not paused. Stop it, and run this again.");
+        if (admin.describe(names.control()).isPresent()) {
+            try (ControlLog control = ControlLog.read(admin.settings())) {
+                TopicDeletion.await(() -> isSilent(control), "A source has not paused. Stop it, and run this again.");
+                new StoppedTables(admin.settings(), names).save(control);
+            }
+        }
+    }
+
+    private static boolean isSilent(ControlLog control) {
+        var before = Map.copyOf(control.heartbeats());
+        long start = System.nanoTime();
+        while (System.nanoTime() - start < SILENCE.toNanos()
+                && control.heartbeats().equals(before)) {
+            control.poll(Duration.ofMillis(200));
+        }
+        return control.heartbeats().equals(before);
+    }
+
+    /**
+     * The change topics, and the row topics that cannot be kept: a tuple reads back from one with all its fields, and may then
+     * belong to another task than the key as it was written. They are filled again.
+     */
+    private List<String> ofTables() {
+        Set<String> all = admin.list();
+        Stream<String> changes = all.stream().filter(names::isChanges);
+        if (!all.contains(names.control())) {
+            return changes.toList();
+        }
+        try (ControlLog control = ControlLog.read(admin.settings())) {
+            Stream<String> rows = control.captured().stream()
+                    .filter(status -> status.table().columns(Column.Kind.PARTITION_KEY).stream()
+                            .anyMatch(column -> hasFields(column.type())))
+                    .map(status -> names.rows(status.table().name()));
+            return Stream.concat(changes, rows).toList();
+        }
+    }
+
+    private static boolean hasFields(CqlType type) {
+        return type instanceof CqlType.Tuple
+                || type instanceof CqlType.UserType
+                || type.parts().stream().anyMatch(Repartitioning::hasFields);
+    }
+
+    private void say(String line) {
+        out.println(line);
+        out.flush();
+    }
+}

@@ -1,0 +1,91 @@
+package io.tailrace.admin.status;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tailrace.admin.status.Status.State;
+import io.tailrace.pipeline.control.ControlRecord.Heartbeat;
+import io.tailrace.pipeline.control.NodeFacts;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import org.junit.jupiter.api.Test;
+
+class NodeStatesTest {
+    private static final UUID ID = new UUID(0, 1);
+    private static final long NOW = 1_000_000;
+
+    private static NodeFacts facts(long lastChange, boolean cdcEnabled) {
+        return new NodeFacts("db:9042", lastChange, 1L << 30, 4L << 30, 0, cdcEnabled, true, true, 0);
+    }
+
+    private static Status.Node node(long sentAt, long caughtUpTo, NodeFacts facts, long clockOffset) {
+        return NodeStates.describe(
+                ID, new Heartbeat(ID, sentAt, caughtUpTo, Set.of(), facts), NOW, clockOffset, Duration.ofMinutes(1));
+    }
+
+    @Test
+    void heartbeatsTellIdleFromDead() {
+        assertThat(node(NOW, NOW - 100, facts(NOW, true), 0).state()).isEqualTo(State.RUNNING);
+        assertThat(node(NOW, NOW - 100, facts(NOW - 500_000, true), 0).state()).isEqualTo(State.IDLE);
+        assertThat(node(NOW, NOW - 100, facts(0, true), 0).state()).isEqualTo(State.IDLE);
+        assertThat(node(NOW, NOW - 61_000, facts(NOW, true), 0).state()).isEqualTo(State.BEHIND);
+        assertThat(node(NOW, 0, facts(NOW, true), 0).state()).isEqualTo(State.STARTING);
+        assertThat(node(NOW, NOW - 100, facts(0, false), 0).state()).isEqualTo(State.CDC_OFF);
+        assertThat(NodeStates.describe(ID, null, NOW, 0, Duration.ZERO).state()).isEqualTo(State.NO_AGENT);
+
+        Status.Node dead = node(NOW - 30_000, NOW - 30_100, facts(0, true), 0);
+        assertThat(dead.state()).isEqualTo(State.SILENT);
+        assertThat(dead.lagMs()).isEqualTo(30_100);
+    }
+
+    @Test
+    void aWrongClockIsNoSilence() {
+        Status.Node node = node(NOW - 30_000, NOW - 30_100, facts(NOW - 30_000, true), -30_000);
+        assertThat(node.state()).isEqualTo(State.RUNNING);
+        assertThat(node.lagMs()).isEqualTo(100);
+    }
+
+    @Test
+    void theScreenHasRoomForASourceWithoutCdcRaw() {
+        Status.Table table = new Status.Table(
+                "shop.carts",
+                1,
+                List.of(new Status.Snapshot(ID, "running", 40, "40% done")),
+                2,
+                Status.Backlog.NONE,
+                Map.of("pg", new Status.Copy(120, 4200, 3, "A NUL.", "A lock.", "")),
+                Set.of(),
+                null);
+        Status status = new Status(
+                "cdc",
+                List.of(node(NOW - 300, NOW - 400, facts(NOW - 2000, true), 0), node(NOW, NOW - 700, null, 0)),
+                new Status.Reconciler(State.RUNNING, 1, 0),
+                List.of(new Status.Sink("pg", State.PAUSED, 2, 4200), new Status.Sink("es", State.RUNNING, 1, 0)),
+                List.of(table),
+                2,
+                List.of(),
+                false,
+                List.of());
+
+        assertThat(String.join("\n", StatusText.lines(status))
+                        .replace(ID.toString(), "ID")
+                        .replaceAll(" +", " "))
+                .isEqualTo("""
+                        NODE ADDRESS AGENT HEARTBEAT LAST CHANGE LAG CDC_RAW SPOOL
+                        ID db:9042 running 0.3 s ago 2.0 s ago 0.1 s 25% of 4096 MiB 0 B
+                        ID - running 0.0 s ago - 0.7 s - -
+
+                        STAGE STATE WORKERS LAG
+                        reconciler running 1 0.0 s
+                        sink pg paused 2 4.2 s
+                        sink es running 1 0.0 s
+
+                        TABLE SNAPSHOT PARKED RECONCILER PG
+                        shop.carts 70% 2 0 120 (4.2 s), blocked, 3 set aside
+
+                        Snapshot of shop.carts on ID: 40% done
+                        2 parked in all. See tailrace parked list.""");
+    }
+}

@@ -1,0 +1,28 @@
+package io.tailrace.cli.agent;
+
+import io.tailrace.agent.Agent;
+import java.nio.file.Path;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "agent",
+        header = "Publish one Cassandra node's commit log to Kafka.",
+        description = "Run one on every node, as Cassandra's user. It runs until Ctrl-C or SIGTERM.",
+        footerHeading = "%nThe smallest settings file (docs/reference/settings.md has the rest):%n",
+        footer = {
+            "  topic.prefix=cdc",
+            "  kafka.bootstrap.servers=localhost:9092",
+            "  schema.registry.url=http://localhost:8081",
+            "  cassandra.config=/etc/cassandra/cassandra.yaml",
+            "  offset.backing.store.dir=/var/lib/tailrace/agent"
+        })
+public final class AgentCommand implements Runnable {
+    @Option(names = "--config", paramLabel = "FILE", required = true, description = "The settings, as properties.")
+    Path config = Path.of("");
+
+    @Override
+    public void run() {
+        Agent.run(config);
+    }
+}

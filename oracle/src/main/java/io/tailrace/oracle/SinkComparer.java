@@ -1,0 +1,75 @@
+package io.tailrace.oracle;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tailrace.sandbox.Endpoints;
+import io.tailrace.sandbox.Part;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one of a sandbox's targets. It connects for each read, so that it outlives a restart of the server. */
+abstract class SinkComparer {
+    private final String name;
+
+    SinkComparer(String name) {
+        this.name = name;
+    }
+
+    static List<SinkComparer> all(Endpoints endpoints) {
+        List<SinkComparer> sinks = new ArrayList<>();
+        if (endpoints.has(Part.POSTGRES)) {
+            sinks.add(new PostgresComparer(endpoints.jdbcUrl()));
+        }
+        if (endpoints.has(Part.ELASTICSEARCH)) {
+            sinks.add(new ElasticsearchComparer(endpoints.elasticsearch()));
+        }
+        if (endpoints.has(Part.REDIS)) {
+            sinks.add(new RedisComparer(endpoints.redis()));
+        }
+        if (sinks.isEmpty()) {
+            throw new IllegalArgumentException("This sandbox has no sink to compare Cassandra with.");
+        }
+        return sinks;
+    }
+
+    /** Where the target keeps a table, in its own terms. */
+    abstract String place(TableContents.Name table);
+
+    /** Each row as a JSON object. A place that is not there yet holds nothing. */
+    abstract List<JsonNode> rows(String place);
+
+    /** A column of one of {@link #rows}. */
+    JsonNode value(JsonNode row, TableContents.Column column) {
+        return row.path(column.name());
+    }
+
+    /** What the target should hold for a value that the driver has read. */
+    String expected(TableContents.Column column, @Nullable Object value) {
+        return Literals.exact(column.type(), value);
+    }
+
+    /** Both sides are in the source's columns. */
+    final TablePair compare(SelectResult source) {
+        String place = place(source.name());
+        List<List<String>> rows = rows(place).stream()
+                .map(row -> source.columns().stream()
+                        .map(column -> literal(column, value(row, column)))
+                        .toList())
+                .toList();
+        return new TablePair(
+                name, place, source.as(this::expected), new TableContents(source.name(), source.columns(), rows));
+    }
+
+    final IllegalStateException unreadable(String place, Exception cause) {
+        return new IllegalStateException("Cannot read " + place + " from " + name + ": " + cause.getMessage(), cause);
+    }
+
+    /** A value of the wrong form is a difference like any other. Nothing is rounded on this side. */
+    private static String literal(TableContents.Column column, JsonNode json) {
+        try {
+            return Literals.exact(column.type(), SinkJson.read(column.type(), json));
+        } catch (RuntimeException e) {
+            return "<no " + column.type().asCql(false, true) + ": " + json + ">";
+        }
+    }
+}

@@ -1,0 +1,71 @@
+package io.tailrace.verifier.compare;
+
+import io.tailrace.events.RowImage;
+import io.tailrace.sink.common.Held;
+import io.tailrace.sink.common.RowEvent;
+import io.tailrace.verifier.result.Difference;
+import io.tailrace.verifier.sinks.SinkEvents;
+import io.tailrace.verifier.source.SourceRows;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Proves rows that never come to rest. It reads the source and the sink in turn, until the sink is seen to hold a whole state
+ * that the source had a moment before.
+ */
+final class BusyRowCheck {
+    private static final long ROOM_BYTES = 4 << 20;
+
+    private final SourceRows source;
+    private final SinkEvents form;
+
+    BusyRowCheck(SourceRows source, SinkEvents form) {
+        this.source = source;
+        this.form = form;
+    }
+
+    /** Of these keys, those whose rows the sink was not seen to hold in time. */
+    Set<RowImage> unproved(SinkComparison check, List<RowImage> keys, BooleanSupplier isTired) {
+        Map<RowImage, RecentStates> open = new LinkedHashMap<>();
+        keys.forEach(key -> open.put(key, new RecentStates(ROOM_BYTES / keys.size())));
+        while (!open.isEmpty() && check.isOpen() && !isTired.getAsBoolean()) {
+            List<RowImage> all = List.copyOf(open.keySet());
+            int step = source.lookupsAtATime();
+            for (int from = 0; from < all.size(); from += step) {
+                look(check, all.subList(from, Math.min(all.size(), from + step)), open);
+            }
+        }
+        return open.keySet();
+    }
+
+    private void look(SinkComparison check, List<RowImage> keys, Map<RowImage, RecentStates> open) {
+        List<Optional<RowImage>> found = source.lookUp(keys);
+        List<RowImage> owners = new ArrayList<>();
+        List<RowEvent> wanted = new ArrayList<>();
+        for (int i = 0; i < keys.size(); i++) {
+            RowImage key = keys.get(i);
+            RecentStates states = Objects.requireNonNull(open.get(key));
+            states.add(found.get(i).orElse(null));
+            states.present().forEach(state -> wanted.add(form.present(state)));
+            if (states.isAbsent()) {
+                wanted.add(form.absent(key));
+            }
+            owners.addAll(Collections.nCopies(wanted.size() - owners.size(), key));
+        }
+        check.read(reader -> {
+            List<Held> held = reader.compare(wanted);
+            for (int i = 0; i < held.size(); i++) {
+                if (Difference.between(wanted.get(i), held.get(i)) == null) {
+                    open.remove(owners.get(i));
+                }
+            }
+        });
+    }
+}

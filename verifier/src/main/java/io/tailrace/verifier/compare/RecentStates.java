@@ -1,0 +1,50 @@
+package io.tailrace.verifier.compare;
+
+import io.tailrace.events.RowImage;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The last few states that one row had in the source. Large rows get fewer (Bounded). */
+final class RecentStates {
+    private static final int MOST = 256;
+    private static final int BYTES_FOR_A_VALUE = 100;
+
+    private final Deque<RowImage> states = new ArrayDeque<>();
+    private final long room;
+    private long bytes;
+    private boolean isAbsent;
+
+    /** @param room in bytes. The latest state is kept whatever its size */
+    RecentStates(long room) {
+        this.room = room;
+    }
+
+    void add(@Nullable RowImage row) {
+        isAbsent = row == null;
+        if (row == null || states.contains(row)) {
+            return;
+        }
+        states.addLast(row);
+        bytes += size(row);
+        while (states.size() > MOST || (bytes > room && states.size() > 1)) {
+            bytes -= size(states.removeFirst());
+        }
+    }
+
+    List<RowImage> present() {
+        return List.copyOf(states);
+    }
+
+    /** Only the latest look counts for that, or a sink that never took the row would match a past absence. */
+    boolean isAbsent() {
+        return isAbsent;
+    }
+
+    private static long size(RowImage row) {
+        return row.values().values().stream()
+                .mapToLong(value -> value.array().length + BYTES_FOR_A_VALUE)
+                .reduce(BYTES_FOR_A_VALUE, Long::sum);
+    }
+}

@@ -1,0 +1,123 @@
+package io.tailrace.verifier.compare;
+
+import com.fasterxml.jackson.databind.node.TextNode;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.sink.common.TargetReader;
+import io.tailrace.verifier.result.Difference;
+import io.tailrace.verifier.result.VerifyResult;
+import io.tailrace.verifier.result.WrongRows;
+import io.tailrace.verifier.sinks.VerifiedSink;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+
+/** What one pass has learnt of one table in one sink. */
+public final class SinkComparison {
+    private final VerifiedSink sink;
+    private final WrongRows found;
+    /** Those of {@link #found} that are still wrong. */
+    private final WrongRows left;
+
+    private long rows;
+    private long changing;
+    private boolean needsResync;
+    private @Nullable String failure;
+
+    public SinkComparison(VerifiedSink sink, int shown) {
+        this.sink = sink;
+        this.found = new WrongRows(shown);
+        this.left = new WrongRows(shown);
+    }
+
+    VerifiedSink sink() {
+        return sink;
+    }
+
+    boolean isOpen() {
+        return failure == null;
+    }
+
+    /** Does nothing once the check has been given up, which it is when the sink fails. */
+    void read(Consumer<TargetReader> work) {
+        try {
+            if (isOpen()) {
+                work.accept(Objects.requireNonNull(sink.reader()));
+            }
+        } catch (ConnectException e) {
+            giveUp(String.valueOf(e.getMessage()));
+        }
+    }
+
+    public void giveUp(String reason) {
+        if (failure == null) {
+            failure = reason;
+        }
+    }
+
+    void compared(int count) {
+        rows += count;
+    }
+
+    public void countChanging() {
+        changing++;
+    }
+
+    WrongRows found() {
+        return found;
+    }
+
+    WrongRows left() {
+        return left;
+    }
+
+    /** Something among the table's rows that the sink cannot have written. */
+    void stray(String address) {
+        Difference extra = new Difference(
+                Difference.Kind.EXTRA,
+                List.of(),
+                "No row has that address, so no event can reach it. Delete it in the sink.");
+        found.add(() -> new TextNode(address).toString(), extra);
+        left.add(() -> new TextNode(address).toString(), extra);
+    }
+
+    void askForResync() {
+        needsResync = true;
+    }
+
+    public boolean needsResync() {
+        return needsResync;
+    }
+
+    public VerifyResult result(TableName table, boolean repairs) {
+        return result(table, repairs ? VerifyResult.Repair.ROWS : VerifyResult.Repair.NONE, this);
+    }
+
+    public VerifyResult resultAfterResync(TableName table, SinkComparison again) {
+        return result(table, VerifyResult.Repair.RESYNC, again);
+    }
+
+    private VerifyResult result(TableName table, VerifyResult.Repair repair, SinkComparison last) {
+        VerifyResult.Verdict verdict = last.left.total() > 0
+                ? VerifyResult.Verdict.DIFFERENT
+                : !last.isOpen() || last.changing > 0
+                        ? VerifyResult.Verdict.UNKNOWN
+                        : found.total() > 0 ? VerifyResult.Verdict.REPAIRED : VerifyResult.Verdict.EQUAL;
+        String note = sink.keepsRows() ? "Extra rows were not looked for, since truncate.enabled is false." : "";
+        if (last.changing > 0) {
+            note =
+                    "Those rows keep changing, and the sink was never seen to hold what the source had. They may be wrong.";
+        }
+        return new VerifyResult(
+                table,
+                sink.name(),
+                verdict,
+                Objects.requireNonNullElse(last.failure, note),
+                last.rows,
+                last.changing,
+                found,
+                repair,
+                last.left);
+    }
+}

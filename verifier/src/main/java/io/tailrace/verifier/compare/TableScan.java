@@ -1,0 +1,137 @@
+package io.tailrace.verifier.compare;
+
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.cql.Throttle;
+import io.tailrace.events.RowImage;
+import io.tailrace.sink.common.Held;
+import io.tailrace.sink.common.RowEvent;
+import io.tailrace.sink.common.TargetReader;
+import io.tailrace.verifier.result.Difference;
+import io.tailrace.verifier.result.ProgressBar;
+import io.tailrace.verifier.result.VerifyOptions;
+import io.tailrace.verifier.sinks.SinkEvents;
+import io.tailrace.verifier.source.KeyParser;
+import io.tailrace.verifier.source.KeySpellings;
+import io.tailrace.verifier.source.SourceRows;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
+
+/** Goes once over a table and its sinks, and hands each row that seems wrong to an {@link Recheck}. */
+public final class TableScan {
+    /** A key that a sink lists counts as this much of a row against the rate. */
+    private static final double COST_OF_A_KEY = 0.1;
+
+    private final TableDefinition table;
+    private final SourceRows source;
+    private final SinkEvents form;
+    private final Recheck inquiry;
+    private final VerifyOptions options;
+    private final Throttle throttle;
+    private final ProgressBar progress;
+    private long rows;
+    private long listed;
+
+    public TableScan(
+            TableDefinition table,
+            SourceRows source,
+            SinkEvents form,
+            Recheck inquiry,
+            VerifyOptions options,
+            Throttle throttle,
+            ProgressBar progress) {
+        this.table = table;
+        this.source = source;
+        this.form = form;
+        this.inquiry = inquiry;
+        this.options = options;
+        this.throttle = throttle;
+        this.progress = progress;
+    }
+
+    public void run(List<SinkComparison> checks) {
+        Map<SinkComparison, AddressSums> sums = new LinkedHashMap<>();
+        checks.forEach(check -> sums.put(check, new AddressSums()));
+        source.scan(options.share(), page -> {
+            List<RowEvent> events = page.rows().stream().map(form::present).toList();
+            sums.forEach((check, expected) -> compare(check, expected, page.rows(), events));
+            rows += events.size();
+            progress.show(table.name() + ": rows", page.done(), rows);
+            inquiry.settleIfFull();
+            return checks.stream().anyMatch(SinkComparison::isOpen);
+        });
+        inquiry.settle();
+        sums.forEach((check, expected) -> {
+            if (!check.sink().keepsRows()) {
+                findExtraRows(check, expected);
+            }
+        });
+        inquiry.settle();
+    }
+
+    private void compare(SinkComparison check, AddressSums sums, List<RowImage> page, List<RowEvent> events) {
+        check.read(reader -> {
+            List<Held> held = reader.compare(events);
+            for (int i = 0; i < held.size(); i++) {
+                held.get(i).addresses().forEach(sums::expect);
+                if (Difference.between(events.get(i), held.get(i)) != null) {
+                    inquiry.suspect(page.get(i), check, false);
+                }
+            }
+            check.compared(held.size());
+        });
+    }
+
+    private void findExtraRows(SinkComparison check, AddressSums sums) {
+        RowEvent example = form.example();
+        if (!options.isSample()) {
+            list(check, example, sums::meet);
+        }
+        if (options.isSample() || !sums.isBalanced()) {
+            list(check, example, address -> {
+                if (options.isSample()
+                        ? ThreadLocalRandom.current().nextDouble() < options.share()
+                        : sums.mayBeExtra(address)) {
+                    check.read(reader -> suspect(check, reader, example, address));
+                    inquiry.settleIfFull();
+                }
+            });
+        }
+    }
+
+    private void list(SinkComparison check, RowEvent example, Consumer<String> visitor) {
+        listed = 0;
+        check.read(reader -> reader.scan(example, addresses -> {
+            addresses.forEach(visitor);
+            listed += addresses.size();
+            double done = rows == 0 ? -1 : Math.min(1, listed * options.share() / rows);
+            progress.show(table.name() + ": keys in " + check.sink().name(), done, listed);
+            throttle.await();
+            throttle.charge(addresses.size() * COST_OF_A_KEY);
+        }));
+    }
+
+    private void suspect(SinkComparison check, TargetReader reader, RowEvent example, String address) {
+        Optional<RowImage> key;
+        try {
+            key = reader.keyAt(example, address).map(parts -> KeyParser.parse(table, parts));
+        } catch (IllegalArgumentException noKey) {
+            check.stray(address);
+            return;
+        }
+        if (key.isEmpty()
+                || source.hasAny(KeySpellings.others(table, key.get()).stream()
+                        .filter(other -> reader.reaches(form.absent(other), address))
+                        .toList())) {
+            return;
+        }
+        if (reader.reaches(form.absent(key.get()), address)) {
+            inquiry.suspect(key.get(), check, true);
+        } else {
+            check.stray(address);
+        }
+    }
+}

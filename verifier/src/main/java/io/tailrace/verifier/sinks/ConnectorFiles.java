@@ -1,0 +1,120 @@
+package io.tailrace.verifier.sinks;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.tailrace.pipeline.connect.ConnectorInfo;
+import io.tailrace.support.errors.SetupException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.config.ConfigTransformer;
+import org.apache.kafka.common.config.provider.ConfigProvider;
+import org.apache.kafka.common.config.provider.DirectoryConfigProvider;
+import org.apache.kafka.common.config.provider.EnvVarConfigProvider;
+import org.apache.kafka.common.config.provider.FileConfigProvider;
+
+/**
+ * Reads a connector from the JSON with which it is registered. Placeholders are filled only here, in a file that the user
+ * has named: were those from Connect filled too, whoever may register a connector could have this machine's files sent to
+ * a server of their choice.
+ */
+final class ConnectorFiles {
+    private static final int MAX_BYTES = 1 << 20;
+    private static final ObjectMapper JSON = new ObjectMapper()
+            .enable(
+                    DeserializationFeature.FAIL_ON_READING_DUP_TREE_KEY,
+                    DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+
+    /** The worker's own settings, which no reader needs. */
+    private static final Pattern NOT_THE_SINKS = Pattern.compile(
+            "((key|value|header)\\.converter|(consumer|producer|admin)\\.override|errors|transforms|predicates)\\b.*");
+
+    private ConnectorFiles() {}
+
+    static ConnectorInfo read(Path file) {
+        JsonNode json = parse(file);
+        JsonNode given = json.has("config") ? json.path("config") : json;
+        Map<String, String> config = new HashMap<>();
+        given.forEachEntry((name, value) -> {
+            if (value.isContainerNode()) {
+                throw new SetupException(file + ": " + name + " must be a string. Connect takes no lists or objects.");
+            }
+            if (!value.isNull()) {
+                config.put(name, value.asText());
+            }
+        });
+        String name = json.path("name").asText(config.getOrDefault("name", "")).strip();
+        if (name.isEmpty() || !config.containsKey("connector.class")) {
+            throw new SetupException(
+                    file + " lacks the connector's name or its connector.class. Give the JSON with which"
+                            + " it was registered.");
+        }
+        fill(file, config);
+        // Nothing is known of its state, so it is waited for like one that runs.
+        ConnectorInfo.State running = new ConnectorInfo.State("RUNNING", "");
+        return new ConnectorInfo(name, "sink", Map.copyOf(config), running, List.of(running));
+    }
+
+    /** The names of the sink's own settings that have one. */
+    static List<String> withPlaceholders(Map<String, String> config) {
+        return config.entrySet().stream()
+                .filter(setting -> !NOT_THE_SINKS.matcher(setting.getKey()).matches())
+                .filter(setting -> ConfigTransformer.DEFAULT_PATTERN
+                        .matcher(setting.getValue())
+                        .find())
+                .map(Map.Entry::getKey)
+                .sorted()
+                .toList();
+    }
+
+    private static void fill(Path file, Map<String, String> config) {
+        Map<String, ConfigProvider> providers = Map.of(
+                "file",
+                new FileConfigProvider(),
+                "directory",
+                new DirectoryConfigProvider(),
+                "env",
+                new EnvVarConfigProvider());
+        providers.values().forEach(provider -> provider.configure(Map.of()));
+        for (String name : withPlaceholders(config)) {
+            Map<String, String> setting = Map.of(name, config.getOrDefault(name, ""));
+            String problem =
+                    file + ": the placeholder in " + name + " cannot be filled here. Check that its file, key or"
+                            + " variable exists, or write the value in its place.";
+            try {
+                Map<String, String> filled =
+                        new ConfigTransformer(providers).transform(setting).data();
+                if (filled.equals(setting)) {
+                    throw new SetupException(problem);
+                }
+                config.putAll(filled);
+            } catch (ConfigException e) {
+                throw new SetupException(problem, e);
+            }
+        }
+    }
+
+    private static JsonNode parse(Path file) {
+        try (InputStream in = Files.newInputStream(file)) {
+            return JSON.readTree(in.readNBytes(MAX_BYTES));
+        } catch (JsonProcessingException e) {
+            // The parser's own message may quote a password.
+            throw new SetupException(
+                    file
+                            + (e.getLocation() == null
+                                    ? ""
+                                    : " line " + e.getLocation().getLineNr())
+                            + " is not JSON in UTF-8, or has a name twice. Give the JSON with which the connector was registered.");
+        } catch (IOException e) {
+            throw new SetupException("Cannot read " + file + ". Check its path and permissions.", e);
+        }
+    }
+}

@@ -1,0 +1,34 @@
+package io.tailrace.verifier.sinks;
+
+import io.tailrace.pipeline.connect.ConnectorInfo;
+import io.tailrace.sink.common.SinkSettings;
+import io.tailrace.sink.common.TargetReader;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A connector, and the way to read what it has written.
+ *
+ * @param reader null if it is not compared, and {@code obstacle} says why
+ * @param isOwed whether not comparing it leaves a question open
+ */
+public record VerifiedSink(
+        ConnectorInfo connector, @Nullable TargetReader reader, String obstacle, boolean isOwed) {
+    public String name() {
+        return connector.name();
+    }
+
+    /** Whether it keeps, on purpose, rows that the source has lost to a TRUNCATE. */
+    public boolean keepsRows() {
+        return connector
+                .config()
+                .getOrDefault(SinkSettings.TRUNCATE, "")
+                .strip()
+                .equalsIgnoreCase("false");
+    }
+
+    public void close() {
+        if (reader != null) {
+            reader.close();
+        }
+    }
+}
