@@ -1,5 +1,11 @@
 package io.tailrace.agent;
 
+import io.tailrace.agent.config.AgentSettings;
+import io.tailrace.agent.config.CassandraYaml;
+import io.tailrace.agent.config.SnapshotSettings;
+import io.tailrace.agent.config.SpoolSettings;
+import io.tailrace.agent.snapshot.NodeSnapshots;
+import io.tailrace.agent.tables.LocalNode;
 import io.tailrace.cql.NodeSession;
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.support.errors.SetupException;
@@ -82,7 +88,7 @@ public final class AgentFile {
 
     private void checkNode(CassandraYaml yaml) {
         try (NodeSession session = settings.session(yaml)) {
-            Node node = Node.inspect(settings, session, InstantSource.system());
+            LocalNode node = LocalNode.inspect(settings, session, InstantSource.system());
             session.peers();
             new NodeSnapshots(
                             node,

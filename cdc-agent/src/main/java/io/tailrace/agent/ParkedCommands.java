@@ -1,5 +1,9 @@
 package io.tailrace.agent;
 
+import io.tailrace.agent.config.AgentSettings;
+import io.tailrace.agent.parked.ParkedReplay;
+import io.tailrace.agent.parked.PayloadReplayer;
+import io.tailrace.agent.publish.Outbox;
 import io.tailrace.cql.NodeSession;
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.kafka.KafkaClients;
@@ -45,7 +49,7 @@ public final class ParkedCommands {
                 "\t",
                 parked.time().toString(),
                 parked.stage().toString(),
-                Replay.tableOf(parked),
+                ParkedReplay.tableOf(parked),
                 entry.bytes() + " bytes",
                 parked.origin(),
                 parked.reason());
@@ -60,8 +64,8 @@ public final class ParkedCommands {
                 NodeSession session = settings.isForNode() ? settings.session(settings.yaml()) : null;
                 Topics topics = openExisting(topic, pipeline);
                 Outbox outbox = new Outbox(KafkaClients.producer(pipeline))) {
-            Replayer replayer = session == null ? null : Replayer.on(settings, session, topics, outbox);
-            Replay replay = new Replay(topic, outbox, (parked, payload) -> {
+            PayloadReplayer replayer = session == null ? null : PayloadReplayer.on(settings, session, topics, outbox);
+            ParkedReplay replay = new ParkedReplay(topic, outbox, (parked, payload) -> {
                 if (parked.stage() != Parked.Stage.AGENT) {
                     outbox.send(ParkedChange.original(payload));
                     return null;
@@ -95,7 +99,7 @@ public final class ParkedCommands {
         try (ParkedTopic topic = new ParkedTopic(pipeline);
                 Outbox outbox = new Outbox(KafkaClients.producer(pipeline))) {
             topic.forEachPage(of(table), entries -> {
-                Replay.remove(topic, entries, outbox);
+                ParkedReplay.remove(topic, entries, outbox);
                 count.add(entries.size());
             });
             out.println("Discarded " + count + ".");
@@ -113,6 +117,6 @@ public final class ParkedCommands {
             throw new SetupException(
                     "Name the table as keyspace.table, without quotes, or as - for entries of no table.");
         }
-        return parked -> table == null || table.equals(Replay.tableOf(parked));
+        return parked -> table == null || table.equals(ParkedReplay.tableOf(parked));
     }
 }

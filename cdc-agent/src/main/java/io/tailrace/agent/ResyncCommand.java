@@ -1,5 +1,7 @@
 package io.tailrace.agent;
 
+import io.tailrace.agent.config.AgentSettings;
+import io.tailrace.agent.publish.Outbox;
 import io.tailrace.core.tables.Generation;
 import io.tailrace.core.tables.TableName;
 import io.tailrace.pipeline.config.PipelineSettings;

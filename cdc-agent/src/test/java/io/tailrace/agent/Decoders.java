@@ -4,15 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
+import io.tailrace.agent.decode.Blocks;
+import io.tailrace.agent.decode.Compression;
 import io.tailrace.agent.decode.EveryWrite;
 import io.tailrace.agent.decode.Layouts;
 import io.tailrace.agent.decode.MutationDecoder;
 import io.tailrace.agent.decode.TableLayout;
-import io.tailrace.agent.segment.Blocks;
-import io.tailrace.agent.segment.Compression;
-import io.tailrace.agent.sstable.Ownership;
+import io.tailrace.agent.sstable.OwnedRanges;
 import io.tailrace.agent.sstable.SnapshotReader;
-import io.tailrace.agent.sstable.UnreadableSSTableException;
+import io.tailrace.agent.sstable.files.UnreadableSSTableException;
 import io.tailrace.avro.AvroConverter;
 import io.tailrace.core.merge.Change;
 import io.tailrace.core.tables.TableDefinition;
@@ -252,7 +252,7 @@ public final class Decoders implements AutoCloseable {
     private boolean checkData(TableDefinition table, byte[] data) throws IOException {
         List<Path> files = List.of(Files.write(component(table, "Data.db"), data));
         try (SnapshotReader changes =
-                SnapshotReader.open(files, table, Ownership.everything("Murmur3Partitioner"), null)) {
+                SnapshotReader.open(files, table, OwnedRanges.everything("Murmur3Partitioner"), null)) {
             for (Change change = changes.next(); change != null; change = changes.next()) {
                 checkEventOf(table, change);
             }

@@ -2,12 +2,12 @@ package io.tailrace.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.agent.segment.CommitLogTailer;
-import io.tailrace.agent.segment.Compression;
-import io.tailrace.agent.segment.FakeSegment;
-import io.tailrace.agent.segment.Recorder;
-import io.tailrace.agent.segment.SegmentFolders;
-import io.tailrace.agent.segment.TailOptions;
+import io.tailrace.agent.commitlog.CommitLogTailer;
+import io.tailrace.agent.commitlog.segment.FakeSegment;
+import io.tailrace.agent.commitlog.segment.Recorder;
+import io.tailrace.agent.commitlog.segment.SegmentFolders;
+import io.tailrace.agent.commitlog.segment.TailOptions;
+import io.tailrace.agent.decode.Compression;
 import io.tailrace.support.errors.SetupException;
 import java.io.IOException;
 import java.nio.ByteBuffer;

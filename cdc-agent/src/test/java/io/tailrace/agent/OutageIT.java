@@ -4,6 +4,7 @@ import static io.tailrace.agent.Pipeline.SOON;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tailrace.agent.config.AgentSettings;
 import io.tailrace.pipeline.kafka.KafkaClients;
 import io.tailrace.support.errors.TailraceException;
 import java.io.IOException;
@@ -45,7 +46,7 @@ class OutageIT extends RealStack {
 
     private void assertRefusedAtStart(String words, String... settings) {
         pipeline.configure(settings);
-        assertThatThrownBy(new Agent(AgentSettings.load(pipeline.config), KafkaClients::producer)::work)
+        assertThatThrownBy(new CdcAgent(AgentSettings.load(pipeline.config), KafkaClients::producer)::work)
                 .isInstanceOf(TailraceException.class)
                 .hasMessageContaining(words)
                 .hasMessageNotContaining("\n");

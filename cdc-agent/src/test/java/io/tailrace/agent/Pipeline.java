@@ -2,6 +2,7 @@ package io.tailrace.agent;
 
 import static org.awaitility.Awaitility.await;
 
+import io.tailrace.agent.config.AgentSettings;
 import io.tailrace.events.ChangeEvent;
 import io.tailrace.events.ChangeReader;
 import io.tailrace.pipeline.config.PipelineSettings;
@@ -35,7 +36,7 @@ final class Pipeline implements AutoCloseable {
     final Path state;
     Function<PipelineSettings, Producer<byte[], byte[]>> producers = KafkaClients::producer;
     private final Sandbox sandbox;
-    private Agent agent;
+    private CdcAgent agent;
     private Thread worker;
     private CompletableFuture<Void> end;
 
@@ -75,7 +76,7 @@ final class Pipeline implements AutoCloseable {
 
     void start(String... extra) {
         configure(extra);
-        agent = new Agent(AgentSettings.load(config), producers);
+        agent = new CdcAgent(AgentSettings.load(config), producers);
         end = CompletableFuture.runAsync(agent::work, task -> {
             worker = new Thread(task, "agent");
             worker.start();

@@ -3,10 +3,15 @@ package io.tailrace.agent;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tailrace.agent.commitlog.GapDetector;
+import io.tailrace.agent.commitlog.OffsetStore;
+import io.tailrace.agent.commitlog.segment.SegmentFolders;
 import io.tailrace.agent.decode.EveryWrite;
 import io.tailrace.agent.decode.Layouts;
 import io.tailrace.agent.decode.MutationDecoder;
-import io.tailrace.agent.segment.SegmentFolders;
+import io.tailrace.agent.publish.ParkedPayload;
+import io.tailrace.agent.tables.CaptureStore;
+import io.tailrace.agent.tables.SchemaHistory;
 import io.tailrace.core.merge.Change;
 import io.tailrace.core.tables.TableName;
 import io.tailrace.events.ChangeEvent;
@@ -84,7 +89,7 @@ class ReleasedFormatsTest {
                 .filter(ControlRecord.Status.class::isInstance)
                 .map(ControlRecord.Status.class::cast)
                 .collect(Collectors.toMap(status -> status.table().name(), status -> status, (older, newer) -> newer));
-        Captures captures = new Captures(sample.state);
+        CaptureStore captures = new CaptureStore(sample.state);
 
         assertThat(records).hasAtLeastOneElementOfType(ControlRecord.Heartbeat.class);
         assertThat(sample.layouts().captured())
@@ -114,7 +119,7 @@ class ReleasedFormatsTest {
         return List.of(
                 new OffsetStore(state),
                 new SchemaHistory(state),
-                new Captures(state),
-                new SegmentWatch(state, new SegmentFolders(state, state), false, InstantSource.system()));
+                new CaptureStore(state),
+                new GapDetector(state, new SegmentFolders(state, state), false, InstantSource.system()));
     }
 }

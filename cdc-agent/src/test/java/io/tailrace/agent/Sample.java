@@ -3,6 +3,7 @@ package io.tailrace.agent;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tailrace.agent.decode.Layouts;
 import io.tailrace.agent.decode.TableLayout;
+import io.tailrace.agent.tables.SchemaHistory;
 import io.tailrace.core.tables.TableDefinition;
 import io.tailrace.events.ChangeWriter;
 import io.tailrace.registry.SchemaRegistry;

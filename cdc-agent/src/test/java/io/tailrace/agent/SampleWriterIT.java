@@ -2,16 +2,16 @@ package io.tailrace.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.agent.commitlog.CommitLogTailer;
+import io.tailrace.agent.commitlog.segment.Recorder;
+import io.tailrace.agent.commitlog.segment.SegmentFolders;
+import io.tailrace.agent.commitlog.segment.TailOptions;
 import io.tailrace.agent.decode.EveryWrite;
 import io.tailrace.agent.decode.Layouts;
 import io.tailrace.agent.decode.MutationDecoder;
 import io.tailrace.agent.decode.TableLayout;
 import io.tailrace.agent.jmx.JmxSettings;
 import io.tailrace.agent.jmx.NodeControl;
-import io.tailrace.agent.segment.CommitLogTailer;
-import io.tailrace.agent.segment.Recorder;
-import io.tailrace.agent.segment.SegmentFolders;
-import io.tailrace.agent.segment.TailOptions;
 import io.tailrace.core.merge.Change;
 import io.tailrace.core.tables.TableDefinition;
 import io.tailrace.registry.WireFormat;

@@ -25,7 +25,7 @@ public final class ClusterSessions {
                     .build();
         } catch (AllNodesFailedException e) {
             throw new CassandraUnavailableException(
-                    Refusals.of(e)
+                    LoginErrors.of(e)
                             .map("Cassandra"::concat)
                             .orElse(
                                     "No node of cassandra.nodes answers. Start one, or check their addresses, and TLS in cassandra.driver.config.file."),

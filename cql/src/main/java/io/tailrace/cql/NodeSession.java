@@ -200,7 +200,7 @@ public final class NodeSession implements AutoCloseable {
             return this + " refuses a query (" + failure.getMessage() + "). Grant that right.";
         }
         return this
-                + Refusals.of(failure)
+                + LoginErrors.of(failure)
                         .orElse(
                                 " does not answer. Start it, or check its address, and TLS in cassandra.driver.config.file.");
     }

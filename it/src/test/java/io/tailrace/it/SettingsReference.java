@@ -129,7 +129,7 @@ final class SettingsReference {
                 | Settings | Are | Because |
                 |---|---|---|
                 """);
-        Class<?> type = Class.forName("io.tailrace.agent.DebeziumRule");
+        Class<?> type = Class.forName("io.tailrace.agent.config.DebeziumRule");
         for (Object rule : (List<?>) field(type, "ALL", null)) {
             List<?> accepted = (List<?>) field(type, "accepted", rule);
             text.append("| %s | %s%s | %s |\n"

@@ -30,13 +30,13 @@ final class JmxConnection {
 
     private final JmxSettings settings;
     private final Duration timeout;
-    private final Sockets sockets;
+    private final JmxSockets sockets;
     private final RMIConnection connection;
 
     JmxConnection(JmxSettings settings, Duration timeout) throws IOException {
         this.settings = settings;
         this.timeout = timeout;
-        this.sockets = new Sockets(settings);
+        this.sockets = new JmxSockets(settings);
         try {
             connection = call("connect", timeout, this::logIn);
         } catch (IOException e) {

@@ -1,6 +1,6 @@
 package io.tailrace.agent.jmx;
 
-import io.tailrace.agent.sstable.Ownership;
+import io.tailrace.agent.sstable.OwnedRanges;
 import io.tailrace.core.tables.TableName;
 import java.io.Closeable;
 import java.io.IOException;
@@ -74,7 +74,7 @@ public final class NodeControl implements Closeable {
      * The snapshot's Data.db files in every data directory, without those of secondary indexes. They are checked against
      * its manifest, so the list is empty only for an empty table.
      *
-     * @throws io.tailrace.agent.sstable.UnreadableSSTableException if the snapshot or one of its files is missing
+     * @throws io.tailrace.agent.sstable.files.UnreadableSSTableException if the snapshot or one of its files is missing
      */
     public List<Path> dataFiles(TableName table, UUID tableId, String tag) throws IOException {
         return SnapshotFiles.find(dataDirectories(), table, tableId, checked(tag));
@@ -93,7 +93,7 @@ public final class NodeControl implements Closeable {
      * be gone before it has finished its own snapshot. A node outside the ring is refused, lest it look empty.
      */
     @SuppressWarnings("unchecked") // The bean's interface fixes the type.
-    public Ownership ownership(String keyspace) throws IOException {
+    public OwnedRanges ownership(String keyspace) throws IOException {
         String mode = node.get("OperationMode");
         Map<String, String> endpoints = node.get("HostIdToEndpointWithPort");
         String self = OUTSIDE_THE_RING.contains(mode) ? null : endpoints.get(hostId().toString());
@@ -101,16 +101,16 @@ public final class NodeControl implements Closeable {
             throw new IOException("The node is not a member of the ring: its mode is " + mode
                     + ". Wait until it has joined, or stop its agent if it has left.");
         }
-        List<Ownership.Range> ranges = new ArrayList<>();
+        List<OwnedRanges.Range> ranges = new ArrayList<>();
         // In this order, a range that stops being pending in between is still seen.
         for (String operation : List.of("getPendingRangeToEndpointWithPortMap", "getRangeToEndpointWithPortMap")) {
             ((Map<List<String>, List<String>>) node.invoke(operation, TIMEOUT, keyspace)).forEach((range, replicas) -> {
                 if (replicas.contains(self)) {
-                    ranges.add(new Ownership.Range(range.get(0), range.get(1)));
+                    ranges.add(new OwnedRanges.Range(range.get(0), range.get(1)));
                 }
             });
         }
-        return Ownership.of(node.get("PartitionerName"), ranges);
+        return OwnedRanges.of(node.get("PartitionerName"), ranges);
     }
 
     /** Cassandra takes an empty tag to mean every snapshot, and makes a folder's name of any other. */

@@ -3,8 +3,8 @@ package io.tailrace.agent.sstable;
 import static java.util.Objects.requireNonNull;
 
 import io.tailrace.agent.decode.TableLayout;
-import io.tailrace.agent.sstable.Scanner.Item;
-import io.tailrace.agent.sstable.Scanner.Top;
+import io.tailrace.agent.sstable.DataFileScanner.Item;
+import io.tailrace.agent.sstable.DataFileScanner.Top;
 import io.tailrace.core.merge.Change;
 import io.tailrace.core.merge.ColumnData;
 import io.tailrace.core.merge.Counter;
@@ -25,16 +25,16 @@ import org.jspecify.annotations.Nullable;
  * queued, so the files' places say exactly what is still to come.
  */
 final class PartitionMerge {
-    private static final Comparator<Source> ORDER = (left, right) -> {
+    private static final Comparator<MergeInput> ORDER = (left, right) -> {
         int order = left.item().compareTo(right.item());
         return order != 0 ? order : Integer.compare(left.index, right.index);
     };
 
     private final TableLayout layout;
     private final TableDefinition table;
-    private final List<Source> sources;
+    private final List<MergeInput> sources;
     private final PartitionKey key;
-    private final PriorityQueue<Source> waiting;
+    private final PriorityQueue<MergeInput> waiting;
     private final List<Row> versions = new ArrayList<>();
     private Deletion deletion = Deletion.NONE;
 
@@ -48,13 +48,13 @@ final class PartitionMerge {
     private int rangeFile;
 
     /** @param sources each before the same partition */
-    PartitionMerge(TableLayout layout, List<Source> sources) throws IOException {
+    PartitionMerge(TableLayout layout, List<MergeInput> sources) throws IOException {
         this.layout = layout;
         this.table = layout.definition();
         this.sources = sources;
         this.key = sources.get(0).key(layout.keyComponents());
         this.waiting = new PriorityQueue<>(sources.size(), ORDER);
-        for (Source source : sources) {
+        for (MergeInput source : sources) {
             Top top = source.enter();
             deletion = deletion.merge(top.deletion());
             versions.add(top.statics());
@@ -73,7 +73,7 @@ final class PartitionMerge {
     @Nullable
     Change next() throws IOException {
         while (!waiting.isEmpty()) {
-            Source first = waiting.element();
+            MergeInput first = waiting.element();
             Change change = first.item().marker() == null ? mergeRow(first.item()) : passMarkers(first);
             if (change != null) {
                 return change;
@@ -84,7 +84,7 @@ final class PartitionMerge {
 
     private @Nullable Change mergeRow(Item item) throws IOException {
         while (isNext(item)) {
-            Source source = waiting.remove();
+            MergeInput source = waiting.remove();
             versions.add(source.takeRow());
             enqueue(source);
         }
@@ -119,10 +119,10 @@ final class PartitionMerge {
                 : data;
     }
 
-    private @Nullable Change passMarkers(Source first) throws IOException {
+    private @Nullable Change passMarkers(MergeInput first) throws IOException {
         Item item = first.item();
         while (isNext(item)) {
-            Source source = waiting.remove();
+            MergeInput source = waiting.remove();
             source.pass();
             enqueue(source);
         }
@@ -145,7 +145,7 @@ final class PartitionMerge {
 
     private Deletion latestRange() {
         Deletion latest = Deletion.NONE;
-        for (Source source : sources) {
+        for (MergeInput source : sources) {
             latest = latest.merge(source.rangeDeletion());
         }
         return latest.timestamp() > deletion.timestamp() ? latest : Deletion.NONE;
@@ -155,7 +155,7 @@ final class PartitionMerge {
         return !waiting.isEmpty() && waiting.element().item().compareTo(item) == 0;
     }
 
-    private void enqueue(Source source) {
+    private void enqueue(MergeInput source) {
         if (source.hasItem()) {
             waiting.add(source);
         }
@@ -171,15 +171,15 @@ final class PartitionMerge {
         return taken;
     }
 
-    Cursor cursor(List<Cursor.Place> places) {
-        return new Cursor(places, statics.isEmpty(), rangeFile, rangeStart == null ? 0 : rangeStart.offset());
+    SnapshotCursor cursor(List<SnapshotCursor.Place> places) {
+        return new SnapshotCursor(places, statics.isEmpty(), rangeFile, rangeStart == null ? 0 : rangeStart.offset());
     }
 
     /** Moves a new merge to where the cursor was taken. */
-    void resume(Cursor cursor) throws IOException {
+    void resume(SnapshotCursor cursor) throws IOException {
         waiting.clear();
         rangeFile = cursor.rangeFile();
-        for (Source source : sources) {
+        for (MergeInput source : sources) {
             if (source.index == rangeFile && cursor.rangeOffset() != 0) {
                 rangeStart = source.itemAt(cursor.rangeOffset());
             }

@@ -1,6 +1,7 @@
 package io.tailrace.agent.sstable;
 
 import io.tailrace.agent.decode.TableLayout;
+import io.tailrace.agent.sstable.files.SSTable;
 import io.tailrace.core.merge.Change;
 import io.tailrace.core.tables.TableDefinition;
 import java.io.Closeable;
@@ -23,19 +24,19 @@ import org.jspecify.annotations.Nullable;
  * </ul>
  */
 public final class SnapshotReader implements Closeable {
-    private static final Comparator<Source> ORDER = (left, right) -> {
+    private static final Comparator<MergeInput> ORDER = (left, right) -> {
         int order = left.partition().compareTo(right.partition());
         return order != 0 ? order : Integer.compare(left.index, right.index);
     };
 
     private final List<SSTable> files;
     private final TableLayout table;
-    private final Ownership owned;
-    private final List<Source> sources = new ArrayList<>();
-    private final PriorityQueue<Source> waiting = new PriorityQueue<>(ORDER);
+    private final OwnedRanges owned;
+    private final List<MergeInput> sources = new ArrayList<>();
+    private final PriorityQueue<MergeInput> waiting = new PriorityQueue<>(ORDER);
 
     /** The files that hold the current partition. */
-    private final List<Source> current = new ArrayList<>();
+    private final List<MergeInput> current = new ArrayList<>();
 
     private @Nullable PartitionMerge merge;
     private String lastCursor;
@@ -43,14 +44,16 @@ public final class SnapshotReader implements Closeable {
     /** False while a step is under way, and for good once one has failed: the files' places may then be past a row. */
     private boolean sound = true;
 
-    private SnapshotReader(List<SSTable> files, TableLayout table, Ownership owned, Cursor from) throws IOException {
+    private SnapshotReader(List<SSTable> files, TableLayout table, OwnedRanges owned, SnapshotCursor from)
+            throws IOException {
         this.files = files;
         this.table = table;
         this.owned = owned;
         this.lastCursor = from.toText(files);
         for (int i = 0; i < files.size(); i++) {
-            Cursor.Place place = from.places().get(i);
-            Source source = new Source(i, new Scanner(files.get(i), table, owned.partitioner()), place.partition());
+            SnapshotCursor.Place place = from.places().get(i);
+            MergeInput source =
+                    new MergeInput(i, new DataFileScanner(files.get(i), table, owned.partitioner()), place.partition());
             sources.add(source);
             if (place.item() != 0) {
                 current.add(source);
@@ -71,14 +74,15 @@ public final class SnapshotReader implements Closeable {
      * @throws InvalidCursorException if {@code resume} is anything else
      */
     public static SnapshotReader open(
-            List<Path> dataFiles, TableDefinition table, Ownership owned, @Nullable String resume) throws IOException {
+            List<Path> dataFiles, TableDefinition table, OwnedRanges owned, @Nullable String resume)
+            throws IOException {
         List<SSTable> files = new ArrayList<>();
         for (Path path : dataFiles) {
             files.add(SSTable.at(path));
         }
         files.sort(Comparator.comparing((SSTable file) -> file.data().path().getFileName())
                 .thenComparing(file -> file.data().path()));
-        Cursor from = resume == null ? Cursor.start(files.size()) : Cursor.parse(resume, files);
+        SnapshotCursor from = resume == null ? SnapshotCursor.start(files.size()) : SnapshotCursor.parse(resume, files);
         return new SnapshotReader(files, new TableLayout(table, true), owned, from);
     }
 
@@ -99,7 +103,7 @@ public final class SnapshotReader implements Closeable {
                 change = merge.partitionDeletion();
                 change = change == null ? merge.next() : change;
             } else {
-                for (Source source : current) {
+                for (MergeInput source : current) {
                     source.enter();
                 }
             }
@@ -110,7 +114,7 @@ public final class SnapshotReader implements Closeable {
 
     private boolean nextPartition() throws IOException {
         merge = null;
-        for (Source source : current) {
+        for (MergeInput source : current) {
             source.leave();
             if (source.hasPartition()) {
                 waiting.add(source);
@@ -134,8 +138,9 @@ public final class SnapshotReader implements Closeable {
      */
     public String cursor() {
         if (sound) {
-            List<Cursor.Place> places = sources.stream().map(Source::place).toList();
-            lastCursor = (merge == null ? new Cursor(places, false, 0, 0) : merge.cursor(places)).toText(files);
+            List<SnapshotCursor.Place> places =
+                    sources.stream().map(MergeInput::place).toList();
+            lastCursor = (merge == null ? new SnapshotCursor(places, false, 0, 0) : merge.cursor(places)).toText(files);
         }
         return lastCursor;
     }
@@ -144,8 +149,8 @@ public final class SnapshotReader implements Closeable {
     public double fractionRead() {
         long read = 0;
         long all = 0;
-        for (Source source : sources) {
-            Cursor.Place place = source.place();
+        for (MergeInput source : sources) {
+            SnapshotCursor.Place place = source.place();
             read += Math.max(place.partition(), place.item());
             all += source.length();
         }

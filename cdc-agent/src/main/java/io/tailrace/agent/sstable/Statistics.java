@@ -5,6 +5,8 @@ import io.tailrace.agent.decode.TableLayout;
 import io.tailrace.agent.decode.TableLayout.Slot;
 import io.tailrace.agent.decode.TimeBase;
 import io.tailrace.agent.decode.UnknownColumnException;
+import io.tailrace.agent.sstable.files.Component;
+import io.tailrace.agent.sstable.files.UnreadableSSTableException;
 import io.tailrace.core.bytes.ByteString;
 import io.tailrace.core.bytes.VarInts;
 import io.tailrace.core.types.Column;

@@ -5,10 +5,10 @@ import static org.awaitility.Awaitility.await;
 
 import com.datastax.oss.driver.api.core.CqlSession;
 import io.tailrace.agent.Cql;
-import io.tailrace.agent.segment.CommitLogTailer;
-import io.tailrace.agent.segment.Recorder;
-import io.tailrace.agent.segment.SegmentFolders;
-import io.tailrace.agent.segment.TailOptions;
+import io.tailrace.agent.commitlog.CommitLogTailer;
+import io.tailrace.agent.commitlog.segment.Recorder;
+import io.tailrace.agent.commitlog.segment.SegmentFolders;
+import io.tailrace.agent.commitlog.segment.TailOptions;
 import io.tailrace.cql.NodeSession;
 import io.tailrace.sandbox.Part;
 import io.tailrace.sandbox.Sandbox;

@@ -8,9 +8,9 @@ import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.cql.SimpleStatement;
 import com.datastax.oss.driver.api.core.metadata.Node;
 import io.tailrace.agent.Cql;
-import io.tailrace.agent.sstable.Ownership;
+import io.tailrace.agent.sstable.OwnedRanges;
 import io.tailrace.agent.sstable.SnapshotReader;
-import io.tailrace.agent.sstable.UnreadableSSTableException;
+import io.tailrace.agent.sstable.files.UnreadableSSTableException;
 import io.tailrace.core.bytes.ByteString;
 import io.tailrace.core.merge.Change;
 import io.tailrace.core.tables.TableDefinition;
@@ -152,7 +152,7 @@ class NodeControlIT {
         List<ByteString> keys = new ArrayList<>();
         List<Path> files = node.dataFiles(ROWS, rows.id(), tag);
         try (SnapshotReader reader =
-                SnapshotReader.open(files, rows, Ownership.everything("Murmur3Partitioner"), null)) {
+                SnapshotReader.open(files, rows, OwnedRanges.everything("Murmur3Partitioner"), null)) {
             for (Change change = reader.next(); change != null; change = reader.next()) {
                 keys.add(change.key().raw());
             }

@@ -3,7 +3,7 @@ package io.tailrace.agent.jmx;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tailrace.agent.sstable.Ownership;
+import io.tailrace.agent.sstable.OwnedRanges;
 import io.tailrace.core.bytes.ByteString;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -90,7 +90,7 @@ class NodeFaultsTest {
         try (NodeControl node = NodeControl.connect(at(socket))) {
             for (String mode : List.of("NORMAL", "LEAVING", "MOVING")) {
                 ring.mode = mode;
-                Ownership owned = node.ownership("ks");
+                OwnedRanges owned = node.ownership("ks");
                 assertThat(Stream.of("a", "b", "c", "d", "e").filter(key -> owned.owns(ByteString.utf8(key))))
                         .containsExactly("b", "d");
             }

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.tailrace.agent.sstable.WrittenFiles.Snapshot;
+import io.tailrace.agent.sstable.files.Component;
+import io.tailrace.agent.sstable.files.UnreadableSSTableException;
 import io.tailrace.core.merge.Change;
 import io.tailrace.support.errors.SetupException;
 import java.io.IOException;
@@ -149,9 +151,9 @@ class DamagedFilesIT {
                     .hasMessageContainingAll(
                             name, "is " + name.substring(5) + " " + name.substring(0, 2), "upgradesstables");
         }
-        assertThatThrownBy(() -> mixed.read(Ownership.everything("RandomPartitioner"), null))
+        assertThatThrownBy(() -> mixed.read(OwnedRanges.everything("RandomPartitioner"), null))
                 .hasMessageContainingAll("Statistics.db", "Murmur3Partitioner", "RandomPartitioner");
-        assertThatThrownBy(() -> Ownership.everything("org.apache.cassandra.dht.OrderPreservingPartitioner"))
+        assertThatThrownBy(() -> OwnedRanges.everything("org.apache.cassandra.dht.OrderPreservingPartitioner"))
                 .isInstanceOf(SetupException.class)
                 .hasMessageContaining("OrderPreservingPartitioner");
     }

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tailrace.agent.decode.Facts;
-import io.tailrace.agent.sstable.Ownership.Range;
+import io.tailrace.agent.sstable.OwnedRanges.Range;
 import io.tailrace.agent.sstable.WrittenFiles.Snapshot;
 import io.tailrace.core.bytes.ByteString;
 import io.tailrace.core.merge.Change;
@@ -175,7 +175,7 @@ class SnapshotReaderIT {
             for (int after = 0; after < ring.size(); after++) {
                 for (int width : List.of(1, 7, ring.size())) {
                     Range range = new Range(ring.get(after)[2], ring.get((after + width) % ring.size())[2]);
-                    Ownership owned = Ownership.of(partitioner, List.of(range));
+                    OwnedRanges owned = OwnedRanges.of(partitioner, List.of(range));
                     for (int step = 1; step <= ring.size(); step++) {
                         ByteString key =
                                 ByteString.wrap(HexFormat.of().parseHex(ring.get((after + step) % ring.size())[1]));
@@ -193,7 +193,7 @@ class SnapshotReaderIT {
         Snapshot snapshot = written.snapshot("mixed", "da");
         List<Change> all = snapshot.read();
         for (Range half : List.of(new Range("0", "" + Long.MIN_VALUE), new Range("" + Long.MIN_VALUE, "0"))) {
-            Ownership owned = Ownership.of("Murmur3Partitioner", List.of(half));
+            OwnedRanges owned = OwnedRanges.of("Murmur3Partitioner", List.of(half));
             assertThat(snapshot.read(owned, null))
                     .isNotEmpty()
                     .hasSizeLessThan(all.size())
@@ -201,7 +201,7 @@ class SnapshotReaderIT {
                             .filter(change -> owned.owns(change.key().raw()))
                             .toList());
         }
-        assertThat(snapshot.read(Ownership.of("Murmur3Partitioner", List.of()), null))
+        assertThat(snapshot.read(OwnedRanges.of("Murmur3Partitioner", List.of()), null))
                 .isEmpty();
     }
 }

@@ -36,7 +36,7 @@ import org.junit.jupiter.api.extension.ParameterResolver;
  * on the same data, so the later snapshots mix formats. They are made once for all tests.
  */
 final class WrittenFiles implements AutoCloseable {
-    static final Ownership EVERYTHING = Ownership.everything("org.apache.cassandra.dht.Murmur3Partitioner");
+    static final OwnedRanges EVERYTHING = OwnedRanges.everything("org.apache.cassandra.dht.Murmur3Partitioner");
     static final List<String> FORMATS = List.of("nb", "oa", "da");
     static final List<Map<String, String>> COMPRESSIONS = List.of(
             Map.of("class", "LZ4Compressor", "chunk_length_in_kb", "1"),
@@ -48,7 +48,7 @@ final class WrittenFiles implements AutoCloseable {
             Map.of("class", "LZ4Compressor", "chunk_length_in_kb", "1", "min_compress_ratio", "1.5"));
 
     record Snapshot(String tag, TableDefinition table, List<Path> files) {
-        List<Change> read(Ownership owned, String resume) throws IOException {
+        List<Change> read(OwnedRanges owned, String resume) throws IOException {
             List<Change> changes = new ArrayList<>();
             try (SnapshotReader reader = SnapshotReader.open(files, table, owned, resume)) {
                 for (Change change = reader.next(); change != null; change = reader.next()) {

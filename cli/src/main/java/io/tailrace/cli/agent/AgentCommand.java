@@ -1,6 +1,6 @@
 package io.tailrace.cli.agent;
 
-import io.tailrace.agent.Agent;
+import io.tailrace.agent.CdcAgent;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -23,6 +23,6 @@ public final class AgentCommand implements Runnable {
 
     @Override
     public void run() {
-        Agent.run(config);
+        CdcAgent.run(config);
     }
 }

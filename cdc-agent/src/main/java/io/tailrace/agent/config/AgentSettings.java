@@ -1,0 +1,211 @@
+package io.tailrace.agent.config;
+
+import static org.apache.kafka.common.config.ConfigDef.Type.BOOLEAN;
+import static org.apache.kafka.common.config.ConfigDef.Type.LIST;
+import static org.apache.kafka.common.config.ConfigDef.Type.STRING;
+
+import io.tailrace.agent.commitlog.segment.TailOptions;
+import io.tailrace.cql.NodeSession;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.support.errors.SetupException;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.Importance;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** An agent's settings file. Those settings that only a node has are checked when they are asked for. */
+public record AgentSettings(PipelineSettings pipeline) {
+    static final String CASSANDRA_CONFIG = "cassandra.config";
+    public static final String STATE_DIR = "offset.backing.store.dir";
+    static final String DRIVER_CONFIG = PipelineSettings.DRIVER_CONFIG;
+    static final String CONTACT_POINT = "cassandra.contact.point";
+    public static final String CDC_RAW = "cassandra.cdc.raw.dir";
+    static final String READ_AHEAD = "commit.log.read.ahead.enabled";
+    public static final String TABLE_INCLUDE = "table.include.list";
+    public static final String TABLE_EXCLUDE = "table.exclude.list";
+    static final String COLUMN_INCLUDE = "column.include.list";
+    public static final String COLUMN_EXCLUDE = "column.exclude.list";
+    public static final String COLUMN_UNMASK = "column.unmask.list";
+
+    private static final Logger LOG = LoggerFactory.getLogger(AgentSettings.class);
+    /** Segments written under an earlier, larger setting may still wait. */
+    private static final long MIN_SECTION_LIMIT = 64 << 20;
+
+    public static AgentSettings load(Path file) {
+        return load(file, definition());
+    }
+
+    public static AgentSettings load(Path file, ConfigDef definition) {
+        DebeziumSettings debezium = new DebeziumSettings(file, definition.names(), LOG::warn);
+        return new AgentSettings(PipelineSettings.load(file, definition, debezium::translate));
+    }
+
+    public static ConfigDef definition() {
+        ConfigDef definition = PipelineSettings.definition()
+                .define(
+                        CASSANDRA_CONFIG,
+                        STRING,
+                        null,
+                        Importance.HIGH,
+                        "The node's cassandra.yaml. An agent requires it.")
+                .define(
+                        STATE_DIR,
+                        STRING,
+                        null,
+                        Importance.HIGH,
+                        "A folder for this agent alone, for its offsets and schema history. An agent requires it.")
+                .define(
+                        CONTACT_POINT,
+                        STRING,
+                        null,
+                        Importance.LOW,
+                        "This node's CQL host:port, where the address in cassandra.yaml is not reachable.")
+                .define(
+                        CDC_RAW,
+                        STRING,
+                        null,
+                        Importance.LOW,
+                        "This node's cdc_raw, if it is not where cassandra.yaml says.")
+                .define(
+                        READ_AHEAD,
+                        BOOLEAN,
+                        true,
+                        Importance.MEDIUM,
+                        "Whether to publish what Cassandra has not yet synced. If not, changes take up to commitlog_sync_period.")
+                .define(
+                        TABLE_INCLUDE,
+                        LIST,
+                        "",
+                        Importance.MEDIUM,
+                        "Regular expressions for the keyspace.table names to capture. Empty is every CDC table.")
+                .define(
+                        TABLE_EXCLUDE,
+                        LIST,
+                        "",
+                        Importance.MEDIUM,
+                        "Regular expressions for the tables to leave out. Exclusion wins.")
+                .define(
+                        COLUMN_INCLUDE,
+                        LIST,
+                        "",
+                        Importance.MEDIUM,
+                        "Regular expressions for the keyspace.table.column names to publish, in all tables. Empty is all.")
+                .define(
+                        COLUMN_EXCLUDE,
+                        LIST,
+                        "",
+                        Importance.MEDIUM,
+                        "Regular expressions for the columns whose values stay on the node. Key columns are always published.")
+                .define(
+                        COLUMN_UNMASK,
+                        LIST,
+                        "",
+                        Importance.MEDIUM,
+                        "Regular expressions for the columns declared MASKED WITH that are published, in clear. Other masked columns stay on the node.");
+        return SpoolSettings.define(SnapshotSettings.define(definition));
+    }
+
+    public boolean isForNode() {
+        return pipeline.has(CASSANDRA_CONFIG);
+    }
+
+    public CassandraYaml yaml() {
+        return new CassandraYaml(requiredPath(CASSANDRA_CONFIG, "Give the path of the node's cassandra.yaml."));
+    }
+
+    public Path stateDir() {
+        return requiredPath(STATE_DIR, "Give a folder of the agent's own on the node's disk.");
+    }
+
+    private Path requiredPath(String name, String remedy) {
+        if (!pipeline.has(name)) {
+            throw pipeline.problem(name, "is not set. " + remedy);
+        }
+        return pipeline.path(name);
+    }
+
+    public boolean hasCdcRaw(CassandraYaml yaml) {
+        return Files.isDirectory(cdcRawPath(yaml));
+    }
+
+    private Path cdcRawPath(CassandraYaml yaml) {
+        return pipeline.has(CDC_RAW) ? pipeline.path(CDC_RAW) : yaml.cdcRaw();
+    }
+
+    Path cdcRaw(CassandraYaml yaml) {
+        Path directory = cdcRawPath(yaml);
+        if (!Files.isDirectory(directory)) {
+            throw new SetupException("There is no cdc_raw folder at " + directory
+                    + ". Start Cassandra with cdc_enabled: true, or set " + CDC_RAW + " to where it is.");
+        }
+        if (!Files.isReadable(directory) || !Files.isWritable(directory)) {
+            throw new SetupException(
+                    "This user may not read and delete files in " + directory + ". Run the agent as Cassandra's user.");
+        }
+        return directory;
+    }
+
+    public NodeSession session(CassandraYaml yaml) {
+        return session(
+                pipeline.has(CONTACT_POINT)
+                        ? pipeline.address(
+                                CONTACT_POINT,
+                                pipeline.string(CONTACT_POINT),
+                                "must be one host:port, that of this agent's own node.")
+                        : yaml.nativeAddress());
+    }
+
+    public NodeSession session(InetSocketAddress node) {
+        return new NodeSession(node, pipeline.has(DRIVER_CONFIG) ? pipeline.path(DRIVER_CONFIG) : null);
+    }
+
+    public TailOptions tailOptions(CassandraYaml yaml) {
+        boolean readAhead = pipeline.bool(READ_AHEAD);
+        // Cassandra lets a periodic sync run late before it holds writes back.
+        Duration hiddenFor = readAhead && yaml.isMemoryMapped()
+                ? Duration.ZERO
+                : yaml.syncPeriod().multipliedBy(2).plusMillis(1);
+        return new TailOptions(readAhead, hiddenFor, (int)
+                Math.min(Integer.MAX_VALUE, Math.max(MIN_SECTION_LIMIT, yaml.segmentBytes())));
+    }
+
+    public CaptureFilter selection() {
+        return new CaptureFilter(
+                patterns(TABLE_INCLUDE),
+                patterns(TABLE_EXCLUDE),
+                patterns(COLUMN_INCLUDE),
+                patterns(COLUMN_EXCLUDE),
+                patterns(COLUMN_UNMASK));
+    }
+
+    private List<Pattern> patterns(String name) {
+        try {
+            return pipeline.list(name).stream()
+                    .map(regex -> pattern(name, regex))
+                    .toList();
+        } catch (PatternSyntaxException e) {
+            throw pipeline.problem(
+                    name,
+                    "must be regular expressions, separated by commas: " + e.getDescription()
+                            + ". Write .* for any text.");
+        }
+    }
+
+    /** A bare name would never match, and so would leave in what the user meant to keep out. */
+    private Pattern pattern(String name, String regex) {
+        boolean isColumn = name.startsWith("column.");
+        if (regex.matches(isColumn ? "\\w+(\\\\?\\.\\w+)?" : "\\w+")) {
+            throw pipeline.problem(
+                    name,
+                    "matches whole names. Write each as " + (isColumn ? "keyspace.table.column." : "keyspace.table."));
+        }
+        return Pattern.compile(regex, Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
+    }
+}

@@ -1,0 +1,178 @@
+package io.tailrace.agent.imports;
+
+import io.tailrace.agent.commitlog.segment.SegmentFolders;
+import io.tailrace.agent.jmx.NodeState;
+import io.tailrace.agent.sstable.files.TableFiles;
+import io.tailrace.agent.tables.LocalNode;
+import io.tailrace.agent.threads.PeriodicTask;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.cql.CassandraUnavailableException;
+import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.support.metrics.ThrottledLog;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Watches the captured tables' SSTables for data that passed the commit log by, and asks for the resync. A finding stands
+ * until a snapshot is taken after it, so any number of imports during one resync cost one more.
+ */
+public final class ImportDetector implements Closeable {
+    private static final Logger LOG = LoggerFactory.getLogger(ImportDetector.class);
+    private static final Duration PERIOD = Duration.ofMillis(500);
+    private static final int TRIES = 20;
+
+    @FunctionalInterface
+    public interface Snapshotting {
+        /** Returns the snapshot's data files. */
+        List<Path> take() throws IOException;
+    }
+
+    private record Closing(WatchedTable table, SSTableLedger.Period period, long until) {}
+
+    private final LocalNode node;
+    private final TableActivity books;
+    private final Supplier<NodeState> state;
+    private final NodeRuns runs;
+    private final InstantSource clock = InstantSource.system();
+    private final ThrottledLog tally = new ThrottledLog(clock);
+    private final WatchedTables tables;
+    private final PeriodicTask chore;
+    private List<Path> dataDirectories = List.of();
+    private long caughtUpTo;
+
+    public ImportDetector(LocalNode node, SegmentFolders segments, TableActivity books, Supplier<NodeState> state)
+            throws IOException {
+        this.node = node;
+        Path folder = Files.createDirectories(node.stateDir().resolve("sstables"));
+        this.books = books;
+        this.state = state;
+        this.runs = new NodeRuns(folder, segments);
+        this.tables = new WatchedTables(node, folder);
+        lookAtRuns();
+        this.chore = new PeriodicTask("sstable-watch", this::pass);
+    }
+
+    /** Takes in what the log's thread has read. It is called before the offsets are stored, so that no count is lost. */
+    public synchronized void count(long acknowledgedUpTo) throws IOException {
+        tables.count();
+        caughtUpTo = acknowledgedUpTo;
+    }
+
+    /** The resyncs to ask for. */
+    public synchronized List<ControlRecord.Resync> requests() {
+        return tables.requests();
+    }
+
+    /** Takes a snapshot, which answers for all that the node had loaded before it, and for all its files. */
+    public void around(TableDefinition definition, List<Path> directories, Snapshotting snapshot) throws IOException {
+        WatchedTable table;
+        long logged;
+        synchronized (this) {
+            dataDirectories = directories.isEmpty() ? dataDirectories : directories;
+            table = tables.watched(definition, false);
+            lookUntilStill(table);
+            table.ledger.finding = null;
+            table.isLeftAlone = true;
+            logged = table.ledger.credit.logged();
+        }
+        try {
+            Set<String> held = snapshot.take().stream().map(TableFiles::name).collect(Collectors.toSet());
+            synchronized (this) {
+                table.snapshotTaken(held, logged, () -> lookUntilStill(table), clock);
+            }
+        } finally {
+            synchronized (this) {
+                table.isLeftAlone = false;
+            }
+        }
+    }
+
+    private void lookUntilStill(WatchedTable table) throws IOException {
+        lookAtRuns();
+        for (int i = 0; i < TRIES && !dataDirectories.isEmpty(); i++) {
+            if (table.look(dataDirectories, node.id(), runs, clock.millis())) {
+                return;
+            }
+        }
+    }
+
+    private synchronized void lookAtRuns() throws IOException {
+        runs.look(() -> tables.all().forEach(table -> {
+            table.ledger.nodeRestarted();
+            table.storeAtNextLook();
+        }));
+    }
+
+    private Duration pass() {
+        NodeState known = state.get();
+        List<WatchedTable> all;
+        synchronized (this) {
+            dataDirectories = node.id().equals(known.hostId()) ? known.dataDirectories() : dataDirectories;
+            all = dataDirectories.isEmpty() ? List.of() : tables.all();
+        }
+        attempt(this::lookAtRuns);
+        all.forEach(table -> attempt(() -> closeBooks(look(table))));
+        tally.logDue();
+        return PERIOD;
+    }
+
+    private void attempt(WatchedTable.Step step) {
+        try {
+            step.run();
+        } catch (IOException | CassandraUnavailableException e) {
+            if (!Thread.currentThread().isInterrupted()) {
+                tally.add(
+                        "blind",
+                        unused -> LOG.warn("Cannot check for imported SSTables, and will try again: {}", e.toString()));
+            }
+        }
+    }
+
+    private synchronized @Nullable Closing look(WatchedTable table) throws IOException {
+        long now = clock.millis();
+        if (table.isLeftAlone || !tables.has(table) || !table.look(dataDirectories, node.id(), runs, now)) {
+            return null;
+        }
+        SSTableLedger.Period period = table.ledger.period;
+        return period != null && table.ledger.canClose(now, caughtUpTo) ? new Closing(table, period, now) : null;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Each change makes a new period.
+    private void closeBooks(@Nullable Closing closing) throws IOException {
+        if (closing == null || !books.mayBeAsked()) {
+            return;
+        }
+        WatchedTable table = closing.table();
+        TableActivity.Account account = books.of(table.name, closing.period(), closing.until());
+        synchronized (this) {
+            // The account is of these files only if they have stayed as they were.
+            Closing still = look(table);
+            if (still != null && still.period() == closing.period()) {
+                table.ledger.close(closing.period(), account, closing.until());
+                table.store();
+            }
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        chore.close();
+        books.close();
+        synchronized (this) {
+            for (WatchedTable table : tables.all()) {
+                table.store();
+            }
+        }
+    }
+}

@@ -1,0 +1,86 @@
+package io.tailrace.agent.imports;
+
+import io.tailrace.agent.jmx.FlushCount;
+import io.tailrace.agent.jmx.JmxSettings;
+import io.tailrace.agent.jmx.NodeControl;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.cql.NodeSession;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.OptionalLong;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The node's own account of a table's flushes and compactions, for a {@link SSTableLedger} to be held against. */
+public final class TableActivity implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(TableActivity.class);
+    private static final Duration RETRY = Duration.ofSeconds(5);
+    /** Reading the history scans a week of it, so that gets no more than this part of the time. */
+    private static final int HISTORY_SHARE = 20;
+
+    /** @param merged how many partitions the period's compactions merged away */
+    record Account(FlushCount flushes, long merged) {}
+
+    private final NodeSession session;
+    private final JmxSettings jmx;
+    private long dueAt = System.nanoTime();
+    private final Set<String> warnings = new HashSet<>();
+
+    /** @param session for this alone, which closes it */
+    public TableActivity(NodeSession session, JmxSettings jmx) {
+        this.session = session;
+        this.jmx = jmx;
+    }
+
+    boolean mayBeAsked() {
+        return System.nanoTime() - dueAt >= 0;
+    }
+
+    Account of(TableName table, SSTableLedger.Period period, long until) throws IOException {
+        dueAt = System.nanoTime() + RETRY.toNanos();
+        FlushCount flushes;
+        try (NodeControl control = NodeControl.connect(jmx)) {
+            flushes = flushCount(control, table);
+        }
+        if (!period.mayHaveMerged()) {
+            dueAt = System.nanoTime();
+            return new Account(flushes, 0);
+        }
+        // Connecting is no part of the scan.
+        session.status();
+        long askedAt = System.nanoTime();
+        OptionalLong merged = session.partitionsMerged(table, period.since(), until);
+        dueAt = askedAt + HISTORY_SHARE * (System.nanoTime() - askedAt);
+        if (merged.isEmpty()) {
+            warnOnce(
+                    "An import that is compacted at once can go unnoticed. Grant the agent SELECT on system.compaction_history.");
+        }
+        return new Account(flushes, merged.orElse(0));
+    }
+
+    private FlushCount flushCount(NodeControl control, TableName table) throws IOException {
+        try {
+            return control.flushCount(table);
+        } catch (IOException e) {
+            if (!(e.getCause() instanceof SecurityException)) {
+                throw e;
+            }
+            warnOnce(
+                    "An import of another table's SSTables can go unnoticed. Let the agent read the tables' metrics and java.lang:type=Runtime over JMX.");
+            return FlushCount.UNKNOWN;
+        }
+    }
+
+    private void warnOnce(String warning) {
+        if (warnings.add(warning)) {
+            LOG.warn("{}", warning);
+        }
+    }
+
+    @Override
+    public void close() {
+        session.close();
+    }
+}

@@ -1,0 +1,110 @@
+package io.tailrace.agent.parked;
+
+import io.tailrace.agent.config.AgentSettings;
+import io.tailrace.agent.publish.Outbox;
+import io.tailrace.agent.tables.LocalNode;
+import io.tailrace.agent.tables.TableCapture;
+import io.tailrace.cql.NodeSession;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.kafka.KafkaClients;
+import io.tailrace.pipeline.parked.Parked;
+import io.tailrace.pipeline.parked.ParkedTopic;
+import io.tailrace.pipeline.publish.ChangeTopicKeeper;
+import io.tailrace.pipeline.topics.Topics;
+import io.tailrace.support.errors.TailraceException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Replays what this node's agent has parked, whenever the cause may be gone: at the start, which new settings need, and after
+ * a change of the schema or a snapshot. It works as the command does, with connections of its own.
+ */
+public final class AutoReplay {
+    private static final Logger LOG = LoggerFactory.getLogger(AutoReplay.class);
+    private static final Duration PERIOD = Duration.ofSeconds(5);
+    private static final Duration AFTER_A_TRY = Duration.ofSeconds(30);
+
+    /** An entry is copied several times on its way, beside the log's own mutations. Larger ones are left to the command. */
+    private static final long MAX_BYTES = Runtime.getRuntime().maxMemory() / 28;
+
+    private record Circumstances(long schemaReadings, Set<List<Object>> settled) {}
+
+    private final AgentSettings settings;
+    private final LocalNode node;
+    private @Nullable Circumstances tried;
+    private boolean hasLeftSome = true;
+    private long parkedBefore;
+
+    public AutoReplay(AgentSettings settings, LocalNode node) {
+        this.settings = settings;
+        this.node = node;
+    }
+
+    /** Returns how long to pause. */
+    public Duration pass() {
+        long parked = node.counters().parkedChanges();
+        Circumstances now = circumstances();
+        if (now.equals(tried) || (!hasLeftSome && parked == parkedBefore)) {
+            tried = now;
+            return PERIOD;
+        }
+        try {
+            hasLeftSome = replay() > 0 || parked != parkedBefore;
+            parkedBefore = parked;
+            tried = now;
+        } catch (TailraceException | KafkaException e) {
+            LOG.debug("Cannot replay what is parked yet: {}", e.getMessage());
+            return AFTER_A_TRY;
+        } catch (RuntimeException e) {
+            // This runs at every start, so a bad entry must not end the agent.
+            LOG.warn("Cannot replay what is parked: {}", e.toString());
+            tried = now;
+        }
+        return hasLeftSome ? AFTER_A_TRY : PERIOD;
+    }
+
+    private Circumstances circumstances() {
+        return new Circumstances(
+                node.catalog().readings(),
+                node.captures().all().values().stream()
+                        .filter(capture -> capture.stage() instanceof TableCapture.Done)
+                        .map(capture -> List.<Object>of(capture.tableId(), capture.generation()))
+                        .collect(Collectors.toSet()));
+    }
+
+    /** Returns how many entries stay. */
+    private long replay() {
+        PipelineSettings pipeline = settings.pipeline();
+        long[] left = {0};
+        try (ParkedTopic topic = new ParkedTopic(pipeline)) {
+            topic.forEachPage(this::isOwn, entries -> {
+                try (NodeSession session = settings.session(settings.yaml());
+                        Topics topics = ChangeTopicKeeper.open(pipeline);
+                        Outbox outbox = new Outbox(KafkaClients.producer(pipeline))) {
+                    ParkedReplay replay = new ParkedReplay(
+                            topic, outbox, PayloadReplayer.on(settings, session, topics, outbox)::replay);
+                    replay.take(entries.stream()
+                            .filter(entry -> entry.bytes() <= MAX_BYTES)
+                            .toList());
+                    left[0] += replay.left();
+                    if (replay.replayed() > 0) {
+                        LOG.info("{} parked changes have been replayed, or are needless", replay.replayed());
+                    }
+                }
+            });
+        }
+        return left[0];
+    }
+
+    private boolean isOwn(Parked parked) {
+        return parked.stage() == Parked.Stage.AGENT
+                && !parked.table().isEmpty()
+                && parked.origin().startsWith(node.id() + "/");
+    }
+}

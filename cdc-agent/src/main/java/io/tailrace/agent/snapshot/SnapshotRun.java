@@ -1,0 +1,189 @@
+package io.tailrace.agent.snapshot;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tailrace.agent.config.SnapshotSettings;
+import io.tailrace.agent.imports.ImportDetector;
+import io.tailrace.agent.jmx.NodeControl;
+import io.tailrace.agent.publish.ChangePosition;
+import io.tailrace.agent.publish.ForbiddenTopics;
+import io.tailrace.agent.publish.Outbox;
+import io.tailrace.agent.publish.Parking;
+import io.tailrace.agent.publish.Publisher;
+import io.tailrace.agent.sstable.InvalidCursorException;
+import io.tailrace.agent.sstable.OwnedRanges;
+import io.tailrace.agent.sstable.SnapshotReader;
+import io.tailrace.agent.sstable.files.UnreadableSSTableException;
+import io.tailrace.agent.tables.CaptureStore;
+import io.tailrace.agent.tables.LocalNode;
+import io.tailrace.agent.tables.TableCapture;
+import io.tailrace.agent.threads.OutageWaiter;
+import io.tailrace.core.merge.Change;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.cql.Throttle;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.control.SnapshotStatus;
+import io.tailrace.pipeline.topics.Topics;
+import io.tailrace.support.metrics.ThrottledLog;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.kafka.clients.producer.Producer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One attempt at publishing this node's snapshot of a generation, from where the last one came to. */
+final class SnapshotRun {
+    private static final Logger LOG = LoggerFactory.getLogger(SnapshotRun.class);
+
+    /** The throttle lets a fiftieth of a second's events through at a time. */
+    private static final int BURSTS_PER_SECOND = 50;
+
+    private static final int MAX_BURST = 10_000;
+
+    record Tools(
+            LocalNode node,
+            PipelineSettings pipeline,
+            SnapshotSettings settings,
+            Topics topics,
+            NodeSnapshots snapshots,
+            ImportDetector bypasses,
+            OutageWaiter outages,
+            Function<PipelineSettings, Producer<byte[], byte[]>> producers) {}
+
+    private final Tools tools;
+    private final CaptureStore captures;
+    private final TableDefinition table;
+    private final long generation;
+    private final String tag;
+    private final InstantSource clock = InstantSource.system();
+    private TableCapture.Snapshot reached;
+
+    SnapshotRun(Tools tools, TableDefinition table, long generation) {
+        this.tools = tools;
+        this.captures = tools.node().captures();
+        this.table = table;
+        this.generation = generation;
+        this.tag = tools.snapshots().tag(table.id(), generation);
+        TableCapture capture = requireNonNull(captures.all().get(table.name()));
+        this.reached = capture.generation() == generation && capture.stage() instanceof TableCapture.Snapshot stored
+                ? stored
+                : TableCapture.Snapshot.DUE;
+    }
+
+    /** Returns when it is done, no longer wanted, or the agent stops. */
+    void run() throws IOException {
+        try (Outbox outbox = new Outbox(tools.producers().apply(tools.pipeline()))) {
+            Publisher publisher = new Publisher(
+                    tools.node(),
+                    tools.pipeline(),
+                    tools.topics(),
+                    outbox,
+                    tools.outages(),
+                    new ForbiddenTopics(clock));
+            requireRoute(publisher);
+            Parking parking = new Parking(tools.topics(), outbox, tools.node(), new ThrottledLog(clock), clock);
+            try (SnapshotReader reader = open()) {
+                LOG.info("{} the snapshot of {}", reached.cursor() == null ? "Starting" : "Resuming", table.name());
+                publish(reader, publisher, parking, outbox);
+            } catch (UnreadableSSTableException | InvalidCursorException e) {
+                // The remedy gives the table other files.
+                reached = TableCapture.Snapshot.DUE;
+                throw e;
+            }
+        }
+    }
+
+    void fail(String problem) throws IOException {
+        captures.advance(table.name(), generation, reached, SnapshotStatus.failed(problem));
+    }
+
+    /** What refuses a table refuses all its rows, and parking those would help nobody. */
+    private void requireRoute(Publisher publisher) throws IOException {
+        String refusal = publisher.refusal(table);
+        if (refusal != null) {
+            throw new IOException(refusal);
+        }
+    }
+
+    private SnapshotReader open() throws IOException {
+        try (NodeControl control = tools.snapshots().connect()) {
+            OwnedRanges owned = control.ownership(table.name().keyspace());
+            if (reached.cursor() == null || !control.snapshotTags().contains(tag)) {
+                reached = TableCapture.Snapshot.DUE;
+                tools.bypasses().around(table, control.dataDirectories(), () -> {
+                    tools.snapshots().take(control, table.name(), tag);
+                    return control.dataFiles(table.name(), table.id(), tag);
+                });
+            }
+            TableCapture.Snapshot from = reached;
+            // If files of the snapshot are missing, only a new one helps.
+            reached = TableCapture.Snapshot.DUE;
+            List<Path> files = control.dataFiles(table.name(), table.id(), tag);
+            reached = from;
+            return SnapshotReader.open(files, table, owned, from.cursor());
+        }
+    }
+
+    private void publish(SnapshotReader reader, Publisher publisher, Parking parking, Outbox outbox)
+            throws IOException {
+        int rate = tools.settings().maxEventsPerSecond();
+        int burst = Math.min(MAX_BURST, Math.max(1, rate / BURSTS_PER_SECOND));
+        Throttle throttle = new Throttle(rate);
+        SnapshotProgress progress = new SnapshotProgress(table.name(), reader.fractionRead(), clock);
+        long count = reached.published();
+        while (!tools.outages().isStopping() && captures.isSnapshotting(table.name(), generation)) {
+            for (int i = 0; i < burst; i++) {
+                Change change = reader.next();
+                if (change == null) {
+                    finish(outbox, count);
+                    return;
+                }
+                ChangePosition position = new ChangePosition(tools.node().id(), tag, count++);
+                if (publisher.publish(table, change, position, generation) != null) {
+                    requireRoute(publisher);
+                    publishByColumn(change, position, publisher, parking);
+                }
+            }
+            if (progress.isCheckpointDue()) {
+                checkpoint(reader, outbox, progress, count);
+            }
+            throttle.charge(burst);
+            throttle.awaitWith(tools.outages()::pause);
+        }
+    }
+
+    private void checkpoint(SnapshotReader reader, Outbox outbox, SnapshotProgress progress, long count)
+            throws IOException {
+        SnapshotStatus status = progress.checkpoint(reader.fractionRead());
+        // Acknowledged first.
+        outbox.flush();
+        reached = new TableCapture.Snapshot(reader.cursor(), count);
+        captures.advance(table.name(), generation, reached, status);
+        progress.maybeLog(status);
+    }
+
+    /** A row that is parked whole would be confirmed by no snapshot, and a resync would delete it. */
+    private void publishByColumn(Change change, ChangePosition position, Publisher publisher, Parking parking) {
+        List<Change> pieces = change instanceof Change.RowChange write ? write.byColumn() : List.of(change);
+        for (int i = 0; i < pieces.size(); i++) {
+            String refusal = publisher.publish(table, pieces.get(i), position, generation);
+            if (refusal != null) {
+                parking.parkChange(table, pieces.get(i), position, generation, i, refusal);
+            }
+        }
+    }
+
+    private void finish(Outbox outbox, long count) throws IOException {
+        outbox.flush();
+        Topics topics = tools.topics();
+        List<Long> ends = topics.offsets()
+                .ends(topics.names()
+                        .changes(table.name().keyspace(), table.name().table()));
+        if (captures.advance(table.name(), generation, new TableCapture.Done(ends), SnapshotStatus.done(ends))) {
+            LOG.info("The snapshot of {} is done, with {} events", table.name(), count);
+        }
+    }
+}

@@ -1,0 +1,221 @@
+package io.tailrace.agent.stream;
+
+import io.tailrace.agent.commitlog.CommitLogTailer;
+import io.tailrace.agent.commitlog.GapDetector;
+import io.tailrace.agent.commitlog.LogProgress;
+import io.tailrace.agent.commitlog.OffsetStore;
+import io.tailrace.agent.commitlog.ReadAheadGuard;
+import io.tailrace.agent.commitlog.segment.EntryHandler;
+import io.tailrace.agent.commitlog.segment.SegmentFolders;
+import io.tailrace.agent.commitlog.segment.TailOptions;
+import io.tailrace.agent.config.AgentSettings;
+import io.tailrace.agent.config.SnapshotSettings;
+import io.tailrace.agent.imports.ImportDetector;
+import io.tailrace.agent.publish.ForbiddenTopics;
+import io.tailrace.agent.publish.Outbox;
+import io.tailrace.agent.publish.Parking;
+import io.tailrace.agent.publish.Publisher;
+import io.tailrace.agent.snapshot.SnapshotScheduler;
+import io.tailrace.agent.tables.LocalNode;
+import io.tailrace.agent.threads.OutageWaiter;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.control.ControlLog;
+import io.tailrace.pipeline.publish.ChangeTopicKeeper;
+import io.tailrace.pipeline.topics.Topics;
+import io.tailrace.support.clocks.ClockWatch;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Publishes the commit log as change events. One thread reads, decodes and sends. Whatever goes wrong with Kafka or the
+ * disk, the cure is the same: start again from the stored offsets, since repeating a change is harmless.
+ */
+public final class CommitLogRelay {
+    private static final Logger LOG = LoggerFactory.getLogger(CommitLogRelay.class);
+    /** Cassandra shows new entries every 100 ms, so looking more often would gain little. */
+    private static final Duration POLL = Duration.ofMillis(50);
+
+    private static final Duration RESTART = Duration.ofSeconds(2);
+    private static final Duration FAREWELL = Duration.ofMillis(2500);
+    private static final Duration SILENCE = Duration.ofSeconds(5);
+    private static final long TICK_MILLIS = 1000;
+
+    /** What the agent has of its node's commit log. */
+    public record Log(
+            SegmentFolders folders,
+            TailOptions options,
+            OffsetStore offsets,
+            GapDetector watch,
+            ReadAheadGuard readAhead) {}
+
+    /** What outlives a return to the stored offsets, and not a step of the clock. */
+    private record Parts(Topics topics, ControlLog control, SnapshotScheduler snapshots, ClockWatch steps) {}
+
+    private final AgentSettings settings;
+    private final SnapshotSettings snapshotSettings;
+    private final Function<PipelineSettings, Producer<byte[], byte[]>> producers;
+    private final LocalNode node;
+    private final Log log;
+    private final GapDetector watch;
+    private final ImportDetector bypasses;
+    private final Heartbeats heartbeats;
+    private final AgentMonitor monitor;
+    private final OutageWaiter outages;
+    private final InstantSource clock = InstantSource.system();
+    private final ForbiddenTopics forbidden = new ForbiddenTopics(clock);
+
+    public CommitLogRelay(
+            AgentSettings settings,
+            Function<PipelineSettings, Producer<byte[], byte[]>> producers,
+            LocalNode node,
+            Log log,
+            ImportDetector bypasses,
+            Heartbeats heartbeats,
+            AgentMonitor monitor,
+            OutageWaiter outages) {
+        this.settings = settings;
+        this.snapshotSettings = SnapshotSettings.of(settings.pipeline());
+        this.producers = producers;
+        this.node = node;
+        this.log = log;
+        this.watch = log.watch();
+        this.bypasses = bypasses;
+        this.heartbeats = heartbeats;
+        this.monitor = monitor;
+        this.outages = outages;
+    }
+
+    /** Until the agent is stopped. */
+    public void run() {
+        PipelineSettings pipeline = settings.pipeline();
+        while (!outages.isStopping()) {
+            ClockWatch steps = new ClockWatch();
+            try (Topics topics = outages.await(() -> ChangeTopicKeeper.open(pipeline));
+                    ControlLog control = outages.await(() -> ControlLog.read(pipeline));
+                    SnapshotScheduler snapshots =
+                            new SnapshotScheduler(node, pipeline, snapshotSettings, topics, bypasses, producers)) {
+                publishWhileAble(new Parts(topics, control, snapshots, steps));
+            }
+        }
+    }
+
+    /** Until the agent is stopped, or its Kafka clients must all be made anew. */
+    private boolean goesOn(Parts parts) {
+        return !outages.isStopping()
+                && !parts.steps().hasSteppedBack()
+                && !parts.topics().isOutdated();
+    }
+
+    private void publishWhileAble(Parts parts) {
+        String control = parts.topics().names().control();
+        // A schema change in the log is announced while its entry is in hand, and its segment may hold no change at
+        // all.
+        Consumer<String> beforeSend = topic -> {
+            if (!topic.equals(control)) {
+                log.readAhead().beforeSend();
+            }
+        };
+        while (goesOn(parts)) {
+            try (CommitLogTailer tailer =
+                            new CommitLogTailer(log.folders(), log.offsets().positions(), log.options(), clock);
+                    Outbox outbox = new Outbox(producers.apply(settings.pipeline()), beforeSend)) {
+                Checkpoints checkpoints = new Checkpoints(outbox, log.offsets(), tailer, watch);
+                try {
+                    publish(parts, tailer, outbox, checkpoints);
+                } finally {
+                    outbox.close(Thread.interrupted() || !outages.isStopping() ? Duration.ZERO : FAREWELL);
+                    commit(checkpoints);
+                }
+            } catch (IOException | KafkaException e) {
+                if (e.getCause() instanceof TopicAuthorizationException refusal) {
+                    forbidden.add(refusal.unauthorizedTopics());
+                }
+                if (!outages.isStopping()) {
+                    monitor.wentBack();
+                    LOG.warn("Going back to the stored offsets, with nothing lost: {}", e.toString());
+                    outages.pause(RESTART);
+                }
+            }
+        }
+        if (!outages.isStopping()) {
+            LOG.warn(
+                    "{}. Connecting to Kafka anew, with nothing lost",
+                    parts.topics().isOutdated() ? "The topics are being replaced" : "The clock has stepped back");
+        }
+    }
+
+    private void publish(Parts parts, CommitLogTailer tailer, Outbox outbox, Checkpoints checkpoints)
+            throws IOException {
+        Topics topics = parts.topics();
+        Publisher publisher = new Publisher(node, settings.pipeline(), topics, outbox, outages, forbidden);
+        MutationDispatcher dispatcher = new MutationDispatcher(
+                node,
+                outages,
+                publisher,
+                new Parking(topics, outbox, node, node.tally(), clock),
+                new GenerationTracker(
+                        node,
+                        parts.control(),
+                        new StatusAnnouncer(node, publisher, outbox),
+                        parts.snapshots(),
+                        snapshotSettings.wantsFirstSnapshot()),
+                watch::noteLoss);
+        node.history().store();
+        watch.look(false, gap -> dispatcher.eachSecond(gap, 0));
+        EntryHandler handler = log.readAhead().around(dispatcher);
+        long tickedAt = 0;
+        while (goesOn(parts)) {
+            LogProgress progress = tailer.follow(handler);
+            outbox.seal(progress);
+            outbox.requireNoFailure();
+            if (!monitor.isRunning()) {
+                monitor.running();
+                LOG.info(
+                        "Agent is running for node {}, capturing {} tables",
+                        node.id(),
+                        node.catalog().layouts().captured().size());
+            }
+            if (!progress.more()) {
+                outages.pause(POLL);
+            }
+            if (Math.abs(clock.millis() - tickedAt) >= TICK_MILLIS) {
+                tickedAt = clock.millis();
+                commit(checkpoints);
+                warnIfUnacknowledged(outbox);
+                watch.look(!progress.more(), gap -> dispatcher.eachSecond(gap, checkpoints.caughtUpTo()));
+                bypasses.requests().forEach(publisher::broadcast);
+                publisher.broadcast(heartbeats.next(checkpoints.caughtUpTo(), watch.hasLoss()));
+                node.tally().logDue();
+            }
+        }
+    }
+
+    /** What must learn from the log does so first, since a checkpoint lets go of it. */
+    private void commit(Checkpoints checkpoints) throws IOException {
+        log.readAhead().review();
+        bypasses.count(checkpoints.caughtUpTo());
+        checkpoints.commit();
+    }
+
+    /** The producer retries in silence for minutes. */
+    private void warnIfUnacknowledged(Outbox outbox) {
+        if (outbox.backlog() > SILENCE.dividedBy(POLL)) {
+            String servers = settings.pipeline().bootstrapServers();
+            node.tally()
+                    .add(
+                            "unacknowledged",
+                            seconds -> LOG.warn(
+                                    "Kafka at {} has been slow to acknowledge or away, for {} s in all. Changes wait on the node meanwhile.",
+                                    servers,
+                                    seconds + SILENCE.toSeconds()));
+        }
+    }
+}

@@ -1,0 +1,200 @@
+package io.tailrace.agent.stream;
+
+import io.tailrace.agent.commitlog.Gap;
+import io.tailrace.agent.decode.Layouts;
+import io.tailrace.agent.snapshot.SnapshotScheduler;
+import io.tailrace.agent.tables.Concealment;
+import io.tailrace.agent.tables.LocalNode;
+import io.tailrace.agent.tables.SelectedTable;
+import io.tailrace.agent.tables.TableCapture;
+import io.tailrace.core.tables.Generation;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.cql.CassandraUnavailableException;
+import io.tailrace.cql.Truncation;
+import io.tailrace.pipeline.control.ControlLog;
+import io.tailrace.pipeline.control.ControlRecord;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Brings this node's generations up to date with its schema, its truncations and the control topic, and announces them. */
+final class GenerationTracker {
+    private static final Duration CONTROL_WAIT = Duration.ofMillis(5);
+
+    /** A TRUNCATE that another node has done is about to be done here. Joining first would show this node's old rows. */
+    private static final long RESET_PATIENCE_MILLIS = 3_000;
+
+    private static final String CDC_DISABLED =
+            "the node runs with cdc_enabled: false. Switch it on, and restart the node.";
+
+    private final LocalNode node;
+    private final ControlLog control;
+    private final StatusAnnouncer announcer;
+    private final SnapshotScheduler snapshots;
+    private final boolean wantsFirstSnapshot;
+    private final InstantSource clock = InstantSource.system();
+    private Map<UUID, Truncation> truncations = Map.of();
+    private @Nullable Layouts reviewed;
+    private boolean cdcDisabled;
+
+    /** Tables of which Kafka has no word from this node: it may have lost what was published of them, too. */
+    private final Set<TableName> unheardOf = new HashSet<>();
+
+    private final Map<TableName, Long> resetHeardAt = new HashMap<>();
+
+    GenerationTracker(
+            LocalNode node,
+            ControlLog control,
+            StatusAnnouncer announcer,
+            SnapshotScheduler snapshots,
+            boolean wantsFirstSnapshot) {
+        this.node = node;
+        this.control = control;
+        this.announcer = announcer;
+        this.snapshots = snapshots;
+        this.wantsFirstSnapshot = wantsFirstSnapshot;
+        node.captures().all().keySet().stream()
+                .filter(name -> !control.reports(name).containsKey(node.id()))
+                .forEach(unheardOf::add);
+    }
+
+    /** Called after log bytes are seen and before they are published, so that no TRUNCATE before them is missed. */
+    @SuppressWarnings("ReferenceEquality") // Each reading of the schema makes new layouts.
+    void beforeEntries(Map<UUID, Truncation> present) throws IOException {
+        if (!present.equals(truncations) || node.catalog().layouts() != reviewed) {
+            review(present, null, 0);
+        }
+    }
+
+    void eachSecond(Map<UUID, Truncation> present, boolean isCdcDisabled, Gap gap, long caughtUpTo) throws IOException {
+        cdcDisabled = isCdcDisabled;
+        control.poll(CONTROL_WAIT);
+        announcer.announce(node.secret().exchange(node.id(), control.keyShares(), this::peers));
+        review(present, gap, caughtUpTo);
+    }
+
+    /** The log shows a spell without durable writes. If it is over, the next review starts the resync. */
+    void wereUnlogged(Set<String> keyspaces) throws IOException {
+        for (SelectedTable table : node.catalog().wanted()) {
+            TableName name = table.definition().name();
+            if (keyspaces.contains(name.keyspace()) && table.obstacle() == null) {
+                node.captures().refuse(name, SelectedTable.unlogged(name));
+            }
+        }
+    }
+
+    /** From the node itself, and not from heartbeats, which anyone who writes to the control topic can make up. */
+    private Set<UUID> peers() {
+        try {
+            return node.session().peers();
+        } catch (CassandraUnavailableException askedAgainInASecond) {
+            return Set.of();
+        }
+    }
+
+    private void review(Map<UUID, Truncation> present, @Nullable Gap gap, long caughtUpTo) throws IOException {
+        Map<TableName, SelectedTable> wanted = new LinkedHashMap<>();
+        for (SelectedTable table : node.catalog().wanted()) {
+            wanted.put(table.definition().name(), cdcDisabled ? table.behind(CDC_DISABLED) : announcer.prepare(table));
+        }
+        String secret = node.secret().get().id();
+        node.captures().update(captures -> {
+            captures.replaceAll((name, capture) -> wanted.containsKey(name) ? capture : offOrDropped(capture));
+            wanted.forEach((name, table) -> {
+                TableCapture own = captures.get(name);
+                TableCapture.Sighting sighting = sighting(table.definition(), own, present, gap);
+                captures.put(name, next(table, own, sighting, Concealment.of(table.definition(), secret), caughtUpTo));
+            });
+        });
+        unheardOf.clear();
+        truncations = present;
+        reviewed = node.catalog().layouts();
+        announce(wanted);
+    }
+
+    private TableCapture next(
+            SelectedTable table,
+            @Nullable TableCapture own,
+            TableCapture.Sighting sighting,
+            Concealment concealment,
+            long caughtUpTo) {
+        String obstacle = table.obstacle();
+        if (obstacle != null && own != null && own.isOf(sighting.tableId())) {
+            return own.at(new TableCapture.Impossible(obstacle));
+        }
+        TableCapture next = TableCapture.next(own, sighting, others(table.definition(), own))
+                .concealing(concealment, own);
+        if (obstacle != null) {
+            return next.at(new TableCapture.Impossible(obstacle));
+        }
+        boolean awaitsSecret = !concealment.secret().isEmpty() && node.secret().isAboutToChange();
+        // The snapshots' thread still holds the definition that was last announced.
+        boolean isUnannounced = own != null && !own.concealment().equals(concealment);
+        return awaitsSecret || isUnannounced ? next : next.afterCatchingUpTo(caughtUpTo);
+    }
+
+    private TableCapture.Sighting sighting(
+            TableDefinition table, @Nullable TableCapture own, Map<UUID, Truncation> present, @Nullable Gap gap) {
+        boolean lostByKafka =
+                unheardOf.contains(table.name()) && own != null && own.tableId().equals(table.id());
+        return new TableCapture.Sighting(
+                table.id(),
+                present.getOrDefault(table.id(), Truncation.NEVER),
+                table.definedAt(),
+                node.catalog().isNewborn(table.id()),
+                wantsFirstSnapshot,
+                lostByKafka ? Gap.LOST : gap,
+                clock.millis());
+    }
+
+    private TableCapture offOrDropped(TableCapture capture) {
+        return node.catalog().exists(capture.tableId()) && !Generation.isDropped(capture.generation())
+                ? capture.at(new TableCapture.Off())
+                : capture.dropped();
+    }
+
+    private void announce(Map<TableName, SelectedTable> wanted) {
+        List<ControlRecord.Status> statuses = new ArrayList<>();
+        wanted.values().forEach(table -> statuses.add(node.captures().status(node.id(), table.definition())));
+        StopStatuses stops = new StopStatuses(node, control);
+        node.captures().all().forEach((name, capture) -> {
+            if (!wanted.containsKey(name)) {
+                stops.status(name, capture).ifPresent(statuses::add);
+            }
+        });
+        announcer.announce(statuses);
+        snapshots.offer(statuses);
+    }
+
+    private TableCapture.Others others(TableDefinition table, @Nullable TableCapture own) {
+        Map<UUID, ControlLog.Report> reports = control.reports(table.name());
+        long requested = control.request(table.name())
+                .filter(request -> request.tableId().equals(table.id()))
+                .map(ControlRecord.Resync::generation)
+                .orElse(Generation.NONE);
+        Predicate<ControlLog.Report> isAhead = report -> own != null
+                && own.tableId().equals(report.tableId())
+                && report.generation() > own.generation()
+                && Generation.isReset(own.generation(), report.generation());
+        if (reports.values().stream().noneMatch(isAhead)) {
+            resetHeardAt.remove(table.name());
+        } else if (own != null
+                && own.tableId().equals(table.id())
+                && Math.abs(clock.millis() - resetHeardAt.computeIfAbsent(table.name(), name -> clock.millis()))
+                        < RESET_PATIENCE_MILLIS) {
+            return new TableCapture.Others(List.of(), null, Generation.NONE);
+        }
+        return new TableCapture.Others(reports.values(), reports.get(node.id()), requested);
+    }
+}

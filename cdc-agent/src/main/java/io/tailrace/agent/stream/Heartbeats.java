@@ -1,0 +1,95 @@
+package io.tailrace.agent.stream;
+
+import io.tailrace.agent.config.CassandraYaml;
+import io.tailrace.agent.config.CdcSettings;
+import io.tailrace.agent.jmx.NodeStatePoller;
+import io.tailrace.agent.tables.LocalNode;
+import io.tailrace.agent.threads.OutageWaiter;
+import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.control.NodeFacts;
+import io.tailrace.support.metrics.FolderSize;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+
+/** What the agent tells the control topic each second. The log's thread makes them, and any may ask what they said. */
+public final class Heartbeats {
+    /** Some of the node's settings can be changed while it runs. */
+    private static final long SETTINGS_MILLIS = 30_000;
+
+    private final LocalNode node;
+    private final CassandraYaml yaml;
+    private final CommitLogRelay.Log log;
+    private final Path cdcRaw;
+    private final NodeStatePoller jmx;
+    private final OutageWaiter outages;
+    private final InstantSource clock = InstantSource.system();
+    private volatile CdcSettings cassandra;
+    private volatile boolean cdcEnabled = true;
+    private volatile long caughtUpTo;
+    private long settingsReadAt;
+    private long publishedBytes;
+    private long lastChangeAt;
+
+    public Heartbeats(
+            LocalNode node, CassandraYaml yaml, CommitLogRelay.Log log, NodeStatePoller jmx, OutageWaiter outages) {
+        this.node = node;
+        this.yaml = yaml;
+        this.log = log;
+        this.cdcRaw = log.folders().cdcRaw();
+        this.jmx = jmx;
+        this.outages = outages;
+        this.cassandra = CdcSettings.of(yaml, Map.of(), cdcRaw);
+    }
+
+    /**
+     * @param acknowledgedUpTo 0 if it is not known
+     * @param hasLoss whether changes were lost, and the resync is not announced yet
+     */
+    ControlRecord.Heartbeat next(long acknowledgedUpTo, boolean hasLoss) {
+        Set<UUID> peers = outages.await(node.session()::peers);
+        cdcEnabled = !outages.await(node.session()::isCdcDisabled);
+        if (Math.abs(clock.millis() - settingsReadAt) >= SETTINGS_MILLIS) {
+            cassandra = CdcSettings.of(yaml, outages.await(() -> node.session().settings(CdcSettings.NAMES)), cdcRaw);
+            settingsReadAt = clock.millis();
+        }
+        long now = clock.millis();
+        long claimed = acknowledgedUpTo == 0 || hasLoss || !cdcEnabled ? caughtUpTo : acknowledgedUpTo;
+        // One from before a step of the clock says nothing of what is logged after it.
+        caughtUpTo = claimed > now ? 0 : claimed;
+        Set<UUID> down =
+                jmx.stateOf(node.id()).down().stream().filter(peers::contains).collect(Collectors.toSet());
+        return new ControlRecord.Heartbeat(node.id(), now, caughtUpTo, peers, down, facts(now));
+    }
+
+    private NodeFacts facts(long now) {
+        long bytes = node.counters().publishedBytes();
+        lastChangeAt = bytes == publishedBytes ? lastChangeAt : now;
+        publishedBytes = bytes;
+        return new NodeFacts(
+                node.session().address(),
+                lastChangeAt,
+                FolderSize.of(cdcRaw),
+                cassandra.limitBytes(),
+                FolderSize.of(log.folders().spool()),
+                cdcEnabled,
+                cassandra.blocksWrites(),
+                cassandra.logsStreams(),
+                log.options().hiddenFor().toMillis());
+    }
+
+    long caughtUpTo() {
+        return caughtUpTo;
+    }
+
+    boolean isCdcEnabled() {
+        return cdcEnabled;
+    }
+
+    long cdcRawLimit() {
+        return cassandra.limitBytes();
+    }
+}

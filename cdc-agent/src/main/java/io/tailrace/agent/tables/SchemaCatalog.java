@@ -1,0 +1,136 @@
+package io.tailrace.agent.tables;
+
+import io.tailrace.agent.config.CaptureFilter;
+import io.tailrace.agent.decode.Layouts;
+import io.tailrace.agent.decode.TableLayout;
+import io.tailrace.agent.tables.SchemaHistory.Known;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.cql.NodeSession;
+import io.tailrace.cql.NodeTable;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The node's schema, its history and the selection, as layouts. A layout stays the same object until its table changes. */
+public final class SchemaCatalog {
+    private final NodeSession node;
+    private final SchemaHistory history;
+    private final CaptureFilter selection;
+    private final InstantSource clock;
+    private final AtomicLong readings = new AtomicLong();
+    private @Nullable UUID schemaVersion;
+    private Layouts layouts = new Layouts(List.of());
+    private Map<UUID, SelectedTable> wanted = Map.of();
+
+    /** Whether CDC is on, for each table that the node has. */
+    private Map<UUID, Boolean> existing = Map.of();
+
+    private final Set<UUID> newborn = new HashSet<>();
+
+    SchemaCatalog(NodeSession node, SchemaHistory history, CaptureFilter selection, InstantSource clock) {
+        this.node = node;
+        this.history = history;
+        this.selection = selection;
+        this.clock = clock;
+    }
+
+    public Layouts layouts() {
+        return layouts;
+    }
+
+    /** How often the schema has been read. Any thread may ask. */
+    public long readings() {
+        return readings.get();
+    }
+
+    /** The tables that have CDC on and are selected. */
+    public Collection<SelectedTable> wanted() {
+        return wanted.values();
+    }
+
+    public Set<String> masked(UUID table) {
+        SelectedTable found = wanted.get(table);
+        return found == null ? Set.of() : found.masked();
+    }
+
+    public boolean exists(UUID table) {
+        return existing.containsKey(table);
+    }
+
+    public boolean hasCdc(UUID table) {
+        return existing.getOrDefault(table, false);
+    }
+
+    /** Whether the table was made with CDC on after a reading of the schema, and this process was the first to see it. */
+    public boolean isNewborn(UUID table) {
+        return newborn.contains(table);
+    }
+
+    public boolean isStale(NodeSession.Status status, long caughtUpTo) {
+        return !status.schemaVersion().equals(schemaVersion) || history.hasSpent(caughtUpTo);
+    }
+
+    public Layouts reload(long caughtUpTo) {
+        // The version comes first: a change between the two queries then shows as stale, never as fresh.
+        UUID version = node.status().schemaVersion();
+        List<NodeTable> tables = node.tables();
+        existing = tables.stream()
+                .collect(Collectors.toMap(table -> table.definition().id(), NodeTable::cdc, Boolean::logicalOr));
+        tables.stream()
+                .filter(this::wasBornCaptured)
+                .forEach(table -> newborn.add(table.definition().id()));
+        newborn.retainAll(existing.keySet());
+        history.update(tables, clock.millis(), caughtUpTo);
+        arrange(tables.stream()
+                .filter(table -> !table.durableWrites())
+                .map(table -> table.definition().id())
+                .collect(Collectors.toSet()));
+        schemaVersion = version;
+        readings.incrementAndGet();
+        return layouts;
+    }
+
+    /** Every ALTER TABLE writes the options again, so they are as old as the oldest column only if there was none. */
+    private boolean wasBornCaptured(NodeTable table) {
+        TableDefinition definition = table.definition();
+        return table.cdc()
+                && history.isNews(definition.id())
+                && definition.columns().stream().allMatch(column -> definition.definedAt() <= column.definedAt());
+    }
+
+    private void arrange(Set<UUID> unlogged) {
+        List<TableLayout> all = new ArrayList<>();
+        Map<UUID, SelectedTable> next = new LinkedHashMap<>();
+        for (Known known : history.tables()) {
+            TableDefinition definition = known.definition();
+            if (known.cdc() && selection.includes(definition.name())) {
+                SelectedTable table =
+                        SelectedTable.of(definition, known.masked(), !unlogged.contains(definition.id()), selection);
+                all.add(layout(table.definition(), table.obstacle() == null));
+                if (hasCdc(definition.id())) {
+                    next.put(definition.id(), table);
+                }
+            } else {
+                all.add(layout(definition, false));
+            }
+        }
+        layouts = new Layouts(all);
+        wanted = next;
+    }
+
+    private TableLayout layout(TableDefinition definition, boolean captured) {
+        TableLayout old = layouts.get(definition.id());
+        return old != null && old.isCaptured() == captured && old.definition().equals(definition)
+                ? old
+                : new TableLayout(definition, captured);
+    }
+}

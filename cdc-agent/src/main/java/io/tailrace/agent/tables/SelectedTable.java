@@ -1,0 +1,43 @@
+package io.tailrace.agent.tables;
+
+import io.tailrace.agent.config.AgentSettings;
+import io.tailrace.agent.config.CaptureFilter;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.tables.TableName;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table whose capture is asked for.
+ *
+ * @param definition with its excluded columns marked
+ * @param obstacle why it cannot be captured, with the remedy; null if it can
+ */
+public record SelectedTable(
+        TableDefinition definition,
+        Set<String> masked,
+        @Nullable String obstacle) {
+    /** With what its own schema puts in the way. */
+    static SelectedTable of(TableDefinition table, Set<String> masked, boolean durableWrites, CaptureFilter selection) {
+        TableDefinition definition = selection.apply(table, masked);
+        List<String> maskedKeys = selection.maskedKeys(table, masked);
+        String obstacle = definition.unsupported().orElse(null);
+        if (!maskedKeys.isEmpty()) {
+            obstacle = "its key columns " + maskedKeys + " are masked, and every event would show them in clear."
+                    + " Drop the mask, or name them in " + AgentSettings.COLUMN_UNMASK + ".";
+        } else if (!durableWrites) {
+            obstacle = unlogged(table.name());
+        }
+        return new SelectedTable(definition, masked, obstacle);
+    }
+
+    public static String unlogged(TableName table) {
+        return "keyspace " + table.keyspace()
+                + " has durable_writes = false, so its writes pass the commit log by. Set it to true.";
+    }
+
+    public SelectedTable behind(@Nullable String other) {
+        return new SelectedTable(definition, masked, other);
+    }
+}
