@@ -2,6 +2,8 @@ package io.tailrace.reconciler;
 
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.topics.TopicNames;
+import io.tailrace.reconciler.state.StateLimit;
+import io.tailrace.reconciler.streams.RocksDbMemory;
 import io.tailrace.support.errors.SetupException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -16,7 +18,7 @@ import org.apache.kafka.common.config.ConfigDef.Range;
 import org.apache.kafka.streams.StreamsConfig;
 
 /** The reconciler's settings, and those of Kafka Streams that follow from them. */
-record ReconcilerSettings(PipelineSettings pipeline) {
+public record ReconcilerSettings(PipelineSettings pipeline) {
     private static final String STATE_DIR = "state.dir";
     private static final String STATE_MEMORY = "state.memory.bytes";
     private static final String THREADS = "num.stream.threads";
@@ -24,7 +26,7 @@ record ReconcilerSettings(PipelineSettings pipeline) {
     private static final String EXPIRY_HOLD = "expiry.max.hold.ms";
     private static final String GLOBAL_HANDLER = "processing.exception.handler.global.enabled";
 
-    static ReconcilerSettings load(Path file) {
+    public static ReconcilerSettings load(Path file) {
         return new ReconcilerSettings(PipelineSettings.load(file, definition(), entries -> {
             entries.stream()
                     .filter(entry -> entry.name().equals(EXPIRY_HOLD))

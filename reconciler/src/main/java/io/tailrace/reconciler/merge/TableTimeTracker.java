@@ -1,0 +1,123 @@
+package io.tailrace.reconciler.merge;
+
+import io.tailrace.core.tables.Generation;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.reconciler.store.StoredTable;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import org.apache.kafka.common.errors.InterruptException;
+
+/**
+ * Moves each table's {@code TableTimes} on. Heartbeats say that Kafka has all that was logged before some time, but those
+ * changes lie in other topics. So Kafka is asked, after the heartbeats were read, where the table's topic ends, and the
+ * time holds once the task has read that far.
+ */
+public final class TableTimeTracker {
+    /** One task's partition of the change topics. */
+    public interface Input {
+        /** Asks where they end now, without waiting for the answers. */
+        Map<TableName, Future<Long>> ends(List<TableName> tables);
+
+        /** The offset of the next change that the task will merge. */
+        long next(TableName table);
+    }
+
+    /** What a table's time waits for. */
+    public enum Wait {
+        /** The agents' next heartbeats, or the changes before them. */
+        INPUT,
+        SNAPSHOT,
+        /** See {@code SchemaDenials}. */
+        REGISTRY,
+        STOPPED
+    }
+
+    private record Mark(long millis, Future<Long> end) {}
+
+    private final TaskState task;
+    private final Input input;
+    private final Map<TableName, Mark> marks = new HashMap<>();
+    private final Map<TableName, Wait> waits = new HashMap<>();
+    private long askedFor;
+
+    public TableTimeTracker(TaskState task, Input input) {
+        this.task = task;
+        this.input = input;
+    }
+
+    /** For each table that has not been dropped, as of about a second ago. */
+    public Map<TableName, Wait> waits() {
+        return waits;
+    }
+
+    public void work() {
+        marks.entrySet().removeIf(mark -> settle(mark.getKey(), mark.getValue()));
+        // A node's clock that is far ahead must not leave the time there.
+        long reached = Math.min(task.clocks().ring().caughtUpTo(), task.clocks().millis());
+        task.progress().hear(reached);
+        if (reached / 1000 != askedFor / 1000) {
+            askedFor = reached;
+            review();
+            List<TableName> behind = waits.keySet().stream()
+                    .filter(table -> waits.get(table) == Wait.INPUT && !marks.containsKey(table))
+                    .filter(table -> task.progress().completeUntil(table) < reached)
+                    .toList();
+            if (!behind.isEmpty()) {
+                input.ends(behind).forEach((table, end) -> marks.put(table, new Mark(reached, end)));
+            }
+        }
+    }
+
+    public void review() {
+        Set<UUID> running = task.clocks().ring().running();
+        waits.clear();
+        for (TableName table : task.tables().names()) {
+            if (!Generation.isDropped(task.tables().shown(table).generation())) {
+                waits.put(table, waitOf(table, running));
+            }
+        }
+    }
+
+    private Wait waitOf(TableName table, Set<UUID> running) {
+        if (task.snapshots().isStopped(table, running)) {
+            return Wait.STOPPED;
+        }
+        if (task.denials().holdsBack(table)) {
+            return Wait.REGISTRY;
+        }
+        List<StoredTable> generations = task.tables().generations(table);
+        StoredTable newest = generations.get(generations.size() - 1);
+        return newest.role() != StoredTable.Role.LIVE
+                        || task.snapshots().isAwaited(table, newest.generation(), running, input.next(table))
+                ? Wait.SNAPSHOT
+                : Wait.INPUT;
+    }
+
+    /** Returns whether the mark is of no further use. */
+    private boolean settle(TableName table, Mark mark) {
+        if (!mark.end().isDone()) {
+            return false;
+        }
+        try {
+            if (input.next(table) < mark.end().get()) {
+                // A topic that was made again may never get that far, but its resync drops the mark.
+                return waits.get(table) != Wait.INPUT;
+            }
+        } catch (ExecutionException missingOrDenied) {
+            return true;
+        } catch (InterruptedException e) {
+            throw new InterruptException(e);
+        }
+        // The changes just read may have begun a resync.
+        if (!task.tables().generations(table).isEmpty()
+                && waitOf(table, task.clocks().ring().running()) == Wait.INPUT) {
+            task.progress().advance(table, mark.millis());
+        }
+        return true;
+    }
+}

@@ -1,0 +1,2 @@
+/** Notices lost changes and lost state, asks for a resync, and completes it. */
+package io.tailrace.reconciler.resync;

@@ -1,0 +1,116 @@
+package io.tailrace.reconciler.state;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tailrace.core.bytes.ByteSink;
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.tables.Generation;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.control.SnapshotStatus;
+import io.tailrace.reconciler.store.Store;
+import io.tailrace.reconciler.store.StoreKeys;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+
+/** What each node last said of each table's capture and snapshot, stored because a task reads the control topic only once. */
+public final class SnapshotReports {
+    /** @param end where the node's snapshot ends in this task's partition; {@link #UNFINISHED} until it does */
+    private record Report(long generation, long end, boolean isStopped) {}
+
+    private static final long UNFINISHED = -1;
+
+    private final Store store;
+    private final TaskClock clocks;
+    private final Map<TableName, Map<UUID, Report>> reports = new HashMap<>();
+
+    public SnapshotReports(Store store, TaskClock clocks) {
+        this.store = store;
+        this.clocks = clocks;
+    }
+
+    public void take(ControlRecord.Status status, int partition) {
+        SnapshotStatus snapshot = status.snapshot();
+        Report report = new Report(
+                status.generation(),
+                snapshot.isDone() ? snapshot.endOffset(partition) : UNFINISHED,
+                status.stop() != null);
+        TableName table = status.table().name();
+        if (!report.equals(of(table).put(status.node(), report))) {
+            ByteString key = new ByteSink()
+                    .put(StoreKeys.about(StoreKeys.REPORTS, table))
+                    .putFixed(status.node().getMostSignificantBits(), Long.BYTES)
+                    .putFixed(status.node().getLeastSignificantBits(), Long.BYTES)
+                    .toByteString();
+            store.put(
+                    key,
+                    new ByteSink()
+                            .putFixed(report.generation(), Long.BYTES)
+                            .putFixed(report.end(), Long.BYTES)
+                            .put(report.isStopped() ? 1 : 0)
+                            .toArray());
+        }
+    }
+
+    /** Whether every node in the ring has finished this generation's snapshot, and all of it has been read. */
+    public boolean isComplete(TableName table, long generation, long nextOffset) {
+        return !clocks.ring().nodes().isEmpty()
+                && clocks.ring().nodes().stream()
+                        .map(of(table)::get)
+                        .allMatch(report -> report != null
+                                && report.generation() == generation
+                                && report.end() != UNFINISHED
+                                && report.end() <= nextOffset);
+    }
+
+    /** Whether one of the nodes has named the table, and the task has not read its whole snapshot of the generation. */
+    public boolean isAwaited(TableName table, long generation, Set<UUID> nodes, long nextOffset) {
+        return nodes.stream()
+                .map(of(table)::get)
+                .anyMatch(report -> report != null
+                        && (report.generation() < generation
+                                || report.end() == UNFINISHED
+                                || report.end() > nextOffset));
+    }
+
+    /** Whether one of the nodes has stopped the table's capture. If none has named the table, the last word of others holds. */
+    public boolean isStopped(TableName table, Set<UUID> nodes) {
+        Map<UUID, Report> all = of(table);
+        if (nodes.stream().anyMatch(all::containsKey)) {
+            return nodes.stream().map(all::get).anyMatch(report -> report != null && report.isStopped());
+        }
+        long newest = all.values().stream().mapToLong(Report::generation).max().orElse(Generation.NONE);
+        return all.values().stream().anyMatch(report -> report.generation() == newest && report.isStopped());
+    }
+
+    public void forget(TableName table) {
+        keysOf(table).forEach(store::delete);
+        reports.remove(table);
+    }
+
+    private List<ByteString> keysOf(TableName table) {
+        ByteString prefix = StoreKeys.about(StoreKeys.REPORTS, table);
+        return store.keys(prefix, StoreKeys.join(prefix, StoreKeys.BEYOND_UUID), Integer.MAX_VALUE);
+    }
+
+    private Map<UUID, Report> of(TableName table) {
+        return reports.computeIfAbsent(table, this::load);
+    }
+
+    private Map<UUID, Report> load(TableName table) {
+        ByteString prefix = StoreKeys.about(StoreKeys.REPORTS, table);
+        Map<UUID, Report> stored = new HashMap<>();
+        for (ByteString key : keysOf(table)) {
+            ByteBuffer node = key.buffer().position(prefix.size());
+            ByteBuffer value = requireNonNull(store.get(key));
+            stored.put(
+                    new UUID(node.getLong(), node.getLong()),
+                    new Report(value.getLong(), value.getLong(), value.hasRemaining() && value.get() != 0));
+        }
+        return stored;
+    }
+}

@@ -1,0 +1,151 @@
+package io.tailrace.reconciler.streams;
+
+import io.tailrace.support.errors.TailraceException;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.apache.kafka.clients.producer.Callback;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.PartitionInfo;
+import org.apache.kafka.common.errors.ProducerFencedException;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
+import org.apache.kafka.streams.errors.TaskMigratedException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A producer of Streams that any thread may abandon. Calls that wait then end, and it behaves as one that was fenced. Its
+ * successor has its transactional id, and so aborts what it left open.
+ */
+final class AbortableProducer implements InvocationHandler {
+    static final String REASON = "A table's topic was deleted or is denied";
+
+    private static final Logger LOG = LoggerFactory.getLogger(StreamsClients.class);
+
+    /** These wait for an answer that a closed producer never gives, if its request was under way. */
+    private static final Set<String> WAITING =
+            Set.of("sendOffsetsToTransaction", "commitTransaction", "abortTransaction", "flush");
+
+    private final Producer<byte[], byte[]> producer;
+    private final StreamsClients clients;
+    private final Runnable lookAtTopics;
+    private final int earlierLosses;
+    private volatile boolean isAbandoned;
+    private volatile boolean isClosed;
+    private volatile boolean hasBegun;
+    private @Nullable Thread waiter;
+
+    AbortableProducer(Producer<byte[], byte[]> producer, StreamsClients clients, Runnable lookAtTopics) {
+        this.producer = producer;
+        this.clients = clients;
+        this.lookAtTopics = lookAtTopics;
+        this.earlierLosses = clients.losses();
+    }
+
+    @SuppressWarnings("unchecked")
+    Producer<byte[], byte[]> asProducer() {
+        return (Producer<byte[], byte[]>)
+                Proxy.newProxyInstance(Producer.class.getClassLoader(), new Class<?>[] {Producer.class}, this);
+    }
+
+    /** One that has begun no transaction is spared until it does, since it has yet to abort its predecessor's. */
+    void abandon() {
+        if (hasBegun) {
+            synchronized (this) {
+                isAbandoned = true;
+                if (waiter != null) {
+                    waiter.interrupt();
+                }
+            }
+            producer.close(Duration.ZERO);
+        }
+    }
+
+    boolean isOver() {
+        return isClosed;
+    }
+
+    @Override
+    public @Nullable Object invoke(Object proxy, Method method, Object @Nullable [] arguments) throws Throwable {
+        String name = method.getName();
+        if (name.equals("close")) {
+            isClosed = true;
+        } else if (!hasBegun && (name.equals("beginTransaction") || name.equals("partitionsFor"))) {
+            hasBegun = true;
+            if (clients.losses() != earlierLosses) {
+                abandon();
+            }
+        }
+        if (arguments != null && arguments.length == 2 && arguments[1] instanceof Callback callback) {
+            arguments[1] = (Callback) (sent, failure) -> callback.onCompletion(sent, translate(failure));
+        }
+        try {
+            return WAITING.contains(name) ? interruptibly(method, arguments) : method.invoke(producer, arguments);
+        } catch (InvocationTargetException e) {
+            if (!isAbandoned && e.getCause() instanceof KafkaException && !(e.getCause() instanceof TimeoutException)) {
+                blameTopics();
+            }
+            if (!isAbandoned) {
+                throw Objects.requireNonNull(e.getCause());
+            }
+            return asFenced(name);
+        }
+    }
+
+    private @Nullable Object interruptibly(Method method, Object @Nullable [] arguments)
+            throws ReflectiveOperationException {
+        synchronized (this) {
+            if (isAbandoned) {
+                return asFenced(method.getName());
+            }
+            waiter = Thread.currentThread();
+        }
+        try {
+            return method.invoke(producer, arguments);
+        } finally {
+            synchronized (this) {
+                waiter = null;
+                if (isAbandoned) {
+                    Thread.interrupted();
+                }
+            }
+        }
+    }
+
+    /** Not every error of a transaction names the topic that caused it. */
+    private void blameTopics() {
+        try {
+            lookAtTopics.run();
+        } catch (TailraceException e) {
+            LOG.debug("The producer's own error stands", e);
+        }
+    }
+
+    private @Nullable Exception translate(@Nullable Exception failure) {
+        if (failure instanceof TopicAuthorizationException denied && clients.areOfTables(denied.unauthorizedTopics())) {
+            isAbandoned = true;
+        }
+        return failure != null && isAbandoned ? new ProducerFencedException(REASON) : failure;
+    }
+
+    /** In the form in which Streams expects that of each call. */
+    private static @Nullable Object asFenced(String method) {
+        return switch (method) {
+            case "abortTransaction", "close" -> null;
+            // Only the send that follows may fail.
+            case "partitionsFor" -> List.of(new PartitionInfo("", 0, null, null, null));
+            case "send" -> throw new KafkaException(new ProducerFencedException(REASON));
+            case "beginTransaction", "sendOffsetsToTransaction", "commitTransaction" ->
+                throw new ProducerFencedException(REASON);
+            default -> throw new TaskMigratedException(REASON);
+        };
+    }
+}

@@ -1,0 +1,59 @@
+package io.tailrace.reconciler.streams;
+
+import io.tailrace.pipeline.topics.TopicNames;
+import io.tailrace.reconciler.output.Outgoing;
+import io.tailrace.reconciler.process.Environment;
+import io.tailrace.reconciler.task.ReconcilerTask;
+import io.tailrace.reconciler.task.TaskProcessor;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.state.Stores;
+
+/** One source, one processor with one store, and one sink, for every table there is and will be. */
+final class ReconcilerTopology {
+    /** Part of the changelog topic's name. */
+    static final String STORE = "state";
+
+    private ReconcilerTopology() {}
+
+    @SuppressWarnings("removal") // The partitioner's one abstract method is the deprecated one.
+    static Topology of(Environment environment) {
+        TopicNames names = environment.names();
+        Pattern sources = Pattern.compile(
+                Pattern.quote(names.control()) + "|" + names.changePattern().pattern());
+        // Values are checked against their limit before they are stored, and Streams never updates a topic's
+        // settings.
+        Map<String, String> changelog =
+                Map.of(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, Integer.toString(Integer.MAX_VALUE));
+        return new Topology()
+                .addSource("changes", new ByteArrayDeserializer(), new ByteArrayDeserializer(), sources)
+                .addProcessor(
+                        "merge",
+                        () -> new TaskProcessor(context -> new ReconcilerTask(
+                                environment,
+                                new StreamsStore(context.getStateStore(STORE)),
+                                context.taskId().partition(),
+                                context::forward)),
+                        "changes")
+                .addStateStore(
+                        Stores.keyValueStoreBuilder(
+                                        Stores.persistentKeyValueStore(STORE), Serdes.Bytes(), Serdes.ByteArray())
+                                .withCachingDisabled()
+                                .withLoggingEnabled(changelog),
+                        "merge")
+                .<byte[], Outgoing>addSink(
+                        "rows",
+                        (key, outgoing, context) -> outgoing.topic(),
+                        new ByteArraySerializer(),
+                        (topic, outgoing) -> outgoing.value(),
+                        (topic, key, outgoing, count) -> Optional.of(Set.of(outgoing.partition())),
+                        "merge");
+    }
+}
