@@ -42,6 +42,7 @@ public final class ControlLog implements AutoCloseable {
     private final Map<TableName, Map<UUID, Report>> reports = new HashMap<>();
     private final Map<TableName, ControlRecord.Status> newest = new HashMap<>();
     private final Map<TableName, ControlRecord.Resync> requests = new HashMap<>();
+    private final Map<TableName, Map<Integer, Long>> filledGenerations = new HashMap<>();
     private final Map<UUID, ControlRecord.Heartbeat> heartbeats = new HashMap<>();
     private final Map<UUID, KeyShare> keyShares = new HashMap<>();
     private final Set<String> keys = new HashSet<>();
@@ -100,6 +101,10 @@ public final class ControlLog implements AutoCloseable {
         } else if (record instanceof ControlRecord.Heartbeat beat) {
             heartbeats.put(beat.node(), beat);
             ring.take(beat);
+        } else if (record instanceof ControlRecord.Filled report) {
+            filledGenerations
+                    .computeIfAbsent(report.table(), unused -> new HashMap<>())
+                    .put(report.task(), report.generation());
         } else if (record instanceof KeyShare share) {
             keyShares.put(share.node(), share);
         }
@@ -108,7 +113,7 @@ public final class ControlLog implements AutoCloseable {
     /** Only a retirement removes a status, and it removes all of that table's. */
     private void forget(String[] key) {
         if (key[0].equals(ControlRecord.Status.KIND)) {
-            List.of(reports, newest, requests)
+            List.of(reports, newest, requests, filledGenerations)
                     .forEach(map ->
                             map.keySet().removeIf(table -> table.toString().equals(key[key.length - 1])));
         }
@@ -169,6 +174,20 @@ public final class ControlLog implements AutoCloseable {
         return Math.max(
                 newest(table).orElseThrow().generation(),
                 request(table).map(ControlRecord.Resync::generation).orElse(Generation.NONE));
+    }
+
+    /**
+     * How many reconciler tasks have yet to emit all of a known table's latest snapshot, with the deletes of the rows that it
+     * did not confirm. Once that is none, the row topic has committed all those events.
+     *
+     * @param partitions the control topic's count, which is that of the tasks
+     */
+    public long unfinishedTasks(TableName table, int partitions) {
+        Map<Integer, Long> filled = filledGenerations.getOrDefault(table, Map.of());
+        long latest = generation(table);
+        return IntStream.range(0, partitions)
+                .filter(task -> filled.getOrDefault(task, Generation.NONE) < latest)
+                .count();
     }
 
     /** Empty until the node has gone to that generation. */

@@ -7,12 +7,14 @@ import static java.util.stream.Collectors.toSet;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tailrace.core.tables.Generation;
 import io.tailrace.core.tables.TableDefinition;
 import io.tailrace.core.tables.TableName;
 import io.tailrace.events.RowImage;
 import io.tailrace.events.encoding.DefinitionJson;
 import io.tailrace.pipeline.topics.ChangePartitioner;
 import io.tailrace.pipeline.topics.TopicNames;
+import io.tailrace.pipeline.topics.Topics;
 import io.tailrace.pipeline.topics.VersionedJson;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,6 +23,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,6 +62,7 @@ public interface ControlRecord {
             case Repair.KIND -> Optional.of(Repair.of(VersionedJson.parse(value, "repair request")));
             case Retire.KIND -> Optional.of(Retire.of(VersionedJson.parse(value, "retirement")));
             case Filled.KIND -> Optional.of(Filled.of(VersionedJson.parse(value, "report of a filled row topic")));
+            case ChangeTopic.KIND -> Optional.of(ChangeTopic.of(VersionedJson.parse(value, "change topic's id")));
             case KeyShare.KIND -> Optional.of(KeyShare.of(VersionedJson.parse(value, "key share")));
             default -> Optional.empty();
         };
@@ -220,14 +224,52 @@ public interface ControlRecord {
         }
     }
 
-    /** One task tells the first that a new row topic has all the rows that it answers for. */
-    record Filled(TableName table, String topicId, int task) implements ControlRecord {
+    /**
+     * A source names a change topic before it writes to it. Compaction keeps every id, so a reconciler learns of a topic that
+     * came and went while it did not run.
+     */
+    record ChangeTopic(TableName table, String name, String id) implements ControlRecord {
+        private static final String KIND = "topic";
+
+        /** Of a table whose change topic has been ensured. If that has gone since, the id is one that no topic has. */
+        public static ChangeTopic ensured(Topics topics, TableName table) {
+            Uuid id = topics.changeTopics().getOrDefault(table, Uuid.ZERO_UUID);
+            return new ChangeTopic(table, topics.names().changes(table), id.toString());
+        }
+
+        private static ChangeTopic of(JsonNode json) {
+            return new ChangeTopic(
+                    tableIn(json),
+                    json.required("topic").asText(),
+                    json.required("topic_id").asText());
+        }
+
+        @Override
+        public String key() {
+            return KIND + "/" + id + "/" + table;
+        }
+
+        @Override
+        public byte[] value() {
+            return VersionedJson.bytes(start(KIND, table).put("topic", name).put("topic_id", id));
+        }
+    }
+
+    /**
+     * One task says that the row topic holds its share of a generation: every row, and the delete of every row that the
+     * snapshot did not confirm. It goes to the first partition alone.
+     *
+     * @param logStart the sum of the topic's log start offsets, which grows when records are deleted from it
+     */
+    record Filled(TableName table, String topicId, long logStart, long generation, int task) implements ControlRecord {
         private static final String KIND = "filled";
 
         private static Filled of(JsonNode json) {
             return new Filled(
                     tableIn(json),
                     json.required("topic_id").asText(),
+                    json.path("log_start").asLong(),
+                    json.path("generation").asLong(Generation.NONE),
                     json.required("task").asInt());
         }
 
@@ -238,8 +280,11 @@ public interface ControlRecord {
 
         @Override
         public byte[] value() {
-            return VersionedJson.bytes(
-                    start(KIND, table).put("topic_id", topicId).put("task", task));
+            return VersionedJson.bytes(start(KIND, table)
+                    .put("topic_id", topicId)
+                    .put("log_start", logStart)
+                    .put("generation", generation)
+                    .put("task", task));
         }
 
         @Override

@@ -10,6 +10,7 @@ import io.tailrace.reconciler.merge.TaskState;
 import io.tailrace.reconciler.output.RefillProgress.Filling;
 import io.tailrace.reconciler.output.RefillProgress.Stage;
 import io.tailrace.reconciler.process.Environment;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -39,6 +40,7 @@ public final class RowTopicRefiller {
     private final BlockedTopics troubles;
     private final ToLongFunction<TableName> nextOffset;
     private final Consumer<ControlRecord> send;
+    private final Map<TableName, ControlRecord.Filled> reported = new HashMap<>();
 
     public RowTopicRefiller(
             Environment environment,
@@ -67,6 +69,7 @@ public final class RowTopicRefiller {
 
     public void forget(TableName table) {
         fillings.forget(table);
+        reported.remove(table);
     }
 
     /** Returns the topics that Kafka refuses, with the reasons. It asks Kafka nothing while all is well. */
@@ -117,9 +120,14 @@ public final class RowTopicRefiller {
 
     private void advance(TableDefinition table, Filling known) {
         TableName name = table.name();
-        if (known.stage() == Stage.FILLING && areAllEmitted(name)) {
-            send.accept(new ControlRecord.Filled(name, known.topic().toString(), partition));
-            fillings.put(name, known.topic(), partition == 0 ? Stage.REPORTED : Stage.WHOLE);
+        var report = new ControlRecord.Filled(
+                name, known.topic().toString(), 0, task.tables().shown(name).generation(), partition);
+        if (!report.equals(reported.get(name)) && areAllEmitted(name)) {
+            send.accept(report);
+            reported.put(name, report);
+            if (known.stage() == Stage.FILLING) {
+                fillings.put(name, known.topic(), partition == 0 ? Stage.REPORTED : Stage.WHOLE);
+            }
         } else if (known.stage() == Stage.REPORTED && fillings.haveAllReported(name, known.topic())) {
             String topic = topics.names().rows(name);
             if (topics.isFilling(topic)) {
