@@ -2,7 +2,7 @@ package io.tailrace.it;
 
 import io.tailrace.avro.AvroConverter;
 import io.tailrace.pipeline.config.PipelineSettings;
-import io.tailrace.sink.common.SinkSettings;
+import io.tailrace.sink.common.settings.SinkSettings;
 import io.tailrace.smt.Unwrap;
 import java.util.Comparator;
 import java.util.List;

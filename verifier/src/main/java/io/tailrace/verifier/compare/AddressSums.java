@@ -1,6 +1,6 @@
 package io.tailrace.verifier.compare;
 
-import io.tailrace.sink.common.Hashes;
+import io.tailrace.sink.common.rows.Hashes;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 

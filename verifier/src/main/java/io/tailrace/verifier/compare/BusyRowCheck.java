@@ -1,8 +1,8 @@
 package io.tailrace.verifier.compare;
 
 import io.tailrace.events.RowImage;
-import io.tailrace.sink.common.Held;
-import io.tailrace.sink.common.RowEvent;
+import io.tailrace.sink.common.rows.SinkEvent;
+import io.tailrace.sink.common.spi.RowComparison;
 import io.tailrace.verifier.result.Difference;
 import io.tailrace.verifier.sinks.SinkEvents;
 import io.tailrace.verifier.source.SourceRows;
@@ -48,7 +48,7 @@ final class BusyRowCheck {
     private void look(SinkComparison check, List<RowImage> keys, Map<RowImage, RecentStates> open) {
         List<Optional<RowImage>> found = source.lookUp(keys);
         List<RowImage> owners = new ArrayList<>();
-        List<RowEvent> wanted = new ArrayList<>();
+        List<SinkEvent> wanted = new ArrayList<>();
         for (int i = 0; i < keys.size(); i++) {
             RowImage key = keys.get(i);
             RecentStates states = Objects.requireNonNull(open.get(key));
@@ -60,7 +60,7 @@ final class BusyRowCheck {
             owners.addAll(Collections.nCopies(wanted.size() - owners.size(), key));
         }
         check.read(reader -> {
-            List<Held> held = reader.compare(wanted);
+            List<RowComparison> held = reader.compare(wanted);
             for (int i = 0; i < held.size(); i++) {
                 if (Difference.between(wanted.get(i), held.get(i)) == null) {
                     open.remove(owners.get(i));

@@ -3,9 +3,9 @@ package io.tailrace.verifier.compare;
 import io.tailrace.core.bytes.ByteString;
 import io.tailrace.core.tables.TableDefinition;
 import io.tailrace.events.RowImage;
-import io.tailrace.sink.common.Held;
-import io.tailrace.sink.common.RowEvent;
-import io.tailrace.sink.common.TargetReader;
+import io.tailrace.sink.common.rows.SinkEvent;
+import io.tailrace.sink.common.spi.RowComparison;
+import io.tailrace.sink.common.spi.TargetReader;
 import io.tailrace.verifier.result.Difference;
 import io.tailrace.verifier.sinks.SinkEvents;
 import io.tailrace.verifier.sinks.VerifiedSink;
@@ -208,11 +208,11 @@ public final class Recheck {
             List<List<Doubt>> some = rows.subList(from, Math.min(rows.size(), from + step));
             List<Optional<RowImage>> found = source.lookUp(
                     some.stream().map(row -> suspectOf(row.get(0)).key()).toList());
-            Map<SinkComparison, Map<Doubt, RowEvent>> wanted = new LinkedHashMap<>();
+            Map<SinkComparison, Map<Doubt, SinkEvent>> wanted = new LinkedHashMap<>();
             for (int i = 0; i < some.size(); i++) {
                 SuspectRow suspect = suspectOf(some.get(i).get(0));
                 suspect.seenInSource(found.get(i).orElse(null));
-                RowEvent event = found.get(i).map(form::present).orElseGet(() -> form.absent(suspect.key()));
+                SinkEvent event = found.get(i).map(form::present).orElseGet(() -> form.absent(suspect.key()));
                 some.get(i).stream()
                         .filter(doubt ->
                                 event.isDelete() ? !doubt.check().sink().keepsRows() : !doubt.onlyAsExtra())
@@ -224,8 +224,9 @@ public final class Recheck {
         return remaining;
     }
 
-    private static void compare(TargetReader reader, Map<Doubt, RowEvent> events, Map<Doubt, Difference> differences) {
-        Iterator<Held> held = reader.compare(List.copyOf(events.values())).iterator();
+    private static void compare(TargetReader reader, Map<Doubt, SinkEvent> events, Map<Doubt, Difference> differences) {
+        Iterator<RowComparison> held =
+                reader.compare(List.copyOf(events.values())).iterator();
         events.forEach((doubt, event) -> {
             Difference difference = Difference.between(event, held.next());
             if (difference != null) {

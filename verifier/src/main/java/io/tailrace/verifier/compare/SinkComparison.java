@@ -2,7 +2,7 @@ package io.tailrace.verifier.compare;
 
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.tailrace.core.tables.TableName;
-import io.tailrace.sink.common.TargetReader;
+import io.tailrace.sink.common.spi.TargetReader;
 import io.tailrace.verifier.result.Difference;
 import io.tailrace.verifier.result.VerifyResult;
 import io.tailrace.verifier.result.WrongRows;

@@ -3,9 +3,9 @@ package io.tailrace.verifier.compare;
 import io.tailrace.core.tables.TableDefinition;
 import io.tailrace.cql.Throttle;
 import io.tailrace.events.RowImage;
-import io.tailrace.sink.common.Held;
-import io.tailrace.sink.common.RowEvent;
-import io.tailrace.sink.common.TargetReader;
+import io.tailrace.sink.common.rows.SinkEvent;
+import io.tailrace.sink.common.spi.RowComparison;
+import io.tailrace.sink.common.spi.TargetReader;
 import io.tailrace.verifier.result.Difference;
 import io.tailrace.verifier.result.ProgressBar;
 import io.tailrace.verifier.result.VerifyOptions;
@@ -56,7 +56,7 @@ public final class TableScan {
         Map<SinkComparison, AddressSums> sums = new LinkedHashMap<>();
         checks.forEach(check -> sums.put(check, new AddressSums()));
         source.scan(options.share(), page -> {
-            List<RowEvent> events = page.rows().stream().map(form::present).toList();
+            List<SinkEvent> events = page.rows().stream().map(form::present).toList();
             sums.forEach((check, expected) -> compare(check, expected, page.rows(), events));
             rows += events.size();
             progress.show(table.name() + ": rows", page.done(), rows);
@@ -72,9 +72,9 @@ public final class TableScan {
         inquiry.settle();
     }
 
-    private void compare(SinkComparison check, AddressSums sums, List<RowImage> page, List<RowEvent> events) {
+    private void compare(SinkComparison check, AddressSums sums, List<RowImage> page, List<SinkEvent> events) {
         check.read(reader -> {
-            List<Held> held = reader.compare(events);
+            List<RowComparison> held = reader.compare(events);
             for (int i = 0; i < held.size(); i++) {
                 held.get(i).addresses().forEach(sums::expect);
                 if (Difference.between(events.get(i), held.get(i)) != null) {
@@ -86,7 +86,7 @@ public final class TableScan {
     }
 
     private void findExtraRows(SinkComparison check, AddressSums sums) {
-        RowEvent example = form.example();
+        SinkEvent example = form.example();
         if (!options.isSample()) {
             list(check, example, sums::meet);
         }
@@ -102,7 +102,7 @@ public final class TableScan {
         }
     }
 
-    private void list(SinkComparison check, RowEvent example, Consumer<String> visitor) {
+    private void list(SinkComparison check, SinkEvent example, Consumer<String> visitor) {
         listed = 0;
         check.read(reader -> reader.scan(example, addresses -> {
             addresses.forEach(visitor);
@@ -114,7 +114,7 @@ public final class TableScan {
         }));
     }
 
-    private void suspect(SinkComparison check, TargetReader reader, RowEvent example, String address) {
+    private void suspect(SinkComparison check, TargetReader reader, SinkEvent example, String address) {
         Optional<RowImage> key;
         try {
             key = reader.keyAt(example, address).map(parts -> KeyParser.parse(table, parts));

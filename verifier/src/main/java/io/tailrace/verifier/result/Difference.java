@@ -1,7 +1,7 @@
 package io.tailrace.verifier.result;
 
-import io.tailrace.sink.common.Held;
-import io.tailrace.sink.common.RowEvent;
+import io.tailrace.sink.common.rows.SinkEvent;
+import io.tailrace.sink.common.spi.RowComparison;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
@@ -25,7 +25,7 @@ public record Difference(Kind kind, List<String> columns, String note) {
     }
 
     /** Null if the sink holds what the event says: its row, or for a delete none. */
-    public static @Nullable Difference between(RowEvent wanted, Held held) {
+    public static @Nullable Difference between(SinkEvent wanted, RowComparison held) {
         if (wanted.isDelete()) {
             return held.addresses().isEmpty() ? null : new Difference(Kind.EXTRA, List.of(), "");
         }

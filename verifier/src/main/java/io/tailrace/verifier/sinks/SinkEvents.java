@@ -8,13 +8,14 @@ import io.tailrace.core.tables.TableDefinition;
 import io.tailrace.core.types.Column;
 import io.tailrace.events.Cause;
 import io.tailrace.events.EncodedRecord;
+import io.tailrace.events.RowEvent;
 import io.tailrace.events.RowImage;
 import io.tailrace.events.RowWriter;
 import io.tailrace.registry.SchemaRegistry;
 import io.tailrace.registry.WireFormat;
-import io.tailrace.sink.common.JsonValues;
-import io.tailrace.sink.common.RowEvent;
-import io.tailrace.sink.common.RowEventReader;
+import io.tailrace.sink.common.rows.CanonicalJson;
+import io.tailrace.sink.common.rows.SinkEvent;
+import io.tailrace.sink.common.rows.SinkEventReader;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Map;
@@ -30,7 +31,7 @@ public final class SinkEvents {
     private final TableDefinition table;
     private final RowWriter writer;
     private final ConnectDecoder decoder;
-    private final RowEventReader reader = new RowEventReader();
+    private final SinkEventReader reader = new SinkEventReader();
 
     public SinkEvents(SchemaRegistry real, String topic, TableDefinition table) {
         SchemaRegistry registry = new ScratchRegistry(real);
@@ -40,16 +41,16 @@ public final class SinkEvents {
         this.decoder = new ConnectDecoder(registry);
     }
 
-    public RowEvent present(RowImage row) {
+    public SinkEvent present(RowImage row) {
         return event(null, row);
     }
 
-    public RowEvent absent(RowImage key) {
+    public SinkEvent absent(RowImage key) {
         return event(key, null);
     }
 
     /** An event that only stands for the table's names and types. */
-    public RowEvent example() {
+    public SinkEvent example() {
         int parts = table.columns(Column.Kind.PARTITION_KEY).size();
         return absent(new RowImage(PartitionKey.of(Collections.nCopies(parts, ByteString.EMPTY)), null, Map.of()));
     }
@@ -66,17 +67,17 @@ public final class SinkEvents {
 
     /** The key as a JSON object. */
     public String describe(RowImage key) {
-        RowEvent event = absent(key.keyOnly());
+        SinkEvent event = absent(key.keyOnly());
         StringJoiner json = new StringJoiner(",", "{", "}");
         for (Field field : event.key().schema().fields()) {
             json.add(new TextNode(event.shape().key().get(field.index()).name()) + ":"
-                    + JsonValues.ofKeyPart(field.schema(), event.key().get(field)));
+                    + CanonicalJson.ofKeyPart(field.schema(), event.key().get(field)));
         }
         return json.toString();
     }
 
-    private RowEvent event(@Nullable RowImage before, @Nullable RowImage after) {
-        EncodedRecord record = writer.write(new io.tailrace.events.RowEvent(before, after, Cause.REPAIR, 0), 0, 0);
+    private SinkEvent event(@Nullable RowImage before, @Nullable RowImage after) {
+        EncodedRecord record = writer.write(new RowEvent(before, after, Cause.REPAIR, 0), 0, 0);
         SchemaAndValue key = decoder.read(topic, record.key());
         SchemaAndValue value = decoder.read(topic, record.value());
         return reader.read(new SinkRecord(topic, 0, key.schema(), key.value(), value.schema(), value.value(), 0));

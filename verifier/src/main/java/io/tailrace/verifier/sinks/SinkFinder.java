@@ -3,7 +3,7 @@ package io.tailrace.verifier.sinks;
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.connect.ConnectClient;
 import io.tailrace.pipeline.connect.ConnectorInfo;
-import io.tailrace.sink.common.TargetReader;
+import io.tailrace.sink.common.spi.TargetReader;
 import io.tailrace.sink.elasticsearch.ElasticsearchReader;
 import io.tailrace.sink.postgres.PostgresReader;
 import io.tailrace.sink.redis.RedisReader;

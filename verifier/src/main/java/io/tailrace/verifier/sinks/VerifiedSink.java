@@ -1,8 +1,8 @@
 package io.tailrace.verifier.sinks;
 
 import io.tailrace.pipeline.connect.ConnectorInfo;
-import io.tailrace.sink.common.SinkSettings;
-import io.tailrace.sink.common.TargetReader;
+import io.tailrace.sink.common.settings.SinkSettings;
+import io.tailrace.sink.common.spi.TargetReader;
 import org.jspecify.annotations.Nullable;
 
 /**

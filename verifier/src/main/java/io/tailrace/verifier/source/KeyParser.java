@@ -12,8 +12,8 @@ import io.tailrace.core.types.SortKey;
 import io.tailrace.core.types.ValueParts;
 import io.tailrace.events.RowImage;
 import io.tailrace.events.encoding.InetText;
-import io.tailrace.sink.common.JsonRows;
-import io.tailrace.sink.common.RowEvent;
+import io.tailrace.sink.common.rows.JsonRows;
+import io.tailrace.sink.common.rows.SinkEvent;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.DateTimeException;
@@ -37,7 +37,7 @@ public final class KeyParser {
     private KeyParser() {}
 
     /**
-     * @param parts as {@link RowEvent#keyParts} gives them
+     * @param parts as {@link SinkEvent#keyParts} gives them
      * @throws IllegalArgumentException if no row of the table can have that key
      */
     public static RowImage parse(TableDefinition table, List<@Nullable String> parts) {

@@ -1,5 +1,6 @@
 package io.tailrace.sink.common;
 
+import io.tailrace.sink.common.settings.SinkValidation;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;

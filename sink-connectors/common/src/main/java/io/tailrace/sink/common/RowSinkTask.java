@@ -1,6 +1,22 @@
 package io.tailrace.sink.common;
 
 import io.tailrace.avro.Undecodable;
+import io.tailrace.sink.common.assignment.AssignedTopics;
+import io.tailrace.sink.common.assignment.Revocations;
+import io.tailrace.sink.common.healing.Healer;
+import io.tailrace.sink.common.settings.SinkSelection;
+import io.tailrace.sink.common.settings.SinkSettings;
+import io.tailrace.sink.common.spi.TargetStore;
+import io.tailrace.sink.common.spi.TargetWriter;
+import io.tailrace.sink.common.task.OutageBackoff;
+import io.tailrace.sink.common.task.OutcomeRecorder;
+import io.tailrace.sink.common.task.PollProcessor;
+import io.tailrace.sink.common.worker.PollBudget;
+import io.tailrace.sink.common.worker.PromptCommits;
+import io.tailrace.sink.common.worker.ReflectiveWorkerAccess;
+import io.tailrace.sink.common.worker.SinkMetrics;
+import io.tailrace.sink.common.worker.WorkerAccess;
+import io.tailrace.sink.common.write.WriteBehind;
 import java.time.Clock;
 import java.util.Collection;
 import java.util.Map;
@@ -14,7 +30,7 @@ import org.apache.kafka.connect.sink.SinkTask;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What every sink task does around its {@link RowWriter} and {@link TargetStore}. A record's offset is committed only when the
+ * What every sink task does around its {@link TargetWriter} and {@link TargetStore}. A record's offset is committed only when the
  * record is in the target, set aside, or with Connect's error reporter (Acknowledged first). That is when {@code put} returns,
  * or for a large poll, when a later one does.
  */
@@ -25,13 +41,13 @@ public abstract class RowSinkTask<S extends SinkSettings> extends SinkTask {
     private final SinkMetrics metrics = new SinkMetrics(Clock.systemUTC());
     private final PromptCommits commits = new PromptCommits(Clock.systemUTC());
     private final Revocations revocations = new Revocations();
-    private @Nullable Pipeline pipeline;
+    private @Nullable PollProcessor pipeline;
     private @Nullable PollBudget budget;
 
     protected abstract S settings(Map<String, String> settings);
 
     /** Must not connect yet, so that a task which starts during an outage waits it out. A task may make two. */
-    protected abstract RowWriter newWriter(S settings);
+    protected abstract TargetWriter newWriter(S settings);
 
     /**
      * Must not connect yet. A task may make several. Null for a target that holds no copy, such as a cache that is only
@@ -55,8 +71,8 @@ public abstract class RowSinkTask<S extends SinkSettings> extends SinkTask {
         S settings = settings(given);
         WriteBehind behind = new WriteBehind(() -> newWriter(settings));
         TargetStore store = newStore(settings);
-        Worker worker = ConnectWorker.of(context, given);
-        Feeds feeds = new Feeds(worker, settings.retryBackoff());
+        WorkerAccess worker = ReflectiveWorkerAccess.of(context, given);
+        AssignedTopics feeds = new AssignedTopics(worker, settings.retryBackoff());
         Healer healer = worker == null || store == null
                 ? null
                 : new Healer(
@@ -64,17 +80,17 @@ public abstract class RowSinkTask<S extends SinkSettings> extends SinkTask {
                         worker,
                         store,
                         () -> Objects.requireNonNull(newStore(settings)),
-                        Selection.of(settings, given),
+                        SinkSelection.of(settings, given),
                         metrics);
         ErrantRecordReporter queue = settings.toleratesErrors() ? context.errantRecordReporter() : null;
-        pipeline = new Pipeline(
+        pipeline = new PollProcessor(
                 settings,
                 behind,
                 feeds,
                 worker,
                 healer,
-                new Outcomes(feeds, healer, queue, metrics),
-                new Outage(settings.retryBackoff(), metrics));
+                new OutcomeRecorder(feeds, healer, queue, metrics),
+                new OutageBackoff(settings.retryBackoff(), metrics));
         budget = PollBudget.of(context);
         Undecodable.passOnThisThread(!settings.toleratesErrors());
         metrics.register(context);
@@ -131,7 +147,7 @@ public abstract class RowSinkTask<S extends SinkSettings> extends SinkTask {
         }
     }
 
-    private Pipeline started() {
+    private PollProcessor started() {
         return Objects.requireNonNull(pipeline, "The task is not started");
     }
 }

@@ -1,8 +1,8 @@
 package io.tailrace.sink.contract;
 
-import io.tailrace.sink.common.Worker.Content;
-import io.tailrace.sink.common.Worker.Span;
-import io.tailrace.sink.common.Worker.TopicFacts;
+import io.tailrace.sink.common.worker.WorkerAccess.Content;
+import io.tailrace.sink.common.worker.WorkerAccess.Span;
+import io.tailrace.sink.common.worker.WorkerAccess.TopicFacts;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -6,7 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tailrace.pipeline.topics.SinkNote;
-import io.tailrace.sink.common.Worker.Content;
+import io.tailrace.sink.common.worker.WorkerAccess.Content;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

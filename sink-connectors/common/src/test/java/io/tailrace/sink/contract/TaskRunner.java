@@ -1,6 +1,6 @@
 package io.tailrace.sink.contract;
 
-import io.tailrace.sink.common.Worker;
+import io.tailrace.sink.common.worker.WorkerAccess;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -37,7 +37,7 @@ final class TaskRunner {
         this.task = task;
         this.pollRecords = Integer.parseInt(settings.getOrDefault("consumer.override.max.poll.records", "20"));
         this.committed = broker.committed.computeIfAbsent(settings.get("name"), name -> new HashMap<>());
-        Class<?>[] roles = {SinkTaskContext.class, Worker.class};
+        Class<?>[] roles = {SinkTaskContext.class, WorkerAccess.class};
         task.initialize((SinkTaskContext) Proxy.newProxyInstance(
                 getClass().getClassLoader(), roles, (proxy, method, arguments) -> answer(method.getName(), arguments)));
         task.start(settings);

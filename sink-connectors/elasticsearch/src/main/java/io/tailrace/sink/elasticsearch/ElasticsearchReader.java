@@ -2,11 +2,11 @@ package io.tailrace.sink.elasticsearch;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.tailrace.sink.common.Held;
-import io.tailrace.sink.common.JsonRows;
-import io.tailrace.sink.common.RejectedRowException;
-import io.tailrace.sink.common.RowEvent;
-import io.tailrace.sink.common.TargetReader;
+import io.tailrace.sink.common.rows.JsonRows;
+import io.tailrace.sink.common.rows.RejectedRowException;
+import io.tailrace.sink.common.rows.SinkEvent;
+import io.tailrace.sink.common.spi.RowComparison;
+import io.tailrace.sink.common.spi.TargetReader;
 import io.tailrace.sink.elasticsearch.client.ElasticsearchClient;
 import io.tailrace.sink.elasticsearch.client.ElasticsearchSettings;
 import io.tailrace.sink.elasticsearch.client.IndexNames;
@@ -44,29 +44,30 @@ public final class ElasticsearchReader implements TargetReader {
     }
 
     @Override
-    public List<Held> compare(List<RowEvent> events) {
+    public List<RowComparison> compare(List<SinkEvent> events) {
         List<String> ids =
                 events.stream().map(event -> DocumentIds.of(event.keyParts())).toList();
         List<Optional<JsonNode>> documents = get(indexOf(events.get(0)), ids);
         DocumentDecoder rows = new DocumentDecoder(events.get(0).shape());
-        List<Held> held = new ArrayList<>();
+        List<RowComparison> held = new ArrayList<>();
         for (int i = 0; i < events.size(); i++) {
-            RowEvent event = events.get(i);
+            SinkEvent event = events.get(i);
             String id = ids.get(i);
             try {
                 held.add(documents
                         .get(i)
-                        .map(row -> Held.at(id, event.isDelete() ? List.of() : JsonRows.differing(event, rows.of(row))))
-                        .orElse(Held.NOTHING));
+                        .map(row -> RowComparison.at(
+                                id, event.isDelete() ? List.of() : JsonRows.differing(event, rows.of(row))))
+                        .orElse(RowComparison.NOTHING));
             } catch (RejectedRowException e) {
-                held.add(Held.unfit(e));
+                held.add(RowComparison.unfit(e));
             }
         }
         return held;
     }
 
     /** It needs no right to read a mapping: an index of the spare name can only be this table's. */
-    private String indexOf(RowEvent event) {
+    private String indexOf(SinkEvent event) {
         return found.computeIfAbsent(names.of(event), place -> {
             Reply spare = cluster.send("GET", IndexNames.path(place.spareName()) + "/_count", null);
             boolean isAbsent = spare.isNoIndex() || spare.status() == Reply.FORBIDDEN;
@@ -101,7 +102,7 @@ public final class ElasticsearchReader implements TargetReader {
     }
 
     @Override
-    public void scan(RowEvent example, Consumer<List<String>> addresses) {
+    public void scan(SinkEvent example, Consumer<List<String>> addresses) {
         String index = indexOf(example);
         // A user who may not ask for this misses only what was written since the last refresh.
         cluster.send("POST", IndexNames.path(index) + "/_refresh", null);
@@ -114,7 +115,7 @@ public final class ElasticsearchReader implements TargetReader {
     }
 
     @Override
-    public Optional<List<@Nullable String>> keyAt(RowEvent example, String address) {
+    public Optional<List<@Nullable String>> keyAt(SinkEvent example, String address) {
         if (!DocumentIds.isHashed(address)) {
             return Optional.of(DocumentIds.partsOf(address));
         }
@@ -129,7 +130,7 @@ public final class ElasticsearchReader implements TargetReader {
     }
 
     @Override
-    public boolean reaches(RowEvent event, String address) {
+    public boolean reaches(SinkEvent event, String address) {
         return DocumentIds.of(event.keyParts()).equals(address);
     }
 

@@ -3,8 +3,8 @@ package io.tailrace.sink.elasticsearch;
 import static java.util.Map.entry;
 
 import io.tailrace.sink.common.RowSinkConnector;
-import io.tailrace.sink.common.SinkValidation;
-import io.tailrace.sink.common.TargetUnavailableException;
+import io.tailrace.sink.common.settings.SinkValidation;
+import io.tailrace.sink.common.spi.TargetUnavailableException;
 import io.tailrace.sink.elasticsearch.client.ElasticsearchClient;
 import io.tailrace.sink.elasticsearch.client.ElasticsearchSettings;
 import io.tailrace.sink.elasticsearch.client.Reply;

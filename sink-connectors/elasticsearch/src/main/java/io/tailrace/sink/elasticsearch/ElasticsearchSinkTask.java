@@ -1,8 +1,8 @@
 package io.tailrace.sink.elasticsearch;
 
 import io.tailrace.sink.common.RowSinkTask;
-import io.tailrace.sink.common.RowWriter;
-import io.tailrace.sink.common.TargetStore;
+import io.tailrace.sink.common.spi.TargetStore;
+import io.tailrace.sink.common.spi.TargetWriter;
 import io.tailrace.sink.elasticsearch.client.ElasticsearchSettings;
 import java.util.Map;
 
@@ -14,7 +14,7 @@ public final class ElasticsearchSinkTask extends RowSinkTask<ElasticsearchSettin
     }
 
     @Override
-    protected RowWriter newWriter(ElasticsearchSettings settings) {
+    protected TargetWriter newWriter(ElasticsearchSettings settings) {
         return new ElasticsearchWriter(settings);
     }
 

@@ -1,7 +1,7 @@
 package io.tailrace.sink.elasticsearch;
 
-import io.tailrace.sink.common.RowEvent;
-import io.tailrace.sink.common.TargetStore;
+import io.tailrace.sink.common.rows.SinkEvent;
+import io.tailrace.sink.common.spi.TargetStore;
 import io.tailrace.sink.elasticsearch.client.BulkWriter;
 import io.tailrace.sink.elasticsearch.client.ElasticsearchClient;
 import io.tailrace.sink.elasticsearch.client.ElasticsearchSettings;
@@ -52,7 +52,7 @@ final class ElasticsearchStore implements TargetStore {
     }
 
     @Override
-    public String placeOf(RowEvent event) {
+    public String placeOf(SinkEvent event) {
         return names.of(event).toString();
     }
 
@@ -84,7 +84,7 @@ final class ElasticsearchStore implements TargetStore {
     }
 
     @Override
-    public List<String> addresses(String place, List<RowEvent> events) {
+    public List<String> addresses(String place, List<SinkEvent> events) {
         Index index = find(place);
         KeyDefinition held = (index == null ? IndexMetadata.in(Mappings.object()) : index.mark()).key();
         return events.stream()

@@ -1,9 +1,9 @@
 package io.tailrace.sink.elasticsearch;
 
-import io.tailrace.sink.common.RejectedRowException;
-import io.tailrace.sink.common.RowEvent;
-import io.tailrace.sink.common.RowWriter;
-import io.tailrace.sink.common.SourceTable;
+import io.tailrace.sink.common.rows.RejectedRowException;
+import io.tailrace.sink.common.rows.SinkEvent;
+import io.tailrace.sink.common.rows.SourceTable;
+import io.tailrace.sink.common.spi.TargetWriter;
 import io.tailrace.sink.elasticsearch.client.BulkWriter;
 import io.tailrace.sink.elasticsearch.client.ElasticsearchClient;
 import io.tailrace.sink.elasticsearch.client.ElasticsearchSettings;
@@ -20,7 +20,7 @@ import java.util.function.BiConsumer;
 import org.apache.kafka.connect.data.Struct;
 
 /** Makes sure of a table's index and its fields, and then writes its rows. */
-final class ElasticsearchWriter implements RowWriter {
+final class ElasticsearchWriter implements TargetWriter {
     private final ElasticsearchClient cluster;
     private final IndexNames names;
     private final IndexEvolution evolution;
@@ -34,7 +34,7 @@ final class ElasticsearchWriter implements RowWriter {
     }
 
     @Override
-    public void write(SourceTable table, List<RowEvent> events, BiConsumer<RowEvent, String> rejected) {
+    public void write(SourceTable table, List<SinkEvent> events, BiConsumer<SinkEvent, String> rejected) {
         MissingFields fields = new MissingFields();
         IndexEvolution.Plan plan = evolution.prepare(names.of(events.get(0)), events, fields, rejected);
         Index index = plan.index();
@@ -44,7 +44,7 @@ final class ElasticsearchWriter implements RowWriter {
             List<DocumentLayout.Column> unmapped = layout.columns.stream()
                     .filter(column -> fields.whyUnmapped(column.slot()) != null)
                     .toList();
-            for (RowEvent event : layout.events) {
+            for (SinkEvent event : layout.events) {
                 try {
                     unmapped.forEach(column -> requireNoValue(event, column, index, fields));
                     bulk.add(
@@ -62,7 +62,7 @@ final class ElasticsearchWriter implements RowWriter {
 
     /** Or the row would land with a value that no search can find. */
     private static void requireNoValue(
-            RowEvent event, DocumentLayout.Column column, Index index, MissingFields fields) {
+            SinkEvent event, DocumentLayout.Column column, Index index, MissingFields fields) {
         Struct row = event.after();
         if (row != null && row.get(column.source().field()) != null) {
             throw new RejectedRowException("the index " + index.name() + " can have no field for it ("
@@ -73,7 +73,7 @@ final class ElasticsearchWriter implements RowWriter {
     }
 
     /** A conflict only says that the index has a later version. */
-    private static void report(RowEvent event, Index index, Reply answer, BiConsumer<RowEvent, String> rejected) {
+    private static void report(SinkEvent event, Index index, Reply answer, BiConsumer<SinkEvent, String> rejected) {
         if (answer.status() == Reply.TOO_LARGE) {
             rejected.accept(event, RejectionReasons.tooLarge(event));
         } else if (answer.status() != Reply.CONFLICT) {

@@ -1,8 +1,8 @@
 package io.tailrace.sink.elasticsearch;
 
-import io.tailrace.sink.common.JsonValues;
-import io.tailrace.sink.common.RowEvent;
-import io.tailrace.sink.common.SourceColumn;
+import io.tailrace.sink.common.rows.CanonicalJson;
+import io.tailrace.sink.common.rows.SinkEvent;
+import io.tailrace.sink.common.rows.SourceColumn;
 import io.tailrace.sink.elasticsearch.client.Reply;
 import io.tailrace.sink.elasticsearch.documents.Mappings;
 import java.util.Comparator;
@@ -20,7 +20,7 @@ final class RejectionReasons {
 
     private RejectionReasons() {}
 
-    static String explain(RowEvent event, String index, Reply answer) {
+    static String explain(SinkEvent event, String index, Reply answer) {
         String reasons = answer.reasons();
         return named(event, reasons)
                         .or(() -> Mappings.columns(event.shape()).stream()
@@ -32,7 +32,7 @@ final class RejectionReasons {
                 + " or make an index whose mapping fits.";
     }
 
-    static String tooLarge(RowEvent event) {
+    static String tooLarge(SinkEvent event) {
         Optional<SourceColumn> largest = event.shape().values().stream()
                 .max(Comparator.comparingInt(column -> json(event, column).length()));
         return largest.map(RejectionReasons::label).orElse("")
@@ -40,7 +40,7 @@ final class RejectionReasons {
                 + " Shorten it in Cassandra, or raise the server's http.max_content_length.";
     }
 
-    private static Optional<SourceColumn> named(RowEvent event, String reasons) {
+    private static Optional<SourceColumn> named(SinkEvent event, String reasons) {
         // A strict mapping names a field inside a user type first, and its column second.
         int parent = reasons.indexOf(PARENT);
         Optional<SourceColumn> found = parent < 0 ? Optional.empty() : at(event, reasons, parent + PARENT.length());
@@ -51,15 +51,15 @@ final class RejectionReasons {
         return found;
     }
 
-    private static Optional<SourceColumn> at(RowEvent event, String reasons, int start) {
+    private static Optional<SourceColumn> at(SinkEvent event, String reasons, int start) {
         return Mappings.columns(event.shape()).stream()
                 .filter(column -> "].\"".chars().anyMatch(end -> reasons.startsWith(column.name() + (char) end, start)))
                 .max(Comparator.comparingInt(column -> column.name().length()));
     }
 
-    private static String json(RowEvent event, SourceColumn column) {
+    private static String json(SinkEvent event, SourceColumn column) {
         Struct row = event.after();
-        return JsonValues.of(column.schema(), row == null ? null : row.get(column.field()));
+        return CanonicalJson.of(column.schema(), row == null ? null : row.get(column.field()));
     }
 
     private static String label(SourceColumn column) {

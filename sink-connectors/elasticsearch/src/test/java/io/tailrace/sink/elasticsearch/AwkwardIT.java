@@ -3,8 +3,8 @@ package io.tailrace.sink.elasticsearch;
 import static io.tailrace.sink.elasticsearch.Server.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.sink.common.RowEvent;
-import io.tailrace.sink.common.RowEventReader;
+import io.tailrace.sink.common.rows.SinkEvent;
+import io.tailrace.sink.common.rows.SinkEventReader;
 import io.tailrace.sink.contract.Cql;
 import io.tailrace.sink.contract.Events;
 import io.tailrace.sink.contract.Sink;
@@ -134,8 +134,8 @@ class AwkwardIT extends OnEachServer {
                 ElasticsearchReader reader = new ElasticsearchReader(server.settings())) {
             sink.deliver(List.of(records));
             assertThat(sink.reasons).isEmpty();
-            List<RowEvent> events =
-                    List.of(records).stream().map(new RowEventReader()::read).toList();
+            List<SinkEvent> events =
+                    List.of(records).stream().map(new SinkEventReader()::read).toList();
             List<String> listed = new ArrayList<>();
             reader.scan(events.get(0), listed::addAll);
             assertThat(reader.compare(events)).allSatisfy(held -> {

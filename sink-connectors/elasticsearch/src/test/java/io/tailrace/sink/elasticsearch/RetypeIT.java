@@ -5,9 +5,9 @@ import static io.tailrace.sink.elasticsearch.Server.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.tailrace.sink.common.RowEventReader;
-import io.tailrace.sink.common.RowWriter;
-import io.tailrace.sink.common.TableBlockedException;
+import io.tailrace.sink.common.rows.SinkEventReader;
+import io.tailrace.sink.common.spi.TableBlockedException;
+import io.tailrace.sink.common.spi.TargetWriter;
 import io.tailrace.sink.contract.Cql;
 import io.tailrace.sink.contract.Events;
 import io.tailrace.sink.contract.Sink;
@@ -94,7 +94,7 @@ class RetypeIT extends OnEachServer {
         write(before.upsert(3, 1, "old", 1L));
         ElasticsearchSettings settings = new ElasticsearchSettings(server.settings());
         Index old = new Indices(new ElasticsearchClient(settings), settings).read(index);
-        DocumentLayout layout = old.layout(List.of(new RowEventReader().read(retyped)));
+        DocumentLayout layout = old.layout(List.of(new SinkEventReader().read(retyped)));
         SuccessorIndex.announce(new IndexTarget(index, index), old, layout.mark, layout.retypes, true);
 
         write(before.upsert(4, 3, "old", 1L));
@@ -188,8 +188,8 @@ class RetypeIT extends OnEachServer {
     }
 
     private void write(SinkRecord... records) {
-        var events = Stream.of(records).map(new RowEventReader()::read).toList();
-        try (RowWriter writer = new ElasticsearchWriter(new ElasticsearchSettings(server.settings()))) {
+        var events = Stream.of(records).map(new SinkEventReader()::read).toList();
+        try (TargetWriter writer = new ElasticsearchWriter(new ElasticsearchSettings(server.settings()))) {
             Awaitility.await()
                     .pollInSameThread()
                     .pollDelay(Duration.ZERO)

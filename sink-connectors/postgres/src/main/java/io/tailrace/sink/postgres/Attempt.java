@@ -1,8 +1,8 @@
 package io.tailrace.sink.postgres;
 
-import io.tailrace.sink.common.RejectedRowException;
-import io.tailrace.sink.common.RowEvent;
-import io.tailrace.sink.common.TableBlockedException;
+import io.tailrace.sink.common.rows.RejectedRowException;
+import io.tailrace.sink.common.rows.SinkEvent;
+import io.tailrace.sink.common.spi.TableBlockedException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -46,10 +46,10 @@ final class Attempt {
         return rejections;
     }
 
-    boolean write(List<List<RowEvent>> groups) throws SQLException {
+    boolean write(List<List<SinkEvent>> groups) throws SQLException {
         boolean soft = mode == Mode.SOFT_DELETE;
         List<EncodedRow> rows = new ArrayList<>();
-        for (List<RowEvent> group : groups) {
+        for (List<SinkEvent> group : groups) {
             new RowEncoder(target, current, group.get(0).shape()).encode(group, rows::add, this::reject);
         }
         // A mirror's deletes may free a unique value for its other rows. A soft delete needs its row to be there.
@@ -62,13 +62,13 @@ final class Attempt {
                 || applyKeys(
                         rejections.stream()
                                 .map(TableWriter.Rejection::event)
-                                .filter(RowEvent::isDelete)
+                                .filter(SinkEvent::isDelete)
                                 .toList(),
                         (encoder, event) -> encoder.toStore(event, null));
     }
 
     /** A history gets a mark in each version's place. A soft-deleted row would say that it was deleted, so it goes. */
-    boolean withhold(List<List<RowEvent>> groups) throws SQLException {
+    boolean withhold(List<List<SinkEvent>> groups) throws SQLException {
         return applyKeys(
                 groups.stream().flatMap(List::stream).toList(),
                 (encoder, event) ->
@@ -76,7 +76,7 @@ final class Attempt {
     }
 
     /** False also, with nothing written, if Postgres will not take them so. The usual way then finds out why. */
-    boolean writeAsNew(List<RowEvent> events) throws SQLException {
+    boolean writeAsNew(List<SinkEvent> events) throws SQLException {
         RowEncoder encoder = new RowEncoder(target, current, events.get(0).shape());
         try {
             if (catalog.lockAt(current, false)
@@ -96,10 +96,10 @@ final class Attempt {
         return false;
     }
 
-    private boolean applyKeys(List<RowEvent> events, BiFunction<RowEncoder, RowEvent, EncodedRow> encoding)
+    private boolean applyKeys(List<SinkEvent> events, BiFunction<RowEncoder, SinkEvent, EncodedRow> encoding)
             throws SQLException {
         List<EncodedRow> rows = new ArrayList<>();
-        for (RowEvent event : events) {
+        for (SinkEvent event : events) {
             try {
                 rows.add(encoding.apply(new RowEncoder(target, current, event.shape()), event));
             } catch (RejectedRowException keyDoesNotFit) {
@@ -110,7 +110,7 @@ final class Attempt {
     }
 
     /** Halves a batch that Postgres refuses until the row at fault is alone. */
-    private boolean apply(List<EncodedRow> rows, boolean soft, BiConsumer<RowEvent, String> rejected)
+    private boolean apply(List<EncodedRow> rows, boolean soft, BiConsumer<SinkEvent, String> rejected)
             throws SQLException {
         try {
             return rows.isEmpty() || transact(rows, soft);
@@ -130,9 +130,9 @@ final class Attempt {
     }
 
     /** Changes the table so that it holds the row, or rejects the row. */
-    private boolean settle(EncodedRow row, SqlFailure failure, BiConsumer<RowEvent, String> rejected)
+    private boolean settle(EncodedRow row, SqlFailure failure, BiConsumer<SinkEvent, String> rejected)
             throws SQLException {
-        RowEvent event = row.event();
+        SinkEvent event = row.event();
         if (row.toDelete() && !failure.isAboutAValue()) {
             throw new TableBlockedException(
                     "A row of " + target.quoted() + " cannot be deleted: " + failure.aboutADelete());
@@ -174,7 +174,7 @@ final class Attempt {
         return true;
     }
 
-    private void reject(RowEvent event, String reason) {
+    private void reject(SinkEvent event, String reason) {
         rejections.add(new TableWriter.Rejection(event, reason));
     }
 }

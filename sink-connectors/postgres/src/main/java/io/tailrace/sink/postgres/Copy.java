@@ -1,7 +1,7 @@
 package io.tailrace.sink.postgres;
 
-import io.tailrace.sink.common.RejectedRowException;
-import io.tailrace.sink.common.RowEvent;
+import io.tailrace.sink.common.rows.RejectedRowException;
+import io.tailrace.sink.common.rows.SinkEvent;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import java.util.Collection;
@@ -19,12 +19,12 @@ final class Copy {
      * @param into the table and its columns: one for each cell, and then the version
      * @throws RejectedRowException as the encoder does, after which the transaction must be rolled back
      */
-    static void rows(Session session, String into, Collection<RowEvent> events, RowEncoder encoder)
+    static void rows(Session session, String into, Collection<SinkEvent> events, RowEncoder encoder)
             throws SQLException {
         CopyIn copy = session.copyIn("COPY " + into + " FROM STDIN");
         try {
             StringBuilder piece = new StringBuilder();
-            for (RowEvent event : events) {
+            for (SinkEvent event : events) {
                 for (String cell : encoder.cells(event, event.after())) {
                     piece.append(escape(cell)).append('\t');
                 }

@@ -1,6 +1,6 @@
 package io.tailrace.sink.postgres;
 
-import io.tailrace.sink.common.RowEvent;
+import io.tailrace.sink.common.rows.SinkEvent;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("ArrayRecordComponent") // Rows are never compared.
 record EncodedRow(
-        RowEvent event,
+        SinkEvent event,
         boolean toDelete,
         byte[] keyHash,
         @Nullable String spelling,

@@ -1,6 +1,6 @@
 package io.tailrace.sink.postgres;
 
-import io.tailrace.sink.common.SourceColumn;
+import io.tailrace.sink.common.rows.SourceColumn;
 import io.tailrace.sink.postgres.Layout.Column;
 import java.sql.SQLException;
 import java.util.HashMap;

@@ -1,6 +1,6 @@
 package io.tailrace.sink.postgres;
 
-import io.tailrace.sink.common.Hashes;
+import io.tailrace.sink.common.rows.Hashes;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.HexFormat;

@@ -3,9 +3,9 @@ package io.tailrace.sink.postgres;
 import static java.util.stream.Collectors.joining;
 
 import io.tailrace.events.encoding.CqlParameters;
-import io.tailrace.sink.common.Hashes;
-import io.tailrace.sink.common.RowShape;
-import io.tailrace.sink.common.ValueType;
+import io.tailrace.sink.common.rows.Hashes;
+import io.tailrace.sink.common.rows.RowShape;
+import io.tailrace.sink.common.rows.ValueType;
 import java.util.HexFormat;
 import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;

@@ -1,8 +1,8 @@
 package io.tailrace.sink.postgres;
 
-import io.tailrace.sink.common.RejectedRowException;
-import io.tailrace.sink.common.RowShape;
-import io.tailrace.sink.common.TableBlockedException;
+import io.tailrace.sink.common.rows.RejectedRowException;
+import io.tailrace.sink.common.rows.RowShape;
+import io.tailrace.sink.common.spi.TableBlockedException;
 import io.tailrace.sink.postgres.Layout.Column;
 import io.tailrace.sink.postgres.Relation.UniqueKey;
 import java.util.HashMap;

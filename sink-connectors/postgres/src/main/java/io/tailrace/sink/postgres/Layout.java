@@ -2,7 +2,7 @@ package io.tailrace.sink.postgres;
 
 import static java.util.stream.Collectors.joining;
 
-import io.tailrace.sink.common.RowShape;
+import io.tailrace.sink.common.rows.RowShape;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

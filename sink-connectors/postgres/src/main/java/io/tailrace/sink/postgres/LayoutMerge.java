@@ -2,10 +2,10 @@ package io.tailrace.sink.postgres;
 
 import static java.util.stream.Collectors.toSet;
 
-import io.tailrace.sink.common.RejectedRowException;
-import io.tailrace.sink.common.RowShape;
-import io.tailrace.sink.common.SourceColumn;
-import io.tailrace.sink.common.TableBlockedException;
+import io.tailrace.sink.common.rows.RejectedRowException;
+import io.tailrace.sink.common.rows.RowShape;
+import io.tailrace.sink.common.rows.SourceColumn;
+import io.tailrace.sink.common.spi.TableBlockedException;
 import io.tailrace.sink.postgres.Layout.Column;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -1,7 +1,7 @@
 package io.tailrace.sink.postgres;
 
-import io.tailrace.sink.common.TableBlockedException;
-import io.tailrace.sink.common.TargetUnavailableException;
+import io.tailrace.sink.common.spi.TableBlockedException;
+import io.tailrace.sink.common.spi.TargetUnavailableException;
 import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

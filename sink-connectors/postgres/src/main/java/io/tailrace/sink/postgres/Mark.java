@@ -1,6 +1,6 @@
 package io.tailrace.sink.postgres;
 
-import io.tailrace.sink.common.RowEvent;
+import io.tailrace.sink.common.rows.SinkEvent;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +24,7 @@ enum Mark {
     }
 
     @Nullable
-    String of(RowEvent event) {
+    String of(SinkEvent event) {
         return switch (this) {
             case DELETED -> Boolean.toString(event.isDelete());
             case OPERATION -> event.isDelete() ? "d" : Objects.requireNonNullElse(event.detail("op"), "u");

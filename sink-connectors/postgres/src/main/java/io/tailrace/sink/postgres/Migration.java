@@ -2,9 +2,9 @@ package io.tailrace.sink.postgres;
 
 import static java.util.stream.Collectors.toSet;
 
-import io.tailrace.sink.common.RejectedRowException;
-import io.tailrace.sink.common.RowShape;
-import io.tailrace.sink.common.TableBlockedException;
+import io.tailrace.sink.common.rows.RejectedRowException;
+import io.tailrace.sink.common.rows.RowShape;
+import io.tailrace.sink.common.spi.TableBlockedException;
 import io.tailrace.sink.postgres.Layout.Column;
 import java.util.Objects;
 import java.util.Set;

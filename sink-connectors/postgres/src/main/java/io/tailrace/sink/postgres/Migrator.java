@@ -1,7 +1,7 @@
 package io.tailrace.sink.postgres;
 
-import io.tailrace.sink.common.RejectedRowException;
-import io.tailrace.sink.common.TableBlockedException;
+import io.tailrace.sink.common.rows.RejectedRowException;
+import io.tailrace.sink.common.spi.TableBlockedException;
 import io.tailrace.sink.postgres.Layout.Column;
 import java.sql.SQLException;
 import java.util.List;

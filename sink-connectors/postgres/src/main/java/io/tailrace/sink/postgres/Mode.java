@@ -1,6 +1,6 @@
 package io.tailrace.sink.postgres;
 
-import io.tailrace.sink.common.RowEvent;
+import io.tailrace.sink.common.rows.SinkEvent;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -31,26 +31,26 @@ enum Mode {
     }
 
     /** Whether the event is written as a row. */
-    boolean stores(RowEvent event) {
+    boolean stores(SinkEvent event) {
         return !event.isDelete() || this == HISTORY || (this == SOFT_DELETE && event.before() != null);
     }
 
     /** Whether the event deletes a row that is there, or marks it so. */
-    boolean deletes(RowEvent event) {
+    boolean deletes(SinkEvent event) {
         return event.isDelete() && this != HISTORY;
     }
 
     /** A row that is to stay when deleted needs the last event that has its values, as a tombstone has none. */
-    List<RowEvent> select(List<RowEvent> events) {
+    List<SinkEvent> select(List<SinkEvent> events) {
         if (this != SOFT_DELETE) {
             return events;
         }
-        Map<String, RowEvent> withValues = new LinkedHashMap<>();
-        Map<String, RowEvent> newest = new LinkedHashMap<>();
-        for (RowEvent event : events) {
-            newest.merge(event.identity(), event, RowEvent::orNewer);
+        Map<String, SinkEvent> withValues = new LinkedHashMap<>();
+        Map<String, SinkEvent> newest = new LinkedHashMap<>();
+        for (SinkEvent event : events) {
+            newest.merge(event.identity(), event, SinkEvent::orNewer);
             if (stores(event)) {
-                withValues.merge(event.identity(), event, RowEvent::orNewer);
+                withValues.merge(event.identity(), event, SinkEvent::orNewer);
             }
         }
         return Stream.concat(

@@ -2,7 +2,7 @@ package io.tailrace.sink.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tailrace.sink.common.Hashes;
+import io.tailrace.sink.common.rows.Hashes;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.util.HexFormat;

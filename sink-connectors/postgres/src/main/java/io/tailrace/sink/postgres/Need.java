@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tailrace.events.encoding.CqlParameters;
-import io.tailrace.sink.common.JsonRows;
-import io.tailrace.sink.common.RowEvent;
-import io.tailrace.sink.common.RowShape;
+import io.tailrace.sink.common.rows.JsonRows;
+import io.tailrace.sink.common.rows.RowShape;
+import io.tailrace.sink.common.rows.SinkEvent;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -44,23 +44,23 @@ record Need(RowShape shape, Set<String> excluded, long version, Set<Extra> extra
         }
     }
 
-    record Group(Need need, List<RowEvent> events) {}
+    record Group(Need need, List<SinkEvent> events) {}
 
-    static List<Group> group(List<RowEvent> events, Mode mode) {
-        Map<Kind, List<RowEvent>> kinds = new LinkedHashMap<>();
-        for (RowEvent event : events) {
+    static List<Group> group(List<SinkEvent> events, Mode mode) {
+        Map<Kind, List<SinkEvent>> kinds = new LinkedHashMap<>();
+        for (SinkEvent event : events) {
             kinds.computeIfAbsent(new Kind(event.shape(), extrasOf(event, mode)), kind -> new ArrayList<>())
                     .add(event);
         }
         List<Group> groups = new ArrayList<>();
         kinds.forEach((kind, alike) -> {
-            long version = alike.stream().mapToLong(RowEvent::version).max().orElseThrow();
+            long version = alike.stream().mapToLong(SinkEvent::version).max().orElseThrow();
             groups.add(new Group(new Need(kind.shape(), excludedFrom(alike.get(0)), version, kind.extras()), alike));
         });
         return groups;
     }
 
-    static Need of(RowEvent event, Extra extra) {
+    static Need of(SinkEvent event, Extra extra) {
         return new Need(event.shape(), excludedFrom(event), event.version(), Set.of(extra));
     }
 
@@ -72,7 +72,7 @@ record Need(RowShape shape, Set<String> excluded, long version, Set<Extra> extra
         return new Need(shape, excluded, version, Set.of());
     }
 
-    private static Set<String> excludedFrom(RowEvent event) {
+    private static Set<String> excludedFrom(SinkEvent event) {
         Schema value = event.record().valueSchema();
         String names = value == null || value.parameters() == null
                 ? null
@@ -85,7 +85,7 @@ record Need(RowShape shape, Set<String> excluded, long version, Set<Extra> extra
                         .collect(toSet());
     }
 
-    private static Set<Extra> extrasOf(RowEvent event, Mode mode) {
+    private static Set<Extra> extrasOf(SinkEvent event, Mode mode) {
         boolean hasNull = false;
         for (Field field : event.key().schema().fields()) {
             hasNull |= event.key().get(field) == null;

@@ -1,8 +1,8 @@
 package io.tailrace.sink.postgres;
 
-import io.tailrace.sink.common.Held;
-import io.tailrace.sink.common.RowEvent;
-import io.tailrace.sink.common.TargetReader;
+import io.tailrace.sink.common.rows.SinkEvent;
+import io.tailrace.sink.common.spi.RowComparison;
+import io.tailrace.sink.common.spi.TargetReader;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.List;
@@ -34,29 +34,32 @@ public final class PostgresReader implements TargetReader {
     }
 
     @Override
-    public List<Held> compare(List<RowEvent> events) {
-        return read(events.get(0), table -> table.compare(events), Collections.nCopies(events.size(), Held.NOTHING));
+    public List<RowComparison> compare(List<SinkEvent> events) {
+        return read(
+                events.get(0),
+                table -> table.compare(events),
+                Collections.nCopies(events.size(), RowComparison.NOTHING));
     }
 
     @Override
-    public void scan(RowEvent example, Consumer<List<String>> addresses) {
+    public void scan(SinkEvent example, Consumer<List<String>> addresses) {
         for (Blocks blocks : read(example, TableReader::blocks, List.<Blocks>of())) {
             addresses.accept(read(example, table -> table.addresses(blocks), List.of()));
         }
     }
 
     @Override
-    public Optional<List<@Nullable String>> keyAt(RowEvent example, String address) {
+    public Optional<List<@Nullable String>> keyAt(SinkEvent example, String address) {
         return Optional.of(Addresses.keyParts(example.key().schema(), address));
     }
 
     /** Rows are found by their values, and not by a spelling of them. */
     @Override
-    public boolean reaches(RowEvent event, String address) {
+    public boolean reaches(SinkEvent event, String address) {
         return true;
     }
 
-    private <T> T read(RowEvent example, Query<T> query, T withoutTable) {
+    private <T> T read(SinkEvent example, Query<T> query, T withoutTable) {
         Target target = settings.tableNames().targetOf(example);
         Session open = session();
         try {

@@ -1,6 +1,6 @@
 package io.tailrace.sink.postgres;
 
-import io.tailrace.sink.common.SinkSettings;
+import io.tailrace.sink.common.settings.SinkSettings;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package io.tailrace.sink.postgres;
 
 import io.tailrace.sink.common.RowSinkConnector;
-import io.tailrace.sink.common.SinkValidation;
+import io.tailrace.sink.common.settings.SinkValidation;
 import java.sql.SQLException;
 import java.util.Map;
 import org.apache.kafka.common.config.ConfigDef;

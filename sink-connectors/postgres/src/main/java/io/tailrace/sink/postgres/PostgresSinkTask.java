@@ -1,8 +1,8 @@
 package io.tailrace.sink.postgres;
 
 import io.tailrace.sink.common.RowSinkTask;
-import io.tailrace.sink.common.RowWriter;
-import io.tailrace.sink.common.TargetStore;
+import io.tailrace.sink.common.spi.TargetStore;
+import io.tailrace.sink.common.spi.TargetWriter;
 import java.util.Map;
 
 /** One connection's worth of the Postgres sink. */
@@ -18,7 +18,7 @@ public final class PostgresSinkTask extends RowSinkTask<PostgresSettings> {
     }
 
     @Override
-    protected RowWriter newWriter(PostgresSettings settings) {
+    protected TargetWriter newWriter(PostgresSettings settings) {
         return new PostgresWriter(settings);
     }
 }

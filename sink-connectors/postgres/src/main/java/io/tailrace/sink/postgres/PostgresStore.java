@@ -1,8 +1,8 @@
 package io.tailrace.sink.postgres;
 
-import io.tailrace.sink.common.RowEvent;
-import io.tailrace.sink.common.TableBlockedException;
-import io.tailrace.sink.common.TargetStore;
+import io.tailrace.sink.common.rows.SinkEvent;
+import io.tailrace.sink.common.spi.TableBlockedException;
+import io.tailrace.sink.common.spi.TargetStore;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
@@ -39,7 +39,7 @@ final class PostgresStore implements TargetStore {
     }
 
     @Override
-    public String placeOf(RowEvent event) {
+    public String placeOf(SinkEvent event) {
         return tableNames.targetOf(event).place();
     }
 
@@ -68,7 +68,7 @@ final class PostgresStore implements TargetStore {
     }
 
     @Override
-    public List<String> addresses(String place, List<RowEvent> events) {
+    public List<String> addresses(String place, List<SinkEvent> events) {
         return events.isEmpty()
                 ? List.of()
                 : query(place, (session, target, stored) -> new Sweep(session, target, stored).addresses(events));

@@ -1,9 +1,9 @@
 package io.tailrace.sink.postgres;
 
-import io.tailrace.sink.common.JsonValues;
-import io.tailrace.sink.common.RejectedRowException;
-import io.tailrace.sink.common.ValueType;
-import io.tailrace.sink.common.Values;
+import io.tailrace.sink.common.rows.CanonicalJson;
+import io.tailrace.sink.common.rows.ConnectValues;
+import io.tailrace.sink.common.rows.RejectedRowException;
+import io.tailrace.sink.common.rows.ValueType;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -66,18 +66,20 @@ final class PostgresTypes {
         ValueType type = ValueType.of(schema);
         return switch (type) {
             case TEXT -> checked((String) value);
-            case DECIMAL -> checked(Values.decimal(value)).toString();
-            case BLOB -> "\\x" + HexFormat.of().formatHex(Values.bytes(value));
-            case DATE -> date(Values.date(value));
-            case TIMESTAMP -> timestamp(Values.timestamp(value));
+            case DECIMAL -> checked(ConnectValues.decimal(value)).toString();
+            case BLOB -> "\\x" + HexFormat.of().formatHex(ConnectValues.bytes(value));
+            case DATE -> date(ConnectValues.date(value));
+            case TIMESTAMP -> timestamp(ConnectValues.timestamp(value));
             case TIME ->
                 inKey
                         ? value.toString()
-                        : Values.time(value).truncatedTo(ChronoUnit.MICROS).toString();
-            case DURATION -> interval(Values.duration(value));
+                        : ConnectValues.time(value)
+                                .truncatedTo(ChronoUnit.MICROS)
+                                .toString();
+            case DURATION -> interval(ConnectValues.duration(value));
             case LIST -> isArray(schema) ? array(schema, (List<?>) value, inKey) : json(schema, value, inKey);
             case MAP, TUPLE, UDT -> json(schema, value, inKey);
-            default -> JsonValues.scalar(type, value);
+            default -> CanonicalJson.scalar(type, value);
         };
     }
 
@@ -96,7 +98,7 @@ final class PostgresTypes {
 
     private static String json(Schema schema, Object value, boolean inKey) {
         checkNested(schema, value);
-        return inKey ? JsonValues.ofKeyPart(schema, value) : JsonValues.of(schema, value);
+        return inKey ? CanonicalJson.ofKeyPart(schema, value) : CanonicalJson.of(schema, value);
     }
 
     /** The strings and numbers of jsonb have the limits of text and numeric. */
@@ -115,7 +117,7 @@ final class PostgresTypes {
         } else if (value instanceof Struct struct) {
             ValueType type = ValueType.of(schema);
             if (type == ValueType.DECIMAL) {
-                checked(Values.decimal(struct));
+                checked(ConnectValues.decimal(struct));
             } else if (!type.isScalar()) {
                 for (Field field : schema.fields()) {
                     checkNested(field.schema(), struct.get(field));
@@ -168,7 +170,7 @@ final class PostgresTypes {
     }
 
     /** Every part has a sign, or under IntervalStyle sql_standard the first would apply to all. */
-    private static String interval(Values.Span span) {
+    private static String interval(ConnectValues.CqlInterval span) {
         return signed(span.months()) + " months " + signed(span.days()) + " days "
                 + signed(Math.floorDiv(span.nanos(), 1000L)) + " microseconds";
     }

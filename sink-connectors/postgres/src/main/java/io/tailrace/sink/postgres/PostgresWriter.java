@@ -2,11 +2,11 @@ package io.tailrace.sink.postgres;
 
 import static java.util.stream.Collectors.groupingBy;
 
-import io.tailrace.sink.common.NewRows;
-import io.tailrace.sink.common.RowEvent;
-import io.tailrace.sink.common.RowWriter;
-import io.tailrace.sink.common.SourceTable;
-import io.tailrace.sink.common.TargetUnavailableException;
+import io.tailrace.sink.common.rows.SinkEvent;
+import io.tailrace.sink.common.rows.SourceTable;
+import io.tailrace.sink.common.spi.TargetUnavailableException;
+import io.tailrace.sink.common.spi.TargetWriter;
+import io.tailrace.sink.common.write.NewRowPredictor;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -15,13 +15,13 @@ import java.util.Map;
 import java.util.function.BiConsumer;
 
 /** Owns a task's connection for rows. After a failure it forgets what it knew of the tables concerned. */
-final class PostgresWriter implements RowWriter {
+final class PostgresWriter implements TargetWriter {
     private final PostgresSettings settings;
     private final Target.Format tableNames;
     private final Link link;
     private final Map<Target, TableWriter> tables = new HashMap<>();
     /** These outlast a failure, which a bet may have caused. */
-    private final Map<Target, NewRows> bets = new HashMap<>();
+    private final Map<Target, NewRowPredictor> bets = new HashMap<>();
 
     PostgresWriter(PostgresSettings settings) {
         this.settings = settings;
@@ -30,12 +30,12 @@ final class PostgresWriter implements RowWriter {
     }
 
     @Override
-    public void write(SourceTable table, List<RowEvent> events, BiConsumer<RowEvent, String> rejected) {
+    public void write(SourceTable table, List<SinkEvent> events, BiConsumer<SinkEvent, String> rejected) {
         write(events, false).forEach(rejection -> rejected.accept(rejection.event(), rejection.reason()));
     }
 
     @Override
-    public void withhold(SourceTable table, List<RowEvent> events) {
+    public void withhold(SourceTable table, List<SinkEvent> events) {
         var unused = write(events, true);
     }
 
@@ -44,7 +44,7 @@ final class PostgresWriter implements RowWriter {
         return settings.mode() != Mode.MIRROR;
     }
 
-    private List<TableWriter.Rejection> write(List<RowEvent> events, boolean withholds) {
+    private List<TableWriter.Rejection> write(List<SinkEvent> events, boolean withholds) {
         Target target = tableNames.targetOf(events.get(0));
         TableWriter.Result result = write(target, events, withholds);
         List<TableWriter.Rejection> rejections = new ArrayList<>(result.rejections());
@@ -55,7 +55,7 @@ final class PostgresWriter implements RowWriter {
         return rejections;
     }
 
-    private TableWriter.Result write(Target table, List<RowEvent> events, boolean withholds) {
+    private TableWriter.Result write(Target table, List<SinkEvent> events, boolean withholds) {
         try {
             return link.run(table, session -> write(session, table, events, withholds));
         } catch (TargetUnavailableException e) {
@@ -64,12 +64,13 @@ final class PostgresWriter implements RowWriter {
         }
     }
 
-    private TableWriter.Result write(Session session, Target table, List<RowEvent> events, boolean withholds)
+    private TableWriter.Result write(Session session, Target table, List<SinkEvent> events, boolean withholds)
             throws SQLException {
         TableWriter known = tables.remove(table);
         TableWriter writer = known != null
                 ? known
-                : new TableWriter(session, table, settings, bets.computeIfAbsent(table, unused -> new NewRows()));
+                : new TableWriter(
+                        session, table, settings, bets.computeIfAbsent(table, unused -> new NewRowPredictor()));
         try {
             TableWriter.Result result = writer.write(events, withholds);
             tables.put(table, writer);

@@ -1,10 +1,10 @@
 package io.tailrace.sink.postgres;
 
-import io.tailrace.sink.common.Hashes;
-import io.tailrace.sink.common.RejectedRowException;
-import io.tailrace.sink.common.RowEvent;
-import io.tailrace.sink.common.RowShape;
-import io.tailrace.sink.common.SourceColumn;
+import io.tailrace.sink.common.rows.Hashes;
+import io.tailrace.sink.common.rows.RejectedRowException;
+import io.tailrace.sink.common.rows.RowShape;
+import io.tailrace.sink.common.rows.SinkEvent;
+import io.tailrace.sink.common.rows.SourceColumn;
 import io.tailrace.sink.postgres.Layout.Column;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -46,9 +46,9 @@ final class RowEncoder {
     }
 
     /** Throws nothing. */
-    void encode(List<RowEvent> events, Consumer<EncodedRow> rows, BiConsumer<RowEvent, String> rejected) {
+    void encode(List<SinkEvent> events, Consumer<EncodedRow> rows, BiConsumer<SinkEvent, String> rejected) {
         Mode mode = layout.mode();
-        for (RowEvent event : events) {
+        for (SinkEvent event : events) {
             try {
                 // First, so that a row is marked as deleted even if its last values do not fit.
                 if (mode.deletes(event)) {
@@ -67,7 +67,7 @@ final class RowEncoder {
     }
 
     /** In a history, a delete in the place of a version that does not fit. */
-    EncodedRow toSetAside(RowEvent event) {
+    EncodedRow toSetAside(SinkEvent event) {
         EncodedRow row = toStore(event, null);
         List<Mark> marks = layout.mode().marks();
         int first = row.cells().size() - marks.size();
@@ -77,15 +77,15 @@ final class RowEncoder {
     }
 
     /** For a delete, the row as it last was. */
-    EncodedRow toStore(RowEvent event) {
+    EncodedRow toStore(SinkEvent event) {
         return toStore(event, event.isDelete() ? event.before() : event.after());
     }
 
-    EncodedRow toStore(RowEvent event, @Nullable Struct image) {
+    EncodedRow toStore(SinkEvent event, @Nullable Struct image) {
         return new EncodedRow(event, false, keyHash(event), Spelling.exact(event), cells(event, image));
     }
 
-    List<@Nullable String> cells(RowEvent event, @Nullable Struct image) {
+    List<@Nullable String> cells(SinkEvent event, @Nullable Struct image) {
         List<@Nullable String> cells = keyCells(event);
         for (SourceColumn source : sources) {
             cells.add(source == null || image == null ? null : cell(source.name(), image, source.field(), false));
@@ -94,11 +94,11 @@ final class RowEncoder {
         return cells;
     }
 
-    EncodedRow toDelete(RowEvent event) {
+    EncodedRow toDelete(SinkEvent event) {
         return new EncodedRow(event, true, keyHash(event), Spelling.exact(event), keyCells(event));
     }
 
-    private List<@Nullable String> keyCells(RowEvent event) {
+    private List<@Nullable String> keyCells(SinkEvent event) {
         List<@Nullable String> cells = new ArrayList<>();
         for (Field field : event.key().schema().fields()) {
             cells.add(cell(layout.key().get(field.index()).name(), event.key(), field, true));
@@ -106,7 +106,7 @@ final class RowEncoder {
         return cells;
     }
 
-    byte[] keyHash(RowEvent event) {
+    byte[] keyHash(SinkEvent event) {
         return Hashes.sha256(target.table() + layout.form().salt() + event.identity());
     }
 

@@ -2,7 +2,7 @@ package io.tailrace.sink.postgres;
 
 import static java.util.stream.Collectors.joining;
 
-import io.tailrace.sink.common.RowEvent;
+import io.tailrace.sink.common.rows.SinkEvent;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -43,9 +43,9 @@ final class RowStatements {
     }
 
     /** Returns false, having written nothing, if a key comes twice or has a delete on record. It throws if a row is there. */
-    boolean storeNew(List<RowEvent> events, RowEncoder encoder) throws SQLException {
-        NavigableMap<byte[], RowEvent> inLockOrder = new TreeMap<>(Arrays::compareUnsigned);
-        for (RowEvent event : events) {
+    boolean storeNew(List<SinkEvent> events, RowEncoder encoder) throws SQLException {
+        NavigableMap<byte[], SinkEvent> inLockOrder = new TreeMap<>(Arrays::compareUnsigned);
+        for (SinkEvent event : events) {
             if (inLockOrder.put(encoder.keyHash(event), event) != null) {
                 return false;
             }

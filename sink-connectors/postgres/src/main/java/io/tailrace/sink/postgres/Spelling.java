@@ -4,10 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import io.tailrace.sink.common.JsonValues;
-import io.tailrace.sink.common.RowEvent;
-import io.tailrace.sink.common.ValueType;
-import io.tailrace.sink.common.Values;
+import io.tailrace.sink.common.rows.CanonicalJson;
+import io.tailrace.sink.common.rows.ConnectValues;
+import io.tailrace.sink.common.rows.SinkEvent;
+import io.tailrace.sink.common.rows.ValueType;
 import io.tailrace.sink.postgres.Layout.Column;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +26,7 @@ final class Spelling {
     private Spelling() {}
 
     /** Whether Postgres would print the key as it prints another. */
-    static boolean isLost(RowEvent event) {
+    static boolean isLost(SinkEvent event) {
         for (Field field : event.key().schema().fields()) {
             if (isLost(event, field)) {
                 return true;
@@ -36,7 +36,7 @@ final class Spelling {
     }
 
     /** With a null for each part that Postgres prints faithfully. Null if all are such. */
-    static @Nullable String exact(RowEvent event) {
+    static @Nullable String exact(SinkEvent event) {
         if (!isLost(event)) {
             return null;
         }
@@ -44,7 +44,7 @@ final class Spelling {
         for (Field field : event.key().schema().fields()) {
             parts.add(
                     isLost(event, field)
-                            ? JsonValues.text(field.schema(), event.key().get(field))
+                            ? CanonicalJson.text(field.schema(), event.key().get(field))
                             : null);
         }
         return parts.toString();
@@ -62,7 +62,7 @@ final class Spelling {
                 : Double.doubleToRawLongBits((Double) value) != Double.doubleToLongBits((Double) value);
     }
 
-    private static boolean isLost(RowEvent event, Field field) {
+    private static boolean isLost(SinkEvent event, Field field) {
         Object value = event.key().get(field);
         if (value == null || value instanceof Integer || value instanceof Long || value instanceof String) {
             return false;
@@ -81,7 +81,7 @@ final class Spelling {
             return false;
         }
         return switch (ValueType.of(schema)) {
-            case DECIMAL -> byBytes && Values.decimal(value).scale() < 0;
+            case DECIMAL -> byBytes && ConnectValues.decimal(value).scale() < 0;
             case FLOAT, DOUBLE ->
                 inJson ? Double.compare(((Number) value).doubleValue(), -0.0) == 0 : byBytes && isOtherNaN(value);
             case LIST ->

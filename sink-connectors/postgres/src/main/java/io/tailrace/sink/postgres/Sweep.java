@@ -2,11 +2,11 @@ package io.tailrace.sink.postgres;
 
 import static java.util.stream.Collectors.joining;
 
-import io.tailrace.sink.common.JsonRows;
-import io.tailrace.sink.common.RejectedRowException;
-import io.tailrace.sink.common.RowEvent;
-import io.tailrace.sink.common.RowShape;
-import io.tailrace.sink.common.TargetStore;
+import io.tailrace.sink.common.rows.JsonRows;
+import io.tailrace.sink.common.rows.RejectedRowException;
+import io.tailrace.sink.common.rows.RowShape;
+import io.tailrace.sink.common.rows.SinkEvent;
+import io.tailrace.sink.common.spi.TargetStore;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
@@ -36,11 +36,11 @@ final class Sweep {
                 .collect(joining("", "to_jsonb(ARRAY[", (stored.hasSpelling() ? spelling : "NULL") + "])::text"));
     }
 
-    List<String> addresses(List<RowEvent> events) throws SQLException {
+    List<String> addresses(List<SinkEvent> events) throws SQLException {
         IdentityHashMap<RowShape, Boolean> isCurrent = new IdentityHashMap<>();
         RowEncoder encoder = new RowEncoder(target, stored, events.get(0).shape());
         List<EncodedRow> rows = new ArrayList<>();
-        for (RowEvent event : events) {
+        for (SinkEvent event : events) {
             try {
                 if (isCurrent.computeIfAbsent(event.shape(), stored.layout()::hasKeyOf)) {
                     rows.add(encoder.toDelete(event));

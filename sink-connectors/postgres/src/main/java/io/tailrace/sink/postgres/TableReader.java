@@ -2,11 +2,11 @@ package io.tailrace.sink.postgres;
 
 import static java.util.stream.Collectors.toSet;
 
-import io.tailrace.sink.common.Held;
-import io.tailrace.sink.common.RejectedRowException;
-import io.tailrace.sink.common.RowEvent;
-import io.tailrace.sink.common.RowShape;
-import io.tailrace.sink.common.SourceColumn;
+import io.tailrace.sink.common.rows.RejectedRowException;
+import io.tailrace.sink.common.rows.RowShape;
+import io.tailrace.sink.common.rows.SinkEvent;
+import io.tailrace.sink.common.rows.SourceColumn;
+import io.tailrace.sink.common.spi.RowComparison;
 import io.tailrace.sink.postgres.Layout.Column;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -55,28 +55,28 @@ final class TableReader {
         this.isLive = layout.mode() == Mode.SOFT_DELETE ? "NOT t." + Mark.DELETED.column : "true";
     }
 
-    List<Held> compare(List<RowEvent> events) throws SQLException {
+    List<RowComparison> compare(List<SinkEvent> events) throws SQLException {
         if (!stored.layout().hasKeyOf(events.get(0).shape())) {
-            return Collections.nCopies(events.size(), Held.NOTHING);
+            return Collections.nCopies(events.size(), RowComparison.NOTHING);
         }
-        IdentityHashMap<RowEvent, Held> held = new IdentityHashMap<>();
+        IdentityHashMap<SinkEvent, RowComparison> held = new IdentityHashMap<>();
         RowEncoder encoder = new RowEncoder(target, stored, events.get(0).shape());
         List<EncodedRow> rows = new ArrayList<>();
-        for (RowEvent event : events) {
+        for (SinkEvent event : events) {
             try {
                 EncodedRow row = encoder.toStore(event);
                 if (row.spelling() == null || mayHoldLostSpellings()) {
                     rows.add(row);
                 }
             } catch (RejectedRowException e) {
-                held.put(event, Held.unfit(e));
+                held.put(event, RowComparison.unfit(e));
             }
         }
         for (Map.Entry<String, List<EncodedRow>> group : keys.byCondition(rows).entrySet()) {
             compare(query(group.getKey()), group.getValue(), held);
         }
         return events.stream()
-                .map(event -> held.getOrDefault(event, Held.NOTHING))
+                .map(event -> held.getOrDefault(event, RowComparison.NOTHING))
                 .toList();
     }
 
@@ -88,7 +88,7 @@ final class TableReader {
     }
 
     /** Halves a batch until a row that does not fit a user's column is alone. */
-    private void compare(String query, List<EncodedRow> rows, IdentityHashMap<RowEvent, Held> held)
+    private void compare(String query, List<EncodedRow> rows, IdentityHashMap<SinkEvent, RowComparison> held)
             throws SQLException {
         List<List<String>> found;
         try {
@@ -101,7 +101,9 @@ final class TableReader {
             session.rollback();
             session.beginReading();
             if (rows.size() == 1) {
-                held.put(rows.get(0).event(), Held.unfit(new RejectedRowException(failure.aboutARow(stored, null))));
+                held.put(
+                        rows.get(0).event(),
+                        RowComparison.unfit(new RejectedRowException(failure.aboutARow(stored, null))));
             } else {
                 compare(query, rows.subList(0, rows.size() / 2), held);
                 compare(query, rows.subList(rows.size() / 2, rows.size()), held);
@@ -110,12 +112,12 @@ final class TableReader {
         }
         List<SourceColumn> lacking = lacking(rows.get(0).event().shape());
         for (List<String> answer : found) {
-            RowEvent event = rows.get(Integer.parseInt(answer.get(0)) - 1).event();
-            held.put(event, Held.at(answer.get(1), differing(event, answer.get(2), lacking)));
+            SinkEvent event = rows.get(Integer.parseInt(answer.get(0)) - 1).event();
+            held.put(event, RowComparison.at(answer.get(1), differing(event, answer.get(2), lacking)));
         }
     }
 
-    private List<String> differing(RowEvent event, String flags, List<SourceColumn> lacking) {
+    private List<String> differing(SinkEvent event, String flags, List<SourceColumn> lacking) {
         Struct after = event.after();
         List<String> differing = new ArrayList<>();
         if (after != null) {

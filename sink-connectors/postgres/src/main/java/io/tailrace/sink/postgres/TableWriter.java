@@ -1,8 +1,8 @@
 package io.tailrace.sink.postgres;
 
-import io.tailrace.sink.common.NewRows;
-import io.tailrace.sink.common.RejectedRowException;
-import io.tailrace.sink.common.RowEvent;
+import io.tailrace.sink.common.rows.RejectedRowException;
+import io.tailrace.sink.common.rows.SinkEvent;
+import io.tailrace.sink.common.write.NewRowPredictor;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,10 +10,10 @@ import java.util.Objects;
 
 /** Writes one table over one session: fits the table to the events, and the events to the table. */
 final class TableWriter {
-    record Rejection(RowEvent event, String reason) {}
+    record Rejection(SinkEvent event, String reason) {}
 
     /** @param earlier the events of a Cassandra table that had this name before, with another key, and belong in an {@link Archive} */
-    record Result(List<Rejection> rejections, List<RowEvent> earlier) {}
+    record Result(List<Rejection> rejections, List<SinkEvent> earlier) {}
 
     private final Session session;
     private final Target target;
@@ -21,9 +21,9 @@ final class TableWriter {
     private final Mode mode;
     private final Catalog catalog;
     private final Migrator migrator;
-    private final NewRows newRows;
+    private final NewRowPredictor newRows;
 
-    TableWriter(Session session, Target target, PostgresSettings settings, NewRows newRows) {
+    TableWriter(Session session, Target target, PostgresSettings settings, NewRowPredictor newRows) {
         this.newRows = newRows;
         this.session = session;
         this.target = target;
@@ -34,11 +34,11 @@ final class TableWriter {
     }
 
     /** @param withholds whether the rows' earlier versions are to go, and nothing is to take their place */
-    Result write(List<RowEvent> events, boolean withholds) throws SQLException {
+    Result write(List<SinkEvent> events, boolean withholds) throws SQLException {
         List<Need.Group> groups = Need.group(mode.select(events), mode);
         while (true) {
             Result result = new Result(new ArrayList<>(), new ArrayList<>());
-            List<List<RowEvent>> accepted = migrateFor(groups, result);
+            List<List<SinkEvent>> accepted = migrateFor(groups, result);
             Stored current = migrator.known();
             if (current == null || accepted.isEmpty()) {
                 return result;
@@ -52,7 +52,7 @@ final class TableWriter {
         }
     }
 
-    private boolean write(Attempt attempt, List<List<RowEvent>> groups) throws SQLException {
+    private boolean write(Attempt attempt, List<List<SinkEvent>> groups) throws SQLException {
         return (groups.size() == 1
                         && newRows.areLikely(groups.get(0))
                         && newRows.settle(attempt.writeAsNew(groups.get(0))))
@@ -60,7 +60,7 @@ final class TableWriter {
     }
 
     /** Returns the groups that the table can now hold. */
-    private List<List<RowEvent>> migrateFor(List<Need.Group> groups, Result result) throws SQLException {
+    private List<List<SinkEvent>> migrateFor(List<Need.Group> groups, Result result) throws SQLException {
         List<Need.Group> met = new ArrayList<>();
         for (Need.Group group : groups) {
             try {
@@ -75,7 +75,7 @@ final class TableWriter {
                                 event -> result.rejections().add(new Rejection(event, String.valueOf(e.getMessage()))));
             }
         }
-        List<List<RowEvent>> accepted = new ArrayList<>();
+        List<List<SinkEvent>> accepted = new ArrayList<>();
         for (Need.Group group : met) {
             Layout layout = Objects.requireNonNull(migrator.known()).layout();
             if (layout.hasKeyOf(group.need().shape())) {

@@ -1,8 +1,8 @@
 package io.tailrace.sink.postgres;
 
-import io.tailrace.sink.common.RowEvent;
-import io.tailrace.sink.common.SourceTable;
-import io.tailrace.sink.common.Template;
+import io.tailrace.sink.common.rows.SinkEvent;
+import io.tailrace.sink.common.rows.SourceTable;
+import io.tailrace.sink.common.settings.Template;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.config.ConfigException;
@@ -24,7 +24,7 @@ record Target(SourceTable source, String schema, String table) {
             return new Format(Template.forNames(text.substring(0, dot)), Template.forNames(text.substring(dot + 1)));
         }
 
-        Target targetOf(RowEvent event) {
+        Target targetOf(SinkEvent event) {
             return new Target(
                     event.shape().table(), Names.schema(schema.nameOf(event)), Names.table(table.nameOf(event)));
         }

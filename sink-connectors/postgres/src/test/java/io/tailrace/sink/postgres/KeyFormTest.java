@@ -4,7 +4,7 @@ import static io.tailrace.sink.contract.Cql.type;
 import static io.tailrace.sink.contract.Cql.udt;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.sink.common.RowEventReader;
+import io.tailrace.sink.common.rows.SinkEventReader;
 import io.tailrace.sink.contract.Events;
 import java.math.BigDecimal;
 import java.util.List;
@@ -33,6 +33,6 @@ class KeyFormTest {
     }
 
     private static String signature(SinkRecord record) {
-        return KeyForm.signatureOf(new RowEventReader().read(record).shape());
+        return KeyForm.signatureOf(new SinkEventReader().read(record).shape());
     }
 }

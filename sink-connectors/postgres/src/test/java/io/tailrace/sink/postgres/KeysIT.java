@@ -7,7 +7,7 @@ import static io.tailrace.sink.contract.Cql.type;
 import static io.tailrace.sink.contract.Cql.udt;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.sink.common.Held;
+import io.tailrace.sink.common.spi.RowComparison;
 import io.tailrace.sink.contract.Events;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -69,7 +69,7 @@ class KeysIT extends PostgresTestBase {
 
             assertThat(rows("v")).containsExactly("first", "second");
             try (PostgresReader reader = new PostgresReader(settings())) {
-                List<Held> held = reader.compare(read(both));
+                List<RowComparison> held = reader.compare(read(both));
                 assertThat(held)
                         .allMatch(row -> row.isWhole() && row.differing().isEmpty());
                 assertThat(held.stream()

@@ -4,7 +4,7 @@ import static io.tailrace.sink.contract.Cql.type;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.events.encoding.CqlParameters;
-import io.tailrace.sink.common.TargetStore;
+import io.tailrace.sink.common.spi.TargetStore;
 import io.tailrace.sink.contract.Events;
 import java.util.Map;
 import org.apache.kafka.connect.data.SchemaBuilder;

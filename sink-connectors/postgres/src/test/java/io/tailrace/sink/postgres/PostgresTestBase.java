@@ -2,8 +2,8 @@ package io.tailrace.sink.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.sink.common.RowEvent;
-import io.tailrace.sink.common.RowEventReader;
+import io.tailrace.sink.common.rows.SinkEvent;
+import io.tailrace.sink.common.rows.SinkEventReader;
 import io.tailrace.sink.contract.Events;
 import io.tailrace.sink.contract.Sink;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
@@ -55,8 +55,8 @@ abstract class PostgresTestBase {
         return sinks.get(sinks.size() - 1);
     }
 
-    static List<RowEvent> read(SinkRecord... records) {
-        return Stream.of(records).map(new RowEventReader()::read).toList();
+    static List<SinkEvent> read(SinkRecord... records) {
+        return Stream.of(records).map(new SinkEventReader()::read).toList();
     }
 
     /** With a writer of its own, which must take every row. */
@@ -65,7 +65,7 @@ abstract class PostgresTestBase {
     }
 
     static List<String> refusals(Map<String, String> settings, SinkRecord... records) {
-        List<RowEvent> events = read(records);
+        List<SinkEvent> events = read(records);
         List<String> reasons = new ArrayList<>();
         try (PostgresWriter writer = new PostgresWriter(new PostgresSettings(settings))) {
             writer.write(events.get(0).shape().table(), events, (event, reason) -> reasons.add(reason));

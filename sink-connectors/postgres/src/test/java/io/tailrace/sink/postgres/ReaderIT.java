@@ -2,7 +2,7 @@ package io.tailrace.sink.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.sink.common.Held;
+import io.tailrace.sink.common.spi.RowComparison;
 import io.tailrace.sink.contract.Cql;
 import io.tailrace.sink.contract.Events;
 import java.util.ArrayList;
@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 class ReaderIT extends PostgresTestBase {
     private final Events events = events().key("k", "int").column("v", "text").column("d", "double");
 
-    private static List<Held> compare(Map<String, String> settings, SinkRecord... records) {
+    private static List<RowComparison> compare(Map<String, String> settings, SinkRecord... records) {
         try (PostgresReader reader = new PostgresReader(settings)) {
             return reader.compare(read(records));
         }
@@ -34,7 +34,7 @@ class ReaderIT extends PostgresTestBase {
         sink("add.columns", "false").put(events.upsert(1, 1, "left out", 1.26), events.upsert(1, 2, "left out", 1.0));
         sql("INSERT INTO " + table + " (k) SELECT generate_series(10, 70006) UNION SELECT 3");
 
-        List<Held> held = compare(
+        List<RowComparison> held = compare(
                 settings("add.columns", "false"),
                 events.upsert(1, 1, "left out", 1.26),
                 events.upsert(1, 2, "left out", 2.0),
@@ -45,22 +45,24 @@ class ReaderIT extends PostgresTestBase {
             reader.scan(read(events.tombstone(1, 1)).get(0), listed::addAll);
         }
 
-        assertThat(held.subList(0, 2)).containsExactly(Held.at("[1]", List.of()), Held.at("[2]", List.of("d")));
+        assertThat(held.subList(0, 2))
+                .containsExactly(RowComparison.at("[1]", List.of()), RowComparison.at("[2]", List.of("d")));
         assertThat(held.get(2).unfit()).contains("SQLSTATE 22");
-        assertThat(held.get(3)).isEqualTo(Held.NOTHING);
+        assertThat(held.get(3)).isEqualTo(RowComparison.NOTHING);
         assertThat(listed.size()).isEqualTo(70_000).isEqualTo(Set.copyOf(listed).size());
     }
 
     @Test
     void aColumnOrTableThatSomeoneDroppedIsADifference() {
         SinkRecord[] rows = {events.upsert(1, 1, "v", 1.0), events.upsert(1, 2, null, 1.0)};
-        assertThat(compare(settings(), rows)).containsOnly(Held.NOTHING);
+        assertThat(compare(settings(), rows)).containsOnly(RowComparison.NOTHING);
         sink().put(rows);
 
         sql("ALTER TABLE " + table + " DROP COLUMN v");
-        assertThat(compare(settings(), rows)).containsExactly(Held.at("[1]", List.of("v")), Held.at("[2]", List.of()));
+        assertThat(compare(settings(), rows))
+                .containsExactly(RowComparison.at("[1]", List.of("v")), RowComparison.at("[2]", List.of()));
         sql("DROP TABLE " + table);
-        assertThat(compare(settings(), rows)).containsOnly(Held.NOTHING);
+        assertThat(compare(settings(), rows)).containsOnly(RowComparison.NOTHING);
     }
 
     @Test

@@ -3,10 +3,10 @@ package io.tailrace.sink.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tailrace.sink.common.SourceTable;
-import io.tailrace.sink.common.TableBlockedException;
-import io.tailrace.sink.common.TargetStore;
-import io.tailrace.sink.common.TargetUnavailableException;
+import io.tailrace.sink.common.rows.SourceTable;
+import io.tailrace.sink.common.spi.TableBlockedException;
+import io.tailrace.sink.common.spi.TargetStore;
+import io.tailrace.sink.common.spi.TargetUnavailableException;
 import io.tailrace.sink.contract.Cql;
 import io.tailrace.sink.contract.Events;
 import java.math.BigDecimal;

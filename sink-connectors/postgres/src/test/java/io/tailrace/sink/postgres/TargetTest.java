@@ -2,7 +2,7 @@ package io.tailrace.sink.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.sink.common.SourceTable;
+import io.tailrace.sink.common.rows.SourceTable;
 import org.junit.jupiter.api.Test;
 
 class TargetTest {

@@ -3,7 +3,7 @@ package io.tailrace.sink.postgres;
 import static io.tailrace.sink.contract.Cql.type;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.sink.common.Held;
+import io.tailrace.sink.common.spi.RowComparison;
 import io.tailrace.sink.contract.Events;
 import io.tailrace.sink.contract.Sink;
 import java.util.ArrayList;
@@ -58,7 +58,7 @@ class WideRowsIT extends PostgresTestBase {
 
         try (PostgresReader reader = new PostgresReader(settings())) {
             assertThat(reader.compare(read(events.upsert(1, row(1, ID, 1)), events.upsert(1, row(2, ID, 3)))))
-                    .containsExactly(Held.at("[1]", List.of()), Held.at("[2]", List.of("last")));
+                    .containsExactly(RowComparison.at("[1]", List.of()), RowComparison.at("[2]", List.of("last")));
         }
         sql("DROP VIEW " + table);
         sink.put(events.tombstone(2, 1));

@@ -1,10 +1,10 @@
 package io.tailrace.sink.redis;
 
-import io.tailrace.sink.common.Held;
-import io.tailrace.sink.common.JsonRows;
-import io.tailrace.sink.common.RejectedRowException;
-import io.tailrace.sink.common.RowEvent;
-import io.tailrace.sink.common.TargetReader;
+import io.tailrace.sink.common.rows.JsonRows;
+import io.tailrace.sink.common.rows.RejectedRowException;
+import io.tailrace.sink.common.rows.SinkEvent;
+import io.tailrace.sink.common.spi.RowComparison;
+import io.tailrace.sink.common.spi.TargetReader;
 import io.tailrace.sink.redis.client.Command;
 import io.tailrace.sink.redis.client.KeyScan;
 import io.tailrace.sink.redis.client.RedisClient;
@@ -50,27 +50,27 @@ public final class RedisReader implements TargetReader {
     }
 
     @Override
-    public List<Held> compare(List<RowEvent> events) {
+    public List<RowComparison> compare(List<SinkEvent> events) {
         List<List<String>> keys = events.stream().map(mirror::keys).toList();
         Map<String, String> values = get(keys.stream().flatMap(List::stream).toList());
-        List<Held> held = new ArrayList<>();
+        List<RowComparison> held = new ArrayList<>();
         for (int i = 0; i < events.size(); i++) {
             List<String> present =
                     keys.get(i).stream().filter(values::containsKey).toList();
             try {
-                held.add(new Held(
+                held.add(new RowComparison(
                         present,
                         present.size() == keys.get(i).size(),
                         differing(events.get(i), present, values),
                         null));
             } catch (RejectedRowException e) {
-                held.add(Held.unfit(e));
+                held.add(RowComparison.unfit(e));
             }
         }
         return held;
     }
 
-    private static List<String> differing(RowEvent event, List<String> keys, Map<String, String> values) {
+    private static List<String> differing(SinkEvent event, List<String> keys, Map<String, String> values) {
         if (event.isDelete()) {
             return List.of();
         }
@@ -103,7 +103,7 @@ public final class RedisReader implements TargetReader {
     }
 
     @Override
-    public void scan(RowEvent example, Consumer<List<String>> addresses) {
+    public void scan(SinkEvent example, Consumer<List<String>> addresses) {
         reading(() -> {
             for (Connection node : nodes.primaries()) {
                 KeyPattern.of(formats, example)
@@ -118,7 +118,7 @@ public final class RedisReader implements TargetReader {
     }
 
     @Override
-    public Optional<List<@Nullable String>> keyAt(RowEvent example, String address) {
+    public Optional<List<@Nullable String>> keyAt(SinkEvent example, String address) {
         return KeyPattern.of(formats, example).stream()
                 .filter(pattern -> pattern.matches(address))
                 .findFirst()
@@ -126,7 +126,7 @@ public final class RedisReader implements TargetReader {
     }
 
     @Override
-    public boolean reaches(RowEvent event, String address) {
+    public boolean reaches(SinkEvent event, String address) {
         return mirror.keys(event).contains(address);
     }
 

@@ -1,7 +1,7 @@
 package io.tailrace.sink.redis;
 
 import io.tailrace.sink.common.RowSinkConnector;
-import io.tailrace.sink.common.SinkValidation;
+import io.tailrace.sink.common.settings.SinkValidation;
 import io.tailrace.sink.redis.client.RedisClient;
 import io.tailrace.sink.redis.client.RedisFailure;
 import io.tailrace.sink.redis.client.RedisSettings;

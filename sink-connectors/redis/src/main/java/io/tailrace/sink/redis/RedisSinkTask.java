@@ -1,8 +1,8 @@
 package io.tailrace.sink.redis;
 
 import io.tailrace.sink.common.RowSinkTask;
-import io.tailrace.sink.common.RowWriter;
-import io.tailrace.sink.common.TargetStore;
+import io.tailrace.sink.common.spi.TargetStore;
+import io.tailrace.sink.common.spi.TargetWriter;
 import io.tailrace.sink.redis.client.RedisSettings;
 import io.tailrace.sink.redis.keys.KeyFormats;
 import io.tailrace.sink.redis.modes.Invalidation;
@@ -18,7 +18,7 @@ public final class RedisSinkTask extends RowSinkTask<RedisSettings> {
     }
 
     @Override
-    protected RowWriter newWriter(RedisSettings settings) {
+    protected TargetWriter newWriter(RedisSettings settings) {
         KeyFormats formats = new KeyFormats(settings);
         return new RedisWriter(
                 settings,

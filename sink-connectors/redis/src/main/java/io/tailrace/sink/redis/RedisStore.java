@@ -1,9 +1,9 @@
 package io.tailrace.sink.redis;
 
-import io.tailrace.sink.common.RowEvent;
-import io.tailrace.sink.common.TableBlockedException;
-import io.tailrace.sink.common.TargetStore;
-import io.tailrace.sink.common.TargetUnavailableException;
+import io.tailrace.sink.common.rows.SinkEvent;
+import io.tailrace.sink.common.spi.TableBlockedException;
+import io.tailrace.sink.common.spi.TargetStore;
+import io.tailrace.sink.common.spi.TargetUnavailableException;
 import io.tailrace.sink.redis.client.Command;
 import io.tailrace.sink.redis.client.KeyScan;
 import io.tailrace.sink.redis.client.RedisClient;
@@ -81,7 +81,7 @@ final class RedisStore implements TargetStore {
     }
 
     @Override
-    public String placeOf(RowEvent event) {
+    public String placeOf(SinkEvent event) {
         mirror.keys(event); // It throws if the templates do not fit the key.
         return KeyPattern.toPlace(KeyPattern.of(formats, event));
     }
@@ -102,7 +102,7 @@ final class RedisStore implements TargetStore {
     }
 
     @Override
-    public List<String> addresses(String place, List<RowEvent> events) {
+    public List<String> addresses(String place, List<SinkEvent> events) {
         return events.stream().flatMap(event -> mirror.keys(event).stream()).toList();
     }
 

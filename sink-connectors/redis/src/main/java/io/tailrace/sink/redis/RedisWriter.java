@@ -1,10 +1,10 @@
 package io.tailrace.sink.redis;
 
-import io.tailrace.sink.common.NewRows;
-import io.tailrace.sink.common.RejectedRowException;
-import io.tailrace.sink.common.RowEvent;
-import io.tailrace.sink.common.RowWriter;
-import io.tailrace.sink.common.SourceTable;
+import io.tailrace.sink.common.rows.RejectedRowException;
+import io.tailrace.sink.common.rows.SinkEvent;
+import io.tailrace.sink.common.rows.SourceTable;
+import io.tailrace.sink.common.spi.TargetWriter;
+import io.tailrace.sink.common.write.NewRowPredictor;
 import io.tailrace.sink.redis.client.Command;
 import io.tailrace.sink.redis.client.RedisClient;
 import io.tailrace.sink.redis.client.RedisFailure;
@@ -19,11 +19,11 @@ import java.util.stream.Stream;
 import redis.clients.jedis.exceptions.JedisException;
 
 /** Sends a batch's commands as one pipeline, and looks at every reply. */
-final class RedisWriter implements RowWriter {
+final class RedisWriter implements TargetWriter {
     /** Few enough that a command holds up the server's other clients for less than a millisecond. */
     private static final int NEW_ROWS_AT_ONCE = 100;
 
-    private final NewRows newRows = new NewRows();
+    private final NewRowPredictor newRows = new NewRowPredictor();
     private final RedisSettings settings;
     private final WriteMode mode;
     private final RedisClient nodes;
@@ -35,7 +35,7 @@ final class RedisWriter implements RowWriter {
     }
 
     @Override
-    public void write(SourceTable table, List<RowEvent> events, BiConsumer<RowEvent, String> rejected) {
+    public void write(SourceTable table, List<SinkEvent> events, BiConsumer<SinkEvent, String> rejected) {
         mode.check(events.get(0));
         try {
             if (!(mode instanceof Mirror mirror
@@ -50,7 +50,7 @@ final class RedisWriter implements RowWriter {
     }
 
     /** False if any row is not new or does not fit, or if the server refuses the command, as a cluster does. */
-    private boolean writeAsNew(Mirror mirror, List<RowEvent> events) {
+    private boolean writeAsNew(Mirror mirror, List<SinkEvent> events) {
         Stream<Command> commands = IntStream.iterate(0, at -> at < events.size(), at -> at + NEW_ROWS_AT_ONCE)
                 .mapToObj(at -> mirror.storeNew(events.subList(at, Math.min(events.size(), at + NEW_ROWS_AT_ONCE))));
         try {
@@ -62,10 +62,10 @@ final class RedisWriter implements RowWriter {
         }
     }
 
-    private void writeEach(List<RowEvent> events, BiConsumer<RowEvent, String> rejected) {
+    private void writeEach(List<SinkEvent> events, BiConsumer<SinkEvent, String> rejected) {
         List<Command> commands = new ArrayList<>();
-        List<RowEvent> causes = new ArrayList<>();
-        for (RowEvent event : events) {
+        List<SinkEvent> causes = new ArrayList<>();
+        for (SinkEvent event : events) {
             try {
                 mode.plan(event, command -> {
                     commands.add(command);
@@ -88,9 +88,9 @@ final class RedisWriter implements RowWriter {
 
     /** An invalidation stores no row, and has cleared the keys that it could build. */
     @Override
-    public void withhold(SourceTable table, List<RowEvent> events) {
+    public void withhold(SourceTable table, List<SinkEvent> events) {
         if (mode instanceof Mirror) {
-            RowWriter.super.withhold(table, events);
+            TargetWriter.super.withhold(table, events);
         }
     }
 

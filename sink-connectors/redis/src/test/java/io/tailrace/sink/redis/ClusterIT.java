@@ -3,9 +3,9 @@ package io.tailrace.sink.redis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tailrace.sink.common.Held;
-import io.tailrace.sink.common.RowEvent;
-import io.tailrace.sink.common.RowEventReader;
+import io.tailrace.sink.common.rows.SinkEvent;
+import io.tailrace.sink.common.rows.SinkEventReader;
+import io.tailrace.sink.common.spi.RowComparison;
 import io.tailrace.sink.contract.Events;
 import io.tailrace.sink.contract.Sink;
 import java.nio.file.Path;
@@ -72,7 +72,7 @@ class ClusterIT {
         List<SinkRecord> records = IntStream.range(0, 50)
                 .mapToObj(i -> events.upsert(1, "%3A:{" + i, "v"))
                 .toList();
-        List<RowEvent> rows = records.stream().map(new RowEventReader()::read).toList();
+        List<SinkEvent> rows = records.stream().map(new SinkEventReader()::read).toList();
         try (Sink sink = sink(settings)) {
             sink.put(records);
         }
@@ -81,7 +81,7 @@ class ClusterIT {
         reader.set("a[1]:another:application's", "x");
 
         try (RedisReader mirror = new RedisReader(settings)) {
-            List<Held> held = mirror.compare(rows);
+            List<RowComparison> held = mirror.compare(rows);
             List<String> listed = new ArrayList<>();
             mirror.scan(rows.get(0), listed::addAll);
 

@@ -2,9 +2,9 @@ package io.tailrace.sink.redis;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.sink.common.RowEventReader;
-import io.tailrace.sink.common.TargetStore;
-import io.tailrace.sink.common.TargetStore.Row;
+import io.tailrace.sink.common.rows.SinkEventReader;
+import io.tailrace.sink.common.spi.TargetStore;
+import io.tailrace.sink.common.spi.TargetStore.Row;
 import io.tailrace.sink.contract.Events;
 import io.tailrace.sink.redis.client.RedisSettings;
 import java.util.ArrayList;
@@ -22,7 +22,7 @@ class StoreIT extends RedisTestBase {
         List<Row> rows = new ArrayList<>();
 
         try (TargetStore store = new RedisStore(new RedisSettings(Map.of("connection.url", server.url())))) {
-            String place = store.placeOf(new RowEventReader().read(users.tombstone(1, 1)));
+            String place = store.placeOf(new SinkEventReader().read(users.tombstone(1, 1)));
             store.scan(place, rows::addAll);
             assertThat(rows).containsExactlyInAnyOrder(new Row("shop:users:1", 5), new Row("shop:users:2", 6));
 

@@ -1,7 +1,7 @@
 package io.tailrace.sink.elasticsearch.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.tailrace.sink.common.TargetUnavailableException;
+import io.tailrace.sink.common.spi.TargetUnavailableException;
 import io.tailrace.support.http.Failover;
 import io.tailrace.support.http.HttpCaller;
 import io.tailrace.support.http.NoAnswerException;

@@ -2,7 +2,7 @@ package io.tailrace.sink.elasticsearch.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tailrace.sink.common.SinkSettings;
+import io.tailrace.sink.common.settings.SinkSettings;
 import io.tailrace.support.secrets.Tls;
 import java.net.URI;
 import java.net.URISyntaxException;

@@ -2,8 +2,8 @@ package io.tailrace.sink.elasticsearch.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tailrace.sink.common.RowEvent;
-import io.tailrace.sink.common.Template;
+import io.tailrace.sink.common.rows.SinkEvent;
+import io.tailrace.sink.common.settings.Template;
 import io.tailrace.sink.elasticsearch.documents.FieldNames;
 import java.net.URLEncoder;
 import java.nio.ByteBuffer;
@@ -29,7 +29,7 @@ public final class IndexNames {
         }
     }
 
-    public IndexTarget of(RowEvent event) {
+    public IndexTarget of(SinkEvent event) {
         return new IndexTarget(
                 template.nameOf(event).toLowerCase(Locale.ROOT),
                 event.shape().table().toString());

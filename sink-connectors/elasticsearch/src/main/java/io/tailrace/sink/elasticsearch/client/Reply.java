@@ -2,9 +2,9 @@ package io.tailrace.sink.elasticsearch.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import io.tailrace.sink.common.JsonRows;
-import io.tailrace.sink.common.TableBlockedException;
-import io.tailrace.sink.common.TargetUnavailableException;
+import io.tailrace.sink.common.rows.JsonRows;
+import io.tailrace.sink.common.spi.TableBlockedException;
+import io.tailrace.sink.common.spi.TargetUnavailableException;
 import java.io.IOException;
 import java.util.Set;
 import org.apache.kafka.connect.errors.ConnectException;

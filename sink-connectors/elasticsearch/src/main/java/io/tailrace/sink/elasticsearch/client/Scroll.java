@@ -2,7 +2,7 @@ package io.tailrace.sink.elasticsearch.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.tailrace.sink.common.TargetUnavailableException;
+import io.tailrace.sink.common.spi.TargetUnavailableException;
 import io.tailrace.sink.elasticsearch.documents.Mappings;
 import java.util.List;
 import java.util.function.Consumer;

@@ -2,8 +2,8 @@ package io.tailrace.sink.elasticsearch.documents;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.tailrace.sink.common.RejectedRowException;
-import io.tailrace.sink.common.RowEvent;
+import io.tailrace.sink.common.rows.RejectedRowException;
+import io.tailrace.sink.common.rows.SinkEvent;
 import java.util.List;
 
 /** Rows of one shape as documents: a row's JSON, changed only where the server would refuse that. */
@@ -23,7 +23,7 @@ public final class DocumentEncoder {
         outdated = layout.outdated;
     }
 
-    public String of(RowEvent event) {
+    public String of(SinkEvent event) {
         String json = event.json();
         if (renamed.isEmpty() && unfit.isEmpty() && outdated.isEmpty() && !ExactJson.mayHaveLongNumber(json)) {
             return json;

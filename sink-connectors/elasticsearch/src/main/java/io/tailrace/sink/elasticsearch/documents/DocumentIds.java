@@ -2,7 +2,7 @@ package io.tailrace.sink.elasticsearch.documents;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tailrace.sink.common.Hashes;
+import io.tailrace.sink.common.rows.Hashes;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;

@@ -2,8 +2,8 @@ package io.tailrace.sink.elasticsearch.documents;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.tailrace.sink.common.RowEvent;
-import io.tailrace.sink.common.SourceColumn;
+import io.tailrace.sink.common.rows.SinkEvent;
+import io.tailrace.sink.common.rows.SourceColumn;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -17,7 +17,7 @@ public final class DocumentLayout {
     /** A field of the sink's that was made for an earlier type, and what it must become. */
     public record Retype(MappedField slot, ObjectNode wanted) {}
 
-    public final List<RowEvent> events;
+    public final List<SinkEvent> events;
     public final List<Column> columns = new ArrayList<>();
     public final List<Retype> retypes = new ArrayList<>();
     /** The paths whose fields serve a later type. Cassandra has dropped these values, and the row's next event follows. */
@@ -27,12 +27,12 @@ public final class DocumentLayout {
 
     private final long indexCreatedMillis;
 
-    public DocumentLayout(JsonNode mapping, long indexCreatedMillis, List<RowEvent> events) {
+    public DocumentLayout(JsonNode mapping, long indexCreatedMillis, List<SinkEvent> events) {
         this.indexCreatedMillis = indexCreatedMillis;
         this.events = events;
         mark = IndexMetadata.in(mapping);
         // A delete needs no fields, and a bare tombstone's key may have names that the table has since given up.
-        List<SourceColumn> sources = events.stream().allMatch(RowEvent::isDelete)
+        List<SourceColumn> sources = events.stream().allMatch(SinkEvent::isDelete)
                 ? List.of()
                 : Mappings.columns(events.get(0).shape());
         Set<String> neighbours = new HashSet<>(mark.fields());

@@ -1,7 +1,7 @@
 package io.tailrace.sink.elasticsearch.documents;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.tailrace.sink.common.Hashes;
+import io.tailrace.sink.common.rows.Hashes;
 import java.util.Collection;
 import java.util.HexFormat;
 import java.util.List;

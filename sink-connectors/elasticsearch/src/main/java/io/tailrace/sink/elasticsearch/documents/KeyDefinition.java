@@ -1,7 +1,7 @@
 package io.tailrace.sink.elasticsearch.documents;
 
 import io.tailrace.events.encoding.CqlParameters;
-import io.tailrace.sink.common.RowEvent;
+import io.tailrace.sink.common.rows.SinkEvent;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.apache.kafka.connect.data.Field;
@@ -11,7 +11,7 @@ import org.apache.kafka.connect.data.Field;
  * The events of others interleave, and their ids may be the same, as for {@code 1} and {@code '1'}.
  */
 public record KeyDefinition(String types, long definedAt) {
-    public static KeyDefinition of(RowEvent event) {
+    public static KeyDefinition of(SinkEvent event) {
         List<Field> parts = event.key().schema().fields();
         String types = parts.stream()
                 .map(part -> Mappings.parameter(part.schema(), CqlParameters.KIND, "") + " "

@@ -2,7 +2,7 @@ package io.tailrace.sink.elasticsearch.documents;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.tailrace.sink.common.ValueType;
+import io.tailrace.sink.common.rows.ValueType;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;

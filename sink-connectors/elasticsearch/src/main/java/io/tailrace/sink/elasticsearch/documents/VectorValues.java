@@ -1,7 +1,7 @@
 package io.tailrace.sink.elasticsearch.documents;
 
-import io.tailrace.sink.common.RowEvent;
-import io.tailrace.sink.common.SourceColumn;
+import io.tailrace.sink.common.rows.SinkEvent;
+import io.tailrace.sink.common.rows.SourceColumn;
 import java.util.List;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
@@ -17,10 +17,10 @@ public record VectorValues(int size, boolean hasUnfit) {
     /** The server adds the squares as floats. This leaves room for its rounding. */
     private static final double MAX_SQUARED_LENGTH = 3e38;
 
-    static VectorValues of(SourceColumn column, List<RowEvent> events) {
+    static VectorValues of(SourceColumn column, List<SinkEvent> events) {
         int size = 0;
         boolean hasUnfit = false;
-        for (RowEvent event : events) {
+        for (SinkEvent event : events) {
             List<?> vector = in(event, column);
             if (vector != null && fits(vector)) {
                 size = vector.size();
@@ -31,12 +31,12 @@ public record VectorValues(int size, boolean hasUnfit) {
         return new VectorValues(size, hasUnfit);
     }
 
-    static boolean isUnfit(RowEvent event, SourceColumn column) {
+    static boolean isUnfit(SinkEvent event, SourceColumn column) {
         List<?> vector = in(event, column);
         return vector != null && !fits(vector);
     }
 
-    private static @Nullable List<?> in(RowEvent event, SourceColumn column) {
+    private static @Nullable List<?> in(SinkEvent event, SourceColumn column) {
         Struct row = event.after();
         return row == null ? null : (List<?>) row.get(column.field());
     }

@@ -2,7 +2,7 @@ package io.tailrace.sink.elasticsearch.index;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.tailrace.sink.common.RowEvent;
+import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.elasticsearch.client.ElasticsearchClient;
 import io.tailrace.sink.elasticsearch.client.IndexNames;
 import io.tailrace.sink.elasticsearch.client.Reply;
@@ -40,7 +40,7 @@ public record Index(
         return IndexMetadata.in(mapping());
     }
 
-    public DocumentLayout layout(List<RowEvent> events) {
+    public DocumentLayout layout(List<SinkEvent> events) {
         return new DocumentLayout(mapping(), settings().path("creation_date").asLong(), events);
     }
 

@@ -1,10 +1,10 @@
 package io.tailrace.sink.elasticsearch.index;
 
-import io.tailrace.sink.common.RejectedRowException;
-import io.tailrace.sink.common.RowEvent;
-import io.tailrace.sink.common.RowShape;
-import io.tailrace.sink.common.SourceColumn;
-import io.tailrace.sink.common.TableBlockedException;
+import io.tailrace.sink.common.rows.RejectedRowException;
+import io.tailrace.sink.common.rows.RowShape;
+import io.tailrace.sink.common.rows.SinkEvent;
+import io.tailrace.sink.common.rows.SourceColumn;
+import io.tailrace.sink.common.spi.TableBlockedException;
 import io.tailrace.sink.elasticsearch.client.ElasticsearchClient;
 import io.tailrace.sink.elasticsearch.client.ElasticsearchSettings;
 import io.tailrace.sink.elasticsearch.client.IndexTarget;
@@ -38,9 +38,9 @@ public final class IndexEvolution implements AutoCloseable {
     }
 
     public Plan prepare(
-            IndexTarget place, List<RowEvent> events, MissingFields fields, BiConsumer<RowEvent, String> rejected) {
+            IndexTarget place, List<SinkEvent> events, MissingFields fields, BiConsumer<SinkEvent, String> rejected) {
         KeyDefinition firstKey = KeyDefinition.of(events.get(0));
-        List<List<RowEvent>> shapes = byShape(events, rejected);
+        List<List<SinkEvent>> shapes = byShape(events, rejected);
         for (int step = 0; step < SPARE_STEPS + 4 * shapes.size(); step++) {
             Index index = indices.open(
                     place,
@@ -58,7 +58,11 @@ public final class IndexEvolution implements AutoCloseable {
 
     /** Takes the next step for the events of one shape. If they need none, it adds their layout and returns false. */
     private boolean change(
-            IndexTarget place, Index index, List<RowEvent> events, MissingFields fields, List<DocumentLayout> layouts) {
+            IndexTarget place,
+            Index index,
+            List<SinkEvent> events,
+            MissingFields fields,
+            List<DocumentLayout> layouts) {
         KeyDefinition key = KeyDefinition.of(events.get(0));
         IndexMetadata mark = index.mark();
         if (mark.key().supersedes(key)) {
@@ -82,8 +86,8 @@ public final class IndexEvolution implements AutoCloseable {
     }
 
     /** The latest first, so that no field is made for a type that is gone. */
-    private static List<List<RowEvent>> byShape(List<RowEvent> events, BiConsumer<RowEvent, String> rejected) {
-        IdentityHashMap<RowShape, List<RowEvent>> groups = new IdentityHashMap<>();
+    private static List<List<SinkEvent>> byShape(List<SinkEvent> events, BiConsumer<SinkEvent, String> rejected) {
+        IdentityHashMap<RowShape, List<SinkEvent>> groups = new IdentityHashMap<>();
         events.forEach(event -> groups.computeIfAbsent(event.shape(), shape -> new ArrayList<>())
                 .add(event));
         return groups.values().stream()
@@ -92,7 +96,7 @@ public final class IndexEvolution implements AutoCloseable {
                 .toList();
     }
 
-    private static boolean hasKnownTypes(List<RowEvent> events, BiConsumer<RowEvent, String> rejected) {
+    private static boolean hasKnownTypes(List<SinkEvent> events, BiConsumer<SinkEvent, String> rejected) {
         try {
             Mappings.columns(events.get(0).shape()).forEach(column -> requireKnown(column.schema()));
             return true;
@@ -106,7 +110,7 @@ public final class IndexEvolution implements AutoCloseable {
         Mappings.members(schema).values().forEach(IndexEvolution::requireKnown);
     }
 
-    private static long definedAt(List<RowEvent> events) {
+    private static long definedAt(List<SinkEvent> events) {
         return Mappings.columns(events.get(0).shape()).stream()
                 .mapToLong(SourceColumn::definedAt)
                 .reduce(KeyDefinition.of(events.get(0)).definedAt(), Math::max);

@@ -1,6 +1,6 @@
 package io.tailrace.sink.elasticsearch.index;
 
-import io.tailrace.sink.common.TableBlockedException;
+import io.tailrace.sink.common.spi.TableBlockedException;
 import io.tailrace.sink.elasticsearch.client.ElasticsearchClient;
 import io.tailrace.sink.elasticsearch.client.ElasticsearchSettings;
 import io.tailrace.sink.elasticsearch.client.IndexNames;

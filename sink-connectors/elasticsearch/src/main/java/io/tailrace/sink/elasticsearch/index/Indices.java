@@ -2,7 +2,7 @@ package io.tailrace.sink.elasticsearch.index;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.tailrace.sink.common.TableBlockedException;
+import io.tailrace.sink.common.spi.TableBlockedException;
 import io.tailrace.sink.elasticsearch.client.ElasticsearchClient;
 import io.tailrace.sink.elasticsearch.client.ElasticsearchSettings;
 import io.tailrace.sink.elasticsearch.client.IndexNames;

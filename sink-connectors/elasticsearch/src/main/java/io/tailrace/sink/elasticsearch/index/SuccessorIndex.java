@@ -3,7 +3,7 @@ package io.tailrace.sink.elasticsearch.index;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.tailrace.sink.common.TableBlockedException;
+import io.tailrace.sink.common.spi.TableBlockedException;
 import io.tailrace.sink.elasticsearch.client.IndexNames;
 import io.tailrace.sink.elasticsearch.client.IndexTarget;
 import io.tailrace.sink.elasticsearch.client.Reply;

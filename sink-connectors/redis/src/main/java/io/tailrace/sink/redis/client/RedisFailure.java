@@ -1,7 +1,7 @@
 package io.tailrace.sink.redis.client;
 
-import io.tailrace.sink.common.TableBlockedException;
-import io.tailrace.sink.common.TargetUnavailableException;
+import io.tailrace.sink.common.spi.TableBlockedException;
+import io.tailrace.sink.common.spi.TargetUnavailableException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLException;

@@ -1,6 +1,6 @@
 package io.tailrace.sink.redis.client;
 
-import io.tailrace.sink.common.SinkSettings;
+import io.tailrace.sink.common.settings.SinkSettings;
 import io.tailrace.support.secrets.Tls;
 import java.util.Map;
 import java.util.TreeMap;

@@ -1,8 +1,8 @@
 package io.tailrace.sink.redis.keys;
 
-import io.tailrace.sink.common.RowEvent;
-import io.tailrace.sink.common.TableBlockedException;
-import io.tailrace.sink.common.Template;
+import io.tailrace.sink.common.rows.SinkEvent;
+import io.tailrace.sink.common.settings.Template;
+import io.tailrace.sink.common.spi.TableBlockedException;
 import io.tailrace.sink.redis.client.RedisSettings;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -38,7 +38,7 @@ public final class KeyFormats {
     }
 
     /** Throws {@link TableBlockedException} if the general format cannot be what the user meant for the table. */
-    public void checkTable(RowEvent example) {
+    public void checkTable(SinkEvent example) {
         String setting = settingOf(example);
         if (!hasAnyOwn() || bySetting.containsKey(setting) || checked.contains(setting)) {
             return;
@@ -97,12 +97,12 @@ public final class KeyFormats {
         return Stream.of(SEPARATOR.split(text.strip(), -1)).map(Template::new).toList();
     }
 
-    public static String settingOf(RowEvent event) {
+    public static String settingOf(SinkEvent event) {
         return RedisSettings.KEY_FORMAT + "." + event.shape().table();
     }
 
     /** None if the table has the general format. */
-    public List<Template> ownOf(RowEvent event) {
+    public List<Template> ownOf(SinkEvent event) {
         return hasAnyOwn() ? bySetting.getOrDefault(settingOf(event), List.of()) : List.of();
     }
 
@@ -110,7 +110,7 @@ public final class KeyFormats {
         return bySetting.size() > 1;
     }
 
-    public String generalKey(RowEvent event) {
+    public String generalKey(SinkEvent event) {
         StringJoiner key = new StringJoiner(":");
         event.keyParts().forEach(part -> key.add(escape(part)));
         return generalFormat().nameOf(event, variable -> key.toString());

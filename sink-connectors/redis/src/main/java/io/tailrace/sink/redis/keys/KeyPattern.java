@@ -3,9 +3,9 @@ package io.tailrace.sink.redis.keys;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import io.tailrace.sink.common.JsonRows;
-import io.tailrace.sink.common.RowEvent;
-import io.tailrace.sink.common.Template;
+import io.tailrace.sink.common.rows.JsonRows;
+import io.tailrace.sink.common.rows.SinkEvent;
+import io.tailrace.sink.common.settings.Template;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -44,7 +44,7 @@ public final class KeyPattern {
         return pattern.matcher(key);
     }
 
-    public static List<KeyPattern> of(KeyFormats formats, RowEvent example) {
+    public static List<KeyPattern> of(KeyFormats formats, SinkEvent example) {
         List<Template> own = formats.ownOf(example);
         List<String> names = example.keyNames();
         if (own.isEmpty()) {

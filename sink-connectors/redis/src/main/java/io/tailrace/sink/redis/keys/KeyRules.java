@@ -1,7 +1,7 @@
 package io.tailrace.sink.redis.keys;
 
-import io.tailrace.sink.common.TableBlockedException;
-import io.tailrace.sink.common.Template;
+import io.tailrace.sink.common.settings.Template;
+import io.tailrace.sink.common.spi.TableBlockedException;
 import io.tailrace.sink.redis.client.RedisSettings;
 import io.tailrace.support.settings.NameSuggestions;
 import java.util.Collection;

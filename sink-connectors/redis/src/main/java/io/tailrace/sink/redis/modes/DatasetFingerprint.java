@@ -1,6 +1,6 @@
 package io.tailrace.sink.redis.modes;
 
-import io.tailrace.sink.common.Hashes;
+import io.tailrace.sink.common.rows.Hashes;
 import io.tailrace.sink.redis.client.Command;
 import io.tailrace.sink.redis.client.KeyScan;
 import io.tailrace.sink.redis.client.RedisClient;

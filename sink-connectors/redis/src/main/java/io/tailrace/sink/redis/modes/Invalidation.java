@@ -1,10 +1,10 @@
 package io.tailrace.sink.redis.modes;
 
-import io.tailrace.sink.common.JsonValues;
-import io.tailrace.sink.common.RejectedRowException;
-import io.tailrace.sink.common.RowEvent;
-import io.tailrace.sink.common.SourceColumn;
-import io.tailrace.sink.common.Template;
+import io.tailrace.sink.common.rows.CanonicalJson;
+import io.tailrace.sink.common.rows.RejectedRowException;
+import io.tailrace.sink.common.rows.SinkEvent;
+import io.tailrace.sink.common.rows.SourceColumn;
+import io.tailrace.sink.common.settings.Template;
 import io.tailrace.sink.redis.client.Command;
 import io.tailrace.sink.redis.keys.KeyFormats;
 import java.util.HashMap;
@@ -30,7 +30,7 @@ public final class Invalidation implements WriteMode {
     }
 
     @Override
-    public void plan(RowEvent event, Consumer<Command> commands) {
+    public void plan(SinkEvent event, Consumer<Command> commands) {
         List<Template> templates = formats.ownOf(event);
         Set<String> keys = new LinkedHashSet<>();
         if (templates.isEmpty()) {
@@ -50,7 +50,7 @@ public final class Invalidation implements WriteMode {
     }
 
     @Override
-    public void check(RowEvent example) {
+    public void check(SinkEvent example) {
         formats.checkTable(example);
     }
 
@@ -61,7 +61,7 @@ public final class Invalidation implements WriteMode {
     }
 
     /** The application spells these keys, so nothing is escaped. A null column makes no key. */
-    private static void addKey(Template template, RowEvent event, @Nullable Struct image, Set<String> keys) {
+    private static void addKey(Template template, SinkEvent event, @Nullable Struct image, Set<String> keys) {
         Map<String, String> values = new HashMap<>();
         for (String name : template.variables()) {
             String value = text(event, image, name);
@@ -73,11 +73,11 @@ public final class Invalidation implements WriteMode {
         keys.add(template.fill(name -> Objects.requireNonNull(values.get(name))));
     }
 
-    private static @Nullable String text(RowEvent event, @Nullable Struct image, String name) {
+    private static @Nullable String text(SinkEvent event, @Nullable Struct image, String name) {
         for (SourceColumn column : event.shape().values()) {
             if (column.name().equals(name)) {
                 try {
-                    return image == null ? null : JsonValues.text(column.schema(), image.get(column.field()));
+                    return image == null ? null : CanonicalJson.text(column.schema(), image.get(column.field()));
                 } catch (RejectedRowException e) {
                     throw e.inColumn(name);
                 }
@@ -88,14 +88,14 @@ public final class Invalidation implements WriteMode {
     }
 
     /** A key column that was renamed answers to its first name too, the only one that a tombstone knows. */
-    private static int keyPosition(RowEvent event, String name) {
+    private static int keyPosition(SinkEvent event, String name) {
         int position =
                 event.shape().key().stream().map(SourceColumn::name).toList().indexOf(name);
         return position >= 0 ? position : event.keyNames().indexOf(name);
     }
 
     /** Harmless: a key that cannot be built would stay in the cache unnoticed. */
-    private static void requireColumn(RowEvent event, String name) {
+    private static void requireColumn(SinkEvent event, String name) {
         boolean isValue =
                 event.shape().values().stream().anyMatch(column -> column.name().equals(name));
         if (isValue && event.isUnwrapped()) {
@@ -109,7 +109,7 @@ public final class Invalidation implements WriteMode {
     }
 
     /** A template with no placeholder is one key, which is not what {@code user:{id}} or {@code user:$id} means. */
-    private static void requirePlaceholders(RowEvent event, Template template) {
+    private static void requirePlaceholders(SinkEvent event, Template template) {
         if (template.variables().isEmpty()) {
             String text = template.fill(name -> name);
             Stream.concat(event.shape().key().stream(), event.shape().values().stream())

@@ -1,9 +1,9 @@
 package io.tailrace.sink.redis.modes;
 
 import io.tailrace.events.encoding.CqlParameters;
-import io.tailrace.sink.common.RejectedRowException;
-import io.tailrace.sink.common.RowEvent;
-import io.tailrace.sink.common.Template;
+import io.tailrace.sink.common.rows.RejectedRowException;
+import io.tailrace.sink.common.rows.SinkEvent;
+import io.tailrace.sink.common.settings.Template;
 import io.tailrace.sink.redis.client.Command;
 import io.tailrace.sink.redis.keys.KeyFormats;
 import java.time.Duration;
@@ -60,7 +60,7 @@ public final class Mirror implements WriteMode {
     }
 
     @Override
-    public void plan(RowEvent event, Consumer<Command> commands) {
+    public void plan(SinkEvent event, Consumer<Command> commands) {
         String row = event.isDelete() ? "" : event.json();
         String version = stamp(event);
         for (String key : keys(event)) {
@@ -74,9 +74,9 @@ public final class Mirror implements WriteMode {
     }
 
     /** Stores rows in one command, which answers 1, or else stores nothing because one of their keys exists. */
-    public Command storeNew(List<RowEvent> events) {
+    public Command storeNew(List<SinkEvent> events) {
         List<String> pairs = new ArrayList<>(4 * events.size());
-        for (RowEvent event : events) {
+        for (SinkEvent event : events) {
             String row = event.json();
             for (String key : keys(event)) {
                 Collections.addAll(pairs, key, row, versionKey(Command.slotOf(key), key), stamp(event));
@@ -89,7 +89,7 @@ public final class Mirror implements WriteMode {
      * A table that is made again with another key can give a new row the key of an old one, as with {@code 1} and
      * {@code '1'}. Their events are in different partitions, so their versions say nothing of each other.
      */
-    private static String stamp(RowEvent event) {
+    private static String stamp(SinkEvent event) {
         Schema key = event.key().schema();
         if (key.parameters() == null || !key.parameters().containsKey(CqlParameters.TABLE_ID)) {
             return Long.toString(event.version());
@@ -112,12 +112,12 @@ public final class Mirror implements WriteMode {
     }
 
     @Override
-    public void check(RowEvent example) {
+    public void check(SinkEvent example) {
         formats.checkTable(example);
     }
 
     /** By the record's key alone, which is all that a tombstone has. */
-    public List<String> keys(RowEvent event) {
+    public List<String> keys(SinkEvent event) {
         List<Template> templates = formats.ownOf(event);
         if (templates.isEmpty()) {
             return List.of(formats.generalKey(event));

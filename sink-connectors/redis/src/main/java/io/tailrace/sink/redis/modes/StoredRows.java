@@ -1,6 +1,6 @@
 package io.tailrace.sink.redis.modes;
 
-import io.tailrace.sink.common.TargetStore.Row;
+import io.tailrace.sink.common.spi.TargetStore.Row;
 import io.tailrace.sink.redis.client.Command;
 import io.tailrace.sink.redis.client.KeyScan;
 import io.tailrace.sink.redis.client.RedisClient;

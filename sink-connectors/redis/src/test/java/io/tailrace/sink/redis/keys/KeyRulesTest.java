@@ -2,7 +2,7 @@ package io.tailrace.sink.redis.keys;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.sink.common.Template;
+import io.tailrace.sink.common.settings.Template;
 import io.tailrace.sink.redis.client.RedisSettings;
 import java.util.List;
 import java.util.Map;

@@ -1,9 +1,0 @@
-package io.tailrace.sink.common;
-
-/** A table in Cassandra, by its real names. */
-public record SourceTable(String keyspace, String name) {
-    @Override
-    public String toString() {
-        return keyspace + "." + name;
-    }
-}

@@ -1,0 +1,104 @@
+package io.tailrace.sink.common.healing;
+
+import io.tailrace.sink.common.spi.TargetStore;
+import io.tailrace.sink.common.state.ReplayRecord;
+import io.tailrace.sink.common.state.TopicRecords;
+import io.tailrace.sink.common.worker.SinkMetrics;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.Supplier;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+
+/** Ends the replays of the topics whose first partition the task has. Their sweeps run one at a time on another thread. */
+final class Sweeper {
+    private record Job(ReplayRecord replay, Future<?> work) {}
+
+    private final Supplier<TargetStore> stores;
+    private final SinkMetrics metrics;
+    private final Map<String, Job> jobs = new HashMap<>();
+    private final Map<String, String> failures = new HashMap<>();
+    private final ExecutorService thread = Executors.newSingleThreadExecutor(work -> {
+        Thread own = new Thread(work, Thread.currentThread().getName() + "-sweeper");
+        own.setDaemon(true);
+        return own;
+    });
+
+    Sweeper(Supplier<TargetStore> stores, SinkMetrics metrics) {
+        this.stores = stores;
+        this.metrics = metrics;
+    }
+
+    /** Takes an unfinished replay a step further, and returns its record; null if that has been replaced. */
+    @Nullable
+    ReplayRecord advance(TopicRecords ledger, ReplayRecord replay, long now) {
+        Job job = jobs.get(replay.topic());
+        if (job != null && !job.replay().id().equals(replay.id())) {
+            cancel(replay.topic());
+        } else if (job != null) {
+            return job.work().isDone() && hasSucceeded(job) ? finish(ledger, job.replay()) : replay;
+        }
+        if (!ledger.isAnswered(replay)) {
+            return replay;
+        }
+        if (replay.stale().isEmpty()) {
+            return finish(ledger, replay);
+        }
+        jobs.put(replay.topic(), new Job(replay, thread.submit(() -> {
+            try (TargetStore store = stores.get()) {
+                new TopicSweep(new TopicRecords(store, ledger.key()), replay, metrics).run(now);
+            }
+        })));
+        return replay;
+    }
+
+    /** Not if a place has been added meanwhile. */
+    private static @Nullable ReplayRecord finish(TopicRecords ledger, ReplayRecord swept) {
+        return ledger.update(swept.id(), held -> held.stale().equals(swept.stale()) ? held.finished() : held);
+    }
+
+    private boolean hasSucceeded(Job job) {
+        String topic = job.replay().topic();
+        jobs.remove(topic);
+        failures.remove(topic);
+        try {
+            job.work().get();
+            return true;
+        } catch (ExecutionException e) {
+            Throwable cause = Objects.requireNonNull(e.getCause());
+            if (cause instanceof ConnectException || cause instanceof UncheckedIOException) {
+                failures.put(topic, "Cannot remove the rows that the topic lacks. " + cause.getMessage());
+            } else if (!(cause instanceof CancellationException)) {
+                throw new ConnectException("The sweep of " + topic + " has failed.", cause);
+            }
+            return false;
+        } catch (InterruptedException e) {
+            throw new InterruptException(e);
+        }
+    }
+
+    /** Why the topic's last sweep failed; empty if it did not. */
+    String failure(String topic) {
+        return failures.getOrDefault(topic, "");
+    }
+
+    void cancel(String topic) {
+        failures.remove(topic);
+        Job job = jobs.remove(topic);
+        if (job != null) {
+            job.work().cancel(true);
+        }
+    }
+
+    void close() {
+        thread.shutdownNow();
+    }
+}

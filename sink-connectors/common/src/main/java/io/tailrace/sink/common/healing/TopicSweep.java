@@ -1,0 +1,154 @@
+package io.tailrace.sink.common.healing;
+
+import io.tailrace.sink.common.spi.TableBlockedException;
+import io.tailrace.sink.common.spi.TargetStore.Row;
+import io.tailrace.sink.common.state.ConfirmedRows;
+import io.tailrace.sink.common.state.HashedRows;
+import io.tailrace.sink.common.state.PlaceWriters;
+import io.tailrace.sink.common.state.PositionRecord;
+import io.tailrace.sink.common.state.ReplayRecord;
+import io.tailrace.sink.common.state.TopicRecords;
+import io.tailrace.sink.common.worker.SinkMetrics;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Removes the rows that a replay has not confirmed. It runs beside the writers, once every partition has reached its end.
+ *
+ * <p>A row that looks unconfirmed may only be new. So before it removes any, it starts a round: each partition reads to an
+ * end that lies after that row's event, and stores what it has confirmed. No clock has a part in this.
+ */
+final class TopicSweep {
+    private static final Logger LOG = LoggerFactory.getLogger(TopicSweep.class);
+    private static final int SUSPECT_BYTES = 8 << 20;
+    private static final int ROW_BYTES = 80;
+    private static final int REMOVED_AT_ONCE = 1000;
+    private static final long ASK_MILLIS = 100;
+
+    /** The task's other sweeps wait meanwhile. */
+    private static final Duration ROUND_WAIT = Duration.ofMinutes(2);
+
+    private final TopicRecords ledger;
+    private final ReplayRecord replay;
+    private final SinkMetrics metrics;
+    private final List<ConfirmedRows> partitions;
+    private final HashedRows confirmed = new HashedRows();
+    private final List<Row> suspects = new ArrayList<>();
+    private long suspectBytes;
+
+    TopicSweep(TopicRecords ledger, ReplayRecord replay, SinkMetrics metrics) {
+        this.ledger = ledger;
+        this.replay = replay;
+        this.metrics = metrics;
+        this.partitions = IntStream.range(0, replay.partitions())
+                .mapToObj(partition -> new ConfirmedRows(ledger, replay.id(), partition, 0))
+                .toList();
+    }
+
+    /** Throws {@link CancellationException} if it is to be started again. */
+    void run(long now) {
+        load();
+        if (confirmed.isEmpty() && ledger.positions(replay).values().stream().anyMatch(each -> each.setAside() > 0)) {
+            // As with a wrong registry or converter. That must not empty a table.
+            throw new TableBlockedException("No record of the topic could be read, so none is removed.");
+        }
+        for (String place : replay.stale()) {
+            ledger.store().scan(place, page -> {
+                stopIfInterrupted();
+                for (Row row : page) {
+                    if (!isConfirmed(place, row)) {
+                        suspects.add(row);
+                        suspectBytes += ROW_BYTES + row.address().length();
+                    }
+                }
+                if (suspectBytes >= SUSPECT_BYTES) {
+                    removeSuspects(place, now);
+                }
+            });
+            removeSuspects(place, now);
+        }
+    }
+
+    private boolean isConfirmed(String place, Row row) {
+        return confirmed.contains(ConfirmedRows.hash(place, row.address()));
+    }
+
+    private void removeSuspects(String place, long now) {
+        if (!suspects.isEmpty() && !isShared(place, now)) {
+            awaitRound();
+            load();
+            suspects.removeIf(row -> isConfirmed(place, row));
+            for (int at = 0; at < suspects.size() && !isShared(place, now); at += REMOVED_AT_ONCE) {
+                // The pages of a replay that has ended may be gone.
+                requireCurrent(ledger.replay());
+                List<Row> rows = List.copyOf(suspects.subList(at, Math.min(suspects.size(), at + REMOVED_AT_ONCE)));
+                ledger.store().remove(place, rows);
+                metrics.swept(rows.size());
+            }
+            LOG.info("Swept {} rows that {} lacks from {}", suspects.size(), replay.topic(), place);
+        }
+        suspects.clear();
+        suspectBytes = 0;
+    }
+
+    private boolean isShared(String place, long now) {
+        Optional<ReplayRecord> other = PlaceWriters.other(ledger, replay, place, now);
+        other.ifPresent(writer -> LOG.warn(
+                "No row is removed from {}, because the connector {} writes {} there too.",
+                place,
+                writer.connector(),
+                writer.topic()));
+        return other.isPresent();
+    }
+
+    private void awaitRound() {
+        ReplayRecord asked = requireCurrent(ledger.update(replay.id(), ReplayRecord::nextRound));
+        long deadline = System.nanoTime() + ROUND_WAIT.toNanos();
+        while (!ledger.isAnswered(asked)) {
+            requireCurrent(System.nanoTime() - deadline < 0 ? ledger.replay() : null);
+            try {
+                Thread.sleep(ASK_MILLIS);
+            } catch (InterruptedException e) {
+                throw new CancellationException();
+            }
+        }
+    }
+
+    private void load() {
+        Map<Integer, PositionRecord> positions = ledger.positions(replay);
+        for (int partition = 0; partition < partitions.size(); partition++) {
+            PositionRecord position = positions.get(partition);
+            if (position == null) {
+                throw new CancellationException();
+            }
+            if (partitions.get(partition).readInto(confirmed) < position.pages()) {
+                // Someone has removed a record. Without the topic's, the replay starts again.
+                requireCurrent(ledger.replay());
+                ledger.overwrite(ledger.key(), null);
+                throw new CancellationException();
+            }
+        }
+    }
+
+    private ReplayRecord requireCurrent(@Nullable ReplayRecord held) {
+        stopIfInterrupted();
+        if (held == null || !held.id().equals(replay.id()) || held.done()) {
+            throw new CancellationException();
+        }
+        return held;
+    }
+
+    private static void stopIfInterrupted() {
+        if (Thread.currentThread().isInterrupted()) {
+            throw new CancellationException();
+        }
+    }
+}

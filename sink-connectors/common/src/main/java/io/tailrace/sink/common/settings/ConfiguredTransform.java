@@ -1,0 +1,97 @@
+package io.tailrace.sink.common.settings;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One of a connector's transforms, as far as its settings tell.
+ *
+ * @param type its class without the package, such as {@code ReplaceField$Value}
+ * @param predicate the same of its predicate; empty if it has none
+ */
+record ConfiguredTransform(String alias, String type, String predicate, Map<String, String> settings) {
+    private static final Set<String> UNWRAPPING = Set.of("Unwrap", "ExtractNewRecordState");
+
+    /** These hand on every record, and all of a row's records to one place. */
+    private static final Set<String> HARMLESS = Set.of(
+            "RegexRouter",
+            "ReplaceField",
+            "MaskField",
+            "InsertField",
+            "Cast",
+            "TimestampConverter",
+            "SetSchemaMetadata",
+            "InsertHeader",
+            "HeaderFrom",
+            "DropHeaders");
+
+    /** In the order in which they apply. */
+    static List<ConfiguredTransform> chain(Map<String, String> connector) {
+        List<ConfiguredTransform> chain = new ArrayList<>();
+        for (String alias : list(connector.get("transforms"))) {
+            String prefix = "transforms." + alias + ".";
+            Map<String, String> own = new TreeMap<>();
+            connector.forEach((name, value) -> {
+                if (name.startsWith(prefix) && value != null && !value.isBlank()) {
+                    own.put(name.substring(prefix.length()), value.strip());
+                }
+            });
+            String predicate = connector.get("predicates." + own.get("predicate") + ".type");
+            chain.add(new ConfiguredTransform(alias, simpleName(own.get("type")), simpleName(predicate), own));
+        }
+        return chain;
+    }
+
+    static List<String> list(@Nullable String setting) {
+        return Stream.of(Objects.requireNonNullElse(setting, "").split(",", -1))
+                .map(String::strip)
+                .filter(each -> !each.isEmpty())
+                .toList();
+    }
+
+    private static String simpleName(@Nullable String type) {
+        return type == null ? "" : type.substring(type.lastIndexOf('.') + 1).strip();
+    }
+
+    /** The type without {@code $Key} or {@code $Value}. */
+    String kind() {
+        return type.replaceFirst("\\$.*", "");
+    }
+
+    boolean unwraps() {
+        return UNWRAPPING.contains(type)
+                || (type.equals("ExtractField$Value") && "after".equals(settings.get("field")));
+    }
+
+    /** The connector's name for one of its settings. */
+    String setting(String name) {
+        return "transforms." + alias + "." + name;
+    }
+
+    /** Whether it applies to every record that the other does. */
+    boolean covers(ConfiguredTransform other) {
+        return !settings.containsKey("predicate")
+                || Stream.of("predicate", "negate")
+                        .allMatch(name -> Objects.equals(settings.get(name), other.settings.get(name)));
+    }
+
+    /** False too if there is no telling. What a filter skips is not confirmed by a replay, and must not be swept for that. */
+    boolean passesDeletes() {
+        if (type.equals("Unwrap")) {
+            // With drop.tombstones alone, the default is that of older Debezium releases.
+            String old = settings.getOrDefault(
+                    "delete.handling.mode", settings.containsKey("drop.tombstones") ? "drop" : "none");
+            return !settings.getOrDefault("delete.tombstone.handling.mode", old).equalsIgnoreCase("drop")
+                    && Stream.of("skipped.operations", "skipped.causes")
+                            .allMatch(
+                                    name -> settings.getOrDefault(name, "none").equalsIgnoreCase("none"));
+        }
+        return HARMLESS.contains(kind()) || (type.equals("Filter") && predicate.equals("TopicNameMatches"));
+    }
+}

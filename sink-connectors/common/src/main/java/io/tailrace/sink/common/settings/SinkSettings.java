@@ -1,0 +1,145 @@
+package io.tailrace.sink.common.settings;
+
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.Importance;
+import org.apache.kafka.common.config.ConfigDef.Range;
+import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.config.types.Password;
+import org.jspecify.annotations.Nullable;
+
+/** The settings that every sink has. */
+public class SinkSettings extends AbstractConfig {
+    public static final String BATCH_SIZE = "batch.size";
+    public static final String RETRY_BACKOFF = "retry.backoff.ms";
+    public static final String DELETE_RETENTION = "delete.retention.ms";
+    public static final String TRUNCATE = "truncate.enabled";
+
+    private final boolean toleratesErrors;
+    private final boolean hasOtherConverter;
+    private final Set<String> maskedFields;
+
+    /** @param definition one that was built on {@link #shared()} */
+    public SinkSettings(ConfigDef definition, Map<String, String> settings) {
+        super(definition, settings, false);
+        toleratesErrors =
+                String.valueOf(settings.get("errors.tolerance")).strip().equalsIgnoreCase("all");
+        hasOtherConverter = Stream.of("key.converter", "value.converter")
+                .map(settings::get)
+                .anyMatch(name -> name != null && !name.contains("Avro"));
+        maskedFields = ConfiguredTransform.chain(settings).stream()
+                .filter(transform -> transform.kind().equals("MaskField"))
+                .flatMap(transform ->
+                        ConfiguredTransform.list(transform.settings().get("fields")).stream())
+                .collect(Collectors.toSet());
+    }
+
+    public static ConfigDef shared() {
+        return new ConfigDef()
+                .define(
+                        BATCH_SIZE,
+                        ConfigDef.Type.INT,
+                        2000,
+                        Range.between(1, 1_000_000),
+                        Importance.LOW,
+                        "The most rows in one write. A write never waits for more than Connect's last poll brought.")
+                .define(
+                        TRUNCATE,
+                        ConfigDef.Type.BOOLEAN,
+                        true,
+                        Importance.MEDIUM,
+                        "Whether the deletes that TRUNCATE and DROP cause are applied. If not, the target keeps those rows.")
+                .define(
+                        DELETE_RETENTION,
+                        ConfigDef.Type.LONG,
+                        Duration.ofDays(10).toMillis(),
+                        Range.between(0, Duration.ofDays(36_500).toMillis()),
+                        Importance.LOW,
+                        "How long a delete is remembered, so that an older event cannot bring its row back.")
+                .define(
+                        RETRY_BACKOFF,
+                        ConfigDef.Type.LONG,
+                        500L,
+                        Range.between(1, Duration.ofHours(1).toMillis()),
+                        Importance.LOW,
+                        "The first pause in an outage. It doubles up to 30 seconds, and retries never end.");
+    }
+
+    /** Validates a setting with its parser, which throws {@link ConfigException}. An unset one is left alone. */
+    public static ConfigDef.Validator parsedBy(Consumer<String> parser, String form) {
+        return ConfigDef.LambdaValidator.with(
+                (name, value) -> {
+                    try {
+                        if (value != null) {
+                            parser.accept(value.toString());
+                        }
+                    } catch (ConfigException e) {
+                        throw new ConfigException(name + ": " + e.getMessage());
+                    }
+                },
+                () -> form);
+    }
+
+    /** Whether a change of the setting changes what the target should hold, or where, and so calls for a replay. */
+    protected boolean shapesRows(String name) {
+        return name.equals(TRUNCATE)
+                || name.equals("mode")
+                || name.contains(".format")
+                || name.contains("column")
+                || name.startsWith("transforms")
+                || name.startsWith("predicates");
+    }
+
+    public final int batchSize() {
+        return getInt(BATCH_SIZE);
+    }
+
+    public final boolean truncates() {
+        return getBoolean(TRUNCATE);
+    }
+
+    /** Whether rejected records go to Connect's error reporter, instead of being set aside. */
+    public final boolean toleratesErrors() {
+        return toleratesErrors;
+    }
+
+    /** Whether it names a converter that cannot read a row topic as the reconciler writes it. */
+    public final boolean hasOtherConverter() {
+        return hasOtherConverter;
+    }
+
+    public final Set<String> maskedFields() {
+        return maskedFields;
+    }
+
+    /** Whether every delete is known to reach the target. If not, it may hold rows that are nowhere else. */
+    public final boolean passesDeletes() {
+        Map<String, String> given = new HashMap<>();
+        originals().forEach((name, value) -> {
+            if (value != null) {
+                given.put(name, value.toString());
+            }
+        });
+        return truncates() && ConfiguredTransform.chain(given).stream().allMatch(ConfiguredTransform::passesDeletes);
+    }
+
+    public final Duration retryBackoff() {
+        return Duration.ofMillis(getLong(RETRY_BACKOFF));
+    }
+
+    public final Duration deleteRetention() {
+        return Duration.ofMillis(getLong(DELETE_RETENTION));
+    }
+
+    public final @Nullable String secret(String name) {
+        Password password = getPassword(name);
+        return password == null ? null : password.value();
+    }
+}

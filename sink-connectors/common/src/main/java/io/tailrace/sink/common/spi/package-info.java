@@ -1,0 +1,2 @@
+/** What a sink implements to write, heal and read back its target, and the two failures that it reports. */
+package io.tailrace.sink.common.spi;

@@ -1,0 +1,67 @@
+package io.tailrace.sink.common.state;
+
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/**
+ * A topic's record in the target: its last reading from the start, and what that was good for. Tasks agree through it.
+ *
+ * @param id is new with each replay. A position under another id counts for nothing.
+ * @param selection a hash of the settings that shape the rows
+ * @param remade whether the topic has been made again, and is not yet known to be whole
+ * @param places where its rows go, each with its incarnation, or an empty text until the place is there
+ * @param stale the places that held rows when it began, and are swept
+ * @param round each partition answers a new one by reading to an end that it has asked for since
+ * @param done whether every partition has reached its end, and the sweep is over
+ */
+public record ReplayRecord(
+        String connector,
+        String topic,
+        String id,
+        String reason,
+        String topicId,
+        int partitions,
+        String selection,
+        boolean remade,
+        Map<String, String> places,
+        Set<String> stale,
+        int round,
+        boolean done) {
+    public ReplayRecord withPlace(String place, String incarnation, boolean isStale) {
+        Map<String, String> morePlaces = new TreeMap<>(places);
+        morePlaces.put(place, incarnation);
+        Set<String> moreStale = new TreeSet<>(stale);
+        if (isStale) {
+            moreStale.add(place);
+        }
+        return new ReplayRecord(
+                connector,
+                topic,
+                id,
+                reason,
+                topicId,
+                partitions,
+                selection,
+                remade,
+                morePlaces,
+                moreStale,
+                round,
+                done);
+    }
+
+    public ReplayRecord nextRound() {
+        return new ReplayRecord(
+                connector, topic, id, reason, topicId, partitions, selection, remade, places, stale, round + 1, done);
+    }
+
+    public ReplayRecord finished() {
+        return new ReplayRecord(
+                connector, topic, id, reason, topicId, partitions, selection, false, places, Set.of(), round, true);
+    }
+
+    public boolean sweeps(String place) {
+        return stale.contains(place);
+    }
+}

@@ -1,0 +1,97 @@
+package io.tailrace.sink.common.task;
+
+import io.tailrace.sink.common.assignment.AssignedTopic;
+import io.tailrace.sink.common.assignment.AssignedTopics;
+import io.tailrace.sink.common.assignment.PartitionCursor;
+import io.tailrace.sink.common.healing.Healer;
+import io.tailrace.sink.common.rows.RejectedRowException;
+import io.tailrace.sink.common.rows.SinkEvent;
+import io.tailrace.sink.common.spi.TableBlockedException;
+import io.tailrace.sink.common.worker.SinkMetrics;
+import io.tailrace.sink.common.write.PolledBatch;
+import java.util.List;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.sink.ErrantRecordReporter;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Books what became of a delivery. Harmless: a record is never skipped in silence. */
+public final class OutcomeRecorder {
+    private static final Logger LOG = LoggerFactory.getLogger(OutcomeRecorder.class);
+
+    private final AssignedTopics feeds;
+    private final @Nullable Healer healer;
+    private final @Nullable ErrantRecordReporter queue;
+    private final SinkMetrics metrics;
+
+    /** @param queue takes the rejected records, which are otherwise set aside */
+    public OutcomeRecorder(
+            AssignedTopics feeds, @Nullable Healer healer, @Nullable ErrantRecordReporter queue, SinkMetrics metrics) {
+        this.feeds = feeds;
+        this.healer = healer;
+        this.queue = queue;
+        this.metrics = metrics;
+    }
+
+    /** What may throw comes first, or a delivery that is written again would report its records twice. */
+    void take(PolledBatch.Outcome outcome, long now) {
+        outcome.landed().forEach(events -> confirm(events, true, outcome));
+        // These rows exist too, and may land at any moment.
+        outcome.refused().forEach(events -> confirm(events, false, outcome));
+        outcome.rejections().forEach(this::reject);
+        for (List<SinkEvent> events : outcome.landed()) {
+            metrics.landed(events);
+            clear(events);
+        }
+        for (TopicPartition partition : outcome.firstOffsets().keySet()) {
+            AssignedTopic feed = feeds.feed(partition.topic());
+            String blocked = outcome.blocked().get(partition.topic());
+            if (feed != null && blocked != null) {
+                feed.block(blocked, outcome.firstOffsets(), now);
+            } else if (feed != null) {
+                feed.flows();
+            }
+        }
+    }
+
+    private void confirm(List<SinkEvent> events, boolean hasLanded, PolledBatch.Outcome outcome) {
+        try {
+            if (healer != null) {
+                healer.confirm(events, hasLanded);
+            }
+        } catch (TableBlockedException e) {
+            outcome.blocked().put(events.get(0).record().originalTopic(), String.valueOf(e.getMessage()));
+        }
+    }
+
+    private void clear(List<SinkEvent> events) {
+        AssignedTopic feed = feeds.feed(events.get(0).record().originalTopic());
+        if (feed == null || feed.cursors.values().stream().allMatch(cursor -> cursor.setAside.size() == 0)) {
+            return;
+        }
+        for (SinkEvent event : events) {
+            PartitionCursor cursor = feeds.cursor(event.record());
+            if (cursor != null) {
+                cursor.setAside.clear(event.identity(), event.record().originalKafkaOffset());
+            }
+        }
+    }
+
+    private void reject(PolledBatch.Rejection rejection) {
+        PartitionCursor cursor = feeds.cursor(rejection.record());
+        if (queue != null) {
+            metrics.rejected();
+            if (cursor != null) {
+                cursor.setAside.clear(rejection.identity(), rejection.record().originalKafkaOffset());
+            }
+            // Connect waits for the report before it commits the record's offset.
+            var unused = queue.report(rejection.record(), new RejectedRowException(rejection.message()));
+        } else if (cursor != null
+                && cursor.setAside.add(
+                        rejection.identity(), rejection.record().originalKafkaOffset(), rejection.reason())) {
+            metrics.rejected();
+            LOG.warn("{} It is set aside.", rejection.message());
+        }
+    }
+}

@@ -1,0 +1,126 @@
+package io.tailrace.sink.common.write;
+
+import io.tailrace.sink.common.spi.TargetWriter;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes a large poll on another thread, while the task's thread fetches and decodes the next. Polls land in order,
+ * except that two which only insert may be under way at once, so that one is sent while the other waits for the disk.
+ *
+ * <p><b>Acknowledged first:</b> offsets are held at the start of a poll until the task has taken its outcome.
+ */
+public final class WriteBehind {
+    /** A full poll of a worker with Kafka's defaults. It shows that more is waiting, which is worth reading meanwhile. */
+    private static final int LARGE_POLL = 500;
+
+    private record Unfinished(PolledBatch delivery, WriterThread lane) {}
+
+    private final Supplier<TargetWriter> writers;
+    private final WriterThread first;
+    private final boolean needsEveryVersion;
+    private final Deque<Unfinished> unfinished = new ArrayDeque<>();
+    private @Nullable WriterThread second;
+
+    public WriteBehind(Supplier<TargetWriter> writers) {
+        TargetWriter writer = writers.get();
+        this.writers = writers;
+        this.first = new WriterThread(writer);
+        this.needsEveryVersion = writer.needsEveryVersion();
+    }
+
+    public boolean needsEveryVersion() {
+        return needsEveryVersion;
+    }
+
+    public boolean isBusy() {
+        return !unfinished.isEmpty();
+    }
+
+    /**
+     * If this throws, it has not taken the delivery, and an earlier one that failed is written again by the next call.
+     *
+     * @param mustWait whether its outcome is needed in this call
+     * @param taker gets each outcome once, in order, in this call or a later one
+     */
+    public void write(PolledBatch delivery, boolean mustWait, Consumer<PolledBatch.Outcome> taker) {
+        boolean isLarge = !mustWait && delivery.size() >= LARGE_POLL;
+        boolean mayOverlap = isLarge
+                && delivery.onlyInserts()
+                && isBusy()
+                && unfinished.getLast().delivery().onlyInserts();
+        finish(mayOverlap ? 1 : 0, taker);
+        WriterThread lane = freeLane();
+        if (isLarge) {
+            unfinished.add(new Unfinished(delivery, lane));
+            lane.start(delivery);
+        } else {
+            taker.accept(lane.finish(delivery));
+        }
+    }
+
+    /** Waits until nothing is under way. */
+    public void finish(Consumer<PolledBatch.Outcome> taker) {
+        finish(0, taker);
+    }
+
+    private void finish(int left, Consumer<PolledBatch.Outcome> taker) {
+        while (unfinished.size() > left) {
+            Unfinished oldest = unfinished.getFirst();
+            taker.accept(oldest.lane().finish(oldest.delivery()));
+            unfinished.removeFirst();
+        }
+    }
+
+    private WriterThread freeLane() {
+        if (!isBusy() || !unfinished.getFirst().lane().equals(first)) {
+            return first;
+        }
+        if (second == null) {
+            second = new WriterThread(writers.get());
+        }
+        return second;
+    }
+
+    /** Of the offsets that Connect has handed over, those that may be committed. */
+    public Map<TopicPartition, OffsetAndMetadata> committable(Map<TopicPartition, OffsetAndMetadata> handedOver) {
+        Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>(handedOver);
+        for (Unfinished poll : unfinished) {
+            poll.delivery()
+                    .firstOffsets()
+                    .forEach((partition, start) -> offsets.computeIfPresent(
+                            partition,
+                            (unused, offset) -> offset.offset() > start ? new OffsetAndMetadata(start) : offset));
+        }
+        return offsets;
+    }
+
+    /** Writes no more of these partitions, and returns those of them that had something unfinished. */
+    public Set<TopicPartition> abandon(Collection<TopicPartition> partitions) {
+        Set<TopicPartition> abandoned = new HashSet<>();
+        for (Unfinished poll : unfinished) {
+            poll.delivery().abandon(partitions);
+            partitions.stream()
+                    .filter(poll.delivery().firstOffsets()::containsKey)
+                    .forEach(abandoned::add);
+        }
+        return abandoned;
+    }
+
+    public void close() {
+        first.close();
+        if (second != null) {
+            second.close();
+        }
+    }
+}
