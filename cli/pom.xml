@@ -111,7 +111,7 @@
                 </sync>
                 <chmod file="${distribution}/bin/tailrace" perm="755"/>
                 <copy todir="${distribution}">
-                  <fileset dir="${project.basedir}/.." includes="LICENSE README.md CHANGELOG.md"/>
+                  <fileset dir="${project.basedir}/.." includes="LICENSE README.md CHANGELOG.md CONTRIBUTING.md"/>
                 </copy>
                 <macrodef name="as-in-checkout">
                   <attribute name="name"/>
@@ -174,6 +174,12 @@
                     metrics-core-* HdrHistogram-* reactive-streams-*">
                   <fileset file="${io.tailrace:tailrace-source-connector:jar}"/>
                 </connect-plugin>
+                <sync todir="${project.build.directory}/plugin" granularity="0">
+                  <mappedresources>
+                    <fileset dir="${distribution}" includes="LICENSE plugins/**/*.jar"/>
+                    <flattenmapper/>
+                  </mappedresources>
+                </sync>
                 <sync todir="${distribution}/servers">
                   <fileset dir="${project.basedir}/../sandbox/servers/target"
                       includes="cassandra/ kafka/ registry/ postgres/ elasticsearch/ redis/"/>
@@ -184,36 +190,41 @@
               </target>
             </configuration>
           </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <configuration>
+          <appendAssemblyId>false</appendAssemblyId>
+          <attach>false</attach>
+          <tarLongFileMode>posix</tarLongFileMode>
+          <overrideUid>0</overrideUid>
+          <overrideGid>0</overrideGid>
+          <overrideUserName>root</overrideUserName>
+          <overrideGroupName>root</overrideGroupName>
+          <recompressZippedFiles>false</recompressZippedFiles>
+        </configuration>
+        <executions>
           <execution>
-            <id>archives</id>
+            <id>distribution-archive</id>
             <phase>${archives.phase}</phase>
             <goals>
-              <goal>run</goal>
+              <goal>single</goal>
             </goals>
             <configuration>
-              <target>
-                <java sourcefile="${project.basedir}/src/build/Tarball.java" fork="true" failonerror="true">
-                  <classpath>
-                    <fileset dir="${distribution}/lib" includes="commons-*"/>
-                  </classpath>
-                  <jvmarg value="-XX:TieredStopAtLevel=1"/>
-                  <arg value="${distribution}"/>
-                  <arg value="tailrace-${project.version}"/>
-                  <arg value="${project.build.directory}/tailrace-${project.version}.tar.gz"/>
-                </java>
-                <!-- One plugin with each jar once, which is the form that images and hosted workers take. -->
-                <delete file="${project.build.directory}/tailrace-connect-${project.version}.zip"/>
-                <zip destfile="${project.build.directory}/tailrace-connect-${project.version}.zip"
-                    compress="false" duplicate="preserve">
-                  <mappedresources>
-                    <fileset dir="${distribution}" includes="LICENSE plugins/**/*.jar"/>
-                    <chainedmapper>
-                      <flattenmapper/>
-                      <globmapper from="*" to="tailrace-connect-${project.version}/*"/>
-                    </chainedmapper>
-                  </mappedresources>
-                </zip>
-              </target>
+              <finalName>tailrace-${project.version}</finalName>
+              <descriptors>src/assembly/distribution.xml</descriptors>
+            </configuration>
+          </execution>
+          <execution>
+            <id>plugin-archive</id>
+            <phase>${archives.phase}</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <finalName>tailrace-connect-${project.version}</finalName>
+              <descriptors>src/assembly/plugin.xml</descriptors>
             </configuration>
           </execution>
         </executions>

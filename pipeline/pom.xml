@@ -14,5 +14,12 @@
       <groupId>io.tailrace</groupId>
       <artifactId>tailrace-schemas</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.tailrace</groupId>
+      <artifactId>tailrace-schemas</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -1,7 +1,14 @@
 package io.tailrace.bench;
 
-import io.tailrace.sandbox.Folders;
-import io.tailrace.sandbox.Part;
+import io.tailrace.bench.measure.Figures;
+import io.tailrace.bench.rig.Rig;
+import io.tailrace.bench.suites.AgentSuite;
+import io.tailrace.bench.suites.LatencySuite;
+import io.tailrace.bench.suites.PipelineSuite;
+import io.tailrace.bench.suites.ReconcilerSuite;
+import io.tailrace.bench.suites.SinkSuite;
+import io.tailrace.sandbox.layout.Part;
+import io.tailrace.sandbox.process.Folders;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -25,17 +32,17 @@ public final class Bench implements Callable<Integer> {
     /** What can be measured, and the servers that it needs besides Cassandra, Kafka and the registry. */
     @SuppressWarnings("ImmutableEnumChecker")
     enum Suite {
-        AGENT(Drains::agents),
-        RECONCILER(Merges::againstBareProcessor),
-        SHAPES(Drains::shapes),
-        POSTGRES(Sinks::postgres, Part.POSTGRES),
-        ELASTICSEARCH(Sinks::elasticsearch, Part.ELASTICSEARCH),
-        REDIS(Sinks::redis, Part.REDIS),
-        PIPELINE(Pipelines::compare, Part.POSTGRES),
-        LATENCY(Latencies::measure, Part.POSTGRES),
-        INSTANCES(Merges::instances),
-        SCALE(Merges::atScale),
-        REPLICAS(Merges::replicas);
+        AGENT(AgentSuite::agents),
+        RECONCILER(ReconcilerSuite::againstBareProcessor),
+        SHAPES(AgentSuite::shapes),
+        POSTGRES(SinkSuite::postgres, Part.POSTGRES),
+        ELASTICSEARCH(SinkSuite::elasticsearch, Part.ELASTICSEARCH),
+        REDIS(SinkSuite::redis, Part.REDIS),
+        PIPELINE(PipelineSuite::compare, Part.POSTGRES),
+        LATENCY(LatencySuite::measure, Part.POSTGRES),
+        INSTANCES(ReconcilerSuite::instances),
+        SCALE(ReconcilerSuite::atScale),
+        REPLICAS(ReconcilerSuite::replicas);
 
         @FunctionalInterface
         interface Work {

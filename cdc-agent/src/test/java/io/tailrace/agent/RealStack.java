@@ -1,8 +1,8 @@
 package io.tailrace.agent;
 
 import com.datastax.oss.driver.api.core.CqlSession;
-import io.tailrace.sandbox.Part;
 import io.tailrace.sandbox.Sandbox;
+import io.tailrace.sandbox.layout.Part;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -12,7 +12,7 @@ import org.junit.jupiter.api.io.TempDir;
 abstract class RealStack {
     static final Sandbox SANDBOX = Sandbox.temporary()
             .only(Part.CASSANDRA, Part.KAFKA, Part.REGISTRY)
-            .cassandraSetting("commitlog_segment_size", "4MiB")
+            .setting(Part.CASSANDRA, "commitlog_segment_size", "4MiB")
             .start();
     private static int tests;
 

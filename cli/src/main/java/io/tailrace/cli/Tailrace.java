@@ -13,7 +13,7 @@ import io.tailrace.cli.status.StatusCommand;
 import io.tailrace.cli.tail.TailCommand;
 import io.tailrace.cli.verify.VerifyCommand;
 import io.tailrace.pipeline.kafka.KafkaErrors;
-import io.tailrace.sandbox.SandboxException;
+import io.tailrace.sandbox.process.SandboxException;
 import io.tailrace.support.errors.TailraceException;
 import java.io.PrintWriter;
 import java.util.Objects;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.datastax.oss.driver.api.core.servererrors.WriteFailureException;
+import io.tailrace.sandbox.layout.Part;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -36,9 +37,9 @@ class FullCdcRawIT {
     @BeforeAll
     static void start() {
         // The filling is excluded, so that it weighs on the commit log alone.
-        Stack.startLean(options -> options.cassandraSetting("commitlog_segment_size", "2MiB")
-                .cassandraSetting("cdc_total_space", LIMIT + "MiB")
-                .agentSetting("column.exclude.list", "flood.t.filling"));
+        Stack.startLean(options -> options.setting(Part.CASSANDRA, "commitlog_segment_size", "2MiB")
+                .setting(Part.CASSANDRA, "cdc_total_space", LIMIT + "MiB")
+                .setting(Part.AGENT, "column.exclude.list", "flood.t.filling"));
         Stack.createKeyspace("flood", 1);
         Stack.source().changeSchema("CREATE TABLE flood.t (p int PRIMARY KEY, filling text) WITH cdc = true");
         write();
@@ -166,7 +167,7 @@ class FullCdcRawIT {
     }
 
     private static void restartAgentWith(String setting, String value) {
-        Stack.options().agentSetting(setting, value);
+        Stack.options().setting(Part.AGENT, setting, value);
         Stack.sandbox().restart("agent-1");
     }
 

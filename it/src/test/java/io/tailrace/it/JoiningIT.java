@@ -7,7 +7,7 @@ import io.tailrace.core.tables.TableName;
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.control.ControlLog;
 import io.tailrace.pipeline.control.SnapshotStatus;
-import io.tailrace.sandbox.Part;
+import io.tailrace.sandbox.layout.Part;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,12 +36,12 @@ class JoiningIT {
         // Each write waits for its sync, which scales the rate of streaming down with the space.
         Stack.startInstead(options -> options.nodes(2)
                 .only(Part.AGENT)
-                .cassandraSetting("commitlog_sync", "group")
-                .cassandraSetting("commitlog_sync_group_window", "60ms")
-                .cassandraSetting("commitlog_segment_size", "1MiB")
-                .cassandraSetting("cdc_total_space", "16MiB")
-                .agentSetting("commit.log.relocation.max.bytes", "0")
-                .agentSetting("column.exclude.list", "joining.t.filling"));
+                .setting(Part.CASSANDRA, "commitlog_sync", "group")
+                .setting(Part.CASSANDRA, "commitlog_sync_group_window", "60ms")
+                .setting(Part.CASSANDRA, "commitlog_segment_size", "1MiB")
+                .setting(Part.CASSANDRA, "cdc_total_space", "16MiB")
+                .setting(Part.AGENT, "commit.log.relocation.max.bytes", "0")
+                .setting(Part.AGENT, "column.exclude.list", "joining.t.filling"));
         Stack.source()
                 .changeSchema("CREATE KEYSPACE joining WITH durable_writes = false AND replication ="
                         + " {'class': 'SimpleStrategy', 'replication_factor': 2}");
@@ -82,10 +82,11 @@ class JoiningIT {
                 .until(() -> Scraped.health("agent-2").matches("503 .*Cassandra at .* does not answer.*"));
 
         Stack.options()
-                .cassandraSetting(
+                .setting(
+                        Part.CASSANDRA,
                         "seed_provider",
                         yaml.replaceAll("(?s).*seed_provider: (.*?),127[.]0[.]0[.]2:\\d+([^\n]*).*", "$1$2"))
-                .cassandraSetting("auto_bootstrap", "true")
+                .setting(Part.CASSANDRA, "auto_bootstrap", "true")
                 .cassandraProperty("cassandra.replace_address_first_boot", "127.0.0.2");
         Stack.disconnect();
         CompletableFuture<Void> node =

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.datastax.oss.driver.api.core.cql.SimpleStatement;
+import io.tailrace.sandbox.layout.Part;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
@@ -32,7 +33,7 @@ class LimitsIT {
 
     @BeforeAll
     static void start() {
-        Stack.startLean(options -> options.cassandraSetting("commitlog_sync", "batch"));
+        Stack.startLean(options -> options.setting(Part.CASSANDRA, "commitlog_sync", "batch"));
     }
 
     @AfterAll

@@ -1,6 +1,7 @@
 package io.tailrace.it;
 
 import io.tailrace.sandbox.SandboxOptions;
+import io.tailrace.sandbox.layout.Part;
 import java.nio.file.Path;
 import java.util.Locale;
 
@@ -40,11 +41,11 @@ record NodeMode(String release, String storage, String sync, String writing) {
 
     /** Segments are small and syncs frequent, so that a short test sees several of each. */
     SandboxOptions applyTo(SandboxOptions options) {
-        options.withoutCassandraSettings()
+        options.withoutSettings(Part.CASSANDRA)
                 .cassandraServer(
                         isOlder() ? "cassandra-" + release : "cassandra",
                         Path.of(System.getProperty(isOlder() ? JAVA_11 : "java.home")))
-                .cassandraSetting("commitlog_sync", sync);
+                .setting(Part.CASSANDRA, "commitlog_sync", sync);
         set(options, "commitlog_segment_size", 1, "mb", "MiB");
         if (sync.equals("periodic")) {
             set(options, "commitlog_sync_period", 500, "ms", "ms");
@@ -52,22 +53,22 @@ record NodeMode(String release, String storage, String sync, String writing) {
             set(options, "commitlog_sync_group_window", 15, "ms", "ms");
         }
         if (isCompressed()) {
-            options.cassandraSetting("commitlog_compression", "[{class_name: " + writing + "Compressor}]");
+            options.setting(Part.CASSANDRA, "commitlog_compression", "[{class_name: " + writing + "Compressor}]");
         } else if (!isOlder()) {
-            options.cassandraSetting("commitlog_disk_access_mode", writing);
+            options.setting(Part.CASSANDRA, "commitlog_disk_access_mode", writing);
         }
         if (!isOlder()) {
-            options.cassandraSetting("storage_compatibility_mode", storage)
-                    .cassandraSetting("sstable", "{selected_format: " + (isBti() ? "bti" : "big") + "}");
+            options.setting(Part.CASSANDRA, "storage_compatibility_mode", storage)
+                    .setting(Part.CASSANDRA, "sstable", "{selected_format: " + (isBti() ? "bti" : "big") + "}");
         }
         return options;
     }
 
     private void set(SandboxOptions options, String name, int value, String unitInName, String unitInValue) {
         if (release.equals("4.0")) {
-            options.cassandraSetting(name + "_in_" + unitInName, Integer.toString(value));
+            options.setting(Part.CASSANDRA, name + "_in_" + unitInName, Integer.toString(value));
         } else {
-            options.cassandraSetting(name, value + unitInValue);
+            options.setting(Part.CASSANDRA, name, value + unitInValue);
         }
     }
 

@@ -2,6 +2,7 @@ package io.tailrace.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.sandbox.layout.Part;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,7 +26,7 @@ class NodeRestartIT {
 
     @BeforeAll
     static void start() {
-        Stack.startLean(options -> options.cassandraSetting("commitlog_sync_period", "1h"));
+        Stack.startLean(options -> options.setting(Part.CASSANDRA, "commitlog_sync_period", "1h"));
         Stack.createKeyspace(KEYSPACE, 1);
         Stack.source().changeSchema("CREATE TABLE restarts.staged (p int PRIMARY KEY)");
         TABLES.forEach(table ->
@@ -74,12 +75,12 @@ class NodeRestartIT {
         // Overwrites, so that the count of partitions proves nothing.
         List.of(4, 4, 4, 4).forEach(key -> insert("t", key));
         Stack.sandbox().stop("agent-1");
-        Stack.options().cassandraSetting("cdc_enabled", "false");
+        Stack.options().setting(Part.CASSANDRA, "cdc_enabled", "false");
         restartNode();
         insert("t", 11);
         Stack.sandbox().stop("cassandra-1");
         Imports.place(copy, folder);
-        Stack.options().cassandraSetting("cdc_enabled", "true");
+        Stack.options().setting(Part.CASSANDRA, "cdc_enabled", "true");
         restartNode();
         Stack.sandbox().restart("agent-1");
 

@@ -19,7 +19,7 @@ import io.tailrace.events.RowEvent;
 import io.tailrace.events.RowImage;
 import io.tailrace.events.RowWriter;
 import io.tailrace.registry.HttpSchemaRegistry;
-import io.tailrace.sandbox.Endpoints;
+import io.tailrace.sandbox.layout.Endpoints;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;

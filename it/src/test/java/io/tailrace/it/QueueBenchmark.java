@@ -18,7 +18,7 @@ import io.tailrace.events.EncodedRecord;
 import io.tailrace.events.Origin;
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.topics.Topics;
-import io.tailrace.sandbox.Part;
+import io.tailrace.sandbox.layout.Part;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

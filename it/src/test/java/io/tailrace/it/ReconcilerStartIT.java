@@ -2,7 +2,7 @@ package io.tailrace.it;
 
 import static io.tailrace.it.TopicRig.SOON;
 
-import io.tailrace.sandbox.Part;
+import io.tailrace.sandbox.layout.Part;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterAll;

@@ -3,7 +3,7 @@ package io.tailrace.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.tailrace.sandbox.Part;
+import io.tailrace.sandbox.layout.Part;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -70,8 +70,8 @@ class RingIT {
         Matcher seeds =
                 Pattern.compile("seed_provider: (.*),127[.]0[.]0[.]3:\\d+(.*)").matcher(yaml);
         assertThat(seeds.find()).isTrue();
-        Stack.options().cassandraSetting("seed_provider", seeds.group(1) + seeds.group(2));
-        Stack.options().cassandraSetting("auto_bootstrap", "true");
+        Stack.options().setting(Part.CASSANDRA, "seed_provider", seeds.group(1) + seeds.group(2));
+        Stack.options().setting(Part.CASSANDRA, "auto_bootstrap", "true");
         Stack.disconnect();
 
         CompletableFuture<Void> joining =

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import io.tailrace.it.scylla.Database;
 import io.tailrace.it.scylla.EmulatedScylla;
 import io.tailrace.it.scylla.RandomStatements;
+import io.tailrace.sandbox.layout.Part;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -27,7 +28,7 @@ class ScyllaExactlyOnceIT {
 
     @Test
     void theTasksRefuseAWorkerWithExactlyOnceSources(@TempDir Path scratch) throws Exception {
-        Stack.startLean(options -> options.connectSetting("exactly.once.source.support", "enabled"));
+        Stack.startLean(options -> options.setting(Part.CONNECT, "exactly.once.source.support", "enabled"));
         try (ScyllaPipeline pipeline = new ScyllaPipeline("scylla", scratch);
                 Database database =
                         new EmulatedScylla(Stack.source(), Stack.endpoints().cassandra())) {

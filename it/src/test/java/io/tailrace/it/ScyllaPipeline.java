@@ -10,7 +10,7 @@ import io.tailrace.core.tables.TableName;
 import io.tailrace.it.scylla.Database;
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.control.ControlLog;
-import io.tailrace.sandbox.Endpoints;
+import io.tailrace.sandbox.layout.Endpoints;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

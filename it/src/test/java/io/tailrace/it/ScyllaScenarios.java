@@ -20,7 +20,7 @@ import io.tailrace.it.scylla.Tables;
 import io.tailrace.it.scylla.Values;
 import io.tailrace.pipeline.control.CaptureStop;
 import io.tailrace.pipeline.control.ControlLog;
-import io.tailrace.sandbox.Endpoints;
+import io.tailrace.sandbox.layout.Endpoints;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.tailrace.sandbox.Endpoints;
-import io.tailrace.sandbox.Part;
+import io.tailrace.sandbox.layout.Endpoints;
+import io.tailrace.sandbox.layout.Part;
 import io.tailrace.scylla.ScyllaSourceConnector;
 import java.io.File;
 import java.nio.file.Path;
@@ -52,8 +52,9 @@ class ScyllaSecurityIT {
         }
         Stack.startInstead(options -> options.nodes(1)
                 .only(Part.CASSANDRA, Part.KAFKA, Part.REGISTRY)
-                .cassandraSetting("authenticator", "PasswordAuthenticator")
-                .cassandraSetting(
+                .setting(Part.CASSANDRA, "authenticator", "PasswordAuthenticator")
+                .setting(
+                        Part.CASSANDRA,
                         "client_encryption_options",
                         "{enabled: true, optional: false, require_client_auth: true, keystore: '%1$s', keystore_password: '%2$s', truststore: '%1$s', truststore_password: '%2$s'}"
                                 .formatted(keys, PASSWORD)));

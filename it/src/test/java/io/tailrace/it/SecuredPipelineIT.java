@@ -292,7 +292,7 @@ class SecuredPipelineIT {
     @Test
     @Order(SPOILING + 1)
     void noSecretAndNoRowValueHasBeenShown() throws Exception {
-        clients.run("viewer", "status --json").assertStatus(0);
+        assertThat(clients.run("viewer", "status --json").assertStatus(1).out()).contains("parked change");
         assertThat(connect("/connectors?expand=info&expand=status")).contains("tailrace_sink");
         assertThat(connect("/connectors/postgres/tasks")).contains("tailrace_sink");
         assertThat(clients.get(Scraped.exporterOf(stack.sandbox()) + "/metrics"))

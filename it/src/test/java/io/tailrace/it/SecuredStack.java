@@ -5,10 +5,10 @@ import static org.awaitility.Awaitility.await;
 import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.config.DefaultDriverOption;
 import com.datastax.oss.driver.api.core.config.DriverConfigLoader;
-import io.tailrace.sandbox.Endpoints;
-import io.tailrace.sandbox.Part;
 import io.tailrace.sandbox.Sandbox;
 import io.tailrace.sandbox.SandboxOptions;
+import io.tailrace.sandbox.layout.Endpoints;
+import io.tailrace.sandbox.layout.Part;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -75,15 +75,17 @@ final class SecuredStack {
         SandboxOptions pipeline = Sandbox.in(DIR)
                 .progress(System.out::println)
                 .only(Part.AGENT, Part.RECONCILER, Part.CONNECT)
-                .connectSetting("config.providers", "file")
-                .connectSetting(
-                        "config.providers.file.class", "org.apache.kafka.common.config.provider.FileConfigProvider");
+                .setting(Part.CONNECT, "config.providers", "file")
+                .setting(
+                        Part.CONNECT,
+                        "config.providers.file.class",
+                        "org.apache.kafka.common.config.provider.FileConfigProvider");
         settings("reconciler").forEach(pipeline::pipelineSetting);
-        settings("agent").forEach(pipeline::agentSetting);
+        settings("agent").forEach((name, value) -> pipeline.setting(Part.AGENT, name, value));
         pipeline.pipelineSetting("basic.auth.user.info", "")
                 .pipelineSetting("bearer.auth.token", RegistryProxy.TOKEN)
                 .pipelineSetting("cassandra.driver.config.file", "")
-                .agentSetting("bearer.auth.token", "");
+                .setting(Part.AGENT, "bearer.auth.token", "");
         sandbox = pipeline.start();
         started.push(sandbox);
     }
@@ -93,28 +95,33 @@ final class SecuredStack {
                 .progress(System.out::println)
                 .only(Part.CASSANDRA, Part.KAFKA, Part.REGISTRY, Part.POSTGRES)
                 .cassandraProperty("cassandra.superuser_setup_delay_ms", "0")
-                .cassandraSetting("authenticator", "PasswordAuthenticator")
-                .cassandraSetting("authorizer", "CassandraAuthorizer")
-                .cassandraSetting(
+                .setting(Part.CASSANDRA, "authenticator", "PasswordAuthenticator")
+                .setting(Part.CASSANDRA, "authorizer", "CassandraAuthorizer")
+                .setting(
+                        Part.CASSANDRA,
                         "client_encryption_options",
                         "{enabled: true, optional: false, store_type: PKCS12, keystore: '%s', keystore_password: '%s'}"
                                 .formatted(certificates.keyStore, Certificates.PASSWORD))
-                .kafkaSetting("listeners", "SASL_SSL://" + kafka)
-                .kafkaSetting(
-                        "listener.security.protocol.map", "PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_SSL:SASL_SSL")
-                .kafkaSetting("sasl.enabled.mechanisms", "SCRAM-SHA-512")
-                .kafkaSetting(
+                .setting(Part.KAFKA, "listeners", "SASL_SSL://" + kafka)
+                .setting(
+                        Part.KAFKA,
+                        "listener.security.protocol.map",
+                        "PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_SSL:SASL_SSL")
+                .setting(Part.KAFKA, "sasl.enabled.mechanisms", "SCRAM-SHA-512")
+                .setting(
+                        Part.KAFKA,
                         "listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config",
                         "org.apache.kafka.common.security.scram.ScramLoginModule required;")
-                .kafkaSetting("ssl.keystore.type", "PKCS12")
-                .kafkaSetting("ssl.keystore.location", certificates.keyStore.toString())
-                .kafkaSetting("ssl.keystore.password", Certificates.PASSWORD)
-                .kafkaSetting("authorizer.class.name", "org.apache.kafka.metadata.authorizer.StandardAuthorizer")
-                .kafkaSetting("super.users", "User:ANONYMOUS")
-                .postgresSetting("ssl", "on")
-                .postgresFile("server.crt", certificates.certificatePem)
-                .postgresFile("server.key", certificates.keyPem)
-                .postgresFile(
+                .setting(Part.KAFKA, "ssl.keystore.type", "PKCS12")
+                .setting(Part.KAFKA, "ssl.keystore.location", certificates.keyStore.toString())
+                .setting(Part.KAFKA, "ssl.keystore.password", Certificates.PASSWORD)
+                .setting(Part.KAFKA, "authorizer.class.name", "org.apache.kafka.metadata.authorizer.StandardAuthorizer")
+                .setting(Part.KAFKA, "super.users", "User:ANONYMOUS")
+                .setting(Part.POSTGRES, "ssl", "on")
+                .file(Part.POSTGRES, "server.crt", certificates.certificatePem)
+                .file(Part.POSTGRES, "server.key", certificates.keyPem)
+                .file(
+                        Part.POSTGRES,
                         "pg_hba.conf",
                         "host all postgres 127.0.0.1/32 trust\nhostssl all all 127.0.0.1/32 scram-sha-256\n");
     }

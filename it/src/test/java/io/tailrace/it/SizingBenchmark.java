@@ -5,7 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.cql.PreparedStatement;
-import io.tailrace.sandbox.Part;
+import io.tailrace.sandbox.layout.Part;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,6 +3,7 @@ package io.tailrace.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.tailrace.sandbox.layout.Part;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,7 +40,8 @@ class SnapshotIT {
 
     @BeforeAll
     static void start() {
-        Stack.startLean(options -> options.agentSetting("snapshot.max.events.per.second", Integer.toString(RATE)));
+        Stack.startLean(
+                options -> options.setting(Part.AGENT, "snapshot.max.events.per.second", Integer.toString(RATE)));
     }
 
     @AfterAll

@@ -11,10 +11,10 @@ import io.tailrace.oracle.TablePair;
 import io.tailrace.registry.HttpSchemaRegistry;
 import io.tailrace.registry.RegistrySettings;
 import io.tailrace.registry.SchemaRegistry;
-import io.tailrace.sandbox.Endpoints;
-import io.tailrace.sandbox.Part;
 import io.tailrace.sandbox.Sandbox;
 import io.tailrace.sandbox.SandboxOptions;
+import io.tailrace.sandbox.layout.Endpoints;
+import io.tailrace.sandbox.layout.Part;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -77,8 +77,8 @@ public final class Stack {
                         KeptSandbox.IS_WANTED,
                         options -> options.nodes(NODES)
                                 .pluginPath(Path.of("target/plugins"))
-                                .agentSetting("table.exclude.list", "selection[.]private")
-                                .agentSetting("column.exclude.list", "(selection|softly)[.].*[.]secret.*"));
+                                .setting(Part.AGENT, "table.exclude.list", "selection[.]private")
+                                .setting(Part.AGENT, "column.exclude.list", "(selection|softly)[.].*[.]secret.*"));
             } catch (RuntimeException e) {
                 failedStart = e.getMessage();
                 throw e;
@@ -141,7 +141,7 @@ public final class Stack {
 
     static void restartNodeWith(int number, String setting, String yaml) {
         sandbox().stop("cassandra-" + number);
-        started.cassandraSetting(setting, yaml);
+        started.setting(Part.CASSANDRA, setting, yaml);
         restartNode(number);
     }
 

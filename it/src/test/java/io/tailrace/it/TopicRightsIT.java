@@ -3,6 +3,7 @@ package io.tailrace.it;
 import static io.tailrace.it.TopicRig.SOON;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.sandbox.layout.Part;
 import java.util.List;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.acl.AccessControlEntry;
@@ -25,9 +26,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 class TopicRightsIT {
     @BeforeAll
     static void start() {
-        Stack.startLean(options -> options.kafkaSetting(
-                        "authorizer.class.name", "org.apache.kafka.metadata.authorizer.StandardAuthorizer")
-                .kafkaSetting("allow.everyone.if.no.acl.found", "true"));
+        Stack.startLean(options -> options.setting(
+                        Part.KAFKA, "authorizer.class.name", "org.apache.kafka.metadata.authorizer.StandardAuthorizer")
+                .setting(Part.KAFKA, "allow.everyone.if.no.acl.found", "true"));
         Stack.createKeyspace("rights", 1);
         TopicRig.create("rights.t", 12);
         TopicRig.create("rights.other", 12);

@@ -2,6 +2,7 @@ package io.tailrace.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.sandbox.layout.Part;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -129,7 +130,7 @@ class VersionsIT {
         }
         Stack.sandbox().stop("agent-1");
         Stack.disconnect();
-        Stack.options().withoutCassandraSettings().cassandraSetting("storage_compatibility_mode", "NONE");
+        Stack.options().withoutSettings(Part.CASSANDRA).setting(Part.CASSANDRA, "storage_compatibility_mode", "NONE");
         Stack.restartNodeWith(1, "transparent_data_encryption_options", """
                 {enabled: true, key_alias: log, key_provider: [{class_name: org.apache.cassandra.security.JKSKeyProvider, \
                 parameters: [{keystore: '%s', keystore_password: test-only, store_type: JCEKS, key_password: test-only}]}]}\

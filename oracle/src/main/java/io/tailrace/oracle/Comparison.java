@@ -1,6 +1,6 @@
 package io.tailrace.oracle;
 
-import io.tailrace.sandbox.Endpoints;
+import io.tailrace.sandbox.layout.Endpoints;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.LinkedHashMap;

@@ -13,7 +13,7 @@ import com.datastax.oss.driver.api.core.metadata.NodeState;
 import com.datastax.oss.driver.api.core.servererrors.InvalidQueryException;
 import io.tailrace.oracle.script.Script;
 import io.tailrace.oracle.script.Step.Statement;
-import io.tailrace.sandbox.Endpoints;
+import io.tailrace.sandbox.layout.Endpoints;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -2,7 +2,7 @@ package io.tailrace.oracle;
 
 import io.tailrace.pipeline.topics.SinkNote;
 import io.tailrace.pipeline.topics.TopicNames;
-import io.tailrace.sandbox.Endpoints;
+import io.tailrace.sandbox.layout.Endpoints;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;

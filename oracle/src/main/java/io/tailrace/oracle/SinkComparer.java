@@ -1,8 +1,8 @@
 package io.tailrace.oracle;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.tailrace.sandbox.Endpoints;
-import io.tailrace.sandbox.Part;
+import io.tailrace.sandbox.layout.Endpoints;
+import io.tailrace.sandbox.layout.Part;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

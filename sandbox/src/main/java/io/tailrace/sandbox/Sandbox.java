@@ -1,9 +1,29 @@
 package io.tailrace.sandbox;
 
+import io.tailrace.sandbox.layout.Endpoints;
+import io.tailrace.sandbox.layout.Part;
+import io.tailrace.sandbox.layout.SandboxLayout;
+import io.tailrace.sandbox.process.ChildProcess;
+import io.tailrace.sandbox.process.FolderLock;
+import io.tailrace.sandbox.process.Folders;
+import io.tailrace.sandbox.process.SandboxException;
+import io.tailrace.sandbox.process.TextFiles;
+import io.tailrace.sandbox.servers.CassandraNode;
+import io.tailrace.sandbox.servers.ConnectServer;
+import io.tailrace.sandbox.servers.KafkaBroker;
+import io.tailrace.sandbox.servers.PostgresServer;
+import io.tailrace.sandbox.servers.RedisServer;
+import io.tailrace.sandbox.servers.RegistryServer;
+import io.tailrace.sandbox.servers.SearchNode;
+import io.tailrace.sandbox.servers.SecondWorker;
+import io.tailrace.sandbox.servers.Server;
+import io.tailrace.sandbox.servers.ServerOptions;
+import io.tailrace.sandbox.servers.TailraceService;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,17 +46,41 @@ import java.util.concurrent.CopyOnWriteArrayList;
  */
 public final class Sandbox implements AutoCloseable {
     private final SandboxOptions options;
-    private final Layout layout;
+    private final SandboxLayout layout;
     private final List<Server> servers;
     private final Thread exitHook = new Thread(this::end, "sandbox-exit");
     private final Set<Startup> startups = new HashSet<>();
     private boolean hasStarted;
     private boolean hasEnded;
 
-    private Sandbox(SandboxOptions options, Layout layout) {
+    private Sandbox(SandboxOptions options, SandboxLayout layout) {
         this.options = options;
         this.layout = layout;
-        this.servers = new CopyOnWriteArrayList<>(Server.all(layout, options));
+        this.servers = new CopyOnWriteArrayList<>(servers(layout, options.servers));
+    }
+
+    /** The chosen servers, each after those that it needs. */
+    private static List<Server> servers(SandboxLayout layout, ServerOptions options) {
+        List<Server> servers = new ArrayList<>();
+        for (int node = 1; node <= layout.nodes(); node++) {
+            servers.add(new CassandraNode(layout, node, options));
+        }
+        servers.addAll(List.of(
+                new KafkaBroker(layout, options.settings(Part.KAFKA)),
+                new RegistryServer(layout),
+                new PostgresServer(layout, options),
+                SearchNode.elasticsearch(layout, options),
+                SearchNode.openSearch(layout, options),
+                new RedisServer(layout)));
+        for (int node = 1; node <= layout.nodes(); node++) {
+            servers.add(TailraceService.agent(layout, node, options));
+        }
+        servers.add(TailraceService.reconciler(layout, options.pipelineSettings));
+        servers.removeIf(server -> !options.parts.contains(server.part));
+        if (options.parts.contains(Part.CONNECT)) {
+            servers.add(new ConnectServer(layout, options, servers));
+        }
+        return servers;
     }
 
     /** A folder that already holds a sandbox resumes it, with its data and its ports. */
@@ -59,7 +103,7 @@ public final class Sandbox implements AutoCloseable {
         try {
             Path dir = Files.createDirectories(options.dir).toRealPath();
             try (FolderLock unused = new FolderLock(dir)) {
-                Sandbox sandbox = new Sandbox(options, Layout.readOrCreate(dir, options.nodes));
+                Sandbox sandbox = new Sandbox(options, SandboxLayout.readOrCreate(dir, options.nodes));
                 sandbox.startAll();
                 return sandbox;
             }
@@ -70,11 +114,11 @@ public final class Sandbox implements AutoCloseable {
 
     /** Stops whatever runs in a sandbox's folder, keeps the data, and returns the names of what it stopped. */
     public static List<String> down(Path dir) {
-        if (!Layout.existsIn(dir)) {
+        if (!SandboxLayout.existsIn(dir)) {
             throw new SandboxException(dir + " holds no sandbox. Give the folder that `sandbox up` was given.");
         }
         try (FolderLock unused = new FolderLock(dir)) {
-            Sandbox sandbox = new Sandbox(in(dir).only(Part.values()), Layout.read(dir.toRealPath()));
+            Sandbox sandbox = new Sandbox(in(dir).only(Part.values()), SandboxLayout.read(dir.toRealPath()));
             List<String> running = Shutdown.running(sandbox.servers);
             Shutdown.gracefully(sandbox.servers);
             Endpoints.read(sandbox.layout).write(sandbox.pids());
@@ -86,7 +130,7 @@ public final class Sandbox implements AutoCloseable {
 
     /** Stops a sandbox and deletes its folder. A folder that holds no sandbox is left as it is. */
     public static void discard(Path dir) {
-        if (Layout.existsIn(dir)) {
+        if (SandboxLayout.existsIn(dir)) {
             down(dir);
             try {
                 Folders.delete(dir);
@@ -99,7 +143,7 @@ public final class Sandbox implements AutoCloseable {
     /** The addresses of a sandbox that another command started. */
     public static Endpoints endpointsOf(Path dir) {
         try {
-            return Endpoints.read(Layout.read(dir));
+            return Endpoints.read(SandboxLayout.read(dir));
         } catch (IOException e) {
             throw unusable(dir, e);
         }
@@ -113,7 +157,8 @@ public final class Sandbox implements AutoCloseable {
     }
 
     private void startAll() throws IOException {
-        TextFiles.writeProperties(settingsFile(), Service.commandSettings(endpoints(), options.pipelineSettings));
+        TextFiles.writeProperties(
+                settingsFile(), TailraceService.commandSettings(endpoints(), options.servers.pipelineSettings));
         Runtime.getRuntime().addShutdownHook(exitHook);
         try {
             run(servers);
@@ -148,7 +193,7 @@ public final class Sandbox implements AutoCloseable {
     }
 
     public Endpoints endpoints() {
-        return new Endpoints(layout, options.parts);
+        return new Endpoints(layout, options.servers.parts);
     }
 
     public Path dir() {
@@ -157,7 +202,7 @@ public final class Sandbox implements AutoCloseable {
 
     /** The settings that every Tailrace command needs for its --config. */
     public Path settingsFile() {
-        return dir().resolve(Service.SHARED_SETTINGS);
+        return dir().resolve(SandboxLayout.SETTINGS_FILE);
     }
 
     /** A process's settings and data: cassandra.yaml and cdc_raw are in that of cassandra-1, for example. */
@@ -234,7 +279,7 @@ public final class Sandbox implements AutoCloseable {
      */
     public String addSecond(Part part) {
         Server second = switch (part) {
-            case RECONCILER -> Service.secondReconciler(layout, options.pipelineSettings);
+            case RECONCILER -> TailraceService.secondReconciler(layout, options.servers.pipelineSettings);
             case CONNECT -> new SecondWorker(layout);
             default -> throw new IllegalArgumentException("A sandbox cannot have a second " + part.processName());
         };

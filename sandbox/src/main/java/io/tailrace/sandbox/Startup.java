@@ -1,5 +1,11 @@
 package io.tailrace.sandbox;
 
+import io.tailrace.sandbox.layout.Part;
+import io.tailrace.sandbox.process.Ports;
+import io.tailrace.sandbox.process.SandboxException;
+import io.tailrace.sandbox.process.Waiting;
+import io.tailrace.sandbox.servers.Server;
+import io.tailrace.support.clocks.Deadline;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -120,9 +126,9 @@ final class Startup {
     }
 
     private void awaitReady(Server server) throws IOException, InterruptedException {
-        long deadline = System.nanoTime() + READY_TIMEOUT.toNanos();
+        Deadline deadline = Deadline.after(READY_TIMEOUT);
         String lastProblem = "";
-        while (System.nanoTime() - deadline < 0) {
+        while (!deadline.hasPassed()) {
             if (cancelled) {
                 throw new InterruptedException();
             }

@@ -5,6 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.tailrace.sandbox.layout.Endpoints;
+import io.tailrace.sandbox.layout.Part;
+import io.tailrace.sandbox.layout.SandboxLayout;
+import io.tailrace.sandbox.process.Ports;
+import io.tailrace.sandbox.process.SandboxException;
+import io.tailrace.sandbox.servers.Server;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -30,7 +36,8 @@ class SandboxIT {
         SandboxOptions options = Sandbox.in(dir).only(Part.CASSANDRA, Part.KAFKA, Part.REGISTRY, Part.POSTGRES);
         try (Sandbox first = options.progress(System.out::println).start()) {
             String versions = first.endpoints().registry() + "/subjects/s/versions";
-            assertThat(Http.send("POST", versions, Map.of("schema", "\"long\"")).status())
+            assertThat(Server.send("POST", versions, Map.of("schema", "\"long\""))
+                            .status())
                     .isEqualTo(200);
             Map<String, Long> before = first.pids();
             before.keySet().stream().filter(name -> !name.equals("cassandra-1")).forEach(first::kill);
@@ -39,7 +46,7 @@ class SandboxIT {
             try (Sandbox second = options.start()) {
                 assertThat(second.dead()).isEmpty();
                 assertThat(second.pids()).containsEntry("cassandra-1", before.get("cassandra-1"));
-                assertThat(Http.send("POST", versions, Map.of("schema", "\"int\""))
+                assertThat(Server.send("POST", versions, Map.of("schema", "\"int\""))
                                 .status())
                         .as("an int cannot read the long that was registered before the kill")
                         .isEqualTo(409);
@@ -59,7 +66,8 @@ class SandboxIT {
             List<String> documents =
                     List.of(endpoints.elasticsearch() + "/i/_doc/1", endpoints.openSearch() + "/i/_doc/1");
             for (String document : documents) {
-                assertThat(Http.send("PUT", document, Map.of("a", 1)).status()).isEqualTo(201);
+                assertThat(Server.send("PUT", document, Map.of("a", 1)).status())
+                        .isEqualTo(201);
             }
             assertThat(redis(endpoints, "INCR n")).isEqualTo(":1");
             first.pids()
@@ -69,7 +77,7 @@ class SandboxIT {
 
             try (Sandbox second = options.start()) {
                 for (String document : documents) {
-                    assertThat(Http.get(document).json().at("/_source/a").asInt())
+                    assertThat(Server.get(document).json().at("/_source/a").asInt())
                             .isEqualTo(1);
                 }
                 assertThat(redis(second.endpoints(), "INCR n")).isEqualTo(":2");
@@ -94,7 +102,7 @@ class SandboxIT {
     void namesAServerThatFailsAndLeavesNoProcess() {
         SandboxOptions options = Sandbox.in(temp)
                 .only(Part.CASSANDRA, Part.KAFKA, Part.POSTGRES)
-                .cassandraSetting("no_such_setting", "1");
+                .setting(Part.CASSANDRA, "no_such_setting", "1");
 
         assertThatThrownBy(options::start)
                 .isInstanceOf(SandboxException.class)
@@ -106,7 +114,7 @@ class SandboxIT {
 
     @Test
     void namesAPortThatIsTaken() throws IOException {
-        int port = Layout.readOrCreate(temp, 1).port(Layout.Port.POSTGRES);
+        int port = SandboxLayout.readOrCreate(temp, 1).port(SandboxLayout.Port.POSTGRES);
         try (ServerSocket taken = new ServerSocket(port, 1, Ports.loopback(port).getAddress())) {
             assertThatThrownBy(Sandbox.in(temp).only(Part.POSTGRES)::start)
                     .hasMessageStartingWith(
@@ -116,7 +124,7 @@ class SandboxIT {
 
     @Test
     void sparesAStrangerThatHasInheritedAPid() throws IOException {
-        Layout.readOrCreate(temp, 1);
+        SandboxLayout.readOrCreate(temp, 1);
         Process stranger = new ProcessBuilder("sleep", "600").start();
         try {
             Files.writeString(Files.createDirectory(temp.resolve("kafka")).resolve("pid"), stranger.pid() + "\n");
@@ -131,8 +139,8 @@ class SandboxIT {
     @Test
     void refusesAFolderThatItCannotOwn() throws IOException {
         Files.createDirectories(temp.resolve("used/kafka"));
-        Layout.readOrCreate(Files.createDirectory(temp.resolve("three")), 3);
-        Files.writeString(Files.createDirectory(temp.resolve("damaged")).resolve(Layout.STATE_FILE), "nodes=x");
+        SandboxLayout.readOrCreate(Files.createDirectory(temp.resolve("three")), 3);
+        Files.writeString(Files.createDirectory(temp.resolve("damaged")).resolve(SandboxLayout.STATE_FILE), "nodes=x");
 
         assertThatThrownBy(Sandbox.in(temp.resolve("used"))::start).hasMessageContaining("holds kafka");
         assertThatThrownBy(Sandbox.in(temp.resolve("three")).nodes(1)::start).hasMessageContaining("has 3 node(s)");

@@ -10,9 +10,9 @@ import io.tailrace.agent.commitlog.segment.Recorder;
 import io.tailrace.agent.commitlog.segment.SegmentFolders;
 import io.tailrace.agent.commitlog.segment.TailOptions;
 import io.tailrace.cql.NodeSession;
-import io.tailrace.sandbox.Part;
 import io.tailrace.sandbox.Sandbox;
 import io.tailrace.sandbox.SandboxOptions;
+import io.tailrace.sandbox.layout.Part;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -59,10 +59,10 @@ class OracleIT {
     private void compare(int version, String setting) throws Exception {
         SandboxOptions options = Sandbox.in(dir.resolve("sandbox"))
                 .only(Part.CASSANDRA)
-                .cassandraSetting("storage_compatibility_mode", version == 7 ? "CASSANDRA_4" : "NONE")
-                .cassandraSetting("commitlog_segment_size", "1MiB")
-                .cassandraSetting("commitlog_sync_period", "1000ms")
-                .cassandraSetting(setting.split(": ", 2)[0], setting.split(": ", 2)[1]);
+                .setting(Part.CASSANDRA, "storage_compatibility_mode", version == 7 ? "CASSANDRA_4" : "NONE")
+                .setting(Part.CASSANDRA, "commitlog_segment_size", "1MiB")
+                .setting(Part.CASSANDRA, "commitlog_sync_period", "1000ms")
+                .setting(Part.CASSANDRA, setting.split(": ", 2)[0], setting.split(": ", 2)[1]);
         Recorder log = new Recorder();
         try (Sandbox sandbox = options.start();
                 CqlSession cql = Cql.connect(sandbox);

@@ -12,8 +12,8 @@ import io.tailrace.core.merge.Change;
 import io.tailrace.core.tables.TableDefinition;
 import io.tailrace.cql.NodeSession;
 import io.tailrace.cql.NodeTable;
-import io.tailrace.sandbox.Part;
 import io.tailrace.sandbox.Sandbox;
+import io.tailrace.sandbox.layout.Part;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -120,12 +120,18 @@ final class WrittenFiles implements AutoCloseable {
         Path node = dir.resolve("cassandra-1");
         try (Sandbox sandbox = Sandbox.in(dir)
                         .only(Part.CASSANDRA)
-                        .cassandraSetting("storage_compatibility_mode", format.equals("nb") ? "CASSANDRA_4" : "NONE")
-                        .cassandraSetting(
-                                "sstable", format.equals("da") ? "{selected_format: bti}" : "{selected_format: big}")
-                        .cassandraSetting("uuid_sstable_identifiers_enabled", String.valueOf(format.equals("da")))
-                        .cassandraSetting("flush_compression", "table")
-                        .cassandraSetting("data_file_directories", "['%1$s/data', '%1$s/more']".formatted(node))
+                        .setting(
+                                Part.CASSANDRA,
+                                "storage_compatibility_mode",
+                                format.equals("nb") ? "CASSANDRA_4" : "NONE")
+                        .setting(
+                                Part.CASSANDRA,
+                                "sstable",
+                                format.equals("da") ? "{selected_format: bti}" : "{selected_format: big}")
+                        .setting(
+                                Part.CASSANDRA, "uuid_sstable_identifiers_enabled", String.valueOf(format.equals("da")))
+                        .setting(Part.CASSANDRA, "flush_compression", "table")
+                        .setting(Part.CASSANDRA, "data_file_directories", "['%1$s/data', '%1$s/more']".formatted(node))
                         .start();
                 CqlSession cql = Cql.connect(sandbox);
                 NodeSession schema =

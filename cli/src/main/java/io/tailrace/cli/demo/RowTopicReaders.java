@@ -6,7 +6,7 @@ import io.tailrace.pipeline.topics.TopicNames;
 import io.tailrace.registry.HttpSchemaRegistry;
 import io.tailrace.registry.RegistrySettings;
 import io.tailrace.registry.SchemaRegistry;
-import io.tailrace.sandbox.Endpoints;
+import io.tailrace.sandbox.layout.Endpoints;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,7 @@
 package io.tailrace.it.faults;
 
 import io.tailrace.it.Stack;
+import io.tailrace.sandbox.layout.Part;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
@@ -22,7 +23,7 @@ class FaultSuiteIT {
         ClockSteps.library();
         Stack.startInstead(options -> options.nodes(Stack.NODES)
                 // So that segments are begun, completed and deleted during the faults.
-                .cassandraSetting("commitlog_segment_size", "2MiB")
+                .setting(Part.CASSANDRA, "commitlog_segment_size", "2MiB")
                 // Fewer commits leave more of a small machine to the faults, and more work for a kill to undo.
                 .pipelineSetting("kafka.commit.interval.ms", "500")
                 // A lost reconciler's transaction holds up its successor for this long, which is a minute by default.

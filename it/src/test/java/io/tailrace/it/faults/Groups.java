@@ -1,7 +1,7 @@
 package io.tailrace.it.faults;
 
 import io.tailrace.it.Stack;
-import io.tailrace.sandbox.Part;
+import io.tailrace.sandbox.layout.Part;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Consumer;

@@ -4,7 +4,7 @@ import com.datastax.oss.driver.api.core.cql.SimpleStatement;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tailrace.it.Stack;
-import io.tailrace.sandbox.Endpoints;
+import io.tailrace.sandbox.layout.Endpoints;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URLConnection;

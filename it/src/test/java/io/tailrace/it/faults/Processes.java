@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.it.Stack;
 import io.tailrace.sandbox.Sandbox;
-import io.tailrace.sandbox.SandboxException;
+import io.tailrace.sandbox.process.SandboxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

@@ -9,7 +9,7 @@ import io.tailrace.pipeline.control.ControlLog;
 import io.tailrace.pipeline.control.ControlRecord;
 import io.tailrace.pipeline.control.SnapshotStatus;
 import io.tailrace.pipeline.topics.TopicNames;
-import io.tailrace.sandbox.Endpoints;
+import io.tailrace.sandbox.layout.Endpoints;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicInteger;

@@ -26,13 +26,11 @@ public final class CqlParameters {
     /** On columns and fields of user types: the real name, however Avro had to spell it. */
     public static final String NAME = "cql.name";
 
-    /** On columns: one of the four kinds below. */
+    /** On columns: one of the two kinds below, or static or regular. */
     public static final String KIND = "cql.kind";
 
     public static final String PARTITION_KEY = "partition_key";
     public static final String CLUSTERING = "clustering";
-    public static final String STATIC = "static";
-    public static final String REGULAR = "regular";
 
     /** On columns: a time in microseconds that grows when the column is renamed or added again, or its type altered. */
     public static final String DEFINED_AT = "cql.defined_at";

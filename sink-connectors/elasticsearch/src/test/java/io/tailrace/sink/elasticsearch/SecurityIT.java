@@ -4,8 +4,8 @@ import static io.tailrace.sink.elasticsearch.Server.json;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tailrace.sandbox.Part;
 import io.tailrace.sandbox.Sandbox;
+import io.tailrace.sandbox.layout.Part;
 import io.tailrace.sink.contract.Cql;
 import io.tailrace.sink.contract.Events;
 import io.tailrace.sink.contract.Sink;
@@ -51,20 +51,23 @@ class SecurityIT {
 
         sandbox = Sandbox.temporary()
                 .only(Part.ELASTICSEARCH)
-                .elasticsearchFile("node.crt", certificate)
-                .elasticsearchFile(
+                .file(Part.ELASTICSEARCH, "node.crt", certificate)
+                .file(
+                        Part.ELASTICSEARCH,
                         "node.key",
                         pem(
                                 "PRIVATE KEY",
                                 keys.getKey("a", STORE_PASSWORD.toCharArray()).getEncoded()))
-                .elasticsearchFile("users", "admin:%1$s\nsink:%1$s\nblind:%1$s\n".formatted(PASSWORD))
-                .elasticsearchFile("users_roles", "superuser:admin\nwriter:sink\nwriteonly:blind\n")
-                .elasticsearchFile(
+                .file(Part.ELASTICSEARCH, "users", "admin:%1$s\nsink:%1$s\nblind:%1$s\n".formatted(PASSWORD))
+                .file(Part.ELASTICSEARCH, "users_roles", "superuser:admin\nwriter:sink\nwriteonly:blind\n")
+                .file(
+                        Part.ELASTICSEARCH,
                         "roles.yml",
                         "writer: {indices: [{names: ['granted.*', tailrace-state], privileges: [read, write, manage]}]}\n"
                                 + "writeonly: {indices: [{names: ['granted.*'], privileges: [write, manage]}]}")
-                .elasticsearchSetting("xpack.security.enabled", "true")
-                .elasticsearchSetting(
+                .setting(Part.ELASTICSEARCH, "xpack.security.enabled", "true")
+                .setting(
+                        Part.ELASTICSEARCH,
                         "xpack.security.http.ssl",
                         "{enabled: true, key: node.key, certificate: node.crt,"
                                 + " certificate_authorities: [node.crt], client_authentication: required}")

@@ -3,8 +3,8 @@ package io.tailrace.sink.elasticsearch;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.tailrace.sandbox.Part;
 import io.tailrace.sandbox.Sandbox;
+import io.tailrace.sandbox.layout.Part;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -26,10 +26,10 @@ public enum Server {
     private static final HttpClient CLIENT = HttpClient.newHttpClient();
     private static final Sandbox SANDBOX = Sandbox.temporary()
             .only(Part.ELASTICSEARCH, Part.OPENSEARCH)
-            .elasticsearchSetting("http.max_content_length", "1mb")
-            .openSearchSetting("http.max_content_length", "1mb")
-            .elasticsearchSetting("path.repo", "snapshots")
-            .openSearchSetting("path.repo", "snapshots")
+            .setting(Part.ELASTICSEARCH, "http.max_content_length", "1mb")
+            .setting(Part.OPENSEARCH, "http.max_content_length", "1mb")
+            .setting(Part.ELASTICSEARCH, "path.repo", "snapshots")
+            .setting(Part.OPENSEARCH, "path.repo", "snapshots")
             .start();
 
     /** For tests to write JSON with single quotes. */

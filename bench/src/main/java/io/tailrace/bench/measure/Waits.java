@@ -1,0 +1,34 @@
+package io.tailrace.bench.measure;
+
+import io.tailrace.support.clocks.Deadline;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+
+/** Waits for conditions, with a limit that only a stuck run reaches. */
+public final class Waits {
+    private static final Duration LIMIT = Duration.ofMinutes(4);
+    private static final Duration INTERVAL = Duration.ofMillis(50);
+
+    private Waits() {}
+
+    public static void until(String what, Callable<Boolean> condition) throws Exception {
+        Deadline deadline = Deadline.after(LIMIT);
+        while (!condition.call()) {
+            if (deadline.hasPassed()) {
+                throw new IllegalStateException("Waited " + LIMIT.toMinutes() + " minutes for " + what + ".");
+            }
+            Thread.sleep(INTERVAL.toMillis());
+        }
+    }
+
+    public static double secondsSince(long nanos) {
+        return (System.nanoTime() - nanos) / 1e9;
+    }
+
+    /** A figure from incomplete output would mean nothing. */
+    public static void require(String what, long expected, long found) {
+        if (found != expected) {
+            throw new IllegalStateException("Expected " + expected + " " + what + ", and found " + found + ".");
+        }
+    }
+}

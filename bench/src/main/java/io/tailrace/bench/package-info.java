@@ -1,0 +1,2 @@
+/** The command behind {@code bench/run}. */
+package io.tailrace.bench;

@@ -1,0 +1,149 @@
+package io.tailrace.bench.suites;
+
+import static io.tailrace.bench.measure.Figures.Target.atMost;
+
+import io.tailrace.bench.measure.Figures;
+import io.tailrace.bench.measure.Program;
+import io.tailrace.bench.measure.Waits;
+import io.tailrace.bench.rig.AgentProcess;
+import io.tailrace.bench.rig.Flow;
+import io.tailrace.bench.rig.LogBacklog;
+import io.tailrace.bench.rig.Rig;
+import io.tailrace.bench.rig.Workload;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+
+/** What the reconciler costs: against a bare processor, for duplicates, with much state, and in twos. */
+public final class ReconcilerSuite {
+    private static final String CPU = ", CPU-s per 100,000";
+    private static final Workload MORE = Workload.orders("more_orders");
+    private static final int SCALE = 10;
+    private static final long SMALL_CACHE = 64 << 20;
+
+    private ReconcilerSuite() {}
+
+    /** The first backlog meets a new JVM, and the second one that it has warmed. */
+    public static void againstBareProcessor(Rig rig, Figures figures) throws Exception {
+        List<LogBacklog> parts = parts(rig, 2);
+        for (int run = 0; run < rig.runs(); run++) {
+            double cold;
+            double warm;
+            try (Flow flow = Flow.reconciled(rig, List.of(MORE))) {
+                cold = figures.add(
+                        "New rows, new JVM" + CPU,
+                        flow.feed(parts.get(0)).readers().cpuPer100k());
+                warm = figures.add(
+                        "New rows, warm" + CPU,
+                        flow.feed(parts.get(1)).readers().cpuPer100k());
+                String changelog = flow.group() + "-state-changelog";
+                long stored = rig.kafka().count(changelog);
+                double copy = figures.add(
+                        "Duplicates, warm" + CPU,
+                        flow.repeat(parts.get(1)).readers().cpuPer100k());
+                figures.add("A duplicate over a new row", copy / warm, atMost(1 / 3.0));
+                figures.add("Changelog records for all duplicates", (double)
+                        (rig.kafka().count(changelog) - stored));
+                rig.kafka().requireComplete(MORE.rowTopic(flow.prefix()), 2L * rig.rows(), 2L * rig.rows());
+            }
+            try (Flow flow = Flow.bare(rig, List.of(MORE))) {
+                double bareCold = figures.add(
+                        "Bare processor, new JVM" + CPU,
+                        flow.feed(parts.get(0)).readers().cpuPer100k());
+                double bareWarm = figures.add(
+                        "Bare processor, warm" + CPU,
+                        flow.feed(parts.get(1)).readers().cpuPer100k());
+                rig.kafka().requireComplete(flow.group(), 2L * rig.rows(), 2L * rig.rows());
+                figures.add("Reconciler over bare processor, new JVM", cold / bareCold, atMost(1.5));
+                figures.add("Reconciler over bare processor, warm", warm / bareWarm, atMost(1.5));
+            }
+        }
+    }
+
+    public static void instances(Rig rig, Figures figures) throws Exception {
+        List<LogBacklog> parts = parts(rig, 2);
+        for (int run = 0; run < rig.runs(); run++) {
+            double one = figures.add("One reconciler, warm, rows/s", warmRate(rig, parts, 1));
+            figures.add("Two over one", figures.add("Two reconcilers, warm, rows/s", warmRate(rig, parts, 2)) / one);
+        }
+    }
+
+    private static double warmRate(Rig rig, List<LogBacklog> parts, int instances) throws Exception {
+        try (Flow flow = Flow.reconciled(List.of(AgentProcess.ours(rig, List.of(MORE))), instances, Map.of())) {
+            flow.feed(parts.get(0));
+            double rate = flow.feed(parts.get(1)).readers().perSecond();
+            rig.kafka().requireComplete(MORE.rowTopic(flow.prefix()), 2L * rig.rows(), 2L * rig.rows());
+            return rate;
+        }
+    }
+
+    /** Ten times the rows: for an agent all at once, and for a reconciler with a small cache a tenth at a time. */
+    public static void atScale(Rig rig, Figures figures) throws Exception {
+        List<LogBacklog> parts = parts(rig, SCALE);
+        long rows = (long) SCALE * rig.rows();
+        for (int run = 0; run < rig.runs(); run++) {
+            try (AgentProcess agent = AgentProcess.ours(rig, List.of(MORE))) {
+                figures.add("Agent" + CPU, agent.drain(parts).cpuPer100k());
+                figures.add("Agent, peak RSS, MB", agent.program().peakMegabytes(), atMost(200));
+                Waits.require("changes", rows, rig.kafka().written(MORE.topic(agent.prefix())));
+            }
+            Map<String, String> settings = Map.of("state.memory.bytes", String.valueOf(SMALL_CACHE));
+            try (Flow flow = Flow.reconciled(List.of(AgentProcess.ours(rig, List.of(MORE))), 1, settings)) {
+                Program reconciler = flow.readers().get(0);
+                double[] costs = new double[SCALE];
+                for (int part = 0; part < SCALE; part++) {
+                    costs[part] = flow.feed(parts.get(part)).readers().cpuPer100k();
+                    if (part == 1) {
+                        figures.add("Reconciler, peak RSS after the second tenth, MB", reconciler.peakMegabytes());
+                    }
+                }
+                figures.add("Reconciler, peak RSS at the end, MB", reconciler.peakMegabytes());
+                figures.add("Reconciler, first tenth" + CPU, costs[0]);
+                figures.add("Reconciler, second tenth" + CPU, costs[1]);
+                // Compactions come in bursts, so one tenth alone would say little.
+                double late = figures.add(
+                        "Reconciler, last three tenths" + CPU,
+                        Arrays.stream(costs, SCALE - 3, SCALE).sum() / 3);
+                figures.add("Last three tenths over the second", late / costs[1], atMost(1.5));
+                figures.add(
+                        "Duplicates of the first tenth" + CPU,
+                        flow.repeat(parts.get(0)).readers().cpuPer100k());
+                rig.kafka().requireComplete(MORE.rowTopic(flow.prefix()), rows, rows);
+            }
+            rig.kafka().deleteTopics();
+        }
+    }
+
+    /** Three nodes' own logs of the same rows, through three agents at once. */
+    public static void replicas(Rig rig, Figures figures) throws Exception {
+        LogBacklog backlog = LogBacklog.of(rig, MORE);
+        for (int run = 0; run < rig.runs(); run++) {
+            double one = figures.add("One replica, reconciler" + CPU + " rows", mergeReplicas(rig, backlog, 1));
+            figures.add(
+                    "Three over one",
+                    figures.add("Three replicas, reconciler" + CPU + " rows", mergeReplicas(rig, backlog, 3)) / one);
+        }
+    }
+
+    private static double mergeReplicas(Rig rig, LogBacklog backlog, int replicas) throws Exception {
+        String prefix = rig.newName("tailrace");
+        List<AgentProcess> agents = new ArrayList<>();
+        for (int node = 1; node <= replicas; node++) {
+            agents.add(AgentProcess.ours(rig, List.of(MORE), prefix, node, rig.newFolder("cdc_raw")));
+        }
+        try (Flow flow = Flow.reconciled(agents, 1, Map.of())) {
+            double cost = flow.feed(backlog).readers().cpuPer100k();
+            rig.kafka().requireComplete(MORE.rowTopic(prefix), backlog.rows(), backlog.rows());
+            return cost;
+        }
+    }
+
+    private static List<LogBacklog> parts(Rig rig, int count) throws Exception {
+        List<LogBacklog> parts = new ArrayList<>();
+        for (int part = 0; part < count; part++) {
+            parts.add(LogBacklog.of(rig, MORE, rig.rows(), part));
+        }
+        return parts;
+    }
+}

@@ -1,0 +1,2 @@
+/** One comparison with a peer in each class. */
+package io.tailrace.bench.suites;

@@ -1,0 +1,5 @@
+/**
+ * Cassandra's merge rules. {@link Cell} decides between two writes, {@link Row} merges rows, and a {@link Change} is what
+ * one mutation does to a row, a range or a partition.
+ */
+package io.tailrace.core.merge;

@@ -1,0 +1,2 @@
+/** Table names, definitions and capture generations. */
+package io.tailrace.core.tables;

@@ -1,0 +1,50 @@
+package io.tailrace.sandbox.layout;
+
+import java.util.EnumSet;
+import java.util.Locale;
+import java.util.Set;
+
+/** A kind of process in a sandbox. Every part comes after those that it waits for. */
+public enum Part {
+    CASSANDRA,
+    KAFKA,
+    REGISTRY,
+    POSTGRES,
+    ELASTICSEARCH,
+    /** For tests. It runs only when it is asked for, and no sink is registered for it. */
+    OPENSEARCH,
+    REDIS,
+    AGENT,
+    RECONCILER,
+    /** A Connect worker that runs a sink for each of the sandbox's targets. */
+    CONNECT;
+
+    public static Set<Part> defaults() {
+        return EnumSet.complementOf(EnumSet.of(OPENSEARCH));
+    }
+
+    public Set<Part> needs() {
+        return switch (this) {
+            case AGENT -> Set.of(CASSANDRA, KAFKA, REGISTRY);
+            case RECONCILER, CONNECT -> Set.of(KAFKA, REGISTRY);
+            default -> Set.of();
+        };
+    }
+
+    /** What must be ready first, if the sandbox has it. A sink checks its target when it is registered. */
+    public Set<Part> waitsFor() {
+        return this == CONNECT ? EnumSet.range(KAFKA, REDIS) : needs();
+    }
+
+    boolean isOnEachNode() {
+        return this == CASSANDRA || this == AGENT;
+    }
+
+    public String processName() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+
+    public String processName(int node) {
+        return processName() + "-" + node;
+    }
+}

@@ -1,0 +1,156 @@
+package io.tailrace.sandbox.layout;
+
+import io.tailrace.sandbox.process.Ports;
+import io.tailrace.sandbox.process.SandboxException;
+import io.tailrace.sandbox.process.TextFiles;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What a sandbox keeps for life: its folder, its number of nodes and its ports. */
+public record SandboxLayout(Path dir, int nodes, Map<String, Integer> ports) {
+    public static final String HOST = Ports.HOST;
+    public static final String STATE_FILE = "sandbox.properties";
+    static final String ENDPOINTS_FILE = "endpoints.json";
+    public static final String SETTINGS_FILE = "tailrace.properties";
+    public static final int MAX_NODES = 9;
+    private static final String FORMAT = "2";
+    private static final String JMX_KEY = "port.jmx.";
+    private static final String METRICS_KEY = "port.metrics.";
+
+    public enum Port {
+        CQL,
+        GOSSIP,
+        KAFKA,
+        CONTROLLER,
+        REGISTRY,
+        POSTGRES,
+        ELASTICSEARCH,
+        ELASTICSEARCH_TRANSPORT,
+        OPENSEARCH,
+        OPENSEARCH_TRANSPORT,
+        REDIS,
+        CONNECT;
+
+        private String key() {
+            return "port." + name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    public static boolean existsIn(Path dir) {
+        return Files.isRegularFile(dir.resolve(STATE_FILE));
+    }
+
+    public static SandboxLayout readOrCreate(Path dir, @Nullable Integer nodes) throws IOException {
+        if (!existsIn(dir)) {
+            return create(dir, nodes == null ? 1 : nodes);
+        }
+        SandboxLayout layout = read(dir);
+        if (nodes != null && nodes != layout.nodes) {
+            throw new SandboxException(
+                    "The sandbox in %s has %d node(s), not %d. Leave out --nodes, or use a new folder."
+                            .formatted(dir, layout.nodes, nodes));
+        }
+        return layout;
+    }
+
+    public static SandboxLayout read(Path dir) throws IOException {
+        Path file = dir.resolve(STATE_FILE);
+        String problem = file + " is damaged, or was written by another version of Tailrace. Use a new folder.";
+        try (InputStream in = Files.newInputStream(file)) {
+            Properties stored = new Properties();
+            stored.load(in);
+            int nodes = Integer.parseInt(stored.getProperty("nodes", ""));
+            if (!FORMAT.equals(stored.getProperty("format")) || nodes < 1 || nodes > MAX_NODES) {
+                throw new SandboxException(problem);
+            }
+            Map<String, Integer> ports = new HashMap<>();
+            portKeys(nodes).forEach(key -> ports.put(key, Integer.valueOf(stored.getProperty(key, ""))));
+            // A folder from before there were metrics has no ports for them, and its services take any.
+            metricsKeys(nodes).forEach(key -> ports.put(key, Integer.valueOf(stored.getProperty(key, "0"))));
+            return new SandboxLayout(dir, nodes, ports);
+        } catch (IllegalArgumentException e) {
+            throw new SandboxException(problem, e);
+        }
+    }
+
+    private static SandboxLayout create(Path dir, int nodes) throws IOException {
+        List<String> keys =
+                Stream.concat(portKeys(nodes).stream(), metricsKeys(nodes)).toList();
+        Iterator<Integer> free = Ports.choose(keys.size()).iterator();
+        Map<String, Integer> ports = new HashMap<>();
+        keys.forEach(key -> ports.put(key, free.next()));
+        SandboxLayout layout = new SandboxLayout(dir, nodes, ports);
+        layout.refuseToOverwrite();
+
+        Map<String, String> stored = new HashMap<>(Map.of("format", FORMAT, "nodes", String.valueOf(nodes)));
+        ports.forEach((key, port) -> stored.put(key, String.valueOf(port)));
+        TextFiles.writeProperties(dir.resolve(STATE_FILE), stored);
+        return layout;
+    }
+
+    private static List<String> portKeys(int nodes) {
+        return Stream.concat(
+                        Stream.of(Port.values()).map(Port::key),
+                        IntStream.rangeClosed(1, nodes).mapToObj(node -> JMX_KEY + node))
+                .toList();
+    }
+
+    private static Stream<String> metricsKeys(int nodes) {
+        return services(nodes).map(METRICS_KEY::concat);
+    }
+
+    /** The names of the agents and the reconciler. */
+    static Stream<String> services(int nodes) {
+        return Stream.concat(
+                IntStream.rangeClosed(1, nodes).mapToObj(Part.AGENT::processName),
+                Stream.of(Part.RECONCILER.processName()));
+    }
+
+    private void refuseToOverwrite() {
+        List<String> ours = new ArrayList<>(List.of(ENDPOINTS_FILE, SETTINGS_FILE));
+        for (Part part : Part.values()) {
+            IntStream.rangeClosed(1, nodes)
+                    .forEach(node -> ours.add(part.isOnEachNode() ? part.processName(node) : part.processName()));
+        }
+        for (String name : ours) {
+            if (Files.exists(dir.resolve(name))) {
+                throw new SandboxException(
+                        "%s holds %s, which a sandbox would overwrite. Use an empty folder.".formatted(dir, name));
+            }
+        }
+    }
+
+    /** Nodes share their ports, as drivers expect, so each has its own loopback address. */
+    public static String nodeHost(int node) {
+        return "127.0.0." + node;
+    }
+
+    public int port(Port port) {
+        return Objects.requireNonNull(ports.get(port.key()));
+    }
+
+    public int jmxPort(int node) {
+        return Objects.requireNonNull(ports.get(JMX_KEY + node), "no such node");
+    }
+
+    public int metricsPort(String service) {
+        return Objects.requireNonNull(ports.get(METRICS_KEY + service), "no such agent or reconciler");
+    }
+
+    public String address(Port port) {
+        return HOST + ":" + port(port);
+    }
+}

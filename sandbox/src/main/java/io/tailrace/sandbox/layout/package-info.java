@@ -1,0 +1,2 @@
+/** What a sandbox consists of: its parts, folder, ports and addresses. */
+package io.tailrace.sandbox.layout;

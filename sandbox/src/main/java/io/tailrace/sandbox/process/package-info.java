@@ -1,0 +1,2 @@
+/** Child processes, their files and their ports. */
+package io.tailrace.sandbox.process;

@@ -1,0 +1,42 @@
+package io.tailrace.sandbox.servers;
+
+import io.tailrace.sandbox.layout.Part;
+import io.tailrace.sandbox.layout.SandboxLayout;
+import io.tailrace.sandbox.process.TextFiles;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** A Connect worker with the settings of the first, and so in its group, on any free port. */
+public final class SecondWorker extends Server {
+    public SecondWorker(SandboxLayout layout) {
+        super(Part.CONNECT, Part.CONNECT.processName(2), layout);
+    }
+
+    @Override
+    public ProcessBuilder prepare() throws IOException {
+        Path first = folder.resolveSibling(part.processName()).resolve("worker.properties");
+        // Of two lines with one name, the last counts.
+        Path file = TextFiles.replace(
+                folder.resolve(first.getFileName()),
+                Files.readString(first) + "\nlisteners=http://" + SandboxLayout.HOST + ":0\n");
+        return KafkaBroker.jvm(folder, 512, "org.apache.kafka.connect.cli.ConnectDistributed", file.toString());
+    }
+
+    @Override
+    public boolean isReady() throws IOException {
+        return process.hasLogged("Finished starting connectors and tasks");
+    }
+
+    @Override
+    public List<InetSocketAddress> listensOn() {
+        return List.of();
+    }
+
+    @Override
+    public String description() {
+        return "shares the sinks' tasks";
+    }
+}

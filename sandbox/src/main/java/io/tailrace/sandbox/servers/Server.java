@@ -1,0 +1,76 @@
+package io.tailrace.sandbox.servers;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.tailrace.sandbox.layout.Endpoints;
+import io.tailrace.sandbox.layout.Part;
+import io.tailrace.sandbox.layout.SandboxLayout;
+import io.tailrace.sandbox.layout.SandboxLayout.Port;
+import io.tailrace.sandbox.process.ChildProcess;
+import io.tailrace.sandbox.process.Ports;
+import io.tailrace.support.http.HttpCaller;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** How to configure, launch and probe one process. All its files are in a folder of its name. */
+public abstract class Server {
+    private static final HttpCaller HTTP = new HttpCaller(null, Duration.ofSeconds(30), 1 << 20);
+
+    public final Part part;
+    public final String name;
+    final SandboxLayout layout;
+    final Endpoints endpoints;
+    public final Path folder;
+    public final ChildProcess process;
+
+    Server(Part part, String name, SandboxLayout layout) {
+        this.part = part;
+        this.name = name;
+        this.layout = layout;
+        this.endpoints = new Endpoints(layout, Set.of(Part.values()));
+        this.folder = layout.dir().resolve(name);
+        this.process = new ChildProcess(folder, layout.dir().resolve("logs").resolve(name + ".log"));
+    }
+
+    /**
+     * Writes the settings, initialises the data if there is none, and returns the command. The command must name a path
+     * inside {@link #folder} early on: that is how {@link ChildProcess} knows it again.
+     */
+    public abstract ProcessBuilder prepare() throws IOException, InterruptedException;
+
+    /** Asked again and again until it is true. An IOException means "not yet". */
+    public abstract boolean isReady() throws IOException;
+
+    public abstract List<InetSocketAddress> listensOn();
+
+    /** What the line of progress says after the name. */
+    public abstract String description();
+
+    /** The settings that are particular to the sink that writes to this server. Empty if it is no sink's target. */
+    Map<String, String> sinkSettings() {
+        return Map.of();
+    }
+
+    /** Asks the process to finish its work and exit. */
+    public void askToStop(ProcessHandle handle) throws IOException {
+        handle.destroy();
+    }
+
+    public static HttpCaller.Answer get(String url) throws IOException {
+        return HTTP.get(url, null);
+    }
+
+    public static HttpCaller.Answer send(String method, String url, Object body) throws IOException {
+        return HTTP.send(
+                HttpCaller.request(method, url, null, HttpCaller.JSON, new ObjectMapper().writeValueAsBytes(body)));
+    }
+
+    final List<InetSocketAddress> loopback(Port... ports) {
+        return Stream.of(ports).map(port -> Ports.loopback(layout.port(port))).toList();
+    }
+}

@@ -1,0 +1,4 @@
+/**
+ * How each server is configured, launched and probed. A server that is a sink's target also gives that sink's settings.
+ */
+package io.tailrace.sandbox.servers;

@@ -1,0 +1,2 @@
+/** The schema registry client and its wire format. */
+package io.tailrace.registry;

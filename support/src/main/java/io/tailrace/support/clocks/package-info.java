@@ -1,0 +1,2 @@
+/** Deadlines, recurring intervals, and noticing a clock that steps back. */
+package io.tailrace.support.clocks;

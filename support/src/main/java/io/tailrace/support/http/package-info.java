@@ -1,0 +1,2 @@
+/** HTTP calls with deadlines, size limits and failover. */
+package io.tailrace.support.http;
