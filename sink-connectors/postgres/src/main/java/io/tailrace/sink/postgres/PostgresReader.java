@@ -3,6 +3,16 @@ package io.tailrace.sink.postgres;
 import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.spi.RowComparison;
 import io.tailrace.sink.common.spi.TargetReader;
+import io.tailrace.sink.postgres.catalog.BlockRange;
+import io.tailrace.sink.postgres.catalog.LayoutCatalog;
+import io.tailrace.sink.postgres.catalog.StoredTable;
+import io.tailrace.sink.postgres.jdbc.SqlFailure;
+import io.tailrace.sink.postgres.jdbc.SqlSession;
+import io.tailrace.sink.postgres.read.RowAddresses;
+import io.tailrace.sink.postgres.read.TableReader;
+import io.tailrace.sink.postgres.settings.PostgresSettings;
+import io.tailrace.sink.postgres.settings.TableMode;
+import io.tailrace.sink.postgres.settings.TargetTable;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.List;
@@ -19,7 +29,7 @@ public final class PostgresReader implements TargetReader {
     }
 
     private final PostgresSettings settings;
-    private @Nullable Session session;
+    private @Nullable SqlSession session;
 
     /** @param settings of the connector */
     public PostgresReader(Map<String, String> settings) {
@@ -28,7 +38,7 @@ public final class PostgresReader implements TargetReader {
 
     @Override
     public Optional<String> whyNotComparable() {
-        return settings.mode() == Mode.HISTORY
+        return settings.mode() == TableMode.HISTORY
                 ? Optional.of("in the mode history it keeps every version of a row, and the source only the last")
                 : Optional.empty();
     }
@@ -43,14 +53,14 @@ public final class PostgresReader implements TargetReader {
 
     @Override
     public void scan(SinkEvent example, Consumer<List<String>> addresses) {
-        for (Blocks blocks : read(example, TableReader::blocks, List.<Blocks>of())) {
+        for (BlockRange blocks : read(example, TableReader::blocks, List.<BlockRange>of())) {
             addresses.accept(read(example, table -> table.addresses(blocks), List.of()));
         }
     }
 
     @Override
     public Optional<List<@Nullable String>> keyAt(SinkEvent example, String address) {
-        return Optional.of(Addresses.keyParts(example.key().schema(), address));
+        return Optional.of(RowAddresses.keyParts(example.key().schema(), address));
     }
 
     /** Rows are found by their values, and not by a spelling of them. */
@@ -60,11 +70,11 @@ public final class PostgresReader implements TargetReader {
     }
 
     private <T> T read(SinkEvent example, Query<T> query, T withoutTable) {
-        Target target = settings.tableNames().targetOf(example);
-        Session open = session();
+        TargetTable target = settings.tableNames().targetOf(example);
+        SqlSession open = session();
         try {
             open.beginReading();
-            Stored stored = new Catalog(open, target).peek();
+            StoredTable stored = new LayoutCatalog(open, target).peek();
             T result = stored == null ? withoutTable : query.run(new TableReader(open, target, stored, settings));
             open.rollback();
             return result;
@@ -75,10 +85,10 @@ public final class PostgresReader implements TargetReader {
         }
     }
 
-    private Session session() {
+    private SqlSession session() {
         if (session == null) {
             try {
-                session = new Session(settings);
+                session = new SqlSession(settings);
             } catch (SQLException e) {
                 throw new ConnectException(new SqlFailure(e).whileConnecting(settings.address()));
             }

@@ -2,6 +2,11 @@ package io.tailrace.sink.postgres;
 
 import io.tailrace.sink.common.RowSinkConnector;
 import io.tailrace.sink.common.settings.SinkValidation;
+import io.tailrace.sink.postgres.healing.StateTable;
+import io.tailrace.sink.postgres.jdbc.SqlFailure;
+import io.tailrace.sink.postgres.jdbc.SqlSession;
+import io.tailrace.sink.postgres.settings.IneffectiveSettings;
+import io.tailrace.sink.postgres.settings.PostgresSettings;
 import java.sql.SQLException;
 import java.util.Map;
 import org.apache.kafka.common.config.ConfigDef;
@@ -19,19 +24,20 @@ public final class PostgresSinkConnector extends RowSinkConnector {
 
     @Override
     protected void check(Map<String, String> proposed, SinkValidation validation) {
-        IdleSettings.in(proposed).forEach(validation::add);
+        IneffectiveSettings.in(proposed).forEach(validation::add);
         tryToConnect(new PostgresSettings(proposed), validation);
     }
 
     private static void tryToConnect(PostgresSettings settings, SinkValidation validation) {
-        try (Session session = new Session(settings)) {
+        try (SqlSession session = new SqlSession(settings)) {
             int major = session.majorVersion();
             if (major < OLDEST_POSTGRES) {
                 validation.add(
                         PostgresSettings.URL,
                         settings.address() + " is Postgres " + major + ". Use " + OLDEST_POSTGRES + " or later.");
-            } else if (!Records.canBeKept(session)) {
-                validation.add(PostgresSettings.USER, "The sink cannot keep its position: " + Records.NO_SCHEMA + ".");
+            } else if (!StateTable.canBeKept(session)) {
+                validation.add(
+                        PostgresSettings.USER, "The sink cannot keep its position: " + StateTable.NO_SCHEMA + ".");
             }
         } catch (SQLException e) {
             SqlFailure failure = new SqlFailure(e);

@@ -3,6 +3,7 @@ package io.tailrace.sink.postgres;
 import io.tailrace.sink.common.RowSinkTask;
 import io.tailrace.sink.common.spi.TargetStore;
 import io.tailrace.sink.common.spi.TargetWriter;
+import io.tailrace.sink.postgres.settings.PostgresSettings;
 import java.util.Map;
 
 /** One connection's worth of the Postgres sink. */

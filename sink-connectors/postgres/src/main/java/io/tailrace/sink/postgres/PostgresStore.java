@@ -3,6 +3,21 @@ package io.tailrace.sink.postgres;
 import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.spi.TableBlockedException;
 import io.tailrace.sink.common.spi.TargetStore;
+import io.tailrace.sink.postgres.catalog.BlockRange;
+import io.tailrace.sink.postgres.catalog.LayoutCatalog;
+import io.tailrace.sink.postgres.catalog.Relation;
+import io.tailrace.sink.postgres.catalog.StoredTable;
+import io.tailrace.sink.postgres.healing.Incarnations;
+import io.tailrace.sink.postgres.healing.StateTable;
+import io.tailrace.sink.postgres.healing.SweepStatements;
+import io.tailrace.sink.postgres.jdbc.LazySession;
+import io.tailrace.sink.postgres.jdbc.SqlSession;
+import io.tailrace.sink.postgres.migration.Alterations;
+import io.tailrace.sink.postgres.migration.KeyConstraints;
+import io.tailrace.sink.postgres.settings.PostgresSettings;
+import io.tailrace.sink.postgres.settings.SqlNames;
+import io.tailrace.sink.postgres.settings.TableMode;
+import io.tailrace.sink.postgres.settings.TargetTable;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
@@ -13,29 +28,29 @@ import org.jspecify.annotations.Nullable;
 /** What a task needs of Postgres to heal its tables. No transaction outlasts a call, or a page of a scan. */
 final class PostgresStore implements TargetStore {
     private interface Query<T> {
-        T run(Session session, Target target, Stored stored) throws SQLException;
+        T run(SqlSession session, TargetTable target, StoredTable stored) throws SQLException;
     }
 
     private final PostgresSettings settings;
-    private final Target.Format tableNames;
-    private final Link link;
+    private final TargetTable.Format tableNames;
+    private final LazySession link;
     private final Incarnations incarnations;
 
     PostgresStore(PostgresSettings settings) {
         this.settings = settings;
         this.tableNames = settings.tableNames();
-        this.link = new Link(settings);
+        this.link = new LazySession(settings);
         this.incarnations = new Incarnations(settings);
     }
 
     @Override
     public Map<String, String> read(Collection<String> keys) {
-        return link.run(null, session -> Records.open(session).read(keys));
+        return link.run(null, session -> StateTable.open(session).read(keys));
     }
 
     @Override
     public boolean replace(String key, @Nullable String expected, @Nullable String value) {
-        return link.run(null, session -> Records.open(session).replace(key, expected, value));
+        return link.run(null, session -> StateTable.open(session).replace(key, expected, value));
     }
 
     @Override
@@ -45,7 +60,7 @@ final class PostgresStore implements TargetStore {
 
     @Override
     public @Nullable String incarnation(String place) {
-        Target target = Target.at(place);
+        TargetTable target = TargetTable.at(place);
         return link.run(target, session -> incarnations.of(session, target)).orElse(null);
     }
 
@@ -56,12 +71,12 @@ final class PostgresStore implements TargetStore {
 
     @Override
     public boolean mayHoldRows(String place) {
-        Target target = Target.at(place);
+        TargetTable target = TargetTable.at(place);
         return link.run(target, session -> {
             session.begin();
             Relation relation = Relation.read(session, target);
             return relation != null
-                    && relation.columns().containsKey(Names.ROW_VERSION)
+                    && relation.columns().containsKey(SqlNames.ROW_VERSION)
                     && !session.column("SELECT 1 FROM " + relation.name() + " LIMIT 1")
                             .isEmpty();
         });
@@ -71,13 +86,16 @@ final class PostgresStore implements TargetStore {
     public List<String> addresses(String place, List<SinkEvent> events) {
         return events.isEmpty()
                 ? List.of()
-                : query(place, (session, target, stored) -> new Sweep(session, target, stored).addresses(events));
+                : query(
+                        place,
+                        (session, target, stored) -> new SweepStatements(session, target, stored).addresses(events));
     }
 
     @Override
     public void scan(String place, Consumer<List<Row>> pages) {
-        for (Blocks blocks : query(place, (session, target, stored) -> Blocks.of(session, stored.relation()))) {
-            List<Row> page = query(place, (session, target, stored) -> new Sweep(session, target, stored).page(blocks));
+        for (BlockRange blocks : query(place, (session, target, stored) -> BlockRange.of(session, stored.relation()))) {
+            List<Row> page = query(
+                    place, (session, target, stored) -> new SweepStatements(session, target, stored).page(blocks));
             if (!page.isEmpty()) {
                 pages.accept(page);
             }
@@ -88,10 +106,10 @@ final class PostgresStore implements TargetStore {
     public void remove(String place, List<Row> rows) {
         var unused = query(place, (session, target, stored) -> {
             // Alone, as any delete is, so that it cannot deadlock with a task that stores rows.
-            if (!new Catalog(session, target).lockAt(stored, true)) {
+            if (!new LayoutCatalog(session, target).lockAt(stored, true)) {
                 throw new TableBlockedException(target.quoted() + " is being changed.");
             }
-            new Sweep(session, target, stored).remove(rows);
+            new SweepStatements(session, target, stored).remove(rows);
             session.commit();
             return rows;
         });
@@ -99,16 +117,16 @@ final class PostgresStore implements TargetStore {
 
     /** Empty unless the table is a mirror of the place's own source. */
     private <T> List<T> query(String place, Query<List<T>> query) {
-        Target target = Target.at(place);
+        TargetTable target = TargetTable.at(place);
         return link.run(target, session -> {
             session.begin();
-            Stored stored = new Catalog(session, target).peek();
+            StoredTable stored = new LayoutCatalog(session, target).peek();
             if (stored == null
-                    || stored.layout().mode() != Mode.MIRROR
+                    || stored.layout().mode() != TableMode.MIRROR
                     || !stored.layout().source().equals(target.source().toString())) {
                 return List.of();
             }
-            Keys.require(
+            KeyConstraints.require(
                     target,
                     stored.layout(),
                     stored.relation(),

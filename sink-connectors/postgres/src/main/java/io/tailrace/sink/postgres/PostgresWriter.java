@@ -7,6 +7,14 @@ import io.tailrace.sink.common.rows.SourceTable;
 import io.tailrace.sink.common.spi.TargetUnavailableException;
 import io.tailrace.sink.common.spi.TargetWriter;
 import io.tailrace.sink.common.write.NewRowPredictor;
+import io.tailrace.sink.postgres.catalog.KeyForm;
+import io.tailrace.sink.postgres.jdbc.LazySession;
+import io.tailrace.sink.postgres.jdbc.SqlFailure;
+import io.tailrace.sink.postgres.jdbc.SqlSession;
+import io.tailrace.sink.postgres.settings.PostgresSettings;
+import io.tailrace.sink.postgres.settings.TableMode;
+import io.tailrace.sink.postgres.settings.TargetTable;
+import io.tailrace.sink.postgres.write.TableWriter;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -17,16 +25,16 @@ import java.util.function.BiConsumer;
 /** Owns a task's connection for rows. After a failure it forgets what it knew of the tables concerned. */
 final class PostgresWriter implements TargetWriter {
     private final PostgresSettings settings;
-    private final Target.Format tableNames;
-    private final Link link;
-    private final Map<Target, TableWriter> tables = new HashMap<>();
+    private final TargetTable.Format tableNames;
+    private final LazySession link;
+    private final Map<TargetTable, TableWriter> tables = new HashMap<>();
     /** These outlast a failure, which a bet may have caused. */
-    private final Map<Target, NewRowPredictor> bets = new HashMap<>();
+    private final Map<TargetTable, NewRowPredictor> bets = new HashMap<>();
 
     PostgresWriter(PostgresSettings settings) {
         this.settings = settings;
         this.tableNames = settings.tableNames();
-        this.link = new Link(settings);
+        this.link = new LazySession(settings);
     }
 
     @Override
@@ -41,11 +49,11 @@ final class PostgresWriter implements TargetWriter {
 
     @Override
     public boolean needsEveryVersion() {
-        return settings.mode() != Mode.MIRROR;
+        return settings.mode() != TableMode.MIRROR;
     }
 
     private List<TableWriter.Rejection> write(List<SinkEvent> events, boolean withholds) {
-        Target target = tableNames.targetOf(events.get(0));
+        TargetTable target = tableNames.targetOf(events.get(0));
         TableWriter.Result result = write(target, events, withholds);
         List<TableWriter.Rejection> rejections = new ArrayList<>(result.rejections());
         result.earlier().stream()
@@ -55,7 +63,7 @@ final class PostgresWriter implements TargetWriter {
         return rejections;
     }
 
-    private TableWriter.Result write(Target table, List<SinkEvent> events, boolean withholds) {
+    private TableWriter.Result write(TargetTable table, List<SinkEvent> events, boolean withholds) {
         try {
             return link.run(table, session -> write(session, table, events, withholds));
         } catch (TargetUnavailableException e) {
@@ -64,7 +72,7 @@ final class PostgresWriter implements TargetWriter {
         }
     }
 
-    private TableWriter.Result write(Session session, Target table, List<SinkEvent> events, boolean withholds)
+    private TableWriter.Result write(SqlSession session, TargetTable table, List<SinkEvent> events, boolean withholds)
             throws SQLException {
         TableWriter known = tables.remove(table);
         TableWriter writer = known != null

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tailrace.events.encoding.CqlParameters;
 import io.tailrace.sink.common.spi.TargetStore;
 import io.tailrace.sink.contract.Events;
+import io.tailrace.sink.postgres.settings.PostgresSettings;
 import java.util.Map;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.data.Struct;

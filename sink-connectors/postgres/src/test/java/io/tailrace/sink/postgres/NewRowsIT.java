@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tailrace.sink.contract.Events;
 import io.tailrace.sink.contract.Sink;
+import io.tailrace.sink.postgres.settings.SqlNames;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.kafka.connect.errors.RetriableException;
@@ -30,7 +31,7 @@ class NewRowsIT extends PostgresTestBase {
     void aReplayAfterTheUniqueKeyWasDroppedMakesNoSecondCopies() {
         Sink sink = sink();
         sink.put(inserts(200, "a"));
-        sql("ALTER TABLE " + table + " DROP CONSTRAINT " + Names.quote(Names.keyConstraint("t")));
+        sql("ALTER TABLE " + table + " DROP CONSTRAINT " + SqlNames.quote(SqlNames.keyConstraint("t")));
 
         sink.put(inserts(200, "a"));
         assertThat(sink.note().blocked()).contains("no primary key or unique index");

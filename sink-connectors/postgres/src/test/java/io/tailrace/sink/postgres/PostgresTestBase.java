@@ -6,6 +6,7 @@ import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.rows.SinkEventReader;
 import io.tailrace.sink.contract.Events;
 import io.tailrace.sink.contract.Sink;
+import io.tailrace.sink.postgres.settings.PostgresSettings;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tailrace.sink.common.spi.TableBlockedException;
 import io.tailrace.sink.contract.Events;
+import io.tailrace.sink.postgres.catalog.KeyForm;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -9,6 +9,8 @@ import io.tailrace.sink.common.spi.TargetStore;
 import io.tailrace.sink.common.spi.TargetUnavailableException;
 import io.tailrace.sink.contract.Cql;
 import io.tailrace.sink.contract.Events;
+import io.tailrace.sink.postgres.settings.PostgresSettings;
+import io.tailrace.sink.postgres.settings.TargetTable;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -130,7 +132,7 @@ class StoreIT extends PostgresTestBase {
         List<TargetStore.Row> found = new ArrayList<>();
 
         store.scan(place, found::addAll);
-        store.scan(new Target(new SourceTable("other", "t"), keyspace, "t").place(), found::addAll);
+        store.scan(new TargetTable(new SourceTable("other", "t"), keyspace, "t").place(), found::addAll);
 
         assertThat(found).extracting(TargetStore.Row::version).containsExactly(4L);
     }

@@ -3,6 +3,7 @@ package io.tailrace.sink.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.sink.contract.Example;
+import io.tailrace.sink.postgres.settings.IneffectiveSettings;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -75,7 +76,7 @@ class ValidationIT extends PostgresTestBase {
 
     @Test
     void refusesToDropTheColumnsOfAHistory() {
-        assertThat(IdleSettings.in(settings("mode", "history", "drop.columns", "true")))
+        assertThat(IneffectiveSettings.in(settings("mode", "history", "drop.columns", "true")))
                 .containsOnlyKeys("drop.columns");
     }
 

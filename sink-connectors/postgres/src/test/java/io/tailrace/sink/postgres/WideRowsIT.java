@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tailrace.sink.common.spi.RowComparison;
 import io.tailrace.sink.contract.Events;
 import io.tailrace.sink.contract.Sink;
+import io.tailrace.sink.postgres.settings.SqlNames;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -31,7 +32,7 @@ class WideRowsIT extends PostgresTestBase {
         sql("GRANT SELECT ON " + table + " TO PUBLIC");
 
         write(settings, events.upsert(2, row(2, ID, span)));
-        assertThat(rows("k, r0, r519, " + Names.quote(ODD) + "::text"))
+        assertThat(rows("k, r0, r519, " + SqlNames.quote(ODD) + "::text"))
                 .containsExactly("1|null|null|P-1Y-2MT-0.000001S", "2|" + ID + "|" + ID + "|P-1Y-2MT-0.000001S");
 
         write(
@@ -39,7 +40,7 @@ class WideRowsIT extends PostgresTestBase {
                 wide().column(ODD, type("int"), 2)
                         .column("more", type("text"), 2)
                         .upsert(3, row(3, ID, 7, "x")));
-        assertThat(rows("k, " + Names.quote(ODD) + " + 1, more"))
+        assertThat(rows("k, " + SqlNames.quote(ODD) + " + 1, more"))
                 .containsExactly("1|null|null", "2|null|null", "3|8|x");
         assertThat(sql("SELECT has_table_privilege('public', '" + table + "', 'SELECT')"))
                 .containsExactly("t");

@@ -1,0 +1,2 @@
+/** Connections and transactions, and what their failures mean. */
+package io.tailrace.sink.postgres.jdbc;

@@ -1,0 +1,82 @@
+package io.tailrace.sink.postgres.statements;
+
+import io.tailrace.sink.postgres.catalog.LayoutCatalog;
+import io.tailrace.sink.postgres.catalog.StoredTable;
+import io.tailrace.sink.postgres.jdbc.SqlSession;
+import io.tailrace.sink.postgres.settings.EventColumn;
+import io.tailrace.sink.postgres.settings.SqlNames;
+import io.tailrace.sink.postgres.settings.TableMode;
+import io.tailrace.sink.postgres.settings.TargetTable;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+
+/** The SQL that deletes rows, and the record of deletes that keeps an older event from bringing one back. */
+public final class DeleteStatements {
+    /** Each batch of deletes forgets up to this many more than it remembers, so the record of them stays bounded. */
+    private static final int EXTRA_FORGOTTEN = 1000;
+
+    private final SqlSession session;
+    private final StoredTable stored;
+    private final KeyMatch keys;
+    private final String record;
+
+    public DeleteStatements(SqlSession session, TargetTable target, StoredTable stored) {
+        this.session = session;
+        this.stored = stored;
+        this.keys = new KeyMatch(stored);
+        this.record = target.sibling(LayoutCatalog.DELETES);
+    }
+
+    boolean hasAny(Collection<byte[]> keyHashes) throws SQLException {
+        Object hashes = keyHashes.toArray(byte[][]::new);
+        return !session.column("SELECT 1 FROM " + record + " WHERE key_hash = ANY (?::bytea[]) LIMIT 1", hashes)
+                .isEmpty();
+    }
+
+    /**
+     * Of a row of the batch.
+     *
+     * @param isMarked in SQL: the values of a soft-deleted row come with the version of its delete, as its tombstone does
+     */
+    String noneSince(String isMarked) {
+        return stored.layout().mode() == TableMode.HISTORY
+                ? "true"
+                : "NOT EXISTS (SELECT FROM " + record + " d WHERE d.key_hash = b.hash AND d.row_version >= b.version"
+                        + " AND NOT (d.row_version = b.version AND " + isMarked + "))";
+    }
+
+    /** @param soft whether the rows stay, with a mark */
+    public void apply(List<EncodedRow> rows, boolean soft, Duration retention) throws SQLException {
+        if (rows.isEmpty()) {
+            return;
+        }
+        String table = stored.relation().name();
+        String action = soft
+                ? "UPDATE " + table + " t SET " + EventColumn.DELETED.column + " = true, " + SqlNames.ROW_VERSION
+                        + " = b.version FROM "
+                : "DELETE FROM " + table + " t USING ";
+        for (Map.Entry<String, List<EncodedRow>> group : keys.byCondition(rows).entrySet()) {
+            session.update(
+                    action + BatchSql.sql(keys.width()) + " WHERE " + group.getKey() + " AND "
+                            + RowStatements.HELD_VERSION + (soft ? " <" : " <=") + " b.version",
+                    BatchSql.arrays(group.getValue(), keys.width()));
+        }
+        session.update(
+                "INSERT INTO " + record + " AS d SELECT b.hash, b.version, now() + interval '" + retention.toMillis()
+                        + " milliseconds' FROM " + BatchSql.sql(0) + " ON CONFLICT (key_hash) DO UPDATE"
+                        + " SET row_version = greatest(d.row_version, excluded.row_version),"
+                        + " forget_at = greatest(d.forget_at, excluded.forget_at)",
+                BatchSql.arrays(rows, 0));
+    }
+
+    /** It locks rows of other tables' deletes, so it must come last in its transaction, and it never waits. */
+    public void forgetOld(int justRemembered) throws SQLException {
+        session.update(
+                "DELETE FROM " + record + " WHERE key_hash = ANY (ARRAY(SELECT key_hash FROM " + record
+                        + " WHERE forget_at < now() ORDER BY forget_at LIMIT ? FOR UPDATE SKIP LOCKED))",
+                justRemembered + EXTRA_FORGOTTEN);
+    }
+}

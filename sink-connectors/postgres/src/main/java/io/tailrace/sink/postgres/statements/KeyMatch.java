@@ -1,0 +1,134 @@
+package io.tailrace.sink.postgres.statements;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+
+import io.tailrace.sink.postgres.catalog.KeySpelling;
+import io.tailrace.sink.postgres.catalog.Relation.Attribute;
+import io.tailrace.sink.postgres.catalog.StoredTable;
+import io.tailrace.sink.postgres.catalog.TableLayout.Column;
+import io.tailrace.sink.postgres.settings.SqlNames;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The SQL conditions under which a row of the table {@code t} has the key of a row of the {@link BatchSql}. */
+public final class KeyMatch {
+    /** The types whose values a user's column of another type may round. */
+    private static final Set<String> ROUNDED = Set.of("numeric", "real", "double precision", "timestamptz");
+
+    private final StoredTable stored;
+    private final List<Column> key;
+
+    public KeyMatch(StoredTable stored) {
+        this.stored = stored;
+        this.key = stored.layout().key();
+    }
+
+    public int width() {
+        return key.size();
+    }
+
+    /** IS NOT DISTINCT FROM cannot use an index, so rows are grouped by which parts of their key are null. */
+    public <T> Map<List<Boolean>, List<T>> byNulls(List<T> rows, Function<T, List<@Nullable String>> cells) {
+        return rows.stream()
+                .collect(groupingBy(row -> cells.apply(row).subList(0, width()).stream()
+                        .map(Objects::isNull)
+                        .toList()));
+    }
+
+    /** Each group of rows under the condition that finds exactly their keys. */
+    public Map<String, List<EncodedRow>> byCondition(List<EncodedRow> rows) {
+        Map<String, List<EncodedRow>> groups = new HashMap<>();
+        byNulls(rows, EncodedRow::cells).forEach((nulls, group) -> groups.put(equal(nulls) + " AND " + same(), group));
+        return groups;
+    }
+
+    /** As Postgres compares keys. */
+    public String equal(List<Boolean> nulls) {
+        StringJoiner condition = new StringJoiner(" AND ");
+        for (int i = 0; i < nulls.size(); i++) {
+            Column column = key.get(i);
+            condition.add("t." + column.quoted() + (nulls.get(i) ? " IS NULL" : " = " + cell(column)));
+        }
+        return condition.toString();
+    }
+
+    /** Of equal keys, whether Cassandra takes them for one too. */
+    String same() {
+        StringJoiner condition = new StringJoiner(" AND ").setEmptyValue("true");
+        key.stream()
+                .filter(this::isMatchedAsText)
+                .forEach(column -> condition.add("t." + column.quoted() + "::text COLLATE \"C\" IS NOT DISTINCT FROM "
+                        + cell(column) + "::text"));
+        if (stored.hasSpelling()) {
+            // There, a row from before the column has none, and takes that of its next write.
+            condition.add("t." + SqlNames.SPELLING + (isRespelled() ? " IN ('', " : " = (") + spelling() + ")");
+        }
+        if (mayRound()) {
+            condition.add(isKept());
+        }
+        return condition.toString();
+    }
+
+    /** Whether two rows of Cassandra could meet in one of the table. */
+    boolean mayCollide() {
+        return !stored.hasSpellingInKey()
+                && (stored.hasSpelling() || key.stream().anyMatch(this::isMatchedAsText));
+    }
+
+    boolean mayRound() {
+        return key.stream().anyMatch(this::mayRound);
+    }
+
+    /** Whether the key comes back from the user's columns as it went in. */
+    String isKept() {
+        return key.stream()
+                .filter(this::mayRound)
+                .map(column -> "b.c" + key.indexOf(column) + "::"
+                        + stored.attribute(column).declared() + "::text::" + column.type() + " IS NOT DISTINCT FROM b.c"
+                        + key.indexOf(column) + "::" + column.type())
+                .collect(joining(" AND "));
+    }
+
+    String spelling() {
+        return "coalesce(b.spelling, " + plainSpelling() + ")";
+    }
+
+    /** That of a key which Postgres prints faithfully. */
+    String plainSpelling() {
+        if (isRespelled()) {
+            return KeySpelling.printed(key, column -> "b.c" + key.indexOf(column) + "::" + column.type());
+        }
+        return stored.hasSpellingInKey() ? KeySpelling.printed(key, this::cell) : "''";
+    }
+
+    /** Whether the spelling is all that tells keys apart in a user's columns. */
+    boolean isRespelled() {
+        return stored.hasSpelling()
+                && !stored.layout().madeBySink()
+                && stored.relation().respells(key);
+    }
+
+    String cell(Column column) {
+        return "b.c" + key.indexOf(column) + "::" + stored.attribute(column).cast();
+    }
+
+    /** Not in a column of the user's type, which may spell the same value otherwise, unless it holds text as it came. */
+    private boolean isMatchedAsText(Column column) {
+        Attribute held = stored.attribute(column);
+        return column.matchedAsText()
+                ? held.declared().equals(column.type())
+                : held.cast().endsWith("citext");
+    }
+
+    private boolean mayRound(Column column) {
+        String declared = stored.attribute(column).declared().replace("timestamp with time zone", "timestamptz");
+        return ROUNDED.contains(column.type()) && !declared.equals(column.type());
+    }
+}

@@ -1,0 +1,122 @@
+package io.tailrace.sink.postgres.statements;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tailrace.sink.common.rows.SinkEvent;
+import io.tailrace.sink.postgres.catalog.StoredTable;
+import io.tailrace.sink.postgres.jdbc.SqlSession;
+import io.tailrace.sink.postgres.settings.EventColumn;
+import io.tailrace.sink.postgres.settings.SqlNames;
+import io.tailrace.sink.postgres.settings.TableMode;
+import io.tailrace.sink.postgres.settings.TargetTable;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/**
+ * The SQL that stores rows in one table.
+ *
+ * <p>Monotonic: a write must be no older than the row that is there, and newer than the last delete of its key. A history
+ * takes each version once.
+ */
+public final class RowStatements {
+    /** Rows that were in a user's table before the sink came may have none. */
+    static final String HELD_VERSION = "coalesce(t." + SqlNames.ROW_VERSION + ", 0)";
+
+    private static final String VERSION = SqlNames.ROW_VERSION;
+
+    private final SqlSession session;
+    private final StoredTable stored;
+    private final TableMode mode;
+    private final String table;
+    private final KeyMatch keys;
+    private final CellMapping cells;
+    private final DeleteStatements deletes;
+
+    public RowStatements(SqlSession session, TargetTable target, StoredTable stored) {
+        this.session = session;
+        this.stored = stored;
+        this.mode = stored.layout().mode();
+        this.table = stored.relation().name();
+        this.keys = new KeyMatch(stored);
+        this.cells = new CellMapping(stored);
+        this.deletes = new DeleteStatements(session, target, stored);
+    }
+
+    /** Returns false, having written nothing, if a key comes twice or has a delete on record. It throws if a row is there. */
+    public boolean storeNew(List<SinkEvent> events, RowEncoder encoder) throws SQLException {
+        NavigableMap<byte[], SinkEvent> inLockOrder = new TreeMap<>(Arrays::compareUnsigned);
+        for (SinkEvent event : events) {
+            if (inLockOrder.put(encoder.keyHash(event), event) != null) {
+                return false;
+            }
+        }
+        // COPY computes and checks nothing.
+        if (stored.hasSpelling()
+                || stored.relation().isWide()
+                || keys.mayRound()
+                || deletes.hasAny(inLockOrder.keySet())) {
+            return false;
+        }
+        CopyStatement.rows(session, table + " " + names(cells.assignments()), inLockOrder.values(), encoder);
+        return true;
+    }
+
+    public void store(List<EncodedRow> unsorted) throws SQLException {
+        if (unsorted.isEmpty()) {
+            return;
+        }
+        // Rows are locked in the order of their hashes, so tasks that share the table's lock cannot deadlock.
+        List<EncodedRow> rows = unsorted.stream()
+                .sorted(Comparator.comparing(EncodedRow::keyHash, Arrays::compareUnsigned)
+                        .thenComparingLong(row -> row.event().version()))
+                .toList();
+        KeyChecks checks = new KeyChecks(session, stored, deletes);
+        checks.before(rows);
+        Map<String, String> values = new LinkedHashMap<>(cells.assignments());
+        if (stored.hasSpelling()) {
+            values.put(SqlNames.SPELLING, keys.spelling());
+        }
+        int changed = session.update(
+                "INSERT INTO " + table + " AS t " + names(values) + " SELECT " + String.join(", ", values.values())
+                        + " FROM " + BatchSql.sql(cells.width()) + " WHERE "
+                        + deletes.noneSince(values.getOrDefault(EventColumn.DELETED.column, "false")) + " ON CONFLICT "
+                        + stored.keyNames() + " DO " + onConflict(),
+                BatchSql.arrays(rows, cells.width()));
+        checks.after(rows);
+        if (mode == TableMode.HISTORY && changed < rows.size()) {
+            HistoryGaps.fill(session, stored, rows);
+        }
+    }
+
+    /** A replay may bring a row's version again with other columns. */
+    private String onConflict() {
+        if (mode == TableMode.HISTORY) {
+            return "NOTHING";
+        }
+        List<String> changing = cells.changing();
+        String spells =
+                keys.isRespelled() ? ", @ = coalesce(nullif(t.@, ''), excluded.@)".replace("@", SqlNames.SPELLING) : "";
+        String keepsMark =
+                "(excluded." + EventColumn.DELETED.column + " OR NOT t." + EventColumn.DELETED.column + ") AND ";
+        return changing.stream()
+                        .map(column -> column + " = excluded." + column)
+                        .collect(joining(", ", "UPDATE SET ", spells))
+                + " WHERE " + HELD_VERSION + " < excluded." + VERSION + " OR (t." + VERSION + " = excluded." + VERSION
+                + " AND " + (mode == TableMode.SOFT_DELETE ? keepsMark : "") + row("t.", changing) + " <> "
+                + row("excluded.", changing) + ")";
+    }
+
+    private static String row(String alias, List<String> columns) {
+        return columns.stream().map(column -> alias + column).collect(joining(", ", "ROW(", ")::text"));
+    }
+
+    private static String names(Map<String, String> values) {
+        return values.keySet().stream().map(SqlNames::quote).collect(joining(", ", "(", ")"));
+    }
+}
