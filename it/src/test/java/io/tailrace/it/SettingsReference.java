@@ -32,28 +32,28 @@ final class SettingsReference {
         SettingsReference page = new SettingsReference();
         ConfigDef none = new ConfigDef();
         ConfigDef shared = PipelineSettings.definition();
-        page.section("Shared", "The agent, the reconciler and the commands all take these.", shared, none);
-        page.section("Agent", "Beside the [shared](#shared) ones.", definition("agent.AgentSettings"), shared);
+        page.section("Shared", "These settings apply to the agent, the reconciler and the commands.", shared, none);
+        page.section("Agent", "The [agent](agent.md) takes these in addition to the [shared settings](#shared).", definition("agent.AgentSettings"), shared);
         page.section(
                 "Reconciler",
-                "Beside the [shared](#shared) ones.",
+                "The [reconciler](reconciler.md) takes these in addition to the [shared settings](#shared).",
                 definition("reconciler.ReconcilerSettings"),
                 shared);
-        page.section("Every sink", "They go in a connector's configuration.", SinkSettings.shared(), none);
+        page.section("Every sink", "These go in the connector configuration of any [Tailrace sink](sinks.md).", SinkSettings.shared(), none);
         for (Connector sink : connectors(SinkConnector.class)) {
-            page.connector(sink, ", beside those of [every sink](#every-sink).", SinkSettings.shared());
+            page.connector(sink, ", in addition to those of [every sink](#every-sink).", SinkSettings.shared());
         }
         for (Connector source : connectors(SourceConnector.class)) {
             page.connector(source, ".", none);
         }
         page.section(
                 "Avro converter",
-                "Of `" + AvroConverter.class.getName() + "`. Put `key.converter.` or `value.converter.` before each.",
+                "Settings of `" + AvroConverter.class.getName() + "`. Prefix each with `key.converter.` or `value.converter.`.",
                 new AvroConverter().config(),
                 none);
         page.section(
                 "Unwrap",
-                "Of `" + Unwrap.class.getName() + "`. Put `transforms.<name>.` before each.",
+                "Settings of `" + Unwrap.class.getName() + "`. Prefix each with `transforms.<name>.`.",
                 new Unwrap<SinkRecord>().config(),
                 none);
         page.debezium();
@@ -77,7 +77,7 @@ final class SettingsReference {
         String title = connector.getClass().getSimpleName().replace("SinkConnector", " sink");
         section(
                 title.replace("SourceConnector", " source"),
-                "Of `" + connector.getClass().getName() + "`" + more,
+                "Settings of `" + connector.getClass().getName() + "`" + more,
                 connector.config(),
                 inherited);
     }
@@ -87,7 +87,7 @@ final class SettingsReference {
                 .map(SettingsReference::row)
                 .toList();
         text.append(
-                "\n## %s\n\n%s\n\n| Setting | Type | Default | Meaning |\n|---|---|---|---|\n".formatted(title, lead));
+                "\n## %s\n\n%s\n\n| Setting | Type | Default | Description |\n|---|---|---|---|\n".formatted(title, lead));
         definition.configKeys().values().stream()
                 .sorted(Comparator.comparing(ConfigKey::hasDefault).thenComparing(key -> key.name))
                 .map(SettingsReference::row)
@@ -121,12 +121,12 @@ final class SettingsReference {
     private void debezium() throws Exception {
         text.append("""
 
-                ## Debezium's agent
+                ## Debezium agent settings
 
-                What the agent does with the settings of [Debezium's](../guides/debezium.md) that have no counterpart. An ignored one
-                draws a warning, and a refused one stops the start.
+                The agent can read the settings file of [Debezium's Cassandra connector](../guides/debezium.md). The settings below have no
+                equivalent in Tailrace. An ignored one logs a warning, and a rejected one stops the agent from starting.
 
-                | Settings | Are | Because |
+                | Settings | Handling | Reason |
                 |---|---|---|
                 """);
         Class<?> type = Class.forName("io.tailrace.agent.config.DebeziumRule");
@@ -135,8 +135,8 @@ final class SettingsReference {
             text.append("| %s | %s%s | %s |\n"
                     .formatted(
                             code((List<?>) field(type, "names", rule)),
-                            field(type, "isRefused", rule).equals(true) ? "refused" : "ignored",
-                            accepted.isEmpty() ? "" : "; accepted as " + code(accepted),
+                            field(type, "isRefused", rule).equals(true) ? "rejected" : "ignored",
+                            accepted.isEmpty() ? "" : ", unless set to " + code(accepted),
                             prose((String) field(type, "reason", rule))));
         }
     }
