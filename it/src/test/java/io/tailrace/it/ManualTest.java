@@ -40,10 +40,10 @@ class ManualTest {
 
     @ParameterizedTest
     @CsvSource({
-        "config/agent, agent.AgentSettings",
+        "config/agent, agent.config.AgentSettings",
         "config/reconciler, reconciler.ReconcilerSettings",
-        "config/tailrace, agent.AgentSettings",
-        "docker/agent, agent.AgentSettings",
+        "config/tailrace, agent.config.AgentSettings",
+        "docker/agent, agent.config.AgentSettings",
         "docker/reconciler, reconciler.ReconcilerSettings"
     })
     void aSampleFileIsValidWithItsCommentedSettingsToo(String sample, String settings, @TempDir Path scratch)

@@ -33,13 +33,21 @@ final class SettingsReference {
         ConfigDef none = new ConfigDef();
         ConfigDef shared = PipelineSettings.definition();
         page.section("Shared", "These settings apply to the agent, the reconciler and the commands.", shared, none);
-        page.section("Agent", "The [agent](agent.md) takes these in addition to the [shared settings](#shared).", definition("agent.AgentSettings"), shared);
+        page.section(
+                "Agent",
+                "The [agent](agent.md) takes these in addition to the [shared settings](#shared).",
+                definition("agent.config.AgentSettings"),
+                shared);
         page.section(
                 "Reconciler",
                 "The [reconciler](reconciler.md) takes these in addition to the [shared settings](#shared).",
                 definition("reconciler.ReconcilerSettings"),
                 shared);
-        page.section("Every sink", "These go in the connector configuration of any [Tailrace sink](sinks.md).", SinkSettings.shared(), none);
+        page.section(
+                "Every sink",
+                "These go in the connector configuration of any [Tailrace sink](sinks.md).",
+                SinkSettings.shared(),
+                none);
         for (Connector sink : connectors(SinkConnector.class)) {
             page.connector(sink, ", in addition to those of [every sink](#every-sink).", SinkSettings.shared());
         }
@@ -48,7 +56,8 @@ final class SettingsReference {
         }
         page.section(
                 "Avro converter",
-                "Settings of `" + AvroConverter.class.getName() + "`. Prefix each with `key.converter.` or `value.converter.`.",
+                "Settings of `" + AvroConverter.class.getName()
+                        + "`. Prefix each with `key.converter.` or `value.converter.`.",
                 new AvroConverter().config(),
                 none);
         page.section(
@@ -86,8 +95,8 @@ final class SettingsReference {
         List<String> repeated = inherited.configKeys().values().stream()
                 .map(SettingsReference::row)
                 .toList();
-        text.append(
-                "\n## %s\n\n%s\n\n| Setting | Type | Default | Description |\n|---|---|---|---|\n".formatted(title, lead));
+        text.append("\n## %s\n\n%s\n\n| Setting | Type | Default | Description |\n|---|---|---|---|\n"
+                .formatted(title, lead));
         definition.configKeys().values().stream()
                 .sorted(Comparator.comparing(ConfigKey::hasDefault).thenComparing(key -> key.name))
                 .map(SettingsReference::row)
