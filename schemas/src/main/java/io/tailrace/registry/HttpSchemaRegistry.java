@@ -190,7 +190,7 @@ public final class HttpSchemaRegistry implements SchemaRegistry {
 
     private static String denial(Reply reply, String what) {
         return "The schema registry at " + reply.url() + " denied access to " + what + " (HTTP " + reply.status()
-                + "). Grant that right.";
+                + "). Grant that permission.";
     }
 
     private static int idOf(Reply reply) {

@@ -52,20 +52,21 @@ public final class RegistrySettings {
                         ConfigDef.NO_DEFAULT_VALUE,
                         (name, value) -> urls(String.valueOf(value)),
                         Importance.HIGH,
-                        "It is the schema registry's URL, or several separated by commas.")
+                        "The schema registry's URL, or a comma-separated list of URLs.")
                 .define(
                         BASIC_SOURCE,
                         ConfigDef.Type.STRING,
                         "URL",
                         ValidString.in("URL", "USER_INFO"),
                         Importance.LOW,
-                        "USER_INFO requires " + BASIC_USER_INFO + ". Without that, credentials in the URL are used.")
+                        "Where basic authentication credentials come from: the URL, or USER_INFO for " + BASIC_USER_INFO
+                                + ".")
                 .define(
                         BASIC_USER_INFO,
                         ConfigDef.Type.PASSWORD,
                         null,
                         Importance.MEDIUM,
-                        "The registry's user:password.")
+                        "The credentials for the schema registry, as user:password.")
                 .define(
                         BEARER_SOURCE,
                         ConfigDef.Type.STRING,

@@ -78,54 +78,55 @@ public final class PipelineSettings extends Settings {
 
     /** A new definition of the shared settings. */
     public static ConfigDef definition() {
-        return RegistrySettings.define(ConnectClient.define(MetricsSettings.define(new ConfigDef()))
-                .define(
-                        TOPIC_PREFIX,
-                        ConfigDef.Type.STRING,
-                        NO_DEFAULT_VALUE,
-                        PipelineSettings::checkPrefix,
-                        Importance.HIGH,
-                        "It starts the name of every topic of one Cassandra cluster, for example cdc.")
-                .define(
-                        BOOTSTRAP_SERVERS,
-                        ConfigDef.Type.LIST,
-                        NO_DEFAULT_VALUE,
-                        PipelineSettings::checkServers,
-                        Importance.HIGH,
-                        "It lists Kafka brokers as host:port, separated by commas.")
-                .define(
-                        TOPIC_PARTITIONS,
-                        ConfigDef.Type.INT,
-                        4,
-                        Range.between(1, 10_000),
-                        Importance.MEDIUM,
-                        "The partitions of each topic. Only used when the prefix's control topic is first made.")
-                .define(
-                        REPLICATION_FACTOR,
-                        ConfigDef.Type.SHORT,
-                        (short) -1,
-                        PipelineSettings::checkReplicationFactor,
-                        Importance.MEDIUM,
-                        "The replicas of each new topic, or -1 for the broker's default.")
-                .define(
-                        MAX_EVENT_BYTES,
-                        ConfigDef.Type.INT,
-                        8 << 20,
-                        Range.between(1 << 10, 1 << 30),
-                        Importance.LOW,
-                        "The largest event that is published. A larger one is parked.")
-                .define(
-                        CASSANDRA_NODES,
-                        ConfigDef.Type.LIST,
-                        "",
-                        Importance.MEDIUM,
-                        "The CQL host:port of a few nodes of one datacenter, for commands that read the cluster.")
-                .define(
-                        DRIVER_CONFIG,
-                        ConfigDef.Type.STRING,
-                        null,
-                        Importance.MEDIUM,
-                        "The login and TLS for Cassandra, in the Java driver's format."));
+        return RegistrySettings.define(
+                ConnectClient.define(MetricsSettings.define(new ConfigDef()))
+                        .define(
+                                TOPIC_PREFIX,
+                                ConfigDef.Type.STRING,
+                                NO_DEFAULT_VALUE,
+                                PipelineSettings::checkPrefix,
+                                Importance.HIGH,
+                                "The prefix of all topic names for one Cassandra cluster, for example cdc.")
+                        .define(
+                                BOOTSTRAP_SERVERS,
+                                ConfigDef.Type.LIST,
+                                NO_DEFAULT_VALUE,
+                                PipelineSettings::checkServers,
+                                Importance.HIGH,
+                                "Comma-separated list of Kafka brokers, as host:port.")
+                        .define(
+                                TOPIC_PARTITIONS,
+                                ConfigDef.Type.INT,
+                                4,
+                                Range.between(1, 10_000),
+                                Importance.MEDIUM,
+                                "The number of partitions of each topic. Only used at the first start; change it later with tailrace repartition.")
+                        .define(
+                                REPLICATION_FACTOR,
+                                ConfigDef.Type.SHORT,
+                                (short) -1,
+                                PipelineSettings::checkReplicationFactor,
+                                Importance.MEDIUM,
+                                "The replication factor of new topics, or -1 for the broker's default.")
+                        .define(
+                                MAX_EVENT_BYTES,
+                                ConfigDef.Type.INT,
+                                8 << 20,
+                                Range.between(1 << 10, 1 << 30),
+                                Importance.LOW,
+                                "The maximum size of an event, in bytes. A larger one is parked.")
+                        .define(
+                                CASSANDRA_NODES,
+                                ConfigDef.Type.LIST,
+                                "",
+                                Importance.MEDIUM,
+                                "Comma-separated list of a few Cassandra nodes of one datacenter, as host:port, for commands that read the cluster.")
+                        .define(
+                                DRIVER_CONFIG,
+                                ConfigDef.Type.STRING,
+                                null,
+                                Importance.MEDIUM,
+                                "Path to a Java driver configuration file, with the username, password and TLS settings for Cassandra."));
     }
 
     public String topicPrefix() {

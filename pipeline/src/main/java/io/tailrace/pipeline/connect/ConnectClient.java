@@ -62,13 +62,13 @@ public final class ConnectClient {
                                 null,
                                 ConnectClient::checkUrl,
                                 Importance.MEDIUM,
-                                "A Connect worker's REST API, through which commands find the sinks.")
+                                "The URL of a Connect worker's REST API, which commands use to find the sinks.")
                         .define(
                                 USER_INFO,
                                 ConfigDef.Type.PASSWORD,
                                 null,
                                 Importance.LOW,
-                                "The user:password of that API."),
+                                "The credentials for Connect's REST API, as user:password."),
                 PREFIX);
     }
 

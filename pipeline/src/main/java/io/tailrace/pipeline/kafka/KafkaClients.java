@@ -118,7 +118,7 @@ public final class KafkaClients {
             }
             throw new SetupException(
                     "Kafka refused to " + action + " (" + cause.getMessage()
-                            + "). Check this client's rights and the kafka.* and topic.* settings.",
+                            + "). Check this client's ACLs and the kafka.* and topic.* settings.",
                     cause);
         }
     }

@@ -10,7 +10,7 @@ import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.ClusterAuthorizationException;
 import org.apache.kafka.common.errors.SslAuthenticationException;
 
-/** Words a refused login, certificate or right, which any call of any Kafka client may throw. */
+/** Explains a refused login, certificate or permission, which any call of any Kafka client may throw. */
 public final class KafkaErrors {
     private static final int MAX_CAUSES = 20;
 
@@ -37,9 +37,9 @@ public final class KafkaErrors {
         if (refusal instanceof AuthenticationException) {
             return "Kafka refuses the login (" + refusal.getMessage() + "). Check kafka.sasl.*.";
         }
-        // Nothing is asked of the cluster but a producer's id, which the right to write any topic gives.
-        String right =
+        // Nothing is asked of the cluster but a producer's id, which Write on any topic allows.
+        String denied =
                 refusal instanceof ClusterAuthorizationException ? "it may write to no topic" : refusal.getMessage();
-        return "Kafka denies this client a right (" + right + "). Grant it the ACLs in docs/guides/security.md.";
+        return "Kafka denies this client a permission (" + denied + "). Grant it the ACLs in docs/guides/security.md.";
     }
 }

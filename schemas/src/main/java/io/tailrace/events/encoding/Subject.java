@@ -82,7 +82,7 @@ public record Subject(SchemaRegistry registry, String name) {
         }
     }
 
-    /** A login may have rights on the first part's very name, and on no sequel. */
+    /** A login may have permissions on the first part's very name, and on no sequel. */
     private boolean exists(int part) {
         try {
             return !registry.versions(nameOf(part)).isEmpty();

@@ -25,14 +25,14 @@ public final class MetricsSettings {
                         STRING,
                         "127.0.0.1",
                         Importance.MEDIUM,
-                        "The address that serves /metrics and /health, with no login; 0.0.0.0 for all of this machine's.")
+                        "The address to serve /metrics and /health on, without authentication. Use 0.0.0.0 for all interfaces.")
                 .define(
                         PORT,
                         INT,
                         null,
                         MetricsSettings::checkPort,
                         Importance.MEDIUM,
-                        "Their port; 0 for any free one, -1 for none. Unset, it is 9471 for an agent and 9472 for a"
+                        "The port of /metrics and /health: 0 for any free port, -1 to turn them off. The default is 9471 for an agent and 9472 for a"
                                 + " reconciler, or any free one if that is taken.")
                 .define(
                         MAX_LAG,
@@ -40,7 +40,7 @@ public final class MetricsSettings {
                         DEFAULT_MAX_LAG_MILLIS,
                         Range.atLeast(3_000),
                         Importance.LOW,
-                        "The lag beyond which /health fails, and status and doctor call a stage behind.");
+                        "The maximum lag before /health fails, and status and doctor report a stage as behind.");
     }
 
     private static void checkPort(String name, Object value) {

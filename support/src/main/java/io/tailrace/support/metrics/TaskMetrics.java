@@ -11,7 +11,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * What a Connect task adds to its worker's metrics, which the worker removes when the task has stopped. A task that is
- * slow to stop, as while Kafka is away, holds the names after its successor has started. That must not fail the successor.
+ * slow to stop, as while Kafka is down, holds the names after its successor has started. That must not fail the successor.
  */
 public final class TaskMetrics {
     private record Pending(String name, String description, LongSupplier value) {}

@@ -52,18 +52,23 @@ public final class Tls {
 
     private static void store(ConfigDef definition, String name, String content) {
         definition
-                .define(name + ".location", ConfigDef.Type.STRING, null, Importance.MEDIUM, "A file with " + content)
+                .define(
+                        name + ".location",
+                        ConfigDef.Type.STRING,
+                        null,
+                        Importance.MEDIUM,
+                        "Path to a file with " + content)
                 .define(
                         name + ".type",
                         ConfigDef.Type.STRING,
                         DEFAULT_TYPE,
                         Importance.LOW,
-                        "That file's format: JKS, PKCS12 or PEM.")
+                        "The format of that file: JKS, PKCS12 or PEM.")
                 .define(
                         name + ".password",
                         ConfigDef.Type.PASSWORD,
                         null,
                         Importance.LOW,
-                        "That file's password. PEM has none.");
+                        "The password of that file. Not used for PEM.");
     }
 }
