@@ -3,7 +3,6 @@ package io.tailrace.agent;
 import io.tailrace.agent.config.AgentSettings;
 import io.tailrace.agent.parked.ParkedReplay;
 import io.tailrace.agent.parked.PayloadReplayer;
-import io.tailrace.agent.publish.Outbox;
 import io.tailrace.cql.NodeSession;
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.kafka.KafkaClients;
@@ -13,6 +12,7 @@ import io.tailrace.pipeline.parked.ParkedChange;
 import io.tailrace.pipeline.parked.ParkedTopic;
 import io.tailrace.pipeline.parked.ParkedTopic.Entry;
 import io.tailrace.pipeline.publish.ChangeTopicKeeper;
+import io.tailrace.pipeline.publish.Outbox;
 import io.tailrace.pipeline.topics.Topics;
 import io.tailrace.support.errors.SetupException;
 import java.io.PrintWriter;
@@ -63,7 +63,7 @@ public final class ParkedCommands {
         try (ParkedTopic topic = new ParkedTopic(pipeline);
                 NodeSession session = settings.isForNode() ? settings.session(settings.yaml()) : null;
                 Topics topics = openExisting(topic, pipeline);
-                Outbox outbox = new Outbox(KafkaClients.producer(pipeline))) {
+                Outbox<?> outbox = new Outbox<>(KafkaClients.producer(pipeline))) {
             PayloadReplayer replayer = session == null ? null : PayloadReplayer.on(settings, session, topics, outbox);
             ParkedReplay replay = new ParkedReplay(topic, outbox, (parked, payload) -> {
                 if (parked.stage() != Parked.Stage.AGENT) {
@@ -97,7 +97,7 @@ public final class ParkedCommands {
         PipelineSettings pipeline = AgentSettings.load(config).pipeline();
         LongAdder count = new LongAdder();
         try (ParkedTopic topic = new ParkedTopic(pipeline);
-                Outbox outbox = new Outbox(KafkaClients.producer(pipeline))) {
+                Outbox<?> outbox = new Outbox<>(KafkaClients.producer(pipeline))) {
             topic.forEachPage(of(table), entries -> {
                 ParkedReplay.remove(topic, entries, outbox);
                 count.add(entries.size());

@@ -1,7 +1,6 @@
 package io.tailrace.agent;
 
 import io.tailrace.agent.config.AgentSettings;
-import io.tailrace.agent.publish.Outbox;
 import io.tailrace.core.tables.Generation;
 import io.tailrace.core.tables.TableName;
 import io.tailrace.pipeline.config.PipelineSettings;
@@ -11,6 +10,7 @@ import io.tailrace.pipeline.control.ControlRecord;
 import io.tailrace.pipeline.control.SnapshotStatus;
 import io.tailrace.pipeline.kafka.KafkaClients;
 import io.tailrace.pipeline.kafka.KafkaErrors;
+import io.tailrace.pipeline.publish.Outbox;
 import io.tailrace.pipeline.topics.Topics;
 import io.tailrace.support.errors.SetupException;
 import java.io.PrintWriter;
@@ -65,7 +65,7 @@ public final class ResyncCommand {
                 return command.isDone(generation);
             }
             ControlRecord.Resync request = ControlRecord.Resync.after(newest, "tailrace snapshot");
-            try (Outbox outbox = new Outbox(KafkaClients.producer(settings))) {
+            try (Outbox<?> outbox = new Outbox<>(KafkaClients.producer(settings))) {
                 request.records(topics.names(), topics.partitions()).forEach(outbox::send);
                 outbox.flush();
             }

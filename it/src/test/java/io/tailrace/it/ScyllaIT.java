@@ -74,7 +74,7 @@ class ScyllaIT extends ScyllaScenarios {
     @Test
     @Order(95)
     @Tag("long")
-    void aDeniedTableStopsAloneAndAStrayTopicIsPutRight() throws Exception {
+    void aDeniedTableStopsAloneAndAStrayTopicIsFixed() throws Exception {
         ScyllaPaging paging = ((EmulatedScylla) database).paging();
         TableName stray = new TableName(Database.VNODES, "stray");
         models.put(stray, database.create(RandomStatements.table(stray)));
@@ -117,15 +117,19 @@ class ScyllaIT extends ScyllaScenarios {
                 .write(OLDER, List.of(new LogModel.Logged(System.currentTimeMillis() * 1000, unknown)));
         database.run(models.get(VNODES), insert(key(40, 0, 1), 0, set("v", 1), set("t", "secret".repeat(500))));
         pipeline.request("PUT", "/resume", "");
+        await().atMost(Stack.TIMEOUT).until(() -> pipeline.parkedReasons().contains("does not know its cdc$operation"));
         await().atMost(Stack.TIMEOUT).until(() -> has(OLDER, 40));
 
-        try (Run list = pipeline.tailrace("parked", "list")) {
-            assertThat(list.finish().out())
-                    .contains("does not know its cdc$operation", "is over max.event.bytes", "2 parked")
-                    .doesNotContain("secret");
-        }
+        // The resync removes the entry that it has made up for.
+        await().atMost(Stack.TIMEOUT).untilAsserted(() -> {
+            try (Run list = pipeline.tailrace("parked", "list")) {
+                assertThat(list.finish().out())
+                        .contains("is over max.event.bytes", "1 parked")
+                        .doesNotContain("cdc$operation", "secret");
+            }
+        });
         try (Run replay = pipeline.tailrace("parked", "replay")) {
-            assertThat(replay.finish().out()).contains("Replayed 1; 1 still parked");
+            assertThat(replay.finish().out()).contains("Replayed 1");
         }
         pipeline.awaitEqual(database, VNODES, OLDER);
     }

@@ -10,6 +10,7 @@ import io.tailrace.core.tables.TableName;
 import io.tailrace.it.scylla.Database;
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.control.ControlLog;
+import io.tailrace.pipeline.parked.ParkedTopic;
 import io.tailrace.sandbox.layout.Endpoints;
 import java.io.File;
 import java.io.IOException;
@@ -129,6 +130,16 @@ final class ScyllaPipeline implements AutoCloseable {
 
     ControlLog control() {
         return ControlLog.read(PipelineSettings.load(settings, PipelineSettings.definition()));
+    }
+
+    String parkedReasons() {
+        StringBuilder reasons = new StringBuilder();
+        try (ParkedTopic topic = new ParkedTopic(PipelineSettings.load(settings, PipelineSettings.definition()))) {
+            topic.forEachPage(
+                    parked -> true,
+                    page -> page.forEach(entry -> reasons.append(entry.parked().reason())));
+        }
+        return reasons.toString();
     }
 
     /** Asserts <b>Convergent</b>: Postgres comes to hold what SELECT returns, and stays so. */

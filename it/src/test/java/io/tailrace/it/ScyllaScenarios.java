@@ -117,6 +117,8 @@ abstract class ScyllaScenarios {
         write(80, VNODES, TABLETS);
         Map<String, String> settings = new HashMap<>(database.settings());
         settings.putAll(Map.of(TABLES, VNODES + "," + TABLETS, "snapshot.mode", "never"));
+        // As the first release required.
+        settings.put("producer.override.max.request.size", "9000000");
         pipeline.register(settings);
         pipeline.awaitEqual(database, VNODES, TABLETS);
 

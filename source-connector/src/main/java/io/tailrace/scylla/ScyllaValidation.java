@@ -29,11 +29,7 @@ import org.apache.kafka.common.config.ConfigValue;
 /** Finds what is wrong with a configuration before it runs: in its text, then in ScyllaDB, Kafka and the registry. */
 final class ScyllaValidation {
     private static final String BYTES = "org.apache.kafka.connect.converters.ByteArrayConverter";
-    private static final String REQUEST_SIZE = "producer.override.max.request.size";
-    private static final String BUFFER = "producer.override.buffer.memory";
-    private static final long KAFKA_BUFFER_BYTES = 32 << 20;
-    private static final String ACKS = "producer.override.acks";
-    private static final String TOLERANCE = "errors.tolerance";
+
     private static final String TRANSFORMS = "transforms";
     private static final int TYPO_EDITS = 2;
     /** Heartbeats come once a second. */
@@ -72,11 +68,11 @@ final class ScyllaValidation {
         }
     }
 
-    /** Events leave the connector encoded, and every one must reach Kafka as it is. */
+    /** Only the records that carry offsets pass through the worker's transforms and converters. */
     private void checkWorker() {
         for (String converter : List.of("key.converter", "value.converter", "header.converter")) {
             if (!List.of(BYTES, "ByteArrayConverter", "ByteArray").contains(text(converter))) {
-                add(converter, "Set " + converter + " to " + BYTES + ": the connector encodes its events itself.");
+                add(converter, "Set " + converter + " to " + BYTES + ": the connector encodes its records itself.");
             }
         }
         if (!text(TRANSFORMS).isEmpty()) {
@@ -85,19 +81,11 @@ final class ScyllaValidation {
                     "Remove " + TRANSFORMS
                             + ": the reconciler needs change events as they are. Transform row events in a sink.");
         }
-        if (text(TOLERANCE).equalsIgnoreCase("all")) {
-            add(TOLERANCE, "Remove " + TOLERANCE + ", or changes that Kafka refuses would be dropped.");
-        }
-        if (!List.of("", "all", "-1").contains(text(ACKS))) {
-            add(ACKS, "Remove " + ACKS + ", or changes could be lost.");
-        }
     }
 
     private void check(ScyllaSettings settings) {
         PipelineSettings values = settings.values();
-        int largest = KafkaClients.maxMessageBytes(values);
-        requireRoom(REQUEST_SIZE, 0, largest);
-        requireRoom(BUFFER, KAFKA_BUFFER_BYTES, largest);
+        attempt(PipelineSettings.MAX_EVENT_BYTES, () -> KafkaClients.producerProperties(values));
         if (results.values().stream().allMatch(result -> result.errorMessages().isEmpty())) {
             attempt(ScyllaSettings.ADDRESSES, () -> checkTables(settings));
             attempt(RegistrySettings.URL, values.registry()::check);
@@ -105,18 +93,8 @@ final class ScyllaValidation {
         }
     }
 
-    private void requireRoom(String setting, long ifUnset, int largest) {
-        long bytes = text(setting).matches("\\d{1,18}") ? Long.parseLong(text(setting)) : ifUnset;
-        if (bytes < largest) {
-            add(
-                    setting,
-                    "Set " + setting + " to at least " + largest + ", to fit " + PipelineSettings.MAX_EVENT_BYTES
-                            + ".");
-        }
-    }
-
     private void checkTables(ScyllaSettings settings) {
-        try (ScyllaCluster cluster = new ScyllaCluster(settings, new SourceMetrics())) {
+        try (ScyllaCluster cluster = new ScyllaCluster(settings, new SourceMetrics(clock))) {
             ScyllaCatalog catalog = new ScyllaCatalog(cluster, settings, clock);
             List<String> existing = catalog.schema().tables().keySet().stream()
                     .map(TableName::toString)
@@ -127,19 +105,19 @@ final class ScyllaValidation {
                         "The cluster is not ScyllaDB. For Cassandra, run tailrace agent on each node.");
                 return;
             }
-            catalog.look().forEach((name, sighting) -> {
-                if (sighting instanceof CdcTable.Refused refused) {
+            catalog.look().forEach((name, observed) -> {
+                if (observed instanceof CdcTable.Refused refused) {
                     add(ScyllaSettings.TABLES, refused.stop().detail());
-                } else if (sighting instanceof CdcTable.Unknown unknown) {
+                } else if (observed instanceof CdcTable.Unknown unknown) {
                     add(ScyllaSettings.TABLES, String.valueOf(unknown.failure().getMessage()));
-                } else if (sighting instanceof CdcTable.Missing) {
+                } else if (observed instanceof CdcTable.Missing) {
                     add(
                             ScyllaSettings.TABLES,
                             "There is no table " + name + ". "
                                     + NameSuggestions.nearest(name.toString(), existing, TYPO_EDITS + 1)
                                             .map(near -> "Did you mean " + near + "?")
                                             .orElse("Write it as it is stored, which is usually in lower case."));
-                } else if (sighting instanceof CdcTable.Ready ready) {
+                } else if (observed instanceof CdcTable.Ready ready) {
                     attempt(ScyllaSettings.TABLES, () -> catalog.requireReadable(ready));
                 }
             });
@@ -148,6 +126,7 @@ final class ScyllaValidation {
 
     /** The reconciler waits for every node of a prefix on every table, so two sources cannot share one. */
     private void checkPrefix(PipelineSettings values) {
+
         TaskShare share = new TaskShare(text("name"), 0, 1);
         if (!Topics.exist(values)) {
             return;

@@ -55,7 +55,6 @@ class ConfigurationTest {
             topic.prefix                       | a.b            | letters, digits
             value.converter                    | Json           | ByteArrayConverter
             transforms                         | unwrap         | Remove transforms
-            errors.tolerance                   | all            | would be dropped
             producer.override.acks             | 1              | could be lost
             producer.override.max.request.size | 1048576        | at least 8538030
             producer.override.buffer.memory    | 1048576        | at least 8538030
@@ -90,6 +89,16 @@ class ConfigurationTest {
                         InetSocketAddress.createUnresolved("::1", 19042));
         assertThat(settings.tables()).containsExactly(new TableName("k", "T"));
         assertThat(settings.consistency()).isEqualTo(ConsistencyLevel.LOCAL_QUORUM);
+    }
+
+    @Test
+    void overridesTuneTheTasksOwnProducerAndLeaveItsLogin() throws IOException {
+        Map<String, String> given = example();
+        given.putAll(Map.of("producer.override.compression.type", "zstd", "producer.override.sasl.mechanism", "PLAIN"));
+
+        assertThat(new ScyllaSettings(given).values().producerProperties())
+                .containsEntry("compression.type", "zstd")
+                .doesNotContainKey("sasl.mechanism");
     }
 
     @Test

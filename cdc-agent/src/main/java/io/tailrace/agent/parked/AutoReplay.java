@@ -1,7 +1,6 @@
 package io.tailrace.agent.parked;
 
 import io.tailrace.agent.config.AgentSettings;
-import io.tailrace.agent.publish.Outbox;
 import io.tailrace.agent.tables.LocalNode;
 import io.tailrace.agent.tables.TableCapture;
 import io.tailrace.cql.NodeSession;
@@ -10,6 +9,7 @@ import io.tailrace.pipeline.kafka.KafkaClients;
 import io.tailrace.pipeline.parked.Parked;
 import io.tailrace.pipeline.parked.ParkedTopic;
 import io.tailrace.pipeline.publish.ChangeTopicKeeper;
+import io.tailrace.pipeline.publish.Outbox;
 import io.tailrace.pipeline.topics.Topics;
 import io.tailrace.support.errors.TailraceException;
 import java.time.Duration;
@@ -86,7 +86,7 @@ public final class AutoReplay {
             topic.forEachPage(this::isOwn, entries -> {
                 try (NodeSession session = settings.session(settings.yaml());
                         Topics topics = ChangeTopicKeeper.open(pipeline);
-                        Outbox outbox = new Outbox(KafkaClients.producer(pipeline))) {
+                        Outbox<?> outbox = new Outbox<>(KafkaClients.producer(pipeline))) {
                     ParkedReplay replay = new ParkedReplay(
                             topic, outbox, PayloadReplayer.on(settings, session, topics, outbox)::replay);
                     replay.take(entries.stream()

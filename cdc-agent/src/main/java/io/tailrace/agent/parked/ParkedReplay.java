@@ -1,9 +1,9 @@
 package io.tailrace.agent.parked;
 
-import io.tailrace.agent.publish.Outbox;
 import io.tailrace.pipeline.parked.Parked;
 import io.tailrace.pipeline.parked.ParkedTopic;
 import io.tailrace.pipeline.parked.ParkedTopic.Entry;
+import io.tailrace.pipeline.publish.Outbox;
 import io.tailrace.support.errors.TailraceException;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,14 +19,14 @@ public final class ParkedReplay {
     private static final int MAX_REASONS = 100;
 
     private final ParkedTopic topic;
-    private final Outbox outbox;
+    private final Outbox<?> outbox;
     private final BiFunction<Parked, byte[], @Nullable String> send;
     private final Map<String, Long> refusals = new TreeMap<>();
     private long replayed;
     private long left;
 
     /** @param send returns why the entry must stay, or null */
-    public ParkedReplay(ParkedTopic topic, Outbox outbox, BiFunction<Parked, byte[], @Nullable String> send) {
+    public ParkedReplay(ParkedTopic topic, Outbox<?> outbox, BiFunction<Parked, byte[], @Nullable String> send) {
         this.topic = topic;
         this.outbox = outbox;
         this.send = send;
@@ -58,7 +58,7 @@ public final class ParkedReplay {
         left += entries.size() - sent.size();
     }
 
-    public static void remove(ParkedTopic topic, List<Entry> entries, Outbox outbox) {
+    public static void remove(ParkedTopic topic, List<Entry> entries, Outbox<?> outbox) {
         entries.forEach(entry -> topic.tombstones(entry).forEach(outbox::send));
         outbox.flush();
     }

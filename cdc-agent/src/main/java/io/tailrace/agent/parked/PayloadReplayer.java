@@ -7,8 +7,6 @@ import io.tailrace.agent.config.AgentSettings;
 import io.tailrace.agent.decode.MutationDecoder;
 import io.tailrace.agent.decode.TableLayout;
 import io.tailrace.agent.publish.ChangePosition;
-import io.tailrace.agent.publish.ForbiddenTopics;
-import io.tailrace.agent.publish.Outbox;
 import io.tailrace.agent.publish.ParkedPayload;
 import io.tailrace.agent.publish.Parking;
 import io.tailrace.agent.publish.Publisher;
@@ -22,6 +20,8 @@ import io.tailrace.core.types.UnknownFieldException;
 import io.tailrace.cql.NodeSession;
 import io.tailrace.pipeline.control.ControlRecord;
 import io.tailrace.pipeline.parked.Parked;
+import io.tailrace.pipeline.publish.ForbiddenTopics;
+import io.tailrace.pipeline.publish.Outbox;
 import io.tailrace.pipeline.topics.Topics;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -48,7 +48,7 @@ public final class PayloadReplayer {
         this.publisher = publisher;
     }
 
-    public static PayloadReplayer on(AgentSettings settings, NodeSession session, Topics topics, Outbox outbox) {
+    public static PayloadReplayer on(AgentSettings settings, NodeSession session, Topics topics, Outbox<?> outbox) {
         LocalNode node = LocalNode.inspect(settings, session, CLOCK);
         return new PayloadReplayer(
                 node,

@@ -8,6 +8,8 @@ import io.tailrace.core.merge.Change;
 import io.tailrace.core.tables.TableDefinition;
 import io.tailrace.core.tables.TableName;
 import io.tailrace.pipeline.parked.Parked;
+import io.tailrace.pipeline.publish.Outbox;
+import io.tailrace.pipeline.publish.ParkedWriter;
 import io.tailrace.pipeline.topics.Topics;
 import io.tailrace.support.metrics.ThrottledLog;
 import java.io.IOException;
@@ -15,29 +17,19 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.InstantSource;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** Upholds <b>Harmless</b>: what cannot be published goes to the parked topic with its reason, and the rest flows on. */
+/** Parks what the agent cannot publish, and keeps on the node all that must not leave it. */
 public final class Parking {
-    private static final Logger LOG = LoggerFactory.getLogger(Parking.class);
-
-    private final Topics topics;
-    private final Outbox outbox;
+    private final ParkedWriter parked;
     private final Path stateDir;
     private final TableMetrics counters;
     private final SecretExchange secret;
-    private final ThrottledLog tally;
-    private final InstantSource clock;
 
-    public Parking(Topics topics, Outbox outbox, LocalNode node, ThrottledLog tally, InstantSource clock) {
-        this.topics = topics;
-        this.outbox = outbox;
+    public Parking(Topics topics, Outbox<?> outbox, LocalNode node, ThrottledLog tally, InstantSource clock) {
+        this.parked = new ParkedWriter(Parked.Stage.AGENT, topics, outbox, tally, clock);
         this.stateDir = node.stateDir();
         this.counters = node.counters();
         this.secret = node.secret();
-        this.tally = tally;
-        this.clock = clock;
     }
 
     public static Path withheldFile(Path stateDir, ChangePosition position) {
@@ -85,18 +77,7 @@ public final class Parking {
     }
 
     private void park(TableName table, String origin, String reason, ParkedPayload payload) {
-        new Parked(Parked.Stage.AGENT, reason, table.keyspace(), table.table(), origin, clock.instant())
-                .records(topics.names(), topics.partitions(), payload.toBytes())
-                .forEach(outbox::send);
+        parked.park(table, origin, reason, payload.toBytes());
         counters.parked(table);
-        String subject = table.equals(TableMetrics.NO_TABLE) ? "the commit log" : table.toString();
-        tally.add(
-                subject,
-                total -> LOG.warn(
-                        "Parked {} from {} since the start, the latest at {}: {}. See `tailrace parked list`.",
-                        total,
-                        subject,
-                        origin,
-                        reason));
     }
 }

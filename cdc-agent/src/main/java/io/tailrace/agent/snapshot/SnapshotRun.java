@@ -6,8 +6,6 @@ import io.tailrace.agent.config.SnapshotSettings;
 import io.tailrace.agent.imports.ImportDetector;
 import io.tailrace.agent.jmx.NodeControl;
 import io.tailrace.agent.publish.ChangePosition;
-import io.tailrace.agent.publish.ForbiddenTopics;
-import io.tailrace.agent.publish.Outbox;
 import io.tailrace.agent.publish.Parking;
 import io.tailrace.agent.publish.Publisher;
 import io.tailrace.agent.sstable.InvalidCursorException;
@@ -23,6 +21,8 @@ import io.tailrace.core.tables.TableDefinition;
 import io.tailrace.cql.Throttle;
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.control.SnapshotStatus;
+import io.tailrace.pipeline.publish.ForbiddenTopics;
+import io.tailrace.pipeline.publish.Outbox;
 import io.tailrace.pipeline.topics.Topics;
 import io.tailrace.support.metrics.ThrottledLog;
 import java.io.IOException;
@@ -75,7 +75,7 @@ final class SnapshotRun {
 
     /** Returns when it is done, no longer wanted, or the agent stops. */
     void run() throws IOException {
-        try (Outbox outbox = new Outbox(tools.producers().apply(tools.pipeline()))) {
+        try (Outbox<?> outbox = new Outbox<>(tools.producers().apply(tools.pipeline()))) {
             Publisher publisher = new Publisher(
                     tools.node(),
                     tools.pipeline(),
@@ -127,7 +127,7 @@ final class SnapshotRun {
         }
     }
 
-    private void publish(SnapshotReader reader, Publisher publisher, Parking parking, Outbox outbox)
+    private void publish(SnapshotReader reader, Publisher publisher, Parking parking, Outbox<?> outbox)
             throws IOException {
         int rate = tools.settings().maxEventsPerSecond();
         int burst = Math.min(MAX_BURST, Math.max(1, rate / BURSTS_PER_SECOND));
@@ -155,7 +155,7 @@ final class SnapshotRun {
         }
     }
 
-    private void checkpoint(SnapshotReader reader, Outbox outbox, SnapshotProgress progress, long count)
+    private void checkpoint(SnapshotReader reader, Outbox<?> outbox, SnapshotProgress progress, long count)
             throws IOException {
         SnapshotStatus status = progress.checkpoint(reader.fractionRead());
         // Acknowledged first.
@@ -176,7 +176,7 @@ final class SnapshotRun {
         }
     }
 
-    private void finish(Outbox outbox, long count) throws IOException {
+    private void finish(Outbox<?> outbox, long count) throws IOException {
         outbox.flush();
         Topics topics = tools.topics();
         List<Long> ends = topics.offsets()

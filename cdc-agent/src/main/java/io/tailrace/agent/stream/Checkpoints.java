@@ -5,7 +5,7 @@ import io.tailrace.agent.commitlog.GapDetector;
 import io.tailrace.agent.commitlog.LogProgress;
 import io.tailrace.agent.commitlog.OffsetStore;
 import io.tailrace.agent.commitlog.segment.SegmentName;
-import io.tailrace.agent.publish.Outbox;
+import io.tailrace.pipeline.publish.Outbox;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,7 +13,7 @@ import java.util.Map;
 
 /** Upholds <b>Acknowledged first</b>: Kafka acknowledges, then the offsets are stored, and only then a segment goes. */
 final class Checkpoints {
-    private final Outbox outbox;
+    private final Outbox<LogProgress> outbox;
     private final OffsetStore offsets;
     private final CommitLogTailer tailer;
     private final GapDetector watch;
@@ -21,7 +21,7 @@ final class Checkpoints {
     private Map<Long, Long> positions;
     private long caughtUpTo;
 
-    Checkpoints(Outbox outbox, OffsetStore offsets, CommitLogTailer tailer, GapDetector watch) {
+    Checkpoints(Outbox<LogProgress> outbox, OffsetStore offsets, CommitLogTailer tailer, GapDetector watch) {
         this.watch = watch;
         this.outbox = outbox;
         this.offsets = offsets;

@@ -11,8 +11,6 @@ import io.tailrace.agent.commitlog.segment.TailOptions;
 import io.tailrace.agent.config.AgentSettings;
 import io.tailrace.agent.config.SnapshotSettings;
 import io.tailrace.agent.imports.ImportDetector;
-import io.tailrace.agent.publish.ForbiddenTopics;
-import io.tailrace.agent.publish.Outbox;
 import io.tailrace.agent.publish.Parking;
 import io.tailrace.agent.publish.Publisher;
 import io.tailrace.agent.snapshot.SnapshotScheduler;
@@ -21,6 +19,8 @@ import io.tailrace.agent.threads.OutageWaiter;
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.control.ControlLog;
 import io.tailrace.pipeline.publish.ChangeTopicKeeper;
+import io.tailrace.pipeline.publish.ForbiddenTopics;
+import io.tailrace.pipeline.publish.Outbox;
 import io.tailrace.pipeline.topics.Topics;
 import io.tailrace.support.clocks.ClockWatch;
 import java.io.IOException;
@@ -30,7 +30,6 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -126,7 +125,7 @@ public final class CommitLogRelay {
         while (goesOn(parts)) {
             try (CommitLogTailer tailer =
                             new CommitLogTailer(log.folders(), log.offsets().positions(), log.options(), clock);
-                    Outbox outbox = new Outbox(producers.apply(settings.pipeline()), beforeSend)) {
+                    Outbox<LogProgress> outbox = new Outbox<>(producers.apply(settings.pipeline()), beforeSend)) {
                 Checkpoints checkpoints = new Checkpoints(outbox, log.offsets(), tailer, watch);
                 try {
                     publish(parts, tailer, outbox, checkpoints);
@@ -135,9 +134,7 @@ public final class CommitLogRelay {
                     commit(checkpoints);
                 }
             } catch (IOException | KafkaException e) {
-                if (e.getCause() instanceof TopicAuthorizationException refusal) {
-                    forbidden.add(refusal.unauthorizedTopics());
-                }
+                forbidden.note(e);
                 if (!outages.isStopping()) {
                     monitor.wentBack();
                     LOG.warn("Going back to the stored offsets, with nothing lost: {}", e.toString());
@@ -152,7 +149,7 @@ public final class CommitLogRelay {
         }
     }
 
-    private void publish(Parts parts, CommitLogTailer tailer, Outbox outbox, Checkpoints checkpoints)
+    private void publish(Parts parts, CommitLogTailer tailer, Outbox<LogProgress> outbox, Checkpoints checkpoints)
             throws IOException {
         Topics topics = parts.topics();
         Publisher publisher = new Publisher(node, settings.pipeline(), topics, outbox, outages, forbidden);
@@ -206,7 +203,7 @@ public final class CommitLogRelay {
     }
 
     /** The producer retries in silence for minutes. */
-    private void warnIfUnacknowledged(Outbox outbox) {
+    private void warnIfUnacknowledged(Outbox<LogProgress> outbox) {
         if (outbox.backlog() > SILENCE.dividedBy(POLL)) {
             String servers = settings.pipeline().bootstrapServers();
             node.tally()

@@ -1,7 +1,6 @@
 package io.tailrace.agent.stream;
 
 import io.tailrace.agent.config.AgentSettings;
-import io.tailrace.agent.publish.Outbox;
 import io.tailrace.agent.publish.Publisher;
 import io.tailrace.agent.tables.LocalNode;
 import io.tailrace.agent.tables.SelectedTable;
@@ -10,6 +9,7 @@ import io.tailrace.core.tables.TableName;
 import io.tailrace.pipeline.control.CaptureStop;
 import io.tailrace.pipeline.control.ControlRecord;
 import io.tailrace.pipeline.control.KeyShare;
+import io.tailrace.pipeline.publish.Outbox;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,11 +26,11 @@ final class StatusAnnouncer {
 
     private final LocalNode node;
     private final Publisher publisher;
-    private final Outbox outbox;
+    private final Outbox<?> outbox;
     private final Map<TableName, ControlRecord.Status> announced = new HashMap<>();
     private @Nullable KeyShare shared;
 
-    StatusAnnouncer(LocalNode node, Publisher publisher, Outbox outbox) {
+    StatusAnnouncer(LocalNode node, Publisher publisher, Outbox<?> outbox) {
         this.node = node;
         this.publisher = publisher;
         this.outbox = outbox;

@@ -11,7 +11,7 @@ import io.tailrace.agent.commitlog.segment.FakeSegment;
 import io.tailrace.agent.commitlog.segment.Recorder;
 import io.tailrace.agent.commitlog.segment.SegmentFolders;
 import io.tailrace.agent.commitlog.segment.TailOptions;
-import io.tailrace.agent.publish.Outbox;
+import io.tailrace.pipeline.publish.Outbox;
 import io.tailrace.support.errors.SetupException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -41,7 +41,7 @@ class CheckpointsTest {
     Path spool;
 
     private MockProducer<byte[], byte[]> kafka;
-    private Outbox outbox;
+    private Outbox<LogProgress> outbox;
     private CommitLogTailer tailer;
     private Checkpoints checkpoints;
 
@@ -49,7 +49,7 @@ class CheckpointsTest {
     void start() {
         OffsetStore offsets = new OffsetStore(state);
         kafka = new MockProducer<>(false, null, new ByteArraySerializer(), new ByteArraySerializer());
-        outbox = new Outbox(kafka);
+        outbox = new Outbox<>(kafka);
         SegmentFolders folders = new SegmentFolders(cdcRaw, spool);
         tailer = new CommitLogTailer(
                 folders, offsets.positions(), new TailOptions(true, Duration.ZERO, 1 << 20), InstantSource.system());

@@ -13,6 +13,7 @@ import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.KafkaException;
@@ -22,6 +23,7 @@ import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** Kafka clients with the settings that the guarantees rest on. */
 public final class KafkaClients {
@@ -40,6 +42,19 @@ public final class KafkaClients {
 
     /** A producer whose acknowledgement means that every in-sync replica has the record. */
     public static Producer<byte[], byte[]> producer(PipelineSettings settings) {
+        return create(settings, () -> Producers.create(producerProperties(settings)));
+    }
+
+    /** The same for a Connect worker, whose client library is not the one that {@link Producers} reaches into. */
+    public static Producer<byte[], byte[]> pluginProducer(PipelineSettings settings) {
+        return create(
+                settings,
+                () -> new KafkaProducer<>(
+                        producerProperties(settings), new ByteArraySerializer(), new ByteArraySerializer()));
+    }
+
+    /** @throws SetupException if a setting would break a guarantee */
+    public static Map<String, Object> producerProperties(PipelineSettings settings) {
         Map<String, Object> properties = settings.producerProperties();
         Object acks = properties.put(ProducerConfig.ACKS_CONFIG, "all");
         if (acks != null && !acks.equals("all") && !acks.equals("-1")) {
@@ -54,7 +69,7 @@ public final class KafkaClients {
         properties.putIfAbsent(ProducerConfig.BATCH_SIZE_CONFIG, 128 << 10);
         properties.putIfAbsent(ProducerConfig.LINGER_MS_CONFIG, 20);
         properties.putIfAbsent(ProducerConfig.ENABLE_METRICS_PUSH_CONFIG, false);
-        return create(settings, () -> Producers.create(properties));
+        return properties;
     }
 
     /** Below this, the producer would refuse an event for ever that is too small to be parked. */

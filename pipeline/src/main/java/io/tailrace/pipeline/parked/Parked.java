@@ -55,10 +55,7 @@ public record Parked(Stage stage, String reason, String keyspace, String table, 
 
     /** The records to send, in this order, to the parked topic of a prefix with this many partitions. */
     public List<ProducerRecord<byte[], byte[]>> records(TopicNames names, int partitions, byte[] payload) {
-        return records(names, payload, ChangePartitioner.partition(id().getBytes(UTF_8), partitions));
-    }
-
-    private List<ProducerRecord<byte[], byte[]>> records(TopicNames names, byte[] payload, int partition) {
+        int partition = ChangePartitioner.partition(id().getBytes(UTF_8), partitions);
         int count = Math.max(1, (payload.length + CHUNK_BYTES - 1) / CHUNK_BYTES);
         List<ProducerRecord<byte[], byte[]>> records = new ArrayList<>(count);
         for (int index = 0; index < count; index++) {

@@ -3,19 +3,18 @@ package io.tailrace.pipeline.parked;
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.kafka.KafkaClients;
 import io.tailrace.pipeline.kafka.KafkaErrors;
+import io.tailrace.pipeline.kafka.TopicLogReader;
 import io.tailrace.pipeline.parked.Parked.Chunk;
 import io.tailrace.pipeline.topics.TopicNames;
 import io.tailrace.support.errors.SetupException;
 import java.io.ByteArrayOutputStream;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
-import org.apache.kafka.clients.consumer.Consumer;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
@@ -24,8 +23,7 @@ import org.apache.kafka.common.errors.TimeoutException;
 
 /** Reads what is parked now: the committed entries that are whole and have not been replayed. */
 public final class ParkedTopic implements AutoCloseable {
-    private static final Duration POLL = Duration.ofMillis(200);
-    private static final int MAX_FRUITLESS_POLLS = 100;
+
     /** About 30 MB of descriptions. */
     private static final int PAGE_ENTRIES = 50_000;
 
@@ -34,34 +32,35 @@ public final class ParkedTopic implements AutoCloseable {
 
     private final PipelineSettings settings;
     private final String topic;
-    private final Consumer<byte[], byte[]> consumer;
+    private final org.apache.kafka.clients.consumer.Consumer<byte[], byte[]> consumer;
 
     public ParkedTopic(PipelineSettings settings) {
-        this(settings, KafkaClients.consumer(settings));
-    }
 
-    ParkedTopic(PipelineSettings settings, Consumer<byte[], byte[]> consumer) {
         this.settings = settings;
         this.topic = new TopicNames(settings.topicPrefix()).parked();
-        this.consumer = consumer;
+        this.consumer = KafkaClients.consumer(settings);
     }
 
     /** @throws SetupException if there is no such topic */
     public void require() {
-        asking(this::ends);
+        ends();
     }
 
     /**
      * Hands over the entries that the filter accepts, without payloads, in pages that are never empty. Each page is oldest
      * first, and costs one reading of the topic. What is parked meanwhile is left out.
      */
-    public void forEachPage(Predicate<Parked> filter, java.util.function.Consumer<List<Entry>> action) {
-        Map<Integer, Long> ends = asking(this::ends);
+    public void forEachPage(Predicate<Parked> filter, Consumer<List<Entry>> action) {
+        Map<Integer, Long> ends = ends();
         Map<Integer, Long> from = new HashMap<>();
         ends.keySet().forEach(partition -> from.put(partition, 0L));
         while (!from.isEmpty()) {
             ParkedPage page = new ParkedPage(filter, PAGE_ENTRIES);
-            scan(from, ends, page::take);
+            scan(from, record -> {
+                if (record.offset() < ends.getOrDefault(record.partition(), 0L)) {
+                    page.take(record);
+                }
+            });
             from.clear();
             from.putAll(page.rest());
             List<Entry> entries = page.entries();
@@ -81,7 +80,7 @@ public final class ParkedTopic implements AutoCloseable {
         for (Entry entry : entries) {
             from.merge(entry.partition(), entry.chunks() == 1 ? entry.lastOffset() : 0, Math::min);
         }
-        scan(from, asking(this::ends), record -> {
+        scan(from, record -> {
             Chunk chunk = Parked.chunk(record.headers());
             Entry entry = chunk == null ? null : wanted.get(chunk.parked().id());
             if (chunk == null || entry == null || !chunk.parked().equals(entry.parked())) {
@@ -104,61 +103,40 @@ public final class ParkedTopic implements AutoCloseable {
 
     /** The records that remove an entry. Send them only once Kafka has acknowledged its replay. */
     public List<ProducerRecord<byte[], byte[]>> tombstones(Entry entry) {
-        List<ProducerRecord<byte[], byte[]>> records = new ArrayList<>();
-        for (int index = 0; index < entry.chunks(); index++) {
-            records.add(new ProducerRecord<>(
-                    topic, entry.partition(), entry.parked().key(index), null));
-        }
-        return records;
+        return IntStream.range(0, entry.chunks())
+                .mapToObj(index -> new ProducerRecord<byte[], byte[]>(
+                        topic, entry.partition(), entry.parked().key(index), null))
+                .toList();
     }
 
     private Map<Integer, Long> ends() {
-        List<TopicPartition> partitions = consumer.partitionsFor(topic).stream()
-                .map(info -> new TopicPartition(topic, info.partition()))
-                .toList();
-        if (partitions.isEmpty()) {
+        Map<Integer, Long> ends = new HashMap<>();
+        ask(() -> consumer.endOffsets(consumer.partitionsFor(topic).stream()
+                        .map(info -> new TopicPartition(topic, info.partition()))
+                        .toList())
+                .forEach((partition, end) -> ends.put(partition.partition(), end)));
+        if (ends.isEmpty()) {
             throw new SetupException("There is no topic " + topic + ". Check " + PipelineSettings.TOPIC_PREFIX
                     + ", or start an agent first.");
         }
-        Map<Integer, Long> ends = new HashMap<>();
-        consumer.endOffsets(partitions).forEach((partition, end) -> ends.put(partition.partition(), end));
         return ends;
     }
 
-    private void scan(
-            Map<Integer, Long> from,
-            Map<Integer, Long> until,
-            java.util.function.Consumer<ConsumerRecord<byte[], byte[]>> action) {
-        List<TopicPartition> partitions = from.keySet().stream()
-                .map(number -> new TopicPartition(topic, number))
-                .toList();
-        consumer.assign(partitions);
-        from.forEach((number, offset) -> consumer.seek(new TopicPartition(topic, number), offset));
-        Predicate<TopicPartition> hasMore =
-                partition -> consumer.position(partition) < until.getOrDefault(partition.partition(), 0L);
-        int fruitless = 0;
-        while (asking(() -> partitions.stream().anyMatch(hasMore))) {
-            if (fruitless++ == MAX_FRUITLESS_POLLS) {
-                throw KafkaClients.unavailable(settings, new TimeoutException("No records came from " + topic));
-            }
-            for (ConsumerRecord<byte[], byte[]> record : asking(() -> consumer.poll(POLL))) {
-                fruitless = 0;
-                if (record.offset() < until.getOrDefault(record.partition(), 0L)) {
-                    action.accept(record);
-                }
+    private void scan(Map<Integer, Long> from, Consumer<ConsumerRecord<byte[], byte[]>> action) {
+        if (!from.isEmpty()) {
+            try (TopicLogReader reader = new TopicLogReader(settings, topic, from)) {
+                ask(() -> reader.readToEnd(action));
             }
         }
     }
 
-    private <T> T asking(Supplier<T> request) {
+    private void ask(Runnable request) {
         try {
-            return request.get();
+            request.run();
         } catch (TimeoutException e) {
             throw KafkaClients.unavailable(settings, e);
         } catch (KafkaException e) {
-            throw KafkaErrors.of(e)
-                    .orElseGet(() -> new SetupException(
-                            "Cannot go through " + topic + " (" + e.getMessage() + "). Check the brokers.", e));
+            throw KafkaErrors.of(e).orElseThrow(() -> e);
         }
     }
 

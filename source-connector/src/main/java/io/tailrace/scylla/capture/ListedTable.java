@@ -8,16 +8,17 @@ import io.tailrace.pipeline.control.ControlLog;
 import io.tailrace.pipeline.control.SnapshotStatus;
 import io.tailrace.scylla.cluster.CdcTable;
 import io.tailrace.scylla.config.ScyllaSettings;
-import io.tailrace.scylla.offsets.SliceCheckpoint;
 import io.tailrace.scylla.read.LateWriteSweep;
 import io.tailrace.scylla.read.SliceReader;
 import io.tailrace.scylla.read.SnapshotScan;
 import io.tailrace.scylla.read.TableSlices;
 import io.tailrace.scylla.read.TaskServices;
+import io.tailrace.scylla.task.QueryPool;
 import io.tailrace.scylla.task.TableBackoff;
+import io.tailrace.support.clocks.Interval;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -27,130 +28,125 @@ import org.slf4j.LoggerFactory;
 /** One listed table in one task: starts and stops its reading, and keeps its generation up to date. */
 final class ListedTable {
     private static final Logger LOG = LoggerFactory.getLogger(ListedTable.class);
-    private static final long STORE_MILLIS = 5_000;
 
     /** The reading of one generation. */
-    private record Run(long generation, SnapshotScan snapshot, LateWriteSweep sweep) {
-        void close() {
-            snapshot.close();
-            sweep.close();
-        }
-    }
+    private record Run(long generation, SnapshotScan snapshot, LateWriteSweep sweep) {}
 
-    private final TaskServices tools;
+    private final TaskServices task;
     private final TableName name;
-    private final TableBackoff trouble;
+    private final ControlLog control;
+    private final TableBackoff backoff;
     private final TaskAnnouncer announcer;
     private final TableSlices slices;
+    private final QueryPool.Slot probe;
+    private final QueryPool.Slot tidying;
     private final LogGaps gaps = new LogGaps();
+    private final Interval storing = new Interval(Duration.ofSeconds(5));
     private CdcTable.@Nullable Ready source;
     private @Nullable Run run;
     private boolean isStopped;
-    private boolean isProbing;
-    private long storedAt;
+    private long tidiedGeneration;
     private int turn;
 
-    ListedTable(TaskServices tools, TableName name, Map<Integer, SliceCheckpoint> stored) {
-        this.tools = tools;
+    ListedTable(TaskServices task, TableName name, ControlLog control) {
+        this.task = task;
         this.name = name;
-        this.trouble = new TableBackoff(name.toString(), tools.clock());
-        this.announcer = new TaskAnnouncer(tools, name);
-        this.slices = new TableSlices(tools, name, stored);
+        this.control = control;
+        this.backoff = new TableBackoff(name.toString(), task.clock());
+        this.announcer = new TaskAnnouncer(task, name, control);
+        this.slices = new TableSlices(task, name, backoff);
+        this.probe = task.queries().slot(backoff);
+        this.tidying = task.queries().slot(new TableBackoff("Removing the parked entries of " + name, task.clock()));
     }
 
-    void review(CdcTable sighting, ControlLog control) {
-        if (sighting instanceof CdcTable.Missing) {
-            trouble.report("there is no such table. Make it, or take it off " + ScyllaSettings.TABLES + ".");
-            stop(new CaptureStop(CaptureStop.Kind.DROPPED, ""), null, control);
-        } else if (sighting instanceof CdcTable.Refused refused) {
-            trouble.report(refused.stop().detail());
-            stop(refused.stop(), refused.table(), control);
-        } else if (sighting instanceof CdcTable.Unknown unknown) {
-            trouble.report(unknown.failure());
-            stopIfRefused(null, control);
-        } else if (sighting instanceof CdcTable.Ready ready) {
-            if (stopIfRefused(ready.table(), control)) {
+    void review(CdcTable observed) {
+        if (observed instanceof CdcTable.Missing) {
+            backoff.report("there is no such table. Create it, or remove it from " + ScyllaSettings.TABLES + ".");
+            stop(new CaptureStop(CaptureStop.Kind.DROPPED, ""), null);
+        } else if (observed instanceof CdcTable.Refused refused) {
+            backoff.report(refused.stop().detail());
+            stop(refused.stop(), refused.table());
+        } else if (observed instanceof CdcTable.Unknown unknown) {
+            backoff.report(unknown.failure());
+            stopIfRefused(null);
+        } else if (observed instanceof CdcTable.Ready ready) {
+            if (stopIfRefused(ready.table())) {
                 probe(ready);
             } else {
-                follow(ready, control);
+                follow(ready);
             }
         }
     }
 
-    private boolean stopIfRefused(@Nullable TableDefinition table, ControlLog control) {
-        trouble.refusal().ifPresent(cause -> stop(new CaptureStop(CaptureStop.Kind.IMPOSSIBLE, cause), table, control));
-        return trouble.refusal().isPresent();
+    private boolean stopIfRefused(@Nullable TableDefinition table) {
+        backoff.refusal().ifPresent(cause -> stop(new CaptureStop(CaptureStop.Kind.IMPOSSIBLE, cause), table));
+        return backoff.refusal().isPresent();
     }
 
-    private void stop(CaptureStop stop, @Nullable TableDefinition present, ControlLog control) {
+    private void stop(CaptureStop stop, @Nullable TableDefinition present) {
         forget();
         isStopped = true;
-        announcer.stop(stop, present, control);
+        announcer.stop(stop, present);
     }
 
     /** The table's return then starts a resync. */
     private void forget() {
         slices.forget();
-        tools.publisher().forget(name);
-        if (run != null) {
-            run.close();
-        }
-        run = null;
+        task.publisher().forget(name);
+        endRun();
         source = null;
+    }
+
+    private void endRun() {
+        if (run != null) {
+            run.snapshot().close();
+            run.sweep().close();
+            run = null;
+        }
     }
 
     /** Ends a refusal once all that could have caused it is allowed. */
     private void probe(CdcTable.Ready ready) {
-        if (isProbing || !trouble.allowsTrying()) {
-            return;
+        if (probe.isReady()) {
+            probe.start(() -> task.catalog().requireReadable(ready), table -> {
+                task.publisher().prepare(table);
+                backoff.end();
+            });
         }
-        isProbing = true;
-        tools.jobs()
-                .start(
-                        () -> {
-                            tools.catalog().requireReadable(ready);
-                            return ready.table();
-                        },
-                        table -> {
-                            isProbing = false;
-                            tools.publisher().prepare(table);
-                            trouble.end();
-                        },
-                        failure -> {
-                            isProbing = false;
-                            trouble.report(failure);
-                        });
     }
 
-    private void follow(CdcTable.Ready ready, ControlLog control) {
+    private void follow(CdcTable.Ready ready) {
         TableDefinition table = ready.table();
         if (slices.checkpoints().stream().anyMatch(slice -> !slice.tableId().equals(table.id()))) {
             forget();
         }
-        TaskGenerations.Word word = TaskGenerations.Word.on(table, control);
-        TaskGenerations.Decision decision = decide(ready, word);
+        TaskGenerations.Reports reports = TaskGenerations.Reports.on(table, control);
+        boolean isAtRest = run != null && TaskGenerations.areAllDone(run.generation(), task.share(), reports);
+        TaskGenerations.Decision decision = decide(ready, reports, isAtRest);
         long generation = decision.generation();
         if (!decision.isResumed()) {
             slices.join(ready, generation);
+        } else if (isAtRest && task.share().task() == 0 && !Generation.isFirstOfItsRows(generation)) {
+            maybeTidyParked(generation);
         }
         if (run == null || !decision.isResumed()) {
-            if (run != null) {
-                run.close();
-            }
+            endRun();
             run = new Run(
-                    generation, new SnapshotScan(tools, name, slices.all()), new LateWriteSweep(tools, slices.all()));
+                    generation,
+                    new SnapshotScan(task, name, slices.all(), backoff),
+                    new LateWriteSweep(task, slices.all(), backoff));
             LOG.info("Capturing {} in generation {}", name, generation);
         }
         if (source == null) {
-            trouble.end();
+            backoff.end();
         }
         source = ready;
         isStopped = false;
         slices.all().forEach(slice -> slice.note(ready));
-        if (TaskGenerations.havePeersJoined(generation, tools.share(), word)) {
+        if (TaskGenerations.havePeersJoined(generation, task.share(), reports)) {
             run.snapshot().allHaveJoined();
         }
-        SnapshotStatus progress = run.snapshot().status(trouble);
+        SnapshotStatus progress = run.snapshot().status();
         prepare(table);
         boolean isNews = announcer
                 .last()
@@ -158,13 +154,25 @@ final class ListedTable {
                         last.generation() == generation && last.snapshot().phase() == progress.phase())
                 .isEmpty();
         announcer.progress(table, generation, progress);
-        if (isNews || Math.abs(tools.clock().millis() - storedAt) >= STORE_MILLIS) {
-            storedAt = tools.clock().millis();
+        if (storing.tick(task.clock().millis()) || isNews) {
             slices.store();
         }
     }
 
-    private TaskGenerations.Decision decide(CdcTable.Ready ready, TaskGenerations.Word word) {
+    /** A finished resync has made up for what could not be decoded before it began. */
+    private void maybeTidyParked(long generation) {
+        if (tidiedGeneration != generation && tidying.isReady()) {
+            long floor = slices.checkpoints().get(0).floor();
+            tidying.start(
+                    () -> {
+                        task.publisher().discardEmptyParked(name, floor);
+                        return generation;
+                    },
+                    done -> tidiedGeneration = done);
+        }
+    }
+
+    private TaskGenerations.Decision decide(CdcTable.Ready ready, TaskGenerations.Reports reports, boolean isAtRest) {
         Set<Long> reached = new HashSet<>();
         slices.checkpoints().forEach(slice -> reached.add(slice.generation()));
         announcer
@@ -172,38 +180,37 @@ final class ListedTable {
                 .filter(last ->
                         last.table().id().equals(ready.table().id()) && !Generation.isDropped(last.generation()))
                 .ifPresent(last -> reached.add(last.generation()));
-        boolean isAtRest = run != null && TaskGenerations.areAllDone(run.generation(), tools.share(), word);
         Optional<String> gap =
-                gaps.find(slices.checkpoints(), ready, isAtRest, tools.clock().millis());
+                gaps.find(slices.checkpoints(), ready, isAtRest, task.clock().millis());
         gap.ifPresent(cause -> LOG.warn("{} is resynced, since {}.", name, cause));
         // If Kafka has no word of a table that has checkpoints, it has lost what was published, too.
-        boolean isUnheardOf = announcer.last().isEmpty() && word.reports().isEmpty();
+        boolean isUnheardOf = announcer.last().isEmpty() && reports.byNode().isEmpty();
         boolean isWhole = slices.areComplete() && gap.isEmpty() && !isUnheardOf;
-        return TaskGenerations.decide(ready.table().id(), tools.share(), word, reached, isWhole);
+        return TaskGenerations.decide(ready.table().id(), task.share(), reports, reached, isWhole);
     }
 
     /** So that the topic is there before the first write, and a refusal shows at once. */
     private void prepare(TableDefinition table) {
         try {
-            if (trouble.allowsTrying()) {
-                tools.publisher().prepare(table);
+            if (backoff.allowsTrying()) {
+                task.publisher().prepare(table);
             }
         } catch (RuntimeException e) {
-            trouble.report(e);
+            backoff.report(e);
         }
     }
 
     /** Starts one query, if any is due. The slices take turns with the snapshot and the sweep. */
     boolean maybeRead() {
-        if (source == null || run == null || !announcer.isAcknowledged(run.generation()) || !trouble.allowsTrying()) {
+        if (source == null || run == null || !announcer.isAcknowledged(run.generation())) {
             return false;
         }
         List<SliceReader> all = slices.all();
         for (int tries = 0; tries <= all.size(); tries++) {
             turn = (turn + 1) % (all.size() + 1);
             if (turn == all.size()
-                    ? run.sweep().maybeRead(source, trouble) || run.snapshot().maybeRead(source, trouble)
-                    : all.get(turn).maybeRead(source, trouble)) {
+                    ? run.sweep().maybeRead(source) || run.snapshot().maybeRead(source)
+                    : all.get(turn).maybeRead(source)) {
                 return true;
             }
         }
@@ -226,6 +233,6 @@ final class ListedTable {
     }
 
     boolean isStalled() {
-        return source == null || trouble.lasting().isPresent();
+        return source == null || backoff.lasting().isPresent();
     }
 }

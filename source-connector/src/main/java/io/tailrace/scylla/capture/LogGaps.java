@@ -38,23 +38,23 @@ final class LogGaps {
     }
 
     private @Nullable String cause(SliceCheckpoint slice, CdcTable.Ready ready, boolean isAtRest, long now) {
-        GapMarks vigil = slice.vigil();
+        GapMarks marks = slice.marks();
         if (slice.hasLostWrites(ready, now)) {
             return "writes may have left its log unread";
         }
-        if (ready.truncatedAt() > vigil.truncatedAt()) {
+        if (ready.truncatedAt() > marks.truncatedAt()) {
             return "it or its log was truncated";
         }
-        if (ready.table().definedAt() > vigil.alteredAt() && !isAlterationExplained(ready)) {
+        if (ready.table().definedAt() > marks.alteredAt() && !isAlterationExplained(ready)) {
             return "it was altered, and its CDC may have been off meanwhile";
         }
         if (last != null && !last.starts().containsAll(ready.starts().headSet(slice.settled()))) {
             return "a set of streams was announced after its time had been read";
         }
-        if (isAtRest && vigil.isStale()) {
+        if (isAtRest && marks.isStale()) {
             return "its log has a write that cannot be decoded, or that came late and is older than its snapshot";
         }
-        if (isAtRest && ready.logTtl() != 0 && vigil.swept() < now - ready.logTtl()) {
+        if (isAtRest && ready.logTtl() != 0 && marks.swept() < now - ready.logTtl()) {
             return "late writes may have left its log before the sweep came to them";
         }
         return null;

@@ -14,16 +14,18 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One task's word on one table in the control topic. */
+/** One task's status of one table in the control topic. */
 final class TaskAnnouncer {
-    private final TaskServices tools;
+    private final TaskServices task;
     private final TableName name;
+    private final ControlLog control;
     private @Nullable Status announced;
     private long acknowledged = Generation.NONE;
 
-    TaskAnnouncer(TaskServices tools, TableName name) {
-        this.tools = tools;
+    TaskAnnouncer(TaskServices task, TableName name, ControlLog control) {
+        this.task = task;
         this.name = name;
+        this.control = control;
     }
 
     /** It may not have come back through the control topic yet. */
@@ -37,7 +39,7 @@ final class TaskAnnouncer {
     }
 
     void progress(TableDefinition table, long generation, SnapshotStatus snapshot) {
-        announce(new Status(tools.share().node(), table, generation, snapshot));
+        announce(new Status(task.share().node(), table, generation, snapshot));
     }
 
     /**
@@ -45,7 +47,7 @@ final class TaskAnnouncer {
      *
      * @param present what has the name now, if that is known. Another table there proves that the announced one was dropped.
      */
-    void stop(CaptureStop stop, @Nullable TableDefinition present, ControlLog control) {
+    void stop(CaptureStop stop, @Nullable TableDefinition present) {
         if (control.newest(name).isEmpty() && (announced == null || announced.stop() != null)) {
             return;
         }
@@ -57,22 +59,27 @@ final class TaskAnnouncer {
                 || stop.kind() == CaptureStop.Kind.DROPPED
                 || (present != null && !present.id().equals(newest.table().id()))) {
             announce(new Status(
-                    tools.share().node(),
+                    task.share().node(),
                     newest.table(),
                     Generation.isDropped(generation) ? generation : Generation.afterDrop(generation),
                     SnapshotStatus.done(List.of()),
                     new CaptureStop(CaptureStop.Kind.DROPPED, name + " was dropped.")));
         } else {
             announce(new Status(
-                    tools.share().node(), newest.table(), generation, SnapshotStatus.failed(stop.detail()), stop));
+                    task.share().node(), newest.table(), generation, SnapshotStatus.failed(stop.detail()), stop));
         }
     }
 
+    /** A predecessor that was slow to stop can send an old status after this task's own, which is then repeated. */
     private void announce(Status status) {
-        if (!status.equals(announced)) {
+        ControlLog.Report seen = control.reports(name).get(status.node());
+        boolean isOverwritten = seen != null
+                && (seen.generation() != status.generation()
+                        || seen.snapshot().phase() != status.snapshot().phase());
+        if (isOverwritten || !status.equals(announced)) {
             announced = status;
-            tools.publisher().broadcast(status);
-            tools.outbox().afterAcknowledged(() -> acknowledged = status.generation());
+            task.publisher().broadcast(status);
+            task.publisher().afterAcknowledged(() -> acknowledged = status.generation());
         }
     }
 }

@@ -23,9 +23,9 @@ final class TaskGenerations {
     record Decision(long generation, boolean isResumed) {}
 
     /** @param requested the generation that a resync of this table asks for */
-    record Word(Map<UUID, ControlLog.Report> reports, long requested) {
-        static Word on(TableDefinition table, ControlLog control) {
-            return new Word(
+    record Reports(Map<UUID, ControlLog.Report> byNode, long requested) {
+        static Reports on(TableDefinition table, ControlLog control) {
+            return new Reports(
                     control.reports(table.name()),
                     control.request(table.name())
                             .filter(request -> request.tableId().equals(table.id()))
@@ -40,13 +40,13 @@ final class TaskGenerations {
      * @param reached the generations of the task's checkpoints for this table, fit or not
      * @param isWhole whether every slice has one from which it can go on
      */
-    static Decision decide(UUID tableId, TaskShare share, Word word, Set<Long> reached, boolean isWhole) {
+    static Decision decide(UUID tableId, TaskShare share, Reports reports, Set<Long> reached, boolean isWhole) {
         long predecessor = Generation.NONE;
-        long highest = word.requested();
+        long highest = reports.requested();
         long begun = reached.stream().max(Long::compare).orElse(Generation.NONE);
         long stopped = Generation.NONE;
         Set<UUID> peers = share.peers();
-        for (Map.Entry<UUID, ControlLog.Report> each : word.reports().entrySet()) {
+        for (Map.Entry<UUID, ControlLog.Report> each : reports.byNode().entrySet()) {
             ControlLog.Report report = each.getValue();
             if (!report.tableId().equals(tableId) || Generation.isDropped(report.generation())) {
                 predecessor = Math.max(predecessor, report.generation());
@@ -65,17 +65,17 @@ final class TaskGenerations {
         return new Decision(begun == highest ? highest + 1 : highest, false);
     }
 
-    static boolean areAllDone(long generation, TaskShare share, Word word) {
+    static boolean areAllDone(long generation, TaskShare share, Reports reports) {
         return Stream.concat(Stream.of(share.node()), share.peers().stream())
-                .map(word.reports()::get)
+                .map(reports.byNode()::get)
                 .allMatch(report -> report != null
                         && report.generation() == generation
                         && report.snapshot().isDone());
     }
 
-    static boolean havePeersJoined(long generation, TaskShare share, Word word) {
+    static boolean havePeersJoined(long generation, TaskShare share, Reports reports) {
         return share.peers().stream()
-                .map(word.reports()::get)
+                .map(reports.byNode()::get)
                 .allMatch(report -> report != null && report.generation() == generation);
     }
 }

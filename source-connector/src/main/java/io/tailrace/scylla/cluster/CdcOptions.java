@@ -41,7 +41,7 @@ public record CdcOptions(boolean enabled, boolean hasValues, long ttlSeconds, Ma
         return new String(ByteString.read(in, in.getInt()).array(), UTF_8);
     }
 
-    /** Why the log is of no use, with the statement that puts it right; null if it is. */
+    /** Why the log is of no use, with the statement that fixes it; null if it is. */
     public @Nullable String problem(TableName table, long rescanMillis) {
         long least = rescanMillis / 1000 + SPARE_SECONDS;
         boolean isBrief = ttlSeconds != 0 && ttlSeconds < least;

@@ -23,7 +23,7 @@ final class NodeSurvey {
 
     /**
      * When each table was last truncated, by its id. A node records that once its own rows are gone, and one that joined
-     * later or had no tablet of the table does not. What a node that is away knows counts when it is back.
+     * later or had no tablet of the table does not. What a node that is down knows counts when it is back.
      */
     static Map<UUID, Long> truncations(List<Supplier<List<Row>>> answers) {
         Map<UUID, Long> latest = new HashMap<>();

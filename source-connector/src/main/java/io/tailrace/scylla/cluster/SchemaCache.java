@@ -5,7 +5,7 @@ import io.tailrace.core.tables.TableDefinition;
 import io.tailrace.core.tables.TableName;
 import io.tailrace.cql.ScyllaSchema;
 import io.tailrace.scylla.config.ScyllaSettings;
-import io.tailrace.support.errors.SetupException;
+import io.tailrace.support.errors.UnavailableException;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
@@ -46,7 +46,8 @@ public final class SchemaCache {
     public Map<TableName, TableDefinition> tables() {
         Row local = cluster.local("SELECT schema_version, cluster_name FROM system.local WHERE key = 'local'").stream()
                 .findFirst()
-                .orElseThrow(() -> new SetupException("A node does not describe itself. Wait until it has started."));
+                .orElseThrow(
+                        () -> new UnavailableException("A node does not describe itself. Wait until it has started."));
         UUID version = local.getUuid(0);
         synchronized (this) {
             if (isDoubted || version == null || !version.equals(reading.version())) {
@@ -70,7 +71,7 @@ public final class SchemaCache {
     public TableDefinition current(TableDefinition known) {
         TableDefinition table = tables().get(known.name());
         if (table == null || !table.id().equals(known.id())) {
-            throw new SetupException(known.name() + " left the schema while it was read.");
+            throw new UnavailableException(known.name() + " left the schema while it was read.");
         }
         return table;
     }
@@ -85,9 +86,9 @@ public final class SchemaCache {
     }
 
     /** Has the schema read again, since what it says of this table cannot be all. */
-    SetupException doubt(TableName name) {
+    UnavailableException doubt(TableName name) {
         isDoubted = true;
-        return new SetupException(
+        return new UnavailableException(
                 "One node's schema lacks " + name
                         + ", and the nodes do not confirm that it is gone. Wait for them to agree, or start those that are down.");
     }

@@ -40,10 +40,10 @@ public final class ScyllaCatalog {
         this.schema = new SchemaCache(cluster, settings);
         this.settings = settings;
         this.clock = clock;
-        this.vnodes = StreamSets.ofVnodes(cluster, metadata(settings, "system_distributed"));
+        this.vnodes = StreamSets.ofVnodes(cluster, metadata("system_distributed"));
     }
 
-    private static String metadata(ScyllaSettings settings, String usual) {
+    private String metadata(String usual) {
         return settings.values().has(ScyllaSettings.METADATA)
                 ? ScyllaCluster.quote(settings.values().string(ScyllaSettings.METADATA))
                 : usual;
@@ -61,28 +61,29 @@ public final class ScyllaCatalog {
         Look look = new Look(
                 clock.millis(),
                 schema.tables(),
-                NodeSurvey.truncations(cluster.onEachNode(NodeSurvey.truncationQuery(metadata(settings, "system")))),
+                NodeSurvey.truncations(cluster.onEachNode(NodeSurvey.truncationQuery(metadata("system")))),
                 new HashMap<>());
-        Map<TableName, CdcTable> sightings = new LinkedHashMap<>();
+        Map<TableName, CdcTable> tables = new LinkedHashMap<>();
         for (TableName name : settings.tables()) {
             try {
-                sightings.put(name, look(name, look));
+                tables.put(name, look(name, look));
             } catch (TailraceException e) {
-                sightings.put(name, new CdcTable.Unknown(e));
+                tables.put(name, new CdcTable.Unknown(e));
             }
         }
         tablets.keySet()
                 .retainAll(
                         look.tables().values().stream().map(TableDefinition::id).collect(Collectors.toSet()));
-        return sightings;
+        return tables;
     }
 
-    /** Throws unless the user may read the table, its log and its streams. */
-    public void requireReadable(CdcTable.Ready ready) {
+    /** Returns the table, unless the user may not read it, its log or its streams. */
+    public TableDefinition requireReadable(CdcTable.Ready ready) {
         ready.streams().of(ready.starts().last(), 0);
         for (TableName table : List.of(ready.table().name(), logOf(ready.table().name()))) {
             cluster.page(SimpleStatement.newInstance(NodeSurvey.existenceQuery(table)), 1, null);
         }
+        return ready.table();
     }
 
     private CdcTable look(TableName name, Look look) {
@@ -97,11 +98,11 @@ public final class ScyllaCatalog {
                     new CaptureStop(
                             CaptureStop.Kind.IMPOSSIBLE,
                             name + " has a column of a custom type, or one that nests more than "
-                                    + CqlTypeParser.MAX_DEPTH + " deep, which Tailrace cannot read. Take it off "
+                                    + CqlTypeParser.MAX_DEPTH + " deep, which Tailrace cannot read. Remove it from "
                                     + ScyllaSettings.TABLES + "."));
         }
-        TableOptions options = TableOptions.read(cluster, metadata(settings, "system_schema"), name)
-                .orElseThrow(() -> schema.doubt(name));
+        TableOptions options =
+                TableOptions.read(cluster, metadata("system_schema"), name).orElseThrow(() -> schema.doubt(name));
         CdcOptions cdc = options.cdc();
         TableDefinition log = look.tables().get(logOf(name));
         if (cdc.enabled() && log == null) {
@@ -115,8 +116,7 @@ public final class ScyllaCatalog {
         }
         UUID logId = requireNonNull(log).id();
         StreamSets streams = hasTablets(name.keyspace())
-                ? tablets.computeIfAbsent(
-                        logId, id -> StreamSets.ofTablets(cluster, metadata(settings, "system"), name))
+                ? tablets.computeIfAbsent(logId, id -> StreamSets.ofTablets(cluster, metadata("system"), name))
                 : vnodes;
         return new CdcTable.Ready(
                 table,
@@ -136,8 +136,7 @@ public final class ScyllaCatalog {
     private boolean hasTablets(String keyspace) {
         return cluster
                 .local(
-                        "SELECT * FROM " + metadata(settings, "system_schema")
-                                + ".scylla_keyspaces WHERE keyspace_name = ?",
+                        "SELECT * FROM " + metadata("system_schema") + ".scylla_keyspaces WHERE keyspace_name = ?",
                         keyspace)
                 .stream()
                 .anyMatch(row ->

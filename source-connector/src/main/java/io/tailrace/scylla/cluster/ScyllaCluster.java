@@ -13,12 +13,14 @@ import io.tailrace.core.tables.TableName;
 import io.tailrace.cql.Pages;
 import io.tailrace.scylla.config.ScyllaSettings;
 import io.tailrace.scylla.task.SourceMetrics;
-import io.tailrace.support.errors.SetupException;
 import io.tailrace.support.errors.TailraceException;
+import io.tailrace.support.errors.UnavailableException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
@@ -26,7 +28,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Queries to ScyllaDB, from any thread. Failures are {@link SetupException}s. No empty page ends a read, and no statement
+ * Queries to ScyllaDB, from any thread. Failures are {@link TailraceException}s. No empty page ends a read, and no statement
  * is prepared, so each answer has today's columns.
  */
 public final class ScyllaCluster implements AutoCloseable {
@@ -58,6 +60,18 @@ public final class ScyllaCluster implements AutoCloseable {
     public static @Nullable ByteString bytes(Row row, int index) {
         ByteBuffer value = row.getBytesUnsafe(index);
         return value == null ? null : ByteString.read(value.duplicate(), value.remaining());
+    }
+
+    /** By name, without those that are null. */
+    public static Map<String, ByteString> columns(Row row) {
+        Map<String, ByteString> columns = new HashMap<>();
+        for (int i = 0; i < row.size(); i++) {
+            ByteString value = bytes(row, i);
+            if (value != null) {
+                columns.put(row.getColumnDefinitions().get(i).getName().asInternal(), value);
+            }
+        }
+        return columns;
     }
 
     /** One page of a user's table or its log. */
@@ -137,7 +151,7 @@ public final class ScyllaCluster implements AutoCloseable {
             return answer.toCompletableFuture().get();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw new SetupException("The task is stopping.", e);
+            throw new UnavailableException("The task is stopping.", e);
         } catch (ExecutionException e) {
             if (e.getCause() instanceof DriverException failure) {
                 metrics.failedQueries.incrementAndGet();

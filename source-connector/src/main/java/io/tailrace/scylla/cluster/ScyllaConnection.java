@@ -13,6 +13,8 @@ import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.scylla.config.ScyllaSettings;
 import io.tailrace.scylla.task.TableRefusedException;
 import io.tailrace.support.errors.SetupException;
+import io.tailrace.support.errors.TailraceException;
+import io.tailrace.support.errors.UnavailableException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
@@ -123,26 +125,27 @@ public final class ScyllaConnection implements AutoCloseable {
         return found;
     }
 
-    static SetupException explain(DriverException failure) {
+    static TailraceException explain(DriverException failure) {
         if (failure instanceof UnauthorizedException) {
-            return new TableRefusedException(
-                    "ScyllaDB refuses a query (" + failure.getMessage() + "). Grant that right to "
-                            + ScyllaSettings.USER + ".",
-                    failure);
+            return new TableRefusedException("ScyllaDB refuses a query (" + failure.getMessage()
+                    + "). Grant that permission to " + ScyllaSettings.USER + ".");
         }
         if (failure instanceof AllNodesFailedException all) {
             List<Throwable> causes =
                     all.getAllErrors().values().stream().flatMap(List::stream).toList();
-            return new SetupException(
-                    causes.stream().anyMatch(AuthenticationException.class::isInstance)
-                            ? "ScyllaDB refuses the login. Check " + ScyllaSettings.USER + " and "
-                                    + ScyllaSettings.SECRET + "."
-                            : "ScyllaDB does not answer (" + (causes.isEmpty() ? all : causes.get(0)).getMessage()
-                                    + "). Start its nodes, or check " + ScyllaSettings.ADDRESSES
-                                    + " and the scylla.ssl.* settings.",
+            if (causes.stream().anyMatch(AuthenticationException.class::isInstance)) {
+                return new SetupException(
+                        "ScyllaDB refuses the login. Check " + ScyllaSettings.USER + " and " + ScyllaSettings.SECRET
+                                + ".",
+                        failure);
+            }
+            return new UnavailableException(
+                    "ScyllaDB is unavailable (" + (causes.isEmpty() ? all : causes.get(0)).getMessage()
+                            + "). Start its nodes, or check " + ScyllaSettings.ADDRESSES
+                            + " and the scylla.ssl.* settings.",
                     failure);
         }
-        return new SetupException("A query to ScyllaDB failed: " + failure.getMessage(), failure);
+        return new UnavailableException("A query to ScyllaDB failed: " + failure.getMessage(), failure);
     }
 
     /** It does not wait for a connection that is being made: that one closes itself. */

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.datastax.oss.driver.api.core.cql.Row;
 import io.tailrace.core.tables.TableName;
 import io.tailrace.scylla.config.TaskShare;
-import io.tailrace.support.errors.SetupException;
+import io.tailrace.support.errors.UnavailableException;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -76,7 +76,7 @@ public final class StreamSets {
     NavigableSet<Long> starts() {
         List<Row> rows = starts.get();
         if (rows.isEmpty()) {
-            throw new SetupException("ScyllaDB lists no CDC streams yet. Wait until all its nodes have started.");
+            throw new UnavailableException("ScyllaDB lists no CDC streams yet. Wait until all its nodes have started.");
         }
         return rows.stream()
                 .map(row -> requireNonNull(row.getInstant(0)).toEpochMilli())
@@ -95,7 +95,7 @@ public final class StreamSets {
             bySlice = members.apply(Instant.ofEpochMilli(start)).stream()
                     .collect(Collectors.groupingBy(id -> TaskShare.sliceOf(id.getLong(id.position()))));
             if (bySlice.isEmpty()) {
-                throw new SetupException("ScyllaDB lists no streams for the set of " + Instant.ofEpochMilli(start)
+                throw new UnavailableException("ScyllaDB lists no streams for the set of " + Instant.ofEpochMilli(start)
                         + ". If that lasts, repair system_distributed.");
             }
             if (kept.size() == KEPT_SETS) {

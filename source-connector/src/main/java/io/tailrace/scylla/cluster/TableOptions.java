@@ -9,7 +9,6 @@ import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 
 /**
@@ -26,14 +25,14 @@ record TableOptions(CdcOptions cdc, int defaultTtl, Map<String, ByteString> othe
             return Optional.empty();
         }
         Row table = rows.get(0);
-        Map<String, ByteString> others = columns(table);
+        Map<String, ByteString> others = ScyllaCluster.columns(table);
         others.remove("extensions");
         Map<String, ByteBuffer> extensions =
                 new HashMap<>(requireNonNull(table.getMap("extensions", String.class, ByteBuffer.class)));
         CdcOptions cdc = CdcOptions.parse(extensions.remove("cdc"));
         extensions.forEach((option, value) -> others.put(option, ByteString.read(value, value.remaining())));
         for (Row more : select(cluster, keyspace + ".scylla_tables", name)) {
-            others.put("tablets", columns(more).getOrDefault("tablets", ByteString.EMPTY));
+            others.put("tablets", ScyllaCluster.columns(more).getOrDefault("tablets", ByteString.EMPTY));
         }
         return Optional.of(new TableOptions(cdc, table.getInt("default_time_to_live"), others));
     }
@@ -41,15 +40,5 @@ record TableOptions(CdcOptions cdc, int defaultTtl, Map<String, ByteString> othe
     private static List<Row> select(ScyllaCluster cluster, String from, TableName name) {
         return cluster.local(
                 "SELECT * FROM " + from + " WHERE keyspace_name = ? AND table_name = ?", name.keyspace(), name.table());
-    }
-
-    private static Map<String, ByteString> columns(Row row) {
-        Map<String, ByteString> columns = new HashMap<>();
-        for (int i = 0; i < row.size(); i++) {
-            columns.put(
-                    row.getColumnDefinitions().get(i).getName().asInternal(),
-                    Objects.requireNonNullElse(ScyllaCluster.bytes(row, i), ByteString.EMPTY));
-        }
-        return columns;
     }
 }

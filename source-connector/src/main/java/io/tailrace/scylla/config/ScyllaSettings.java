@@ -24,6 +24,8 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLContext;
+import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.common.config.ConfigDef.Range;
@@ -75,6 +77,12 @@ public final class ScyllaSettings {
                         || !(names.contains(entry.getKey())
                                 || entry.getKey().startsWith("kafka.")
                                 || entry.getKey().startsWith(SCYLLA)));
+        given.forEach((name, value) -> {
+            String setting = name.replaceFirst("^producer\\.override\\.", "");
+            if (value != null && !setting.equals(name) && isProducerTuning(setting)) {
+                ours.putIfAbsent("kafka.producer." + setting, value);
+            }
+        });
         values = PipelineSettings.of(ours, define(PipelineSettings.definition()));
         addresses();
         tables();
@@ -102,6 +110,12 @@ public final class ScyllaSettings {
                 "is false although certificates are given. Set it to true, or remove them.");
     }
 
+    /** Such an override applies to the tasks' own producers too. Their connection and login are those of {@code kafka.*}. */
+    private static boolean isProducerTuning(String setting) {
+        return ProducerConfig.configNames().contains(setting)
+                && !AdminClientConfig.configNames().contains(setting);
+    }
+
     public static ConfigDef definition() {
         ConfigDef definition = RegistrySettings.define(new ConfigDef());
         PipelineSettings.definition().configKeys().values().stream()
@@ -122,14 +136,14 @@ public final class ScyllaSettings {
                         LIST,
                         NO_DEFAULT_VALUE,
                         Importance.HIGH,
-                        "It lists a few nodes as host:port, separated by commas.")
+                        "Comma-separated list of a few nodes, as host:port.")
                 .define(
                         TABLES,
                         LIST,
                         NO_DEFAULT_VALUE,
                         Importance.HIGH,
-                        "It lists the tables as keyspace.table, separated by commas.")
-                .define(USER, STRING, null, Importance.HIGH, "The login.")
+                        "Comma-separated list of the tables to capture, as keyspace.table.")
+                .define(USER, STRING, null, Importance.HIGH, "The user name for ScyllaDB.")
                 .define(SECRET, PASSWORD, null, Importance.HIGH, "The password of scylla.user.")
                 .define(
                         DATACENTER,
@@ -142,9 +156,9 @@ public final class ScyllaSettings {
                         STRING,
                         "QUORUM",
                         Importance.MEDIUM,
-                        "The level of reads. It must overlap that of your writes.")
-                .define(TLS, BOOLEAN, false, Importance.MEDIUM, "Whether the nodes speak TLS.")
-                .define(CHECK_HOST, BOOLEAN, true, Importance.LOW, "Whether a node's certificate must name it.")
+                        "The consistency level of reads. It must overlap that of your writes.")
+                .define(TLS, BOOLEAN, false, Importance.MEDIUM, "Whether to connect with TLS.")
+                .define(CHECK_HOST, BOOLEAN, true, Importance.LOW, "Whether to verify the nodes' host names.")
                 .define(
                         CONFIDENCE,
                         INT,
@@ -172,15 +186,15 @@ public final class ScyllaSettings {
                         500,
                         Range.atLeast(10),
                         Importance.MEDIUM,
-                        "The least milliseconds between first reads of a stream.")
-                .define(FETCH_SIZE, INT, 1000, Range.atLeast(1), Importance.LOW, "The rows of one page.")
+                        "The minimum milliseconds between first reads of a stream.")
+                .define(FETCH_SIZE, INT, 1000, Range.atLeast(1), Importance.LOW, "The page size, in rows.")
                 .define(
                         CONCURRENCY,
                         INT,
                         8,
                         Range.between(1, 256),
                         Importance.MEDIUM,
-                        "The queries that one task runs at a time.")
+                        "The maximum number of concurrent queries of one task.")
                 .define(
                         METADATA,
                         STRING,
@@ -199,7 +213,7 @@ public final class ScyllaSettings {
                         10_000,
                         Range.atLeast(1),
                         Importance.MEDIUM,
-                        "How fast one task publishes snapshots.");
+                        "The maximum rows per second of one task's snapshots.");
     }
 
     private static String asScyllaNamesIt(String tlsSetting) {

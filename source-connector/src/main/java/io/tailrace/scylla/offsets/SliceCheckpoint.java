@@ -21,7 +21,7 @@ public record SliceCheckpoint(
         long settled,
         boolean hasSnapshot,
         long scanned,
-        GapMarks vigil) {
+        GapMarks marks) {
     /** ScyllaDB takes a timestamp this far ahead of its clock, and the log's TTL runs by the clock. */
     public static final long FUTURE_MILLIS = 5_000;
     /** The oldest writes of a log are about to expire: a start there would count as a loss at once. */
@@ -47,11 +47,11 @@ public record SliceCheckpoint(
     }
 
     public SliceCheckpoint settledAt(long time) {
-        return new SliceCheckpoint(tableId, logId, logTtl, generation, floor, time, hasSnapshot, scanned, vigil);
+        return new SliceCheckpoint(tableId, logId, logTtl, generation, floor, time, hasSnapshot, scanned, marks);
     }
 
     public SliceCheckpoint withLogTtl(long ttl) {
-        return new SliceCheckpoint(tableId, logId, ttl, generation, floor, settled, hasSnapshot, scanned, vigil);
+        return new SliceCheckpoint(tableId, logId, ttl, generation, floor, settled, hasSnapshot, scanned, marks);
     }
 
     public SliceCheckpoint with(GapMarks next) {
@@ -74,7 +74,7 @@ public record SliceCheckpoint(
     }
 
     public SliceCheckpoint scannedTo(long token) {
-        return new SliceCheckpoint(tableId, logId, logTtl, generation, floor, settled, hasSnapshot, token, vigil);
+        return new SliceCheckpoint(tableId, logId, logTtl, generation, floor, settled, hasSnapshot, token, marks);
     }
 
     /** The generation of a write. One from before the floor only reaches the rows that sinks have until the resync ends. */

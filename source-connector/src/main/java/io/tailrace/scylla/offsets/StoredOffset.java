@@ -66,25 +66,18 @@ public final class StoredOffset {
     }
 
     public static Map<String, Object> of(SliceCheckpoint checkpoint) {
-        Map<String, Object> offset = new TreeMap<>(Map.of(
-                "version",
-                VERSION,
-                "table_id",
-                checkpoint.tableId().toString(),
-                "log_id",
-                checkpoint.logId().toString(),
-                "log_ttl_ms",
-                checkpoint.logTtl(),
-                "generation",
-                checkpoint.generation(),
-                "floor_ms",
-                checkpoint.floor(),
-                "settled_ms",
-                checkpoint.settled()));
-        offset.put("truncated_ms", checkpoint.vigil().truncatedAt());
-        offset.put("altered_us", checkpoint.vigil().alteredAt());
-        offset.put("swept_ms", checkpoint.vigil().swept());
-        offset.put("stale", checkpoint.vigil().isStale());
+        Map<String, Object> offset = new TreeMap<>();
+        offset.put("version", VERSION);
+        offset.put("table_id", checkpoint.tableId().toString());
+        offset.put("log_id", checkpoint.logId().toString());
+        offset.put("log_ttl_ms", checkpoint.logTtl());
+        offset.put("generation", checkpoint.generation());
+        offset.put("floor_ms", checkpoint.floor());
+        offset.put("settled_ms", checkpoint.settled());
+        offset.put("truncated_ms", checkpoint.marks().truncatedAt());
+        offset.put("altered_us", checkpoint.marks().alteredAt());
+        offset.put("swept_ms", checkpoint.marks().swept());
+        offset.put("stale", checkpoint.marks().isStale());
         if (checkpoint.hasSnapshot()) {
             // As text, since JSON tools round numbers of this size.
             offset.put("scanned_token", Long.toString(checkpoint.scanned()));

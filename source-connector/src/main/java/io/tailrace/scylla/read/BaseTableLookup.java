@@ -31,28 +31,20 @@ import java.util.stream.Collectors;
  * has loses that marker.
  *
  * @param defaultTtl for what is left of a list after a removal, which has no TTL of its own
+ * @param head how far the slice has been read. A late write's list must outrank those that were published up to there.
  */
-record BaseTableLookup(ScyllaCluster cluster, TableDefinition table, int defaultTtl) {
-    LogEntry of(LogEntry entry) {
-        return complete(entry, entry.row().cells(), false);
-    }
-
-    /** A late write's list must outrank those that were published in the meantime, up to the slice's head. */
-    LogEntry ofLate(LogEntry entry, long head) {
+record BaseTableLookup(ScyllaCluster cluster, TableDefinition table, int defaultTtl, long head) {
+    /** @param isLate whether newer writes have overtaken it, so that even an overwrite does not tell the outcome */
+    LogEntry complete(LogEntry entry, boolean isLate) {
+        if (!(entry instanceof LogEntry.Decoded decoded && decoded.change() instanceof Change.RowChange write)) {
+            return entry;
+        }
         CellFactory own = entry.row().cells();
-        return complete(entry, new CellFactory(head * 1000 - 1, own.ttl(), own.expiry()), true);
+        CellFactory cells = isLate ? new CellFactory(head * 1000 - 1, own.ttl(), own.expiry()) : own;
+        return new LogEntry.Decoded(entry.row(), complete(write, cells, isLate));
     }
 
-    private LogEntry complete(LogEntry entry, CellFactory cells, boolean isLate) {
-        return entry instanceof LogEntry.Decoded decoded && decoded.change() instanceof Change.RowChange write
-                ? new LogEntry.Decoded(entry.row(), complete(write, cells, isLate))
-                : entry;
-    }
-
-    /**
-     * @param cells for the lists that are read
-     * @param isLate whether newer writes have overtaken it, so that even an overwrite does not tell the outcome
-     */
+    /** @param cells for the lists that are read */
     private Change.RowChange complete(Change.RowChange write, CellFactory cells, boolean isLate) {
         List<ByteString> key = new ArrayList<>(write.key().components());
         Row statics = withLists(write.statics(), key, cells, isLate);

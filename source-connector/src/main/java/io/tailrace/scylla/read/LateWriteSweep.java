@@ -1,12 +1,12 @@
 package io.tailrace.scylla.read;
 
-import io.tailrace.core.tables.TableDefinition;
 import io.tailrace.scylla.cluster.CdcTable;
-import io.tailrace.scylla.log.LogDecoder;
-import io.tailrace.scylla.log.LogEntry;
 import io.tailrace.scylla.offsets.GapMarks;
 import io.tailrace.scylla.offsets.SliceCheckpoint;
+import io.tailrace.scylla.task.QueryPool;
 import io.tailrace.scylla.task.TableBackoff;
+import io.tailrace.support.clocks.Interval;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -35,99 +35,77 @@ public final class LateWriteSweep {
             this.beganAt = now;
             this.cursor = new SweepQuery.Cursor(
                     source.streams()
-                            .firstOpen(source.starts(), checkpoint.vigil().swept() - SliceCheckpoint.FUTURE_MILLIS),
+                            .firstOpen(source.starts(), checkpoint.marks().swept() - SliceCheckpoint.FUTURE_MILLIS),
                     0,
                     null);
         }
     }
 
-    private record Found(SweepQuery.Result page, TableDefinition table, List<LogEntry> entries) {}
-
-    private final TaskServices tools;
+    private final TaskServices task;
     private final List<SliceReader> slices;
+    private final QueryPool.Slot slot;
     private @Nullable Pass pass;
     private long readingMillis;
-    private long restsUntil;
-    private boolean isBusy;
-    private boolean isClosed;
+    private long passEndedAt;
+    private Duration rest = Duration.ZERO;
 
-    public LateWriteSweep(TaskServices tools, List<SliceReader> slices) {
-        this.tools = tools;
+    public LateWriteSweep(TaskServices task, List<SliceReader> slices, TableBackoff backoff) {
+        this.task = task;
         this.slices = slices;
+        this.slot = task.queries().slot(backoff);
     }
 
     public void close() {
-        isClosed = true;
+        slot.close();
     }
 
     /** Starts the next query, if one is due. A log without a TTL does not tell when its rows came. */
-    public boolean maybeRead(CdcTable.Ready source, TableBackoff trouble) {
-        long now = tools.clock().millis();
-        if (isBusy || source.logTtl() == 0 || now < restsUntil) {
+    public boolean maybeRead(CdcTable.Ready source) {
+        long now = task.clock().millis();
+        if (!slot.isReady() || source.logTtl() == 0 || !Interval.hasElapsed(rest, passEndedAt, now)) {
             return false;
         }
         if (pass == null) {
             SliceReader oldest = slices.stream()
                     .min(Comparator.comparingLong(
-                            slice -> slice.checkpoint().vigil().swept()))
+                            slice -> slice.checkpoint().marks().swept()))
                     .orElseThrow();
-            if (now - oldest.checkpoint().vigil().swept()
-                    < tools.settings().timing().rescan()) {
+            if (now - oldest.checkpoint().marks().swept()
+                    < task.settings().timing().rescan()) {
                 return false;
             }
             pass = new Pass(oldest, source, now);
         }
         Pass present = pass;
-        SweepQuery query = new SweepQuery(tools, source, present.slice.index(), present.checkpoint, present.cursor);
-        long head = present.slice.head();
-        isBusy = true;
-        tools.jobs().start(() -> read(query, head), found -> take(found, present, source, now), failure -> {
-            isBusy = false;
-            trouble.report(failure);
-        });
+        SweepQuery query = new SweepQuery(
+                task, source, present.slice.index(), present.checkpoint, present.slice.head(), present.cursor);
+        slot.start(query::run, page -> take(page, present, source, now));
         return true;
     }
 
-    private Found read(SweepQuery query, long head) {
-        SweepQuery.Result page = query.run();
-        TableDefinition table = LogQuery.definitionOf(page.late(), query.source(), tools);
-        BaseTableLookup readBack =
-                new BaseTableLookup(tools.cluster(), table, query.source().defaultTtl());
-        return new Found(
-                page,
-                table,
-                new LogDecoder(table)
-                        .decode(page.late()).stream()
-                                .map(entry -> query.checkpoint().hasSnapshot() ? readBack.ofLate(entry, head) : entry)
-                                .toList());
-    }
-
-    private void take(Found found, Pass present, CdcTable.Ready source, long askedAt) {
-        isBusy = false;
-        if (isClosed) {
-            return;
-        }
-        present.slice.publishLate(found.table(), found.entries());
-        present.isBeneathSnapshot |= found.page().isBeneathSnapshot();
-        present.hasLongerTtl |= found.page().hasLongerTtl();
-        long now = tools.clock().millis();
+    private void take(SweepQuery.Result page, Pass present, CdcTable.Ready source, long askedAt) {
+        page.late().forEach(entry -> present.slice.publish(page.table(), entry, true));
+        present.isBeneathSnapshot |= page.isBeneathSnapshot();
+        present.hasLongerTtl |= page.hasLongerTtl();
+        long now = task.clock().millis();
         readingMillis += now - askedAt;
-        if (found.page().next() != null) {
-            present.cursor = found.page().next();
+        if (page.next() != null) {
+            present.cursor = page.next();
             return;
         }
         // A late write that lies in a backlog is left to a later pass, which tells when it came.
-        GapMarks vigil = present.slice
+        GapMarks marks = present.slice
                 .checkpoint()
-                .vigil()
+                .marks()
                 .sweptTo(Math.min(
                         present.beganAt,
-                        present.checkpoint.settled() + tools.settings().timing().rescan()));
+                        present.checkpoint.settled() + task.settings().timing().rescan()));
         // Rows of a longer TTL all seem to have just come. The last of them starts the one resync that makes up for the
         // wait.
         boolean isStale = present.isBeneathSnapshot && !present.hasLongerTtl;
-        present.slice.update(present.slice.checkpoint().with(isStale ? vigil.stale() : vigil));
-        restsUntil = now + Math.min(REST * readingMillis, source.logTtl() / LEAST_PASSES / slices.size());
+        present.slice.update(present.slice.checkpoint().with(isStale ? marks.stale() : marks));
+        passEndedAt = now;
+        rest = Duration.ofMillis(Math.min(REST * readingMillis, source.logTtl() / LEAST_PASSES / slices.size()));
         readingMillis = 0;
         pass = null;
     }

@@ -35,7 +35,7 @@ record LogArrival(long earliest, long latest) {
     /** In doubt a row is late, since a repeat is harmless. But no row that came on time may start a resync. */
     Verdict judge(long writeMillis, SliceCheckpoint slice, long rescan) {
         long shownBy = latest + WRITE_MILLIS;
-        if (shownBy < slice.vigil().swept() || shownBy < writeMillis + rescan) {
+        if (shownBy < slice.marks().swept() || shownBy < writeMillis + rescan) {
             return Verdict.KNOWN;
         }
         if (writeMillis >= slice.floor()) {

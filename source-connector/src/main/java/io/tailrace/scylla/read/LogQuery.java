@@ -1,8 +1,6 @@
 package io.tailrace.scylla.read;
 
-import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.cql.SimpleStatement;
-import io.tailrace.core.bytes.ByteString;
 import io.tailrace.core.tables.TableDefinition;
 import io.tailrace.core.types.Column;
 import io.tailrace.scylla.cluster.CdcTable;
@@ -11,20 +9,18 @@ import io.tailrace.scylla.cluster.ScyllaCluster;
 import io.tailrace.scylla.log.LogDecoder;
 import io.tailrace.scylla.log.LogEntry;
 import io.tailrace.scylla.log.LogRow;
-import io.tailrace.support.errors.SetupException;
+import io.tailrace.support.errors.UnavailableException;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one page of one slice's window, off the task's thread. It changes nothing, so a failed one is simply run again. */
-record LogQuery(TaskServices tools, CdcTable.Ready source, int slice, Cursor cursor) {
+record LogQuery(TaskServices task, CdcTable.Ready source, int slice, Cursor cursor) {
     /** ScyllaDB's default limit on the partitions, and on the clustering keys, that one query names. */
     static final int KEYS_PER_QUERY = 100;
 
@@ -58,26 +54,26 @@ record LogQuery(TaskServices tools, CdcTable.Ready source, int slice, Cursor cur
         }
         int end = Math.min(streams.size(), cursor.stream() + KEYS_PER_QUERY);
         ScyllaCluster.Page page =
-                tools.cluster().page(select(streams.subList(cursor.stream(), end)), tools.fetchSize(), cursor.page());
+                task.cluster().page(select(streams.subList(cursor.stream(), end)), task.fetchSize(), cursor.page());
         List<LogRow> rows = new ArrayList<>();
         if (cursor.opened() != null) {
             rows.add(cursor.opened());
         }
-        page.rows().forEach(row -> rows.add(toLogRow(row)));
+        page.rows().forEach(row -> rows.add(new LogRow(ScyllaCluster.columns(row))));
         boolean isEmpty = cursor.isEmpty() && rows.isEmpty();
         boolean endsInRange = page.next() != null
                 && !rows.isEmpty()
                 && rows.get(rows.size() - 1).opensRange();
         LogRow opened = endsInRange ? rows.remove(rows.size() - 1) : null;
         Cursor next = new Cursor(window, page.next() == null ? end : cursor.stream(), page.next(), opened, isEmpty);
-        TableDefinition table = definitionOf(rows, source, tools);
+        TableDefinition table = definitionOf(rows, source, task);
         return new Result(table, new LogDecoder(table).decode(rows), next, next.stream() == streams.size());
     }
 
     /** It is asked for after the rows, so it is no older than they are. */
-    static TableDefinition definitionOf(List<LogRow> rows, CdcTable.Ready source, TaskServices tools) {
+    static TableDefinition definitionOf(List<LogRow> rows, CdcTable.Ready source, TaskServices task) {
         TableDefinition table =
-                rows.isEmpty() ? source.table() : tools.catalog().schema().current(source.table());
+                rows.isEmpty() ? source.table() : task.catalog().schema().current(source.table());
         requireKnown(rows, table);
         return table;
     }
@@ -94,17 +90,6 @@ record LogQuery(TaskServices tools, CdcTable.Ready source, int slice, Cursor cur
                 Instant.ofEpochMilli(cursor.window().until()));
     }
 
-    static LogRow toLogRow(Row row) {
-        Map<String, ByteString> columns = new HashMap<>();
-        for (int i = 0; i < row.size(); i++) {
-            ByteString value = ScyllaCluster.bytes(row, i);
-            if (value != null) {
-                columns.put(row.getColumnDefinitions().get(i).getName().asInternal(), value);
-            }
-        }
-        return new LogRow(columns);
-    }
-
     /** The node that gave the rows may be ahead of the one that gives the schema. */
     private static void requireKnown(List<LogRow> rows, TableDefinition table) {
         Set<String> known = table.columns().stream().map(Column::name).collect(Collectors.toSet());
@@ -115,7 +100,7 @@ record LogQuery(TaskServices tools, CdcTable.Ready source, int slice, Cursor cur
             if (!column.startsWith(LogRow.PREFIX)
                     && !known.contains(column)
                     && !known.contains(column.replaceFirst("^elements_", ""))) {
-                throw new SetupException("The log has a column " + name
+                throw new UnavailableException("The log has a column " + name
                         + " that the table lacks. Wait for the nodes to agree on the schema.");
             }
         }

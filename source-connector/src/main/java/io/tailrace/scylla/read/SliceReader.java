@@ -1,14 +1,13 @@
 package io.tailrace.scylla.read;
 
 import io.tailrace.core.tables.TableDefinition;
-import io.tailrace.core.tables.TableName;
 import io.tailrace.events.Origin;
 import io.tailrace.scylla.cluster.CdcTable;
 import io.tailrace.scylla.log.LogEntry;
 import io.tailrace.scylla.log.LogRow;
 import io.tailrace.scylla.offsets.SliceCheckpoint;
+import io.tailrace.scylla.task.QueryPool;
 import io.tailrace.scylla.task.TableBackoff;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -26,8 +25,9 @@ public final class SliceReader {
         }
     }
 
-    private final TaskServices tools;
+    private final TaskServices task;
     private final int index;
+    private final QueryPool.Slot slot;
     private final LogWindows windows;
     private final Set<Seen> seen = new HashSet<>();
     private SliceCheckpoint checkpoint;
@@ -37,14 +37,12 @@ public final class SliceReader {
     /** Up to this time, a row that is not in {@link #seen} may still have been published. */
     private long forgottenUpTo = Long.MIN_VALUE;
 
-    private boolean isBusy;
-    private boolean isClosed;
-
-    SliceReader(TaskServices tools, int index, SliceCheckpoint checkpoint) {
-        this.tools = tools;
+    SliceReader(TaskServices task, int index, SliceCheckpoint checkpoint, TableBackoff backoff) {
+        this.task = task;
         this.index = index;
+        this.slot = task.queries().slot(backoff);
         this.checkpoint = checkpoint;
-        this.windows = new LogWindows(tools.settings().timing(), checkpoint.settled());
+        this.windows = new LogWindows(task.settings().timing(), checkpoint.settled());
     }
 
     int index() {
@@ -70,7 +68,7 @@ public final class SliceReader {
      */
     public void note(CdcTable.Ready source) {
         checkpoint =
-                checkpoint.with(checkpoint.vigil().withAlteration(source.table().definedAt()));
+                checkpoint.with(checkpoint.marks().withAlteration(source.table().definedAt()));
         if (source.logTtl() != presentTtl) {
             presentTtl = source.logTtl();
             presentTtlSince = source.seenAt();
@@ -81,46 +79,37 @@ public final class SliceReader {
                         : SliceCheckpoint.shorter(checkpoint.logTtl(), presentTtl));
     }
 
-    /** The result of a query that is still running is ignored. */
     void close() {
-        tools.remembered().addAndGet(isClosed ? 0 : -seen.size());
-        isClosed = true;
+        task.remembered().addAndGet(-seen.size());
+        slot.close();
     }
 
     /** Starts the next query, if one is due. */
-    public boolean maybeRead(CdcTable.Ready source, TableBackoff trouble) {
-        if (isBusy) {
+    public boolean maybeRead(CdcTable.Ready source) {
+        if (!slot.isReady()) {
             return false;
         }
         if (cursor == null) {
             LogWindows.Window window =
-                    windows.next(source.starts(), source.seenAt(), tools.clock().millis());
+                    windows.next(source.starts(), source.seenAt(), task.clock().millis());
             if (window == null) {
                 return false;
             }
             cursor = LogQuery.Cursor.startOf(window);
         }
-        LogQuery query = new LogQuery(tools, source, index, cursor);
-        boolean readsBack = checkpoint.hasSnapshot();
-        isBusy = true;
-        tools.jobs().start(() -> news(query.run(), source, readsBack), page -> take(page, source), failure -> {
-            isBusy = false;
-            trouble.report(failure);
-        });
+        LogQuery query = new LogQuery(task, source, index, cursor);
+        boolean hasSnapshot = checkpoint.hasSnapshot();
+        slot.start(() -> unseen(query.run(), source, hasSnapshot), page -> take(page, source));
         return true;
     }
 
     /** Runs with the query, while nothing else touches {@link #seen} and {@link #windows}. */
-    private LogQuery.Result news(LogQuery.Result page, CdcTable.Ready source, boolean readsBack) {
-        BaseTableLookup readBack = new BaseTableLookup(tools.cluster(), page.table(), source.defaultTtl());
-        List<LogEntry> entries = new ArrayList<>();
-        for (LogEntry entry : page.entries()) {
-            LogRow row = entry.row();
-            if (seen.contains(Seen.of(row))) {
-                continue;
-            }
-            entries.add(!readsBack ? entry : isLate(row) ? readBack.ofLate(entry, windows.head()) : readBack.of(entry));
-        }
+    private LogQuery.Result unseen(LogQuery.Result page, CdcTable.Ready source, boolean hasSnapshot) {
+        BaseTableLookup lookup = new BaseTableLookup(task.cluster(), page.table(), source.defaultTtl(), windows.head());
+        List<LogEntry> entries = page.entries().stream()
+                .filter(entry -> !seen.contains(Seen.of(entry.row())))
+                .map(entry -> hasSnapshot ? lookup.complete(entry, isLate(entry.row())) : entry)
+                .toList();
         return new LogQuery.Result(page.table(), entries, page.next(), page.isLast());
     }
 
@@ -129,16 +118,13 @@ public final class SliceReader {
     }
 
     private void take(LogQuery.Result page, CdcTable.Ready source) {
-        isBusy = false;
-        if (isClosed || checkpoint.hasLostWrites(source, tools.clock().millis())) {
+        if (checkpoint.hasLostWrites(source, task.clock().millis())) {
             return;
         }
         LogWindows.Window window = page.next().window();
-        if (!page.entries().isEmpty()) {
-            tools.publisher().prepare(page.table());
-        }
+
         for (LogEntry entry : page.entries()) {
-            publish(page.table().name(), entry, isLate(entry.row()));
+            publish(page.table(), entry, isLate(entry.row()));
             if (!window.isFinal()) {
                 remember(entry.row());
             }
@@ -150,41 +136,33 @@ public final class SliceReader {
             if (window.isFinal()) {
                 int before = seen.size();
                 seen.removeIf(each -> each.millis() < window.until());
-                tools.remembered().addAndGet(seen.size() - before);
+                task.remembered().addAndGet(seen.size() - before);
             }
         }
     }
 
     private void remember(LogRow row) {
-        if (tools.remembered().get() >= REMEMBERED_PER_TASK) {
+        if (task.remembered().get() >= REMEMBERED_PER_TASK) {
             forgottenUpTo = Math.max(forgottenUpTo, row.millis());
         } else if (seen.add(Seen.of(row))) {
-            tools.remembered().incrementAndGet();
+            task.remembered().incrementAndGet();
         }
     }
 
-    /** What a sweep has found. */
-    void publishLate(TableDefinition table, List<LogEntry> entries) {
-        if (!entries.isEmpty()) {
-            tools.publisher().prepare(table);
-            entries.forEach(entry -> publish(table.name(), entry, true));
-        }
-    }
-
-    private void publish(TableName table, LogEntry entry, boolean isLate) {
+    void publish(TableDefinition table, LogEntry entry, boolean isLate) {
         LogRow row = entry.row();
         if (entry instanceof LogEntry.Decoded decoded) {
             Origin origin =
-                    tools.origin(row.stream().toString(), row.sequence(), checkpoint.generationOf(row.millis()), false);
-            tools.publisher().publish(table, decoded.change(), origin, row.toString());
-            tools.metrics().changes.incrementAndGet();
-            tools.metrics().lateChanges.addAndGet(isLate ? 1 : 0);
-        } else {
-            String reason = ((LogEntry.Unreadable) entry).reason() + "; a resync makes up for it, so discard this";
-            tools.parking().park(table, row.toString(), reason, new byte[0]);
-            if (row.millis() >= checkpoint.floor()) {
-                checkpoint = checkpoint.with(checkpoint.vigil().stale());
-            }
+                    task.origin(row.stream().toString(), row.sequence(), checkpoint.generationOf(row.millis()), false);
+            task.publisher().publish(table, decoded.change(), origin, row.toString());
+            task.metrics().changes.incrementAndGet();
+            task.metrics().lateChanges.addAndGet(isLate ? 1 : 0);
+        } else if (row.millis() >= checkpoint.floor()) {
+            // One from before the floor is left to the snapshot.
+            String reason =
+                    ((LogEntry.Unreadable) entry).reason() + "; a resync makes up for it, and removes this entry";
+            task.publisher().park(table.name(), row.toString(), reason, new byte[0]);
+            checkpoint = checkpoint.with(checkpoint.marks().stale());
         }
     }
 }

@@ -13,12 +13,12 @@ import io.tailrace.scylla.cluster.CdcTable;
 import io.tailrace.scylla.cluster.ScyllaCluster;
 import io.tailrace.scylla.config.TaskShare;
 import io.tailrace.scylla.offsets.SliceCheckpoint;
+import io.tailrace.scylla.task.QueryPool;
 import io.tailrace.scylla.task.TableBackoff;
-import io.tailrace.support.errors.SetupException;
+import io.tailrace.support.errors.UnavailableException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,24 +38,28 @@ public final class SnapshotScan {
 
     private record Result(List<Found> rows, Paging next) {}
 
-    private final TaskServices tools;
+    private final TaskServices task;
     private final TableName name;
     private final List<SliceReader> slices;
+    private final TableBackoff backoff;
+    private final QueryPool.Slot slot;
     private long startsAt = NOT_YET;
     private double startFraction;
     private @Nullable Paging paging;
     private @Nullable List<Long> ends;
-    private boolean isBusy;
-    private boolean isClosed;
+    private boolean isScanned;
+    private boolean isAcknowledged;
 
-    public SnapshotScan(TaskServices tools, TableName name, List<SliceReader> slices) {
-        this.tools = tools;
+    public SnapshotScan(TaskServices task, TableName name, List<SliceReader> slices, TableBackoff backoff) {
+        this.task = task;
         this.name = name;
         this.slices = slices;
+        this.backoff = backoff;
+        this.slot = task.queries().slot(backoff);
         if (slices.stream().noneMatch(slice -> slice.checkpoint().hasSnapshot())) {
             ends = List.of();
         } else if (fraction() > 0) {
-            startsAt = tools.clock().millis();
+            startsAt = task.clock().millis();
             startFraction = fraction();
         }
     }
@@ -68,21 +72,21 @@ public final class SnapshotScan {
                 .orElseThrow();
         startsAt = Math.min(
                 startsAt,
-                Math.max(floor, tools.clock().millis())
-                        + tools.settings().timing().rescan());
+                Math.max(floor, task.clock().millis())
+                        + task.settings().timing().rescan());
     }
 
     public void close() {
-        isClosed = true;
+        slot.close();
     }
 
-    public SnapshotStatus status(TableBackoff trouble) {
-        long elapsed = tools.clock().millis() - startsAt;
+    public SnapshotStatus status() {
+        long elapsed = task.clock().millis() - startsAt;
         if (ends != null) {
             return SnapshotStatus.done(ends);
         }
-        if (trouble.lasting().isPresent()) {
-            return SnapshotStatus.failed(trouble.lasting().get());
+        if (backoff.lasting().isPresent()) {
+            return SnapshotStatus.failed(backoff.lasting().get());
         }
         if (elapsed < 0) {
             return SnapshotStatus.waiting(
@@ -108,16 +112,15 @@ public final class SnapshotScan {
     }
 
     /** Starts the next query, if one is due. */
-    public boolean maybeRead(CdcTable.Ready source, TableBackoff trouble) {
-        long now = tools.clock().millis();
-        if (isBusy || ends != null || now < startsAt || !tools.throttle().tryStart()) {
+    public boolean maybeRead(CdcTable.Ready source) {
+        long now = task.clock().millis();
+        if (!slot.isReady()
+                || ends != null
+                || now < startsAt
+                || !task.throttle().tryStart()) {
             return false;
         }
-        isBusy = true;
-        Consumer<RuntimeException> failed = failure -> {
-            isBusy = false;
-            trouble.report(failure);
-        };
+
         SliceReader slice = slices.stream()
                 .filter(each -> each.checkpoint().hasSnapshot()
                         && each.checkpoint().scanned()
@@ -125,8 +128,7 @@ public final class SnapshotScan {
                 .findFirst()
                 .orElse(null);
         if (slice == null) {
-            tools.outbox().afterAcknowledged(() -> finish(source.table(), failed));
-            return false;
+            return maybeFinish(source.table());
         }
         SliceCheckpoint checkpoint = slice.checkpoint();
         Paging from = paging != null && paging.table().equals(source.table())
@@ -137,23 +139,21 @@ public final class SnapshotScan {
                                 checkpoint.scanned(),
                                 TaskShare.range(slice.index()).upTo()),
                         null);
-        tools.jobs()
-                .start(
-                        () -> read(from, new SnapshotRows(source.table(), checkpoint.floor(), source.defaultTtl())),
-                        page -> take(page, slice),
-                        failed);
+        slot.start(
+                () -> read(from, new SnapshotRows(source.table(), checkpoint.floor(), source.defaultTtl())),
+                page -> take(page, slice));
         return true;
     }
 
     private Result read(Paging from, SnapshotRows rows) {
         TableDefinition table = from.table();
         String cql = "SELECT " + TokenRange.tokenOf(table) + ", " + rows.selectors() + " FROM "
-                + ScyllaCluster.quote(name) + " WHERE " + from.range().condition(table) + tools.bypassCache();
-        ScyllaCluster.Page page = tools.cluster()
-                .page(SimpleStatement.newInstance(cql), tools.throttle().pageSize(tools.fetchSize()), from.page());
-        long second = tools.clock().millis() / 1000;
-        if (!page.rows().isEmpty() && !tools.catalog().schema().current(table).equals(table)) {
-            throw new SetupException("its schema changed during a page of its snapshot.");
+                + ScyllaCluster.quote(name) + " WHERE " + from.range().condition(table) + task.bypassCache();
+        ScyllaCluster.Page page = task.cluster()
+                .page(SimpleStatement.newInstance(cql), task.throttle().pageSize(task.fetchSize()), from.page());
+        long second = task.clock().millis() / 1000;
+        if (!page.rows().isEmpty() && !task.catalog().schema().current(table).equals(table)) {
+            throw new UnavailableException("its schema changed during a page of its snapshot.");
         }
         List<Found> found = new ArrayList<>();
         PartitionKey last = null;
@@ -175,39 +175,39 @@ public final class SnapshotScan {
     }
 
     private void take(Result page, SliceReader slice) {
-        isBusy = false;
-        if (isClosed) {
-            return;
-        }
+
         SliceCheckpoint checkpoint = slice.checkpoint();
         long scanned = checkpoint.scanned();
-        tools.publisher().prepare(page.next().table());
+
         for (Found row : page.rows()) {
-            tools.publisher()
+            task.publisher()
                     .publish(
-                            name,
+                            page.next().table(),
                             row.change(),
-                            tools.origin("snapshot", row.token(), checkpoint.generation(), true),
+                            task.origin("snapshot", row.token(), checkpoint.generation(), true),
                             SnapshotRows.place(row.token(), row.change()));
             // More rows of this token may follow.
             scanned = row.token() - 1;
         }
-        tools.throttle().charge(page.rows().size());
-        tools.metrics().snapshotRows.addAndGet(page.rows().size());
+        task.throttle().charge(page.rows().size());
+        task.metrics().snapshotRows.addAndGet(page.rows().size());
         paging = page.next().page() == null ? null : page.next();
         slice.update(checkpoint.scannedTo(paging == null ? page.next().range().upTo() : scanned));
     }
 
-    private void finish(TableDefinition table, Consumer<RuntimeException> failed) {
-        if (isClosed) {
-            return;
+    /** The topic's ends are asked for once Kafka has every row. */
+    private boolean maybeFinish(TableDefinition table) {
+        if (!isScanned) {
+            isScanned = true;
+            task.publisher().afterAcknowledged(() -> isAcknowledged = true);
         }
-        try {
-            tools.publisher().prepare(table);
-            ends = tools.publisher().ends(name);
-            LOG.info("This task's part of the snapshot of {} is done", name);
-        } catch (RuntimeException e) {
-            failed.accept(e);
+        if (isAcknowledged) {
+            slot.start(() -> task.publisher().ends(name), found -> {
+                task.publisher().prepare(table);
+                ends = found;
+                LOG.info("This task's part of the snapshot of {} is done", name);
+            });
         }
+        return isAcknowledged;
     }
 }

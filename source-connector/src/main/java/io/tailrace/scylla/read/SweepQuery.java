@@ -5,9 +5,12 @@ import static java.util.Objects.requireNonNull;
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.cql.SimpleStatement;
 import com.datastax.oss.driver.api.core.uuid.Uuids;
+import io.tailrace.core.tables.TableDefinition;
 import io.tailrace.scylla.cluster.CdcTable;
 import io.tailrace.scylla.cluster.ScyllaCatalog;
 import io.tailrace.scylla.cluster.ScyllaCluster;
+import io.tailrace.scylla.log.LogDecoder;
+import io.tailrace.scylla.log.LogEntry;
 import io.tailrace.scylla.log.LogRow;
 import io.tailrace.scylla.offsets.SliceCheckpoint;
 import java.nio.ByteBuffer;
@@ -24,8 +27,10 @@ import org.jspecify.annotations.Nullable;
  * task's thread and changes nothing.
  *
  * @param checkpoint the slice's, when its pass began
+ * @param head how far the slice has been read
  */
-record SweepQuery(TaskServices tools, CdcTable.Ready source, int slice, SliceCheckpoint checkpoint, Cursor cursor) {
+record SweepQuery(
+        TaskServices task, CdcTable.Ready source, int slice, SliceCheckpoint checkpoint, long head, Cursor cursor) {
     /**
      * @param set when the set of streams starts
      * @param stream the first of the slice's streams in the query
@@ -37,7 +42,8 @@ record SweepQuery(TaskServices tools, CdcTable.Ready source, int slice, SliceChe
      * @param next null after the last page
      */
     record Result(
-            List<LogRow> late,
+            TableDefinition table,
+            List<LogEntry> late,
             boolean isBeneathSnapshot,
             boolean hasLongerTtl,
             @Nullable Cursor next) {}
@@ -45,12 +51,12 @@ record SweepQuery(TaskServices tools, CdcTable.Ready source, int slice, SliceChe
     Result run() {
         List<ByteBuffer> streams = source.streams().of(cursor.set(), slice);
         int end = Math.min(streams.size(), cursor.stream() + LogQuery.KEYS_PER_QUERY);
-        long askedAt = tools.clock().millis();
+        long askedAt = task.clock().millis();
         ScyllaCluster.Page page = streams.isEmpty()
                 ? new ScyllaCluster.Page(List.of(), null)
-                : tools.cluster().page(times(streams.subList(cursor.stream(), end)), tools.fetchSize(), cursor.page());
-        long answeredAt = tools.clock().millis();
-        long rescan = tools.settings().timing().rescan();
+                : task.cluster().page(times(streams.subList(cursor.stream(), end)), task.fetchSize(), cursor.page());
+        long answeredAt = task.clock().millis();
+        long rescan = task.settings().timing().rescan();
         Map<ByteBuffer, Map<UUID, LogArrival>> late = new HashMap<>();
         boolean isBeneathSnapshot = false;
         boolean hasLongerTtl = false;
@@ -71,7 +77,11 @@ record SweepQuery(TaskServices tools, CdcTable.Ready source, int slice, SliceChe
         }
         List<LogRow> rows = new ArrayList<>();
         late.forEach((stream, writes) -> rows.addAll(rowsOf(stream, writes)));
-        return new Result(rows, isBeneathSnapshot, hasLongerTtl, after(page, end, streams.size()));
+        TableDefinition table = LogQuery.definitionOf(rows, source, task);
+        BaseTableLookup lookup = new BaseTableLookup(task.cluster(), table, source.defaultTtl(), head);
+        List<LogEntry> entries = new LogDecoder(table).decode(rows);
+        entries.replaceAll(entry -> checkpoint.hasSnapshot() ? lookup.complete(entry, true) : entry);
+        return new Result(table, entries, isBeneathSnapshot, hasLongerTtl, after(page, end, streams.size()));
     }
 
     private @Nullable Cursor after(ScyllaCluster.Page page, int end, int streams) {
@@ -90,7 +100,7 @@ record SweepQuery(TaskServices tools, CdcTable.Ready source, int slice, SliceChe
         String time = ScyllaCluster.quote(LogRow.TIME);
         return SimpleStatement.newInstance(
                 "SELECT " + stream + ", " + time + ", TTL(" + ScyllaCluster.quote(LogRow.OPERATION) + ") FROM " + log()
-                        + " WHERE " + stream + " IN ? AND " + time + " < minTimeuuid(?)" + tools.bypassCache(),
+                        + " WHERE " + stream + " IN ? AND " + time + " < minTimeuuid(?)" + task.bypassCache(),
                 streams,
                 Instant.ofEpochMilli(checkpoint.settled()));
     }
@@ -102,8 +112,8 @@ record SweepQuery(TaskServices tools, CdcTable.Ready source, int slice, SliceChe
         List<LogRow> rows = new ArrayList<>();
         for (int from = 0; from < times.size(); from += LogQuery.KEYS_PER_QUERY) {
             List<UUID> some = times.subList(from, Math.min(times.size(), from + LogQuery.KEYS_PER_QUERY));
-            for (Row found : tools.cluster().all(SimpleStatement.newInstance(cql, stream, some))) {
-                LogRow row = LogQuery.toLogRow(found);
+            for (Row found : task.cluster().all(SimpleStatement.newInstance(cql, stream, some))) {
+                LogRow row = new LogRow(ScyllaCluster.columns(found));
                 rows.add(row.arrivedAt(requireNonNull(writes.get(row.time())).second()));
             }
         }

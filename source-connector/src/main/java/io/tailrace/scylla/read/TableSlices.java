@@ -4,8 +4,8 @@ import io.tailrace.core.tables.Generation;
 import io.tailrace.core.tables.TableName;
 import io.tailrace.scylla.cluster.CdcTable;
 import io.tailrace.scylla.offsets.SliceCheckpoint;
+import io.tailrace.scylla.task.TableBackoff;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalLong;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -13,14 +13,23 @@ import java.util.function.ToLongFunction;
 
 /** One task's slices of one table, and their checkpoints in Connect. */
 public final class TableSlices {
-    private final TaskServices tools;
+    private final TaskServices task;
     private final TableName name;
+    private final TableBackoff backoff;
     private final SortedMap<Integer, SliceReader> slices = new TreeMap<>();
 
-    public TableSlices(TaskServices tools, TableName name, Map<Integer, SliceCheckpoint> stored) {
-        this.tools = tools;
+    public TableSlices(TaskServices task, TableName name, TableBackoff backoff) {
+        this.task = task;
         this.name = name;
-        stored.forEach((index, checkpoint) -> slices.put(index, new SliceReader(tools, index, checkpoint)));
+        this.backoff = backoff;
+        task.checkpoints().of(name).forEach(this::open);
+    }
+
+    private void open(int index, SliceCheckpoint checkpoint) {
+        SliceReader old = slices.put(index, new SliceReader(task, index, checkpoint, backoff));
+        if (old != null) {
+            old.close();
+        }
     }
 
     public List<SliceReader> all() {
@@ -32,7 +41,7 @@ public final class TableSlices {
     }
 
     public boolean areComplete() {
-        return slices.size() == tools.share().slices().size();
+        return slices.size() == task.share().slices().size();
     }
 
     /** Empty while any slice lacks a checkpoint. */
@@ -42,9 +51,9 @@ public final class TableSlices {
 
     /** Begins a generation. A slice that can goes on where it is, so that sinks stay current during a resync. */
     public void join(CdcTable.Ready ready, long generation) {
-        long now = tools.clock().millis();
-        boolean wantsSnapshot = tools.settings().wantsFirstSnapshot() || !Generation.isFirstOfItsRows(generation);
-        for (int index : tools.share().slices()) {
+        long now = task.clock().millis();
+        boolean wantsSnapshot = task.settings().wantsFirstSnapshot() || !Generation.isFirstOfItsRows(generation);
+        for (int index : task.share().slices()) {
             SliceCheckpoint start = SliceCheckpoint.begin(ready, generation, index, wantsSnapshot, now);
             SliceReader slice = slices.get(index);
             if (slice != null
@@ -53,10 +62,7 @@ public final class TableSlices {
                 slice.update(start.settledAt(slice.checkpoint().settled())
                         .withLogTtl(slice.checkpoint().logTtl()));
             } else {
-                if (slice != null) {
-                    slice.close();
-                }
-                slices.put(index, new SliceReader(tools, index, start));
+                open(index, start);
             }
         }
     }
@@ -64,7 +70,7 @@ public final class TableSlices {
     public void store() {
         for (SliceReader slice : slices.values()) {
             SliceCheckpoint checkpoint = slice.checkpoint();
-            tools.outbox().afterAcknowledged(() -> tools.publisher().store(name, slice.index(), checkpoint));
+            task.publisher().afterAcknowledged(() -> task.checkpoints().store(name, slice.index(), checkpoint));
         }
     }
 
@@ -72,7 +78,7 @@ public final class TableSlices {
     public void forget() {
         for (SliceReader slice : slices.values()) {
             slice.close();
-            tools.outbox().afterAcknowledged(() -> tools.publisher().store(name, slice.index(), null));
+            task.publisher().afterAcknowledged(() -> task.checkpoints().store(name, slice.index(), null));
         }
         slices.clear();
     }

@@ -6,11 +6,10 @@ import io.tailrace.scylla.cluster.ScyllaCatalog;
 import io.tailrace.scylla.cluster.ScyllaCluster;
 import io.tailrace.scylla.config.ScyllaSettings;
 import io.tailrace.scylla.config.TaskShare;
-import io.tailrace.scylla.publish.ConnectOutbox;
-import io.tailrace.scylla.publish.TaskParking;
-import io.tailrace.scylla.publish.TaskPublisher;
+import io.tailrace.scylla.offsets.CheckpointStore;
 import io.tailrace.scylla.task.QueryPool;
 import io.tailrace.scylla.task.SourceMetrics;
+import io.tailrace.scylla.task.TaskPublisher;
 import java.time.InstantSource;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -24,10 +23,9 @@ public record TaskServices(
         TaskShare share,
         ScyllaCluster cluster,
         ScyllaCatalog catalog,
-        QueryPool jobs,
-        ConnectOutbox outbox,
+        QueryPool queries,
         TaskPublisher publisher,
-        TaskParking parking,
+        CheckpointStore checkpoints,
         Throttle throttle,
         AtomicInteger remembered,
         SourceMetrics metrics,

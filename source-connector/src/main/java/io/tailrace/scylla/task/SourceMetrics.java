@@ -7,30 +7,29 @@ import org.apache.kafka.connect.source.SourceTaskContext;
 
 /** What a task adds to Connect's own metrics. */
 public final class SourceMetrics {
-    public final AtomicLong queries = new AtomicLong();
-    public final AtomicLong failedQueries = new AtomicLong();
-    public final AtomicLong changes = new AtomicLong();
-    public final AtomicLong lateChanges = new AtomicLong();
-    public final AtomicLong snapshotRows = new AtomicLong();
-    public final AtomicLong parked = new AtomicLong();
-    public final AtomicLong stalledTables = new AtomicLong();
-    public final AtomicLong caughtUpTo = new AtomicLong();
-
     private final TaskMetrics metrics = new TaskMetrics();
 
-    public void start(InstantSource clock) {
-        caughtUpTo.set(clock.millis());
+    public final AtomicLong queries = add("queries-total", "Queries sent to ScyllaDB.");
+    public final AtomicLong failedQueries = add("queries-failed-total", "Queries that failed and were retried.");
+    public final AtomicLong changes = add("changes-total", "Changes published from the log.");
+    public final AtomicLong lateChanges = add("late-changes-total", "Changes that the first reading missed.");
+    public final AtomicLong snapshotRows = add("snapshot-rows-total", "Rows published by snapshots.");
+    public final AtomicLong parked = add("parked-total", "Changes that were parked.");
+    public final AtomicLong stalledTables = add("stalled-tables", "Tables that cannot be read or published now.");
+    public final AtomicLong caughtUpTo;
+
+    public SourceMetrics(InstantSource clock) {
+        caughtUpTo = new AtomicLong(clock.millis());
         metrics.add(
                 "lag-ms",
                 "How far behind the present Kafka has the log, for the slowest stream.",
                 () -> Math.max(0, clock.millis() - caughtUpTo.get()));
-        metrics.add("queries-total", "Queries sent to ScyllaDB.", queries::get);
-        metrics.add("queries-failed-total", "Those that failed, and were sent again.", failedQueries::get);
-        metrics.add("changes-total", "Changes published from the log.", changes::get);
-        metrics.add("late-changes-total", "Those that only the re-scan found.", lateChanges::get);
-        metrics.add("snapshot-rows-total", "Rows published by snapshots.", snapshotRows::get);
-        metrics.add("parked-total", "Changes that were parked.", parked::get);
-        metrics.add("stalled-tables", "Tables that cannot be read or published now.", stalledTables::get);
+    }
+
+    private AtomicLong add(String name, String description) {
+        AtomicLong value = new AtomicLong();
+        metrics.add(name, description, value::get);
+        return value;
     }
 
     public void register(SourceTaskContext context) {

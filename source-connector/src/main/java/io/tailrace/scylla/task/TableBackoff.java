@@ -1,7 +1,9 @@
 package io.tailrace.scylla.task;
 
 import io.tailrace.core.types.UnknownFieldException;
+import io.tailrace.support.clocks.Interval;
 import io.tailrace.support.errors.TailraceException;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +22,7 @@ public final class TableBackoff {
     private String problem = "";
     private @Nullable String refusal;
     private long pause;
-    private long retryAt;
+    private long failedAt;
     private long loggedAt;
 
     public TableBackoff(String subject, InstantSource clock) {
@@ -28,7 +30,7 @@ public final class TableBackoff {
         this.clock = clock;
     }
 
-    /** Any other exception is a fault of ours, and fails the task. */
+    /** Any exception but a server's or a schema's is thrown on. */
     public void report(RuntimeException failure) {
         if (!(failure instanceof TailraceException || failure instanceof UnknownFieldException)) {
             throw failure;
@@ -41,26 +43,26 @@ public final class TableBackoff {
 
     public void report(String cause) {
         long now = clock.millis();
-        if (now >= retryAt) {
+        if (allowsTrying()) {
             pause = isRecent() ? Math.min(MAX_PAUSE_MILLIS, 2 * pause) : FIRST_PAUSE_MILLIS;
-            retryAt = now + pause;
+            failedAt = now;
         }
         // Each query can fail in other words.
-        if (pause == FIRST_PAUSE_MILLIS ? now - loggedAt >= MAX_PAUSE_MILLIS : now - loggedAt >= REMINDER_MILLIS) {
+        if (hasElapsed(pause == FIRST_PAUSE_MILLIS ? MAX_PAUSE_MILLIS : REMINDER_MILLIS, loggedAt)) {
             loggedAt = now;
-            LOG.warn("{} waits, and is tried again: {}", subject, cause);
+            LOG.warn("{} is waiting, and will be retried: {}", subject, cause);
         }
         problem = cause;
     }
 
     /** The cause is known to be gone. */
     public void end() {
-        retryAt = 0;
+        failedAt = 0;
         refusal = null;
     }
 
     public boolean allowsTrying() {
-        return clock.millis() >= retryAt;
+        return hasElapsed(pause, failedAt);
     }
 
     /** The cause, once several tries in a row have failed. */
@@ -75,6 +77,10 @@ public final class TableBackoff {
 
     /** A try can take as long as a query's timeout to fail. */
     private boolean isRecent() {
-        return clock.millis() - retryAt < 2 * MAX_PAUSE_MILLIS;
+        return !hasElapsed(pause + 2 * MAX_PAUSE_MILLIS, failedAt);
+    }
+
+    private boolean hasElapsed(long millis, long since) {
+        return Interval.hasElapsed(Duration.ofMillis(millis), since, clock.millis());
     }
 }

@@ -6,7 +6,7 @@ import io.tailrace.support.errors.SetupException;
 public final class TableRefusedException extends SetupException {
     private static final long serialVersionUID = 1;
 
-    public TableRefusedException(String message, Throwable cause) {
-        super(message, cause);
+    public TableRefusedException(String message) {
+        super(message);
     }
 }

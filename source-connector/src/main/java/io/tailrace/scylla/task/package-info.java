@@ -1,2 +1,2 @@
-/** What every part of a task uses: its query threads, its metrics, and the backoff of a table that fails. */
+/** What every part of a task uses: its query threads, its producer, its metrics, and the backoff of a table that fails. */
 package io.tailrace.scylla.task;

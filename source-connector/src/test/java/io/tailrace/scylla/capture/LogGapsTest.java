@@ -65,7 +65,7 @@ class LogGapsTest {
         assertThat(look(false)).isEmpty();
         columnAt = ++alteredAt;
         assertThat(look(false)).isEmpty();
-        slice = slice.with(slice.vigil().withAlteration(alteredAt));
+        slice = slice.with(slice.marks().withAlteration(alteredAt));
 
         comment = "read before the definition is";
         assertThat(look(false)).isEmpty();
@@ -86,7 +86,7 @@ class LogGapsTest {
 
     @Test
     void causesThatCanGoOnLetASnapshotEnd() {
-        slice = slice.with(slice.vigil().stale());
+        slice = slice.with(slice.marks().stale());
         assertThat(look(false)).isEmpty();
         assertThat(look(true)).contains("older than its snapshot");
 
@@ -97,15 +97,15 @@ class LogGapsTest {
     }
 
     private SliceCheckpoint begin(boolean wantsSnapshot) {
-        return SliceCheckpoint.begin(sighting(), 1, 0, wantsSnapshot, now);
+        return SliceCheckpoint.begin(observed(), 1, 0, wantsSnapshot, now);
     }
 
     private String look(boolean isAtRest) {
         now += 1000;
-        return gaps.find(List.of(slice), sighting(), isAtRest, now).orElse("");
+        return gaps.find(List.of(slice), observed(), isAtRest, now).orElse("");
     }
 
-    private CdcTable.Ready sighting() {
+    private CdcTable.Ready observed() {
         TableDefinition table = new TableDefinition(
                 new TableName("k", "t"),
                 new UUID(1, 1),

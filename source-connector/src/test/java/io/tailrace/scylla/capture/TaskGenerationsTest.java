@@ -80,9 +80,9 @@ class TaskGenerationsTest {
     @Test
     void noScanStartsBeforeEveryPeerHasItsFloor() {
         assertThat(TaskGenerations.havePeersJoined(
-                        4, OWN, new TaskGenerations.Word(Map.of(PEER, at(3), EARLIER, at(4)), 4)))
+                        4, OWN, new TaskGenerations.Reports(Map.of(PEER, at(3), EARLIER, at(4)), 4)))
                 .isFalse();
-        assertThat(TaskGenerations.havePeersJoined(4, OWN, new TaskGenerations.Word(Map.of(PEER, at(4)), 4)))
+        assertThat(TaskGenerations.havePeersJoined(4, OWN, new TaskGenerations.Reports(Map.of(PEER, at(4)), 4)))
                 .isTrue();
     }
 
@@ -106,6 +106,6 @@ class TaskGenerationsTest {
 
     private static Decision decide(
             Map<UUID, ControlLog.Report> reports, long requested, Set<Long> reached, boolean isWhole) {
-        return TaskGenerations.decide(TABLE, OWN, new TaskGenerations.Word(reports, requested), reached, isWhole);
+        return TaskGenerations.decide(TABLE, OWN, new TaskGenerations.Reports(reports, requested), reached, isWhole);
     }
 }

@@ -1,6 +1,5 @@
-package io.tailrace.agent.publish;
+package io.tailrace.pipeline.publish;
 
-import io.tailrace.agent.commitlog.LogProgress;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -14,10 +13,12 @@ import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends records, and gives a {@link LogProgress} back only when Kafka has acknowledged every record sent before it. After
+ * Sends records, and gives a source's progress back only when Kafka has acknowledged every record sent before it. After
  * one failure it gives back nothing later, and refuses to send. The producer's buffer bounds what is in flight.
+ *
+ * @param <P> what stands for the progress
  */
-public final class Outbox implements AutoCloseable {
+public final class Outbox<P> implements AutoCloseable {
     private final class Batch implements Callback {
         private final AtomicInteger unacknowledged = new AtomicInteger();
 
@@ -31,11 +32,11 @@ public final class Outbox implements AutoCloseable {
         }
     }
 
-    private record Sealed(Batch batch, LogProgress progress) {}
+    private record Sealed<P>(AtomicInteger unacknowledged, P progress) {}
 
     private final Producer<byte[], byte[]> producer;
     private final Consumer<String> beforeSend;
-    private final Deque<Sealed> sealed = new ArrayDeque<>();
+    private final Deque<Sealed<P>> sealed = new ArrayDeque<>();
     private Batch open = new Batch();
     private volatile @Nullable Exception failure;
 
@@ -49,9 +50,8 @@ public final class Outbox implements AutoCloseable {
         this.producer = producer;
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored")
-    public // The callback has the result.
-    void send(ProducerRecord<byte[], byte[]> record) {
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback has the result.
+    public void send(ProducerRecord<byte[], byte[]> record) {
         requireNoFailure();
         beforeSend.accept(record.topic());
         open.unacknowledged.incrementAndGet();
@@ -59,15 +59,15 @@ public final class Outbox implements AutoCloseable {
     }
 
     /** Says that the records sent so far cover this much of the log. */
-    public void seal(LogProgress progress) {
-        sealed.add(new Sealed(open, progress));
+    public void seal(P progress) {
+        sealed.add(new Sealed<>(open.unacknowledged, progress));
         open = new Batch();
     }
 
     /** The oldest progress that is acknowledged and has not been given back, if any. */
-    public @Nullable LogProgress nextAcknowledged() {
-        Sealed oldest = sealed.peek();
-        return oldest != null && oldest.batch().unacknowledged.get() == 0
+    public @Nullable P nextAcknowledged() {
+        Sealed<P> oldest = sealed.peek();
+        return oldest != null && oldest.unacknowledged().get() == 0
                 ? sealed.remove().progress()
                 : null;
     }
@@ -91,8 +91,8 @@ public final class Outbox implements AutoCloseable {
     }
 
     /** Gives what is in flight this long to be acknowledged. */
-    public void close(Duration patience) {
-        producer.close(patience);
+    public void close(Duration timeout) {
+        producer.close(timeout);
     }
 
     @Override
