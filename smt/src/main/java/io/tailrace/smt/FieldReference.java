@@ -29,15 +29,15 @@ record FieldReference(List<String> parents, String field, String name) {
 
     /** Null if the envelope has no such field. */
     @Nullable
-    Data in(Data envelope) {
+    ConnectData in(ConnectData envelope) {
         for (String name : parents) {
-            Data parent = envelope.get(name);
+            ConnectData parent = envelope.get(name);
             if (parent.has(field)) {
                 return parent.get(field).asMetadata();
             }
             // Without a schema, the fields of a null image cannot be seen.
-            if (parents.size() == 1 && parent.equals(Data.NULL) && envelope.has(name)) {
-                return Data.NULL;
+            if (parents.size() == 1 && parent.equals(ConnectData.NULL) && envelope.has(name)) {
+                return ConnectData.NULL;
             }
         }
         return envelope.has(field) ? envelope.get(field).asMetadata() : null;

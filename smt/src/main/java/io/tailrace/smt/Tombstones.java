@@ -55,20 +55,20 @@ final class Tombstones {
     }
 
     /** As much of the delete's envelope as its key and headers tell. */
-    static Data envelope(ConnectRecord<?> tombstone) {
-        Data key = Data.keyOf(tombstone);
+    static ConnectData envelope(ConnectRecord<?> tombstone) {
+        ConnectData key = ConnectData.keyOf(tombstone);
         String version = version(tombstone);
         Struct source = new Struct(SOURCE)
                 .put("keyspace", key.parameters().get(CqlParameters.KEYSPACE))
                 .put("table", key.parameters().get(CqlParameters.TABLE))
-                .put(CAUSE, Data.header(tombstone, CAUSE));
+                .put(CAUSE, ConnectData.header(tombstone, CAUSE));
         try {
             source.put(CqlParameters.ROW_VERSION, version == null ? null : Long.valueOf(version));
         } catch (NumberFormatException e) {
             throw new DataException("A tombstone of " + tombstone.topic() + " has no number in its "
                     + CqlParameters.ROW_VERSION + " header. Keep headers as they are when you copy row topics.");
         }
-        return new Data(ENVELOPE, new Struct(ENVELOPE).put("op", "d").put("source", source));
+        return new ConnectData(ENVELOPE, new Struct(ENVELOPE).put("op", "d").put("source", source));
     }
 
     private static Partition partition(ConnectRecord<?> record) {
@@ -76,6 +76,6 @@ final class Tombstones {
     }
 
     private static @Nullable String version(ConnectRecord<?> record) {
-        return Data.header(record, CqlParameters.ROW_VERSION);
+        return ConnectData.header(record, CqlParameters.ROW_VERSION);
     }
 }

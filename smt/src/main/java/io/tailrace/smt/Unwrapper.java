@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class Unwrapper<R extends ConnectRecord<R>> {
     private final Warnings warnings = new Warnings();
     private final Tombstones tombstones = new Tombstones();
-    private final Output output;
+    private final RecordBuilder output;
     private final DeleteHandling deletes;
     private final Set<String> skippedOperations;
     private final Set<String> skippedCauses;
@@ -21,7 +21,7 @@ final class Unwrapper<R extends ConnectRecord<R>> {
     private final String routeField;
 
     Unwrapper(UnwrapConfig config) {
-        output = new Output(config, warnings);
+        output = new RecordBuilder(config, warnings);
         deletes = config.deleteHandling();
         skippedOperations = new HashSet<>(config.words(UnwrapConfig.SKIPPED_OPERATIONS));
         if (skippedOperations.contains("c") || skippedOperations.contains("i")) {
@@ -34,18 +34,18 @@ final class Unwrapper<R extends ConnectRecord<R>> {
 
     @Nullable
     R apply(R record) {
-        Data envelope = Data.valueOf(record);
+        ConnectData envelope = ConnectData.valueOf(record);
         if (envelope.isNull()) {
             return tombstone(record);
         }
         if (!isEnvelope(envelope)) {
             return record;
         }
-        if (Cells.isChangeEvent(envelope)) {
+        if (ChangeEventCells.isChangeEvent(envelope)) {
             return isSkipped(envelope) ? null : changeEvent(record, envelope);
         }
         boolean isDelete = envelope.get("after").isNull();
-        Data image = envelope.get(isDelete ? "before" : "after");
+        ConnectData image = envelope.get(isDelete ? "before" : "after");
         R result = isSkipped(envelope) ? null : rowEvent(record, envelope, image, isDelete);
         if (isDelete) {
             tombstones.remember(record, isSkipped(envelope) || image.isNull() ? null : topic(record, image.fields()));
@@ -53,7 +53,7 @@ final class Unwrapper<R extends ConnectRecord<R>> {
         return result;
     }
 
-    private static boolean isEnvelope(Data value) {
+    private static boolean isEnvelope(ConnectData value) {
         Schema schema = value.schema();
         boolean isMarked = schema == null
                 ? value.has("op") && value.get("source").hasFields()
@@ -61,12 +61,12 @@ final class Unwrapper<R extends ConnectRecord<R>> {
         return isMarked && (value.has("after") || value.has("before"));
     }
 
-    private boolean isSkipped(Data envelope) {
+    private boolean isSkipped(ConnectData envelope) {
         return skippedOperations.contains(envelope.text("op"))
                 || skippedCauses.contains(envelope.get("source").text("cause"));
     }
 
-    private @Nullable R rowEvent(R record, Data envelope, Data image, boolean isDelete) {
+    private @Nullable R rowEvent(R record, ConnectData envelope, ConnectData image, boolean isDelete) {
         if (image.isNull()) {
             warnings.once("Dropping the events of " + record.topic() + " that have neither before nor after.");
             return null;
@@ -78,8 +78,8 @@ final class Unwrapper<R extends ConnectRecord<R>> {
         return flat(record, envelope, image, image.fields(), isDelete);
     }
 
-    private @Nullable R changeEvent(R record, Data envelope) {
-        Cells cells = Cells.of(envelope, Data.keyOf(record));
+    private @Nullable R changeEvent(R record, ConnectData envelope) {
+        ChangeEventCells cells = ChangeEventCells.of(envelope, ConnectData.keyOf(record));
         for (String what : cells.leftOut()) {
             String problem =
                     "A change event of " + record.topic() + " holds " + what + ", which no flat row can express.";
@@ -103,43 +103,45 @@ final class Unwrapper<R extends ConnectRecord<R>> {
                         envelope.text("op").equals("d"));
     }
 
-    private @Nullable R flat(R record, Data envelope, Data image, Map<String, Data> columns, boolean isDelete) {
+    private @Nullable R flat(
+            R record, ConnectData envelope, ConnectData image, Map<String, ConnectData> columns, boolean isDelete) {
         if (isDelete && deletes.form() == Form.NOTHING) {
             return null;
         }
         String topic = topic(record, columns);
-        Data value;
+        ConnectData value;
         if (!isDelete || deletes.form() == Form.MARKED_ROW) {
             value = output.row(record, envelope, image, columns, isDelete);
         } else {
-            value = deletes.form() == Form.NULL_VALUE ? output.noRow(envelope, image, columns) : Data.NULL;
+            value = deletes.form() == Form.NULL_VALUE ? output.noRow(envelope, image, columns) : ConnectData.NULL;
         }
         return output.record(record, envelope, topic, value);
     }
 
     private @Nullable R tombstone(R record) {
         Tombstones.Delete delete = tombstones.deleteBefore(record);
-        Data envelope = Tombstones.envelope(record);
+        ConnectData envelope = Tombstones.envelope(record);
         if (delete != null) {
             return deletes.keepsTombstones() && delete.topic() != null
-                    ? output.record(record, envelope, delete.topic(), Data.valueOf(record))
+                    ? output.record(record, envelope, delete.topic(), ConnectData.valueOf(record))
                     : null;
         }
         if (isSkipped(envelope) || (deletes.form() == Form.NOTHING && !deletes.keepsTombstones())) {
             return null;
         }
-        Data key = Data.keyOf(record);
+        ConnectData key = ConnectData.keyOf(record);
         String topic = topic(record, key.fields());
         boolean needsRow = deletes.form() == Form.MARKED_ROW && !deletes.keepsTombstones() && key.hasFields();
-        Data value = needsRow ? output.row(record, envelope, key, key.fields(), true) : Data.valueOf(record);
+        ConnectData value =
+                needsRow ? output.row(record, envelope, key, key.fields(), true) : ConnectData.valueOf(record);
         return output.record(record, envelope, topic, value);
     }
 
-    private String topic(R record, Map<String, Data> columns) {
+    private String topic(R record, Map<String, ConnectData> columns) {
         if (routeField.isEmpty()) {
             return record.topic();
         }
-        Data column = columns.get(routeField);
+        ConnectData column = columns.get(routeField);
         if (column == null && record.value() == null) {
             warnings.once("A bare tombstone of " + record.topic() + " keeps its topic, since " + routeField
                     + " is not in its key. Route by a key column.");

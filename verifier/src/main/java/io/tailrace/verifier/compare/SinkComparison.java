@@ -3,6 +3,7 @@ package io.tailrace.verifier.compare;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.tailrace.core.tables.TableName;
 import io.tailrace.sink.common.spi.TargetReader;
+import io.tailrace.sink.common.spi.TargetUnavailableException;
 import io.tailrace.verifier.result.Difference;
 import io.tailrace.verifier.result.VerifyResult;
 import io.tailrace.verifier.result.WrongRows;
@@ -45,7 +46,7 @@ public final class SinkComparison {
             if (isOpen()) {
                 work.accept(Objects.requireNonNull(sink.reader()));
             }
-        } catch (ConnectException e) {
+        } catch (ConnectException | TargetUnavailableException e) {
             giveUp(String.valueOf(e.getMessage()));
         }
     }

@@ -5,7 +5,7 @@ import io.tailrace.sink.common.spi.RowComparison;
 import io.tailrace.sink.common.spi.TargetReader;
 import io.tailrace.sink.postgres.catalog.BlockRange;
 import io.tailrace.sink.postgres.catalog.LayoutCatalog;
-import io.tailrace.sink.postgres.catalog.StoredTable;
+import io.tailrace.sink.postgres.catalog.PreparedTable;
 import io.tailrace.sink.postgres.jdbc.SqlFailure;
 import io.tailrace.sink.postgres.jdbc.SqlSession;
 import io.tailrace.sink.postgres.read.RowAddresses;
@@ -74,7 +74,7 @@ public final class PostgresReader implements TargetReader {
         SqlSession open = session();
         try {
             open.beginReading();
-            StoredTable stored = new LayoutCatalog(open, target).peek();
+            PreparedTable stored = new LayoutCatalog(open, target).peek();
             T result = stored == null ? withoutTable : query.run(new TableReader(open, target, stored, settings));
             open.rollback();
             return result;

@@ -5,8 +5,8 @@ import io.tailrace.sink.common.spi.TableBlockedException;
 import io.tailrace.sink.common.spi.TargetStore;
 import io.tailrace.sink.postgres.catalog.BlockRange;
 import io.tailrace.sink.postgres.catalog.LayoutCatalog;
+import io.tailrace.sink.postgres.catalog.PreparedTable;
 import io.tailrace.sink.postgres.catalog.Relation;
-import io.tailrace.sink.postgres.catalog.StoredTable;
 import io.tailrace.sink.postgres.healing.Incarnations;
 import io.tailrace.sink.postgres.healing.StateTable;
 import io.tailrace.sink.postgres.healing.SweepStatements;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** What a task needs of Postgres to heal its tables. No transaction outlasts a call, or a page of a scan. */
 final class PostgresStore implements TargetStore {
     private interface Query<T> {
-        T run(SqlSession session, TargetTable target, StoredTable stored) throws SQLException;
+        T run(SqlSession session, TargetTable target, PreparedTable stored) throws SQLException;
     }
 
     private final PostgresSettings settings;
@@ -120,7 +120,7 @@ final class PostgresStore implements TargetStore {
         TargetTable target = TargetTable.at(place);
         return link.run(target, session -> {
             session.begin();
-            StoredTable stored = new LayoutCatalog(session, target).peek();
+            PreparedTable stored = new LayoutCatalog(session, target).peek();
             if (stored == null
                     || stored.layout().mode() != TableMode.MIRROR
                     || !stored.layout().source().equals(target.source().toString())) {

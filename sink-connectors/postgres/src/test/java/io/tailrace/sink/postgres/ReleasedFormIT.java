@@ -3,7 +3,7 @@ package io.tailrace.sink.postgres;
 import static io.tailrace.sink.postgres.PostgresTestBase.sql;
 
 import io.tailrace.sink.contract.ReleasedFormContract;
-import io.tailrace.sink.postgres.catalog.TableLayout;
+import io.tailrace.sink.postgres.catalog.TargetLayout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -67,6 +67,6 @@ class ReleasedFormIT extends ReleasedFormContract {
 
     @Override
     protected int newerFormat() {
-        return TableLayout.FORMAT + 1;
+        return TargetLayout.FORMAT + 1;
     }
 }

@@ -1,6 +1,7 @@
 package io.tailrace.sink.common.healing;
 
 import io.tailrace.sink.common.spi.TargetStore;
+import io.tailrace.sink.common.spi.TargetUnavailableException;
 import io.tailrace.sink.common.state.ReplayRecord;
 import io.tailrace.sink.common.state.TopicRecords;
 import io.tailrace.sink.common.worker.SinkMetrics;
@@ -74,7 +75,9 @@ final class Sweeper {
             return true;
         } catch (ExecutionException e) {
             Throwable cause = Objects.requireNonNull(e.getCause());
-            if (cause instanceof ConnectException || cause instanceof UncheckedIOException) {
+            if (cause instanceof ConnectException
+                    || cause instanceof TargetUnavailableException
+                    || cause instanceof UncheckedIOException) {
                 failures.put(topic, "Cannot remove the rows that the topic lacks. " + cause.getMessage());
             } else if (!(cause instanceof CancellationException)) {
                 throw new ConnectException("The sweep of " + topic + " has failed.", cause);

@@ -7,18 +7,23 @@ import io.tailrace.events.encoding.CqlParameters;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What one event's schema says of its table. Old and new shapes interleave, so a sink must compare their times.
  *
  * @param key the primary key, in order. Its columns can be renamed, so they are known by position.
  * @param dropped the microsecond time at which each column that is gone was dropped
+ * @param excluded the columns that the source keeps from capture
  */
 public record RowShape(
-        SourceTable table, List<SourceColumn> key, List<SourceColumn> values, Map<String, Long> dropped) {
+        SourceTable table,
+        List<SourceColumn> key,
+        List<SourceColumn> values,
+        Map<String, Long> dropped,
+        Set<String> excluded) {
     private static final ObjectMapper JSON = new ObjectMapper();
 
     /** All that a bare tombstone tells. A key keeps its first names for ever, so they count as older than any other. */
@@ -26,12 +31,13 @@ public record RowShape(
         List<SourceColumn> columns = key.fields().stream()
                 .map(field -> column(field, Long.MIN_VALUE))
                 .toList();
-        return new RowShape(table(key), columns, List.of(), Map.of());
+        return new RowShape(table(key), columns, List.of(), Map.of(), Set.of());
     }
 
     /** @param row the envelope's {@code after}, or the value itself if it is unwrapped */
     static RowShape of(Schema recordKey, Schema value, Schema row) {
-        Map<String, Long> dropped = dropped(SchemaParameters.get(value, CqlParameters.DROPPED));
+        Map<String, Long> dropped = parse(value, CqlParameters.DROPPED, new TypeReference<>() {}, Map.of());
+        Set<String> excluded = parse(value, CqlParameters.EXCLUDED, new TypeReference<>() {}, Set.of());
         List<SourceColumn> key = new ArrayList<>();
         List<SourceColumn> values = new ArrayList<>();
         for (Field field : row.fields()) {
@@ -44,7 +50,7 @@ public record RowShape(
             boolean isKey = CqlParameters.PARTITION_KEY.equals(kind) || CqlParameters.CLUSTERING.equals(kind);
             (isKey ? key : values).add(column(field, definedAt));
         }
-        return new RowShape(table(recordKey), List.copyOf(key), List.copyOf(values), dropped);
+        return new RowShape(table(recordKey), List.copyOf(key), List.copyOf(values), dropped, excluded);
     }
 
     private static SourceColumn column(Field field, long definedAt) {
@@ -62,14 +68,12 @@ public record RowShape(
         return new SourceTable(keyspace, table);
     }
 
-    private static Map<String, Long> dropped(@Nullable String json) {
+    private static <T> T parse(Schema value, String parameter, TypeReference<T> type, T absent) {
+        String json = SchemaParameters.get(value, parameter);
         try {
-            return json == null
-                    ? Map.of()
-                    : Map.copyOf(JSON.readValue(json, new TypeReference<Map<String, Long>>() {}));
+            return json == null ? absent : JSON.readValue(json, type);
         } catch (JsonProcessingException e) {
-            throw new RejectedRowException(
-                    "its " + CqlParameters.DROPPED + " parameter is not a JSON object of times. Upgrade the sink.");
+            throw new RejectedRowException("its " + parameter + " parameter has an unknown form. Upgrade the sink.");
         }
     }
 }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads back what a sink has written, under the sink's own settings. It changes no row, connects on first use, and
- * throws {@link org.apache.kafka.connect.errors.ConnectException}. One thread uses it at a time.
+ * throws {@link TargetUnavailableException} or Connect's {@code ConnectException}. One thread uses it at a time.
  *
  * <p>An <i>address</i> is a text by which the target tells a row from the others of its table. An <i>example</i> is any
  * event of the table, which stands for its names and types.

@@ -1,9 +1,9 @@
 package io.tailrace.sink.common.spi;
 
-import org.apache.kafka.connect.errors.ConnectException;
+import io.tailrace.support.errors.UnavailableException;
 
-/** An outage or a conflict that will pass. The batch is offered again after a pause. */
-public final class TargetUnavailableException extends ConnectException {
+/** An outage, a refused login, or a conflict that will pass. The batch is offered again after a pause. */
+public final class TargetUnavailableException extends UnavailableException {
     private static final long serialVersionUID = 1L;
 
     public TargetUnavailableException(String message) {

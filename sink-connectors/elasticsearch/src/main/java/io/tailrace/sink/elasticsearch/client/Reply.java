@@ -92,7 +92,7 @@ public record Reply(int status, JsonNode body) {
     }
 
     /** What to throw for an answer that no row is to blame for. */
-    public ConnectException failure(String action) {
+    public RuntimeException failure(String action) {
         String problem = "Cannot " + action + " (" + summary() + ").";
         if (isOutage()) {
             return new TargetUnavailableException(problem);

@@ -7,7 +7,6 @@ import io.tailrace.sink.elasticsearch.documents.Mappings;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import org.apache.kafka.connect.errors.ConnectException;
 
 /** Lists an index's documents as of its last refresh, with their ids and versions and without their rows. */
 public final class Scroll {
@@ -21,7 +20,7 @@ public final class Scroll {
     public static void over(
             ElasticsearchClient cluster,
             String index,
-            Function<Reply, ConnectException> failure,
+            Function<Reply, RuntimeException> failure,
             Consumer<List<JsonNode>> pages) {
         ObjectNode search = Mappings.object()
                 .put("size", PAGE)

@@ -1,6 +1,7 @@
 package io.tailrace.sink.elasticsearch.index;
 
 import io.tailrace.sink.common.spi.TableBlockedException;
+import io.tailrace.sink.common.spi.TargetUnavailableException;
 import io.tailrace.sink.elasticsearch.client.ElasticsearchClient;
 import io.tailrace.sink.elasticsearch.client.ElasticsearchSettings;
 import io.tailrace.sink.elasticsearch.client.IndexNames;
@@ -38,7 +39,7 @@ final class IndexReplacements implements AutoCloseable {
             running.remove(place);
         } catch (ExecutionException e) {
             running.remove(place);
-            throw e.getCause() instanceof ConnectException known ? known : new ConnectException(e.getCause());
+            throw e.getCause() instanceof RuntimeException known ? known : new ConnectException(e.getCause());
         } catch (TimeoutException | InterruptedException e) {
             if (e instanceof InterruptedException) {
                 Thread.currentThread().interrupt();
@@ -81,7 +82,7 @@ final class IndexReplacements implements AutoCloseable {
             if (latest != null && latest.uuid().equals(uuid)) {
                 SuccessorIndex.takeOver(latest, next);
             }
-        } catch (ConnectException e) {
+        } catch (ConnectException | TargetUnavailableException e) {
             Index latest = indices.read(name);
             if (latest != null && latest.uuid().equals(uuid)) {
                 throw e;

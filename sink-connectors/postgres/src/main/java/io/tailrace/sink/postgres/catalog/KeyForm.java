@@ -31,7 +31,7 @@ public record KeyForm(@Nullable String signature, String salt, boolean lacksSpel
     }
 
     /** @param earlier what had the table's name before, if anything did */
-    static KeyForm of(RowShape shape, @Nullable TableLayout earlier) {
+    static KeyForm of(RowShape shape, @Nullable TargetLayout earlier) {
         String signature = signatureOf(shape);
         String salt = earlier == null ? "" : earlier.hasKeyOf(shape) ? earlier.form().salt : signature;
         return new KeyForm(signature, salt, false);

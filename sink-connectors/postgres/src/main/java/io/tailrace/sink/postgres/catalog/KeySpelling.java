@@ -8,7 +8,7 @@ import io.tailrace.sink.common.rows.CanonicalJson;
 import io.tailrace.sink.common.rows.ConnectValues;
 import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.rows.ValueType;
-import io.tailrace.sink.postgres.catalog.TableLayout.Column;
+import io.tailrace.sink.postgres.catalog.TargetLayout.Column;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;

@@ -26,10 +26,10 @@ public final class LayoutCatalog {
     public static final String LAYOUTS = "__tailrace_layouts";
     private static final ObjectMapper JSON = new ObjectMapper();
 
-    public record Saved(TableLayout layout, String revision) {
+    public record Saved(TargetLayout layout, String revision) {
         /** Null if the layout is only that of an earlier table of this name. */
-        public @Nullable StoredTable of(@Nullable Relation relation) {
-            return relation != null && relation.follows(layout) ? new StoredTable(layout, relation, revision) : null;
+        public @Nullable PreparedTable of(@Nullable Relation relation) {
+            return relation != null && relation.follows(layout) ? new PreparedTable(layout, relation, revision) : null;
         }
     }
 
@@ -67,7 +67,7 @@ public final class LayoutCatalog {
     }
 
     /** Takes the table's lock, and tells whether the layout and the columns are still these. */
-    public boolean lockAt(StoredTable stored, boolean exclusive) throws SQLException {
+    public boolean lockAt(PreparedTable stored, boolean exclusive) throws SQLException {
         session.lock(lock, exclusive);
         long view = stored.relation().view();
         return session.column(
@@ -85,12 +85,12 @@ public final class LayoutCatalog {
     }
 
     /** Without a lock. Null until the sink has written the table. */
-    public @Nullable StoredTable peek() throws SQLException {
+    public @Nullable PreparedTable peek() throws SQLException {
         Relation relation = Relation.read(session, target);
         return relation == null ? null : peek(relation);
     }
 
-    public @Nullable StoredTable peek(Relation relation) throws SQLException {
+    public @Nullable PreparedTable peek(Relation relation) throws SQLException {
         Saved saved = Relation.find(session, target.schema(), LAYOUTS) == null ? null : load();
         return saved == null ? null : saved.of(relation);
     }
@@ -105,23 +105,24 @@ public final class LayoutCatalog {
                         rows.get(0).get(1));
     }
 
-    public StoredTable save(TableLayout layout, Relation relation) throws SQLException {
-        StoredTable stored = new StoredTable(layout, relation, UUID.randomUUID().toString());
+    public PreparedTable save(TargetLayout layout, Relation relation) throws SQLException {
+        PreparedTable stored =
+                new PreparedTable(layout, relation, UUID.randomUUID().toString());
         session.update(
                 "INSERT INTO " + layouts + " VALUES (?, ?, ?, ?) ON CONFLICT (table_name) DO UPDATE"
                         + " SET format = excluded.format, revision = excluded.revision, layout = excluded.layout",
                 target.table(),
-                TableLayout.FORMAT,
+                TargetLayout.FORMAT,
                 stored.revision(),
                 JSON.valueToTree(layout).toString());
         return stored;
     }
 
-    private TableLayout parse(String format, String json) {
+    private TargetLayout parse(String format, String json) {
         String subject = "The layout of " + target.quoted() + " in " + layouts;
-        if (Integer.parseInt(format) > TableLayout.FORMAT) {
+        if (Integer.parseInt(format) > TargetLayout.FORMAT) {
             throw new ConnectException(subject + " has format " + format + ", and this sink knows only up to "
-                    + TableLayout.FORMAT + ". Upgrade the sink.");
+                    + TargetLayout.FORMAT + ". Upgrade the sink.");
         }
         try {
             JsonNode layout = JSON.readTree(json);
@@ -130,7 +131,7 @@ public final class LayoutCatalog {
                 old.putArray("omitted");
                 old.putObject("exclusions");
             }
-            return JSON.treeToValue(layout, TableLayout.class);
+            return JSON.treeToValue(layout, TargetLayout.class);
         } catch (JsonProcessingException e) {
             throw new TableBlockedException(subject + " is damaged. Delete its row there.");
         }

@@ -2,7 +2,7 @@ package io.tailrace.sink.postgres.catalog;
 
 import static java.util.stream.Collectors.joining;
 
-import io.tailrace.sink.postgres.catalog.TableLayout.Column;
+import io.tailrace.sink.postgres.catalog.TargetLayout.Column;
 import io.tailrace.sink.postgres.settings.SqlNames;
 import io.tailrace.sink.postgres.settings.TargetTable;
 import java.util.ArrayList;
@@ -26,14 +26,14 @@ public final class Overflow {
 
     private Overflow() {}
 
-    public static boolean holds(Relation relation, TableLayout layout, Column column) {
+    public static boolean holds(Relation relation, TargetLayout layout, Column column) {
         return relation.isWide()
                 && !relation.columns().containsKey(column.target())
                 && !layout.omitted().contains(column.target());
     }
 
     /** The last of the columns that are there, so many that a row of the others always fits. */
-    public static List<String> beyondAPage(TableLayout layout, Predicate<String> isThere) {
+    public static List<String> beyondAPage(TargetLayout layout, Predicate<String> isThere) {
         int width = layout.key().stream().mapToInt(Overflow::widthOf).sum();
         List<String> beyond = new ArrayList<>();
         for (Column column : layout.valuesAndRetired()) {

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
-import io.tailrace.sink.postgres.catalog.TableLayout.Column;
+import io.tailrace.sink.postgres.catalog.TargetLayout.Column;
 import io.tailrace.sink.postgres.jdbc.SqlSession;
 import io.tailrace.sink.postgres.settings.SqlNames;
 import io.tailrace.sink.postgres.settings.TargetTable;
@@ -118,7 +118,7 @@ public record Relation(
     }
 
     /** Whether the layout is this table's, and not that of an earlier one of its name. */
-    public boolean follows(TableLayout layout) {
+    public boolean follows(TargetLayout layout) {
         return layout.userTable() == (isOurs ? 0 : oid);
     }
 

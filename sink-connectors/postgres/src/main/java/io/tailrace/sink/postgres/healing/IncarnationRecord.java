@@ -2,10 +2,10 @@ package io.tailrace.sink.postgres.healing;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.tailrace.sink.postgres.catalog.PreparedTable;
 import io.tailrace.sink.postgres.catalog.Relation.Attribute;
-import io.tailrace.sink.postgres.catalog.StoredTable;
-import io.tailrace.sink.postgres.catalog.TableLayout;
-import io.tailrace.sink.postgres.catalog.TableLayout.Column;
+import io.tailrace.sink.postgres.catalog.TargetLayout;
+import io.tailrace.sink.postgres.catalog.TargetLayout.Column;
 import io.tailrace.sink.postgres.settings.PostgresSettings;
 import io.tailrace.sink.postgres.settings.TableMode;
 import java.util.HashMap;
@@ -61,8 +61,8 @@ record IncarnationRecord(int format, String incarnation, Set<String> files, Stri
                 columns);
     }
 
-    static Map<String, Integer> columnsOf(StoredTable stored) {
-        TableLayout layout = stored.layout();
+    static Map<String, Integer> columnsOf(PreparedTable stored) {
+        TargetLayout layout = stored.layout();
         Map<String, Integer> columns = new HashMap<>();
         for (Column column : layout.wanted()) {
             Attribute held = stored.relation().columns().get(column.target());

@@ -2,8 +2,8 @@ package io.tailrace.sink.postgres.healing;
 
 import io.tailrace.sink.common.rows.Hashes;
 import io.tailrace.sink.postgres.catalog.LayoutCatalog;
+import io.tailrace.sink.postgres.catalog.PreparedTable;
 import io.tailrace.sink.postgres.catalog.Relation;
-import io.tailrace.sink.postgres.catalog.StoredTable;
 import io.tailrace.sink.postgres.jdbc.SqlFailure;
 import io.tailrace.sink.postgres.jdbc.SqlSession;
 import io.tailrace.sink.postgres.settings.PostgresSettings;
@@ -51,7 +51,7 @@ public final class Incarnations {
             if (relation == null || relation.lacksItsView()) {
                 return Optional.empty();
             }
-            StoredTable stored = new LayoutCatalog(session, target).peek(relation);
+            PreparedTable stored = new LayoutCatalog(session, target).peek(relation);
             if (stored != null
                     && !settings.addsColumns()
                     && !stored.asItStands().equals(stored.layout())) {
@@ -84,7 +84,7 @@ public final class Incarnations {
     /** With no write to do it, or they would come back if the table had to be made again. */
     private static void noteDroppedColumns(SqlSession session, LayoutCatalog catalog) throws SQLException {
         Relation relation = catalog.lockAndRead();
-        StoredTable stored = relation == null ? null : catalog.peek(relation);
+        PreparedTable stored = relation == null ? null : catalog.peek(relation);
         if (stored != null) {
             catalog.save(stored.asItStands(), stored.relation());
         }

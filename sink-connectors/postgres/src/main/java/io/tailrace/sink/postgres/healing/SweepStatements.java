@@ -8,7 +8,7 @@ import io.tailrace.sink.common.rows.RowShape;
 import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.spi.TargetStore;
 import io.tailrace.sink.postgres.catalog.BlockRange;
-import io.tailrace.sink.postgres.catalog.StoredTable;
+import io.tailrace.sink.postgres.catalog.PreparedTable;
 import io.tailrace.sink.postgres.jdbc.SqlFailure;
 import io.tailrace.sink.postgres.jdbc.SqlSession;
 import io.tailrace.sink.postgres.settings.SqlNames;
@@ -28,12 +28,12 @@ import org.jspecify.annotations.Nullable;
 public final class SweepStatements {
     private final SqlSession session;
     private final TargetTable target;
-    private final StoredTable stored;
+    private final PreparedTable stored;
     private final KeyMatch keys;
     private final String table;
     private final String address;
 
-    public SweepStatements(SqlSession session, TargetTable target, StoredTable stored) {
+    public SweepStatements(SqlSession session, TargetTable target, PreparedTable stored) {
         this.session = session;
         this.target = target;
         this.stored = stored;

@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import io.tailrace.sink.postgres.catalog.Overflow;
 import io.tailrace.sink.postgres.catalog.Relation;
-import io.tailrace.sink.postgres.catalog.TableLayout;
-import io.tailrace.sink.postgres.catalog.TableLayout.Column;
+import io.tailrace.sink.postgres.catalog.TargetLayout;
+import io.tailrace.sink.postgres.catalog.TargetLayout.Column;
 import io.tailrace.sink.postgres.settings.PostgresSettings;
 import io.tailrace.sink.postgres.settings.SqlNames;
 import io.tailrace.sink.postgres.settings.TargetTable;
@@ -29,7 +29,7 @@ public final class Alterations {
     private boolean admitsNulls;
     private boolean disturbsViews;
 
-    public Alterations(TargetTable target, @Nullable Relation relation, TableLayout layout) {
+    public Alterations(TargetTable target, @Nullable Relation relation, TargetLayout layout) {
         this.target = target;
         this.name = relation == null ? target.quoted() : relation.name();
         if (relation != null) {

@@ -1,9 +1,9 @@
 package io.tailrace.sink.postgres.migration;
 
 import io.tailrace.sink.postgres.catalog.LayoutCatalog;
+import io.tailrace.sink.postgres.catalog.PreparedTable;
 import io.tailrace.sink.postgres.catalog.Relation;
-import io.tailrace.sink.postgres.catalog.StoredTable;
-import io.tailrace.sink.postgres.catalog.TableLayout.Column;
+import io.tailrace.sink.postgres.catalog.TargetLayout.Column;
 import io.tailrace.sink.postgres.jdbc.SqlSession;
 import io.tailrace.sink.postgres.settings.SqlNames;
 import io.tailrace.sink.postgres.settings.TargetTable;
@@ -15,7 +15,7 @@ final class ArchiveTable {
     private ArchiveTable() {}
 
     /** Copies the rows, with their layout, so that late events of the old table can still be written there. */
-    static void keep(SqlSession session, TargetTable target, StoredTable old) throws SQLException {
+    static void keep(SqlSession session, TargetTable target, PreparedTable old) throws SQLException {
         Relation relation = old.relation();
         if (session.column("SELECT 1 FROM " + relation.name() + " LIMIT 1").isEmpty()) {
             return;

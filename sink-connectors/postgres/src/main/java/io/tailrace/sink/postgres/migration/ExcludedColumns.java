@@ -2,9 +2,9 @@ package io.tailrace.sink.postgres.migration;
 
 import io.tailrace.sink.common.rows.SourceColumn;
 import io.tailrace.sink.postgres.catalog.Overflow;
-import io.tailrace.sink.postgres.catalog.StoredTable;
-import io.tailrace.sink.postgres.catalog.TableLayout;
-import io.tailrace.sink.postgres.catalog.TableLayout.Column;
+import io.tailrace.sink.postgres.catalog.PreparedTable;
+import io.tailrace.sink.postgres.catalog.TargetLayout;
+import io.tailrace.sink.postgres.catalog.TargetLayout.Column;
 import io.tailrace.sink.postgres.jdbc.SqlSession;
 import io.tailrace.sink.postgres.settings.SqlNames;
 import java.sql.SQLException;
@@ -21,35 +21,35 @@ final class ExcludedColumns {
     private ExcludedColumns() {}
 
     /** The CQL names whose exclusion the events start or end. */
-    static List<String> changedBy(TableRequirement need, TableLayout layout) {
+    static List<String> changedBy(TableRequirement need, TargetLayout layout) {
         if (!layout.hasKeyOf(need.shape())) {
             return List.of();
         }
-        Stream<String> leaving = need.excluded().stream().filter(name -> !layout.excludes(name));
+        Stream<String> leaving = need.shape().excluded().stream().filter(name -> !layout.excludes(name));
         Stream<String> returning =
                 need.shape().values().stream().map(SourceColumn::name).filter(layout::excludes);
         return Stream.concat(leaving, returning)
                 .filter(name -> {
-                    TableLayout.Exclusion known = layout.exclusions().get(name);
+                    TargetLayout.Exclusion known = layout.exclusions().get(name);
                     return known == null || known.since() < need.version();
                 })
                 .toList();
     }
 
-    static TableLayout follow(SqlSession session, StoredTable stored, TableRequirement need) throws SQLException {
-        TableLayout layout = stored.layout();
-        Map<String, TableLayout.Exclusion> exclusions = new HashMap<>(layout.exclusions());
+    static TargetLayout follow(SqlSession session, PreparedTable stored, TableRequirement need) throws SQLException {
+        TargetLayout layout = stored.layout();
+        Map<String, TargetLayout.Exclusion> exclusions = new HashMap<>(layout.exclusions());
         for (String name : changedBy(need, layout)) {
             exclusions.put(
                     name,
                     layout.excludes(name)
-                            ? new TableLayout.Exclusion(false, need.version())
+                            ? new TargetLayout.Exclusion(false, need.version())
                             : erase(session, stored, name, need.version()));
         }
         return layout.with(Map.copyOf(exclusions));
     }
 
-    private static TableLayout.Exclusion erase(SqlSession session, StoredTable stored, String name, long version)
+    private static TargetLayout.Exclusion erase(SqlSession session, PreparedTable stored, String name, long version)
             throws SQLException {
         String table = stored.relation().name();
         List<Column> columns = stored.written().stream()
@@ -63,7 +63,7 @@ final class ExcludedColumns {
             lastValue = Math.max(lastValue, Long.parseLong(found));
         }
         if (lastValue > version) {
-            return new TableLayout.Exclusion(false, lastValue);
+            return new TargetLayout.Exclusion(false, lastValue);
         }
         for (Column column : columns) {
             session.define(
@@ -72,6 +72,6 @@ final class ExcludedColumns {
                             : "UPDATE " + table + " SET " + column.quoted() + " = NULL WHERE " + column.quoted()
                                     + " IS NOT NULL AND " + SqlNames.ROW_VERSION + " > 0");
         }
-        return new TableLayout.Exclusion(true, version);
+        return new TargetLayout.Exclusion(true, version);
     }
 }

@@ -7,8 +7,8 @@ import io.tailrace.sink.postgres.catalog.KeySpelling;
 import io.tailrace.sink.postgres.catalog.PostgresTypes;
 import io.tailrace.sink.postgres.catalog.Relation;
 import io.tailrace.sink.postgres.catalog.Relation.UniqueKey;
-import io.tailrace.sink.postgres.catalog.TableLayout;
-import io.tailrace.sink.postgres.catalog.TableLayout.Column;
+import io.tailrace.sink.postgres.catalog.TargetLayout;
+import io.tailrace.sink.postgres.catalog.TargetLayout.Column;
 import io.tailrace.sink.postgres.settings.EventColumn;
 import io.tailrace.sink.postgres.settings.PostgresSettings;
 import io.tailrace.sink.postgres.settings.SqlNames;
@@ -27,13 +27,13 @@ public final class KeyConstraints {
 
     private KeyConstraints() {}
 
-    static void create(Alterations table, TableLayout layout) {
+    static void create(Alterations table, TargetLayout layout) {
         table.create(layout.key());
         table.alter("ADD CONSTRAINT " + table.constraint() + " PRIMARY KEY " + layout.keyNames(false));
     }
 
     /** Empties the table for a Cassandra table with another key. It stays the same table, with its grants. */
-    static void replace(Alterations table, TableLayout old, TableLayout next, RowShape shape) {
+    static void replace(Alterations table, TargetLayout old, TargetLayout next, RowShape shape) {
         // A column that stays as it is keeps the views and indexes on it.
         Map<String, String> staying = new HashMap<>();
         shape.values()
@@ -68,7 +68,7 @@ public final class KeyConstraints {
 
     /** @param isKnown if not, the events may be of an earlier Cassandra table, and must not hold up the later one's */
     public static void require(
-            TargetTable target, TableLayout layout, @Nullable Relation relation, Alterations table, boolean isKnown) {
+            TargetTable target, TargetLayout layout, @Nullable Relation relation, Alterations table, boolean isKnown) {
         String fault = layout.key().stream()
                 .filter(column -> !table.has(column.target()))
                 .map(column -> " lacks the key column " + column.quoted() + ". Add or rename it in Postgres, or change "
@@ -89,7 +89,7 @@ public final class KeyConstraints {
 
     static void widen(
             TargetTable target,
-            TableLayout layout,
+            TargetLayout layout,
             @Nullable Relation relation,
             Alterations table,
             TableRequirement need,
@@ -119,7 +119,7 @@ public final class KeyConstraints {
         }
     }
 
-    private static void rebuild(Alterations table, TableLayout layout, boolean spells, boolean nulls) {
+    private static void rebuild(Alterations table, TargetLayout layout, boolean spells, boolean nulls) {
         table.alter("DROP CONSTRAINT " + table.constraint());
         if (spells) {
             table.addIfMissing(SqlNames.SPELLING, SPELLING_TYPE);
@@ -135,7 +135,7 @@ public final class KeyConstraints {
         table.admitsNulls(nulls);
     }
 
-    private static List<UniqueKey> fitting(TableLayout layout, @Nullable Relation relation) {
+    private static List<UniqueKey> fitting(TargetLayout layout, @Nullable Relation relation) {
         Set<String> columns = Set.copyOf(layout.uniqueColumns(false));
         return relation == null
                 ? List.of()

@@ -7,8 +7,8 @@ import io.tailrace.sink.common.rows.RowShape;
 import io.tailrace.sink.common.rows.SourceColumn;
 import io.tailrace.sink.common.spi.TableBlockedException;
 import io.tailrace.sink.postgres.catalog.PostgresTypes;
-import io.tailrace.sink.postgres.catalog.TableLayout;
-import io.tailrace.sink.postgres.catalog.TableLayout.Column;
+import io.tailrace.sink.postgres.catalog.TargetLayout;
+import io.tailrace.sink.postgres.catalog.TargetLayout.Column;
 import io.tailrace.sink.postgres.settings.SqlNames;
 import io.tailrace.sink.postgres.settings.TableMode;
 import java.util.ArrayList;
@@ -25,7 +25,7 @@ import java.util.stream.Stream;
  * shapes may arrive in any order. Nothing in a user's table is renamed or dropped, and nothing in a history is dropped.
  */
 public final class LayoutMerge {
-    private final TableLayout start;
+    private final TargetLayout start;
     private final Alterations table;
     private final boolean isOurs;
     private final boolean isHistory;
@@ -34,7 +34,7 @@ public final class LayoutMerge {
     private final List<Column> retired;
     private final Map<String, Long> dropped;
 
-    LayoutMerge(TableLayout start, Alterations table) {
+    LayoutMerge(TargetLayout start, Alterations table) {
         this.start = start;
         this.table = table;
         isOurs = start.madeBySink();
@@ -46,10 +46,10 @@ public final class LayoutMerge {
     }
 
     /** The shape must have the layout's key. */
-    TableLayout merge(RowShape shape, boolean dropColumns) {
-        followKey(TableLayout.keyOf(shape));
+    TargetLayout merge(RowShape shape, boolean dropColumns) {
+        followKey(TargetLayout.keyOf(shape));
         shape.dropped().forEach((name, time) -> dropped.merge(name, time, Math::max));
-        TableLayout known = layout(shape);
+        TargetLayout known = layout(shape);
         for (SourceColumn source : shape.values()) {
             if (!known.wasDroppedSince(source.name(), source.definedAt())) {
                 followColumn(source);
@@ -63,13 +63,13 @@ public final class LayoutMerge {
         return layout(shape);
     }
 
-    private TableLayout layout(RowShape shape) {
-        return new TableLayout(
+    private TargetLayout layout(RowShape shape) {
+        return new TargetLayout(
                 start.source(),
                 start.mode(),
                 start.userTable(),
                 // An earlier table's key may have the same Postgres types.
-                TableLayout.keyOf(shape).equals(key) ? start.form().signedBy(shape) : start.form(),
+                TargetLayout.keyOf(shape).equals(key) ? start.form().signedBy(shape) : start.form(),
                 List.copyOf(key),
                 List.copyOf(values.values()),
                 List.copyOf(retired),

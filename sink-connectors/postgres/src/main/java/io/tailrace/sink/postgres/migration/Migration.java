@@ -6,10 +6,10 @@ import io.tailrace.sink.common.rows.RejectedRowException;
 import io.tailrace.sink.common.rows.RowShape;
 import io.tailrace.sink.common.spi.TableBlockedException;
 import io.tailrace.sink.postgres.catalog.Overflow;
+import io.tailrace.sink.postgres.catalog.PreparedTable;
 import io.tailrace.sink.postgres.catalog.Relation;
-import io.tailrace.sink.postgres.catalog.StoredTable;
-import io.tailrace.sink.postgres.catalog.TableLayout;
-import io.tailrace.sink.postgres.catalog.TableLayout.Column;
+import io.tailrace.sink.postgres.catalog.TargetLayout;
+import io.tailrace.sink.postgres.catalog.TargetLayout.Column;
 import io.tailrace.sink.postgres.settings.PostgresSettings;
 import io.tailrace.sink.postgres.settings.SqlNames;
 import io.tailrace.sink.postgres.settings.TableMode;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param startsAfresh whether the rows that are there are of an earlier Cassandra table
  */
-record Migration(TableLayout layout, Alterations table, boolean startsAfresh) {
+record Migration(TargetLayout layout, Alterations table, boolean startsAfresh) {
     /**
      * Throws {@link TableBlockedException} if no change that the sink may make will do, or {@link RejectedRowException} if
      * other rows may fare better.
@@ -34,12 +34,12 @@ record Migration(TableLayout layout, Alterations table, boolean startsAfresh) {
     static Migration plan(
             TargetTable target,
             @Nullable Relation relation,
-            @Nullable TableLayout saved,
+            @Nullable TargetLayout saved,
             TableRequirement need,
             PostgresSettings settings) {
         RowShape shape = need.shape();
         boolean isKnown = saved != null && relation != null && relation.follows(saved);
-        TableLayout start =
+        TargetLayout start =
                 isKnown ? Objects.requireNonNull(saved) : firstLayout(target, relation, saved, shape, settings);
         requireSameUse(target, start, settings.mode());
         Alterations table = new Alterations(target, relation, start);
@@ -50,7 +50,7 @@ record Migration(TableLayout layout, Alterations table, boolean startsAfresh) {
             start = start.omitting(union(start.omitted(), missing(start, table)));
         }
         if (startsAfresh) {
-            TableLayout next = TableLayout.first(start.source(), start.mode(), start.userTable(), shape, start);
+            TargetLayout next = TargetLayout.first(start.source(), start.mode(), start.userTable(), shape, start);
             if (relation != null && start.madeBySink()) {
                 KeyConstraints.replace(table, start, next, shape);
             } else if (relation != null && settings.passesDeletes()) {
@@ -61,7 +61,7 @@ record Migration(TableLayout layout, Alterations table, boolean startsAfresh) {
         if (relation == null) {
             KeyConstraints.create(table, start);
         }
-        TableLayout layout = start;
+        TargetLayout layout = start;
         if (start.hasKeyOf(shape)) {
             layout = new LayoutMerge(start, table).merge(shape, settings.dropsColumns());
             KeyConstraints.require(target, layout, relation, table, isKnown);
@@ -91,16 +91,16 @@ record Migration(TableLayout layout, Alterations table, boolean startsAfresh) {
         return new Migration(layout, table, startsAfresh && relation != null);
     }
 
-    boolean changesNothingIn(StoredTable stored) {
+    boolean changesNothingIn(PreparedTable stored) {
         return table.statements().isEmpty()
                 && layout.equals(stored.layout())
                 && !stored.relation().lacksItsView();
     }
 
-    private static TableLayout firstLayout(
+    private static TargetLayout firstLayout(
             TargetTable target,
             @Nullable Relation relation,
-            @Nullable TableLayout saved,
+            @Nullable TargetLayout saved,
             RowShape shape,
             PostgresSettings settings) {
         String source = target.source().toString();
@@ -114,10 +114,10 @@ record Migration(TableLayout layout, Alterations table, boolean startsAfresh) {
             return saved;
         }
         long userTable = relation == null || relation.isOurs() ? 0 : relation.oid();
-        return TableLayout.first(source, settings.mode(), userTable, shape, saved);
+        return TargetLayout.first(source, settings.mode(), userTable, shape, saved);
     }
 
-    private static Set<String> missing(TableLayout layout, Alterations table) {
+    private static Set<String> missing(TargetLayout layout, Alterations table) {
         return layout.wanted().stream()
                 .map(Column::target)
                 .filter(column -> !table.has(column))
@@ -129,7 +129,7 @@ record Migration(TableLayout layout, Alterations table, boolean startsAfresh) {
     }
 
     /** Harmless: the rows of two tables, or of two modes, would overwrite each other. */
-    private static void requireSameUse(TargetTable target, TableLayout layout, TableMode mode) {
+    private static void requireSameUse(TargetTable target, TargetLayout layout, TableMode mode) {
         if (!layout.source().equals(target.source().toString()) || layout.mode() != mode) {
             throw new TableBlockedException(target.quoted() + " already holds " + layout.source() + " in the mode "
                     + layout.mode().label() + ". Change " + PostgresSettings.TABLE_NAME + ", or drop that table.");

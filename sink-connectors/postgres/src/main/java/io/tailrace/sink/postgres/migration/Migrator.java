@@ -3,9 +3,9 @@ package io.tailrace.sink.postgres.migration;
 import io.tailrace.sink.common.rows.RejectedRowException;
 import io.tailrace.sink.common.spi.TableBlockedException;
 import io.tailrace.sink.postgres.catalog.LayoutCatalog;
+import io.tailrace.sink.postgres.catalog.PreparedTable;
 import io.tailrace.sink.postgres.catalog.Relation;
-import io.tailrace.sink.postgres.catalog.StoredTable;
-import io.tailrace.sink.postgres.catalog.TableLayout.Column;
+import io.tailrace.sink.postgres.catalog.TargetLayout.Column;
 import io.tailrace.sink.postgres.jdbc.SqlFailure;
 import io.tailrace.sink.postgres.jdbc.SqlSession;
 import io.tailrace.sink.postgres.settings.PostgresSettings;
@@ -26,7 +26,7 @@ public final class Migrator {
     private final LayoutCatalog catalog;
     private final PostgresSettings settings;
 
-    private @Nullable StoredTable known;
+    private @Nullable PreparedTable known;
 
     public Migrator(SqlSession session, TargetTable target, LayoutCatalog catalog, PostgresSettings settings) {
         this.session = session;
@@ -35,7 +35,7 @@ public final class Migrator {
         this.settings = settings;
     }
 
-    public @Nullable StoredTable known() {
+    public @Nullable PreparedTable known() {
         return known;
     }
 
@@ -73,10 +73,10 @@ public final class Migrator {
         warnOfColumnsLeftOut(known);
     }
 
-    private StoredTable migrate(TableRequirement need) throws SQLException {
+    private PreparedTable migrate(TableRequirement need) throws SQLException {
         Relation relation = catalog.lockAndRead();
         LayoutCatalog.Saved saved = catalog.load();
-        StoredTable found = saved == null ? null : saved.of(relation);
+        PreparedTable found = saved == null ? null : saved.of(relation);
         Migration migration = Migration.plan(target, relation, saved == null ? null : saved.layout(), need, settings);
         if (found != null && migration.changesNothingIn(found) && !changesExclusions(found, need)) {
             session.commit();
@@ -94,10 +94,10 @@ public final class Migrator {
         for (String statement : migration.table().statements()) {
             session.define(statement);
         }
-        StoredTable altered =
-                new StoredTable(migration.layout(), Objects.requireNonNull(Relation.read(session, target)), "");
+        PreparedTable altered =
+                new PreparedTable(migration.layout(), Objects.requireNonNull(Relation.read(session, target)), "");
         WideView.refresh(session, target, altered);
-        StoredTable next = catalog.save(
+        PreparedTable next = catalog.save(
                 changesExclusions(altered, need) ? ExcludedColumns.follow(session, altered, need) : altered.layout(),
                 altered.relation().lacksItsView()
                         ? Objects.requireNonNull(Relation.read(session, target))
@@ -106,7 +106,7 @@ public final class Migrator {
         return next;
     }
 
-    private boolean isMet(StoredTable stored, TableRequirement need) {
+    private boolean isMet(PreparedTable stored, TableRequirement need) {
         try {
             return Migration.plan(target, stored.relation(), stored.layout(), need, settings)
                             .changesNothingIn(stored)
@@ -116,12 +116,12 @@ public final class Migrator {
         }
     }
 
-    private boolean changesExclusions(StoredTable stored, TableRequirement need) {
+    private boolean changesExclusions(PreparedTable stored, TableRequirement need) {
         return settings.keepsOldRows()
                 && !ExcludedColumns.changedBy(need, stored.layout()).isEmpty();
     }
 
-    private void warnOfColumnsLeftOut(StoredTable stored) {
+    private void warnOfColumnsLeftOut(PreparedTable stored) {
         List<Column> written = stored.written();
         List<String> leftOut = stored.layout().wanted().stream()
                 .filter(column -> !written.contains(column))

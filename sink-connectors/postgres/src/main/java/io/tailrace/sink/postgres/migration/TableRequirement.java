@@ -1,10 +1,5 @@
 package io.tailrace.sink.postgres.migration;
 
-import static java.util.stream.Collectors.toSet;
-
-import com.fasterxml.jackson.databind.JsonNode;
-import io.tailrace.events.encoding.CqlParameters;
-import io.tailrace.sink.common.rows.JsonRows;
 import io.tailrace.sink.common.rows.RowShape;
 import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.postgres.catalog.KeySpelling;
@@ -15,16 +10,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.connect.data.Field;
-import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What events ask of their table.
  *
- * @param excluded the columns that their source keeps from capture
  * @param version the highest of their row versions
  */
-public record TableRequirement(RowShape shape, Set<String> excluded, long version, Set<Extra> extras) {
+public record TableRequirement(RowShape shape, long version, Set<Extra> extras) {
     /** What few rows need, and so a table gains only when the first of them comes. */
     public enum Extra {
         NULL_IN_KEY,
@@ -57,14 +50,13 @@ public record TableRequirement(RowShape shape, Set<String> excluded, long versio
         List<Group> groups = new ArrayList<>();
         kinds.forEach((kind, alike) -> {
             long version = alike.stream().mapToLong(SinkEvent::version).max().orElseThrow();
-            groups.add(new Group(
-                    new TableRequirement(kind.shape(), excludedFrom(alike.get(0)), version, kind.extras()), alike));
+            groups.add(new Group(new TableRequirement(kind.shape(), version, kind.extras()), alike));
         });
         return groups;
     }
 
     public static TableRequirement of(SinkEvent event, Extra extra) {
-        return new TableRequirement(event.shape(), excludedFrom(event), event.version(), Set.of(extra));
+        return new TableRequirement(event.shape(), event.version(), Set.of(extra));
     }
 
     boolean has(Extra extra) {
@@ -72,20 +64,7 @@ public record TableRequirement(RowShape shape, Set<String> excluded, long versio
     }
 
     TableRequirement withoutExtras() {
-        return new TableRequirement(shape, excluded, version, Set.of());
-    }
-
-    private static Set<String> excludedFrom(SinkEvent event) {
-        Schema value = event.record().valueSchema();
-        String names = value == null || value.parameters() == null
-                ? null
-                : value.parameters().get(CqlParameters.EXCLUDED);
-        return names == null
-                ? Set.of()
-                : JsonRows.parseOrMissing(names)
-                        .valueStream()
-                        .map(JsonNode::asText)
-                        .collect(toSet());
+        return new TableRequirement(shape, version, Set.of());
     }
 
     private static Set<Extra> extrasOf(SinkEvent event, TableMode mode) {

@@ -2,8 +2,8 @@ package io.tailrace.sink.postgres.migration;
 
 import static java.util.stream.Collectors.joining;
 
+import io.tailrace.sink.postgres.catalog.PreparedTable;
 import io.tailrace.sink.postgres.catalog.Relation;
-import io.tailrace.sink.postgres.catalog.StoredTable;
 import io.tailrace.sink.postgres.jdbc.SqlSession;
 import io.tailrace.sink.postgres.settings.SqlNames;
 import io.tailrace.sink.postgres.settings.TargetTable;
@@ -30,7 +30,7 @@ final class WideView {
     }
 
     /** It reads with the reader's rights, so it shows no more than the table would. */
-    static void refresh(SqlSession session, TargetTable target, StoredTable stored) throws SQLException {
+    static void refresh(SqlSession session, TargetTable target, PreparedTable stored) throws SQLException {
         Relation relation = stored.relation();
         if (!relation.isWide()) {
             return;

@@ -9,7 +9,7 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import io.tailrace.sink.common.rows.JsonRows;
 import io.tailrace.sink.common.rows.ValueType;
 import io.tailrace.sink.postgres.catalog.PostgresTypes;
-import io.tailrace.sink.postgres.catalog.StoredTable;
+import io.tailrace.sink.postgres.catalog.PreparedTable;
 import io.tailrace.sink.postgres.settings.SqlNames;
 import java.time.DateTimeException;
 import java.time.LocalDate;
@@ -34,7 +34,7 @@ public final class RowAddresses {
     private RowAddresses() {}
 
     /** Of the table {@code t}. Floats go as text, since jsonb has no negative zero. */
-    static String expression(StoredTable stored) {
+    static String expression(PreparedTable stored) {
         return stored.layout().key().stream()
                 .map(column -> "t." + column.quoted()
                         + switch (column.type()) {

@@ -8,9 +8,9 @@ import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.rows.SourceColumn;
 import io.tailrace.sink.common.spi.RowComparison;
 import io.tailrace.sink.postgres.catalog.BlockRange;
-import io.tailrace.sink.postgres.catalog.StoredTable;
-import io.tailrace.sink.postgres.catalog.TableLayout;
-import io.tailrace.sink.postgres.catalog.TableLayout.Column;
+import io.tailrace.sink.postgres.catalog.PreparedTable;
+import io.tailrace.sink.postgres.catalog.TargetLayout;
+import io.tailrace.sink.postgres.catalog.TargetLayout.Column;
 import io.tailrace.sink.postgres.jdbc.SqlFailure;
 import io.tailrace.sink.postgres.jdbc.SqlSession;
 import io.tailrace.sink.postgres.settings.EventColumn;
@@ -40,15 +40,15 @@ import org.apache.kafka.connect.errors.ConnectException;
 public final class TableReader {
     private final SqlSession session;
     private final TargetTable target;
-    private final StoredTable stored;
+    private final PreparedTable stored;
     private final boolean addsColumns;
     private final KeyMatch keys;
     private final List<Column> written;
     private final String address;
     private final String isLive;
 
-    public TableReader(SqlSession session, TargetTable target, StoredTable stored, PostgresSettings settings) {
-        TableLayout layout = stored.layout();
+    public TableReader(SqlSession session, TargetTable target, PreparedTable stored, PostgresSettings settings) {
+        TargetLayout layout = stored.layout();
         if (!layout.source().equals(target.source().toString()) || layout.mode() != settings.mode()) {
             throw new ConnectException(target.quoted() + " holds " + layout.source() + " in the mode "
                     + layout.mode().label() + ". Change " + PostgresSettings.TABLE_NAME + ", or drop that table.");

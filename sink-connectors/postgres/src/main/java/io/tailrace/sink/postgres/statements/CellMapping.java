@@ -1,9 +1,9 @@
 package io.tailrace.sink.postgres.statements;
 
 import io.tailrace.sink.postgres.catalog.Overflow;
+import io.tailrace.sink.postgres.catalog.PreparedTable;
 import io.tailrace.sink.postgres.catalog.Relation.Attribute;
-import io.tailrace.sink.postgres.catalog.StoredTable;
-import io.tailrace.sink.postgres.catalog.TableLayout.Column;
+import io.tailrace.sink.postgres.catalog.TargetLayout.Column;
 import io.tailrace.sink.postgres.jdbc.SqlFailure;
 import io.tailrace.sink.postgres.jdbc.SqlSession;
 import io.tailrace.sink.postgres.settings.SqlNames;
@@ -17,12 +17,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Which column each cell of an {@link EncodedRow} is for, and the SQL that takes it there from the {@link BatchSql}. */
 public final class CellMapping {
-    private final StoredTable stored;
+    private final PreparedTable stored;
     private final List<String> names = new ArrayList<>();
     private final List<Attribute> types = new ArrayList<>();
     private final Map<String, String> assignments = new LinkedHashMap<>();
 
-    public CellMapping(StoredTable stored) {
+    public CellMapping(PreparedTable stored) {
         this.stored = stored;
         Map<String, String> overflow = new LinkedHashMap<>();
         stored.layout().key().forEach(column -> add(column.target(), stored.attribute(column), assignments));

@@ -1,7 +1,7 @@
 package io.tailrace.sink.postgres.statements;
 
 import io.tailrace.sink.postgres.catalog.LayoutCatalog;
-import io.tailrace.sink.postgres.catalog.StoredTable;
+import io.tailrace.sink.postgres.catalog.PreparedTable;
 import io.tailrace.sink.postgres.jdbc.SqlSession;
 import io.tailrace.sink.postgres.settings.EventColumn;
 import io.tailrace.sink.postgres.settings.SqlNames;
@@ -19,11 +19,11 @@ public final class DeleteStatements {
     private static final int EXTRA_FORGOTTEN = 1000;
 
     private final SqlSession session;
-    private final StoredTable stored;
+    private final PreparedTable stored;
     private final KeyMatch keys;
     private final String record;
 
-    public DeleteStatements(SqlSession session, TargetTable target, StoredTable stored) {
+    public DeleteStatements(SqlSession session, TargetTable target, PreparedTable stored) {
         this.session = session;
         this.stored = stored;
         this.keys = new KeyMatch(stored);

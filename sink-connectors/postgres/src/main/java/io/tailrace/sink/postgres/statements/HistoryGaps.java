@@ -2,8 +2,8 @@ package io.tailrace.sink.postgres.statements;
 
 import static java.util.stream.Collectors.joining;
 
-import io.tailrace.sink.postgres.catalog.StoredTable;
-import io.tailrace.sink.postgres.catalog.TableLayout.Column;
+import io.tailrace.sink.postgres.catalog.PreparedTable;
+import io.tailrace.sink.postgres.catalog.TargetLayout.Column;
 import io.tailrace.sink.postgres.jdbc.SqlSession;
 import io.tailrace.sink.postgres.settings.EventColumn;
 import io.tailrace.sink.postgres.settings.SqlNames;
@@ -17,7 +17,7 @@ final class HistoryGaps {
     private HistoryGaps() {}
 
     /** It looks first, since a user's history may refuse any UPDATE. */
-    static void fill(SqlSession session, StoredTable stored, List<EncodedRow> rows) throws SQLException {
+    static void fill(SqlSession session, PreparedTable stored, List<EncodedRow> rows) throws SQLException {
         KeyMatch keys = new KeyMatch(stored);
         CellMapping cells = new CellMapping(stored);
         String table = stored.relation().name();

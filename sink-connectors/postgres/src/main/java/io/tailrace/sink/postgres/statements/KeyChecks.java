@@ -1,6 +1,6 @@
 package io.tailrace.sink.postgres.statements;
 
-import io.tailrace.sink.postgres.catalog.StoredTable;
+import io.tailrace.sink.postgres.catalog.PreparedTable;
 import io.tailrace.sink.postgres.jdbc.SqlFailure;
 import io.tailrace.sink.postgres.jdbc.SqlSession;
 import io.tailrace.sink.postgres.settings.SqlNames;
@@ -12,13 +12,13 @@ import java.util.Map;
 /** Harmless: two rows of Cassandra must not become one in silence. Most tables need none of these statements. */
 public final class KeyChecks {
     private final SqlSession session;
-    private final StoredTable stored;
+    private final PreparedTable stored;
     private final DeleteStatements deletes;
     private final KeyMatch keys;
     private final String batch;
     private final String table;
 
-    KeyChecks(SqlSession session, StoredTable stored, DeleteStatements deletes) {
+    KeyChecks(SqlSession session, PreparedTable stored, DeleteStatements deletes) {
         this.session = session;
         this.stored = stored;
         this.deletes = deletes;

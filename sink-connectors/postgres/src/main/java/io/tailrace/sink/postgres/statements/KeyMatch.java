@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import io.tailrace.sink.postgres.catalog.KeySpelling;
+import io.tailrace.sink.postgres.catalog.PreparedTable;
 import io.tailrace.sink.postgres.catalog.Relation.Attribute;
-import io.tailrace.sink.postgres.catalog.StoredTable;
-import io.tailrace.sink.postgres.catalog.TableLayout.Column;
+import io.tailrace.sink.postgres.catalog.TargetLayout.Column;
 import io.tailrace.sink.postgres.settings.SqlNames;
 import java.util.HashMap;
 import java.util.List;
@@ -22,10 +22,10 @@ public final class KeyMatch {
     /** The types whose values a user's column of another type may round. */
     private static final Set<String> ROUNDED = Set.of("numeric", "real", "double precision", "timestamptz");
 
-    private final StoredTable stored;
+    private final PreparedTable stored;
     private final List<Column> key;
 
-    public KeyMatch(StoredTable stored) {
+    public KeyMatch(PreparedTable stored) {
         this.stored = stored;
         this.key = stored.layout().key();
     }

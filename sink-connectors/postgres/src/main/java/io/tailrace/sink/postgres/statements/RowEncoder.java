@@ -7,9 +7,9 @@ import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.rows.SourceColumn;
 import io.tailrace.sink.postgres.catalog.KeySpelling;
 import io.tailrace.sink.postgres.catalog.PostgresTypes;
-import io.tailrace.sink.postgres.catalog.StoredTable;
-import io.tailrace.sink.postgres.catalog.TableLayout;
-import io.tailrace.sink.postgres.catalog.TableLayout.Column;
+import io.tailrace.sink.postgres.catalog.PreparedTable;
+import io.tailrace.sink.postgres.catalog.TargetLayout;
+import io.tailrace.sink.postgres.catalog.TargetLayout.Column;
 import io.tailrace.sink.postgres.settings.EventColumn;
 import io.tailrace.sink.postgres.settings.TableMode;
 import io.tailrace.sink.postgres.settings.TargetTable;
@@ -29,11 +29,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RowEncoder {
     private final TargetTable target;
-    private final TableLayout layout;
+    private final TargetLayout layout;
     /** The source of each written column; null if the shape has none, or one that was since dropped. */
     private final List<@Nullable SourceColumn> sources = new ArrayList<>();
 
-    public RowEncoder(TargetTable target, StoredTable stored, RowShape shape) {
+    public RowEncoder(TargetTable target, PreparedTable stored, RowShape shape) {
         this.target = target;
         this.layout = stored.layout();
         Map<String, SourceColumn> offered = new HashMap<>();

@@ -3,7 +3,7 @@ package io.tailrace.sink.postgres.statements;
 import static java.util.stream.Collectors.joining;
 
 import io.tailrace.sink.common.rows.SinkEvent;
-import io.tailrace.sink.postgres.catalog.StoredTable;
+import io.tailrace.sink.postgres.catalog.PreparedTable;
 import io.tailrace.sink.postgres.jdbc.SqlSession;
 import io.tailrace.sink.postgres.settings.EventColumn;
 import io.tailrace.sink.postgres.settings.SqlNames;
@@ -31,14 +31,14 @@ public final class RowStatements {
     private static final String VERSION = SqlNames.ROW_VERSION;
 
     private final SqlSession session;
-    private final StoredTable stored;
+    private final PreparedTable stored;
     private final TableMode mode;
     private final String table;
     private final KeyMatch keys;
     private final CellMapping cells;
     private final DeleteStatements deletes;
 
-    public RowStatements(SqlSession session, TargetTable target, StoredTable stored) {
+    public RowStatements(SqlSession session, TargetTable target, PreparedTable stored) {
         this.session = session;
         this.stored = stored;
         this.mode = stored.layout().mode();

@@ -4,8 +4,8 @@ import io.tailrace.sink.common.rows.RejectedRowException;
 import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.write.NewRowPredictor;
 import io.tailrace.sink.postgres.catalog.LayoutCatalog;
-import io.tailrace.sink.postgres.catalog.StoredTable;
-import io.tailrace.sink.postgres.catalog.TableLayout;
+import io.tailrace.sink.postgres.catalog.PreparedTable;
+import io.tailrace.sink.postgres.catalog.TargetLayout;
 import io.tailrace.sink.postgres.jdbc.SqlSession;
 import io.tailrace.sink.postgres.migration.Migrator;
 import io.tailrace.sink.postgres.migration.TableRequirement;
@@ -48,7 +48,7 @@ public final class TableWriter {
         while (true) {
             Result result = new Result(new ArrayList<>(), new ArrayList<>());
             List<List<SinkEvent>> accepted = migrateFor(groups, result);
-            StoredTable current = migrator.known();
+            PreparedTable current = migrator.known();
             if (current == null || accepted.isEmpty()) {
                 return result;
             }
@@ -86,7 +86,7 @@ public final class TableWriter {
         }
         List<List<SinkEvent>> accepted = new ArrayList<>();
         for (TableRequirement.Group group : met) {
-            TableLayout layout = Objects.requireNonNull(migrator.known()).layout();
+            TargetLayout layout = Objects.requireNonNull(migrator.known()).layout();
             if (layout.hasKeyOf(group.need().shape())) {
                 accepted.add(group.events());
             } else if (settings.keepsOldRows() && layout.madeBySink()) {

@@ -4,7 +4,7 @@ import io.tailrace.sink.common.rows.RejectedRowException;
 import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.spi.TableBlockedException;
 import io.tailrace.sink.postgres.catalog.LayoutCatalog;
-import io.tailrace.sink.postgres.catalog.StoredTable;
+import io.tailrace.sink.postgres.catalog.PreparedTable;
 import io.tailrace.sink.postgres.jdbc.SqlFailure;
 import io.tailrace.sink.postgres.jdbc.SqlSession;
 import io.tailrace.sink.postgres.migration.Migrator;
@@ -36,7 +36,7 @@ final class WriteAttempt {
     private final LayoutCatalog catalog;
     private final Migrator migrator;
     private final PostgresSettings settings;
-    private final StoredTable current;
+    private final PreparedTable current;
     private final TableMode mode;
     private final List<TableWriter.Rejection> rejections = new ArrayList<>();
 
@@ -46,7 +46,7 @@ final class WriteAttempt {
             LayoutCatalog catalog,
             Migrator migrator,
             PostgresSettings settings,
-            StoredTable current) {
+            PreparedTable current) {
         this.session = session;
         this.target = target;
         this.catalog = catalog;

@@ -57,7 +57,7 @@ public final class RedisFailure {
     }
 
     /** A user who has logged in may lack the right to one table's keys alone. */
-    public ConnectException toException(String action, RedisSettings settings) {
+    public RuntimeException toException(String action, RedisSettings settings) {
         String message = "Cannot " + action + ". " + describe(settings);
         if (willPass()) {
             return new TargetUnavailableException(message);

@@ -10,7 +10,7 @@ import org.apache.kafka.connect.data.SchemaBuilder;
 import org.jspecify.annotations.Nullable;
 
 /** Puts fields together as a struct or, without schemas, a map. Alike rows share one schema, for the sinks' caches. */
-final class Shapes {
+final class RowSchemas {
     private static final int CACHED_SHAPES = 1024;
 
     private record Shape(Schema origin, List<String> names) {}
@@ -21,11 +21,11 @@ final class Shapes {
      * @param origin the envelope or key that the fields were taken from. The result has its schema parameters.
      * @param model gives the result its name
      */
-    Data build(Data origin, Data model, Map<String, Data> fields) {
+    ConnectData build(ConnectData origin, ConnectData model, Map<String, ConnectData> fields) {
         if (origin.schema() == null || model.schema() == null) {
             Map<String, @Nullable Object> map = new LinkedHashMap<>();
             fields.forEach((name, field) -> map.put(name, field.value()));
-            return new Data(null, map);
+            return new ConnectData(null, map);
         }
         Shape shape = new Shape(origin.schema(), List.copyOf(fields.keySet()));
         Schema schema = schemas.get(shape);
@@ -40,6 +40,6 @@ final class Shapes {
             schema = builder.build();
             schemas.put(shape, schema);
         }
-        return Data.struct(schema, fields);
+        return ConnectData.struct(schema, fields);
     }
 }

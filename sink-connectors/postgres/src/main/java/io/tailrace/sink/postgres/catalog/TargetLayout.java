@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param omitted the Postgres names of the columns that the table lacks and is not to be given
  * @param exclusions of each CQL name that was ever kept from capture, where the table keeps old rows
  */
-public record TableLayout(
+public record TargetLayout(
         String source,
         TableMode mode,
         long userTable,
@@ -60,9 +60,9 @@ public record TableLayout(
     public record Exclusion(boolean holds, long since) {}
 
     /** With a key and nothing else. */
-    public static TableLayout first(
-            String source, TableMode mode, long userTable, RowShape shape, @Nullable TableLayout earlier) {
-        return new TableLayout(
+    public static TargetLayout first(
+            String source, TableMode mode, long userTable, RowShape shape, @Nullable TargetLayout earlier) {
+        return new TargetLayout(
                 source,
                 mode,
                 userTable,
@@ -75,12 +75,12 @@ public record TableLayout(
                 Map.of());
     }
 
-    public TableLayout omitting(Set<String> targets) {
-        return new TableLayout(source, mode, userTable, form, key, values, retired, dropped, targets, exclusions);
+    public TargetLayout omitting(Set<String> targets) {
+        return new TargetLayout(source, mode, userTable, form, key, values, retired, dropped, targets, exclusions);
     }
 
-    public TableLayout with(Map<String, Exclusion> others) {
-        return new TableLayout(source, mode, userTable, form, key, values, retired, dropped, omitted, others);
+    public TargetLayout with(Map<String, Exclusion> others) {
+        return new TargetLayout(source, mode, userTable, form, key, values, retired, dropped, omitted, others);
     }
 
     public boolean madeBySink() {
@@ -142,7 +142,7 @@ public record TableLayout(
     }
 
     public static List<Column> keyOf(RowShape shape) {
-        return shape.key().stream().map(TableLayout::keyColumn).toList();
+        return shape.key().stream().map(TargetLayout::keyColumn).toList();
     }
 
     private static Column keyColumn(SourceColumn source) {

@@ -13,15 +13,15 @@ import org.apache.kafka.connect.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /** A Connect value with its schema, if it has one. It reads structs and schemaless maps alike. */
-record Data(@Nullable Schema schema, @Nullable Object value) {
-    static final Data NULL = new Data(null, null);
+record ConnectData(@Nullable Schema schema, @Nullable Object value) {
+    static final ConnectData NULL = new ConnectData(null, null);
 
-    static Data keyOf(ConnectRecord<?> record) {
-        return new Data(record.keySchema(), record.key());
+    static ConnectData keyOf(ConnectRecord<?> record) {
+        return new ConnectData(record.keySchema(), record.key());
     }
 
-    static Data valueOf(ConnectRecord<?> record) {
-        return new Data(record.valueSchema(), record.value());
+    static ConnectData valueOf(ConnectRecord<?> record) {
+        return new ConnectData(record.valueSchema(), record.value());
     }
 
     /** As text, whatever the worker's header converter has made of it. */
@@ -50,13 +50,13 @@ record Data(@Nullable Schema schema, @Nullable Object value) {
     }
 
     /** A null if there is no such field. A field's default never stands in for its value. */
-    Data get(String name) {
+    ConnectData get(String name) {
         if (!has(name)) {
             return NULL;
         }
         return schema == null
-                ? new Data(null, value instanceof Map<?, ?> map ? map.get(name) : null)
-                : new Data(
+                ? new ConnectData(null, value instanceof Map<?, ?> map ? map.get(name) : null)
+                : new ConnectData(
                         schema.field(name).schema(),
                         value instanceof Struct struct ? struct.getWithoutDefault(name) : null);
     }
@@ -67,14 +67,14 @@ record Data(@Nullable Schema schema, @Nullable Object value) {
     }
 
     /** In order, in a map that the caller may change. */
-    Map<String, Data> fields() {
-        Map<String, Data> fields = new LinkedHashMap<>();
+    Map<String, ConnectData> fields() {
+        Map<String, ConnectData> fields = new LinkedHashMap<>();
         if (value instanceof Struct struct) {
             for (Field field : struct.schema().fields()) {
-                fields.put(field.name(), new Data(field.schema(), struct.getWithoutDefault(field.name())));
+                fields.put(field.name(), new ConnectData(field.schema(), struct.getWithoutDefault(field.name())));
             }
         } else if (value instanceof Map<?, ?> map) {
-            map.forEach((name, field) -> fields.put(String.valueOf(name), new Data(null, field)));
+            map.forEach((name, field) -> fields.put(String.valueOf(name), new ConnectData(null, field)));
         }
         return fields;
     }
@@ -83,12 +83,12 @@ record Data(@Nullable Schema schema, @Nullable Object value) {
         return schema == null || schema.parameters() == null ? Map.of() : schema.parameters();
     }
 
-    Data orDefault() {
-        return value == null && schema != null ? new Data(schema, schema.defaultValue()) : this;
+    ConnectData orDefault() {
+        return value == null && schema != null ? new ConnectData(schema, schema.defaultValue()) : this;
     }
 
     /** Fit to stand beside a row's columns: it may be null, and no sink takes it for a column. */
-    Data asMetadata() {
+    ConnectData asMetadata() {
         if (schema == null) {
             return this;
         }
@@ -106,17 +106,17 @@ record Data(@Nullable Schema schema, @Nullable Object value) {
                 type == Schema.Type.STRUCT ? schema.fields() : null,
                 type == Schema.Type.MAP ? schema.keySchema() : null,
                 type == Schema.Type.MAP || type == Schema.Type.ARRAY ? schema.valueSchema() : null);
-        return value instanceof Struct ? struct(optional, fields()) : new Data(optional, value);
+        return value instanceof Struct ? struct(optional, fields()) : new ConnectData(optional, value);
     }
 
-    static Data struct(Schema schema, Map<String, Data> fields) {
+    static ConnectData struct(Schema schema, Map<String, ConnectData> fields) {
         Struct struct = new Struct(schema);
         fields.forEach((name, field) -> {
             if (!field.isNull()) {
                 struct.put(name, field.value());
             }
         });
-        return new Data(schema, struct);
+        return new ConnectData(schema, struct);
     }
 
     /** Row values never reach a log. */

@@ -3,7 +3,7 @@ package io.tailrace.sink.postgres.catalog;
 import static java.util.stream.Collectors.toSet;
 
 import io.tailrace.sink.postgres.catalog.Relation.Attribute;
-import io.tailrace.sink.postgres.catalog.TableLayout.Column;
+import io.tailrace.sink.postgres.catalog.TargetLayout.Column;
 import io.tailrace.sink.postgres.settings.SqlNames;
 import java.util.List;
 import java.util.stream.Stream;
@@ -13,7 +13,7 @@ import java.util.stream.Stream;
  *
  * @param revision new with each change, so that a task can tell cheaply whether its copy is current
  */
-public record StoredTable(TableLayout layout, Relation relation, String revision) {
+public record PreparedTable(TargetLayout layout, Relation relation, String revision) {
     /** The columns, besides the key and the sink's own, that it writes. */
     public List<Column> written() {
         return layout.valuesAndRetired().stream()
@@ -22,7 +22,7 @@ public record StoredTable(TableLayout layout, Relation relation, String revision
     }
 
     /** The layout, with every column that the table lacks as one that it is not to be given. */
-    public TableLayout asItStands() {
+    public TargetLayout asItStands() {
         Stream<String> lacking = layout.wanted().stream()
                 .filter(column -> !relation.columns().containsKey(column.target()) && !overflows(column))
                 .map(Column::target);

@@ -11,12 +11,12 @@ import java.util.Map;
  * @param columns empty if the event is not about one row at all
  * @param leftOut what the event says and the columns do not
  */
-record Cells(Map<String, Data> columns, List<String> leftOut) {
-    static boolean isChangeEvent(Data envelope) {
+record ChangeEventCells(Map<String, ConnectData> columns, List<String> leftOut) {
+    static boolean isChangeEvent(ConnectData envelope) {
         return envelope.has("scope") && !envelope.has("before");
     }
 
-    static Cells of(Data envelope, Data key) {
+    static ChangeEventCells of(ConnectData envelope, ConnectData key) {
         String scope = envelope.text("scope");
         if (scope.equals("range")) {
             return none("a range delete");
@@ -24,14 +24,14 @@ record Cells(Map<String, Data> columns, List<String> leftOut) {
         if (scope.equals("partition") && !namesOneRow(key)) {
             return none("a partition delete");
         }
-        Map<String, Data> cells = envelope.get("after").fields();
-        cells.values().removeIf(Data::isNull);
+        Map<String, ConnectData> cells = envelope.get("after").fields();
+        cells.values().removeIf(ConnectData::isNull);
         boolean writes =
-                !envelope.get("marker").isNull() || cells.values().stream().anyMatch(Cells::isWritten);
+                !envelope.get("marker").isNull() || cells.values().stream().anyMatch(ChangeEventCells::isWritten);
         if (writes && !envelope.get("deletion").isNull()) {
             return none("a delete and a write in one batch");
         }
-        Cells flat = new Cells(new LinkedHashMap<>(), new ArrayList<>());
+        ChangeEventCells flat = new ChangeEventCells(new LinkedHashMap<>(), new ArrayList<>());
         cells.forEach((name, cell) -> {
             if (cell.get("shards").value() instanceof List<?> shards && !shards.isEmpty()) {
                 flat.leftOut().add("an update of the counter " + name);
@@ -45,17 +45,17 @@ record Cells(Map<String, Data> columns, List<String> leftOut) {
         return flat;
     }
 
-    private static Cells none(String what) {
-        return new Cells(Map.of(), List.of(what));
+    private static ChangeEventCells none(String what) {
+        return new ChangeEventCells(Map.of(), List.of(what));
     }
 
     /** A partition's key has nulls for the clustering columns, if the table has any. */
-    private static boolean namesOneRow(Data key) {
-        return key.hasFields() && key.fields().values().stream().noneMatch(Data::isNull);
+    private static boolean namesOneRow(ConnectData key) {
+        return key.hasFields() && key.fields().values().stream().noneMatch(ConnectData::isNull);
     }
 
     /** Key columns have cells too, but no timestamps. */
-    private static boolean isWritten(Data cell) {
+    private static boolean isWritten(ConnectData cell) {
         return !cell.get("timestamp").isNull() || cell.has("elements") || cell.has("shards");
     }
 }

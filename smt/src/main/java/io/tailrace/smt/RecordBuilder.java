@@ -11,10 +11,10 @@ import org.apache.kafka.connect.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /** Builds the outgoing record: its added and dropped fields, and its headers. The incoming one is never changed. */
-final class Output {
+final class RecordBuilder {
     private static final String DELETED = "__deleted";
 
-    private final Shapes shapes = new Shapes();
+    private final RowSchemas shapes = new RowSchemas();
     private final Warnings warnings;
     private final List<FieldReference> addedFields;
     private final List<FieldReference> addedHeaders;
@@ -24,7 +24,7 @@ final class Output {
     private final boolean dropsFromKey;
     private final boolean dropsOnlyOptional;
 
-    Output(UnwrapConfig config, Warnings warnings) {
+    RecordBuilder(UnwrapConfig config, Warnings warnings) {
         this.warnings = warnings;
         addedFields = config.addedFields();
         addedHeaders = config.addedHeaders();
@@ -36,15 +36,20 @@ final class Output {
     }
 
     /** @param image the part of the record that the columns come from. They are used up. */
-    Data row(ConnectRecord<?> record, Data envelope, Data image, Map<String, Data> columns, boolean isDelete) {
+    ConnectData row(
+            ConnectRecord<?> record,
+            ConnectData envelope,
+            ConnectData image,
+            Map<String, ConnectData> columns,
+            boolean isDelete) {
         if (replacesNulls) {
             columns.replaceAll((name, column) -> column.orDefault());
         }
         if (marksRows) {
-            add(record, columns, DELETED, new Data(Schema.OPTIONAL_STRING_SCHEMA, String.valueOf(isDelete)));
+            add(record, columns, DELETED, new ConnectData(Schema.OPTIONAL_STRING_SCHEMA, String.valueOf(isDelete)));
         }
         for (FieldReference reference : addedFields) {
-            Data field = find(record, envelope, reference);
+            ConnectData field = find(record, envelope, reference);
             if (field != null) {
                 add(record, columns, reference.name(), field);
             }
@@ -54,14 +59,14 @@ final class Output {
     }
 
     /** A null that still has the schema of the columns. */
-    Data noRow(Data envelope, Data image, Map<String, Data> columns) {
-        return new Data(shapes.build(envelope, image, columns).schema(), null).asMetadata();
+    ConnectData noRow(ConnectData envelope, ConnectData image, Map<String, ConnectData> columns) {
+        return new ConnectData(shapes.build(envelope, image, columns).schema(), null).asMetadata();
     }
 
-    <R extends ConnectRecord<R>> R record(R record, Data envelope, String topic, Data value) {
-        Data key = Data.keyOf(record);
+    <R extends ConnectRecord<R>> R record(R record, ConnectData envelope, String topic, ConnectData value) {
+        ConnectData key = ConnectData.keyOf(record);
         if (dropsFromKey && key.hasFields()) {
-            Map<String, Data> fields = key.fields();
+            Map<String, ConnectData> fields = key.fields();
             key = drop(record, fields) ? shapes.build(key, key, fields) : key;
         }
         R result = record.newRecord(
@@ -74,7 +79,7 @@ final class Output {
                 record.timestamp(),
                 record.headers().duplicate());
         for (FieldReference reference : addedHeaders) {
-            Data header = find(record, envelope, reference);
+            ConnectData header = find(record, envelope, reference);
             if (header != null) {
                 result.headers().add(reference.name(), header.value(), header.schema());
             }
@@ -82,8 +87,8 @@ final class Output {
         return result;
     }
 
-    private @Nullable Data find(ConnectRecord<?> record, Data envelope, FieldReference reference) {
-        Data field = reference.in(envelope);
+    private @Nullable ConnectData find(ConnectRecord<?> record, ConnectData envelope, FieldReference reference) {
+        ConnectData field = reference.in(envelope);
         if (field == null && record.value() != null) {
             warnings.once("The events of " + record.topic() + " have no field " + reference.field() + ", so "
                     + reference.name() + " is not added. Correct add.fields or add.headers.");
@@ -91,7 +96,7 @@ final class Output {
         return field;
     }
 
-    private static void add(ConnectRecord<?> record, Map<String, Data> columns, String name, Data field) {
+    private static void add(ConnectRecord<?> record, Map<String, ConnectData> columns, String name, ConnectData field) {
         if (columns.putIfAbsent(name, field) != null) {
             throw new DataException("Cannot add " + name + " to a row of " + record.topic()
                     + ", which has a field of that name. "
@@ -102,7 +107,7 @@ final class Output {
     }
 
     /** Returns whether any field was removed. */
-    private boolean drop(ConnectRecord<?> record, Map<String, Data> fields) {
+    private boolean drop(ConnectRecord<?> record, Map<String, ConnectData> fields) {
         Header header = dropHeader == null ? null : record.headers().lastWithName(dropHeader);
         if (header == null || header.value() == null) {
             return false;
