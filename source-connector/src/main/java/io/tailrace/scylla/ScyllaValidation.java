@@ -29,8 +29,6 @@ import org.apache.kafka.common.config.ConfigValue;
 /** Finds what is wrong with a configuration before it runs: in its text, then in ScyllaDB, Kafka and the registry. */
 final class ScyllaValidation {
     private static final String BYTES = "org.apache.kafka.connect.converters.ByteArrayConverter";
-
-    private static final String TRANSFORMS = "transforms";
     private static final int TYPO_EDITS = 2;
     /** Heartbeats come once a second. */
     private static final long SILENCE_MILLIS = 10_000;
@@ -75,11 +73,8 @@ final class ScyllaValidation {
                 add(converter, "Set " + converter + " to " + BYTES + ": the connector encodes its records itself.");
             }
         }
-        if (!text(TRANSFORMS).isEmpty()) {
-            add(
-                    TRANSFORMS,
-                    "Remove " + TRANSFORMS
-                            + ": the reconciler needs change events as they are. Transform row events in a sink.");
+        if (!text("transforms").isEmpty()) {
+            add("transforms", "Remove transforms: they would not apply to change events. Transform rows in a sink.");
         }
     }
 

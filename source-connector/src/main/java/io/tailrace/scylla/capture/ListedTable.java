@@ -5,7 +5,6 @@ import io.tailrace.core.tables.TableDefinition;
 import io.tailrace.core.tables.TableName;
 import io.tailrace.pipeline.control.CaptureStop;
 import io.tailrace.pipeline.control.ControlLog;
-import io.tailrace.pipeline.control.SnapshotStatus;
 import io.tailrace.scylla.cluster.CdcTable;
 import io.tailrace.scylla.config.ScyllaSettings;
 import io.tailrace.scylla.read.LateWriteSweep;
@@ -120,9 +119,9 @@ final class ListedTable {
         if (slices.checkpoints().stream().anyMatch(slice -> !slice.tableId().equals(table.id()))) {
             forget();
         }
-        TaskGenerations.Reports reports = TaskGenerations.Reports.on(table, control);
-        boolean isAtRest = run != null && TaskGenerations.areAllDone(run.generation(), task.share(), reports);
-        TaskGenerations.Decision decision = decide(ready, reports, isAtRest);
+        TaskGenerations generations = TaskGenerations.of(table, task.share(), control);
+        boolean isAtRest = run != null && generations.areAllDone(run.generation());
+        TaskGenerations.Decision decision = decide(ready, generations, isAtRest);
         long generation = decision.generation();
         if (!decision.isResumed()) {
             slices.join(ready, generation);
@@ -143,17 +142,12 @@ final class ListedTable {
         source = ready;
         isStopped = false;
         slices.all().forEach(slice -> slice.note(ready));
-        if (TaskGenerations.havePeersJoined(generation, task.share(), reports)) {
+        if (generations.havePeersJoined(generation)) {
             run.snapshot().allHaveJoined();
         }
-        SnapshotStatus progress = run.snapshot().status();
+
         prepare(table);
-        boolean isNews = announcer
-                .last()
-                .filter(last ->
-                        last.generation() == generation && last.snapshot().phase() == progress.phase())
-                .isEmpty();
-        announcer.progress(table, generation, progress);
+        boolean isNews = announcer.progress(table, generation, run.snapshot().status());
         if (storing.tick(task.clock().millis()) || isNews) {
             slices.store();
         }
@@ -172,7 +166,7 @@ final class ListedTable {
         }
     }
 
-    private TaskGenerations.Decision decide(CdcTable.Ready ready, TaskGenerations.Reports reports, boolean isAtRest) {
+    private TaskGenerations.Decision decide(CdcTable.Ready ready, TaskGenerations generations, boolean isAtRest) {
         Set<Long> reached = new HashSet<>();
         slices.checkpoints().forEach(slice -> reached.add(slice.generation()));
         announcer
@@ -183,10 +177,11 @@ final class ListedTable {
         Optional<String> gap =
                 gaps.find(slices.checkpoints(), ready, isAtRest, task.clock().millis());
         gap.ifPresent(cause -> LOG.warn("{} is resynced, since {}.", name, cause));
-        // If Kafka has no word of a table that has checkpoints, it has lost what was published, too.
-        boolean isUnheardOf = announcer.last().isEmpty() && reports.byNode().isEmpty();
+        // If Kafka has no status of a table that has checkpoints, it has lost what was published, too.
+        boolean isUnheardOf =
+                announcer.last().isEmpty() && generations.reports().isEmpty();
         boolean isWhole = slices.areComplete() && gap.isEmpty() && !isUnheardOf;
-        return TaskGenerations.decide(ready.table().id(), task.share(), reports, reached, isWhole);
+        return generations.decide(reached, isWhole);
     }
 
     /** So that the topic is there before the first write, and a refusal shows at once. */

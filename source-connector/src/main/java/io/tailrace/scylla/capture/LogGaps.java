@@ -14,14 +14,14 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Notices when one table may have changed in a way that reading on in its log would not bring. A resync is the cure. */
+/** Notices when one table may have changed in a way that reading on in its log would not bring. A resync is the fix. */
 final class LogGaps {
     private CdcTable.@Nullable Ready last;
-    /** As they were after the latest ALTER. They are read after the definition, so the last sighting's may be ahead of it. */
+    /** As they were after the latest ALTER. They are read after the definition, so the last ones seen may be ahead of it. */
     private Map<String, ByteString> options = Map.of();
 
     /**
-     * Why a resync is needed, if it is. It must be shown every sighting.
+     * Why a resync is needed, if it is. It must be shown the table each time that is read.
      *
      * @param isAtRest whether all tasks have finished their snapshots. Causes that can go on for long wait for that, or no
      *     snapshot would ever end.

@@ -38,8 +38,13 @@ final class TaskAnnouncer {
         return acknowledged == generation;
     }
 
-    void progress(TableDefinition table, long generation, SnapshotStatus snapshot) {
+    /** Returns whether the generation or its snapshot's phase is new. */
+    boolean progress(TableDefinition table, long generation, SnapshotStatus snapshot) {
+        Status last = announced;
         announce(new Status(task.share().node(), table, generation, snapshot));
+        return last == null
+                || last.generation() != generation
+                || last.snapshot().phase() != snapshot.phase();
     }
 
     /**

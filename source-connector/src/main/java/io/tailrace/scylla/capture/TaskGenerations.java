@@ -17,36 +17,33 @@ import java.util.stream.Stream;
  * in the log, then announces the generation; no task scans until all have announced, and late writes from before the
  * floors have arrived. A task that cannot go on from its floor therefore needs a generation that it has never announced,
  * and so does one that has announced a stop.
+ *
+ * @param reports by node
+ * @param requested the generation that a resync of this table asks for
  */
-final class TaskGenerations {
+record TaskGenerations(UUID tableId, TaskShare share, Map<UUID, ControlLog.Report> reports, long requested) {
     /** @param isResumed whether the checkpoints hold as they are */
     record Decision(long generation, boolean isResumed) {}
 
-    /** @param requested the generation that a resync of this table asks for */
-    record Reports(Map<UUID, ControlLog.Report> byNode, long requested) {
-        static Reports on(TableDefinition table, ControlLog control) {
-            return new Reports(
-                    control.reports(table.name()),
-                    control.request(table.name())
-                            .filter(request -> request.tableId().equals(table.id()))
-                            .map(ControlRecord.Resync::generation)
-                            .orElse(Generation.NONE));
-        }
+    static TaskGenerations of(TableDefinition table, TaskShare share, ControlLog control) {
+        long requested = control.request(table.name())
+                .filter(request -> request.tableId().equals(table.id()))
+                .map(ControlRecord.Resync::generation)
+                .orElse(Generation.NONE);
+        return new TaskGenerations(table.id(), share, control.reports(table.name()), requested);
     }
-
-    private TaskGenerations() {}
 
     /**
      * @param reached the generations of the task's checkpoints for this table, fit or not
      * @param isWhole whether every slice has one from which it can go on
      */
-    static Decision decide(UUID tableId, TaskShare share, Reports reports, Set<Long> reached, boolean isWhole) {
+    Decision decide(Set<Long> reached, boolean isWhole) {
         long predecessor = Generation.NONE;
-        long highest = reports.requested();
+        long highest = requested;
         long begun = reached.stream().max(Long::compare).orElse(Generation.NONE);
         long stopped = Generation.NONE;
         Set<UUID> peers = share.peers();
-        for (Map.Entry<UUID, ControlLog.Report> each : reports.byNode().entrySet()) {
+        for (Map.Entry<UUID, ControlLog.Report> each : reports.entrySet()) {
             ControlLog.Report report = each.getValue();
             if (!report.tableId().equals(tableId) || Generation.isDropped(report.generation())) {
                 predecessor = Math.max(predecessor, report.generation());
@@ -65,17 +62,17 @@ final class TaskGenerations {
         return new Decision(begun == highest ? highest + 1 : highest, false);
     }
 
-    static boolean areAllDone(long generation, TaskShare share, Reports reports) {
+    boolean areAllDone(long generation) {
         return Stream.concat(Stream.of(share.node()), share.peers().stream())
-                .map(reports.byNode()::get)
+                .map(reports::get)
                 .allMatch(report -> report != null
                         && report.generation() == generation
                         && report.snapshot().isDone());
     }
 
-    static boolean havePeersJoined(long generation, TaskShare share, Reports reports) {
+    boolean havePeersJoined(long generation) {
         return share.peers().stream()
-                .map(reports.byNode()::get)
+                .map(reports::get)
                 .allMatch(report -> report != null && report.generation() == generation);
     }
 }

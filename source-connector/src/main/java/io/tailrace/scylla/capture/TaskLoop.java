@@ -7,7 +7,7 @@ import io.tailrace.cql.Throttle;
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.control.CaptureStop;
 import io.tailrace.pipeline.control.ControlLog;
-import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.control.ControlRecord.Heartbeat;
 import io.tailrace.pipeline.kafka.KafkaUnavailableException;
 import io.tailrace.pipeline.publish.ChangeTopicKeeper;
 import io.tailrace.pipeline.publish.ForbiddenTopics;
@@ -37,7 +37,6 @@ import org.apache.kafka.common.utils.Utils;
 
 /** One task's work. Only queries run on other threads; all state is changed on the thread that polls. */
 public final class TaskLoop implements AutoCloseable {
-
     private static final Duration IDLE = Duration.ofMillis(25);
     private static final Duration CONTROL_WAIT = Duration.ofMillis(5);
 
@@ -49,7 +48,6 @@ public final class TaskLoop implements AutoCloseable {
     private final Map<TableName, ListedTable> captures = new LinkedHashMap<>();
     private final Map<TableName, TaskAnnouncer> unlisted = new HashMap<>();
     private final Deque<ListedTable> turns = new ArrayDeque<>();
-
     private boolean hasReviewed;
 
     /** @throws KafkaUnavailableException if Kafka does not answer */
@@ -114,7 +112,6 @@ public final class TaskLoop implements AutoCloseable {
     }
 
     private void review(Map<TableName, CdcTable> tables) {
-
         control.poll(CONTROL_WAIT);
         captures.forEach((table, capture) -> capture.review(requireNonNull(tables.get(table))));
         hasReviewed = true;
@@ -122,10 +119,10 @@ public final class TaskLoop implements AutoCloseable {
 
     private void stopUnlisted(TableName table) {
         if (control.reports(table).keySet().stream().anyMatch(task.share()::isKin)) {
+            CaptureStop stop =
+                    new CaptureStop(CaptureStop.Kind.OFF, table + " is not in " + ScyllaSettings.TABLES + ".");
             unlisted.computeIfAbsent(table, name -> new TaskAnnouncer(task, name, control))
-                    .stop(
-                            new CaptureStop(CaptureStop.Kind.OFF, table + " is not in " + ScyllaSettings.TABLES + "."),
-                            null);
+                    .stop(stop, null);
         }
     }
 
@@ -139,12 +136,8 @@ public final class TaskLoop implements AutoCloseable {
             if (head != 0) {
                 task.metrics().caughtUpTo.set(head);
             }
-            task.publisher()
-                    .broadcast(new ControlRecord.Heartbeat(
-                            task.share().node(),
-                            task.clock().millis(),
-                            caughtUpTo,
-                            task.share().peers()));
+            TaskShare share = task.share();
+            task.publisher().broadcast(new Heartbeat(share.node(), task.clock().millis(), caughtUpTo, share.peers()));
         });
     }
 

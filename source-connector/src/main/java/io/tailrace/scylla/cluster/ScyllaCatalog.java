@@ -134,11 +134,8 @@ public final class ScyllaCatalog {
 
     /** Releases from before tablets lack the column. */
     private boolean hasTablets(String keyspace) {
-        return cluster
-                .local(
-                        "SELECT * FROM " + metadata("system_schema") + ".scylla_keyspaces WHERE keyspace_name = ?",
-                        keyspace)
-                .stream()
+        String cql = "SELECT * FROM " + metadata("system_schema") + ".scylla_keyspaces WHERE keyspace_name = ?";
+        return cluster.local(cql, keyspace).stream()
                 .anyMatch(row ->
                         row.getColumnDefinitions().contains("initial_tablets") && !row.isNull("initial_tablets"));
     }

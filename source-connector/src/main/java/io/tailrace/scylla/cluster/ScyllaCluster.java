@@ -21,7 +21,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Supplier;
@@ -88,10 +87,6 @@ public final class ScyllaCluster implements AutoCloseable {
     /** A few rows of a user's table or its log. */
     public List<Row> all(SimpleStatement statement) {
         return await(Pages.all(send(statement.setConsistencyLevel(settings.consistency()))));
-    }
-
-    public Optional<Row> first(SimpleStatement statement) {
-        return await(Pages.first(send(statement.setConsistencyLevel(settings.consistency()))));
     }
 
     /** From a system table that is spread over the nodes. Its replication factor can exceed a lone node. */

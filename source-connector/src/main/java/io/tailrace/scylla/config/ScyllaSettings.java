@@ -125,11 +125,16 @@ public final class ScyllaSettings {
     }
 
     private static ConfigDef define(ConfigDef definition) {
+        // ScyllaDB's own connector says path where Kafka says location.
         Tls.define(new ConfigDef(), SCYLLA)
                 .configKeys()
                 .values()
                 .forEach(key -> definition.define(
-                        asScyllaNamesIt(key.name), key.type, key.defaultValue, key.importance, key.documentation));
+                        key.name.replace(".location", ".path"),
+                        key.type,
+                        key.defaultValue,
+                        key.importance,
+                        key.documentation));
         return definition
                 .define(
                         ADDRESSES,
@@ -216,10 +221,6 @@ public final class ScyllaSettings {
                         "The maximum rows per second of one task's snapshots.");
     }
 
-    private static String asScyllaNamesIt(String tlsSetting) {
-        return tlsSetting.replace(".location", ".path");
-    }
-
     private void require(boolean holds, String name, String complaint) {
         if (!holds) {
             throw values.problem(name, complaint);
@@ -278,15 +279,7 @@ public final class ScyllaSettings {
 
     public SSLContext tls() {
         Map<String, Object> stores = new HashMap<>();
-        Tls.define(new ConfigDef(), SCYLLA).configKeys().forEach((name, key) -> {
-            String ours = asScyllaNamesIt(name);
-            if (values.has(ours)) {
-                stores.put(
-                        name,
-                        ConfigDef.parseType(
-                                name, key.type == PASSWORD ? values.secret(ours) : values.string(ours), key.type));
-            }
-        });
+        values.values().forEach((name, value) -> stores.put(name.replace(".path", ".location"), value));
         try {
             return Tls.context(stores, SCYLLA);
         } catch (ConfigException e) {

@@ -92,7 +92,8 @@ record BaseTableLookup(ScyllaCluster cluster, TableDefinition table, int default
                 "SELECT " + ScyllaCluster.quote(column.name()) + " FROM " + ScyllaCluster.quote(table.name())
                         + " WHERE " + where + " LIMIT 1",
                 key.stream().map(ByteString::buffer).toArray());
-        return cluster.first(select)
+        return cluster.all(select).stream()
+                .findFirst()
                 .map(row -> Objects.requireNonNullElse(ScyllaCluster.bytes(row, 0), ByteString.EMPTY));
     }
 }

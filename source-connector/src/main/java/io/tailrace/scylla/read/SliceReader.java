@@ -1,8 +1,10 @@
 package io.tailrace.scylla.read;
 
 import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.cql.TokenRange;
 import io.tailrace.events.Origin;
 import io.tailrace.scylla.cluster.CdcTable;
+import io.tailrace.scylla.config.TaskShare;
 import io.tailrace.scylla.log.LogEntry;
 import io.tailrace.scylla.log.LogRow;
 import io.tailrace.scylla.offsets.SliceCheckpoint;
@@ -58,12 +60,18 @@ public final class SliceReader {
         checkpoint = next;
     }
 
+    /** The tokens that the generation's snapshot has yet to read. */
+    TokenRange unscanned() {
+        long end = TaskShare.range(index).upTo();
+        return new TokenRange(checkpoint.hasSnapshot() ? checkpoint.scanned() : end, end);
+    }
+
     public long head() {
         return windows.head();
     }
 
     /**
-     * Takes in a sighting that shows no gap. A shorter TTL counts at once, and a longer one when all that was logged before
+     * Takes in a state of the table that shows no gap. A shorter TTL counts at once, and a longer one when all that was logged before
      * it has been read.
      */
     public void note(CdcTable.Ready source) {
@@ -122,7 +130,6 @@ public final class SliceReader {
             return;
         }
         LogWindows.Window window = page.next().window();
-
         for (LogEntry entry : page.entries()) {
             publish(page.table(), entry, isLate(entry.row()));
             if (!window.isFinal()) {

@@ -100,15 +100,13 @@ public final class SnapshotScan {
 
     private double fraction() {
         return slices.stream()
-                .mapToDouble(slice -> {
-                    TokenRange range = TaskShare.range(slice.index());
-                    return slice.checkpoint().hasSnapshot()
-                            ? (double) (slice.checkpoint().scanned() - range.after())
-                                    / (double) (range.upTo() - range.after())
-                            : 1;
-                })
+                .mapToDouble(slice -> 1 - width(slice.unscanned()) / width(TaskShare.range(slice.index())))
                 .average()
                 .orElse(1);
+    }
+
+    private static double width(TokenRange range) {
+        return (double) (range.upTo() - range.after());
     }
 
     /** Starts the next query, if one is due. */
@@ -122,9 +120,7 @@ public final class SnapshotScan {
         }
 
         SliceReader slice = slices.stream()
-                .filter(each -> each.checkpoint().hasSnapshot()
-                        && each.checkpoint().scanned()
-                                < TaskShare.range(each.index()).upTo())
+                .filter(each -> width(each.unscanned()) > 0)
                 .findFirst()
                 .orElse(null);
         if (slice == null) {
@@ -133,12 +129,7 @@ public final class SnapshotScan {
         SliceCheckpoint checkpoint = slice.checkpoint();
         Paging from = paging != null && paging.table().equals(source.table())
                 ? paging
-                : new Paging(
-                        source.table(),
-                        new TokenRange(
-                                checkpoint.scanned(),
-                                TaskShare.range(slice.index()).upTo()),
-                        null);
+                : new Paging(source.table(), slice.unscanned(), null);
         slot.start(
                 () -> read(from, new SnapshotRows(source.table(), checkpoint.floor(), source.defaultTtl())),
                 page -> take(page, slice));

@@ -79,10 +79,9 @@ class TaskGenerationsTest {
 
     @Test
     void noScanStartsBeforeEveryPeerHasItsFloor() {
-        assertThat(TaskGenerations.havePeersJoined(
-                        4, OWN, new TaskGenerations.Reports(Map.of(PEER, at(3), EARLIER, at(4)), 4)))
+        assertThat(new TaskGenerations(TABLE, OWN, Map.of(PEER, at(3), EARLIER, at(4)), 4).havePeersJoined(4))
                 .isFalse();
-        assertThat(TaskGenerations.havePeersJoined(4, OWN, new TaskGenerations.Reports(Map.of(PEER, at(4)), 4)))
+        assertThat(new TaskGenerations(TABLE, OWN, Map.of(PEER, at(4)), 4).havePeersJoined(4))
                 .isTrue();
     }
 
@@ -106,6 +105,6 @@ class TaskGenerationsTest {
 
     private static Decision decide(
             Map<UUID, ControlLog.Report> reports, long requested, Set<Long> reached, boolean isWhole) {
-        return TaskGenerations.decide(TABLE, OWN, new TaskGenerations.Reports(reports, requested), reached, isWhole);
+        return new TaskGenerations(TABLE, OWN, reports, requested).decide(reached, isWhole);
     }
 }
