@@ -11,7 +11,7 @@ for example in "$@"; do
   fi
   body=$(sed -e "s|http://localhost:8081|$REGISTRY|" -e "s|localhost:5432|$POSTGRES|" \
     -e "s|localhost:9200|$ELASTICSEARCH|" -e "s|localhost:6379|$REDIS|" "$example")
-  # The worker answers 409 while it shares out the previous connector's tasks.
+  # The worker answers 409 while it rebalances the previous connector's tasks.
   curl -sS --fail-with-body --retry 10 --retry-delay 2 --retry-all-errors \
     -H 'Content-Type: application/json' --data "$body" "$CONNECT/connectors"
   echo

@@ -8,14 +8,14 @@ groups:
         for: 1m
         labels: {severity: warning}
         annotations:
-          summary: "cdc_raw on {{ $labels.instance }} is {{ $value | humanizePercentage }} full, and the spool does not relieve it."
+          summary: "cdc_raw on {{ $labels.instance }} is {{ $value | humanizePercentage }} full, and the agent cannot move more segments to its spool."
           runbook: docs/guides/runbook.md#tailracecdcrawfilling
 
       - alert: TailraceCdcRawNearlyFull
         expr: tailrace_agent_cdc_raw_bytes / tailrace_agent_cdc_raw_limit_bytes > 0.8
         labels: {severity: critical}
         annotations:
-          summary: "cdc_raw on {{ $labels.instance }} is {{ $value | humanizePercentage }} full. At 100%, Cassandra refuses writes."
+          summary: "cdc_raw on {{ $labels.instance }} is {{ $value | humanizePercentage }} full. At 100%, Cassandra rejects writes."
           runbook: docs/guides/runbook.md#tailracecdcrawnearlyfull
 
       - alert: TailraceSpoolFilling
@@ -31,13 +31,13 @@ groups:
           summary: "The spool on {{ $labels.instance }} is over half full, or will be full within four hours."
           runbook: docs/guides/runbook.md#tailracespoolfilling
 
-      # With no agent there is no figure for cdc_raw either, and the alerts above stay quiet.
+      # Without an agent there are no cdc_raw metrics, so the alerts above cannot fire.
       - alert: TailraceAgentDown
         expr: up{job="tailrace-agent"} == 0
         for: 2m
         labels: {severity: critical}
         annotations:
-          summary: "The agent on {{ $labels.instance }} is down, so its cdc_raw fills unseen."
+          summary: "The agent on {{ $labels.instance }} is down, so nothing drains or monitors its cdc_raw."
           runbook: docs/guides/runbook.md#tailraceagentdown
 
       - alert: TailraceAgentNotFlowing
@@ -73,7 +73,7 @@ groups:
           or (tailrace_reconciler_parked_total > 0 unless tailrace_reconciler_parked_total offset 1h)
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.instance }} has parked changes of {{ $labels.keyspace }}.{{ $labels.table }}, which sinks lack."
+          summary: "{{ $labels.instance }} has parked changes of {{ $labels.keyspace }}.{{ $labels.table }}, which are missing from the sinks."
           runbook: docs/guides/runbook.md#tailracechangesparked
 
   - name: tailrace-reconciler
@@ -94,13 +94,13 @@ groups:
           summary: "The reconciler on {{ $labels.instance }} is behind or stuck. Its /health says why."
           runbook: docs/guides/runbook.md#tailracereconcilerbehind
 
-      # This also finds a new node that Prometheus has not been told of.
+      # This also finds a new node that Prometheus does not scrape yet.
       - alert: TailraceNodeWithoutAgent
         expr: max without (instance) (tailrace_reconciler_node_silent) == 1
         for: 10m
         labels: {severity: critical}
         annotations:
-          summary: "Node {{ $labels.node }} is in the ring and has no agent at work."
+          summary: "Node {{ $labels.node }} is in the ring and has no running agent."
           runbook: docs/guides/runbook.md#tailracenodewithoutagent
 
       - alert: TailraceRowEventsHeldBack
@@ -116,16 +116,16 @@ groups:
         for: 1m
         labels: {severity: warning}
         annotations:
-          summary: "Sinks lack rows of {{ $labels.keyspace }}.{{ $labels.table }} that are too large."
+          summary: "Rows of {{ $labels.keyspace }}.{{ $labels.table }} are too large, and are missing from the sinks."
           runbook: docs/guides/runbook.md#tailracerowstoolarge
 
-      # A snapshot and a stopped table hold time still on purpose.
+      # Expiry is paused on purpose during a snapshot, and for a table whose capture has stopped.
       - alert: TailraceExpiryHeldBack
         expr: max by (keyspace, table) (tailrace_reconciler_table_time_lag_seconds{waits_for=~"input|registry"}) > 600
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: "Rows of {{ $labels.keyspace }}.{{ $labels.table }} that have expired stay in the sinks."
+          summary: "Rows of {{ $labels.keyspace }}.{{ $labels.table }} have expired, but are still in the sinks."
           runbook: docs/guides/runbook.md#tailraceexpiryheldback
 
       - alert: TailraceStateDiskFilling
@@ -165,7 +165,7 @@ groups:
         for: 10m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.connector }} is paused, unassigned or gone, so its copies stand still."
+          summary: "{{ $labels.connector }} is paused, unassigned or gone, so its target is not being updated."
           runbook: docs/guides/runbook.md#tailraceconnectornotrunning
 
       - alert: TailraceSinkReadsNothing
@@ -189,7 +189,7 @@ groups:
         for: 1m
         labels: {severity: warning}
         annotations:
-          summary: "The target of {{ $labels.connector }} cannot hold {{ $value }} of its rows."
+          summary: "The target of {{ $labels.connector }} cannot store {{ $value }} of its rows."
           runbook: docs/guides/runbook.md#tailracerowssetaside
 
       - alert: TailraceSinkStalled
@@ -219,5 +219,5 @@ groups:
           or (tailrace_sink_rejected_total > 0 unless tailrace_sink_rejected_total offset 1h)
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.connector }} has rejected rows, which its target lacks."
+          summary: "{{ $labels.connector }} has rejected rows, which are missing from its target."
           runbook: docs/guides/runbook.md#tailracesinkrejectsrows

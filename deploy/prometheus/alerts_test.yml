@@ -17,7 +17,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, instance: a}
             exp_annotations:
-              summary: "cdc_raw on a is 70% full, and the spool does not relieve it."
+              summary: "cdc_raw on a is 70% full, and the agent cannot move more segments to its spool."
               runbook: docs/guides/runbook.md#tailracecdcrawfilling
       - {eval_time: 6m, alertname: TailraceCdcRawNearlyFull, exp_alerts: []}
       - eval_time: 7m
@@ -25,7 +25,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, instance: a}
             exp_annotations:
-              summary: "cdc_raw on a is 85% full. At 100%, Cassandra refuses writes."
+              summary: "cdc_raw on a is 85% full. At 100%, Cassandra rejects writes."
               runbook: docs/guides/runbook.md#tailracecdcrawnearlyfull
 
   - name: a spool grows fast, one is over half full, one drains and one is switched off
@@ -68,7 +68,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, job: tailrace-agent, instance: a}
             exp_annotations:
-              summary: "The agent on a is down, so its cdc_raw fills unseen."
+              summary: "The agent on a is down, so nothing drains or monitors its cdc_raw."
               runbook: docs/guides/runbook.md#tailraceagentdown
       - eval_time: 3m
         alertname: TailraceReconcilerDown
@@ -137,19 +137,19 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, instance: a, keyspace: k, table: t}
             exp_annotations:
-              summary: "a has parked changes of k.t, which sinks lack."
+              summary: "a has parked changes of k.t, which are missing from the sinks."
               runbook: docs/guides/runbook.md#tailracechangesparked
           - exp_labels: {severity: warning, instance: b, keyspace: k, table: t}
             exp_annotations:
-              summary: "b has parked changes of k.t, which sinks lack."
+              summary: "b has parked changes of k.t, which are missing from the sinks."
               runbook: docs/guides/runbook.md#tailracechangesparked
           - exp_labels: {severity: warning, instance: d, keyspace: k, table: t}
             exp_annotations:
-              summary: "d has parked changes of k.t, which sinks lack."
+              summary: "d has parked changes of k.t, which are missing from the sinks."
               runbook: docs/guides/runbook.md#tailracechangesparked
           - exp_labels: {severity: warning, instance: e, keyspace: k, table: t}
             exp_annotations:
-              summary: "e has parked changes of k.t, which sinks lack."
+              summary: "e has parked changes of k.t, which are missing from the sinks."
               runbook: docs/guides/runbook.md#tailracechangesparked
       - {eval_time: 70m, alertname: TailraceChangesParked, exp_alerts: []}
 
@@ -166,7 +166,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, node: n1}
             exp_annotations:
-              summary: "Node n1 is in the ring and has no agent at work."
+              summary: "Node n1 is in the ring and has no running agent."
               runbook: docs/guides/runbook.md#tailracenodewithoutagent
 
   - name: row events are held back again and again, and once
@@ -263,7 +263,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, connector: a}
             exp_annotations:
-              summary: "a has rejected rows, which its target lacks."
+              summary: "a has rejected rows, which are missing from its target."
               runbook: docs/guides/runbook.md#tailracesinkrejectsrows
       - {eval_time: 70m, alertname: TailraceSinkRejectsRows, exp_alerts: []}
 
@@ -281,15 +281,15 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, connector: a}
             exp_annotations:
-              summary: "a is paused, unassigned or gone, so its copies stand still."
+              summary: "a is paused, unassigned or gone, so its target is not being updated."
               runbook: docs/guides/runbook.md#tailraceconnectornotrunning
           - exp_labels: {severity: warning, connector: b}
             exp_annotations:
-              summary: "b is paused, unassigned or gone, so its copies stand still."
+              summary: "b is paused, unassigned or gone, so its target is not being updated."
               runbook: docs/guides/runbook.md#tailraceconnectornotrunning
           - exp_labels: {severity: warning, connector: c}
             exp_annotations:
-              summary: "c is paused, unassigned or gone, so its copies stand still."
+              summary: "c is paused, unassigned or gone, so its target is not being updated."
               runbook: docs/guides/runbook.md#tailraceconnectornotrunning
 
   - name: a sink reads nothing, and another has a spare task
@@ -327,7 +327,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, connector: a}
             exp_annotations:
-              summary: "The target of a cannot hold 2 of its rows."
+              summary: "The target of a cannot store 2 of its rows."
               runbook: docs/guides/runbook.md#tailracerowssetaside
 
   - name: one table cannot be captured, has rows too large and waits for its input, and another is well
@@ -352,12 +352,12 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, keyspace: k, table: a}
             exp_annotations:
-              summary: "Sinks lack rows of k.a that are too large."
+              summary: "Rows of k.a are too large, and are missing from the sinks."
               runbook: docs/guides/runbook.md#tailracerowstoolarge
       - eval_time: 7m
         alertname: TailraceExpiryHeldBack
         exp_alerts:
           - exp_labels: {severity: warning, keyspace: k, table: a}
             exp_annotations:
-              summary: "Rows of k.a that have expired stay in the sinks."
+              summary: "Rows of k.a have expired, but are still in the sinks."
               runbook: docs/guides/runbook.md#tailraceexpiryheldback

@@ -1,5 +1,5 @@
-# Merge these jobs into your own Prometheus. The alerts and the dashboard go by the jobs' names.
-# Set metrics.host on the agents and reconcilers first: as shipped, they listen on loopback alone.
+# Merge these jobs into your own Prometheus. The alerts and the dashboard depend on the job names.
+# Set metrics.host on the agents and reconcilers first, because by default they listen only on loopback.
 global:
   scrape_interval: 15s
   evaluation_interval: 15s

@@ -63,7 +63,10 @@ class ManualTest {
         List<String> broken = new ArrayList<>();
         try (Stream<Path> docs =
                 Files.walk(Path.of("../docs")).filter(page -> page.toString().endsWith(".md"))) {
-            for (Path page : Stream.concat(Stream.of(Path.of("../README.md"), Path.of("../CHANGELOG.md")), docs)
+            for (Path page : Stream.concat(
+                            Stream.of("../README.md", "../CHANGELOG.md", "../CONTRIBUTING.md")
+                                    .map(Path::of),
+                            docs)
                     .toList()) {
                 for (MatchResult link :
                         LINK.matcher(Files.readString(page)).results().toList()) {

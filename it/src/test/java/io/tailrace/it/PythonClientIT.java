@@ -1,6 +1,7 @@
 package io.tailrace.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -8,6 +9,7 @@ import io.tailrace.sandbox.layout.Endpoints;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -15,6 +17,8 @@ import java.util.Date;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.connect.data.Struct;
@@ -62,6 +66,29 @@ class PythonClientIT {
         assertThat(rows.get(2).get("value").isNull())
                 .as("a tombstone follows the delete")
                 .isTrue();
+    }
+
+    @Test
+    void theExampleInTheConsumersGuidePrintsWhatTheGuideShows() throws Exception {
+        String guide = Files.readString(Path.of("../docs/guides/consumers.md"));
+        String cql = block(guide, "sql").replace("shop", "python_guide");
+        Stack.play("consumers.md", cql.replaceAll("(?m)^(?=UPDATE|DELETE)", "-- check\n"));
+        Path script = Files.writeString(scratch.resolve("orders.py"), block(guide, "python"));
+        List<String> shown = block(guide, "console").lines().skip(1).toList();
+
+        try (Run run = start(script, "cdc-rows.python_guide.orders")) {
+            await().atMost(Stack.TIMEOUT)
+                    .untilAsserted(() -> assertThat(run.outSoFar().lines())
+                            .as("its output, beside the errors:%n%s", run.errSoFar())
+                            .isNotEmpty()
+                            .containsExactlyElementsOf(shown));
+        }
+    }
+
+    private static String block(String page, String language) {
+        Matcher block = Pattern.compile("(?s)```" + language + "\n(.*?)```").matcher(page);
+        assertThat(block.find()).as("the page has a block of %s", language).isTrue();
+        return block.group(1);
     }
 
     @Test
@@ -115,15 +142,16 @@ class PythonClientIT {
     }
 
     private String python(String script, String... arguments) throws IOException, InterruptedException {
-        Endpoints endpoints = Stack.endpoints();
-        List<String> command = new ArrayList<>(List.of(
-                System.getenv("TAILRACE_PYTHON"),
-                "src/test/python/" + script,
-                endpoints.kafka(),
-                endpoints.registry()));
-        command.addAll(List.of(arguments));
-        try (Run run = new Run(scratch, command)) {
+        try (Run run = start(Path.of("src/test/python", script), arguments)) {
             return run.finish().assertStatus(0).out();
         }
+    }
+
+    private Run start(Path script, String... arguments) throws IOException {
+        Endpoints endpoints = Stack.endpoints();
+        List<String> command = new ArrayList<>(
+                List.of(System.getenv("TAILRACE_PYTHON"), script.toString(), endpoints.kafka(), endpoints.registry()));
+        command.addAll(List.of(arguments));
+        return new Run(scratch, command);
     }
 }
