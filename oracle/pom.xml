@@ -16,10 +16,6 @@
     </dependency>
     <dependency>
       <groupId>io.tailrace</groupId>
-      <artifactId>tailrace-pipeline</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.tailrace</groupId>
       <artifactId>tailrace-sandbox</artifactId>
     </dependency>
     <dependency>

@@ -16,15 +16,26 @@
     </dependency>
     <dependency>
       <groupId>io.tailrace</groupId>
+      <artifactId>tailrace-admin</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.tailrace</groupId>
+      <artifactId>tailrace-sink-common</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.tailrace</groupId>
       <artifactId>tailrace-sink-postgres</artifactId>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.tailrace</groupId>
       <artifactId>tailrace-sink-elasticsearch</artifactId>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.tailrace</groupId>
       <artifactId>tailrace-sink-redis</artifactId>
+      <scope>test</scope>
     </dependency>
     <!-- The sinks' code runs here outside a worker, which would otherwise bring this -->
     <dependency>

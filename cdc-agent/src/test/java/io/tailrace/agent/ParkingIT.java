@@ -3,6 +3,7 @@ package io.tailrace.agent;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.agent.config.AgentSettings;
 import io.tailrace.core.merge.Cell;
 import io.tailrace.core.merge.Change.RowChange;
 import io.tailrace.pipeline.config.PipelineSettings;
@@ -11,9 +12,8 @@ import io.tailrace.pipeline.kafka.KafkaClients;
 import io.tailrace.pipeline.parked.Parked;
 import io.tailrace.pipeline.parked.ParkedChange;
 import io.tailrace.pipeline.topics.Topics;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import org.apache.avro.Schema;
@@ -24,10 +24,9 @@ import org.junit.jupiter.api.Test;
 
 /** The invariant <b>Harmless</b>, and the way back from the parked topic. */
 class ParkingIT extends RealStack {
-    private final StringWriter output = new StringWriter();
 
     private long replay() {
-        return ParkedCommands.replay(pipeline.config, null, new PrintWriter(output));
+        return ParkedEntries.replay(pipeline.config, null).left();
     }
 
     @Test
@@ -51,9 +50,12 @@ class ParkingIT extends RealStack {
                         event -> assertThat(((RowChange) event.change()).row().isLive(column -> true, 0))
                                 .isTrue());
         assertThat(pipeline.records(pipeline.topic("left_out"))).isEmpty();
-        assertThat(ParkedCommands.list(pipeline.config, pipeline.prefix + ".t", new PrintWriter(output)))
-                .isOne();
-        assertThat(output.toString()).contains("max.event.bytes (10000)");
+        List<String> reasons = new ArrayList<>();
+        ParkedEntries.list(
+                AgentSettings.load(pipeline.config).pipeline(),
+                pipeline.prefix + ".t",
+                entry -> reasons.add(entry.parked().reason()));
+        assertThat(reasons).singleElement().asString().contains("max.event.bytes (10000)");
         assertThat(replay()).as("still too large").isOne();
 
         pipeline.configure();
@@ -175,7 +177,7 @@ class ParkingIT extends RealStack {
         Pipeline.SOON.untilAsserted(() ->
                 assertThat(pipeline.parked()).extracting(Parked::table).containsExactlyInAnyOrder("t", "unwanted"));
 
-        assertThat(ParkedCommands.discard(pipeline.config, pipeline.prefix + ".unwanted", new PrintWriter(output)))
+        assertThat(ParkedEntries.discard(AgentSettings.load(pipeline.config).pipeline(), pipeline.prefix + ".unwanted"))
                 .isOne();
         assertThat(replay()).isZero();
         assertThat(replay()).isZero();

@@ -8,8 +8,6 @@ import io.tailrace.pipeline.control.CaptureStop;
 import io.tailrace.pipeline.control.ControlRecord.Status;
 import io.tailrace.pipeline.kafka.KafkaClients;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.util.List;
@@ -57,10 +55,6 @@ class StopsIT extends RealStack {
         pipeline.start("table.exclude.list=.*[.]excluded");
 
         awaitStates(Map.of("off", "1 OFF", "excluded", "1 OFF", "dropped", "1000000 DROPPED"));
-        StringWriter out = new StringWriter();
-        assertThat(ResyncCommand.run(pipeline.config, pipeline.prefix + ".off", false, new PrintWriter(out)))
-                .isFalse();
-        assertThat(out.toString()).contains("cdc = false", "resynced by itself");
 
         pipeline.close();
         cql("DROP TABLE $.off");

@@ -47,7 +47,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             RepartitionCommand.class
         })
 public final class Tailrace {
-    /** Something that the user must put right. Status 1 is for a difference or a crash. */
+    /** Something that the user must fix. Status 1 is for a difference or a crash. */
     static final int BAD_INPUT = 2;
 
     private Tailrace() {}
@@ -86,7 +86,7 @@ public final class Tailrace {
     private static int reportFailure(Exception failure, CommandLine command, Predicate<Exception> isBadInput)
             throws Exception {
         if (isExiting()) {
-            // Ctrl-C has taken the servers from under the command. That is no news.
+            // Ctrl-C has stopped the servers that the command was using, so the failure is expected.
             return 1;
         }
         Exception known =

@@ -3,6 +3,10 @@ package io.tailrace.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.tailrace.core.tables.Generation;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.topics.TopicNames;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
@@ -10,6 +14,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.KafkaProducer;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -64,6 +69,32 @@ class ChecksIT {
                     .containsPattern("Sink paused: about \\d+ events to go")
                     .contains("Sink postgres: done");
         }
+    }
+
+    @Test
+    @Tag("long")
+    void aSnapshotIsNotDoneUntilEveryReconcilerTaskHasAppliedIt() throws Exception {
+        createWithOneRow("applying");
+        awaitSnapshot("applying.t");
+
+        // As if one task were still deleting the rows that the snapshot did not confirm.
+        var stale = new ControlRecord.Filled(new TableName("applying", "t"), "", 0, Generation.NONE, 1);
+        try (KafkaProducer<byte[], byte[]> producer = Stack.producer()) {
+            producer.send(stale.records(new TopicNames("cdc"), 1).get(0)).get();
+        }
+
+        assertThat(run("snapshot", "--status", "applying.t").assertStatus(1).out())
+                .contains("The reconciler: still applying the snapshot in 1 of " + Stack.PARTITIONS)
+                .doesNotContain("Sink");
+        assertThat(run("status").out()).containsPattern("applying.t +applying");
+        run("snapshot", "applying.t").assertStatus(0);
+        awaitSnapshot("applying.t");
+    }
+
+    private void awaitSnapshot(String table) {
+        await().atMost(Stack.TIMEOUT)
+                .pollInSameThread()
+                .untilAsserted(() -> run("snapshot", "--status", table).assertStatus(0));
     }
 
     @Test

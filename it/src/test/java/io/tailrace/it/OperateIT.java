@@ -189,7 +189,7 @@ class OperateIT {
         Run.Result changes =
                 run("tail", "operate.t", "--changes", "--no-follow").assertStatus(0);
         assertThat(changes.out()).contains("op=i scope=row", "op=d scope=row", "\"score\": {\"value\": 2.0");
-        assertThat(changes.err()).contains("is no event", "looks like JSON");
+        assertThat(changes.err()).contains("is not an event", "looks like JSON");
 
         assertThat(run("tail", "operate.tt").onlyError()).contains("Did you mean operate.t?");
     }
@@ -249,7 +249,7 @@ class OperateIT {
             assertThat(named(checks, "node").get("findings")).isEmpty();
             assertThat(problems(checks, "topics"))
                     .contains("less than a day in cdc.operate.t")
-                    .doesNotContain("rights", "refused", "stray");
+                    .doesNotContain("permissions", "refused", "stray");
             assertThat(problems(checks, "cassandra"))
                     .contains(
                             "operate_unlogged has durable_writes = false", "column card of operate.masked is left out");
@@ -266,7 +266,7 @@ class OperateIT {
     }
 
     @Test
-    void withAWrongPrefixAndServersAwayDoctorStillChecksTheRestAndMakesNothing() throws Exception {
+    void withAWrongPrefixAndServersDownDoctorStillChecksTheRestAndMakesNothing() throws Exception {
         try (Socket deaf = new Socket();
                 Admin admin = Stack.admin()) {
             deaf.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
@@ -285,6 +285,9 @@ class OperateIT {
                     .containsPattern("error +registry: ")
                     .containsPattern("skipped +agents: ")
                     .containsPattern("error +connect: Cannot reach Connect");
+            assertThat(Run.tailrace(scratch, "snapshot", "--config", file, "operate.t")
+                            .onlyError())
+                    .contains("There is no topic mistyped-control");
             assertThat(admin.listTopics().names().get()).noneMatch(topic -> topic.startsWith("mistyped"));
         }
     }

@@ -38,7 +38,7 @@ class ReturnIT {
         assertThat(Run.tailrace(scratch, "snapshot", "--config", Stack.sandbox().settingsFile(), keyspace + ".t")
                         .assertStatus(1)
                         .out())
-                .contains("stopped. It has cdc = false");
+                .contains("stopped. It has cdc = false", "resynced automatically");
     }
 
     @Test

@@ -1,11 +1,13 @@
 package io.tailrace.oracle;
 
 import io.tailrace.sandbox.layout.Endpoints;
+import io.tailrace.support.clocks.Deadline;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -51,25 +53,23 @@ public final class Comparison {
      * timeout.
      */
     public List<TablePair> settle(Duration steady, Duration timeout) {
-        long start = System.nanoTime();
-        long equalSince = start;
-        long askedAt = start;
-        boolean wasEqual = false;
+        Deadline end = Deadline.after(timeout);
+        Deadline nextAsking = Deadline.after(BETWEEN_ASKING);
+        Deadline steadyAt = null;
         while (true) {
             List<TablePair> tables = read();
-            if (wasEqual || System.nanoTime() - askedAt > BETWEEN_ASKING.toNanos()) {
-                askedAt = System.nanoTime();
+            if (steadyAt != null || nextAsking.hasPassed()) {
+                nextAsking = Deadline.after(BETWEEN_ASKING);
                 tables = tables.stream().map(this::explain).toList();
             }
-            long now = System.nanoTime();
             boolean isEqual = tables.stream().allMatch(TablePair::isAccountedFor);
-            equalSince = wasEqual ? equalSince : now;
-            wasEqual = isEqual;
-            if (isEqual ? now - equalSince >= steady.toNanos() : now - start >= timeout.toNanos()) {
+            steadyAt = isEqual ? Objects.requireNonNullElse(steadyAt, Deadline.after(steady)) : null;
+            if (Objects.requireNonNullElse(steadyAt, end).hasPassed()) {
                 return tables;
             }
             // Reading costs the servers time that a pipeline which is behind needs itself.
-            LockSupport.parkNanos(Math.max(INTERVAL.toNanos(), Math.min(STEADY.toNanos() / 2, (now - start) / 4)));
+            long elapsed = timeout.toNanos() - end.remainingNanos();
+            LockSupport.parkNanos(Math.max(INTERVAL.toNanos(), Math.min(STEADY.toNanos() / 2, elapsed / 4)));
         }
     }
 

@@ -14,6 +14,7 @@ import com.datastax.oss.driver.api.core.servererrors.InvalidQueryException;
 import io.tailrace.oracle.script.Script;
 import io.tailrace.oracle.script.Step.Statement;
 import io.tailrace.sandbox.layout.Endpoints;
+import io.tailrace.support.clocks.Deadline;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -33,7 +34,10 @@ public final class CqlSource implements AutoCloseable {
     /** Cassandra can lose one of two schema changes that cross. */
     private static final Object SCHEMA_LOCK = new Object();
 
-    private static final Duration PATIENCE = Duration.ofSeconds(60);
+    private static final Duration TIMEOUT = Duration.ofSeconds(60);
+
+    /** What SELECT returned, in the driver's Java types. */
+    record Selected(TableContents.Name name, List<TableContents.Column> columns, List<List<@Nullable Object>> rows) {}
 
     private final CqlSession session;
 
@@ -44,10 +48,10 @@ public final class CqlSource implements AutoCloseable {
         DriverConfigLoader settings = DriverConfigLoader.programmaticBuilder()
                 .withString(DefaultDriverOption.REQUEST_CONSISTENCY, consistency)
                 .withString(DefaultDriverOption.PROTOCOL_VERSION, "V5")
-                .withDuration(DefaultDriverOption.REQUEST_TIMEOUT, PATIENCE)
-                .withDuration(DefaultDriverOption.CONNECTION_INIT_QUERY_TIMEOUT, PATIENCE)
-                .withDuration(DefaultDriverOption.CONNECTION_SET_KEYSPACE_TIMEOUT, PATIENCE)
-                .withDuration(DefaultDriverOption.CONTROL_CONNECTION_TIMEOUT, PATIENCE)
+                .withDuration(DefaultDriverOption.REQUEST_TIMEOUT, TIMEOUT)
+                .withDuration(DefaultDriverOption.CONNECTION_INIT_QUERY_TIMEOUT, TIMEOUT)
+                .withDuration(DefaultDriverOption.CONNECTION_SET_KEYSPACE_TIMEOUT, TIMEOUT)
+                .withDuration(DefaultDriverOption.CONTROL_CONNECTION_TIMEOUT, TIMEOUT)
                 .withDuration(DefaultDriverOption.RECONNECTION_MAX_DELAY, Duration.ofSeconds(2))
                 .withBoolean(DefaultDriverOption.METADATA_SCHEMA_ENABLED, false)
                 .withInt(DefaultDriverOption.NETTY_IO_SIZE, 1)
@@ -92,9 +96,9 @@ public final class CqlSource implements AutoCloseable {
     public void changeSchema(String cql) {
         synchronized (SCHEMA_LOCK) {
             session.execute(cql);
-            long start = System.nanoTime();
+            Deadline deadline = Deadline.after(TIMEOUT);
             while (schemaVersions() > 1) {
-                if (System.nanoTime() - start > PATIENCE.toNanos()) {
+                if (deadline.hasPassed()) {
                     throw new IllegalStateException("The nodes do not agree on the schema after: " + cql);
                 }
                 LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
@@ -124,7 +128,7 @@ public final class CqlSource implements AutoCloseable {
         return names;
     }
 
-    SelectResult read(TableContents.Name name) {
+    Selected read(TableContents.Name name) {
         Set<String> keys = new HashSet<>();
         String kinds = "SELECT column_name, kind FROM system_schema.columns WHERE keyspace_name = ? AND table_name = ?";
         for (Row row : session.execute(kinds, name.keyspace(), name.table())) {
@@ -148,7 +152,7 @@ public final class CqlSource implements AutoCloseable {
             }
             rows.add(values);
         }
-        return new SelectResult(name, columns, rows);
+        return new Selected(name, columns, rows);
     }
 
     /** Agents leave them out, so a sink must hold nothing for them. */

@@ -1,11 +1,9 @@
 package io.tailrace.oracle;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.tailrace.support.http.HttpCaller;
+import io.tailrace.support.http.NoAnswerException;
 import java.io.IOException;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,7 +15,7 @@ final class ElasticsearchComparer extends SinkComparer {
     private static final Set<Integer> NOT_YET = Set.of(404, 503);
 
     private static final int PAGE = 5_000;
-    private static final HttpClient CLIENT = HttpClient.newHttpClient();
+    private static final HttpCaller HTTP = new HttpCaller(null, Duration.ofMinutes(1), 1 << 30);
 
     private final String url;
 
@@ -64,21 +62,13 @@ final class ElasticsearchComparer extends SinkComparer {
     }
 
     private JsonNode call(String method, String path, String index) {
-        HttpRequest request = HttpRequest.newBuilder(URI.create(url + path))
-                .version(HttpClient.Version.HTTP_1_1)
-                .method(method, HttpRequest.BodyPublishers.noBody())
-                .timeout(Duration.ofMinutes(1))
-                .build();
         try {
-            HttpResponse<String> response = CLIENT.send(request, HttpResponse.BodyHandlers.ofString());
-            if (response.statusCode() != 200 && !NOT_YET.contains(response.statusCode())) {
-                throw new IOException(response.body());
+            HttpCaller.Answer answer = HTTP.send(HttpCaller.request(method, url + path, null, HttpCaller.JSON, null));
+            if (!answer.isOk() && !NOT_YET.contains(answer.status())) {
+                throw unreadable(index, new IOException(answer.text()));
             }
-            return SinkJson.parse(response.body());
-        } catch (IOException e) {
-            throw unreadable(index, e);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+            return SinkJson.parse(answer.text());
+        } catch (NoAnswerException e) {
             throw unreadable(index, e);
         }
     }

@@ -1,42 +1,48 @@
 package io.tailrace.oracle;
 
-import io.tailrace.pipeline.topics.SinkNote;
-import io.tailrace.pipeline.topics.TopicNames;
+import com.fasterxml.jackson.databind.JsonNode;
 import io.tailrace.sandbox.layout.Endpoints;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.concurrent.ExecutionException;
+import java.util.UUID;
 import org.apache.kafka.clients.admin.Admin;
 
-/** Asks what a sandbox's sink says that it has set aside. */
+/** Asks what a sandbox's sink says that it has set aside, which is in the metadata of its committed offsets. */
 final class SetAsideNotes {
     private SetAsideNotes() {}
 
     static TablePair addTo(TablePair pair, Endpoints endpoints) {
-        TableContents.Name table = pair.source().name();
+        String table = pair.source().name().toString();
+        String plain = Endpoints.TOPIC_PREFIX + "-rows." + table;
+        // The topic has this suffix if Kafka refuses its plain name.
+        String suffix = "-"
+                + UUID.nameUUIDFromBytes(table.getBytes(StandardCharsets.UTF_8))
+                        .toString()
+                        .substring(0, 8);
+        List<JsonNode> notes = new ArrayList<>();
         try (Admin admin = Admin.create(Map.of("bootstrap.servers", endpoints.kafka()))) {
-            String topic = new TopicNames(Endpoints.TOPIC_PREFIX)
-                    .among(admin.listTopics().names().get())
-                    .rows(table.keyspace(), table.table());
-            List<SinkNote> notes = admin
-                    .listConsumerGroupOffsets("connect-" + pair.target().toLowerCase(Locale.ROOT))
-                    .partitionsToOffsetAndMetadata()
-                    .get()
-                    .entrySet()
-                    .stream()
-                    .filter(offset -> offset.getKey().topic().equals(topic) && offset.getValue() != null)
-                    .map(offset -> SinkNote.parse(offset.getValue().metadata()))
-                    .filter(note -> note.setAside() > 0)
-                    .toList();
-            return pair.withSetAside(
-                    notes.stream().mapToLong(SinkNote::setAside).sum(),
-                    notes.stream().map(SinkNote::setAsideReason).findFirst().orElse(""));
-        } catch (ExecutionException e) {
-            throw new IllegalStateException("Cannot read the offsets of the " + pair.target() + " sink.", e);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new IllegalStateException("Interrupted while reading a sink's offsets.", e);
+            var offsets =
+                    admin.listConsumerGroupOffsets("connect-" + pair.target().toLowerCase(Locale.ROOT));
+            offsets.partitionsToOffsetAndMetadata()
+                    .toCompletionStage()
+                    .toCompletableFuture()
+                    .join()
+                    .forEach((where, offset) -> {
+                        if (offset != null
+                                && (where.topic().equals(plain) || where.topic().endsWith(suffix))) {
+                            notes.add(SinkJson.parse(offset.metadata()));
+                        }
+                    });
         }
+        notes.removeIf(note -> note.path("set_aside").asLong() == 0);
+        long rows = notes.stream()
+                .mapToLong(note -> note.path("set_aside").asLong())
+                .sum();
+        return rows == 0
+                ? pair
+                : pair.withSetAside(rows, notes.get(0).path("set_aside_reason").asText());
     }
 }

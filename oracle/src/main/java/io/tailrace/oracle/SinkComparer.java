@@ -5,6 +5,7 @@ import io.tailrace.sandbox.layout.Endpoints;
 import io.tailrace.sandbox.layout.Part;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one of a sandbox's targets. It connects for each read, so that it outlives a restart of the server. */
@@ -49,15 +50,24 @@ abstract class SinkComparer {
     }
 
     /** Both sides are in the source's columns. */
-    final TablePair compare(SelectResult source) {
+    final TablePair compare(CqlSource.Selected source) {
         String place = place(source.name());
-        List<List<String>> rows = rows(place).stream()
-                .map(row -> source.columns().stream()
+        List<TableContents.Column> columns = source.columns();
+        List<List<String>> wanted = source.rows().stream()
+                .map(row -> IntStream.range(0, columns.size())
+                        .mapToObj(i -> expected(columns.get(i), row.get(i)))
+                        .toList())
+                .toList();
+        List<List<String>> held = rows(place).stream()
+                .map(row -> columns.stream()
                         .map(column -> literal(column, value(row, column)))
                         .toList())
                 .toList();
         return new TablePair(
-                name, place, source.as(this::expected), new TableContents(source.name(), source.columns(), rows));
+                name,
+                place,
+                new TableContents(source.name(), columns, wanted),
+                new TableContents(source.name(), columns, held));
     }
 
     final IllegalStateException unreadable(String place, Exception cause) {

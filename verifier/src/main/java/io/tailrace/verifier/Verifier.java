@@ -2,12 +2,16 @@ package io.tailrace.verifier;
 
 import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.DriverException;
+import io.tailrace.admin.kafka.PipelineClient;
 import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.tables.TableName;
 import io.tailrace.core.types.UnknownFieldException;
 import io.tailrace.cql.ClusterSessions;
 import io.tailrace.cql.Throttle;
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.control.CaptureStop;
+import io.tailrace.pipeline.control.ControlLog;
+import io.tailrace.pipeline.control.ControlRecord;
 import io.tailrace.registry.SchemaRejectedException;
 import io.tailrace.support.errors.SetupException;
 import io.tailrace.support.errors.TailraceException;
@@ -15,9 +19,7 @@ import io.tailrace.verifier.compare.PipelineWaiter;
 import io.tailrace.verifier.compare.Recheck;
 import io.tailrace.verifier.compare.SinkComparison;
 import io.tailrace.verifier.compare.TableScan;
-import io.tailrace.verifier.result.ProgressBar;
-import io.tailrace.verifier.result.VerifyOptions;
-import io.tailrace.verifier.result.VerifyReport;
+import io.tailrace.verifier.result.ProgressListener;
 import io.tailrace.verifier.result.VerifyResult;
 import io.tailrace.verifier.sinks.SinkEvents;
 import io.tailrace.verifier.sinks.SinkFinder;
@@ -27,25 +29,25 @@ import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.KafkaException;
 
-/** {@code tailrace verify}: compares each table with each of its sinks, and has the pipeline mend what differs. */
+/** Compares each table with each of its sinks, and has the pipeline repair what differs. */
 public final class Verifier {
-
     private final VerifyOptions options;
     private final List<VerifiedSink> sinks;
     private final CqlSession session;
-    private final PipelineWaiter pipeline;
-    private final ProgressBar progress;
+    private final PipelineClient pipeline;
+    private final ProgressListener progress;
     private final Throttle throttle;
 
     private Verifier(
             VerifyOptions options,
             List<VerifiedSink> sinks,
             CqlSession session,
-            PipelineWaiter pipeline,
-            ProgressBar progress) {
+            PipelineClient pipeline,
+            ProgressListener progress) {
         this.options = options;
         this.sinks = sinks;
         this.session = session;
@@ -57,105 +59,119 @@ public final class Verifier {
     /**
      * Reports each table as it is finished. A table or sink that fails stops no other (Harmless).
      *
-     * @throws SetupException if nothing can be compared
+     * @throws TailraceException if nothing can be compared
      */
     public static void run(
-            PipelineSettings settings, VerifyOptions options, ProgressBar progress, VerifyReport report) {
-        List<InetSocketAddress> nodes = nodes(settings);
-        List<VerifiedSink> sinks = SinkFinder.find(settings, options);
-        try (PipelineWaiter pipeline = PipelineWaiter.open(settings, options.patience(), progress)) {
-            List<TableDefinition> tables = pipeline.tables(options.tables());
+            PipelineSettings settings,
+            VerifyOptions options,
+            ProgressListener progress,
+            Consumer<VerifyResult> report) {
+        List<InetSocketAddress> nodes = settings.cassandraNodes();
+        if (nodes.isEmpty()) {
+            throw settings.problem(
+                    PipelineSettings.CASSANDRA_NODES,
+                    "is not set. Give the CQL host:port of a few nodes of one datacenter.");
+        }
+        List<VerifiedSink> sinks = SinkFinder.find(settings, options.sinkNames(), options.sinkFiles());
+        try (PipelineClient pipeline = new PipelineClient(settings)) {
+            List<ControlRecord.Status> tables = tables(pipeline.control(), options.tables(), settings.topicPrefix());
             Path driverFile =
                     settings.has(PipelineSettings.DRIVER_CONFIG) ? settings.path(PipelineSettings.DRIVER_CONFIG) : null;
             try (CqlSession session = ClusterSessions.connect(nodes, driverFile)) {
                 Verifier verifier = new Verifier(options, sinks, session, pipeline, progress);
-                for (TableDefinition table : tables) {
-                    List<VerifyResult> found = verifier.verify(table);
-                    progress.clear();
-                    found.forEach(report::add);
-                }
+                tables.forEach(status -> verifier.verify(status.table()).forEach(report));
             }
         } finally {
-            progress.clear();
             sinks.forEach(VerifiedSink::close);
         }
     }
 
-    private List<VerifyResult> verify(TableDefinition table) {
-        CaptureStop stop = pipeline.stop(table).orElse(null);
-        if (stop != null) {
-            boolean isOwed = stop.kind() == CaptureStop.Kind.IMPOSSIBLE
-                    || !options.tables().isEmpty();
-            return List.of(
-                    VerifyResult.notCompared(table.name(), null, "It is not captured. " + stop.detail(), isOwed));
+    /** As the agents define them, and so without the columns that they exclude. */
+    private static List<ControlRecord.Status> tables(ControlLog control, List<String> wanted, String prefix) {
+        if (!wanted.isEmpty()) {
+            return wanted.stream()
+                    .distinct()
+                    .map(name -> control.require(name, prefix))
+                    .toList();
         }
-        List<VerifiedSink> reading = sinks.stream()
-                .filter(sink -> sink.connector().consumes(pipeline.rowTopic(table)))
-                .toList();
+        if (control.captured().isEmpty()) {
+            throw new SetupException("No agent with the prefix " + prefix + " captures a table. Check "
+                    + PipelineSettings.TOPIC_PREFIX + ", and set cdc = true on one.");
+        }
+        return control.captured();
+    }
+
+    private List<VerifyResult> verify(TableDefinition table) {
+        TableName name = table.name();
+        CaptureStop stop = pipeline.control().stop(name).orElse(null);
+        if (stop != null) {
+            boolean isRequired = stop.kind() == CaptureStop.Kind.IMPOSSIBLE
+                    || !options.tables().isEmpty();
+            return List.of(VerifyResult.notCompared(name, null, "It is not captured. " + stop.detail(), isRequired));
+        }
+        String topic = pipeline.topics().names().rows(name);
+        List<VerifiedSink> reading =
+                sinks.stream().filter(sink -> sink.connector().consumes(topic)).toList();
         List<VerifiedSink> comparable =
                 reading.stream().filter(sink -> sink.reader() != null).toList();
-        List<VerifyResult> results = new ArrayList<>(comparable.isEmpty() ? List.of() : compare(table, comparable));
+        List<VerifyResult> results =
+                new ArrayList<>(comparable.isEmpty() ? List.of() : compare(table, topic, comparable));
         // A table that is compared with nothing must not pass for equal.
-        boolean isOwed = comparable.isEmpty() && options.asksAboutEveryTableFound();
+        boolean isRequired = comparable.isEmpty() && options.asksAboutEveryTableFound();
         for (VerifiedSink sink : reading) {
             if (sink.reader() == null) {
                 results.add(
-                        VerifyResult.notCompared(table.name(), sink.name(), sink.obstacle(), isOwed || sink.isOwed()));
+                        VerifyResult.notCompared(name, sink.name(), sink.whyNot(), isRequired || sink.isRequired()));
             }
         }
         if (reading.isEmpty()) {
-            results.add(VerifyResult.notCompared(
-                    table.name(), null, "None of the sinks reads " + pipeline.rowTopic(table) + ".", isOwed));
+            results.add(VerifyResult.notCompared(name, null, "None of the sinks reads " + topic + ".", isRequired));
         }
         return results;
     }
 
-    private List<VerifyResult> compare(TableDefinition table, List<VerifiedSink> comparable) {
-        List<SinkComparison> first = pass(table, comparable);
-        if (first.stream().noneMatch(SinkComparison::needsResync)) {
-            return first.stream()
-                    .map(check -> check.result(table.name(), options.repair()))
-                    .toList();
-        }
-        try {
-            pipeline.resync(table);
-        } catch (TailraceException | KafkaException e) {
-            first.forEach(check -> check.giveUp(String.valueOf(e.getMessage())));
-            return first.stream().map(check -> check.result(table.name(), true)).toList();
-        }
-        List<SinkComparison> second = pass(table, comparable);
+    private List<VerifyResult> compare(TableDefinition table, String topic, List<VerifiedSink> comparable) {
+        PipelineWaiter waiter = new PipelineWaiter(pipeline, table, options.timeout(), progress);
+        List<SinkComparison> first = scan(table, topic, waiter, comparable);
+        boolean isResynced = first.stream().anyMatch(SinkComparison::needsResync) && tryTo(waiter::resync, first);
+        List<SinkComparison> last = isResynced ? scan(table, topic, waiter, comparable) : first;
         return IntStream.range(0, first.size())
-                .mapToObj(i -> first.get(i).resultAfterResync(table.name(), second.get(i)))
+                .mapToObj(i -> first.get(i).result(table.name(), last.get(i)))
                 .toList();
     }
 
-    private List<SinkComparison> pass(TableDefinition table, List<VerifiedSink> comparable) {
+    private List<SinkComparison> scan(
+            TableDefinition table, String topic, PipelineWaiter waiter, List<VerifiedSink> comparable) {
         List<SinkComparison> checks = comparable.stream()
                 .map(sink -> new SinkComparison(sink, options.shown()))
                 .toList();
-        try {
+        Runnable scan = () -> {
             SourceRows source = new SourceRows(session, table, options.consistency(), throttle);
-            SinkEvents form = new SinkEvents(pipeline.registry(), pipeline.rowTopic(table), table);
-            Recheck inquiry = new Recheck(table, source, form, pipeline, options.repair());
-            new TableScan(table, source, form, inquiry, options, throttle, progress).run(checks);
-        } catch (DriverException e) {
-            String reason = "Cassandra did not give the rows at consistency " + options.consistency() + " ("
-                    + e.getMessage() + "). Check the nodes and this user's rights, or choose another --consistency.";
-            checks.forEach(check -> check.giveUp(reason));
-        } catch (UnknownFieldException e) {
-            checks.forEach(check -> check.giveUp("A type of the table has changed meanwhile. Verify it again."));
-        } catch (TailraceException | KafkaException | SchemaRejectedException e) {
-            checks.forEach(check -> check.giveUp(String.valueOf(e.getMessage())));
-        }
+            SinkEvents events = new SinkEvents(pipeline.settings().registry(), topic, table);
+            Recheck recheck = new Recheck(table, source, events, waiter, options.repair());
+            new TableScan(table, source, events, recheck, options.share(), throttle, progress).run(checks);
+        };
+        tryTo(scan, checks);
         return checks;
     }
 
-    private static List<InetSocketAddress> nodes(PipelineSettings settings) {
-        String name = PipelineSettings.CASSANDRA_NODES;
-        List<InetSocketAddress> nodes = settings.cassandraNodes();
-        if (nodes.isEmpty()) {
-            throw settings.problem(name, "is not set. Give the CQL host:port of a few nodes of one datacenter.");
+    /** Returns false if the work fails, after giving up the comparisons with its reason. */
+    private boolean tryTo(Runnable work, List<SinkComparison> checks) {
+        String reason;
+        try {
+            work.run();
+            return true;
+        } catch (DriverException e) {
+            reason = "Cassandra did not return the rows at consistency " + options.consistency() + " (" + e.getMessage()
+                    + "). Check the nodes and this user's permissions, or choose another --consistency.";
+        } catch (UnknownFieldException e) {
+            reason = "A type of the table has changed meanwhile. Verify it again.";
+        } catch (TailraceException | KafkaException | SchemaRejectedException e) {
+            reason = String.valueOf(e.getMessage());
         }
-        return nodes;
+        for (SinkComparison check : checks) {
+            check.giveUp(reason);
+        }
+        return false;
     }
 }

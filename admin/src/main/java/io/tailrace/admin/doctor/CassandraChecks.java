@@ -5,13 +5,14 @@ import static io.tailrace.admin.doctor.Finding.warning;
 
 import io.tailrace.admin.status.Status;
 import io.tailrace.agent.AgentFile;
-import io.tailrace.core.tables.TableName;
 import io.tailrace.cql.CassandraUnavailableException;
 import io.tailrace.cql.NodeSession;
 import io.tailrace.cql.NodeTable;
 import io.tailrace.pipeline.config.PipelineSettings;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +30,7 @@ final class CassandraChecks {
         List<NodeSession> nodes = file.sessions();
         if (nodes.isEmpty()) {
             found.add(Finding.skipped(
-                    "No node is named.",
+                    "No Cassandra node is configured.",
                     "Set " + PipelineSettings.CASSANDRA_NODES + " to check the keyspaces and tables."));
         }
         for (int i = 0; i < nodes.size(); i++) {
@@ -44,22 +45,19 @@ final class CassandraChecks {
         }
     }
 
-    static void masks(NodeTable table, Status status, List<Finding> found) {
-        String name = table.definition().name().toString();
-        status.tables().stream()
-                .filter(captured -> captured.name().equals(name) && captured.stop() == null)
-                .forEach(captured -> table.masked().stream()
-                        .sorted()
-                        .forEach(column -> found.add(
-                                captured.excluded().contains(column)
-                                        ? new Finding(
-                                                Finding.Level.NOTE,
-                                                "The masked column " + column + " of " + name + " is left out.",
-                                                "To publish it in clear, name it in the agents' column.unmask.list.")
-                                        : warning(
-                                                "The masked column " + column + " of " + name
-                                                        + " goes to Kafka and every sink in clear.",
-                                                "Unless that is meant, take it off the agents' column.unmask.list."))));
+    private static void masks(NodeTable table, Status.Table captured, List<Finding> found) {
+        for (String column : new TreeSet<>(table.masked())) {
+            String subject = "The masked column " + column + " of " + captured.name();
+            found.add(
+                    captured.excluded().contains(column)
+                            ? new Finding(
+                                    Finding.Level.NOTE,
+                                    subject + " is left out.",
+                                    "To publish it unmasked, add it to the agents' column.unmask.list.")
+                            : warning(
+                                    subject + " goes to Kafka and every sink unmasked.",
+                                    "Unless that is intended, remove it from the agents' column.unmask.list."));
+        }
     }
 
     private static boolean isOtherSource(Status.Node node) {
@@ -69,27 +67,21 @@ final class CassandraChecks {
     private static void check(NodeSession session, @Nullable Status status, List<Finding> found) {
         UUID id = session.status().hostId();
         Set<String> unlogged = session.unloggedKeyspaces();
-        boolean hidesSettings = session.settings(List.of("cdc_enabled")).isEmpty();
-        boolean isDisabled = session.isCdcDisabled();
         List<NodeTable> wanted =
                 session.tables().stream().filter(NodeTable::cdc).toList();
-        List<TableName> tables =
-                wanted.stream().map(table -> table.definition().name()).toList();
-        if (isDisabled) {
-            found.add(error(
-                    session + " runs with cdc_enabled: false.",
-                    "Set it to true in cassandra.yaml, and restart the node."));
+        if (session.isCdcDisabled()) {
+            found.add(Finding.cdcDisabled(session.toString()));
         }
-        if (hidesSettings) {
+        if (session.settings(List.of("cdc_enabled")).isEmpty()) {
             found.add(warning(
                     "This login may not read the node's settings. An agent with it notices cdc_enabled: false only later.",
                     "GRANT SELECT ON system_views.settings to the agents' role."));
         }
-        if (tables.isEmpty()) {
+        if (wanted.isEmpty()) {
             found.add(warning("No table has cdc = true.", "Run ALTER TABLE keyspace.table WITH cdc = true."));
         }
-        tables.stream()
-                .map(TableName::keyspace)
+        wanted.stream()
+                .map(table -> table.definition().name().keyspace())
                 .distinct()
                 .filter(unlogged::contains)
                 .forEach(keyspace -> found.add(error(
@@ -105,12 +97,19 @@ final class CassandraChecks {
                             + "."));
             return;
         }
-        wanted.forEach(table -> masks(table, status, found));
-        List<String> captured = status.tables().stream().map(Status.Table::name).toList();
-        List<String> left = tables.stream()
-                .map(TableName::toString)
-                .filter(table -> !captured.contains(table))
-                .toList();
+        List<String> left = new ArrayList<>();
+        for (NodeTable table : wanted) {
+            String name = table.definition().name().toString();
+            Status.Table captured = status.tables().stream()
+                    .filter(known -> known.name().equals(name))
+                    .findAny()
+                    .orElse(null);
+            if (captured == null) {
+                left.add(name);
+            } else if (captured.stop() == null) {
+                masks(table, captured, found);
+            }
+        }
         if (!left.isEmpty()) {
             found.add(warning(
                     "No agent captures " + StatusChecks.some(left)

@@ -9,7 +9,6 @@ import io.tailrace.pipeline.topics.TopicNames;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * Checks a worker's plugins, and the connectors that read a prefix's topics. Tailrace's sinks refuse some of these faults
@@ -20,6 +19,8 @@ record ConnectChecks(String prefix, Set<String> topics) {
     private static final String ISOLATION = "consumer.override.isolation.level";
     private static final String METADATA_AGE = "consumer.override.metadata.max.age.ms";
     private static final String RETRY = "errors.retry.timeout";
+    private static final String INSTALL =
+            "Add the distribution's plugins folder to plugin.path on every worker, and restart them.";
 
     List<Finding> run(List<Plugin> plugins, List<ConnectorInfo> connectors) {
         List<Finding> found = new ArrayList<>();
@@ -27,16 +28,16 @@ record ConnectChecks(String prefix, Set<String> topics) {
         TopicNames names = new TopicNames(prefix);
         for (ConnectorInfo connector : connectors) {
             List<String> read = topics.stream().filter(connector::consumes).toList();
-            boolean readsRows = read.stream().anyMatch(names::isRows);
+
             boolean isOurSource = connector.type().equals("source")
                     && prefix.equals(connector.config().get("topic.prefix"));
             if (!read.isEmpty() || isOurSource) {
                 missingClasses(connector, plugins, found);
             }
-            if (isOurSource) {
-                failures(connector, found);
+            if (isOurSource && connector.states().contains("FAILED")) {
+                found.add(Finding.failedConnector(connector.name()));
             }
-            if (readsRows) {
+            if (read.stream().anyMatch(names::isRows)) {
                 settings(connector, found);
             }
             List<String> changes =
@@ -58,9 +59,7 @@ record ConnectChecks(String prefix, Set<String> topics) {
                 .sorted()
                 .toList();
         if (versions.isEmpty()) {
-            found.add(error(
-                    "The worker has none of Tailrace's plugins.",
-                    "Add the distribution's plugins folder to plugin.path on every worker, and restart them."));
+            found.add(error("The worker has none of Tailrace's plugins.", INSTALL));
         } else if (versions.stream().filter(version -> version.matches("\\d.*")).count() > 1) {
             found.add(warning(
                     "The worker has Tailrace's plugins in the versions " + String.join(", ", versions) + ".",
@@ -78,20 +77,7 @@ record ConnectChecks(String prefix, Set<String> topics) {
                         plugins.stream().noneMatch(plugin -> plugin.className().equals(name)))
                 .distinct()
                 .sorted()
-                .forEach(name -> found.add(error(
-                        connector + " needs " + name + ", which the worker lacks.",
-                        "Add the distribution's plugins folder to plugin.path on every worker, and restart them.")));
-    }
-
-    /** A trace may quote a row or a password, so it stays in Connect. */
-    private static void failures(ConnectorInfo connector, List<Finding> found) {
-        if (Stream.concat(Stream.of(connector.state()), connector.tasks().stream())
-                .anyMatch(part -> part.state().equals("FAILED"))) {
-            found.add(error(
-                    connector + " has failed.",
-                    "Read the cause at /connectors/" + connector + "/status, put it right, and POST to /connectors/"
-                            + connector + "/restart?includeTasks=true&onlyFailed=true."));
-        }
+                .forEach(name -> found.add(error(connector + " needs " + name + ", which the worker lacks.", INSTALL)));
     }
 
     private static void settings(ConnectorInfo sink, List<Finding> found) {
@@ -108,7 +94,7 @@ record ConnectChecks(String prefix, Set<String> topics) {
                     sink + " finds a new table after up to five minutes.", "Set " + METADATA_AGE + " to 5000."));
         }
         if (sink.config().getOrDefault(RETRY, "0").strip().equals("0")) {
-            found.add(warning(sink + " does not outlast an outage of the registry.", "Set " + RETRY + " to -1."));
+            found.add(warning(sink + " fails if the schema registry is unavailable.", "Set " + RETRY + " to -1."));
         }
     }
 }

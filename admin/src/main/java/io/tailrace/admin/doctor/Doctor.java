@@ -1,10 +1,11 @@
 package io.tailrace.admin.doctor;
 
 import io.tailrace.admin.doctor.Diagnosis.Check;
-import io.tailrace.admin.status.KafkaView;
+import io.tailrace.admin.kafka.KafkaView;
 import io.tailrace.admin.status.Status;
 import io.tailrace.admin.status.StatusReader;
 import io.tailrace.agent.AgentFile;
+import io.tailrace.core.tables.TableName;
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.connect.ConnectClient;
 import io.tailrace.pipeline.topics.TopicNames;
@@ -15,10 +16,11 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.jspecify.annotations.Nullable;
 
-/** {@code tailrace doctor}: runs every check that it can, whichever servers are away. It changes nothing. */
+/** {@code tailrace doctor}: runs every check that it can, whichever servers are down. It changes nothing. */
 public final class Doctor {
     private final AgentFile file;
     private final PipelineSettings settings;
@@ -75,18 +77,18 @@ public final class Doctor {
 
     private void kafka(List<Finding> found) {
         try (KafkaView kafka = new KafkaView(settings)) {
-            topics = kafka.topics();
+            topics = kafka.topics().keySet();
             try {
-                status = StatusReader.take(settings, kafka);
+                status = StatusReader.read(kafka);
             } catch (TailraceException e) {
-                // A service's own rights do not reach that far, and need not.
+                // A service's own ACLs do not reach that far, and need not.
                 if (!(e.getCause() instanceof AuthorizationException)) {
                     throw e;
                 }
                 found.add(Finding.skipped(
-                        "This client may not follow the whole pipeline ("
+                        "This client may not read the whole pipeline ("
                                 + e.getCause().getMessage() + ").",
-                        "For the checks that are left out, use a viewer's rights: see docs/guides/security.md."));
+                        "For the checks that are left out, use a viewer's ACLs: see docs/guides/security.md."));
             } finally {
                 TopicChecks.run(kafka, status == null ? List.of() : status.strayTopics(), file.isForNode(), found);
             }
@@ -96,15 +98,13 @@ public final class Doctor {
     private void registry(List<Finding> found) {
         settings.registry().check();
         TopicNames names = new TopicNames(settings.topicPrefix()).among(topics);
-        List<String> unknown = (status == null ? List.<Status.Table>of() : status.tables())
-                .stream()
-                        .map(table -> table.name().split("\\.", 2))
-                        .map(name -> names.changes(name[0], name[1]))
-                        .filter(topic -> topics.contains(topic)
-                                && settings.registry()
-                                        .versions(topic + "-value")
-                                        .isEmpty())
-                        .toList();
+        List<String> unknown = Stream.ofNullable(status)
+                .flatMap(known -> known.tables().stream())
+                .map(table -> table.name().split("\\.", 2))
+                .map(name -> names.changes(new TableName(name[0], name[1])))
+                .filter(topics::contains)
+                .filter(topic -> settings.registry().versions(topic + "-value").isEmpty())
+                .toList();
         if (!unknown.isEmpty()) {
             found.add(Finding.error(
                     "The registry has no schema for " + StatusChecks.some(unknown) + ".",
@@ -119,7 +119,7 @@ public final class Doctor {
                         connect -> found.addAll(new ConnectChecks(settings.topicPrefix(), topics)
                                 .run(connect.plugins(), connect.connectors())),
                         () -> found.add(Finding.skipped(
-                                "No worker is named.",
+                                "No Connect worker is configured.",
                                 "Set " + ConnectClient.URL + " to check the plugins and connectors.")));
     }
 }

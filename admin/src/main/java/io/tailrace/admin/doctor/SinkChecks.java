@@ -4,9 +4,12 @@ import static io.tailrace.admin.doctor.Finding.error;
 import static io.tailrace.admin.doctor.Finding.warning;
 
 import io.tailrace.admin.status.Status;
-import io.tailrace.admin.text.Units;
+import io.tailrace.admin.status.Units;
+import io.tailrace.pipeline.topics.SinkNote;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** What a {@link Status} tells of the sinks and their copies. */
 final class SinkChecks {
@@ -14,8 +17,12 @@ final class SinkChecks {
 
     static List<Finding> run(Status status) {
         List<Finding> found = new ArrayList<>();
-        status.sinks().forEach(sink -> state(sink, status.prefix(), found));
-        status.tables().forEach(table -> table.sinks().forEach((sink, copy) -> copy(sink, table.name(), copy, found)));
+        status.sinks().stream()
+                .map(sink -> state(sink, status.prefix()))
+                .filter(Objects::nonNull)
+                .forEach(found::add);
+        status.tables()
+                .forEach(table -> table.sinks().forEach((sink, copy) -> copy(sink, table.name(), copy.note(), found)));
         List<String> unread = status.tables().stream()
                 .filter(table -> table.stop() == null && table.sinks().isEmpty())
                 .map(Status.Table::name)
@@ -29,49 +36,47 @@ final class SinkChecks {
         return found;
     }
 
-    private static void state(Status.Sink sink, String prefix, List<Finding> found) {
+    private static @Nullable Finding state(Status.Sink sink, String prefix) {
         String name = sink.name();
-        switch (sink.state()) {
+        return switch (sink.state()) {
             case BEHIND ->
-                found.add(error(
+                error(
                         name + " is " + Units.time(sink.lagMs()) + " behind.",
-                        "Follow TailraceSinkBehind in docs/guides/runbook.md."));
+                        "Follow TailraceSinkBehind in docs/guides/runbook.md.");
             case STOPPED, PAUSED ->
-                found.add(error(
-                        name + " is " + sink.state() + ", so its copies stand still.",
-                        "Resume it. If it is no longer wanted, delete it and its consumer group."));
+                error(
+                        name + " is " + sink.state() + ", so its target is not being updated.",
+                        "Resume it. If it is no longer wanted, delete it and its consumer group.");
             case UNASSIGNED ->
-                found.add(error(
+                error(
                         name + " has a task that no worker runs.",
-                        "Start the worker that has gone. Others take over after scheduled.rebalance.max.delay.ms."));
-            case FAILED ->
-                found.add(error(
-                        name + " has failed.",
-                        "Read the cause at /connectors/" + name + "/status, put it right, and POST to /connectors/"
-                                + name + "/restart?includeTasks=true&onlyFailed=true."));
+                        "Start the worker that is down. Others take over after scheduled.rebalance.max.delay.ms.");
+            case FAILED -> Finding.failedConnector(name);
             case NO_TOPICS ->
-                found.add(error(
+                error(
                         name + " reads no table: its topics or topics.regex matches no captured table's row topic.",
-                        "For every table, set its topics.regex to " + prefix + "-rows\\..*"));
+                        "For every table, set its topics.regex to " + prefix + "-rows\\..*");
             case GONE ->
-                found.add(warning(
-                        name + " has offsets in the row topics, and nothing that reads them. Its copies stand still.",
-                        "Start that reader again or, if it is no longer wanted, delete the consumer group."));
-            default -> {}
-        }
+                warning(
+                        name
+                                + " has offsets in the row topics, but no active consumer. Its target is not being updated.",
+                        "Start that consumer again or, if it is no longer wanted, delete the consumer group.");
+            default -> null;
+        };
     }
 
-    private static void copy(String sink, String table, Status.Copy copy, List<Finding> found) {
+    private static void copy(String sink, String table, SinkNote copy, List<Finding> found) {
         if (!copy.blocked().isEmpty()) {
-            found.add(error(
-                    sink + " cannot write " + table + ": " + copy.blocked(),
-                    "Put that right in the target. The table then goes on by itself, and the others flow meanwhile."));
+            found.add(
+                    error(
+                            sink + " cannot write " + table + ": " + copy.blocked(),
+                            "Fix that in the target. The table then resumes automatically, and other tables are not affected."));
         }
         if (copy.setAside() > 0) {
             found.add(error(
-                    sink + " has set aside " + copy.setAside() + (copy.setAside() == 1 ? " row of " : " rows of ")
-                            + table + ": " + copy.setAsideReason(),
-                    "Correct or delete such a row in the source, and it clears itself."));
+                    sink + " has set aside " + Units.count(copy.setAside(), "row") + " of " + table + ": "
+                            + copy.setAsideReason(),
+                    "Correct or delete such a row in the source, and this clears automatically."));
         }
         if (!copy.replaying().isEmpty()) {
             found.add(warning(

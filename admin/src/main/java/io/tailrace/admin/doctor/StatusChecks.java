@@ -2,18 +2,18 @@ package io.tailrace.admin.doctor;
 
 import static io.tailrace.admin.doctor.Finding.error;
 import static io.tailrace.admin.doctor.Finding.warning;
+import static java.util.Objects.requireNonNull;
 
 import io.tailrace.admin.status.Status;
 import io.tailrace.admin.status.StatusReader;
-import io.tailrace.admin.status.StatusText;
-import io.tailrace.admin.text.Units;
+import io.tailrace.admin.status.Units;
 import io.tailrace.pipeline.control.CaptureStop;
 import io.tailrace.pipeline.control.NodeFacts;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
-import java.util.UUID;
+import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The findings that follow from a {@link Status} alone. */
 public final class StatusChecks {
@@ -39,12 +39,12 @@ public final class StatusChecks {
             found.add(error("No agent has sent a heartbeat.", "Start an agent on every node, with this topic.prefix."));
         }
         for (Status.Node node : status.nodes()) {
-            state(node, found);
+            Optional.ofNullable(state(node)).ifPresent(found::add);
             if (node.clockOffsetMs() != 0) {
                 found.add(warning(
                         node.label() + " has a clock that is " + Units.time(Math.abs(node.clockOffsetMs()))
                                 + " from this machine's.",
-                        "Run NTP on both: expiry and the figures of lag go by these clocks."));
+                        "Run NTP on both: TTL expiry and the reported lag depend on these clocks."));
             }
             if (node.cassandra() != null) {
                 settings(node.label(), node.cassandra(), found);
@@ -53,49 +53,42 @@ public final class StatusChecks {
         return found;
     }
 
-    private static void state(Status.Node node, List<Finding> found) {
-        String lag = Units.time(Objects.requireNonNullElse(node.lagMs(), 0L));
-        switch (node.state()) {
+    private static @Nullable Finding state(Status.Node node) {
+        String name = node.label();
+        return switch (node.state()) {
             case NO_AGENT ->
-                found.add(
-                        error(
-                                node.label()
-                                        + " has no agent. No resync ends without it, and while it is up no row expires.",
-                                "Start an agent there; nodetool status has its address. If the node is gone, run nodetool removenode."));
+                error(
+                        name + " has no agent. No resync ends without it, and while it is up no row expires.",
+                        "Start an agent there; nodetool status has its address. If the node is gone, run nodetool removenode.");
             case SILENT ->
-                found.add(error(
-                        node.label() + " has sent no heartbeat for "
-                                + Units.time(Objects.requireNonNull(node.heartbeatAgeMs())) + ".",
-                        "Start its agent. If that runs, its /health says what it waits for."));
-            case CDC_OFF ->
-                found.add(error(
-                        node.label() + " runs with cdc_enabled: false.",
-                        "Set it to true in cassandra.yaml, and restart the node."));
+                error(
+                        name + " has sent no heartbeat for " + Units.time(requireNonNull(node.heartbeatAgeMs())) + ".",
+                        "Start its agent. If that runs, its /health says what it waits for.");
+            case CDC_OFF -> Finding.cdcDisabled(name);
             case BEHIND ->
-                found.add(error(
-                        node.label() + " has an agent that is " + lag + " behind.",
-                        "If that grows, give the agent more CPU, or Kafka more capacity."));
+                error(
+                        name + " has an agent that is " + Units.time(requireNonNull(node.lagMs())) + " behind.",
+                        "If that grows, give the agent more CPU, or Kafka more capacity.");
             case STARTING ->
-                found.add(error(
-                        node.label() + " has an agent that has not caught up since its start.",
-                        "Wait. If this lasts, its /health says what it waits for."));
-            default -> {}
-        }
+                error(
+                        name + " has an agent that has not caught up since its start.",
+                        "Wait. If this lasts, its /health says what it waits for.");
+            default -> null;
+        };
     }
 
     private static void settings(String node, NodeFacts facts, List<Finding> found) {
         if (facts.cdcRawUse() >= FILLING) {
             found.add(new Finding(
                     facts.cdcRawUse() >= NEARLY_FULL ? Finding.Level.ERROR : Finding.Level.WARNING,
-                    node + " has its cdc_raw at " + StatusText.cdcRaw(facts) + ". When it is full, Cassandra "
+                    node + " has its cdc_raw at " + Units.cdcRaw(facts) + ". When it is full, Cassandra "
                             + (facts.cdcBlockWrites() ? "refuses writes." : "deletes unread changes."),
                     "Follow TailraceCdcRawFilling in docs/guides/runbook.md."));
         }
         if (facts.spoolBytes() > 0) {
-            found.add(
-                    warning(
-                            node + " has " + Units.size(facts.spoolBytes()) + " in its spool.",
-                            "That drains once its agent keeps up. If it grows, follow TailraceAgentNotFlowing in docs/guides/runbook.md."));
+            found.add(warning(
+                    node + " has " + Units.size(facts.spoolBytes()) + " in its spool.",
+                    "It drains by itself. If it grows, follow TailraceAgentNotFlowing in docs/guides/runbook.md."));
         }
         if (!facts.cdcBlockWrites()) {
             found.add(warning(
@@ -118,34 +111,30 @@ public final class StatusChecks {
 
     static List<Finding> tables(Status status) {
         List<Finding> found = new ArrayList<>();
-        List<UUID> away = status.nodes().stream()
-                .filter(node -> node.state().isAway())
-                .map(Status.Node::id)
-                .toList();
+
         for (Status.Table table : status.tables()) {
             for (Status.Snapshot snapshot : table.snapshots()) {
                 if (snapshot.phase().equals("failed")) {
-                    found.add(
-                            error(
-                                    "The snapshot of " + table.name() + " on node " + snapshot.node() + " has "
-                                            + snapshot.description(),
-                                    "Put that right. The agent tries again by itself, and tailrace snapshot makes it do so at once."));
-                } else if (snapshot.description().endsWith(StatusReader.NOT_BEGUN) && !away.contains(snapshot.node())) {
+                    found.add(error(
+                            "The snapshot of " + table.name() + " on node " + snapshot.node() + " has "
+                                    + snapshot.description(),
+                            "Fix that. The agent retries automatically, or at once if you run tailrace snapshot."));
+                } else if (snapshot.description().endsWith(StatusReader.NOT_BEGUN)
+                        && !status.isAgentDown(snapshot.node())) {
                     found.add(
                             warning(
-                                    "The agent of node " + snapshot.node() + " has not taken up " + table.name()
-                                            + ", and others have.",
-                                    "If this lasts, give every agent the same include and exclude lists, and see that the nodes agree on the schema."));
+                                    "The agent of node " + snapshot.node() + " is not capturing " + table.name()
+                                            + " yet, and others are.",
+                                    "If this lasts, check that all agents have the same table lists, and that the schema agrees."));
                 }
             }
             if (table.stop() != null && table.stop().kind() == CaptureStop.Kind.IMPOSSIBLE) {
                 found.add(Finding.error(table.stop().detail()));
             }
             if (table.parked() > 0) {
-                found.add(
-                        error(
-                                "Sinks lack " + table.parked() + " parked changes of " + table.name() + ".",
-                                "See their reasons with tailrace parked list, put those right, and run tailrace parked replay."));
+                found.add(error(
+                        "Sinks lack " + table.parked() + " parked changes of " + table.name() + ".",
+                        "See their reasons with tailrace parked list, fix those, and run tailrace parked replay."));
             }
         }
         if (!status.strayTopics().isEmpty()) {
@@ -157,7 +146,7 @@ public final class StatusChecks {
                 - status.tables().stream().mapToLong(Status.Table::parked).sum();
         if (others > 0) {
             found.add(warning(
-                    others + " parked entries are of no captured table.",
+                    others + " parked entries belong to no captured table.",
                     "See them with tailrace parked list, then replay or discard them."));
         }
         return found;

@@ -8,7 +8,9 @@ import static org.apache.kafka.common.config.TopicConfig.CLEANUP_POLICY_DELETE;
 import static org.apache.kafka.common.config.TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG;
 import static org.apache.kafka.common.config.TopicConfig.RETENTION_MS_CONFIG;
 
-import io.tailrace.admin.status.KafkaView;
+import io.tailrace.admin.kafka.KafkaView;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.pipeline.topics.TopicAdmin;
 import io.tailrace.pipeline.topics.TopicNames;
 import io.tailrace.support.errors.TailraceException;
 import java.time.Duration;
@@ -18,9 +20,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -30,40 +31,44 @@ import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.AuthorizationException;
 
 /**
- * Checks a prefix's topics, and this client's rights on them. Topics with one fault make one finding.
+ * Checks a prefix's topics, and this client's ACLs on them. Topics with one fault make one finding.
  *
  * @param configs by topic
  */
 record TopicChecks(
         TopicNames names, Collection<TopicDescription> topics, Map<String, Map<String, String>> configs, int brokers) {
     private static final Duration LEAST_RETENTION = Duration.ofDays(1);
-    private static final Set<AclOperation> AGENT_RIGHTS = Set.of(AclOperation.WRITE, AclOperation.DESCRIBE_CONFIGS);
+    private static final Set<AclOperation> AGENT_ACLS = Set.of(AclOperation.WRITE, AclOperation.DESCRIBE_CONFIGS);
+
+    /** @param finding its problem has %s in place of the faulty topics */
+    private record Rule(Predicate<TopicDescription> isFaulty, Finding finding) {}
 
     static void run(KafkaView kafka, List<String> strays, boolean isAgent, List<Finding> found) {
-        int brokers = kafka.await(
-                        "describe the cluster", kafka.admin().describeCluster().nodes())
+        TopicAdmin admin = kafka.admin();
+        int brokers = admin.await(
+                        "describe the cluster", admin.client().describeCluster().nodes())
                 .size();
-        List<TopicDescription> ours = kafka.descriptions().stream()
+        List<TopicDescription> ours = kafka.topics().values().stream()
                 .filter(topic -> !strays.contains(topic.name()))
                 .toList();
         TopicChecks checks = new TopicChecks(kafka.names(), ours, configs(kafka, found), brokers);
         found.addAll(checks.findings());
         if (isAgent) {
-            found.addAll(checks.agentRights());
+            found.addAll(checks.agentAcls());
             mayCreate(kafka, found);
         }
     }
 
     private static Map<String, Map<String, String>> configs(KafkaView kafka, List<Finding> found) {
-        List<ConfigResource> resources = kafka.topics().stream()
+        List<ConfigResource> resources = kafka.topics().keySet().stream()
                 .map(topic -> new ConfigResource(ConfigResource.Type.TOPIC, topic))
                 .toList();
         Map<String, Map<String, String>> configs = new HashMap<>();
         List<String> hidden = new ArrayList<>();
-        kafka.admin().describeConfigs(resources).values().forEach((topic, answer) -> {
+        kafka.admin().client().describeConfigs(resources).values().forEach((topic, answer) -> {
             try {
                 Map<String, String> values = new HashMap<>();
-                kafka.ifExists("describe topic " + topic.name(), answer)
+                KafkaView.ifExists(kafka.admin(), "describe topic " + topic.name(), answer)
                         .ifPresent(
                                 config -> config.entries().forEach(entry -> values.put(entry.name(), entry.value())));
                 configs.put(topic.name(), values);
@@ -84,103 +89,94 @@ record TopicChecks(
 
     /** Kafka only validates the request. */
     private static void mayCreate(KafkaView kafka, List<Finding> found) {
-        NewTopic topic = new NewTopic(kafka.names().changes("tailrace_doctor", "never_made"), 1, (short) -1);
+        String name = kafka.names().changes(new TableName("tailrace_doctor", "never_made"));
+        TopicAdmin admin = kafka.admin();
+        var answer = admin.client()
+                .createTopics(List.of(new NewTopic(name, 1, (short) -1)), new CreateTopicsOptions().validateOnly(true));
         try {
-            kafka.await(
-                    "let this client make a table's topic",
-                    kafka.admin()
-                            .createTopics(List.of(topic), new CreateTopicsOptions().validateOnly(true))
-                            .all());
+            admin.await("let this client create a table's topic", answer.all());
         } catch (TailraceException e) {
-            found.add(warning(
-                    error(String.valueOf(e.getMessage())).problem(),
-                    "Grant it Create on the topics that start with the prefix, or make each table's topic yourself."));
+            found.add(
+                    warning(
+                            error(String.valueOf(e.getMessage())).problem(),
+                            "Grant it Create on the topics that start with the prefix, or create each table's topic yourself."));
         }
     }
 
     List<Finding> findings() {
-        List<Finding> found = new ArrayList<>();
-        Consumer<Finding> add = found::add;
         int partitions = topics.stream()
                 .filter(topic -> topic.name().equals(names.control()))
                 .mapToInt(topic -> topic.partitions().size())
-                .findAny()
-                .orElse(0);
-        where(
-                topic -> partitions > 0
-                        && !names.isRows(topic.name())
-                        && topic.partitions().size() < partitions,
-                add,
-                list -> error(
-                        "The partition count of " + list + " is below " + partitions + ", that of " + names.control()
-                                + ".",
-                        "Grant the agents and the reconciler Alter, and they add the rest."));
-        where(
-                topic -> isChanges(topic) && policyIsNot(topic, CLEANUP_POLICY_DELETE),
-                add,
-                list -> error(
-                        "Compaction loses changes in " + list + ".",
-                        "Grant the agents AlterConfigs, or set cleanup.policy=delete and run tailrace snapshot."));
-        where(
-                topic -> !isChanges(topic) && policyIsNot(topic, CLEANUP_POLICY_COMPACT),
-                add,
-                list -> error("Records expire from " + list + ".", "Set cleanup.policy=compact."));
-        where(
-                topic -> isChanges(topic) && isBrief(number(topic, RETENTION_MS_CONFIG, -1)),
-                add,
-                list -> warning(
-                        "Changes are kept for less than a day in " + list
-                                + ". A longer outage of the reconciler costs a resync.",
-                        "Raise retention.ms."));
-        where(
-                topic -> topic.partitions().stream().anyMatch(partition -> takesNoWrites(topic, partition)),
-                add,
-                list -> error(
-                        "Too few replicas are in sync for writes to " + list + ".",
-                        "Start the brokers that are down."));
-        where(
-                topic -> brokers > 1
-                        && topic.partitions().stream()
-                                .anyMatch(partition -> partition.replicas().size() == 1),
-                add,
-                list -> warning(
-                        "The loss of one broker loses part of " + list + ".",
-                        "Add replicas with kafka-reassign-partitions, and set topic.replication.factor for new topics."));
-        where(
-                topic -> number(topic, MIN_IN_SYNC_REPLICAS_CONFIG, 2) < 2
-                        && topic.partitions().stream()
-                                .anyMatch(partition -> partition.replicas().size() > 2),
-                add,
-                list -> warning(
-                        "Kafka may acknowledge a write that one broker alone holds, in " + list + ".",
-                        "Set min.insync.replicas=2 on the brokers."));
-        return found;
+                .sum();
+        return apply(
+                new Rule(
+                        topic -> !names.isRows(topic.name())
+                                && topic.partitions().size() < partitions,
+                        error(
+                                "The partition count of %s is below " + partitions + ", that of " + names.control()
+                                        + ".",
+                                "Grant the agents and the reconciler Alter, and they add the rest.")),
+                new Rule(
+                        topic -> isChanges(topic) && policyIsNot(topic, CLEANUP_POLICY_DELETE),
+                        error(
+                                "Compaction loses changes in %s.",
+                                "Grant the agents AlterConfigs, or set cleanup.policy=delete and run tailrace snapshot.")),
+                new Rule(
+                        topic -> !isChanges(topic) && policyIsNot(topic, CLEANUP_POLICY_COMPACT),
+                        error("Records expire from %s.", "Set cleanup.policy=compact.")),
+                new Rule(
+                        topic -> isChanges(topic) && isBrief(number(topic, RETENTION_MS_CONFIG, -1)),
+                        warning(
+                                "Changes are kept for less than a day in %s. A longer outage of the reconciler costs a resync.",
+                                "Raise retention.ms.")),
+                new Rule(
+                        topic -> topic.partitions().stream().anyMatch(partition -> takesNoWrites(topic, partition)),
+                        error("Too few replicas are in sync for writes to %s.", "Start the brokers that are down.")),
+                new Rule(
+                        topic -> brokers > 1 && replicas(topic).anyMatch(count -> count == 1),
+                        warning(
+                                "The loss of one broker loses part of %s.",
+                                "Add replicas with kafka-reassign-partitions, and set topic.replication.factor for new topics.")),
+                new Rule(
+                        topic -> number(topic, MIN_IN_SYNC_REPLICAS_CONFIG, 2) < 2
+                                && replicas(topic).anyMatch(count -> count > 2),
+                        warning(
+                                "Kafka may acknowledge a write that one broker alone holds, in %s.",
+                                "Set min.insync.replicas=2 on the brokers.")));
     }
 
     /** Of the client that asked, which had an agent's settings. */
-    List<Finding> agentRights() {
+    List<Finding> agentAcls() {
+        return apply(
+                new Rule(
+                        topic -> !names.isRows(topic.name()) && lacks(topic, AGENT_ACLS),
+                        error("The agent lacks permissions on %s.", "Grant it Write and DescribeConfigs.")),
+                new Rule(
+                        topic -> topic.name().equals(names.control()) && lacks(topic, Set.of(AclOperation.READ)),
+                        error("The agent may not read %s.", "Grant it Read.")));
+    }
+
+    private List<Finding> apply(Rule... rules) {
         List<Finding> found = new ArrayList<>();
-        where(
-                topic -> !names.isRows(topic.name()) && lacks(topic, AGENT_RIGHTS),
-                found::add,
-                list -> error("The agent lacks rights on " + list + ".", "Grant it Write and DescribeConfigs."));
-        where(
-                topic -> topic.name().equals(names.control()) && lacks(topic, Set.of(AclOperation.READ)),
-                found::add,
-                list -> error("The agent may not read " + list + ".", "Grant it Read."));
+        for (Rule rule : rules) {
+            List<String> faulty = topics.stream()
+                    .filter(rule.isFaulty)
+                    .map(TopicDescription::name)
+                    .toList();
+            if (!faulty.isEmpty()) {
+                String problem = rule.finding.problem().replace("%s", StatusChecks.some(faulty));
+                found.add(new Finding(rule.finding.level(), problem, rule.finding.remedy()));
+            }
+        }
         return found;
     }
 
-    private void where(Predicate<TopicDescription> isFaulty, Consumer<Finding> add, Function<String, Finding> finding) {
-        List<String> faulty =
-                topics.stream().filter(isFaulty).map(TopicDescription::name).toList();
-        if (!faulty.isEmpty()) {
-            add.accept(finding.apply(StatusChecks.some(faulty)));
-        }
+    private static Stream<Integer> replicas(TopicDescription topic) {
+        return topic.partitions().stream().map(partition -> partition.replicas().size());
     }
 
     private boolean isChanges(TopicDescription topic) {
-        return names.changePattern().matcher(topic.name()).matches();
+        return names.isChanges(topic.name());
     }
 
     private boolean policyIsNot(TopicDescription topic, String wanted) {
@@ -200,9 +196,7 @@ record TopicChecks(
 
     private boolean takesNoWrites(TopicDescription topic, TopicPartitionInfo partition) {
         long needed = Math.min(partition.replicas().size(), number(topic, MIN_IN_SYNC_REPLICAS_CONFIG, 1));
-        return partition.leader() == null
-                || partition.leader().isEmpty()
-                || partition.isr().size() < needed;
+        return !KafkaView.hasLeader(partition) || partition.isr().size() < needed;
     }
 
     private static boolean lacks(TopicDescription topic, Set<AclOperation> needed) {

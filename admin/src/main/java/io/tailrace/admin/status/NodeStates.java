@@ -5,8 +5,8 @@ import io.tailrace.admin.status.Status.State;
 import io.tailrace.pipeline.control.ControlLog;
 import io.tailrace.pipeline.control.ControlRecord.Heartbeat;
 import io.tailrace.pipeline.control.NodeFacts;
+import io.tailrace.support.clocks.Deadline;
 import java.time.Duration;
-import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,32 +14,32 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Tells from heartbeats which agents are busy, idle or dead. */
-final class NodeStates {
+public final class NodeStates {
     /** Heartbeats come once a second. */
-    private static final long SILENCE_MILLIS = 10_000;
+    public static final long SILENCE_MILLIS = 10_000;
 
-    private static final long LISTEN_MILLIS = 3_000;
+    private static final Duration LISTEN = Duration.ofSeconds(3);
 
     private NodeStates() {}
 
     /** A heartbeat whose time is far from ours may be that of a wrong clock, so the next is waited for. */
-    static List<Node> of(ControlLog control, Duration maxLag, InstantSource clock) {
+    static List<Node> of(ControlLog control, Duration maxLag) {
         control.catchUp();
-        long start = clock.millis();
-        Map<UUID, Heartbeat> doubtful = new HashMap<>(control.heartbeats());
-        doubtful.keySet().retainAll(control.ring());
-        doubtful.values().removeIf(beat -> Math.abs(start - beat.sentAt()) <= SILENCE_MILLIS);
+        long start = System.currentTimeMillis();
+        Map<UUID, Heartbeat> old = new HashMap<>(control.heartbeats());
+        old.keySet().retainAll(control.ring());
+        old.values().removeIf(beat -> Math.abs(start - beat.sentAt()) <= SILENCE_MILLIS);
         Map<UUID, Long> offsets = new HashMap<>();
-        while (!doubtful.isEmpty() && Math.abs(clock.millis() - start) < LISTEN_MILLIS) {
+        for (Deadline deadline = Deadline.after(LISTEN); !old.isEmpty() && !deadline.hasPassed(); ) {
             control.poll(Duration.ofMillis(100));
-            for (Heartbeat beat : control.heartbeats().values()) {
-                if (doubtful.containsKey(beat.node()) && !beat.equals(doubtful.get(beat.node()))) {
-                    doubtful.remove(beat.node());
-                    offsets.put(beat.node(), beat.sentAt() - clock.millis());
+            control.heartbeats().forEach((node, beat) -> {
+                if (!beat.equals(old.getOrDefault(node, beat))) {
+                    old.remove(node);
+                    offsets.put(node, beat.sentAt() - System.currentTimeMillis());
                 }
-            }
+            });
         }
-        long now = clock.millis();
+        long now = System.currentTimeMillis();
         return control.ring().stream()
                 .map(id -> describe(id, control.heartbeats().get(id), now, offsets.getOrDefault(id, 0L), maxLag))
                 .toList();

@@ -1,6 +1,8 @@
 package io.tailrace.admin.status;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.annotation.JsonValue;
+import io.tailrace.admin.kafka.ConsumerLag.Backlog;
 import io.tailrace.pipeline.control.CaptureStop;
 import io.tailrace.pipeline.control.NodeFacts;
 import io.tailrace.pipeline.topics.SinkNote;
@@ -30,6 +32,12 @@ public record Status(
         boolean repartitioning,
         List<String> notes) {
 
+    /** Whether the node's agent is silent, or has never run. */
+    public boolean isAgentDown(UUID id) {
+        return nodes.stream()
+                .anyMatch(node -> node.id.equals(id) && (node.state == State.SILENT || node.state == State.NO_AGENT));
+    }
+
     public enum State {
         /** Keeping up. An agent has also published something lately. */
         RUNNING,
@@ -40,7 +48,7 @@ public record Status(
         BEHIND,
         /** The node runs with {@code cdc_enabled: false}. */
         CDC_OFF,
-        /** An agent whose heartbeats have ceased. */
+        /** An agent whose heartbeats have stopped. */
         SILENT,
         /** A node of the ring that never had a heartbeat. */
         NO_AGENT,
@@ -48,16 +56,11 @@ public record Status(
         PAUSED,
         /** A connector with a task that no worker runs. */
         UNASSIGNED,
-        /** A connector whose topics take in no table. */
+        /** A connector whose topics match no table. */
         NO_TOPICS,
         /** A consumer group that has outlived its connector or program. */
         GONE,
         FAILED;
-
-        /** Whether a node in this state has no agent at work. */
-        public boolean isAway() {
-            return this == SILENT || this == NO_AGENT;
-        }
 
         @JsonValue
         @Override
@@ -93,6 +96,7 @@ public record Status(
 
     /**
      * @param snapshots the nodes that have not finished theirs
+     * @param unfinishedTasks how many reconciler tasks have yet to apply the latest snapshot
      * @param sinks by name, those that read the table
      * @param excluded the columns whose values stay on the nodes
      * @param stop why it is not captured; null while it is
@@ -101,38 +105,17 @@ public record Status(
             String name,
             long generation,
             List<Snapshot> snapshots,
+            long unfinishedTasks,
             long parked,
             Backlog reconciler,
             Map<String, Copy> sinks,
             Set<String> excluded,
             @Nullable CaptureStop stop) {}
 
-    /** A table in one sink: a {@link Backlog} and a {@link SinkNote}. */
+    /** A table in one sink. */
     public record Copy(
-            long events, long lagMs, long setAside, String setAsideReason, String blocked, String replaying) {
-        static Copy of(Backlog backlog, SinkNote note) {
-            return new Copy(
-                    backlog.events(),
-                    backlog.lagMs(),
-                    note.setAside(),
-                    note.setAsideReason(),
-                    note.blocked(),
-                    note.replaying());
-        }
-    }
+            @JsonUnwrapped Backlog backlog, @JsonUnwrapped SinkNote note) {}
 
     /** @param phase waiting, running or failed */
     public record Snapshot(UUID node, String phase, int percent, String description) {}
-
-    /**
-     * @param events the unread offsets, a few of which are markers of transactions
-     * @param lagMs the age of the oldest unread event
-     */
-    public record Backlog(long events, long lagMs) {
-        static final Backlog NONE = new Backlog(0, 0);
-
-        Backlog plus(Backlog other) {
-            return new Backlog(events + other.events, Math.max(lagMs, other.lagMs));
-        }
-    }
 }

@@ -1,14 +1,16 @@
 package io.tailrace.admin.status;
 
+import io.tailrace.admin.kafka.ConsumerGroups;
+import io.tailrace.admin.kafka.KafkaView;
 import io.tailrace.admin.status.Status.State;
-import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.connect.ConnectClient;
 import io.tailrace.pipeline.connect.ConnectorInfo;
 import io.tailrace.support.errors.TailraceException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.ConsumerGroupDescription;
@@ -16,46 +18,58 @@ import org.apache.kafka.common.GroupState;
 import org.apache.kafka.common.TopicPartition;
 
 /** Finds who reads a prefix's topics. */
-final class TopicConsumers {
-    private static final String CONNECTS_GROUPS = "connect-";
+public final class TopicConsumers {
+    private static final String CONNECT_GROUP_PREFIX = "connect-";
 
     /** @param state whatever its lag */
-    record Reader(String name, String group, State state, int tasks, List<String> topics) {
+    public record Reader(String name, String group, State state, int tasks, List<String> topics) {
         Reader in(State other) {
             return new Reader(name, group, other, tasks, topics);
         }
     }
 
-    private TopicConsumers() {}
+    private final KafkaView kafka;
+    private final ConsumerGroups groups;
+    private final Map<String, ConsumerGroups.Offsets> offsets = new HashMap<>();
 
-    /** @param changes the known tables' topics. It passes over a stray one */
-    static Reader reconciler(KafkaView kafka, Stream<String> changes) {
+    public TopicConsumers(KafkaView kafka) {
+        this.kafka = kafka;
+        this.groups = new ConsumerGroups(kafka.admin());
+    }
+
+    /** Kafka is asked once for each group. */
+    ConsumerGroups.Offsets offsets(String group) {
+        return offsets.computeIfAbsent(group, groups::offsets);
+    }
+
+    /** @param changes the known tables' topics. The reconciler ignores a stray one */
+    Reader reconciler(Stream<String> changes) {
         String id = kafka.names().reconciler();
         return group(
                 id,
-                kafka.group(id),
-                Stream.concat(changes, Stream.of(kafka.names().control())).toList());
+                groups.describe(id),
+                Stream.concat(changes, Stream.of(kafka.names().control())));
     }
 
     /**
-     * Connect's sinks and what is left of those that have gone or, where Connect cannot be asked, the groups that read row
-     * topics.
+     * Connect's sinks and the groups of deleted ones or, where Connect cannot be asked, the groups that read row topics.
      *
-     * @param rows the row topics of the known tables, whether or not they have been made yet
+     * @param rows the row topics of the known tables, whether or not they exist yet
      */
-    static List<Reader> sinks(PipelineSettings settings, KafkaView kafka, List<String> rows, Consumer<String> notes) {
-        Optional<List<ConnectorInfo>> connectors = connectors(settings, notes);
+    public List<Reader> sinks(List<String> rows, Consumer<String> notes) {
+        Optional<List<ConnectorInfo>> connectors = connectors(notes);
         List<Reader> readers = new ArrayList<>();
-        connectors.orElse(List.of()).stream()
-                .filter(connector -> connector.type().equals("sink"))
-                .forEach(sink -> connector(sink, rows, kafka.otherTopics()).ifPresent(readers::add));
-        List<String> known = connectors.orElse(List.of()).stream()
-                .map(ConnectorInfo::groupId)
-                .toList();
-        for (String id : kafka.groups()) {
-            boolean isConnects = id.startsWith(CONNECTS_GROUPS);
-            if (!known.contains(id) && (isConnects || connectors.isEmpty())) {
-                Reader group = rowGroup(kafka, id, rows);
+        List<String> unclaimed = new ArrayList<>(groups.ids());
+        for (ConnectorInfo connector : connectors.orElse(List.of())) {
+            unclaimed.remove(connector.groupId());
+            if (connector.type().equals("sink")) {
+                connector(connector, rows, kafka.otherTopics()).ifPresent(readers::add);
+            }
+        }
+        for (String id : unclaimed) {
+            boolean isConnects = id.startsWith(CONNECT_GROUP_PREFIX);
+            if (isConnects || connectors.isEmpty()) {
+                Reader group = rowGroup(id, rows);
                 // With no word from Connect, a connector that is stopped looks like one that was deleted.
                 boolean isGone = group.state() == State.STOPPED && (connectors.isPresent() || !isConnects);
                 if (!group.topics().isEmpty()) {
@@ -67,29 +81,27 @@ final class TopicConsumers {
     }
 
     /** Empty if it has nothing to do with these topics. One with Tailrace's classes that reads nothing at all is misspelt. */
-    static Optional<Reader> connector(ConnectorInfo sink, List<String> rows, Set<String> otherTopics) {
+    static Optional<Reader> connector(ConnectorInfo sink, List<String> rows, List<String> otherTopics) {
         List<String> read = rows.stream().filter(sink::consumes).toList();
-        Reader reader = new Reader(
-                sink.name(), sink.groupId(), state(sink), sink.tasks().size(), read);
+        int tasks = sink.tasks().size();
         if (!read.isEmpty()) {
-            return Optional.of(reader);
+            return Optional.of(new Reader(sink.name(), sink.groupId(), state(sink), tasks, read));
         }
         boolean isOurs =
                 sink.config().values().stream().anyMatch(value -> value.strip().startsWith("io.tailrace."));
         return isOurs && !rows.isEmpty() && otherTopics.stream().noneMatch(sink::consumes)
-                ? Optional.of(reader.in(State.NO_TOPICS))
+                ? Optional.of(new Reader(sink.name(), sink.groupId(), State.NO_TOPICS, tasks, read))
                 : Optional.empty();
     }
 
-    private static Optional<List<ConnectorInfo>> connectors(PipelineSettings settings, Consumer<String> notes) {
+    private Optional<List<ConnectorInfo>> connectors(Consumer<String> notes) {
         String instead = "The sinks shown are the consumer groups of the row topics. ";
         try {
-            Optional<List<ConnectorInfo>> connectors =
-                    ConnectClient.of(settings).map(ConnectClient::connectors);
-            if (connectors.isEmpty()) {
+            Optional<ConnectClient> connect = ConnectClient.of(kafka.admin().settings());
+            if (connect.isEmpty()) {
                 notes.accept(instead + "Set " + ConnectClient.URL + " to see the connectors.");
             }
-            return connectors;
+            return connect.map(ConnectClient::connectors);
         } catch (TailraceException e) {
             notes.accept(instead + e.getMessage());
             return Optional.empty();
@@ -97,35 +109,27 @@ final class TopicConsumers {
     }
 
     private static State state(ConnectorInfo sink) {
-        List<String> states = Stream.concat(Stream.of(sink.state()), sink.tasks().stream())
-                .map(ConnectorInfo.State::state)
-                .toList();
         return Stream.of(State.FAILED, State.STOPPED, State.PAUSED, State.UNASSIGNED)
-                .filter(state -> states.contains(state.name()))
+                .filter(state -> sink.states().contains(state.name()))
                 .findFirst()
                 .orElse(sink.isRunning() ? State.RUNNING : State.STARTING);
     }
 
-    private static Reader rowGroup(KafkaView kafka, String id, List<String> rows) {
-        Optional<ConsumerGroupDescription> group = kafka.group(id);
-        Stream<TopicPartition> assigned = group.stream()
-                .flatMap(found -> found.members().stream())
-                .flatMap(member -> member.assignment().topicPartitions().stream());
+    private Reader rowGroup(String id, List<String> rows) {
+        Optional<ConsumerGroupDescription> group = groups.describe(id);
+        Stream<TopicPartition> read =
+                Stream.concat(offsets(id).committed().keySet().stream(), ConsumerGroups.assigned(group));
         return group(
                 id,
                 group,
-                Stream.concat(kafka.committed(id).keySet().stream(), assigned)
-                        .map(TopicPartition::topic)
-                        .filter(rows::contains)
-                        .distinct()
-                        .toList());
+                read.map(TopicPartition::topic).filter(rows::contains).distinct());
     }
 
-    private static Reader group(String id, Optional<ConsumerGroupDescription> group, List<String> topics) {
+    private static Reader group(String id, Optional<ConsumerGroupDescription> group, Stream<String> topics) {
         int members = group.map(found -> found.members().size()).orElse(0);
         boolean isStable =
                 group.filter(found -> found.groupState() == GroupState.STABLE).isPresent();
-        return new Reader(
-                id, id, members == 0 ? State.STOPPED : isStable ? State.RUNNING : State.STARTING, members, topics);
+        State state = members == 0 ? State.STOPPED : isStable ? State.RUNNING : State.STARTING;
+        return new Reader(id, id, state, members, topics.toList());
     }
 }

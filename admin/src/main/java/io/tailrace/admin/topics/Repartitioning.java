@@ -1,5 +1,6 @@
 package io.tailrace.admin.topics;
 
+import io.tailrace.admin.kafka.KafkaView;
 import io.tailrace.core.types.Column;
 import io.tailrace.core.types.CqlType;
 import io.tailrace.pipeline.config.PipelineSettings;
@@ -7,8 +8,8 @@ import io.tailrace.pipeline.control.ControlLog;
 import io.tailrace.pipeline.topics.SharedTopics;
 import io.tailrace.pipeline.topics.TopicAdmin;
 import io.tailrace.pipeline.topics.TopicNames;
+import io.tailrace.support.clocks.Deadline;
 import io.tailrace.support.errors.SetupException;
-import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -28,54 +29,61 @@ public final class Repartitioning {
 
     private final TopicAdmin admin;
     private final TopicNames names;
-    private final PrintWriter out;
 
-    private Repartitioning(TopicAdmin admin, PrintWriter out) {
-        this.admin = admin;
-        this.names = new TopicNames(admin.settings().topicPrefix()).among(admin.list());
-        this.out = out;
+    private Repartitioning(KafkaView kafka) {
+        this.admin = kafka.admin();
+        this.names = kafka.names();
     }
 
-    public static void run(PipelineSettings settings, int partitions, PrintWriter out) {
+    /**
+     * Returns false if the count is that already.
+     *
+     * @param onStart runs once the services have been told to pause. An interruption after that needs another run
+     */
+    public static boolean run(PipelineSettings settings, int partitions, Runnable onStart) {
         if (partitions < 1 || partitions > MAX_PARTITIONS) {
             throw new SetupException("--partitions must be from 1 to " + MAX_PARTITIONS + ".");
         }
-        try (TopicAdmin admin = TopicAdmin.connect(settings)) {
-            new Repartitioning(admin, out).changeTo(partitions);
+        try (KafkaView kafka = new KafkaView(settings)) {
+            Repartitioning repartitioning = new Repartitioning(kafka);
+            if (!kafka.isRepartitioning()) {
+                kafka.requireControlTopic();
+                if (!repartitioning.start(partitions)) {
+                    return false;
+                }
+            }
+            onStart.run();
+            repartitioning.awaitPause();
+            repartitioning.recreateTopics(partitions);
+            return true;
         }
     }
 
-    private void changeTo(int partitions) {
-        List<String> shared = List.of(names.changelog(), names.parked(), names.control());
-        if (!admin.list().contains(names.repartition())) {
-            TopicDeletion.requireUsed(admin.settings());
-            if (admin.describe(shared).values().stream().allMatch(topic -> topic.partitions() == partitions)) {
-                say("The prefix " + names.prefix() + " has " + partitions + " partitions already.");
-                return;
-            }
-            TopicDeletion.requireRightToDelete(
-                    admin, Stream.concat(shared.stream(), ofTables().stream()).toList());
-            admin.create(names.repartition(), 1, Map.of());
+    private boolean start(int partitions) {
+        if (admin.describe(shared()).values().stream().allMatch(topic -> topic.partitions() == partitions)) {
+            return false;
         }
-        say("Waiting for the sources and reconcilers to pause. If this command is interrupted, run it again.");
-        awaitPause();
+        TopicDeletion.requirePermission(
+                admin, Stream.concat(shared().stream(), ofTables().stream()).toList());
+        admin.create(names.repartition(), 1, Map.of());
+        return true;
+    }
+
+    private void recreateTopics(int partitions) {
         TopicDeletion.delete(admin, ofTables());
-        TopicDeletion.delete(admin, shared);
-        int made = SharedTopics.ensure(admin, names, partitions).partitions();
-        if (made != partitions) {
-            throw new SetupException("Another client had " + names.control() + " made with " + made
+        TopicDeletion.delete(admin, shared());
+        int created = SharedTopics.ensure(admin, names, partitions).partitions();
+        if (created != partitions) {
+            throw new SetupException("Another client created " + names.control() + " with " + created
                     + " partitions. Stop it, and run this again.");
         }
         new StoppedTables(admin.settings(), names).restore(partitions);
         TopicDeletion.delete(admin, List.of(names.repartition()));
-        say("The prefix " + names.prefix() + " has " + partitions
-                + " partitions. Every table is being resynced, and sinks"
-                + " serve their old rows until then: see tailrace status.");
     }
 
     private void awaitPause() {
         TopicDeletion.await(
-                () -> TopicDeletion.members(admin, names.reconciler()).isEmpty(),
+                () -> !TopicDeletion.isReconcilerRunning(admin, names),
                 "A reconciler has not paused. Stop it, and run this again.");
         if (admin.describe(names.control()).isPresent()) {
             try (ControlLog control = ControlLog.read(admin.settings())) {
@@ -87,12 +95,15 @@ public final class Repartitioning {
 
     private static boolean isSilent(ControlLog control) {
         var before = Map.copyOf(control.heartbeats());
-        long start = System.nanoTime();
-        while (System.nanoTime() - start < SILENCE.toNanos()
-                && control.heartbeats().equals(before)) {
+        Deadline deadline = Deadline.after(SILENCE);
+        while (!deadline.hasPassed() && control.heartbeats().equals(before)) {
             control.poll(Duration.ofMillis(200));
         }
         return control.heartbeats().equals(before);
+    }
+
+    private List<String> shared() {
+        return List.of(names.changelog(), names.parked(), names.control());
     }
 
     /**
@@ -118,10 +129,5 @@ public final class Repartitioning {
         return type instanceof CqlType.Tuple
                 || type instanceof CqlType.UserType
                 || type.parts().stream().anyMatch(Repartitioning::hasFields);
-    }
-
-    private void say(String line) {
-        out.println(line);
-        out.flush();
     }
 }

@@ -2,17 +2,16 @@ package io.tailrace.admin.topics;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tailrace.admin.kafka.PipelineClient;
 import io.tailrace.core.tables.TableName;
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.control.ControlLog;
 import io.tailrace.pipeline.control.ControlRecord;
-import io.tailrace.pipeline.kafka.KafkaClients;
 import io.tailrace.pipeline.kafka.TopicLogReader;
 import io.tailrace.pipeline.topics.TopicNames;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
 /**
@@ -35,7 +34,7 @@ record StoppedTables(PipelineSettings settings, TopicNames names) {
                 });
             }
         }
-        send(records);
+        PipelineClient.send(settings, records);
     }
 
     void restore(int partitions) {
@@ -44,12 +43,6 @@ record StoppedTables(PipelineSettings settings, TopicNames names) {
             reader.readToEnd(saved -> ControlRecord.parse(saved.key(), saved.value())
                     .ifPresent(status -> records.addAll(status.records(names, partitions))));
         }
-        send(records);
-    }
-
-    private void send(List<ProducerRecord<byte[], byte[]>> records) {
-        try (Producer<byte[], byte[]> producer = KafkaClients.producer(settings)) {
-            TopicDeletion.send(producer, records);
-        }
+        PipelineClient.send(settings, records);
     }
 }

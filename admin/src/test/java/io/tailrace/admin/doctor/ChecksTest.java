@@ -2,12 +2,14 @@ package io.tailrace.admin.doctor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.admin.kafka.ConsumerLag.Backlog;
 import io.tailrace.admin.status.Status;
 import io.tailrace.admin.status.Status.State;
 import io.tailrace.pipeline.connect.ConnectClient.Plugin;
 import io.tailrace.pipeline.connect.ConnectorInfo;
 import io.tailrace.pipeline.control.CaptureStop;
 import io.tailrace.pipeline.control.NodeFacts;
+import io.tailrace.pipeline.topics.SinkNote;
 import io.tailrace.pipeline.topics.TopicNames;
 import java.util.Collections;
 import java.util.HashMap;
@@ -45,8 +47,7 @@ class ChecksTest {
                 List.of(new Status.Node(ID, agent, 100L, 100L, null, 0, facts)),
                 new Status.Reconciler(reconciler, 1, 0),
                 List.of(),
-                List.of(new Status.Table(
-                        "k.t", 1, List.of(snapshots), 0, new Status.Backlog(0, 0), Map.of(), Set.of(), null)),
+                List.of(new Status.Table("k.t", 1, List.of(snapshots), 0, 0, Backlog.NONE, Map.of(), Set.of(), null)),
                 0,
                 List.of(),
                 false,
@@ -77,7 +78,7 @@ class ChecksTest {
 
         assertFindings(
                 StatusChecks.tables(status(State.IDLE, null, State.RUNNING, notBegun, failed)),
-                "warning not taken up k.t",
+                "warning not capturing k.t",
                 "error no JMX");
         assertFindings(StatusChecks.tables(status(State.SILENT, null, State.RUNNING, notBegun)));
         assertFindings(StatusChecks.reconciler(status(State.IDLE, null, State.STOPPED)), "error No reconciler");
@@ -86,7 +87,7 @@ class ChecksTest {
 
     @Test
     void whateverLeavesACopyWrongIsAnError() {
-        Status.Backlog none = new Status.Backlog(0, 0);
+        Backlog none = Backlog.NONE;
         Status status = new Status(
                 "cdc",
                 List.of(new Status.Node(ID, State.IDLE, 100L, 100L, null, 0, null)),
@@ -100,14 +101,16 @@ class ChecksTest {
                                 1,
                                 List.of(),
                                 0,
+                                0,
                                 none,
-                                Map.of("a", new Status.Copy(0, 0, 2, "A NUL.", "A lock.", "Wiped.")),
+                                Map.of("a", new Status.Copy(none, new SinkNote(2, "A NUL.", "A lock.", "Wiped."))),
                                 Set.of(),
                                 null),
                         new Status.Table(
                                 "k.off",
                                 1,
                                 List.of(),
+                                0,
                                 0,
                                 none,
                                 Map.of(),
@@ -117,6 +120,7 @@ class ChecksTest {
                                 "k.masked",
                                 1,
                                 List.of(),
+                                0,
                                 0,
                                 none,
                                 Map.of(),
@@ -174,7 +178,7 @@ class ChecksTest {
                 "error writes to cdc.k.wide.",
                 "warning part of cdc-rows.k.t.",
                 "warning alone holds, in cdc-control.");
-        assertFindings(checks.agentRights(), "error rights on cdc.k.wide.", "error may not read cdc-control");
+        assertFindings(checks.agentAcls(), "error permissions on cdc.k.wide.", "error may not read cdc-control");
     }
 
     private static List<Finding> check(List<Plugin> plugins, String... settings) {
@@ -188,9 +192,9 @@ class ChecksTest {
             String[] parts = setting.split("=", 2);
             config.compute(parts[0], (name, old) -> parts.length == 1 ? null : parts[1]);
         }
-        ConnectorInfo.State running = new ConnectorInfo.State("RUNNING", "");
+
         return new ConnectChecks("cdc", Set.of("cdc.k.t", "cdc-rows.k.t"))
-                .run(plugins, List.of(new ConnectorInfo("jdbc", "sink", config, running, List.of(running))));
+                .run(plugins, List.of(new ConnectorInfo("jdbc", "sink", config, "RUNNING", List.of("RUNNING"))));
     }
 
     @Test

@@ -6,8 +6,6 @@ import io.tailrace.admin.status.Status.State;
 import io.tailrace.pipeline.control.ControlRecord.Heartbeat;
 import io.tailrace.pipeline.control.NodeFacts;
 import java.time.Duration;
-import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
@@ -45,47 +43,5 @@ class NodeStatesTest {
         Status.Node node = node(NOW - 30_000, NOW - 30_100, facts(NOW - 30_000, true), -30_000);
         assertThat(node.state()).isEqualTo(State.RUNNING);
         assertThat(node.lagMs()).isEqualTo(100);
-    }
-
-    @Test
-    void theScreenHasRoomForASourceWithoutCdcRaw() {
-        Status.Table table = new Status.Table(
-                "shop.carts",
-                1,
-                List.of(new Status.Snapshot(ID, "running", 40, "40% done")),
-                2,
-                Status.Backlog.NONE,
-                Map.of("pg", new Status.Copy(120, 4200, 3, "A NUL.", "A lock.", "")),
-                Set.of(),
-                null);
-        Status status = new Status(
-                "cdc",
-                List.of(node(NOW - 300, NOW - 400, facts(NOW - 2000, true), 0), node(NOW, NOW - 700, null, 0)),
-                new Status.Reconciler(State.RUNNING, 1, 0),
-                List.of(new Status.Sink("pg", State.PAUSED, 2, 4200), new Status.Sink("es", State.RUNNING, 1, 0)),
-                List.of(table),
-                2,
-                List.of(),
-                false,
-                List.of());
-
-        assertThat(String.join("\n", StatusText.lines(status))
-                        .replace(ID.toString(), "ID")
-                        .replaceAll(" +", " "))
-                .isEqualTo("""
-                        NODE ADDRESS AGENT HEARTBEAT LAST CHANGE LAG CDC_RAW SPOOL
-                        ID db:9042 running 0.3 s ago 2.0 s ago 0.1 s 25% of 4096 MiB 0 B
-                        ID - running 0.0 s ago - 0.7 s - -
-
-                        STAGE STATE WORKERS LAG
-                        reconciler running 1 0.0 s
-                        sink pg paused 2 4.2 s
-                        sink es running 1 0.0 s
-
-                        TABLE SNAPSHOT PARKED RECONCILER PG
-                        shop.carts 70% 2 0 120 (4.2 s), blocked, 3 set aside
-
-                        Snapshot of shop.carts on ID: 40% done
-                        2 parked in all. See tailrace parked list.""");
     }
 }

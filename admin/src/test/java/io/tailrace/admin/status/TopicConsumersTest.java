@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tailrace.pipeline.connect.ConnectorInfo;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -21,13 +20,9 @@ class TopicConsumersTest {
     })
     void aConnectorsStateTellsWhetherItReadsOurTables(String regex, String converter, String task, String expected) {
         ConnectorInfo sink = new ConnectorInfo(
-                "sink",
-                "sink",
-                Map.of("topics.regex", regex, "value.converter", converter),
-                new ConnectorInfo.State("RUNNING", ""),
-                List.of(new ConnectorInfo.State(task, "")));
+                "sink", "sink", Map.of("topics.regex", regex, "value.converter", converter), "RUNNING", List.of(task));
 
-        assertThat(TopicConsumers.connector(sink, List.of("cdc-rows.k.t"), Set.of("other-rows.k.t"))
+        assertThat(TopicConsumers.connector(sink, List.of("cdc-rows.k.t"), List.of("other-rows.k.t"))
                         .map(reader -> reader.state().toString())
                         .orElse("none of ours"))
                 .isEqualTo(expected);

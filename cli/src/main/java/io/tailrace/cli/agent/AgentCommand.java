@@ -8,8 +8,8 @@ import picocli.CommandLine.Option;
 @Command(
         name = "agent",
         header = "Publish one Cassandra node's commit log to Kafka.",
-        description = "Run one on every node, as Cassandra's user. It runs until Ctrl-C or SIGTERM.",
-        footerHeading = "%nThe smallest settings file (docs/reference/settings.md has the rest):%n",
+        description = "Run one on every node, as Cassandra's OS user. Runs until Ctrl-C or SIGTERM.",
+        footerHeading = "%nMinimal settings file (see docs/reference/settings.md for all settings):%n",
         footer = {
             "  topic.prefix=cdc",
             "  kafka.bootstrap.servers=localhost:9092",
@@ -18,7 +18,7 @@ import picocli.CommandLine.Option;
             "  offset.backing.store.dir=/var/lib/tailrace/agent"
         })
 public final class AgentCommand implements Runnable {
-    @Option(names = "--config", paramLabel = "FILE", required = true, description = "The settings, as properties.")
+    @Option(names = "--config", paramLabel = "FILE", required = true, description = "Settings file (Java properties).")
     Path config = Path.of("");
 
     @Override

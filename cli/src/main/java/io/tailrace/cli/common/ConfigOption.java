@@ -1,23 +1,26 @@
 package io.tailrace.cli.common;
 
 import io.tailrace.agent.AgentFile;
+import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.reconciler.Reconciler;
 import java.nio.file.Path;
 import picocli.CommandLine.Option;
 
-/** What the commands that only look have in common. */
+/** The settings file of a command that works on a running pipeline. */
 public final class ConfigOption {
     @Option(
             names = "--config",
             paramLabel = "FILE",
             required = true,
-            description = "The shared settings, an agent's, a reconciler's, or a sandbox's tailrace.properties.")
-    Path config = Path.of("");
-
-    @Option(names = "--json", description = "Print JSON.")
-    public boolean json;
+            description =
+                    "Settings file: the shared settings, an agent's, a reconciler's, or a sandbox's tailrace.properties.")
+    public Path path = Path.of("");
 
     public AgentFile load() {
-        return AgentFile.load(config, Reconciler.settingNames());
+        return AgentFile.load(path, Reconciler.settingNames());
+    }
+
+    public PipelineSettings pipeline() {
+        return load().pipeline();
     }
 }

@@ -2,12 +2,16 @@ package io.tailrace.cli.demo;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tailrace.admin.tail.TableTail;
+import io.tailrace.agent.AgentFile;
+import io.tailrace.core.tables.TableName;
 import io.tailrace.oracle.Comparison;
 import io.tailrace.oracle.CqlSource;
 import io.tailrace.oracle.TableContents;
 import io.tailrace.oracle.TablePair;
 import io.tailrace.oracle.script.Script;
 import io.tailrace.oracle.script.Step;
+import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.sandbox.Sandbox;
 import io.tailrace.support.errors.SetupException;
 import java.io.IOException;
@@ -15,40 +19,39 @@ import java.io.InputStream;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.apache.avro.generic.GenericRecord;
+import org.jspecify.annotations.Nullable;
 
 /** Plays a script on a new sandbox and shows what each statement does downstream. */
-public final class Demo {
+final class Demo implements AutoCloseable {
     /** Each write that is shown waits for the whole pipeline. Past this many, the rest are only checked. */
     private static final int SHOWN_WRITES = 40;
 
     private final Script script;
     private final Duration timeout;
-    private final DemoText narrator;
+    private final DemoText text;
     private final CqlSource source;
-    private final RowTopicReaders events;
     private final Comparison comparison;
+    private final PipelineSettings settings;
+    private final Map<TableName, TableTail> tails = new HashMap<>();
     private int writes;
 
-    private Demo(
-            Script script,
-            Duration timeout,
-            DemoText narrator,
-            CqlSource source,
-            RowTopicReaders events,
-            Comparison comparison) {
+    private Demo(Script script, Duration timeout, PrintStream out, Sandbox sandbox) {
         this.script = script;
         this.timeout = timeout;
-        this.narrator = narrator;
-        this.source = source;
-        this.events = events;
-        this.comparison = comparison;
+        this.text = new DemoText(out);
+        this.settings = AgentFile.load(sandbox.settingsFile(), Set.of()).pipeline();
+        this.source = new CqlSource(sandbox.endpoints());
+        this.comparison = new Comparison(source, sandbox.endpoints(), table -> true);
     }
 
-    public static Script tour() {
+    static Script tour() {
         try (InputStream in = Objects.requireNonNull(Demo.class.getResourceAsStream("tour.cql"))) {
             return Script.parse("the tour", new String(in.readAllBytes(), UTF_8));
         } catch (IOException e) {
@@ -57,20 +60,16 @@ public final class Demo {
     }
 
     /** Whether every sink ended up equal to Cassandra. */
-    public static boolean play(Script script, Duration timeout, PrintStream out) {
+    static boolean play(Script script, Duration timeout, PrintStream out) {
         if (script.steps().stream().noneMatch(Demo::mentionsCdc)) {
             throw nothingCaptured(script);
         }
-        out.println("Starting Cassandra, Kafka, a schema registry, Kafka Connect, Postgres, Elasticsearch, Redis"
-                + " and Tailrace.");
+        out.println("Starting Cassandra, Kafka, a schema registry, Kafka Connect, the sinks' targets and Tailrace.");
         try (Sandbox sandbox = Sandbox.temporary().progress(out::println).start();
-                CqlSource source = new CqlSource(sandbox.endpoints());
-                RowTopicReaders events = new RowTopicReaders(sandbox.endpoints())) {
-            DemoText narrator = new DemoText(out);
-            Comparison comparison = new Comparison(source, sandbox.endpoints(), table -> true);
+                Demo demo = new Demo(script, timeout, out, sandbox)) {
             List<TablePair> tables;
             try {
-                tables = new Demo(script, timeout, narrator, source, events, comparison).playSteps();
+                tables = demo.playSteps();
             } finally {
                 // A dead process explains whatever else went wrong, and its log is about to be deleted.
                 sandbox.requireRunning();
@@ -78,7 +77,7 @@ public final class Demo {
             if (tables.isEmpty()) {
                 throw nothingCaptured(script);
             }
-            narrator.verdict(tables);
+            demo.text.verdict(tables);
             return areEqual(tables);
         }
     }
@@ -88,7 +87,7 @@ public final class Demo {
         for (Step step : script.steps()) {
             List<TablePair> tables = playStep(step);
             if (!tables.stream().allMatch(TablePair::isAccountedFor)) {
-                narrator.say("A sink has not caught up %d s after line %d of %s."
+                text.say("A sink has not caught up %d s after line %d of %s."
                         .formatted(timeout.toSeconds(), step.line(), script.name()));
                 return tables;
             }
@@ -100,16 +99,16 @@ public final class Demo {
     private List<TablePair> playStep(Step step) {
         if (step instanceof Step.Statement statement) {
             if (statement.mayChangeRows() && ++writes == SHOWN_WRITES + 1) {
-                narrator.say("Playing the rest, from line " + step.line() + ", without showing each statement.");
+                text.say("Playing the rest, from line " + step.line() + ", without showing each statement.");
             }
             if (writes <= SHOWN_WRITES) {
-                narrator.statement(statement);
+                text.statement(statement);
             }
             source.execute(script, statement);
             return writes <= SHOWN_WRITES && statement.mayChangeRows() ? showEffect(statement.cql()) : List.of();
         }
         if (step instanceof Step.Sleep sleep) {
-            narrator.say("Waiting " + sleep.duration().toSeconds() + " s.");
+            text.say("Waiting " + sleep.duration().toSeconds() + " s.");
             sleep.pass();
             return writes <= SHOWN_WRITES ? showEffect("") : List.of();
         }
@@ -124,10 +123,10 @@ public final class Demo {
         // All sides were equal at once. Before saying that there is no event, give one the time to arrive.
         tables = comparison.settle(Comparison.STEADY, timeout);
         if (!showEvents(tables)) {
-            narrator.noEvent();
+            text.noEvent();
             Comparison.byTable(tables).forEach((name, copies) -> {
                 if (mentions(cql, name.table())) {
-                    narrator.rows(copies);
+                    text.rows(copies);
                 }
             });
         }
@@ -138,14 +137,28 @@ public final class Demo {
         boolean hasShown = false;
         for (List<TablePair> copies : Comparison.byTable(tables).values()) {
             TableContents.Name name = copies.get(0).source().name();
-            List<GenericRecord> fresh = events.readNew(name);
-            if (!fresh.isEmpty()) {
-                narrator.events(events.topic(name), fresh);
-                narrator.rows(copies);
+            TableTail tail = tails.computeIfAbsent(new TableName(name.keyspace(), name.table()), this::tail);
+            List<GenericRecord> fresh = tail == null
+                    ? List.of()
+                    : tail.readNew().stream()
+                            .map(TableTail.Event::value)
+                            .filter(Objects::nonNull)
+                            .toList();
+            if (tail != null && !fresh.isEmpty()) {
+                text.events(tail.topic(), fresh);
+                text.rows(copies);
                 hasShown = true;
             }
         }
         return hasShown;
+    }
+
+    private @Nullable TableTail tail(TableName table) {
+        try {
+            return new TableTail(settings, table, false, true);
+        } catch (SetupException noTopicYet) {
+            return null;
+        }
     }
 
     private static boolean areEqual(List<TablePair> tables) {
@@ -162,5 +175,11 @@ public final class Demo {
 
     private static SetupException nothingCaptured(Script script) {
         return new SetupException(script.name() + " leaves no table to capture. Create its tables WITH cdc = true.");
+    }
+
+    @Override
+    public void close() {
+        tails.values().forEach(TableTail::close);
+        source.close();
     }
 }

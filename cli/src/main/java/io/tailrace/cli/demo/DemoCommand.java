@@ -10,9 +10,10 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "demo",
-        header = "Watch CQL writes reach Kafka, Postgres, Elasticsearch and Redis.",
-        description = "Starts a sandbox in a temporary folder and plays a CQL file. For each statement it shows the row"
-                + " events in Kafka and the rows in each sink. Then it compares the sinks with Cassandra, and stops.",
+        header = "Watch CQL writes reach Kafka and every sink.",
+        description =
+                "Starts a sandbox in a temporary directory and runs a CQL file. For each statement it shows the row"
+                        + " events in Kafka and the rows in each sink. Then it compares the sinks with Cassandra, and stops.",
         exitCodeListHeading = "%nExit status:%n",
         exitCodeList = {
             "0:Every sink equals Cassandra.",
@@ -23,14 +24,14 @@ public final class DemoCommand implements Callable<Integer> {
     @Option(
             names = "--cql",
             paramLabel = "FILE",
-            description = "Your own statements, in place of the built-in tour. Create tables WITH cdc = true.")
+            description = "CQL file to run instead of the built-in tour. Create tables WITH cdc = true.")
     @Nullable
     Path file;
 
     @Option(
             names = "--timeout",
             paramLabel = "SECONDS",
-            description = "How long a sink may differ before the demo gives up (default: ${DEFAULT-VALUE}).")
+            description = "How long to wait for a sink to catch up (default: ${DEFAULT-VALUE}).")
     int timeout = 60;
 
     @Override

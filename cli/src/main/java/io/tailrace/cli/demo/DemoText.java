@@ -1,5 +1,6 @@
 package io.tailrace.cli.demo;
 
+import io.tailrace.admin.status.Units;
 import io.tailrace.cli.tail.EventText;
 import io.tailrace.oracle.Comparison;
 import io.tailrace.oracle.TableContents;
@@ -88,19 +89,15 @@ final class DemoText {
                     pairs.stream().filter(pair -> pair.target().equals(target)).toList());
             out.println(
                     differences.isEmpty()
-                            ? target + " equals Cassandra: " + count(rows, "row") + " in "
-                                    + count(tables.size(), "table") + "."
+                            ? target + " equals Cassandra: " + Units.count(rows, "row") + " in "
+                                    + Units.count(tables.size(), "table") + "."
                             : target + " differs from Cassandra:");
             print(" ", "  ", differences.stream().limit(MAX_DIFFERENCES).toList());
         }
         pairs.stream()
                 .filter(pair -> pair.setAside() > 0)
-                .forEach(pair -> out.println(pair.target() + " has set aside " + count(pair.setAside(), "row") + " of "
-                        + pair.source().name() + ": " + pair.setAsideReason()));
-    }
-
-    private static String count(long number, String noun) {
-        return number + " " + noun + (number == 1 ? "" : "s");
+                .forEach(pair -> out.println(pair.target() + " has set aside " + Units.count(pair.setAside(), "row")
+                        + " of " + pair.source().name() + ": " + pair.setAsideReason()));
     }
 
     private void section(String label, List<String> lines) {

@@ -1,6 +1,6 @@
 package io.tailrace.cli.demo;
 
-import io.tailrace.admin.text.TextColumns;
+import io.tailrace.cli.common.TextColumns;
 import io.tailrace.oracle.TableContents;
 import io.tailrace.oracle.TablePair;
 import java.util.ArrayList;
@@ -35,7 +35,7 @@ final class Grids {
 
     /** A table and its copies, two to a row if they fit. Rows that differ come first. */
     static List<String> sideBySide(List<TablePair> copies) {
-        // Postgres, the first, may round a value that the others keep.
+        // A sink that rounds values is compared with rounded ones. The oracle lists such a sink first.
         TableContents source = copies.get(copies.size() - 1).source();
         List<List<String>> missing =
                 copies.stream().flatMap(copy -> copy.missing().stream()).toList();

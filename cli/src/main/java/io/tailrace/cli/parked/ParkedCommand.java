@@ -1,9 +1,11 @@
 package io.tailrace.cli.parked;
 
-import io.tailrace.agent.ParkedCommands;
+import io.tailrace.agent.ParkedEntries;
+import io.tailrace.agent.parked.ParkedReplay;
+import io.tailrace.cli.common.ConfigOption;
+import io.tailrace.cli.common.StandardOutput;
+import io.tailrace.pipeline.parked.Parked;
 import java.io.PrintWriter;
-import java.nio.charset.Charset;
-import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -11,18 +13,14 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "parked",
-        header = "Handle what could not be published or merged.",
-        description = "Such a change is kept in the parked topic with its reason. See docs/guides/parked.md.")
+        header = "List, replay or discard changes that could not be published or merged.",
+        description = "Such changes are kept in the parked topic, each with its reason. See docs/guides/parked.md.")
 public final class ParkedCommand {
-    private final PrintWriter out = new PrintWriter(System.out, true, Charset.defaultCharset());
+    private final PrintWriter out = StandardOutput.open();
 
     static final class Scope {
-        @Option(
-                names = "--config",
-                paramLabel = "FILE",
-                required = true,
-                description = "An agent's settings, or a sandbox's tailrace.properties.")
-        Path config = Path.of("");
+        @Mixin
+        ConfigOption config = new ConfigOption();
 
         @Option(names = "--table", paramLabel = "KEYSPACE.TABLE", description = "Only this table's entries.")
         @Nullable
@@ -30,22 +28,31 @@ public final class ParkedCommand {
     }
 
     @Command(
-            header = "Show what is parked, and why.",
+            header = "List parked changes and their reasons.",
             description = "One line for each entry, oldest first: time, stage, table, size, origin and reason.")
     void list(@Mixin Scope scope) {
-        ParkedCommands.list(scope.config, scope.table, out);
+        long count = ParkedEntries.list(scope.config.pipeline(), scope.table, entry -> {
+            Parked parked = entry.parked();
+            out.println(parked.time() + "\t" + parked.stage() + "\t" + ParkedReplay.tableOf(parked) + "\t"
+                    + entry.bytes() + " bytes\t" + parked.origin() + "\t" + parked.reason());
+        });
+        out.println(count == 0 ? "Nothing is parked." : count + " parked.");
     }
 
     @Command(
-            header = "Send parked changes on their way again.",
-            description = "Remove the cause first. What an agent parked needs a node, and that agent's settings."
-                    + " Exits with 1 if anything stays parked.")
+            header = "Retry parked changes.",
+            description =
+                    "Fix the cause first. To replay what an agent parked, run this on a node with that agent's settings."
+                            + " Exits with 1 if anything stays parked.")
     int replay(@Mixin Scope scope) {
-        return ParkedCommands.replay(scope.config, scope.table, out) == 0 ? 0 : 1;
+        ParkedReplay replay = ParkedEntries.replay(scope.config.path, scope.table);
+        replay.refusals().forEach((refusal, count) -> out.println(count + " of " + refusal));
+        out.println("Replayed " + replay.replayed() + "; " + replay.left() + " still parked.");
+        return replay.left() == 0 ? 0 : 1;
     }
 
-    @Command(header = "Remove parked changes for good.", description = "They will never reach a sink.")
+    @Command(header = "Delete parked changes permanently.", description = "They will never reach a sink.")
     void discard(@Mixin Scope scope) {
-        ParkedCommands.discard(scope.config, scope.table, out);
+        out.println("Discarded " + ParkedEntries.discard(scope.config.pipeline(), scope.table) + ".");
     }
 }

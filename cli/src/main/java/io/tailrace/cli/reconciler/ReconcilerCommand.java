@@ -8,8 +8,8 @@ import picocli.CommandLine.Option;
 @Command(
         name = "reconciler",
         header = "Merge change events into whole rows.",
-        description = "Reads the agents' change topics and writes the row topics. It runs until Ctrl-C or SIGTERM.",
-        footerHeading = "%nThe smallest settings file (docs/reference/settings.md has the rest):%n",
+        description = "Reads the agents' change topics and writes the row topics. Runs until Ctrl-C or SIGTERM.",
+        footerHeading = "%nMinimal settings file (see docs/reference/settings.md for all settings):%n",
         footer = {
             "  topic.prefix=cdc",
             "  kafka.bootstrap.servers=localhost:9092",
@@ -17,7 +17,7 @@ import picocli.CommandLine.Option;
             "  state.dir=/var/lib/tailrace/reconciler"
         })
 public final class ReconcilerCommand implements Runnable {
-    @Option(names = "--config", paramLabel = "FILE", required = true, description = "The settings, as properties.")
+    @Option(names = "--config", paramLabel = "FILE", required = true, description = "Settings file (Java properties).")
     Path config = Path.of("");
 
     @Override

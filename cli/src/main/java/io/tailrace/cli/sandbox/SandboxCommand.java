@@ -11,23 +11,24 @@ import picocli.CommandLine.Option;
 @Command(
         name = "sandbox",
         header = "Run the whole pipeline on this machine.",
-        description = "Cassandra, Kafka, a schema registry, Kafka Connect, Postgres, Elasticsearch and Redis, with"
-                + " Tailrace between them, as ordinary processes on loopback.")
+        description =
+                "Runs Cassandra, Kafka, a schema registry, Kafka Connect, each sink's target and Tailrace as local"
+                        + " processes on loopback.")
 public final class SandboxCommand {
-    private static final String DIR = "The folder for the sandbox's data, settings and logs.";
+    private static final String DIR = "Directory for the sandbox's data, settings and logs.";
 
     @Command(
             header = "Start a sandbox in the background, or resume one.",
-            description = "Returns when everything is ready. Every table with cdc = true, present or future, then flows"
-                    + " to each sink. On a folder that was used before, it keeps the data and the ports, and starts"
-                    + " whatever is not running. The addresses are in DIR/endpoints.json.")
+            description =
+                    "Returns when everything is ready. Every table with cdc = true, existing or new, then flows to each"
+                            + " sink. In a directory that was used before, it keeps the data and ports, and starts whatever is"
+                            + " not running. The addresses are in DIR/endpoints.json.")
     void up(
             @Option(names = "--dir", paramLabel = "DIR", required = true, description = DIR) Path dir,
             @Option(
                             names = "--nodes",
                             paramLabel = "N",
-                            description =
-                                    "Cassandra nodes, each with its own agent (default: 1, or as many as DIR has).")
+                            description = "Number of Cassandra nodes (default: 1, or as many as DIR has).")
                     @Nullable
                     Integer nodes) {
         SandboxOptions options = Sandbox.in(dir).inBackground().progress(System.out::println);
@@ -35,14 +36,13 @@ public final class SandboxCommand {
             options.nodes(nodes);
         }
         Path home = options.start().dir();
-        System.out.printf(
-                "%nThe sandbox is ready. Every table with cdc = true flows to Postgres, Elasticsearch and Redis.%n");
+        System.out.printf("%nThe sandbox is ready. Every table with cdc = true flows to each sink.%n");
         System.out.println("  Addresses  " + home.resolve("endpoints.json"));
         System.out.println("  Logs       " + home.resolve("logs"));
         System.out.println("  To stop    tailrace sandbox down --dir " + dir);
     }
 
-    @Command(header = "Stop a sandbox and keep its data.", description = "Returns when every process has ended.")
+    @Command(header = "Stop a sandbox and keep its data.", description = "Returns when every process has exited.")
     void down(@Option(names = "--dir", paramLabel = "DIR", required = true, description = DIR) Path dir) {
         List<String> stopped = Sandbox.down(dir);
         System.out.println(stopped.isEmpty() ? "Nothing was running." : "Stopped " + String.join(", ", stopped) + ".");

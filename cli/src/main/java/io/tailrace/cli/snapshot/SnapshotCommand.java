@@ -1,48 +1,65 @@
 package io.tailrace.cli.snapshot;
 
-import io.tailrace.admin.status.DeliveryCheck;
-import io.tailrace.agent.AgentFile;
-import io.tailrace.agent.ResyncCommand;
+import io.tailrace.admin.kafka.PipelineClient;
+import io.tailrace.admin.snapshot.DeliveryCheck;
+import io.tailrace.admin.snapshot.TableSnapshot;
+import io.tailrace.cli.common.ConfigOption;
+import io.tailrace.cli.common.StandardOutput;
+import io.tailrace.cli.common.TableParameter;
 import io.tailrace.core.tables.TableName;
-import io.tailrace.reconciler.Reconciler;
 import java.io.PrintWriter;
-import java.nio.charset.Charset;
-import java.nio.file.Path;
+import java.util.UUID;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
         name = "snapshot",
         header = "Resync a table from every node's SSTables.",
         description =
-                "Sinks keep their rows meanwhile, and live changes flow on. It shows each node's progress, and exits with 0 when all have finished, or with 1 if one cannot. See docs/guides/snapshots.md.")
+                "Sinks keep their rows and live changes keep flowing meanwhile. Shows each node's progress, and exits"
+                        + " with 0 when all have finished, or with 1 if one cannot. See docs/guides/snapshots.md.")
 public final class SnapshotCommand implements Callable<Integer> {
-    @Option(
-            names = "--config",
-            paramLabel = "FILE",
-            required = true,
-            description = "An agent's settings, or a sandbox's tailrace.properties.")
-    Path config = Path.of("");
+    @Mixin
+    ConfigOption config = new ConfigOption();
+
+    @Mixin
+    TableParameter table = new TableParameter();
 
     @Option(
             names = "--status",
-            description = "Only show how the latest snapshot stands. Exits with 1 unless every sink has it.")
+            description = "Only show the latest snapshot's progress. Exits with 1 unless every sink has all of it.")
     boolean status;
 
-    @Parameters(paramLabel = "KEYSPACE.TABLE", description = "The table, without quotes.")
-    String table = "";
+    private final PrintWriter out = StandardOutput.open();
 
     @Override
     public Integer call() {
-        PrintWriter out = new PrintWriter(System.out, true, Charset.defaultCharset());
-        return ResyncCommand.run(config, table, status, out) && (!status || hasArrived(out)) ? 0 : 1;
+        TableName name = table.name();
+        try (PipelineClient pipeline = new PipelineClient(config.pipeline())) {
+            TableSnapshot snapshot = new TableSnapshot(pipeline, name);
+            if (status) {
+                snapshot.nodes().forEach(this::print);
+                return snapshot.isDone() && DeliveryCheck.run(pipeline, name, out::println) ? 0 : 1;
+            }
+            snapshot.request("tailrace snapshot");
+            out.println("Asked every agent for a snapshot of " + name + ". It continues if you stop this command.");
+            TableSnapshot.Outcome outcome = snapshot.follow(this::print);
+            out.println(
+                    switch (outcome) {
+                        case DONE ->
+                            "Every node has finished. The reconciler now removes the rows that no snapshot confirmed.";
+                        case DROPPED -> name + " was dropped.";
+                        case NOT_CAPTURED ->
+                            name + " is not being captured. It is resynced automatically once it is again.";
+                        case FAILED -> "The agent retries automatically once that is fixed. Follow it with --status.";
+                    });
+            return outcome == TableSnapshot.Outcome.DONE ? 0 : 1;
+        }
     }
 
-    private boolean hasArrived(PrintWriter out) {
-        String[] name = table.split("\\.", 2);
-        return DeliveryCheck.report(
-                AgentFile.load(config, Reconciler.settingNames()).pipeline(), new TableName(name[0], name[1]), out);
+    private void print(UUID node, String state) {
+        out.println("Node " + node + ": " + state);
     }
 }

@@ -1,11 +1,8 @@
 package io.tailrace.cli.tail;
 
 import com.fasterxml.jackson.databind.node.TextNode;
+import io.tailrace.admin.tail.TableTail;
 import io.tailrace.events.encoding.AvroNames;
-import io.tailrace.events.encoding.CqlParameters;
-import io.tailrace.registry.SchemaRegistry;
-import io.tailrace.registry.WireFormat;
-import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -19,34 +16,29 @@ import java.util.List;
 import java.util.Map;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericData;
-import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericRecord;
-import org.apache.avro.io.DecoderFactory;
-import org.apache.kafka.common.errors.SerializationException;
 import org.jspecify.annotations.Nullable;
 
 /** Events for people to read. Values are JSON, with the columns' real names. */
 public final class EventText {
     private EventText() {}
 
-    /** Decodes a key or a value as any consumer would, with Avro's generic reader. */
-    public static GenericRecord decode(SchemaRegistry registry, byte[] bytes) {
-        Schema schema = registry.schema(WireFormat.schemaId(bytes));
-        if (!(schema.getObjectProp("connect.parameters") instanceof Map<?, ?> parameters
-                && parameters.containsKey(CqlParameters.EVENTS))) {
-            throw new SerializationException("Its schema is not one of Tailrace's.");
-        }
-        int start = WireFormat.PREFIX_BYTES;
-        try {
-            return new GenericDatumReader<GenericRecord>(schema)
-                    .read(null, DecoderFactory.get().binaryDecoder(bytes, start, bytes.length - start, null));
-        } catch (IOException | IndexOutOfBoundsException | UnsupportedOperationException e) {
-            throw new SerializationException("It does not match its schema.", e);
-        }
+    static String json(TableTail.Event event) {
+        return "{\"partition\": " + event.raw().partition() + ", \"offset\": "
+                + event.raw().offset() + ", \"key\": " + json(event.key()) + ", \"value\": " + json(event.value())
+                + "}";
+    }
+
+    static String text(TableTail.Event event, boolean isChange) {
+        GenericRecord value = event.value();
+        List<String> lines = value == null
+                ? List.of("tombstone", "  key    " + json(event.key()))
+                : isChange ? changeLines(value) : lines(value);
+        return Instant.ofEpochMilli(event.raw().timestamp()) + " " + String.join("\n", lines);
     }
 
     /** A change event's main fields, without the many that are null. */
-    static List<String> changeLines(GenericRecord event) {
+    private static List<String> changeLines(GenericRecord event) {
         GenericRecord source = (GenericRecord) event.get("source");
         List<String> lines = new ArrayList<>();
         lines.add("op=" + event.get("op") + " scope=" + event.get("scope") + " ts_us=" + source.get("ts_us") + " node="
@@ -73,7 +65,7 @@ public final class EventText {
         return lines;
     }
 
-    static String json(@Nullable GenericRecord record) {
+    private static String json(@Nullable GenericRecord record) {
         return record == null ? "null" : json(record.getSchema(), record, true);
     }
 

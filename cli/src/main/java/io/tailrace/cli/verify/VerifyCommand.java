@@ -1,18 +1,13 @@
 package io.tailrace.cli.verify;
 
-import io.tailrace.agent.AgentFile;
+import io.tailrace.cli.common.ConfigOption;
+import io.tailrace.cli.common.StandardOutput;
 import io.tailrace.pipeline.config.PipelineSettings;
-import io.tailrace.reconciler.Reconciler;
 import io.tailrace.support.errors.SetupException;
 import io.tailrace.support.errors.TailraceException;
 import io.tailrace.verifier.Verifier;
-import io.tailrace.verifier.result.ProgressBar;
-import io.tailrace.verifier.result.VerifyOptions;
-import io.tailrace.verifier.result.VerifyReport;
+import io.tailrace.verifier.VerifyOptions;
 import java.io.Console;
-import java.io.PrintWriter;
-import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -24,6 +19,7 @@ import java.util.regex.Pattern;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -31,7 +27,9 @@ import picocli.CommandLine.Parameters;
         name = "verify",
         header = "Compare Cassandra's tables with the sinks, and repair them.",
         description =
-                "It reports missing, extra and different rows, and may run while the tables are written to. It exits with 0 if all is equal, with 1 if something differs, and with 2 if it could not tell. See docs/guides/verify.md.",
+                "Reports missing, extra and different rows, and is safe to run during writes. The settings must have cassandra.nodes,"
+                        + " and connect.url unless --sink-file is given. Exits with 0 if all rows are equal, 1 if some differ,"
+                        + " and 2 if it could not tell. See docs/guides/verify.md.",
         sortOptions = false)
 public final class VerifyCommand implements Callable<Integer> {
     private static final Pattern PERCENT = Pattern.compile("(\\d*\\.?\\d+) ?%?");
@@ -42,55 +40,49 @@ public final class VerifyCommand implements Callable<Integer> {
         LOCAL_QUORUM
     }
 
-    @Option(
-            names = "--config",
-            paramLabel = "FILE",
-            required = true,
-            description = "Settings with cassandra.nodes and connect.url, such as a sandbox's tailrace.properties.")
-    Path config = Path.of("");
+    @Mixin
+    ConfigOption config = new ConfigOption();
 
-    @Parameters(
-            paramLabel = "KEYSPACE.TABLE",
-            description = "Tables, without quotes. The default is all that are captured.")
+    @Parameters(paramLabel = "KEYSPACE.TABLE", description = "Table names, without quotes (default: all captured).")
     List<String> tables = new ArrayList<>();
 
-    @Option(names = "--sink", paramLabel = "NAME", description = "Only this connector. It may be repeated.")
+    @Option(names = "--sink", paramLabel = "NAME", description = "Check only this connector. Repeatable.")
     List<String> sinkNames = new ArrayList<>();
 
     @Option(
             names = "--sink-file",
             paramLabel = "FILE",
-            description = "A connector's JSON, instead of asking Connect. It may be repeated.")
+            description = "Read a connector's JSON from a file instead of from Connect. Repeatable.")
     List<Path> sinkFiles = new ArrayList<>();
 
-    @Option(names = "--repair", description = "Have the pipeline mend what differs, by a resync if need be.")
+    @Option(names = "--repair", description = "Repair the rows that differ, with a resync if necessary.")
     boolean repair;
 
-    @Option(names = "--sample", paramLabel = "PERCENT", description = "Compare only a random part of each table.")
+    @Option(names = "--sample", paramLabel = "PERCENT", description = "Compare a random sample of each table.")
     String sample = "100";
 
     @Option(
             names = "--rate",
             paramLabel = "ROWS",
-            description = "The most rows to read in a second (${DEFAULT-VALUE}).")
+            description = "Maximum rows read per second (default: ${DEFAULT-VALUE}).")
     int rate = 25_000;
 
     @Option(
             names = "--consistency",
             paramLabel = "LEVEL",
-            description = "Of the reads: ${COMPLETION-CANDIDATES} (${DEFAULT-VALUE}).")
+            description = "Read consistency level: ${COMPLETION-CANDIDATES} (default: ${DEFAULT-VALUE}).")
     Consistency consistency = Consistency.ALL;
 
     @Option(
             names = "--timeout",
             paramLabel = "SECONDS",
-            description = "How long to wait for a stage of the pipeline to catch up (${DEFAULT-VALUE}).")
+            description = "How long to wait for each pipeline stage to catch up (default: ${DEFAULT-VALUE}).")
     int timeout = 120;
 
     @Option(
             names = "--show",
             paramLabel = "ROWS",
-            description = "The most rows to name for a table and sink (${DEFAULT-VALUE}).")
+            description = "Maximum rows listed for each table and sink (default: ${DEFAULT-VALUE}).")
     int shown = 20;
 
     @Option(names = "--json", description = "Print the report as JSON.")
@@ -111,23 +103,28 @@ public final class VerifyCommand implements Callable<Integer> {
                 Duration.ofSeconds(timeout),
                 shown,
                 repair);
-        PipelineSettings settings =
-                AgentFile.load(config, Reconciler.settingNames()).pipeline();
-        PrintWriter err = new PrintWriter(System.err, true, Charset.defaultCharset());
-        VerifyReport report = new VerifyReport(
-                new PrintWriter(System.out, true, json ? StandardCharsets.UTF_8 : Charset.defaultCharset()),
-                json,
-                options);
+        PipelineSettings settings = config.pipeline();
+        VerifyReport report = new VerifyReport(StandardOutput.open(), json, options);
+        ProgressBar progress = new ProgressBar(System.err, isTerminal(), InstantSource.system());
         try {
-            Verifier.run(settings, options, new ProgressBar(err, isTerminal(), InstantSource.system()), report);
+            Verifier.run(settings, options, progress, result -> {
+                progress.clear();
+                report.add(result);
+            });
         } catch (TailraceException | AuthenticationException | AuthorizationException e) {
             throw e;
         } catch (RuntimeException | OutOfMemoryError e) {
             // A crash would exit with 1, which here says that a sink differs.
-            e.printStackTrace(err);
-            return VerifyReport.UNKNOWN;
+            e.printStackTrace(System.err);
+            return 2;
+        } finally {
+            progress.clear();
         }
-        return report.finish();
+        return switch (report.finish()) {
+            case EQUAL -> 0;
+            case DIFFERENT -> 1;
+            default -> 2;
+        };
     }
 
     /** From Java 22 on there may be a console without a terminal, and a method that tells. */

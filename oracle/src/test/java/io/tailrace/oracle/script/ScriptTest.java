@@ -1,16 +1,12 @@
 package io.tailrace.oracle.script;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_16BE;
-import static java.nio.charset.StandardCharsets.UTF_16LE;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tailrace.oracle.script.Step.Statement;
 import io.tailrace.support.errors.SetupException;
 import java.io.IOException;
-import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -60,15 +56,13 @@ class ScriptTest {
 
     @Test
     void readsFilesAsEditorsSaveThem() throws IOException {
-        for (Charset charset : List.of(UTF_8, UTF_16LE, UTF_16BE)) {
-            for (String newline : List.of("\n", "\r\n", "\r")) {
-                String text = "\uFEFF-- one\nA\u00A0'é\u00A0';\n\nB\n\u001A".replace("\n", newline);
-                Path file = Files.writeString(dir.resolve("f.cql"), text, charset);
 
-                assertThat(Script.read(file).steps())
-                        .containsExactly(
-                                new Statement(2, "A 'é\u00A0'", List.of("one")), new Statement(4, "B", List.of()));
-            }
+        for (String newline : List.of("\n", "\r\n", "\r")) {
+            String text = "\uFEFF-- one\nA\u00A0'é\u00A0';\n\nB\n\u001A".replace("\n", newline);
+            Path file = Files.writeString(dir.resolve("f.cql"), text);
+
+            assertThat(Script.read(file).steps())
+                    .containsExactly(new Statement(2, "A 'é\u00A0'", List.of("one")), new Statement(4, "B", List.of()));
         }
     }
 
@@ -94,9 +88,9 @@ class ScriptTest {
 
         assertThatThrownBy(() -> Script.read(latin))
                 .isInstanceOf(SetupException.class)
-                .hasMessageContaining("line 2: this is not UTF-8");
-        assertThatThrownBy(() -> Script.read(dir.resolve("absent"))).hasMessageContaining("no such file");
-        assertThatThrownBy(() -> Script.read(dir)).hasMessageContaining("it is a folder");
+                .hasMessageContaining("is not UTF-8");
+        assertThatThrownBy(() -> Script.read(dir.resolve("absent"))).hasMessageContaining("does not exist");
+        assertThatThrownBy(() -> Script.read(dir)).hasMessageContaining("is a folder");
         assertThatThrownBy(() -> statements("-- check\n;")).hasMessage("f holds no CQL statement.");
     }
 

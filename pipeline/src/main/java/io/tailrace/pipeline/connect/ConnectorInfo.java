@@ -13,22 +13,11 @@ import java.util.stream.Stream;
  *
  * @param type sink or source
  * @param config as it was registered: it may hold passwords, and placeholders such as <code>${file:…}</code>
+ * @param state RUNNING, PAUSED, STOPPED, FAILED, UNASSIGNED or RESTARTING
+ * @param tasks the state of each
  */
-public record ConnectorInfo(String name, String type, Map<String, String> config, State state, List<State> tasks) {
-    /**
-     * @param state RUNNING, PAUSED, STOPPED, FAILED, UNASSIGNED or RESTARTING
-     * @param trace the stack trace of a failure, or else empty
-     */
-    public record State(String state, String trace) {
-        static State of(JsonNode json) {
-            return new State(
-                    json.path("state").asText("UNASSIGNED"), json.path("trace").asText());
-        }
-
-        public boolean isRunning() {
-            return state.equals("RUNNING");
-        }
-    }
+public record ConnectorInfo(String name, String type, Map<String, String> config, String state, List<String> tasks) {
+    public static final String RUNNING = "RUNNING";
 
     static ConnectorInfo of(String name, JsonNode expanded) {
         Map<String, String> config = new HashMap<>();
@@ -42,8 +31,17 @@ public record ConnectorInfo(String name, String type, Map<String, String> config
                 name,
                 status.path("type").asText(expanded.path("info").path("type").asText()),
                 Map.copyOf(config),
-                State.of(status.path("connector")),
-                status.path("tasks").valueStream().map(State::of).toList());
+                stateOf(status.path("connector")),
+                status.path("tasks").valueStream().map(ConnectorInfo::stateOf).toList());
+    }
+
+    private static String stateOf(JsonNode json) {
+        return json.path("state").asText("UNASSIGNED");
+    }
+
+    /** Its own and its tasks'. */
+    public List<String> states() {
+        return Stream.concat(Stream.of(state), tasks.stream()).toList();
     }
 
     /** As it was written: Connect also takes a class's simple name, with or without Connector at its end. */
@@ -53,7 +51,7 @@ public record ConnectorInfo(String name, String type, Map<String, String> config
 
     /** Whether it has tasks, and it and all of them run. */
     public boolean isRunning() {
-        return state.isRunning() && !tasks.isEmpty() && tasks.stream().allMatch(State::isRunning);
+        return !tasks.isEmpty() && states().stream().allMatch(RUNNING::equals);
     }
 
     /** Whether a sink's list or pattern of topics takes in this one. */

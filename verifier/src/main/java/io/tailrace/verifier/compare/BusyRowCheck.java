@@ -3,6 +3,7 @@ package io.tailrace.verifier.compare;
 import io.tailrace.events.RowImage;
 import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.spi.RowComparison;
+import io.tailrace.support.clocks.Deadline;
 import io.tailrace.verifier.result.Difference;
 import io.tailrace.verifier.sinks.SinkEvents;
 import io.tailrace.verifier.source.SourceRows;
@@ -14,10 +15,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
 
 /**
- * Proves rows that never come to rest. It reads the source and the sink in turn, until the sink is seen to hold a whole state
+ * Proves rows that keep changing. It reads the source and the sink in turn, until the sink is seen to hold a whole state
  * that the source had a moment before.
  */
 final class BusyRowCheck {
@@ -32,15 +32,11 @@ final class BusyRowCheck {
     }
 
     /** Of these keys, those whose rows the sink was not seen to hold in time. */
-    Set<RowImage> unproved(SinkComparison check, List<RowImage> keys, BooleanSupplier isTired) {
+    Set<RowImage> unproved(SinkComparison check, List<RowImage> keys, Deadline deadline) {
         Map<RowImage, RecentStates> open = new LinkedHashMap<>();
         keys.forEach(key -> open.put(key, new RecentStates(ROOM_BYTES / keys.size())));
-        while (!open.isEmpty() && check.isOpen() && !isTired.getAsBoolean()) {
-            List<RowImage> all = List.copyOf(open.keySet());
-            int step = source.lookupsAtATime();
-            for (int from = 0; from < all.size(); from += step) {
-                look(check, all.subList(from, Math.min(all.size(), from + step)), open);
-            }
+        while (!open.isEmpty() && check.isOpen() && !deadline.hasPassed()) {
+            source.batches(List.copyOf(open.keySet())).forEach(batch -> look(check, batch, open));
         }
         return open.keySet();
     }

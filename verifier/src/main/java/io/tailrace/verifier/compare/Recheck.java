@@ -6,6 +6,7 @@ import io.tailrace.events.RowImage;
 import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.spi.RowComparison;
 import io.tailrace.sink.common.spi.TargetReader;
+import io.tailrace.support.clocks.Deadline;
 import io.tailrace.verifier.result.Difference;
 import io.tailrace.verifier.sinks.SinkEvents;
 import io.tailrace.verifier.sinks.VerifiedSink;
@@ -21,7 +22,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 
 /**
@@ -33,8 +33,12 @@ public final class Recheck {
     private static final String UNCERTAIN =
             "A row with another spelling of its partition key could take its place, so it is never repaired. Delete it in the sink.";
 
-    /** @param onlyAsExtra whether any other difference has been judged already, on the way through the source */
-    private record Doubt(ByteString id, SinkComparison check, boolean onlyAsExtra) {}
+    /**
+     * One suspect row in one sink.
+     *
+     * @param onlyAsExtra whether any other difference has been judged already, on the way through the source
+     */
+    private record Mismatch(ByteString id, SinkComparison check, boolean onlyAsExtra) {}
 
     private final TableDefinition table;
     private final SourceRows source;
@@ -42,7 +46,7 @@ public final class Recheck {
     private final PipelineWaiter pipeline;
     private final boolean repairs;
     private final Map<ByteString, SuspectRow> suspects = new HashMap<>();
-    private final Set<Doubt> doubts = new LinkedHashSet<>();
+    private final Set<Mismatch> mismatches = new LinkedHashSet<>();
     private boolean awaitsResync;
 
     public Recheck(
@@ -57,7 +61,7 @@ public final class Recheck {
     void suspect(RowImage row, SinkComparison check, boolean onlyAsExtra) {
         ByteString id = form.idOf(row);
         suspects.computeIfAbsent(id, unused -> new SuspectRow(row.keyOnly()));
-        doubts.add(new Doubt(id, check, onlyAsExtra));
+        mismatches.add(new Mismatch(id, check, onlyAsExtra));
     }
 
     void settleIfFull() {
@@ -67,72 +71,72 @@ public final class Recheck {
     }
 
     void settle() {
-        if (doubts.isEmpty()) {
+        if (mismatches.isEmpty()) {
             return;
         }
-        try (RowTopicWatch watch = pipeline.watch(table, suspects)) {
-            Map<Doubt, Difference> wrong = new LinkedHashMap<>();
-            investigate(doubts, watch, wrong)
+        try (RowTopicWatch watch = pipeline.watch(suspects)) {
+            Map<Mismatch, Difference> wrong = new LinkedHashMap<>();
+            investigate(mismatches, watch, wrong)
                     .keySet()
-                    .forEach(doubt -> doubt.check().countChanging());
-            wrong.replaceAll((doubt, difference) -> isUncertain(doubt) ? difference.orNote(UNCERTAIN) : difference);
-            wrong.forEach((doubt, difference) -> doubt.check().found().add(() -> describe(doubt), difference));
+                    .forEach(mismatch -> mismatch.check().countChanging());
+            wrong.replaceAll(
+                    (mismatch, difference) -> isUncertain(mismatch) ? difference.orNote(UNCERTAIN) : difference);
+            wrong.forEach((mismatch, difference) -> mismatch.check().found().add(() -> describe(mismatch), difference));
             try {
                 if (repairs && !awaitsResync && !wrong.isEmpty()) {
                     repair(wrong, watch);
                 }
             } finally {
-                wrong.forEach((doubt, difference) -> doubt.check().left().add(() -> describe(doubt), difference));
+                wrong.forEach(
+                        (mismatch, difference) -> mismatch.check().left().add(() -> describe(mismatch), difference));
             }
         } finally {
             suspects.clear();
-            doubts.clear();
+            mismatches.clear();
         }
     }
 
-    /** Takes out of the map what has been seen mended. */
-    private void repair(Map<Doubt, Difference> wrong, RowTopicWatch watch) {
-        List<Doubt> tried =
-                wrong.keySet().stream().filter(doubt -> !isUncertain(doubt)).toList();
-        Set<ByteString> ids = tried.stream().map(Doubt::id).collect(Collectors.toSet());
+    /** Takes out of the map what has been seen repaired. */
+    private void repair(Map<Mismatch, Difference> wrong, RowTopicWatch watch) {
+        List<Mismatch> tried = wrong.keySet().stream()
+                .filter(mismatch -> !isUncertain(mismatch))
+                .toList();
+
         suspects.replaceAll((id, old) -> new SuspectRow(old.key()));
-        pipeline.requests()
-                .askToRepeat(
-                        table,
-                        suspects.entrySet().stream()
-                                .filter(entry -> ids.contains(entry.getKey()))
-                                .map(entry -> entry.getValue().key())
-                                .toList());
-        Map<Doubt, Difference> still = new HashMap<>();
-        Map<Doubt, Difference> restless = investigate(tried, watch, still);
-        for (Doubt doubt : tried) {
-            Difference before = Objects.requireNonNull(wrong.get(doubt));
-            Difference certain = still.get(doubt);
-            Difference passing = restless.get(doubt);
+        pipeline.askToRepeat(tried.stream()
+                .map(mismatch -> suspectOf(mismatch).key())
+                .distinct()
+                .toList());
+        Map<Mismatch, Difference> still = new HashMap<>();
+        Map<Mismatch, Difference> changing = investigate(tried, watch, still);
+        for (Mismatch mismatch : tried) {
+            Difference before = Objects.requireNonNull(wrong.get(mismatch));
+            Difference certain = still.get(mismatch);
+            Difference passing = changing.get(mismatch);
             if (certain != null) {
-                wrong.put(doubt, certain.orNote(whyNotMended(doubt)));
+                wrong.put(mismatch, certain.orNote(whyNotRepaired(mismatch)));
             } else if (passing != null && passing.overlaps(before)) {
-                wrong.put(doubt, before.orNote("It kept changing after the repair, and was never seen right."));
-            } else if (doubt.check().isOpen()) {
-                wrong.remove(doubt);
+                wrong.put(mismatch, before.orNote("It kept changing after the repair, and was never seen equal."));
+            } else if (mismatch.check().isOpen()) {
+                wrong.remove(mismatch);
                 if (passing != null) {
-                    doubt.check().countChanging();
+                    mismatch.check().countChanging();
                 }
             }
         }
     }
 
     /** A repair of such a key could delete a row that the source gains under another spelling meanwhile. */
-    private boolean isUncertain(Doubt doubt) {
-        return doubt.onlyAsExtra()
-                && !KeySpellings.others(table, suspectOf(doubt).key()).isEmpty();
+    private boolean isUncertain(Mismatch mismatch) {
+        return mismatch.onlyAsExtra()
+                && !KeySpellings.others(table, suspectOf(mismatch).key()).isEmpty();
     }
 
-    private String whyNotMended(Doubt doubt) {
-        SuspectRow suspect = suspectOf(doubt);
+    private String whyNotRepaired(Mismatch mismatch) {
+        SuspectRow suspect = suspectOf(mismatch);
         if (suspect.isWrongInReconciler()) {
             awaitsResync = true;
-            doubt.check().askForResync();
+            mismatch.check().askForResync();
             return "The reconciler has it wrong too. See the agents' logs and tailrace parked list.";
         }
         return suspect.wasRepeated()
@@ -140,106 +144,103 @@ public final class Recheck {
                 : "The reconciler did not answer. See its log, and check that it is of this release.";
     }
 
-    /** Adds the wrong rows to the map, and returns those that kept changing and were never seen right. The others are right, or given up. */
-    private Map<Doubt, Difference> investigate(
-            Collection<Doubt> first, RowTopicWatch watch, Map<Doubt, Difference> wrong) {
-        Map<Doubt, Difference> restless = new HashMap<>();
-        Map<Doubt, Difference> open = look(first);
-        BooleanSupplier isTired = pipeline.deadline();
+    /** Adds the wrong rows to the map, and returns those that kept changing and were never seen equal. The others are equal, or given up. */
+    private Map<Mismatch, Difference> investigate(
+            Collection<Mismatch> first, RowTopicWatch watch, Map<Mismatch, Difference> wrong) {
+        Map<Mismatch, Difference> changing = new HashMap<>();
+        Map<Mismatch, Difference> open = look(first);
+        Deadline deadline = pipeline.deadline();
         while (!open.isEmpty()) {
             suspects.values().forEach(SuspectRow::beginWait);
-            Map<VerifiedSink, String> behind = pipeline.awaitDelivery(
-                    table,
-                    open.keySet().stream()
-                            .map(doubt -> doubt.check().sink())
-                            .distinct()
-                            .toList());
+            Map<VerifiedSink, String> behind = pipeline.awaitDelivery(open.keySet().stream()
+                    .map(mismatch -> mismatch.check().sink())
+                    .distinct()
+                    .toList());
             watch.forgetWork();
             watch.catchUp();
             open = look(open.keySet());
             watch.catchUp();
-            for (Map.Entry<Doubt, Difference> entry : List.copyOf(open.entrySet())) {
-                Doubt doubt = entry.getKey();
-                SuspectRow suspect = suspectOf(doubt);
-                String delay = behind.get(doubt.check().sink());
+            for (Map.Entry<Mismatch, Difference> entry : List.copyOf(open.entrySet())) {
+                Mismatch mismatch = entry.getKey();
+                SuspectRow suspect = suspectOf(mismatch);
+                String delay = behind.get(mismatch.check().sink());
                 if (delay != null) {
-                    doubt.check().giveUp("Rows differ that may still be on their way. " + delay);
+                    mismatch.check().giveUp("Rows differ that may still be on their way. " + delay);
                 } else if (!suspect.isWorthAnotherLook()) {
                     Optional<Difference> certain = suspect.certainPartOf(entry.getValue());
                     if (certain.isEmpty()) {
-                        restless.put(doubt, entry.getValue());
-                        open.remove(doubt);
+                        changing.put(mismatch, entry.getValue());
+                        open.remove(mismatch);
                     } else if (!watch.isAtWorkOn(suspect.key())) {
-                        wrong.put(doubt, certain.get());
-                        open.remove(doubt);
-                    } else if (isTired.getAsBoolean()) {
-                        doubt.check()
+                        wrong.put(mismatch, certain.get());
+                        open.remove(mismatch);
+                    } else if (deadline.hasPassed()) {
+                        mismatch.check()
                                 .giveUp("Rows differ while the reconciler works through a large deletion, expiry"
                                         + " or snapshot. Verify again later, or raise --timeout.");
                     }
                 }
             }
-            open.keySet().removeIf(doubt -> !doubt.check().isOpen());
+            open.keySet().removeIf(mismatch -> !mismatch.check().isOpen());
         }
-        dropProved(restless.keySet());
-        return restless;
+        dropProved(changing.keySet());
+        return changing;
     }
 
-    private void dropProved(Set<Doubt> restless) {
+    private void dropProved(Set<Mismatch> changing) {
         BusyRowCheck chase = new BusyRowCheck(source, form);
-        restless.stream().collect(Collectors.groupingBy(Doubt::check)).forEach((check, own) -> {
+        changing.stream().collect(Collectors.groupingBy(Mismatch::check)).forEach((check, own) -> {
             List<RowImage> keys =
-                    own.stream().map(doubt -> suspectOf(doubt).key()).toList();
+                    own.stream().map(mismatch -> suspectOf(mismatch).key()).toList();
             Set<RowImage> unproved = chase.unproved(check, keys, pipeline.deadline());
             own.stream()
-                    .filter(doubt -> !unproved.contains(suspectOf(doubt).key()))
-                    .forEach(restless::remove);
+                    .filter(mismatch -> !unproved.contains(suspectOf(mismatch).key()))
+                    .forEach(changing::remove);
         });
     }
 
-    /** Reads each row from the source, then from the sinks, and returns the doubts that remain. */
-    private Map<Doubt, Difference> look(Collection<Doubt> open) {
-        Map<ByteString, List<Doubt>> byRow =
-                open.stream().collect(Collectors.groupingBy(Doubt::id, LinkedHashMap::new, Collectors.toList()));
-        List<List<Doubt>> rows = List.copyOf(byRow.values());
-        Map<Doubt, Difference> remaining = new LinkedHashMap<>();
-        int step = source.lookupsAtATime();
-        for (int from = 0; from < rows.size(); from += step) {
-            List<List<Doubt>> some = rows.subList(from, Math.min(rows.size(), from + step));
+    /** Reads each row from the source, then from the sinks, and returns the mismatches that remain. */
+    private Map<Mismatch, Difference> look(Collection<Mismatch> open) {
+        Map<ByteString, List<Mismatch>> byRow =
+                open.stream().collect(Collectors.groupingBy(Mismatch::id, LinkedHashMap::new, Collectors.toList()));
+
+        Map<Mismatch, Difference> remaining = new LinkedHashMap<>();
+        for (List<List<Mismatch>> some : source.batches(List.copyOf(byRow.values()))) {
             List<Optional<RowImage>> found = source.lookUp(
                     some.stream().map(row -> suspectOf(row.get(0)).key()).toList());
-            Map<SinkComparison, Map<Doubt, SinkEvent>> wanted = new LinkedHashMap<>();
+            Map<SinkComparison, Map<Mismatch, SinkEvent>> wanted = new LinkedHashMap<>();
             for (int i = 0; i < some.size(); i++) {
                 SuspectRow suspect = suspectOf(some.get(i).get(0));
                 suspect.seenInSource(found.get(i).orElse(null));
                 SinkEvent event = found.get(i).map(form::present).orElseGet(() -> form.absent(suspect.key()));
                 some.get(i).stream()
-                        .filter(doubt ->
-                                event.isDelete() ? !doubt.check().sink().keepsRows() : !doubt.onlyAsExtra())
-                        .forEach(doubt -> wanted.computeIfAbsent(doubt.check(), unused -> new LinkedHashMap<>())
-                                .put(doubt, event));
+                        .filter(mismatch ->
+                                event.isDelete() ? !mismatch.check().sink().keepsRows() : !mismatch.onlyAsExtra())
+                        .forEach(mismatch -> wanted.computeIfAbsent(mismatch.check(), unused -> new LinkedHashMap<>())
+                                .put(mismatch, event));
             }
             wanted.forEach((check, events) -> check.read(reader -> compare(reader, events, remaining)));
         }
         return remaining;
     }
 
-    private static void compare(TargetReader reader, Map<Doubt, SinkEvent> events, Map<Doubt, Difference> differences) {
+    private static void compare(
+            TargetReader reader, Map<Mismatch, SinkEvent> events, Map<Mismatch, Difference> differences) {
         Iterator<RowComparison> held =
                 reader.compare(List.copyOf(events.values())).iterator();
-        events.forEach((doubt, event) -> {
+        events.forEach((mismatch, event) -> {
             Difference difference = Difference.between(event, held.next());
             if (difference != null) {
-                differences.put(doubt, difference);
+                differences.put(mismatch, difference);
             }
         });
     }
 
-    private SuspectRow suspectOf(Doubt doubt) {
-        return Objects.requireNonNull(suspects.get(doubt.id()));
+    private SuspectRow suspectOf(Mismatch mismatch) {
+        return Objects.requireNonNull(suspects.get(mismatch.id()));
     }
 
-    private String describe(Doubt doubt) {
-        return form.describe(suspectOf(doubt).key());
+    private String describe(Mismatch mismatch) {
+        return form.describe(suspectOf(mismatch).key());
     }
 }

@@ -11,12 +11,10 @@ import io.tailrace.registry.SchemaRejectedException;
 import io.tailrace.verifier.sinks.SinkEvents;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.SerializationException;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +31,7 @@ final class RowTopicWatch implements AutoCloseable {
 
     private final PipelineSettings settings;
     private final String topic;
-    private final List<Long> starts;
+    private final Map<Integer, Long> starts = new HashMap<>();
     private final Map<ByteString, SuspectRow> suspects;
     private final RowReader events;
     private final Map<PartitionKey, Run> runs = new HashMap<>();
@@ -43,10 +41,14 @@ final class RowTopicWatch implements AutoCloseable {
     private int expiries;
 
     /** @param suspects a live view, by {@link SinkEvents#idOf} */
-    RowTopicWatch(PipelineSettings settings, String topic, List<Long> starts, Map<ByteString, SuspectRow> suspects) {
+    RowTopicWatch(
+            PipelineSettings settings,
+            String topic,
+            Map<TopicPartition, Long> ends,
+            Map<ByteString, SuspectRow> suspects) {
         this.settings = settings;
         this.topic = topic;
-        this.starts = starts;
+        ends.forEach((where, end) -> starts.put(where.partition(), end));
         this.suspects = suspects;
         this.events = new RowReader(settings.registry());
     }
@@ -54,10 +56,7 @@ final class RowTopicWatch implements AutoCloseable {
     /** Reads on to the present, and so past every event that a sink has shown. */
     void catchUp() {
         if (reader == null) {
-            reader = new TopicLogReader(
-                    settings,
-                    topic,
-                    IntStream.range(0, starts.size()).boxed().collect(Collectors.toMap(i -> i, starts::get)));
+            reader = new TopicLogReader(settings, topic, starts);
         }
         reader.readToEnd(this::take);
     }

@@ -14,7 +14,7 @@ import java.util.function.Consumer;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
-/** What one pass has learnt of one table in one sink. */
+/** What one scan has learnt of one table in one sink. */
 public final class SinkComparison {
     private final VerifiedSink sink;
     private final WrongRows found;
@@ -91,15 +91,8 @@ public final class SinkComparison {
         return needsResync;
     }
 
-    public VerifyResult result(TableName table, boolean repairs) {
-        return result(table, repairs ? VerifyResult.Repair.ROWS : VerifyResult.Repair.NONE, this);
-    }
-
-    public VerifyResult resultAfterResync(TableName table, SinkComparison again) {
-        return result(table, VerifyResult.Repair.RESYNC, again);
-    }
-
-    private VerifyResult result(TableName table, VerifyResult.Repair repair, SinkComparison last) {
+    /** @param last this, or the comparison that followed a resync */
+    public VerifyResult result(TableName table, SinkComparison last) {
         VerifyResult.Verdict verdict = last.left.total() > 0
                 ? VerifyResult.Verdict.DIFFERENT
                 : !last.isOpen() || last.changing > 0
@@ -111,14 +104,14 @@ public final class SinkComparison {
                     "Those rows keep changing, and the sink was never seen to hold what the source had. They may be wrong.";
         }
         return new VerifyResult(
-                table,
+                table.toString(),
                 sink.name(),
                 verdict,
                 Objects.requireNonNullElse(last.failure, note),
                 last.rows,
                 last.changing,
+                !last.equals(this),
                 found,
-                repair,
                 last.left);
     }
 }

@@ -18,14 +18,14 @@ import org.jspecify.annotations.Nullable;
  * between looks. Between any two looks, the pipeline has delivered what was written before the first.
  */
 final class SuspectRow {
-    /** The looks after which a row that does not come to rest is judged by the columns that do. */
+    /** The looks after which a row that keeps changing is judged by the columns that do not. */
     static final int LOOKS = 4;
 
     /** @param columns a checksum of each value, so that large rows take no room; null if there is no row */
-    private record Print(@Nullable Map<String, Long> columns) {
-        static Print of(@Nullable RowImage row) {
+    private record Checksums(@Nullable Map<String, Long> columns) {
+        static Checksums of(@Nullable RowImage row) {
             if (row == null) {
-                return new Print(null);
+                return new Checksums(null);
             }
             Map<String, Long> columns = new HashMap<>();
             row.values().forEach((column, value) -> {
@@ -33,17 +33,17 @@ final class SuspectRow {
                 checksum.update(value.array());
                 columns.put(column, checksum.getValue());
             });
-            return new Print(columns);
+            return new Checksums(columns);
         }
     }
 
     private final RowImage key;
     private final Set<String> movingColumns = new HashSet<>();
-    private @Nullable Print inSource;
-    private @Nullable Print inEvents;
-    private @Nullable Print repeated;
-    private boolean comesAndGoes;
-    private boolean isStirred;
+    private @Nullable Checksums inSource;
+    private @Nullable Checksums inEvents;
+    private @Nullable Checksums repeated;
+    private boolean appearsAndDisappears;
+    private boolean hasChanged;
     private boolean hadEventDuringLook;
     private int looks;
 
@@ -57,31 +57,31 @@ final class SuspectRow {
 
     /** Starts the time that the next judgement is about. An event during a look may lie on either side of it. */
     void beginWait() {
-        isStirred = hadEventDuringLook;
+        hasChanged = hadEventDuringLook;
     }
 
     /** The events before this look must have been seen already. */
     void seenInSource(@Nullable RowImage row) {
-        Print print = Print.of(row);
-        isStirred |= inSource != null && !inSource.equals(print);
-        inSource = follow(inSource, print);
+        Checksums checksums = Checksums.of(row);
+        hasChanged |= inSource != null && !inSource.equals(checksums);
+        inSource = follow(inSource, checksums);
         hadEventDuringLook = false;
         looks++;
     }
 
     void seenInEvent(@Nullable RowImage after) {
-        isStirred = true;
+        hasChanged = true;
         hadEventDuringLook = true;
-        inEvents = follow(inEvents, Print.of(after));
+        inEvents = follow(inEvents, Checksums.of(after));
         repeated = inEvents;
     }
 
     /** The reconciler has said what it holds, and changed nothing. */
     void seenRepeated(@Nullable RowImage row) {
-        repeated = Print.of(row);
+        repeated = Checksums.of(row);
     }
 
-    private Print follow(@Nullable Print earlier, Print later) {
+    private Checksums follow(@Nullable Checksums earlier, Checksums later) {
         Map<String, Long> before = earlier == null ? later.columns() : earlier.columns();
         Map<String, Long> after = later.columns();
         if (before != null && after != null) {
@@ -89,25 +89,25 @@ final class SuspectRow {
                     .filter(column -> !Objects.equals(before.get(column), after.get(column)))
                     .forEach(movingColumns::add);
         }
-        comesAndGoes |= (before == null) != (after == null);
+        appearsAndDisappears |= (before == null) != (after == null);
         return later;
     }
 
     /** Whether another look may tell more than the last. */
     boolean isWorthAnotherLook() {
-        return looks < 2 || (isStirred && looks < LOOKS);
+        return looks < 2 || (hasChanged && looks < LOOKS);
     }
 
     /** The part of a difference at the last look that no write in flight explains. */
     Optional<Difference> certainPartOf(Difference difference) {
         // With no event at all, the source's changes are not reaching the sink.
-        if (!isStirred || inEvents == null) {
+        if (!hasChanged || inEvents == null) {
             return Optional.of(difference);
         }
         List<String> steady = difference.columns().stream()
                 .filter(column -> !movingColumns.contains(column))
                 .toList();
-        return comesAndGoes || (difference.kind() == Difference.Kind.DIFFERENT && steady.isEmpty())
+        return appearsAndDisappears || (difference.kind() == Difference.Kind.DIFFERENT && steady.isEmpty())
                 ? Optional.empty()
                 : Optional.of(new Difference(difference.kind(), steady, difference.note()));
     }

@@ -7,8 +7,7 @@ import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.spi.RowComparison;
 import io.tailrace.sink.common.spi.TargetReader;
 import io.tailrace.verifier.result.Difference;
-import io.tailrace.verifier.result.ProgressBar;
-import io.tailrace.verifier.result.VerifyOptions;
+import io.tailrace.verifier.result.ProgressListener;
 import io.tailrace.verifier.sinks.SinkEvents;
 import io.tailrace.verifier.source.KeyParser;
 import io.tailrace.verifier.source.KeySpellings;
@@ -20,7 +19,7 @@ import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 
-/** Goes once over a table and its sinks, and hands each row that seems wrong to an {@link Recheck}. */
+/** Goes once over a table and its sinks, and hands each row that seems wrong to a {@link Recheck}. */
 public final class TableScan {
     /** A key that a sink lists counts as this much of a row against the rate. */
     private static final double COST_OF_A_KEY = 0.1;
@@ -28,10 +27,10 @@ public final class TableScan {
     private final TableDefinition table;
     private final SourceRows source;
     private final SinkEvents form;
-    private final Recheck inquiry;
-    private final VerifyOptions options;
+    private final Recheck recheck;
+    private final double share;
     private final Throttle throttle;
-    private final ProgressBar progress;
+    private final ProgressListener progress;
     private long rows;
     private long listed;
 
@@ -39,15 +38,15 @@ public final class TableScan {
             TableDefinition table,
             SourceRows source,
             SinkEvents form,
-            Recheck inquiry,
-            VerifyOptions options,
+            Recheck recheck,
+            double share,
             Throttle throttle,
-            ProgressBar progress) {
+            ProgressListener progress) {
         this.table = table;
         this.source = source;
         this.form = form;
-        this.inquiry = inquiry;
-        this.options = options;
+        this.recheck = recheck;
+        this.share = share;
         this.throttle = throttle;
         this.progress = progress;
     }
@@ -55,21 +54,21 @@ public final class TableScan {
     public void run(List<SinkComparison> checks) {
         Map<SinkComparison, AddressSums> sums = new LinkedHashMap<>();
         checks.forEach(check -> sums.put(check, new AddressSums()));
-        source.scan(options.share(), page -> {
+        source.scan(share, page -> {
             List<SinkEvent> events = page.rows().stream().map(form::present).toList();
             sums.forEach((check, expected) -> compare(check, expected, page.rows(), events));
             rows += events.size();
             progress.show(table.name() + ": rows", page.done(), rows);
-            inquiry.settleIfFull();
+            recheck.settleIfFull();
             return checks.stream().anyMatch(SinkComparison::isOpen);
         });
-        inquiry.settle();
+        recheck.settle();
         sums.forEach((check, expected) -> {
             if (!check.sink().keepsRows()) {
                 findExtraRows(check, expected);
             }
         });
-        inquiry.settle();
+        recheck.settle();
     }
 
     private void compare(SinkComparison check, AddressSums sums, List<RowImage> page, List<SinkEvent> events) {
@@ -78,7 +77,7 @@ public final class TableScan {
             for (int i = 0; i < held.size(); i++) {
                 held.get(i).addresses().forEach(sums::expect);
                 if (Difference.between(events.get(i), held.get(i)) != null) {
-                    inquiry.suspect(page.get(i), check, false);
+                    recheck.suspect(page.get(i), check, false);
                 }
             }
             check.compared(held.size());
@@ -87,16 +86,15 @@ public final class TableScan {
 
     private void findExtraRows(SinkComparison check, AddressSums sums) {
         SinkEvent example = form.example();
-        if (!options.isSample()) {
+        boolean isSample = share < 1;
+        if (!isSample) {
             list(check, example, sums::meet);
         }
-        if (options.isSample() || !sums.isBalanced()) {
+        if (isSample || !sums.isBalanced()) {
             list(check, example, address -> {
-                if (options.isSample()
-                        ? ThreadLocalRandom.current().nextDouble() < options.share()
-                        : sums.mayBeExtra(address)) {
+                if (isSample ? ThreadLocalRandom.current().nextDouble() < share : sums.mayBeExtra(address)) {
                     check.read(reader -> suspect(check, reader, example, address));
-                    inquiry.settleIfFull();
+                    recheck.settleIfFull();
                 }
             });
         }
@@ -107,7 +105,7 @@ public final class TableScan {
         check.read(reader -> reader.scan(example, addresses -> {
             addresses.forEach(visitor);
             listed += addresses.size();
-            double done = rows == 0 ? -1 : Math.min(1, listed * options.share() / rows);
+            double done = rows == 0 ? -1 : Math.min(1, listed * share / rows);
             progress.show(table.name() + ": keys in " + check.sink().name(), done, listed);
             throttle.await();
             throttle.charge(addresses.size() * COST_OF_A_KEY);
@@ -129,7 +127,7 @@ public final class TableScan {
             return;
         }
         if (reader.reaches(form.absent(key.get()), address)) {
-            inquiry.suspect(key.get(), check, true);
+            recheck.suspect(key.get(), check, true);
         } else {
             check.stray(address);
         }

@@ -1,5 +1,6 @@
 package io.tailrace.verifier.result;
 
+import com.fasterxml.jackson.annotation.JsonValue;
 import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.spi.RowComparison;
 import java.util.Collections;
@@ -19,7 +20,9 @@ public record Difference(Kind kind, List<String> columns, String note) {
         EXTRA,
         DIFFERENT;
 
-        String label() {
+        @JsonValue
+        @Override
+        public String toString() {
             return name().toLowerCase(Locale.ROOT);
         }
     }

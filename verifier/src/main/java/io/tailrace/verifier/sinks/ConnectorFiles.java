@@ -6,9 +6,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tailrace.pipeline.connect.ConnectorInfo;
 import io.tailrace.support.errors.SetupException;
+import io.tailrace.support.settings.TextFile;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -27,7 +27,7 @@ import org.apache.kafka.common.config.provider.FileConfigProvider;
  * a server of their choice.
  */
 final class ConnectorFiles {
-    private static final int MAX_BYTES = 1 << 20;
+
     private static final ObjectMapper JSON = new ObjectMapper()
             .enable(
                     DeserializationFeature.FAIL_ON_READING_DUP_TREE_KEY,
@@ -59,8 +59,8 @@ final class ConnectorFiles {
         }
         fill(file, config);
         // Nothing is known of its state, so it is waited for like one that runs.
-        ConnectorInfo.State running = new ConnectorInfo.State("RUNNING", "");
-        return new ConnectorInfo(name, "sink", Map.copyOf(config), running, List.of(running));
+        return new ConnectorInfo(
+                name, "sink", Map.copyOf(config), ConnectorInfo.RUNNING, List.of(ConnectorInfo.RUNNING));
     }
 
     /** The names of the sink's own settings that have one. */
@@ -103,18 +103,16 @@ final class ConnectorFiles {
     }
 
     private static JsonNode parse(Path file) {
-        try (InputStream in = Files.newInputStream(file)) {
-            return JSON.readTree(in.readNBytes(MAX_BYTES));
-        } catch (JsonProcessingException e) {
-            // The parser's own message may quote a password.
-            throw new SetupException(
-                    file
-                            + (e.getLocation() == null
-                                    ? ""
-                                    : " line " + e.getLocation().getLineNr())
-                            + " is not JSON in UTF-8, or has a name twice. Give the JSON with which the connector was registered.");
+        try {
+            // From bytes, Jackson skips a byte order mark.
+            return JSON.readTree(TextFile.read(file, 1).getBytes(StandardCharsets.UTF_8));
         } catch (IOException e) {
-            throw new SetupException("Cannot read " + file + ". Check its path and permissions.", e);
+            // The parser's own message may quote a password.
+            String line = e instanceof JsonProcessingException json && json.getLocation() != null
+                    ? " line " + json.getLocation().getLineNr()
+                    : "";
+            throw new SetupException(file + line
+                    + " is not JSON, or has a name twice. Give the JSON with which the connector was registered.");
         }
     }
 }

@@ -3,30 +3,23 @@ package io.tailrace.verifier.sinks;
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.connect.ConnectClient;
 import io.tailrace.pipeline.connect.ConnectorInfo;
+import io.tailrace.sink.common.spi.SinkProvider;
 import io.tailrace.sink.common.spi.TargetReader;
-import io.tailrace.sink.elasticsearch.ElasticsearchReader;
-import io.tailrace.sink.postgres.PostgresReader;
-import io.tailrace.sink.redis.RedisReader;
 import io.tailrace.support.errors.SetupException;
-import io.tailrace.verifier.result.VerifyOptions;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigException;
 
 /** Finds the sinks, and tells which of them are meant to equal the source. */
 public final class SinkFinder {
-    private static final String PACKAGE = "io.tailrace.sink.";
+
     private static final String UNWRAP = "io.tailrace.smt.Unwrap";
-    private static final Map<String, Function<Map<String, String>, TargetReader>> READERS = Map.of(
-            "postgres.PostgresSinkConnector", PostgresReader::new,
-            "elasticsearch.ElasticsearchSinkConnector", ElasticsearchReader::new,
-            "redis.RedisSinkConnector", RedisReader::new);
 
     /** The settings of Unwrap that leave every row as it is, and where it is. */
     private static final Pattern HARMLESS = Pattern.compile(
@@ -37,10 +30,11 @@ public final class SinkFinder {
 
     private SinkFinder() {}
 
-    public static List<VerifiedSink> find(PipelineSettings settings, VerifyOptions options) {
+    /** With neither names nor files, every sink that Connect has. */
+    public static List<VerifiedSink> find(PipelineSettings settings, List<String> wanted, List<Path> files) {
         List<VerifiedSink> sinks = new ArrayList<>();
-        options.sinkFiles().forEach(file -> sinks.add(of(ConnectorFiles.read(file), true)));
-        if (!options.sinkFiles().isEmpty() && options.sinkNames().isEmpty()) {
+        files.forEach(file -> sinks.add(of(ConnectorFiles.read(file), true)));
+        if (!files.isEmpty() && wanted.isEmpty()) {
             return sinks;
         }
         ConnectClient connect = ConnectClient.of(settings)
@@ -54,62 +48,52 @@ public final class SinkFinder {
         if (all.isEmpty()) {
             throw new SetupException("Connect at " + connect.url() + " has no sink. Register one, or use --sink-file.");
         }
-        for (String name : options.sinkNames()) {
+        for (String name : wanted) {
             if (!names.contains(name)) {
                 throw new SetupException(
                         "Connect has no sink called " + name + ". Choose from " + String.join(", ", names) + ".");
             }
         }
         all.stream()
-                .filter(connector ->
-                        !options.namesSinks() || options.sinkNames().contains(connector.name()))
-                .forEach(connector -> sinks.add(of(connector, options.namesSinks())));
+                .filter(connector -> wanted.isEmpty() || wanted.contains(connector.name()))
+                .forEach(connector -> sinks.add(of(connector, !wanted.isEmpty())));
         return sinks;
     }
 
     static VerifiedSink of(ConnectorInfo connector, boolean isNamed) {
-        Optional<Function<Map<String, String>, TargetReader>> kind = READERS.entrySet().stream()
-                .filter(entry -> isClass(connector.className(), entry.getKey()))
-                .map(Map.Entry::getValue)
-                .findFirst();
-        if (kind.isEmpty()) {
+        Map<String, String> config = connector.config();
+        SinkProvider provider = SinkProvider.of(connector.className()).orElse(null);
+        if (provider == null) {
             return new VerifiedSink(connector, null, "It is not one of Tailrace's sinks.", isNamed);
         }
-        if (isArchive(connector.config())) {
+        if (isArchive(config)) {
             return new VerifiedSink(
                     connector, null, "Its transform drops deletes, so it is not meant to equal the source.", isNamed);
         }
-        List<String> unresolved = ConnectorFiles.withPlaceholders(connector.config());
+        List<String> unresolved = ConnectorFiles.withPlaceholders(config);
         if (!unresolved.isEmpty()) {
-            return new VerifiedSink(
-                    connector,
-                    null,
-                    "Only the worker can fill the placeholders in " + String.join(", ", unresolved)
-                            + ". Give its JSON with --sink-file, where ${file:...}, ${directory:...} and ${env:...} are filled on this machine.",
-                    true);
+            String why =
+                    "Only the worker can fill the placeholders in " + String.join(", ", unresolved) + ". Give its JSON"
+                            + " with --sink-file, where ${file:...}, ${directory:...} and ${env:...} are filled on this machine.";
+            return new VerifiedSink(connector, null, why, true);
         }
+        TargetReader reader;
         try {
-            TargetReader reader = kind.get().apply(connector.config());
-            return reader.whyNotComparable()
-                    .map(reason -> new VerifiedSink(connector, null, "It cannot be compared: " + reason + ".", isNamed))
-                    .or(() -> changingTransform(connector.config())
-                            .map(transform -> new VerifiedSink(
-                                    connector,
-                                    null,
-                                    "Its transform " + transform
-                                            + " may change, move or drop rows. If it does not, give its"
-                                            + " JSON without the transform with --sink-file. Else name the others with --sink.",
-                                    true)))
-                    .orElseGet(() -> new VerifiedSink(connector, reader, "", true));
+            reader = provider.reader(config);
         } catch (ConfigException e) {
             return new VerifiedSink(connector, null, "Its settings do not work here. " + e.getMessage(), true);
         }
-    }
-
-    /** Connect takes a class's simple name too, with or without Connector. */
-    private static boolean isClass(String written, String ours) {
-        String simple = ours.substring(ours.indexOf('.') + 1);
-        return written.equals(PACKAGE + ours) || written.equals(simple) || simple.equals(written + "Connector");
+        Optional<String> reason = reader.whyNotComparable();
+        if (reason.isPresent()) {
+            return new VerifiedSink(connector, null, "It cannot be compared: " + reason.get() + ".", isNamed);
+        }
+        return aliases(config)
+                .filter(alias -> !isPlainUnwrap(config, "transforms." + alias + "."))
+                .findFirst()
+                .map(alias -> "Its transform " + alias + " may change, move or drop rows. If it does not, give its"
+                        + " JSON without the transform with --sink-file. Else name the others with --sink.")
+                .map(why -> new VerifiedSink(connector, null, why, true))
+                .orElseGet(() -> new VerifiedSink(connector, reader, "", true));
     }
 
     private static boolean isArchive(Map<String, String> config) {
@@ -119,12 +103,6 @@ public final class SinkFinder {
                 .map(setting ->
                         setting.getKey() + "=" + setting.getValue().strip().toLowerCase(Locale.ROOT))
                 .anyMatch(DROPS_DELETES.asMatchPredicate());
-    }
-
-    private static Optional<String> changingTransform(Map<String, String> config) {
-        return aliases(config)
-                .filter(alias -> !isPlainUnwrap(config, "transforms." + alias + "."))
-                .findFirst();
     }
 
     private static Stream<String> aliases(Map<String, String> config) {

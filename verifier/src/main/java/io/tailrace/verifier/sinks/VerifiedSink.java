@@ -8,11 +8,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * A connector, and the way to read what it has written.
  *
- * @param reader null if it is not compared, and {@code obstacle} says why
- * @param isOwed whether not comparing it leaves a question open
+ * @param reader null if it is not compared, and {@code whyNot} says why
+ * @param isRequired whether not comparing it leaves a question open
  */
 public record VerifiedSink(
-        ConnectorInfo connector, @Nullable TargetReader reader, String obstacle, boolean isOwed) {
+        ConnectorInfo connector, @Nullable TargetReader reader, String whyNot, boolean isRequired) {
     public String name() {
         return connector.name();
     }

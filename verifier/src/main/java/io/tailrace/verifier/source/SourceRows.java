@@ -16,6 +16,7 @@ import io.tailrace.core.bytes.ByteString;
 import io.tailrace.core.merge.PartitionKey;
 import io.tailrace.core.tables.TableDefinition;
 import io.tailrace.core.types.Column;
+import io.tailrace.cql.Pages;
 import io.tailrace.cql.Throttle;
 import io.tailrace.cql.TokenRange;
 import io.tailrace.events.RowImage;
@@ -32,6 +33,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -111,7 +113,8 @@ public final class SourceRows {
         SimpleStatement statement = SimpleStatement.newInstance(query);
         CompletionStage<AsyncResultSet> next = fetch(statement);
         while (true) {
-            AsyncResultSet result = await(next, statement);
+            SimpleStatement sent = statement;
+            AsyncResultSet result = await(next, () -> send(sent));
             List<RowImage> rows = new ArrayList<>();
             double done = -1;
             for (Row row : result.currentPage()) {
@@ -134,55 +137,42 @@ public final class SourceRows {
         }
     }
 
-    /** How many keys {@link #lookUp} should get at a time. */
-    public int lookupsAtATime() {
-        return Math.min(MAX_LOOKUPS, pageSize());
+    /** Splits a list into parts of the size that {@link #lookUp} should get. */
+    public <T> List<List<T>> batches(List<T> all) {
+        int step = Math.min(MAX_LOOKUPS, pageSize());
+        return IntStream.iterate(0, from -> from < all.size(), from -> from + step)
+                .mapToObj(from -> all.subList(from, Math.min(all.size(), from + step)))
+                .toList();
     }
 
     /** The row of each key, in order. */
     public List<Optional<RowImage>> lookUp(List<RowImage> keys) {
         throttle.await();
         throttle.charge(keys.size());
-        List<BoundStatement> statements = keys.stream().map(this::bind).toList();
-        List<CompletionStage<AsyncResultSet>> answers =
-                statements.stream().map(this::send).toList();
+        List<CompletionStage<Optional<Row>>> answers =
+                keys.stream().map(this::first).toList();
         List<Optional<RowImage>> rows = new ArrayList<>();
-        for (int i = 0; i < keys.size(); i++) {
-            boolean isStaticRow = keys.get(i).clustering() == null;
-            rows.add(first(answers.get(i), statements.get(i))
+        for (RowImage key : keys) {
+            rows.add(await(answers.get(rows.size()), () -> first(key))
                     .map(this::image)
-                    .filter(row -> isStaticRow == (row.clustering() == null)));
+                    .filter(row -> (key.clustering() == null) == (row.clustering() == null)));
         }
         return rows;
     }
 
-    /** A page can be empty and not the last. */
-    private Optional<Row> first(CompletionStage<AsyncResultSet> sent, BoundStatement statement) {
-        AsyncResultSet page = await(sent, statement);
-        while (page.remaining() == 0 && page.hasMorePages()) {
-            BoundStatement next =
-                    statement.setPagingState(page.getExecutionInfo().getPagingState());
-            page = await(send(next), next);
-        }
-        return Optional.ofNullable(page.one());
-    }
-
     public boolean hasAny(List<RowImage> keys) {
-        int step = lookupsAtATime();
-        return IntStream.iterate(0, from -> from < keys.size(), from -> from + step)
-                .anyMatch(from -> lookUp(keys.subList(from, Math.min(keys.size(), from + step))).stream()
-                        .anyMatch(Optional::isPresent));
+        return batches(keys).stream().anyMatch(batch -> lookUp(batch).stream().anyMatch(Optional::isPresent));
     }
 
     /** SELECT shows a static-only row when its partition has no other. */
-    private BoundStatement bind(RowImage key) {
+    private CompletionStage<Optional<Row>> first(RowImage key) {
         List<ByteString> parts = new ArrayList<>(key.key().components());
         parts.addAll(Objects.requireNonNullElse(key.clustering(), List.of()));
         BoundStatement statement = (key.clustering() == null ? firstOfPartition : byKey).bind();
         for (int i = 0; i < parts.size(); i++) {
             statement = statement.setBytesUnsafe(i, parts.get(i).buffer());
         }
-        return statement;
+        return Pages.first(send(statement));
     }
 
     private CompletionStage<AsyncResultSet> fetch(Statement<?> statement) {
@@ -197,8 +187,8 @@ public final class SourceRows {
                 .setIdempotent(true));
     }
 
-    private AsyncResultSet await(CompletionStage<AsyncResultSet> sent, Statement<?> statement) {
-        CompletionStage<AsyncResultSet> answer = sent;
+    private <T> T await(CompletionStage<T> sent, Supplier<CompletionStage<T>> retry) {
+        CompletionStage<T> answer = sent;
         for (int tries = 1; ; tries++) {
             try {
                 return answer.toCompletableFuture().join();
@@ -211,7 +201,7 @@ public final class SourceRows {
                 }
                 Throttle.pause(Duration.ofSeconds(tries));
                 pageRows = FIRST_PAGE_ROWS;
-                answer = send(statement);
+                answer = retry.get();
             }
         }
     }

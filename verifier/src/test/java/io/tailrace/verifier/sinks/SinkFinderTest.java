@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tailrace.pipeline.connect.ConnectorInfo;
 import java.io.IOException;
-import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,8 +26,8 @@ class SinkFinderTest {
         for (String setting : more.split(" ", -1)) {
             config.put(setting.split("=", 2)[0], setting.split("=", 2)[1]);
         }
-        ConnectorInfo.State running = new ConnectorInfo.State("RUNNING", "");
-        return SinkFinder.of(new ConnectorInfo("s", "sink", config, running, List.of(running)), false);
+
+        return SinkFinder.of(new ConnectorInfo("s", "sink", config, "RUNNING", List.of("RUNNING")), false);
     }
 
     @ParameterizedTest
@@ -43,23 +42,29 @@ class SinkFinderTest {
         "connection.password=${file:/etc/secrets:password}, placeholders in connection.password, true",
         "mode=mirrors, do not work here, true"
     })
-    void saysWhyASinkIsNotCompared(String settings, String obstacle, Boolean isOwed) {
+    void saysWhyASinkIsNotCompared(String settings, String whyNot, Boolean isRequired) {
         VerifiedSink sink = sink("PostgresSink", "jdbc:postgresql://127.0.0.1/db", settings);
 
-        assertThat(sink.reader() == null).isEqualTo(obstacle != null);
-        if (obstacle != null) {
-            assertThat(sink.obstacle()).contains(obstacle);
-            assertThat(sink.isOwed()).isEqualTo(isOwed);
+        assertThat(sink.reader() == null).isEqualTo(whyNot != null);
+        if (whyNot != null) {
+            assertThat(sink.whyNot()).contains(whyNot);
+            assertThat(sink.isRequired()).isEqualTo(isRequired);
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"RedisSinkConnector, redis://127.0.0.1", "ElasticsearchSink, http://127.0.0.1"})
+    void findsEachSinkByItsProvider(String className, String url) {
+        assertThat(sink(className, url, "tasks.max=1").reader()).isNotNull();
     }
 
     @Test
     void leavesOutCachesAndOtherPeoplesSinks() {
         assertThat(sink("io.tailrace.sink.redis.RedisSinkConnector", "redis://127.0.0.1", "mode=invalidate")
-                        .obstacle())
+                        .whyNot())
                 .contains("stores no rows");
         assertThat(sink("io.confluent.connect.elasticsearch.ElasticsearchSinkConnector", "http://127.0.0.1", "a=b")
-                        .obstacle())
+                        .whyNot())
                 .contains("not one of Tailrace's");
     }
 
@@ -68,13 +73,14 @@ class SinkFinderTest {
         Path secrets = Files.writeString(folder.resolve("secrets"), "password=hunter2\n");
         String json = "{\"name\": \"mine\",\r\n\"config\": {\"connector.class\": \"RedisSink\", \"tasks.max\": 2,"
                 + " \"connection.password\": \"${file:" + secrets + ":%s}\"}}";
-        for (Charset charset : List.of(StandardCharsets.UTF_8, StandardCharsets.UTF_16LE)) {
-            ConnectorInfo connector = ConnectorFiles.read(
-                    Files.writeString(folder.resolve("sink.json"), "\uFEFF" + json.replace("%s", "password"), charset));
+        ConnectorInfo connector = ConnectorFiles.read(
+                Files.writeString(folder.resolve("sink.json"), "\uFEFF" + json.replace("%s", "password")));
 
-            assertThat(connector.groupId()).isEqualTo("connect-mine");
-            assertThat(connector.config()).containsEntry("connection.password", "hunter2");
-        }
+        assertThat(connector.groupId()).isEqualTo("connect-mine");
+        assertThat(connector.config()).containsEntry("connection.password", "hunter2");
+        assertThatThrownBy(() -> ConnectorFiles.read(
+                        Files.writeString(folder.resolve("sink.json"), json, StandardCharsets.UTF_16)))
+                .hasMessageContaining("is not UTF-8");
         assertThatThrownBy(() -> ConnectorFiles.read(Files.writeString(folder.resolve("sink.json"), json)))
                 .hasMessageContaining("placeholder in connection.password");
         assertThatThrownBy(

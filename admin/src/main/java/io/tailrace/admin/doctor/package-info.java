@@ -1,0 +1,2 @@
+/** Checks a deployment, and gives each finding with its remedy. */
+package io.tailrace.admin.doctor;

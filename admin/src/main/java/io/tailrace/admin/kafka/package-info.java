@@ -1,0 +1,2 @@
+/** Kafka as the commands see it: topics, consumer groups and their lag, and requests to the running services. */
+package io.tailrace.admin.kafka;

@@ -1,0 +1,2 @@
+/** Reads and decodes a table's events. */
+package io.tailrace.admin.tail;

@@ -1,0 +1,2 @@
+/** Retires a table and changes the partition count: the operations that delete topics. */
+package io.tailrace.admin.topics;

@@ -1,0 +1,2 @@
+/** {@code tailrace doctor}. */
+package io.tailrace.cli.doctor;

@@ -1,0 +1,2 @@
+/** {@code tailrace parked}, with list, replay and discard. */
+package io.tailrace.cli.parked;

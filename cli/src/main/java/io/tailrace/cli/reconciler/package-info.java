@@ -1,0 +1,2 @@
+/** {@code tailrace reconciler}. */
+package io.tailrace.cli.reconciler;

@@ -1,0 +1,2 @@
+/** {@code tailrace repartition}. */
+package io.tailrace.cli.repartition;

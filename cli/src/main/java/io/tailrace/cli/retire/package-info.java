@@ -1,0 +1,2 @@
+/** {@code tailrace retire}. */
+package io.tailrace.cli.retire;

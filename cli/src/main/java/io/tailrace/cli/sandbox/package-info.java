@@ -1,0 +1,2 @@
+/** {@code tailrace sandbox}, with up and down. */
+package io.tailrace.cli.sandbox;

@@ -1,0 +1,2 @@
+/** {@code tailrace snapshot}. */
+package io.tailrace.cli.snapshot;

@@ -1,0 +1,2 @@
+/** {@code tailrace status}, and its screen. */
+package io.tailrace.cli.status;

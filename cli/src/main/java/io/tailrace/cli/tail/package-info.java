@@ -1,0 +1,2 @@
+/** {@code tailrace tail}, and events as text. */
+package io.tailrace.cli.tail;

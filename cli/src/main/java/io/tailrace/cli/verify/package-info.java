@@ -1,0 +1,2 @@
+/** {@code tailrace verify}, with its report and progress bar. */
+package io.tailrace.cli.verify;

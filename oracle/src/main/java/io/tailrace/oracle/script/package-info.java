@@ -1,0 +1,2 @@
+/** Splits a CQL file into statements and directives. */
+package io.tailrace.oracle.script;

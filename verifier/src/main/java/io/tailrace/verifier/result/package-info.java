@@ -1,0 +1,2 @@
+/** What a verification reports: verdicts, wrong rows and progress. */
+package io.tailrace.verifier.result;
