@@ -21,6 +21,7 @@ import io.tailrace.agent.stream.AgentMonitor;
 import io.tailrace.agent.stream.CommitLogRelay;
 import io.tailrace.agent.stream.Heartbeats;
 import io.tailrace.agent.tables.LocalNode;
+import io.tailrace.agent.tables.SchemaHistory;
 import io.tailrace.agent.threads.OutageWaiter;
 import io.tailrace.agent.threads.PeriodicTask;
 import io.tailrace.cql.NodeSession;
@@ -34,9 +35,11 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.apache.kafka.clients.producer.Producer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -126,7 +129,7 @@ public final class CdcAgent {
 
     private void publish(LocalNode node, CassandraYaml yaml, CommitLogRelay.Log log, NodeStatePoller jmx)
             throws IOException {
-        warnOfRisks(yaml);
+        warnOfRisks(node, yaml);
         Heartbeats heartbeats = new Heartbeats(node, yaml, log, jmx, outages);
         monitor.follow(node, heartbeats);
         TableActivity books = new TableActivity(settings.session(yaml), snapshotSettings.jmx());
@@ -151,7 +154,14 @@ public final class CdcAgent {
         return node;
     }
 
-    private static void warnOfRisks(CassandraYaml yaml) {
+    private static void warnOfRisks(LocalNode node, CassandraYaml yaml) {
+        List<Pattern> unused = node.selection()
+                .unusedExclusions(node.history().tables().stream()
+                        .map(SchemaHistory.Known::definition)
+                        .toList());
+        if (!unused.isEmpty()) {
+            LOG.warn("No column matches {} in {}. Check the spelling.", unused, AgentSettings.COLUMN_EXCLUDE);
+        }
         if (yaml.dropsSegments()) {
             LOG.warn(
                     "With cdc_block_writes: false, Cassandra deletes unread changes when cdc_raw is full, and every table is then resynced");

@@ -10,7 +10,7 @@ import io.tailrace.agent.decode.EveryWrite;
 import io.tailrace.agent.decode.Layouts;
 import io.tailrace.agent.decode.MutationDecoder;
 import io.tailrace.agent.decode.TableLayout;
-import io.tailrace.agent.sstable.OwnedRanges;
+import io.tailrace.agent.sstable.Ranges;
 import io.tailrace.agent.sstable.SnapshotReader;
 import io.tailrace.agent.sstable.files.UnreadableSSTableException;
 import io.tailrace.avro.AvroConverter;
@@ -252,7 +252,7 @@ public final class Decoders implements AutoCloseable {
     private boolean checkData(TableDefinition table, byte[] data) throws IOException {
         List<Path> files = List.of(Files.write(component(table, "Data.db"), data));
         try (SnapshotReader changes =
-                SnapshotReader.open(files, table, OwnedRanges.everything("Murmur3Partitioner"), null)) {
+                SnapshotReader.open(files, table, Ranges.everything("Murmur3Partitioner"), null)) {
             for (Change change = changes.next(); change != null; change = changes.next()) {
                 checkEventOf(table, change);
             }

@@ -4,8 +4,12 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.agent.config.AgentSettings;
+import io.tailrace.agent.publish.ChangePosition;
+import io.tailrace.agent.publish.ParkedPayload;
+import io.tailrace.core.bytes.ByteString;
 import io.tailrace.core.merge.Cell;
 import io.tailrace.core.merge.Change.RowChange;
+import io.tailrace.events.ChangeEvent;
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.control.ControlRecord;
 import io.tailrace.pipeline.kafka.KafkaClients;
@@ -31,7 +35,7 @@ class ParkingIT extends RealStack {
 
     @Test
     void parksAnOversizedEventWithoutItsExcludedValuesAndReplaysIt() {
-        String exclude = "column.exclude.list=.*[.]secret.*, .*[.]k";
+        String exclude = "column.exclude.list=.*[.]secret.*";
         cql(
                 "CREATE TABLE $.t (k int PRIMARY KEY, v text, secret text, secrets set<text>) WITH cdc = true",
                 "CREATE TABLE $.left_out (k int PRIMARY KEY) WITH cdc = true");
@@ -101,22 +105,26 @@ class ParkingIT extends RealStack {
 
     @Test
     @Tag("long")
-    void aCustomTypeOrAnotherProducersSchemaStopsItsTableAndParksNothing() {
+    void aCustomTypeAnExcludedKeyOrAnotherProducersSchemaStopsItsTableAndParksNothing() {
         pipeline.settings().registry().register(pipeline.topic("rejected") + "-value", Schema.create(Schema.Type.LONG));
         cql(
                 "CREATE TABLE $.custom (k int PRIMARY KEY, odd 'org.apache.cassandra.db.marshal.LexicalUUIDType') WITH cdc = true",
-                "CREATE TABLE $.rejected (k int PRIMARY KEY) WITH cdc = true");
-        pipeline.start();
+                "CREATE TABLE $.rejected (k int PRIMARY KEY) WITH cdc = true",
+                "CREATE TABLE $.keyed (email text PRIMARY KEY) WITH cdc = true");
+        pipeline.start("column.exclude.list=.*[.]email");
         cql(
                 "INSERT INTO $.custom (k, odd) VALUES (1, 0x000102030405060708090a0b0c0d0e0f)",
-                "INSERT INTO $.rejected (k) VALUES (2)");
+                "INSERT INTO $.rejected (k) VALUES (2)",
+                "INSERT INTO $.keyed (email) VALUES ('hunter2')");
         pipeline.catchUp();
         assertThat(pipeline.parked()).isEmpty();
         assertThat(pipeline.control(ControlRecord.Status.class))
                 .extracting(status -> status.stop().detail())
                 .satisfiesExactlyInAnyOrder(
                         detail -> assertThat(detail).contains("custom type"),
-                        detail -> assertThat(detail).contains("rejected-value"));
+                        detail -> assertThat(detail).contains("rejected-value"),
+                        detail -> assertThat(detail).contains("matches its key columns [email]"));
+        assertThat(pipeline.records(pipeline.topic("keyed"))).isEmpty();
         pipeline.close();
 
         pipeline.start("column.exclude.list=.*[.]odd");
@@ -125,29 +133,77 @@ class ParkingIT extends RealStack {
     }
 
     @Test
-    void parksACapturedUpdateThatHidesBehindAnUnknownTable() {
+    @Tag("long")
+    void aMutationThatCannotBeDecodedResyncsItsTablesAndItsEntryGoes() {
         cql(
-                "CREATE TABLE $.t (k int PRIMARY KEY, secret text) WITH cdc = true AND ID = 00000000-0000-0000-0000-000000000002");
-        String unseen = "CREATE TABLE $.unseen (k int PRIMARY KEY) WITH ID = 00000000-0000-0000-0000-000000000001";
-        cql(
-                unseen,
-                "BEGIN BATCH INSERT INTO $.unseen (k) VALUES (1); INSERT INTO $.t (k, secret) VALUES (1, 'hunter2'); APPLY BATCH",
-                "DROP TABLE $.unseen");
+                "CREATE TABLE $.t (k int PRIMARY KEY, a text, b text) WITH cdc = true AND ID = 00000000-0000-0000-0000-000000000002",
+                "CREATE TABLE $.u (k int PRIMARY KEY) WITH cdc = true AND ID = 00000000-0000-0000-0000-000000000003",
+                "CREATE TABLE $.untouched (k int PRIMARY KEY) WITH cdc = true",
+                "CREATE TABLE $.unseen (k int PRIMARY KEY) WITH ID = 00000000-0000-0000-0000-000000000001",
+                "BEGIN BATCH INSERT INTO $.unseen (k) VALUES (1); INSERT INTO $.t (k, a) VALUES (1, 'hunter2'); INSERT INTO $.u (k) VALUES (1); APPLY BATCH",
+                "DROP TABLE $.unseen",
+                "UPDATE $.t SET b = 'later' WHERE k = 1",
+                "INSERT INTO $.untouched (k) VALUES (1)");
         pipeline.start();
         pipeline.catchUp();
-
-        assertThat(pipeline.parked())
-                .singleElement()
-                .extracting(Parked::reason)
-                .asString()
-                .contains("unknown table", "on the node");
         assertThat(pipeline.records(pipeline.prefix + "-parked"))
-                .noneMatch(record -> new String(record.value(), ISO_8859_1).contains("hunter2"));
+                .filteredOn(record -> record.value() != null)
+                .singleElement()
+                .satisfies(record -> {
+                    assertThat(Parked.chunk(record.headers()).parked().reason())
+                            .contains("unknown table", "on the node");
+                    assertThat(new String(record.value(), ISO_8859_1)).doesNotContain("hunter2");
+                });
+
+        Pipeline.SOON.until(() -> pipeline.parked().isEmpty());
+
+        var selected =
+                session.execute("SELECT a, b FROM " + pipeline.prefix + ".t").one();
+        assertThat(pipeline.changes("t"))
+                .filteredOn(ChangeEvent::snapshot)
+                .singleElement()
+                .satisfies(event -> {
+                    assertThat(event.generation()).isEqualTo(2);
+                    assertThat(((RowChange) event.change()).row().columns())
+                            .extractingByKeys("a", "b")
+                            .map(cell -> ((Cell) cell).value())
+                            .containsExactly(
+                                    ByteString.utf8(selected.getString("a")), ByteString.utf8(selected.getString("b")));
+                });
+        assertThat(pipeline.keys("u")).containsExactly(1);
+        assertThat(pipeline.changes("untouched"))
+                .extracting(ChangeEvent::generation)
+                .containsExactly(1L);
+        assertThat(pipeline.state.resolve("withheld")).isEmptyDirectory();
+    }
+
+    @Test
+    @Tag("long")
+    @SuppressWarnings("FutureReturnValueIgnored") // Closing waits for the sends.
+    void aMutationThatAnEarlierReleaseParkedIsCuredToo() {
+        cql("CREATE TABLE $.t (k int PRIMARY KEY) WITH cdc = true");
+        pipeline.start();
+        pipeline.catchUp();
+        pipeline.close();
+        var position = new ChangePosition(
+                pipeline.control(ControlRecord.Heartbeat.class).get(0).node(), "CommitLog-7-1.log", 28);
+        try (Topics topics = Topics.open(pipeline.settings());
+                Producer<byte[], byte[]> producer = KafkaClients.producer(pipeline.settings())) {
+            new Parked(Parked.Stage.AGENT, "a reason", pipeline.prefix, "t", position.toString(), Instant.EPOCH)
+                    .records(
+                            topics.names(),
+                            topics.partitions(),
+                            new ParkedPayload(position, new ParkedPayload.Undecoded(false)).toBytes())
+                    .forEach(producer::send);
+        }
         assertThat(replay()).isOne();
 
-        cql(unseen);
-        assertThat(replay()).isZero();
-        assertThat(pipeline.keys("t")).containsExactly(1);
+        pipeline.start();
+
+        Pipeline.SOON.untilAsserted(() -> assertThat(pipeline.control(ControlRecord.Status.class))
+                .anyMatch(
+                        status -> status.generation() == 2 && status.snapshot().isDone()));
+        Pipeline.SOON.until(() -> pipeline.parked().isEmpty());
     }
 
     @Test

@@ -10,11 +10,15 @@ import io.tailrace.pipeline.kafka.KafkaClients;
 import java.io.IOException;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -82,6 +86,45 @@ class StopsIT extends RealStack {
     }
 
     @Test
+    @Tag("long")
+    void soIsOneWhoseSegmentIsGone() throws IOException {
+        cql(
+                "CREATE TABLE $.t (k int PRIMARY KEY) WITH cdc = true",
+                "CREATE KEYSPACE $_other WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 1}",
+                "CREATE TABLE $_other.t (k int PRIMARY KEY)");
+        // A DROP closes the open segment, and flushes so that those without CDC data are deleted.
+        cql("DROP TABLE $_other.t", "CREATE TABLE $_other.u (k int PRIMARY KEY)");
+        pipeline.start();
+        pipeline.catchUp();
+        pipeline.close();
+        Set<Path> before = segments();
+        cql(
+                "ALTER KEYSPACE $ WITH durable_writes = false",
+                "INSERT INTO $.t (k) VALUES (1)",
+                "ALTER KEYSPACE $ WITH durable_writes = true",
+                "DROP KEYSPACE $_other");
+        SOON.until(() -> !segments().containsAll(before));
+        // Without its ledger, the agent cannot tell from the flushed file.
+        try (Stream<Path> ledgers = Files.list(pipeline.state.resolve("sstables"))) {
+            for (Path ledger : ledgers.toList()) {
+                Files.delete(ledger);
+            }
+        }
+
+        pipeline.start();
+
+        SOON.untilAsserted(() -> assertThat(pipeline.keys("t")).containsOnly(1));
+    }
+
+    private static Set<Path> segments() throws IOException {
+        try (Stream<Path> files = Files.list(SANDBOX.dir().resolve("cassandra-1/cdc_raw"))) {
+            return files.filter(file -> !Files.exists(Path.of(file.toString().replace(".log", "_cdc.idx"))))
+                    .collect(Collectors.toSet());
+        }
+    }
+
+    @Test
+    @Tag("long")
     void aDeniedSubjectStopsItsTableAloneWhichGoesOnByItself() throws IOException {
         try (DenyingRegistry registry = new DenyingRegistry(SANDBOX.endpoints().registry())) {
             cql(

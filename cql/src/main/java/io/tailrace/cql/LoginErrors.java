@@ -7,7 +7,7 @@ import io.tailrace.support.secrets.CertificateFault;
 import java.util.List;
 import java.util.Optional;
 
-/** Tells a refused login or certificate from a node that is away. */
+/** Tells a refused login or certificate from a node that is down. */
 final class LoginErrors {
     private LoginErrors() {}
 

@@ -3,7 +3,6 @@ package io.tailrace.cql;
 import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.DriverException;
 import com.datastax.oss.driver.api.core.DriverTimeoutException;
-import com.datastax.oss.driver.api.core.cql.AsyncResultSet;
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.loadbalancing.NodeDistance;
 import com.datastax.oss.driver.api.core.servererrors.UnauthorizedException;
@@ -15,15 +14,18 @@ import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.OptionalLong;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -92,21 +94,15 @@ public final class NodeSession implements AutoCloseable {
 
     /** The values that the node runs with, of those settings that it has. Empty if this user may not ask. */
     public Map<String, String> settings(List<String> names) {
-        String list = names.stream().map(NodeSession::literal).collect(Collectors.joining(", "));
-        try {
-            return query("SELECT name, value FROM system_views.settings WHERE name IN (" + list + ")").stream()
-                    .filter(row -> !row.isNull(1))
-                    .collect(Collectors.toMap(
-                            row -> String.valueOf(row.getString(0)), row -> String.valueOf(row.getString(1))));
-        } catch (CassandraUnavailableException e) {
-            if (e.getCause() instanceof UnauthorizedException) {
-                return Map.of();
-            }
-            throw e;
-        }
+        return queryIfPermitted("SELECT name, value FROM system_views.settings WHERE name IN " + literals(names))
+                .stream()
+                .flatMap(List::stream)
+                .filter(row -> !row.isNull(1))
+                .collect(Collectors.toMap(
+                        row -> String.valueOf(row.getString(0)), row -> String.valueOf(row.getString(1))));
     }
 
-    /** The keyspaces with {@code durable_writes = false}, whose writes pass the commit log by. */
+    /** The keyspaces with {@code durable_writes = false}, whose writes bypass the commit log. */
     public Set<String> unloggedKeyspaces() {
         return query("SELECT keyspace_name, durable_writes FROM system_schema.keyspaces").stream()
                 .filter(keyspace -> !keyspace.getBoolean(1))
@@ -118,32 +114,27 @@ public final class NodeSession implements AutoCloseable {
      * By how many partitions the inputs of a table's compactions outnumbered their outputs, leaving aside what they purged.
      * The node remembers a week. Empty if this user may not ask.
      */
-    public OptionalLong partitionsMerged(TableName table, long afterMillis, long untilMillis) {
-        try {
-            List<Row> compactions = query("SELECT rows_merged FROM system.compaction_history WHERE keyspace_name = "
-                    + literal(table.keyspace()) + " AND columnfamily_name = " + literal(table.table())
-                    + " AND compacted_at > " + afterMillis + " AND compacted_at <= " + untilMillis
-                    + " ALLOW FILTERING");
-            return OptionalLong.of(compactions.stream()
-                    .flatMap(
-                            row -> Objects.requireNonNull(row.getMap(0, Integer.class, Long.class)).entrySet().stream())
-                    .mapToLong(copies -> (copies.getKey() - 1) * copies.getValue())
-                    .sum());
-        } catch (CassandraUnavailableException e) {
-            if (e.getCause() instanceof UnauthorizedException) {
-                return OptionalLong.empty();
-            }
-            throw e;
-        }
+    public Optional<Long> partitionsMerged(TableName table, long afterMillis, long untilMillis) {
+        return queryIfPermitted("SELECT rows_merged FROM system.compaction_history WHERE keyspace_name = "
+                        + TypeCodecs.TEXT.format(table.keyspace()) + " AND columnfamily_name = "
+                        + TypeCodecs.TEXT.format(table.table())
+                        + " AND compacted_at > " + afterMillis + " AND compacted_at <= " + untilMillis
+                        + " ALLOW FILTERING")
+                .map(compactions -> compactions.stream()
+                        .flatMap(row ->
+                                Objects.requireNonNull(row.getMap(0, Integer.class, Long.class)).entrySet().stream())
+                        .mapToLong(copies -> (copies.getKey() - 1) * copies.getValue())
+                        .sum());
     }
 
-    private static String literal(String text) {
-        return "'" + text.replace("'", "''") + "'";
+    /** The list for an {@code IN}. */
+    static String literals(Collection<String> texts) {
+        return texts.stream().map(TypeCodecs.TEXT::format).collect(Collectors.joining(", ", "(", ")"));
     }
 
     /** Every table and view of every keyspace. */
     public List<NodeTable> tables() {
-        List<NodeTable> tables = SchemaRows.readSettled(this::query).tables();
+        List<NodeTable> tables = SchemaRows.readSettled(this::query, true);
         // A node that resets its schema has none for a moment, which must not pass for the DROP of every table.
         if (tables.stream()
                 .noneMatch(table -> table.definition().name().keyspace().equals("system_auth"))) {
@@ -152,20 +143,23 @@ public final class NodeSession implements AutoCloseable {
         return tables;
     }
 
+    private Optional<List<Row>> queryIfPermitted(String cql) {
+        try {
+            return Optional.of(query(cql));
+        } catch (CassandraUnavailableException e) {
+            if (e.getCause() instanceof UnauthorizedException) {
+                return Optional.empty();
+            }
+            throw e;
+        }
+    }
+
     private List<Row> query(String cql) {
         try {
             if (session == null) {
                 session = connect();
             }
-            DriverDeadline deadline = new DriverDeadline(limit);
-            AsyncResultSet page = deadline.await(session.executeAsync(cql));
-            List<Row> rows = new ArrayList<>();
-            page.currentPage().forEach(rows::add);
-            while (page.hasMorePages()) {
-                page = deadline.await(page.fetchNextPage());
-                page.currentPage().forEach(rows::add);
-            }
-            return rows;
+            return await(Pages.all(session.executeAsync(cql)));
         } catch (DriverException e) {
             close();
             throw new CassandraUnavailableException(explain(e), e);
@@ -182,7 +176,7 @@ public final class NodeSession implements AutoCloseable {
                     .withApplicationName("tailrace")
                     .buildAsync();
             try {
-                return new DriverDeadline(limit).await(opening);
+                return await(opening);
             } catch (DriverTimeoutException e) {
                 opening.thenAccept(CqlSession::forceCloseAsync);
                 throw e;
@@ -195,9 +189,23 @@ public final class NodeSession implements AutoCloseable {
         }
     }
 
+    /** The driver's own blocking calls ignore interrupts. This one throws as they would, and at the limit or an interrupt. */
+    private <T> T await(CompletionStage<T> answer) {
+        try {
+            return answer.toCompletableFuture().get(limit.toNanos(), TimeUnit.NANOSECONDS);
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e);
+        } catch (TimeoutException e) {
+            throw new DriverTimeoutException("No answer before the deadline");
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new DriverTimeoutException("Interrupted");
+        }
+    }
+
     private String explain(DriverException failure) {
         if (failure instanceof UnauthorizedException) {
-            return this + " refuses a query (" + failure.getMessage() + "). Grant that right.";
+            return this + " refuses a query (" + failure.getMessage() + "). Grant that permission.";
         }
         return this
                 + LoginErrors.of(failure)

@@ -8,6 +8,8 @@ import java.util.Set;
  *
  * @param cdc the table's option; false for every view
  * @param masked the columns that are declared {@code MASKED WITH}, whether or not the node has masking switched on
- * @param durableWrites its keyspace's option. Without it, writes pass the commit log by.
+ * @param durableWrites its keyspace's option. Without it, writes bypass the commit log.
+ * @param keyspaceAlteredAt the write time of that option, which every schema change in the keyspace writes again
  */
-public record NodeTable(TableDefinition definition, boolean cdc, Set<String> masked, boolean durableWrites) {}
+public record NodeTable(
+        TableDefinition definition, boolean cdc, Set<String> masked, boolean durableWrites, long keyspaceAlteredAt) {}

@@ -15,25 +15,23 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
-/** One reading of {@code system_schema}. */
-record SchemaRows(List<NodeTable> tables) {
+/** Reads the tables from {@code system_schema}. */
+final class SchemaRows {
     private static final int MAX_READS = 20;
     private static final TableName MASKS = new TableName("system_schema", "column_masks");
     private static final String OPTIONS = "id, gc_grace_seconds, WRITETIME(gc_grace_seconds) AS written";
 
-    static SchemaRows readSettled(Function<String, List<Row>> query) {
-        return readSettled(query, true);
-    }
+    private SchemaRows() {}
 
     /**
      * A schema change spans several tables and is not isolated, so this reads until two readings agree.
      *
      * @param isCassandra ScyllaDB has neither a table's {@code cdc} flag nor a dropped column's kind
      */
-    static SchemaRows readSettled(Function<String, List<Row>> query, boolean isCassandra) {
-        SchemaRows previous = read(query, isCassandra);
+    static List<NodeTable> readSettled(Function<String, List<Row>> query, boolean isCassandra) {
+        List<NodeTable> previous = read(query, isCassandra);
         for (int reads = 1; reads < MAX_READS; reads++) {
-            SchemaRows next = read(query, isCassandra);
+            List<NodeTable> next = read(query, isCassandra);
             if (next.equals(previous)) {
                 return next;
             }
@@ -44,7 +42,7 @@ record SchemaRows(List<NodeTable> tables) {
     }
 
     /** Each query comes before those for what it refers to, which is made no later than itself. */
-    private static SchemaRows read(Function<String, List<Row>> query, boolean isCassandra) {
+    private static List<NodeTable> read(Function<String, List<Row>> query, boolean isCassandra) {
         List<Row> tables = new ArrayList<>(query.apply("SELECT keyspace_name, table_name, "
                 + (isCassandra ? "cdc, " : "") + OPTIONS + " FROM system_schema.tables"));
         tables.addAll(query.apply("SELECT keyspace_name, view_name, " + OPTIONS + " FROM system_schema.views"));
@@ -68,10 +66,10 @@ record SchemaRows(List<NodeTable> tables) {
         Map<TableName, List<Row>> masks = tables.stream().map(SchemaRows::name).anyMatch(MASKS::equals)
                 ? byTable(query.apply("SELECT keyspace_name, table_name, column_name FROM " + MASKS))
                 : Map.of();
-        Set<String> unlogged = query.apply("SELECT keyspace_name, durable_writes FROM system_schema.keyspaces").stream()
-                .filter(keyspace -> !keyspace.getBoolean("durable_writes"))
-                .map(keyspace -> text(keyspace, "keyspace_name"))
-                .collect(Collectors.toSet());
+        Map<String, Row> keyspaces = new HashMap<>();
+        query.apply(
+                        "SELECT keyspace_name, durable_writes, WRITETIME(durable_writes) AS written FROM system_schema.keyspaces")
+                .forEach(keyspace -> keyspaces.put(text(keyspace, "keyspace_name"), keyspace));
         List<NodeTable> found = new ArrayList<>();
         for (Row table : tables) {
             TableName name = name(table);
@@ -80,14 +78,16 @@ record SchemaRows(List<NodeTable> tables) {
                 UserTypes known = types.getOrDefault(name.keyspace(), new UserTypes());
                 TableDefinition definition =
                         definition(table, columns.get(name), dropped.getOrDefault(name, List.of()), known);
+                Row keyspace = keyspaces.get(name.keyspace());
                 found.add(new NodeTable(
                         definition,
                         table.getColumnDefinitions().contains("cdc") && table.getBoolean("cdc"),
                         masked(definition, masks.getOrDefault(name, List.of())),
-                        !unlogged.contains(name.keyspace())));
+                        keyspace == null || keyspace.getBoolean("durable_writes"),
+                        keyspace == null ? 0 : keyspace.getLong("written")));
             }
         }
-        return new SchemaRows(found);
+        return found;
     }
 
     private static Set<String> masked(TableDefinition table, List<Row> masks) {
@@ -133,10 +133,7 @@ record SchemaRows(List<NodeTable> tables) {
     }
 
     private static Map<TableName, List<Row>> byTable(List<Row> rows) {
-        Map<TableName, List<Row>> grouped = new HashMap<>();
-        rows.forEach(row ->
-                grouped.computeIfAbsent(name(row), name -> new ArrayList<>()).add(row));
-        return grouped;
+        return rows.stream().collect(Collectors.groupingBy(SchemaRows::name));
     }
 
     private static TableName name(Row row) {

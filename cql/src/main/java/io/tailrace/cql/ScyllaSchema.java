@@ -5,7 +5,6 @@ import io.tailrace.core.tables.TableDefinition;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 
 /** Table definitions from ScyllaDB's {@code system_schema}, which differs a little from Cassandra's. */
 public final class ScyllaSchema {
@@ -19,10 +18,8 @@ public final class ScyllaSchema {
      */
     public static List<TableDefinition> read(
             Set<String> keyspaces, boolean isScylla, Function<String, List<Row>> query) {
-        String where = keyspaces.stream()
-                .map(name -> "'" + name.replace("'", "''") + "'")
-                .collect(Collectors.joining(", ", " WHERE keyspace_name IN (", ")"));
-        return SchemaRows.readSettled(cql -> query.apply(cql + where), !isScylla).tables().stream()
+        String where = " WHERE keyspace_name IN " + NodeSession.literals(keyspaces);
+        return SchemaRows.readSettled(cql -> query.apply(cql + where), !isScylla).stream()
                 .map(NodeTable::definition)
                 .toList();
     }

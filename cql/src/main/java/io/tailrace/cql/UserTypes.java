@@ -22,7 +22,7 @@ final class UserTypes {
 
     /**
      * A type that cannot be parsed becomes a custom one of the same layout. That upholds <b>Harmless</b>: its table is
-     * parked if it is captured, and can still be stepped over.
+     * stopped if it is captured, and can still be stepped over.
      */
     CqlType resolve(String cql) {
         try {

@@ -85,9 +85,9 @@ class FullCdcRawIT {
     }
 
     @Test
-    @Order(2)
-    void aFullSpoolHoldsLoudlyAndLosesNothing() throws Exception {
-        restartAgentWith("commit.log.relocation.max.bytes", Integer.toString(5 * MEGABYTE));
+    @Order(3)
+    void aFullSpoolThatIsToldToHoldDoesSoLoudlyAndLosesNothing() throws Exception {
+        restartAgentWith("commit.log.relocation.full.policy", "hold");
         Stack.sandbox().kill("kafka");
         assertThatThrownBy(() -> writeAtOnce(3 * LIMIT)).isInstanceOf(WriteFailureException.class);
         await().atMost(Stack.TIMEOUT).until(() -> log().contains("Cassandra will then refuse writes"));
@@ -100,9 +100,9 @@ class FullCdcRawIT {
     }
 
     @Test
-    @Order(3)
-    void aFullSpoolThatDropsRefusesNothingAndIsHealed() throws Exception {
-        restartAgentWith("commit.log.relocation.full.policy", "drop");
+    @Order(2)
+    void byDefaultAFullSpoolRefusesNothingAndIsHealed() throws Exception {
+        restartAgentWith("commit.log.relocation.max.bytes", Integer.toString(5 * MEGABYTE));
         Stack.sandbox().kill("kafka");
         // The agent reads on until its next step waits for Kafka, which a new table's topic does.
         Stack.source().changeSchema("CREATE TABLE flood.other (p int PRIMARY KEY) WITH cdc = true");

@@ -41,6 +41,7 @@ class JoiningIT {
                 .setting(Part.CASSANDRA, "commitlog_segment_size", "1MiB")
                 .setting(Part.CASSANDRA, "cdc_total_space", "16MiB")
                 .setting(Part.AGENT, "commit.log.relocation.max.bytes", "0")
+                .setting(Part.AGENT, "commit.log.relocation.full.policy", "hold")
                 .setting(Part.AGENT, "column.exclude.list", "joining.t.filling"));
         Stack.source()
                 .changeSchema("CREATE KEYSPACE joining WITH durable_writes = false AND replication ="
@@ -87,6 +88,8 @@ class JoiningIT {
                         "seed_provider",
                         yaml.replaceAll("(?s).*seed_provider: (.*?),127[.]0[.]0[.]2:\\d+([^\n]*).*", "$1$2"))
                 .setting(Part.CASSANDRA, "auto_bootstrap", "true")
+                // A replacement asks its seed every 5 s, and gives up after twice this. The first answer can be lost.
+                .cassandraProperty("cassandra.ring_delay_ms", "5000")
                 .cassandraProperty("cassandra.replace_address_first_boot", "127.0.0.2");
         Stack.disconnect();
         CompletableFuture<Void> node =
@@ -94,6 +97,7 @@ class JoiningIT {
         await().atMost(Stack.TIMEOUT.multipliedBy(2))
                 .until(() -> node.isDone() || log("cassandra-2").contains("Rejecting mutation"));
         assertThat(log("cassandra-2")).doesNotContain("Rejecting mutation").contains("Bootstrap completed");
+        node.get();
         agent.get();
 
         awaitDown(first, Set.of());
@@ -102,7 +106,7 @@ class JoiningIT {
 
     @Test
     @Order(2)
-    void aNodeIsRebuiltWhileKafkaIsAway() throws Exception {
+    void aNodeIsRebuiltWhileKafkaIsDown() throws Exception {
         awaitControl(control -> control.reports(TABLE).values().stream()
                 .allMatch(report -> report.snapshot().phase() == SnapshotStatus.Phase.DONE));
         double before = snapshotted("agent-1");

@@ -65,16 +65,11 @@ class LimitsIT {
         assertThat(Files.readString(Stack.sandbox().log("agent-1")))
                 .contains("the commit log is damaged (an entry fails its checksum)", "a resync begins")
                 .doesNotContain("ost-insert");
-        assertThat(parked("list")).contains("the commit log is damaged", "2 parked");
-        try (Stream<Path> withheld =
-                Files.list(Stack.sandbox().folder("agent-1").resolve("offsets/withheld"))) {
-            assertThat(withheld.toList())
-                    .map(CommitLog::text)
-                    .satisfiesExactlyInAnyOrder(
-                            bytes -> assertThat(bytes).contains("?ost-delete"),
-                            bytes -> assertThat(bytes).contains("?ost-insert"));
-        }
-        parked("discard");
+        await().atMost(Stack.TIMEOUT)
+                .pollInSameThread()
+                .until(() -> parked("list").contains("Nothing is parked"));
+        assertThat(Stack.sandbox().folder("agent-1").resolve("offsets/withheld"))
+                .isEmptyDirectory();
     }
 
     private static void garbleTheLast(String text) throws IOException {

@@ -77,7 +77,7 @@ class VersionsIT {
         Stack.awaitEqual(mode.keyspace());
         assertThat(log("agent-1").substring(logStart))
                 .as("the log was read, and not made up for")
-                .doesNotContain("a resync begins", "Parked", "Stepped over");
+                .doesNotContain("a resync begins", "Parked", "mutations since the start");
     }
 
     /** It fills one segment and ends in the next. */

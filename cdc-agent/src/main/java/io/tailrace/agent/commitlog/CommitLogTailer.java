@@ -4,11 +4,13 @@ import io.tailrace.agent.commitlog.segment.EntryHandler;
 import io.tailrace.agent.commitlog.segment.SegmentFolders;
 import io.tailrace.agent.commitlog.segment.SegmentName;
 import io.tailrace.agent.commitlog.segment.TailOptions;
+import io.tailrace.support.clocks.Interval;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -26,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class CommitLogTailer implements Closeable {
     private static final int WINDOW_BYTES = 256 << 10;
-    private static final long LISTING_MILLIS = 500;
+    private static final Duration LISTING_PERIOD = Duration.ofMillis(500);
 
     private final SegmentFolders folders;
     private final TailOptions options;
@@ -60,7 +62,7 @@ public final class CommitLogTailer implements Closeable {
                 || last.more()
                 || !last.done().isEmpty()
                 || clock.millis() < readAt
-                || Math.abs(clock.millis() - listedAt) >= LISTING_MILLIS) {
+                || Interval.hasElapsed(LISTING_PERIOD, listedAt, clock.millis())) {
             lastProgress = poll(handler);
         } else if (hasNews()) {
             lastProgress = readListed(handler);

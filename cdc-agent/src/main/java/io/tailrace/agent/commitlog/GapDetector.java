@@ -4,9 +4,11 @@ import io.tailrace.agent.commitlog.segment.SegmentFolders;
 import io.tailrace.agent.commitlog.segment.SegmentName;
 import io.tailrace.agent.disk.DurableFiles;
 import io.tailrace.agent.disk.StateFile;
+import io.tailrace.support.clocks.Interval;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Collections;
 import java.util.HashSet;
@@ -22,7 +24,7 @@ public final class GapDetector {
     private static final Logger LOG = LoggerFactory.getLogger(GapDetector.class);
 
     /** It looks once a second. After a longer pause, whole segments can have come and gone. */
-    private static final long AWAY_MILLIS = 3000;
+    private static final Duration LONG_PAUSE = Duration.ofSeconds(3);
 
     /** @param indexed those of {@code all} in which Cassandra has marked CDC data */
     private record Listing(NavigableSet<Long> all, Set<Long> indexed) {}
@@ -69,7 +71,7 @@ public final class GapDetector {
         }
         long now = clock.millis();
         Listing listed = list();
-        Gap seen = gap(listed, Math.abs(now - lookedAt) > AWAY_MILLIS);
+        Gap seen = gap(listed, Interval.hasElapsed(LONG_PAUSE, lookedAt, now));
         if (seen == Gap.LOST && !lost) {
             LOG.warn(
                     "Segments have left cdc_raw unread, so every table is resynced once the agent has caught up. Only the agent may delete from there; see also cdc_block_writes.");

@@ -6,17 +6,19 @@ import io.tailrace.agent.commitlog.segment.SegmentName;
 import io.tailrace.agent.commitlog.segment.SegmentReader;
 import io.tailrace.agent.commitlog.segment.SegmentReader.Stop;
 import io.tailrace.agent.commitlog.segment.TailOptions;
+import io.tailrace.support.clocks.Interval;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.time.Duration;
 
 /** The life of one segment in {@code cdc_raw}: whether Cassandra is done with it, and how fresh our reading of it is. */
 final class TailedSegment implements Closeable {
     static final long NEVER = 0;
-    private static final long QUIET_POLL_MILLIS = 1000;
+    private static final Duration QUIET_POLL = Duration.ofSeconds(1);
     /** Cassandra unlinks a segment without CDC data twice, and must not find that we were quicker. */
     static final long ABANDONED_AFTER_MILLIS = 5000;
 
@@ -53,7 +55,7 @@ final class TailedSegment implements Closeable {
      */
     boolean poll(long now, boolean superseded, boolean inCdcRaw, EntryHandler handler) throws IOException {
         // Segments without CDC data linger by the hundred until their tables are flushed.
-        if (done || (inCdcRaw && isQuiet() && Math.abs(now - polledAt) < QUIET_POLL_MILLIS)) {
+        if (done || (inCdcRaw && isQuiet() && !Interval.hasElapsed(QUIET_POLL, polledAt, now))) {
             return false;
         }
         polledAt = now;
@@ -101,7 +103,7 @@ final class TailedSegment implements Closeable {
 
     /** A write that was under way when the next segment began has ended by now. */
     private boolean isQuiet() {
-        return drained && supersededAt != NEVER && polledAt - supersededAt >= QUIET_POLL_MILLIS;
+        return drained && supersededAt != NEVER && polledAt - supersededAt >= QUIET_POLL.toMillis();
     }
 
     void forgetTimes() {

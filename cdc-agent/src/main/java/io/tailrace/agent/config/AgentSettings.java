@@ -102,7 +102,7 @@ public record AgentSettings(PipelineSettings pipeline) {
                         LIST,
                         "",
                         Importance.MEDIUM,
-                        "Regular expressions for the columns whose values stay on the node. Key columns are always published.")
+                        "Regular expressions for the columns whose values stay on the node. A table whose key column matches is not captured.")
                 .define(
                         COLUMN_UNMASK,
                         LIST,

@@ -38,7 +38,7 @@ public record CaptureFilter(
                 .collect(Collectors.toSet()));
     }
 
-    /** The key columns that the exclude list names in vain. */
+    /** The key columns that the exclude list names. No event can do without them. */
     public List<String> excludedKeys(TableDefinition table) {
         return table.primaryKey().stream()
                 .map(Column::name)
@@ -46,11 +46,21 @@ public record CaptureFilter(
                 .toList();
     }
 
-    /** The key columns that may not leave the node. No event can do without them. */
+    /** The key columns that are masked. */
     public List<String> maskedKeys(TableDefinition table, Set<String> masked) {
         return table.primaryKey().stream()
                 .map(Column::name)
                 .filter(column -> staysMasked(table, column, masked))
+                .toList();
+    }
+
+    /** The patterns of the exclude list that match no column of these tables, as when one is misspelt. */
+    public List<Pattern> unusedExclusions(List<TableDefinition> tables) {
+        return notColumns.stream()
+                .filter(pattern -> tables.stream()
+                        .noneMatch(table -> table.columns().stream()
+                                .anyMatch(column -> pattern.matcher(table.name() + "." + column.name())
+                                        .matches())))
                 .toList();
     }
 

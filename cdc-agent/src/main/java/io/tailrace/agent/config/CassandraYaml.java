@@ -29,6 +29,10 @@ import org.yaml.snakeyaml.error.YAMLException;
 
 /** What the agent needs from {@code cassandra.yaml}, under the names of 4.0 and of later releases. */
 public final class CassandraYaml {
+    /** The settings that decide what happens to {@code cdc_raw}, as {@code system_views.settings} names them. */
+    public static final List<String> CDC_SETTINGS =
+            List.of("cdc_total_space", "cdc_total_space_in_mb", "cdc_block_writes", "cdc_on_repair_enabled");
+
     private static final Pattern QUANTITY = Pattern.compile("(\\d{1,9})\\s*([A-Za-z]*)");
     private static final Map<String, Long> MILLIS =
             Map.of("ms", 1L, "s", 1000L, "m", 60_000L, "h", 3_600_000L, "d", 86_400_000L);
@@ -46,8 +50,8 @@ public final class CassandraYaml {
         this.values = values;
     }
 
-    /** With these values in the place of the file's. */
-    CassandraYaml overriddenBy(Map<String, String> others) {
+    /** With the values that the node runs with, which count over a file that was edited since it started. */
+    public CassandraYaml overriddenBy(Map<String, String> others) {
         Map<Object, Object> merged = new HashMap<>(values);
         merged.putAll(others);
         return new CassandraYaml(file, merged);
@@ -174,7 +178,7 @@ public final class CassandraYaml {
     }
 
     /** How much {@code cdc_raw} may hold. Unless it is set, that is an eighth of the disk, and 4 GiB at most. */
-    long cdcTotalBytes(Path cdcRaw) {
+    public long cdcTotalBytes(Path cdcRaw) {
         long configured = quantity("cdc_total_space", BYTES)
                 .or(() -> quantity("cdc_total_space_in_mb", Map.of("", 1L << 20)))
                 .orElse(0L);
@@ -187,7 +191,7 @@ public final class CassandraYaml {
     }
 
     /** Whether what repair and bootstrap stream to the node passes through its commit log. */
-    boolean logsStreams() {
+    public boolean logsStreams() {
         return text("cdc_on_repair_enabled").isEmpty() || isTrue(values.get("cdc_on_repair_enabled"));
     }
 

@@ -42,10 +42,10 @@ public record SpoolSettings(SegmentFolders folders, long cdcBytes, long spoolByt
                 .define(
                         WHEN_FULL,
                         STRING,
-                        "hold",
+                        "drop",
                         Importance.HIGH,
-                        "What a full spool does: hold keeps every change and lets cdc_raw fill, so that Cassandra refuses"
-                                + " writes; drop deletes the oldest segments, and resyncs every table afterwards.");
+                        "What to do when the spool is full: drop deletes the oldest unread segments and resyncs every table"
+                                + " afterwards; hold keeps every change and lets cdc_raw fill, so that Cassandra refuses writes.");
     }
 
     public static SpoolSettings of(AgentSettings agent, CassandraYaml yaml) {

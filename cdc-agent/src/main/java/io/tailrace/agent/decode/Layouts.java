@@ -1,8 +1,10 @@
 package io.tailrace.agent.decode;
 
+import io.tailrace.core.tables.TableDefinition;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -34,15 +36,15 @@ public final class Layouts {
         return capturedKeyspaces.contains(keyspace);
     }
 
-    /** A captured table whose id occurs anywhere between an index and the buffer's limit. */
-    @Nullable
-    TableLayout findCaptured(ByteBuffer bytes, int from) {
+    /** The captured tables whose ids occur anywhere between an index and the buffer's limit. */
+    List<TableDefinition> findCaptured(ByteBuffer bytes, int from) {
+        Set<TableLayout> found = new LinkedHashSet<>();
         for (int at = from; at + 2 * Long.BYTES <= bytes.limit(); at++) {
             TableLayout table = byId.get(new UUID(bytes.getLong(at), bytes.getLong(at + Long.BYTES)));
             if (table != null && table.isCaptured()) {
-                return table;
+                found.add(table);
             }
         }
-        return null;
+        return found.stream().map(TableLayout::definition).toList();
     }
 }

@@ -1,12 +1,12 @@
 package io.tailrace.agent.decode;
 
 import io.tailrace.core.merge.Change;
-import io.tailrace.core.tables.TableName;
+import io.tailrace.core.tables.TableDefinition;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.UUID;
 import java.util.function.BiConsumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the changes to captured tables in a mutation: the updates of one partition key in one keyspace. Updates carry
@@ -26,9 +26,9 @@ public final class MutationDecoder {
     /**
      * An update could not be decoded, and so neither could any after it.
      *
-     * @param captured a captured table that may have lost changes; null if the rest cannot concern one
+     * @param captured the captured tables that may have lost changes
      */
-    public record Stuck(String problem, @Nullable TableName captured) implements Outcome {}
+    public record Undecodable(String problem, List<TableDefinition> captured) implements Outcome {}
 
     private MutationDecoder() {}
 
@@ -42,7 +42,9 @@ public final class MutationDecoder {
                 UUID id = new UUID(in.getLong(), in.getLong());
                 table = layouts.get(id);
                 if (table == null) {
-                    return stuck("it writes to the unknown table " + id, in, left == 1 ? in.limit() : start, layouts);
+                    return new Undecodable(
+                            "it writes to the unknown table " + id,
+                            layouts.findCaptured(in, left == 1 ? in.limit() : start));
                 }
                 String keyspace = table.definition().name().keyspace();
                 if (!table.isCaptured() && (left == 1 || !layouts.capturesIn(keyspace))) {
@@ -61,17 +63,9 @@ public final class MutationDecoder {
             String subject = table == null
                     ? "the mutation"
                     : "the update of " + table.definition().name();
-            return stuck(
+            return new Undecodable(
                     subject + " is unreadable: " + (e.getMessage() == null ? "it ends early" : e.getMessage()),
-                    in,
-                    start,
-                    layouts);
+                    layouts.findCaptured(in, start));
         }
-    }
-
-    private static Stuck stuck(String problem, ByteBuffer in, int from, Layouts layouts) {
-        TableLayout captured = layouts.findCaptured(in, from);
-        return new Stuck(
-                problem, captured == null ? null : captured.definition().name());
     }
 }

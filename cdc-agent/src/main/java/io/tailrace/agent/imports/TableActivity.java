@@ -5,10 +5,11 @@ import io.tailrace.agent.jmx.JmxSettings;
 import io.tailrace.agent.jmx.NodeControl;
 import io.tailrace.core.tables.TableName;
 import io.tailrace.cql.NodeSession;
+import io.tailrace.support.clocks.Deadline;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashSet;
-import java.util.OptionalLong;
+import java.util.Optional;
 import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,7 +26,7 @@ public final class TableActivity implements AutoCloseable {
 
     private final NodeSession session;
     private final JmxSettings jmx;
-    private long dueAt = System.nanoTime();
+    private Deadline due = Deadline.after(Duration.ZERO);
     private final Set<String> warnings = new HashSet<>();
 
     /** @param session for this alone, which closes it */
@@ -35,29 +36,29 @@ public final class TableActivity implements AutoCloseable {
     }
 
     boolean mayBeAsked() {
-        return System.nanoTime() - dueAt >= 0;
+        return due.hasPassed();
     }
 
     Account of(TableName table, SSTableLedger.Period period, long until) throws IOException {
-        dueAt = System.nanoTime() + RETRY.toNanos();
+        due = Deadline.after(RETRY);
         FlushCount flushes;
         try (NodeControl control = NodeControl.connect(jmx)) {
             flushes = flushCount(control, table);
         }
         if (!period.mayHaveMerged()) {
-            dueAt = System.nanoTime();
+            due = Deadline.after(Duration.ZERO);
             return new Account(flushes, 0);
         }
         // Connecting is no part of the scan.
         session.status();
         long askedAt = System.nanoTime();
-        OptionalLong merged = session.partitionsMerged(table, period.since(), until);
-        dueAt = askedAt + HISTORY_SHARE * (System.nanoTime() - askedAt);
+        Optional<Long> merged = session.partitionsMerged(table, period.since(), until);
+        due = Deadline.after(Duration.ofNanos((HISTORY_SHARE - 1) * (System.nanoTime() - askedAt)));
         if (merged.isEmpty()) {
             warnOnce(
                     "An import that is compacted at once can go unnoticed. Grant the agent SELECT on system.compaction_history.");
         }
-        return new Account(flushes, merged.orElse(0));
+        return new Account(flushes, merged.orElse(0L));
     }
 
     private FlushCount flushCount(NodeControl control, TableName table) throws IOException {

@@ -3,10 +3,12 @@ package io.tailrace.agent.imports;
 import io.tailrace.agent.sstable.SSTableOrigin;
 import io.tailrace.agent.sstable.files.TableFiles;
 import io.tailrace.core.tables.TableName;
+import io.tailrace.support.clocks.Interval;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -18,9 +20,9 @@ import java.util.UUID;
 /** Keeps one table's {@link SSTableLedger} in step with its folders, and on disk. */
 final class WatchedTable {
     /** A folder's time is coarse, and does not show that a file was overwritten. */
-    private static final long SETTLED_MILLIS = 2_000;
+    private static final Duration SETTLED = Duration.ofSeconds(2);
 
-    private static final long LISTING_MILLIS = 30_000;
+    private static final Duration LISTING_PERIOD = Duration.ofSeconds(30);
 
     @FunctionalInterface
     interface Step {
@@ -53,13 +55,13 @@ final class WatchedTable {
                 .mapToLong(folder -> folder.toFile().lastModified())
                 .max()
                 .orElse(0);
-        if (folderTime != quietFolderTime || Math.abs(now - listedAt) >= LISTING_MILLIS) {
+        if (folderTime != quietFolderTime || Interval.hasElapsed(LISTING_PERIOD, listedAt, now)) {
             TableFiles files = TableFiles.list(folders);
             if (files == null || !take(files, node, runs, now)) {
                 return false;
             }
             listedAt = now;
-            quietFolderTime = files.isBusy() || now - folderTime < SETTLED_MILLIS ? -1 : folderTime;
+            quietFolderTime = files.isBusy() || now - folderTime < SETTLED.toMillis() ? -1 : folderTime;
         }
         lookedAt = now;
         if (isUnstored) {
@@ -84,7 +86,7 @@ final class WatchedTable {
         isUnstored |= ledger.period == null || !came.isEmpty() || !went.isEmpty();
         ledger.segmentsAreBefore(runs.beyond());
         ledger.flushing(files.isFlushing());
-        ledger.look(came, List.copyOf(went), runs::wasLogged, Math.abs(now - lookedAt) > SETTLED_MILLIS, now);
+        ledger.look(came, List.copyOf(went), runs::wasLogged, Interval.hasElapsed(SETTLED, lookedAt, now), now);
         return true;
     }
 

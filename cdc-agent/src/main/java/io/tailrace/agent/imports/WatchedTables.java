@@ -69,7 +69,7 @@ final class WatchedTables {
             }
         }
         for (TableDefinition definition : captured.values()) {
-            WatchedTable table = watched(definition, node.catalog().isNewborn(definition.id()));
+            WatchedTable table = watched(definition, node.catalog().isCreatedWithCdc(definition.id()));
             long logged = node.counters().logged(table.name);
             table.ledger.credit.add(logged - counted.getOrDefault(table.name, 0L));
             counted.put(table.name, logged);
@@ -77,12 +77,12 @@ final class WatchedTables {
         }
     }
 
-    WatchedTable watched(TableDefinition definition, boolean isNewborn) {
+    WatchedTable watched(TableDefinition definition, boolean isCreatedWithCdc) {
         return tables.computeIfAbsent(definition.id(), id -> {
             LedgerFile file = new LedgerFile(folder.resolve(id + ".json"));
             long now = clock.millis();
             SSTableLedger ledger = file.read(now)
-                    .orElseGet(() -> isNewborn
+                    .orElseGet(() -> isCreatedWithCdc
                             ? SSTableLedger.sinceBirth(definition.definedAt() / 1000)
                             : new SSTableLedger(null, PartitionBudget.UNKNOWN, now));
             return new WatchedTable(definition.name(), id, ledger, file);

@@ -1,6 +1,7 @@
 package io.tailrace.agent.jmx;
 
 import io.tailrace.agent.threads.PeriodicTask;
+import io.tailrace.support.clocks.Deadline;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.UUID;
@@ -8,21 +9,21 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Asks the node for its {@link NodeState} each second. Nobody waits for JMX: while that is away, the state is unknown. */
+/** Asks the node for its {@link NodeState} each second. Nobody waits for JMX: while that is down, the state is unknown. */
 public final class NodeStatePoller implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(NodeStatePoller.class);
     private static final Duration PERIOD = Duration.ofSeconds(1);
     private static final Duration STALE = Duration.ofSeconds(5);
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 
-    private record Reading(NodeState state, long askedAt, String problem) {}
+    private record Reading(NodeState state, Deadline staleAt, String problem) {}
 
     private final JmxSettings jmx;
     private final PeriodicTask chore;
-    private volatile Reading latest = new Reading(NodeState.UNKNOWN, System.nanoTime(), "");
+    private volatile Reading latest = new Reading(NodeState.UNKNOWN, Deadline.after(STALE), "");
     private volatile boolean wantsStreams;
     private volatile @Nullable NodeControl control;
-    private long knownAt = System.nanoTime();
+    private Deadline warnAt = Deadline.after(PATIENCE);
 
     public NodeStatePoller(JmxSettings jmx) {
         this.jmx = jmx;
@@ -30,7 +31,7 @@ public final class NodeStatePoller implements AutoCloseable {
     }
 
     private Duration ask() {
-        long askedAt = System.nanoTime();
+        Deadline staleAt = Deadline.after(STALE);
         boolean withStreams = wantsStreams;
         wantsStreams = false;
         try {
@@ -39,9 +40,9 @@ public final class NodeStatePoller implements AutoCloseable {
                 open = NodeControl.connect(jmx);
                 control = open;
             }
-            latest = new Reading(open.state(withStreams), askedAt, "");
+            latest = new Reading(open.state(withStreams), staleAt, "");
         } catch (IOException e) {
-            latest = new Reading(NodeState.UNKNOWN, askedAt, String.valueOf(e.getMessage()));
+            latest = new Reading(NodeState.UNKNOWN, staleAt, String.valueOf(e.getMessage()));
             disconnect();
             // Each login costs the node a password hash and a line in its log.
             return e.getCause() instanceof SecurityException ? PATIENCE : PERIOD;
@@ -51,21 +52,21 @@ public final class NodeStatePoller implements AutoCloseable {
 
     public NodeState state() {
         Reading reading = latest;
-        return System.nanoTime() - reading.askedAt() < STALE.toNanos() ? reading.state() : NodeState.UNKNOWN;
+        return reading.staleAt().hasPassed() ? NodeState.UNKNOWN : reading.state();
     }
 
     /** Unknown if JMX is that of another node. For the log's thread, while the node answers it. */
     public NodeState stateOf(UUID node) {
         NodeState state = state();
-        long now = System.nanoTime();
+
         if (node.equals(state.hostId())) {
-            knownAt = now;
+            warnAt = Deadline.after(PATIENCE);
             return state;
         }
         String problem =
                 state.hostId() == null ? latest.problem() : "JMX is that of another node. Set cassandra.jmx.port.";
-        if (now - knownAt > PATIENCE.toNanos() && !problem.isEmpty()) {
-            knownAt = now;
+        if (warnAt.hasPassed() && !problem.isEmpty()) {
+            warnAt = Deadline.after(PATIENCE);
             LOG.warn(
                     "Without JMX the agent cannot tell which peers are down, nor notice imported SSTables. {}",
                     problem);

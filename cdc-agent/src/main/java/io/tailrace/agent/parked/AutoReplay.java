@@ -1,8 +1,10 @@
 package io.tailrace.agent.parked;
 
 import io.tailrace.agent.config.AgentSettings;
+import io.tailrace.agent.publish.ChangePosition;
+import io.tailrace.agent.publish.ParkedPayload;
 import io.tailrace.agent.tables.LocalNode;
-import io.tailrace.agent.tables.TableCapture;
+import io.tailrace.core.tables.TableName;
 import io.tailrace.cql.NodeSession;
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.kafka.KafkaClients;
@@ -12,9 +14,12 @@ import io.tailrace.pipeline.publish.ChangeTopicKeeper;
 import io.tailrace.pipeline.publish.Outbox;
 import io.tailrace.pipeline.topics.Topics;
 import io.tailrace.support.errors.TailraceException;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +28,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Replays what this node's agent has parked, whenever the cause may be gone: at the start, which new settings need, and after
- * a change of the schema or a snapshot. It works as the command does, with connections of its own.
+ * a change of the schema or a snapshot. It works as the command does, with connections of its own, and also removes
+ * the entries of undecodable bytes once their resync is done.
  */
 public final class AutoReplay {
     private static final Logger LOG = LoggerFactory.getLogger(AutoReplay.class);
@@ -73,7 +79,7 @@ public final class AutoReplay {
         return new Circumstances(
                 node.catalog().readings(),
                 node.captures().all().values().stream()
-                        .filter(capture -> capture.stage() instanceof TableCapture.Done)
+                        .filter(capture -> !capture.awaitsSnapshot())
                         .map(capture -> List.<Object>of(capture.tableId(), capture.generation()))
                         .collect(Collectors.toSet()));
     }
@@ -87,8 +93,13 @@ public final class AutoReplay {
                 try (NodeSession session = settings.session(settings.yaml());
                         Topics topics = ChangeTopicKeeper.open(pipeline);
                         Outbox<?> outbox = new Outbox<>(KafkaClients.producer(pipeline))) {
-                    ParkedReplay replay = new ParkedReplay(
-                            topic, outbox, PayloadReplayer.on(settings, session, topics, outbox)::replay);
+                    PayloadReplayer replayer = PayloadReplayer.on(settings, session, topics, outbox);
+                    ParkedReplay replay = new ParkedReplay(topic, outbox, (parked, bytes) -> {
+                        ParkedPayload payload = ParkedPayload.parse(bytes);
+                        return payload.content() instanceof ParkedPayload.Undecoded undecoded
+                                ? awaitResync(parked, payload.position(), undecoded)
+                                : replayer.replay(parked, payload);
+                    });
                     replay.take(entries.stream()
                             .filter(entry -> entry.bytes() <= MAX_BYTES)
                             .toList());
@@ -102,9 +113,24 @@ public final class AutoReplay {
         return left[0];
     }
 
+    /** An entry names one table of its mutation, whose others are in the same keyspace. Damaged bytes may be of any. */
+    private @Nullable String awaitResync(Parked parked, ChangePosition position, ParkedPayload.Undecoded content) {
+        Predicate<TableName> touched =
+                table -> parked.table().isEmpty() || table.keyspace().equals(parked.keyspace());
+        try {
+            if (!content.isResynced()) {
+                node.captures().requireResync(touched);
+            } else if (node.captures().awaitsSnapshot(touched)) {
+                return "its resync is not done";
+            }
+            Files.deleteIfExists(position.withheldFile(node.stateDir()));
+            return null;
+        } catch (IOException e) {
+            return e.toString();
+        }
+    }
+
     private boolean isOwn(Parked parked) {
-        return parked.stage() == Parked.Stage.AGENT
-                && !parked.table().isEmpty()
-                && parked.origin().startsWith(node.id() + "/");
+        return parked.stage() == Parked.Stage.AGENT && parked.origin().startsWith(node.id() + "/");
     }
 }

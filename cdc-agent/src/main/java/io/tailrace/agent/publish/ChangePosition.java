@@ -1,5 +1,6 @@
 package io.tailrace.agent.publish;
 
+import java.nio.file.Path;
 import java.util.UUID;
 
 /**
@@ -13,6 +14,11 @@ public record ChangePosition(UUID node, String file, long offset) {
 
     boolean isInSnapshot() {
         return file.startsWith(SNAPSHOT_PREFIX);
+    }
+
+    /** Where the agent keeps the bytes at this position, if it could not decode them. */
+    public Path withheldFile(Path stateDir) {
+        return stateDir.resolve("withheld").resolve(file + "-" + offset + ".v1");
     }
 
     @Override

@@ -24,30 +24,30 @@ public record ParkedPayload(ChangePosition position, Content content) {
     private static final int PARTITION = 3;
     private static final int MUTATION = 4;
     private static final int WITHHELD = 5;
-    private static final int DAMAGED = 6;
+    private static final int RESYNCED = 6;
 
     sealed interface Content {}
 
     /** @param concealed the columns whose values the change lacks */
     public record Decoded(UUID table, long generation, Set<String> concealed, Change change) implements Content {}
 
-    /** Only release 0.1.0 parked these. */
-    public record Mutation(ByteString body) implements Content {}
+    /**
+     * A mutation or a damaged part of the log, for which only a resync makes up.
+     *
+     * @param isResynced whether that was started when it was parked. Earlier releases did so only for damage.
+     */
+    public record Undecoded(boolean isResynced) implements Content {}
 
-    /** Bytes that may hold values which must stay on the node, and so lie in a file there. */
-    public record OnNode(boolean damaged) implements Content {}
-
-    byte[] toBytes() {
+    public byte[] toBytes() {
         ByteSink out = new ByteSink().put(VERSION);
         writeUuid(out, position.node());
         writeText(out, position.file());
         VarInts.writeUnsigned(out, position.offset());
         if (content instanceof Decoded decoded) {
             writeDecoded(out, decoded);
-        } else if (content instanceof Mutation mutation) {
-            VarInts.writeBytes(out.put(MUTATION), mutation.body());
+
         } else {
-            out.put(((OnNode) content).damaged() ? DAMAGED : WITHHELD);
+            out.put(((Undecoded) content).isResynced() ? RESYNCED : WITHHELD);
         }
         return out.toArray();
     }
@@ -90,8 +90,7 @@ public record ParkedPayload(ChangePosition position, Content content) {
         return new ParkedPayload(
                 position,
                 switch (kind) {
-                    case MUTATION -> new Mutation(VarInts.readBytes(in));
-                    case WITHHELD, DAMAGED -> new OnNode(kind == DAMAGED);
+                    case MUTATION, WITHHELD, RESYNCED -> new Undecoded(kind == RESYNCED);
                     default -> readDecoded(in, kind);
                 });
     }

@@ -3,10 +3,12 @@ package io.tailrace.agent.secret;
 import io.tailrace.agent.disk.StateFile;
 import io.tailrace.core.bytes.ByteString;
 import io.tailrace.pipeline.control.KeyShare;
+import io.tailrace.support.clocks.Interval;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Collection;
 import java.util.HashMap;
@@ -27,7 +29,7 @@ public final class SecretExchange {
     private static final Logger LOG = LoggerFactory.getLogger(SecretExchange.class);
 
     /** The holder of an older secret answers within seconds, unless it is gone. */
-    private static final long PATIENCE_MILLIS = 10_000;
+    private static final Duration HANDOVER_WAIT = Duration.ofSeconds(10);
 
     private final Path folder;
     private final StateFile file;
@@ -57,7 +59,7 @@ public final class SecretExchange {
 
     /** Whether an older secret is likely to arrive in a moment, and make a snapshot under this one useless. */
     public boolean isAboutToChange() {
-        return waitingSince != 0 && Math.abs(clock.millis() - waitingSince) < PATIENCE_MILLIS;
+        return waitingSince != 0 && !Interval.hasElapsed(HANDOVER_WAIT, waitingSince, clock.millis());
     }
 
     /** Takes an older secret if one is sealed for this node, and returns what the node has to say. */

@@ -7,11 +7,12 @@ import io.tailrace.agent.publish.ChangePosition;
 import io.tailrace.agent.tables.LocalNode;
 import io.tailrace.agent.tables.TableCapture;
 import io.tailrace.core.tables.TableName;
+import io.tailrace.support.clocks.Deadline;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.InstantSource;
+import java.time.Duration;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
@@ -23,12 +24,11 @@ import org.slf4j.LoggerFactory;
 public final class NodeSnapshots {
 
     private static final Logger LOG = LoggerFactory.getLogger(NodeSnapshots.class);
-    private static final long RETRY_MILLIS = 10_000;
+    private static final Duration RETRY = Duration.ofSeconds(10);
 
     private final LocalNode node;
     private final String tagStart;
     private final JmxSettings jmx;
-    private final InstantSource clock = InstantSource.system();
 
     /** Exists while the node may hold a snapshot of ours, so that JMX is not needed otherwise. */
     private final Path marker;
@@ -36,7 +36,7 @@ public final class NodeSnapshots {
     /** The tags that were wanted when the others were last cleared. */
     private @Nullable Set<String> clearedFor;
 
-    private long failedAt;
+    private Deadline retryAt = Deadline.after(Duration.ZERO);
 
     public NodeSnapshots(LocalNode node, String topicPrefix, JmxSettings jmx) {
         this.node = node;
@@ -79,7 +79,7 @@ public final class NodeSnapshots {
                         capture.stage() instanceof TableCapture.Snapshot snapshot && snapshot.cursor() != null)
                 .map(capture -> tag(capture.tableId(), capture.generation()))
                 .collect(Collectors.toSet());
-        if (wanted.equals(clearedFor) || Math.abs(clock.millis() - failedAt) < RETRY_MILLIS) {
+        if (wanted.equals(clearedFor) || !retryAt.hasPassed()) {
             return;
         }
         try {
@@ -88,7 +88,7 @@ public final class NodeSnapshots {
             }
             clearedFor = wanted;
         } catch (IOException e) {
-            failedAt = clock.millis();
+            retryAt = Deadline.after(RETRY);
             LOG.warn("Cannot clear the snapshots named {}*, and will try again: {}", tagStart, e.getMessage());
         }
     }

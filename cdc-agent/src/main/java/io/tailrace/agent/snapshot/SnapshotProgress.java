@@ -2,6 +2,8 @@ package io.tailrace.agent.snapshot;
 
 import io.tailrace.core.tables.TableName;
 import io.tailrace.pipeline.control.SnapshotStatus;
+import io.tailrace.support.clocks.Interval;
+import java.time.Duration;
 import java.time.InstantSource;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -9,15 +11,13 @@ import org.slf4j.LoggerFactory;
 /** Says when a {@link SnapshotRun} should store how far it has come, and how long the rest will take. */
 final class SnapshotProgress {
     private static final Logger LOG = LoggerFactory.getLogger(SnapshotProgress.class);
-    private static final long CHECKPOINT_MILLIS = 2_000;
-    private static final long LOG_MILLIS = 60_000;
 
     private final TableName table;
     private final double startFraction;
     private final InstantSource clock;
     private final long startedAt;
-    private long checkpointAt;
-    private long loggedAt;
+    private final Interval checkpoints = new Interval(Duration.ofSeconds(2));
+    private final Interval logLines = new Interval(Duration.ofMinutes(1));
 
     /** @param startFraction how much of the files earlier runs have read */
     SnapshotProgress(TableName table, double startFraction, InstantSource clock) {
@@ -25,26 +25,24 @@ final class SnapshotProgress {
         this.startFraction = startFraction;
         this.clock = clock;
         this.startedAt = clock.millis();
-        this.loggedAt = startedAt;
+        logLines.restart(startedAt);
     }
 
     boolean isCheckpointDue() {
-        return Math.abs(clock.millis() - checkpointAt) >= CHECKPOINT_MILLIS;
+        return checkpoints.isDue(clock.millis());
     }
 
     /** Returns the status to store, and starts the wait for the next checkpoint. */
     SnapshotStatus checkpoint(double fraction) {
-        checkpointAt = clock.millis();
+        long now = clock.millis();
+        checkpoints.restart(now);
         long secondsLeft = fraction > startFraction
-                ? Math.round((checkpointAt - startedAt) * (1 - fraction) / (fraction - startFraction) / 1000)
+                ? Math.round((now - startedAt) * (1 - fraction) / (fraction - startFraction) / 1000)
                 : 0;
-        return SnapshotStatus.running((int) (100 * fraction), secondsLeft);
-    }
-
-    void maybeLog(SnapshotStatus status) {
-        if (Math.abs(checkpointAt - loggedAt) >= LOG_MILLIS) {
-            loggedAt = checkpointAt;
+        SnapshotStatus status = SnapshotStatus.running((int) (100 * fraction), secondsLeft);
+        if (logLines.tick(now)) {
             LOG.info("The snapshot of {} is {}", table, status.describe());
         }
+        return status;
     }
 }

@@ -6,8 +6,7 @@ import io.tailrace.agent.config.SnapshotSettings;
 import io.tailrace.agent.imports.ImportDetector;
 import io.tailrace.agent.jmx.NodeControl;
 import io.tailrace.agent.publish.ChangePosition;
-import io.tailrace.agent.publish.Parking;
-import io.tailrace.agent.publish.Publisher;
+import io.tailrace.agent.publish.NodePublisher;
 import io.tailrace.agent.sstable.InvalidCursorException;
 import io.tailrace.agent.sstable.OwnedRanges;
 import io.tailrace.agent.sstable.SnapshotReader;
@@ -21,12 +20,9 @@ import io.tailrace.core.tables.TableDefinition;
 import io.tailrace.cql.Throttle;
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.control.SnapshotStatus;
-import io.tailrace.pipeline.publish.ForbiddenTopics;
 import io.tailrace.pipeline.publish.Outbox;
 import io.tailrace.pipeline.topics.Topics;
-import io.tailrace.support.metrics.ThrottledLog;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.function.Function;
@@ -59,7 +55,7 @@ final class SnapshotRun {
     private final long generation;
     private final String tag;
     private final InstantSource clock = InstantSource.system();
-    private TableCapture.Snapshot reached;
+    private TableCapture.Snapshot from;
 
     SnapshotRun(Tools tools, TableDefinition table, long generation) {
         this.tools = tools;
@@ -68,7 +64,7 @@ final class SnapshotRun {
         this.generation = generation;
         this.tag = tools.snapshots().tag(table.id(), generation);
         TableCapture capture = requireNonNull(captures.all().get(table.name()));
-        this.reached = capture.generation() == generation && capture.stage() instanceof TableCapture.Snapshot stored
+        this.from = capture.generation() == generation && capture.stage() instanceof TableCapture.Snapshot stored
                 ? stored
                 : TableCapture.Snapshot.DUE;
     }
@@ -76,32 +72,28 @@ final class SnapshotRun {
     /** Returns when it is done, no longer wanted, or the agent stops. */
     void run() throws IOException {
         try (Outbox<?> outbox = new Outbox<>(tools.producers().apply(tools.pipeline()))) {
-            Publisher publisher = new Publisher(
-                    tools.node(),
-                    tools.pipeline(),
-                    tools.topics(),
-                    outbox,
-                    tools.outages(),
-                    new ForbiddenTopics(clock));
+            NodePublisher publisher =
+                    new NodePublisher(tools.node(), tools.pipeline(), tools.topics(), outbox, tools.outages());
             requireRoute(publisher);
-            Parking parking = new Parking(tools.topics(), outbox, tools.node(), new ThrottledLog(clock), clock);
+
             try (SnapshotReader reader = open()) {
-                LOG.info("{} the snapshot of {}", reached.cursor() == null ? "Starting" : "Resuming", table.name());
-                publish(reader, publisher, parking, outbox);
+                LOG.info("{} the snapshot of {}", from.cursor() == null ? "Starting" : "Resuming", table.name());
+                publish(reader, publisher, outbox);
             } catch (UnreadableSSTableException | InvalidCursorException e) {
                 // The remedy gives the table other files.
-                reached = TableCapture.Snapshot.DUE;
+                rewind();
                 throw e;
             }
         }
     }
 
-    void fail(String problem) throws IOException {
-        captures.advance(table.name(), generation, reached, SnapshotStatus.failed(problem));
+    private void rewind() throws IOException {
+        from = TableCapture.Snapshot.DUE;
+        captures.advance(table.name(), generation, from);
     }
 
     /** What refuses a table refuses all its rows, and parking those would help nobody. */
-    private void requireRoute(Publisher publisher) throws IOException {
+    private void requireRoute(NodePublisher publisher) throws IOException {
         String refusal = publisher.refusal(table);
         if (refusal != null) {
             throw new IOException(refusal);
@@ -111,29 +103,23 @@ final class SnapshotRun {
     private SnapshotReader open() throws IOException {
         try (NodeControl control = tools.snapshots().connect()) {
             OwnedRanges owned = control.ownership(table.name().keyspace());
-            if (reached.cursor() == null || !control.snapshotTags().contains(tag)) {
-                reached = TableCapture.Snapshot.DUE;
+            if (from.cursor() == null || !control.snapshotTags().contains(tag)) {
+                rewind();
                 tools.bypasses().around(table, control.dataDirectories(), () -> {
                     tools.snapshots().take(control, table.name(), tag);
                     return control.dataFiles(table.name(), table.id(), tag);
                 });
             }
-            TableCapture.Snapshot from = reached;
-            // If files of the snapshot are missing, only a new one helps.
-            reached = TableCapture.Snapshot.DUE;
-            List<Path> files = control.dataFiles(table.name(), table.id(), tag);
-            reached = from;
-            return SnapshotReader.open(files, table, owned, from.cursor());
+            return SnapshotReader.open(control.dataFiles(table.name(), table.id(), tag), table, owned, from.cursor());
         }
     }
 
-    private void publish(SnapshotReader reader, Publisher publisher, Parking parking, Outbox<?> outbox)
-            throws IOException {
+    private void publish(SnapshotReader reader, NodePublisher publisher, Outbox<?> outbox) throws IOException {
         int rate = tools.settings().maxEventsPerSecond();
         int burst = Math.min(MAX_BURST, Math.max(1, rate / BURSTS_PER_SECOND));
         Throttle throttle = new Throttle(rate);
         SnapshotProgress progress = new SnapshotProgress(table.name(), reader.fractionRead(), clock);
-        long count = reached.published();
+        long count = from.published();
         while (!tools.outages().isStopping() && captures.isSnapshotting(table.name(), generation)) {
             for (int i = 0; i < burst; i++) {
                 Change change = reader.next();
@@ -144,7 +130,7 @@ final class SnapshotRun {
                 ChangePosition position = new ChangePosition(tools.node().id(), tag, count++);
                 if (publisher.publish(table, change, position, generation) != null) {
                     requireRoute(publisher);
-                    publishByColumn(change, position, publisher, parking);
+                    publishByColumn(change, position, publisher);
                 }
             }
             if (progress.isCheckpointDue()) {
@@ -160,18 +146,17 @@ final class SnapshotRun {
         SnapshotStatus status = progress.checkpoint(reader.fractionRead());
         // Acknowledged first.
         outbox.flush();
-        reached = new TableCapture.Snapshot(reader.cursor(), count);
-        captures.advance(table.name(), generation, reached, status);
-        progress.maybeLog(status);
+        captures.advance(table.name(), generation, new TableCapture.Snapshot(reader.cursor(), count));
+        captures.report(table.name(), generation, status);
     }
 
     /** A row that is parked whole would be confirmed by no snapshot, and a resync would delete it. */
-    private void publishByColumn(Change change, ChangePosition position, Publisher publisher, Parking parking) {
+    private void publishByColumn(Change change, ChangePosition position, NodePublisher publisher) {
         List<Change> pieces = change instanceof Change.RowChange write ? write.byColumn() : List.of(change);
         for (int i = 0; i < pieces.size(); i++) {
             String refusal = publisher.publish(table, pieces.get(i), position, generation);
             if (refusal != null) {
-                parking.parkChange(table, pieces.get(i), position, generation, i, refusal);
+                publisher.park(table, pieces.get(i), position, generation, i, refusal);
             }
         }
     }
@@ -182,7 +167,7 @@ final class SnapshotRun {
         List<Long> ends = topics.offsets()
                 .ends(topics.names()
                         .changes(table.name().keyspace(), table.name().table()));
-        if (captures.advance(table.name(), generation, new TableCapture.Done(ends), SnapshotStatus.done(ends))) {
+        if (captures.advance(table.name(), generation, new TableCapture.Done(ends))) {
             LOG.info("The snapshot of {} is done, with {} events", table.name(), count);
         }
     }

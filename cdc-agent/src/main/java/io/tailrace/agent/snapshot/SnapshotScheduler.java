@@ -2,16 +2,21 @@ package io.tailrace.agent.snapshot;
 
 import io.tailrace.agent.config.SnapshotSettings;
 import io.tailrace.agent.imports.ImportDetector;
+import io.tailrace.agent.tables.CaptureStore;
 import io.tailrace.agent.tables.LocalNode;
 import io.tailrace.agent.threads.OutageWaiter;
+import io.tailrace.core.tables.TableDefinition;
 import io.tailrace.core.tables.TableName;
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.control.SnapshotStatus;
 import io.tailrace.pipeline.topics.Topics;
+import io.tailrace.support.clocks.Interval;
 import io.tailrace.support.errors.TailraceException;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,38 +33,53 @@ public final class SnapshotScheduler implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SnapshotScheduler.class);
     private static final Duration IDLE = Duration.ofMillis(500);
     private static final Duration FAREWELL = Duration.ofSeconds(2);
-    private static final long FIRST_RETRY_MILLIS = 5_000;
-    private static final long LAST_RETRY_MILLIS = 3_600_000;
+    private static final Duration FIRST_RETRY = Duration.ofSeconds(5);
+    private static final Duration LAST_RETRY = Duration.ofHours(1);
 
-    private record Retry(long generation, long at, long pause) {}
+    /** Publishes one snapshot, from where the last attempt came to. */
+    @FunctionalInterface
+    interface Attempt {
+        void run(TableDefinition table, long generation) throws IOException;
+    }
 
-    private final LocalNode node;
-    private final SnapshotRun.Tools tools;
-    private final OutageWaiter outages = new OutageWaiter();
-    private final InstantSource clock = InstantSource.system();
+    private record Retry(long generation, long at, Duration pause) {}
+
+    private final CaptureStore captures;
+    private final Attempt attempt;
+    private final OutageWaiter outages;
+    private final InstantSource clock;
     private final Map<TableName, Retry> retries = new HashMap<>();
-    private final Thread thread = new Thread(this::work, "snapshots");
+    private final Thread thread;
     private volatile List<ControlRecord.Status> announced = List.of();
 
-    public SnapshotScheduler(
+    SnapshotScheduler(
+            CaptureStore captures, Attempt attempt, Runnable cleanUp, OutageWaiter outages, InstantSource clock) {
+        this.captures = captures;
+        this.attempt = attempt;
+        this.outages = outages;
+        this.clock = clock;
+        this.thread = new Thread(() -> work(cleanUp), "snapshots");
+    }
+
+    public static SnapshotScheduler start(
             LocalNode node,
             PipelineSettings pipeline,
-            SnapshotSettings settings,
             Topics topics,
-            ImportDetector bypasses,
+            ImportDetector imports,
             Function<PipelineSettings, Producer<byte[], byte[]>> producers) {
-        this.node = node;
-        this.tools = new SnapshotRun.Tools(
-                node,
-                pipeline,
-                settings,
-                topics,
-                new NodeSnapshots(node, pipeline.topicPrefix(), settings.jmx()),
-                bypasses,
+        SnapshotSettings settings = SnapshotSettings.of(pipeline);
+        NodeSnapshots snapshots = new NodeSnapshots(node, pipeline.topicPrefix(), settings.jmx());
+        OutageWaiter outages = new OutageWaiter();
+        var tools = new SnapshotRun.Tools(node, pipeline, settings, topics, snapshots, imports, outages, producers);
+        SnapshotScheduler scheduler = new SnapshotScheduler(
+                node.captures(),
+                (table, generation) -> new SnapshotRun(tools, table, generation).run(),
+                snapshots::clearUnwanted,
                 outages,
-                producers);
-        thread.setDaemon(true);
-        thread.start();
+                InstantSource.system());
+        scheduler.thread.setDaemon(true);
+        scheduler.thread.start();
+        return scheduler;
     }
 
     /** Only a generation that Kafka knows of is published under. */
@@ -67,22 +87,28 @@ public final class SnapshotScheduler implements AutoCloseable {
         announced = statuses;
     }
 
-    private void work() {
+    private void work(Runnable cleanUp) {
         while (!outages.isStopping()) {
-            Optional<ControlRecord.Status> due =
-                    announced.stream().filter(this::isDue).findFirst();
-            due.ifPresent(this::take);
-            tools.snapshots().clearUnwanted();
-            if (due.isEmpty()) {
+            boolean wasBusy = takeNext();
+            cleanUp.run();
+            if (!wasBusy) {
                 outages.pause(IDLE);
             }
         }
     }
 
+    /** Returns false if none is due. */
+    boolean takeNext() {
+        Optional<ControlRecord.Status> due =
+                announced.stream().filter(this::isDue).findFirst();
+        due.ifPresent(this::take);
+        return due.isPresent();
+    }
+
     private boolean isDue(ControlRecord.Status status) {
         Retry retry = lastFailure(status);
-        return node.captures().isSnapshotting(status.table().name(), status.generation())
-                && (retry == null || Math.abs(clock.millis() - retry.at()) >= retry.pause());
+        return captures.isSnapshotting(status.table().name(), status.generation())
+                && (retry == null || Interval.hasElapsed(retry.pause(), retry.at(), clock.millis()));
     }
 
     private @Nullable Retry lastFailure(ControlRecord.Status status) {
@@ -93,15 +119,17 @@ public final class SnapshotScheduler implements AutoCloseable {
     /** <b>Harmless:</b> whatever stops a snapshot stops nothing else, and it is never reported complete. */
     private void take(ControlRecord.Status status) {
         TableName name = status.table().name();
-        SnapshotRun run = new SnapshotRun(tools, status.table(), status.generation());
+
         try {
-            run.run();
+            attempt.run(status.table(), status.generation());
         } catch (IOException | RuntimeException | Error e) {
-            if (outages.isStopping() || !node.captures().isSnapshotting(name, status.generation())) {
+            if (outages.isStopping() || !captures.isSnapshotting(name, status.generation())) {
                 return;
             }
             Retry last = lastFailure(status);
-            long pause = last == null ? FIRST_RETRY_MILLIS : Math.min(LAST_RETRY_MILLIS, 2 * last.pause());
+            Duration pause = last == null
+                    ? FIRST_RETRY
+                    : Collections.min(List.of(LAST_RETRY, last.pause().multipliedBy(2)));
             retries.put(name, new Retry(status.generation(), clock.millis(), pause));
             boolean isExplained =
                     e instanceof IOException || e instanceof TailraceException || e instanceof KafkaException;
@@ -109,14 +137,10 @@ public final class SnapshotScheduler implements AutoCloseable {
             LOG.error(
                     "The snapshot of {} has stopped, and is tried again in {} s: {}",
                     name,
-                    pause / 1000,
+                    pause.toSeconds(),
                     problem,
                     isExplained ? null : e);
-            try {
-                run.fail(problem);
-            } catch (IOException unstored) {
-                LOG.warn("Cannot write to {}: {}", node.stateDir(), unstored.getMessage());
-            }
+            captures.report(name, status.generation(), SnapshotStatus.failed(problem));
         }
     }
 

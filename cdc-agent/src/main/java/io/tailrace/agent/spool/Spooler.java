@@ -2,27 +2,26 @@ package io.tailrace.agent.spool;
 
 import io.tailrace.agent.config.SpoolSettings;
 import io.tailrace.agent.threads.PeriodicTask;
+import io.tailrace.support.metrics.ThrottledLog;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.DirectoryIteratorException;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.Map;
+import java.time.InstantSource;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 
-/** Runs the {@link Spool} on a thread of its own, since it is needed when the agent's waits for a server. */
+/** Runs the {@link Spool} on a thread of its own, since it is needed while the main thread waits for a server. */
 public final class Spooler implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Spooler.class);
     private static final Duration PERIOD = Duration.ofMillis(500);
     private static final Duration BUSY_PERIOD = Duration.ofMillis(100);
-    private static final Duration REMINDER = Duration.ofSeconds(30);
 
     private final Spool spool;
     private final SpoolMarker mark;
     private final SpoolSettings settings;
-    private final Map<String, Long> saidAt = new HashMap<>();
+    private final ThrottledLog reminders = new ThrottledLog(InstantSource.system(), Duration.ofSeconds(30));
     private final PeriodicTask chore;
 
     public Spooler(SpoolSettings settings, Spool.Needs needs, SpoolMarker mark) {
@@ -66,12 +65,9 @@ public final class Spooler implements AutoCloseable {
     }
 
     private void say(Level level, String message) {
-        long now = System.nanoTime();
-        Long last = saidAt.get(message);
-        if (last == null || now - last >= REMINDER.toNanos()) {
-            saidAt.put(message, now);
-            LOG.atLevel(level).log(message, settings.folders().spool());
-        }
+        reminders.add(
+                message,
+                times -> LOG.atLevel(level).log(message, settings.folders().spool()));
     }
 
     @Override

@@ -2,7 +2,6 @@ package io.tailrace.agent.sstable;
 
 import io.tailrace.core.bytes.ByteString;
 import java.util.Collection;
-import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -50,15 +49,6 @@ public final class OwnedRanges {
      */
     public static OwnedRanges of(String partitionerClassName, Collection<Range> ranges) {
         return new OwnedRanges(Partitioner.named(partitionerClassName), ranges);
-    }
-
-    public static OwnedRanges everything(String partitionerClassName) {
-        return of(partitionerClassName, List.of(new Range("00", "00")));
-    }
-
-    /** @param partitionKey the key's raw bytes */
-    public boolean owns(ByteString partitionKey) {
-        return ownsToken(partitioner.tokenOf(partitionKey));
     }
 
     boolean ownsToken(ByteString token) {

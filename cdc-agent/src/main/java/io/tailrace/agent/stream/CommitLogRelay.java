@@ -11,8 +11,7 @@ import io.tailrace.agent.commitlog.segment.TailOptions;
 import io.tailrace.agent.config.AgentSettings;
 import io.tailrace.agent.config.SnapshotSettings;
 import io.tailrace.agent.imports.ImportDetector;
-import io.tailrace.agent.publish.Parking;
-import io.tailrace.agent.publish.Publisher;
+import io.tailrace.agent.publish.NodePublisher;
 import io.tailrace.agent.snapshot.SnapshotScheduler;
 import io.tailrace.agent.tables.LocalNode;
 import io.tailrace.agent.threads.OutageWaiter;
@@ -23,6 +22,7 @@ import io.tailrace.pipeline.publish.ForbiddenTopics;
 import io.tailrace.pipeline.publish.Outbox;
 import io.tailrace.pipeline.topics.Topics;
 import io.tailrace.support.clocks.ClockWatch;
+import io.tailrace.support.clocks.Interval;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -45,7 +45,7 @@ public final class CommitLogRelay {
     private static final Duration RESTART = Duration.ofSeconds(2);
     private static final Duration FAREWELL = Duration.ofMillis(2500);
     private static final Duration SILENCE = Duration.ofSeconds(5);
-    private static final long TICK_MILLIS = 1000;
+    private static final Duration TICK = Duration.ofSeconds(1);
 
     /** What the agent has of its node's commit log. */
     public record Log(
@@ -59,7 +59,7 @@ public final class CommitLogRelay {
     private record Parts(Topics topics, ControlLog control, SnapshotScheduler snapshots, ClockWatch steps) {}
 
     private final AgentSettings settings;
-    private final SnapshotSettings snapshotSettings;
+
     private final Function<PipelineSettings, Producer<byte[], byte[]>> producers;
     private final LocalNode node;
     private final Log log;
@@ -81,7 +81,7 @@ public final class CommitLogRelay {
             AgentMonitor monitor,
             OutageWaiter outages) {
         this.settings = settings;
-        this.snapshotSettings = SnapshotSettings.of(settings.pipeline());
+
         this.producers = producers;
         this.node = node;
         this.log = log;
@@ -100,7 +100,7 @@ public final class CommitLogRelay {
             try (Topics topics = outages.await(() -> ChangeTopicKeeper.open(pipeline));
                     ControlLog control = outages.await(() -> ControlLog.read(pipeline));
                     SnapshotScheduler snapshots =
-                            new SnapshotScheduler(node, pipeline, snapshotSettings, topics, bypasses, producers)) {
+                            SnapshotScheduler.start(node, pipeline, topics, bypasses, producers)) {
                 publishWhileAble(new Parts(topics, control, snapshots, steps));
             }
         }
@@ -152,23 +152,20 @@ public final class CommitLogRelay {
     private void publish(Parts parts, CommitLogTailer tailer, Outbox<LogProgress> outbox, Checkpoints checkpoints)
             throws IOException {
         Topics topics = parts.topics();
-        Publisher publisher = new Publisher(node, settings.pipeline(), topics, outbox, outages, forbidden);
-        MutationDispatcher dispatcher = new MutationDispatcher(
+        NodePublisher publisher =
+                new NodePublisher(node, settings.pipeline(), topics, outbox, outages, forbidden, node.tally());
+        GenerationTracker generations = new GenerationTracker(
                 node,
                 outages,
-                publisher,
-                new Parking(topics, outbox, node, node.tally(), clock),
-                new GenerationTracker(
-                        node,
-                        parts.control(),
-                        new StatusAnnouncer(node, publisher, outbox),
-                        parts.snapshots(),
-                        snapshotSettings.wantsFirstSnapshot()),
-                watch::noteLoss);
+                parts.control(),
+                new StatusAnnouncer(node, publisher, outbox),
+                parts.snapshots(),
+                SnapshotSettings.of(settings.pipeline()).wantsFirstSnapshot());
         node.history().store();
-        watch.look(false, gap -> dispatcher.eachSecond(gap, 0));
-        EntryHandler handler = log.readAhead().around(dispatcher);
-        long tickedAt = 0;
+        watch.look(false, gap -> generations.eachSecond(gap, 0));
+        EntryHandler handler = log.readAhead()
+                .around(new MutationDispatcher(node.id(), generations, node.captures(), publisher, node.tally()));
+        Interval ticks = new Interval(TICK);
         while (goesOn(parts)) {
             LogProgress progress = tailer.follow(handler);
             outbox.seal(progress);
@@ -183,11 +180,10 @@ public final class CommitLogRelay {
             if (!progress.more()) {
                 outages.pause(POLL);
             }
-            if (Math.abs(clock.millis() - tickedAt) >= TICK_MILLIS) {
-                tickedAt = clock.millis();
+            if (ticks.tick(clock.millis())) {
                 commit(checkpoints);
                 warnIfUnacknowledged(outbox);
-                watch.look(!progress.more(), gap -> dispatcher.eachSecond(gap, checkpoints.caughtUpTo()));
+                watch.look(!progress.more(), gap -> generations.eachSecond(gap, checkpoints.caughtUpTo()));
                 bypasses.requests().forEach(publisher::broadcast);
                 publisher.broadcast(heartbeats.next(checkpoints.caughtUpTo(), watch.hasLoss()));
                 node.tally().logDue();
@@ -210,7 +206,7 @@ public final class CommitLogRelay {
                     .add(
                             "unacknowledged",
                             seconds -> LOG.warn(
-                                    "Kafka at {} has been slow to acknowledge or away, for {} s in all. Changes wait on the node meanwhile.",
+                                    "Kafka at {} has been slow to acknowledge or unavailable, for {} s in all. Changes wait on the node meanwhile.",
                                     servers,
                                     seconds + SILENCE.toSeconds()));
         }

@@ -7,13 +7,17 @@ import io.tailrace.agent.tables.Concealment;
 import io.tailrace.agent.tables.LocalNode;
 import io.tailrace.agent.tables.SelectedTable;
 import io.tailrace.agent.tables.TableCapture;
+import io.tailrace.agent.threads.OutageWaiter;
 import io.tailrace.core.tables.Generation;
 import io.tailrace.core.tables.TableDefinition;
 import io.tailrace.core.tables.TableName;
 import io.tailrace.cql.CassandraUnavailableException;
+import io.tailrace.cql.NodeSession;
 import io.tailrace.cql.Truncation;
 import io.tailrace.pipeline.control.ControlLog;
 import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.support.clocks.Deadline;
+import io.tailrace.support.errors.SetupException;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -29,16 +33,17 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Brings this node's generations up to date with its schema, its truncations and the control topic, and announces them. */
-final class GenerationTracker {
+final class GenerationTracker implements MutationDispatcher.Schema {
     private static final Duration CONTROL_WAIT = Duration.ofMillis(5);
 
     /** A TRUNCATE that another node has done is about to be done here. Joining first would show this node's old rows. */
-    private static final long RESET_PATIENCE_MILLIS = 3_000;
+    private static final Duration TRUNCATE_WAIT = Duration.ofSeconds(3);
 
     private static final String CDC_DISABLED =
             "the node runs with cdc_enabled: false. Switch it on, and restart the node.";
 
     private final LocalNode node;
+    private final OutageWaiter outages;
     private final ControlLog control;
     private final StatusAnnouncer announcer;
     private final SnapshotScheduler snapshots;
@@ -47,19 +52,22 @@ final class GenerationTracker {
     private Map<UUID, Truncation> truncations = Map.of();
     private @Nullable Layouts reviewed;
     private boolean cdcDisabled;
+    private long caughtUpTo;
 
     /** Tables of which Kafka has no word from this node: it may have lost what was published of them, too. */
     private final Set<TableName> unheardOf = new HashSet<>();
 
-    private final Map<TableName, Long> resetHeardAt = new HashMap<>();
+    private final Map<TableName, Deadline> truncateWaits = new HashMap<>();
 
     GenerationTracker(
             LocalNode node,
+            OutageWaiter outages,
             ControlLog control,
             StatusAnnouncer announcer,
             SnapshotScheduler snapshots,
             boolean wantsFirstSnapshot) {
         this.node = node;
+        this.outages = outages;
         this.control = control;
         this.announcer = announcer;
         this.snapshots = snapshots;
@@ -69,23 +77,57 @@ final class GenerationTracker {
                 .forEach(unheardOf::add);
     }
 
-    /** Called after log bytes are seen and before they are published, so that no TRUNCATE before them is missed. */
-    @SuppressWarnings("ReferenceEquality") // Each reading of the schema makes new layouts.
-    void beforeEntries(Map<UUID, Truncation> present) throws IOException {
-        if (!present.equals(truncations) || node.catalog().layouts() != reviewed) {
-            review(present, null, 0);
-        }
+    @Override
+    public Layouts layouts() {
+        return node.catalog().layouts();
     }
 
-    void eachSecond(Map<UUID, Truncation> present, boolean isCdcDisabled, Gap gap, long caughtUpTo) throws IOException {
-        cdcDisabled = isCdcDisabled;
+    /** Called after log bytes are seen and before they are published, so that no TRUNCATE before them is missed. */
+    @Override
+    @SuppressWarnings("ReferenceEquality") // Each reading of the schema makes new layouts.
+    public boolean check() throws IOException {
+        Layouts before = layouts();
+        Map<UUID, Truncation> present = checkNode();
+        if (!present.equals(truncations) || layouts() != reviewed) {
+            review(present, null, 0);
+        }
+        return layouts() != before;
+    }
+
+    @Override
+    public void reload() throws IOException {
+        review(readSchema(), null, 0);
+    }
+
+    /** Picks up schema changes that no write follows, and lets go of tables that the unread log cannot mention. */
+    void eachSecond(Gap gap, long publishedUpTo) throws IOException {
+        caughtUpTo = publishedUpTo;
+        Map<UUID, Truncation> present = checkNode();
+        cdcDisabled = outages.await(node.session()::isCdcDisabled);
         control.poll(CONTROL_WAIT);
         announcer.announce(node.secret().exchange(node.id(), control.keyShares(), this::peers));
         review(present, gap, caughtUpTo);
     }
 
-    /** The log shows a spell without durable writes. If it is over, the next review starts the resync. */
-    void wereUnlogged(Set<String> keyspaces) throws IOException {
+    /** Returns the node's truncations. */
+    private Map<UUID, Truncation> checkNode() throws IOException {
+        NodeSession.Status status = outages.await(node.session()::status);
+        if (!status.hostId().equals(node.id())) {
+            throw new SetupException(node.session() + " is now the node " + status.hostId() + ", and no longer "
+                    + node.id() + ". Start the agent again.");
+        }
+        return node.catalog().isStale(status, caughtUpTo) ? readSchema() : status.truncations();
+    }
+
+    private Map<UUID, Truncation> readSchema() throws IOException {
+        outages.await(() -> node.catalog().reload(caughtUpTo));
+        node.history().store();
+        return outages.await(node.session()::status).truncations();
+    }
+
+    /** If that is over, the next review starts the resync. */
+    @Override
+    public void wereUnlogged(Set<String> keyspaces) throws IOException {
         for (SelectedTable table : node.catalog().wanted()) {
             TableName name = table.definition().name();
             if (keyspaces.contains(name.keyspace()) && table.obstacle() == null) {
@@ -113,27 +155,28 @@ final class GenerationTracker {
             captures.replaceAll((name, capture) -> wanted.containsKey(name) ? capture : offOrDropped(capture));
             wanted.forEach((name, table) -> {
                 TableCapture own = captures.get(name);
-                TableCapture.Sighting sighting = sighting(table.definition(), own, present, gap);
-                captures.put(name, next(table, own, sighting, Concealment.of(table.definition(), secret), caughtUpTo));
+                TableCapture.Observation observation = observation(table.definition(), own, present, gap);
+                captures.put(
+                        name, next(table, own, observation, Concealment.of(table.definition(), secret), caughtUpTo));
             });
         });
         unheardOf.clear();
         truncations = present;
-        reviewed = node.catalog().layouts();
+        reviewed = layouts();
         announce(wanted);
     }
 
     private TableCapture next(
             SelectedTable table,
             @Nullable TableCapture own,
-            TableCapture.Sighting sighting,
+            TableCapture.Observation observation,
             Concealment concealment,
             long caughtUpTo) {
         String obstacle = table.obstacle();
-        if (obstacle != null && own != null && own.isOf(sighting.tableId())) {
+        if (obstacle != null && own != null && own.isOf(observation.tableId())) {
             return own.at(new TableCapture.Impossible(obstacle));
         }
-        TableCapture next = TableCapture.next(own, sighting, others(table.definition(), own))
+        TableCapture next = TableCapture.next(own, observation, others(table.definition(), own))
                 .concealing(concealment, own);
         if (obstacle != null) {
             return next.at(new TableCapture.Impossible(obstacle));
@@ -144,15 +187,15 @@ final class GenerationTracker {
         return awaitsSecret || isUnannounced ? next : next.afterCatchingUpTo(caughtUpTo);
     }
 
-    private TableCapture.Sighting sighting(
+    private TableCapture.Observation observation(
             TableDefinition table, @Nullable TableCapture own, Map<UUID, Truncation> present, @Nullable Gap gap) {
         boolean lostByKafka =
                 unheardOf.contains(table.name()) && own != null && own.tableId().equals(table.id());
-        return new TableCapture.Sighting(
+        return new TableCapture.Observation(
                 table.id(),
                 present.getOrDefault(table.id(), Truncation.NEVER),
-                table.definedAt(),
-                node.catalog().isNewborn(table.id()),
+                node.catalog().alteredAt(table),
+                node.catalog().isCreatedWithCdc(table.id()),
                 wantsFirstSnapshot,
                 lostByKafka ? Gap.LOST : gap,
                 clock.millis());
@@ -177,7 +220,7 @@ final class GenerationTracker {
         snapshots.offer(statuses);
     }
 
-    private TableCapture.Others others(TableDefinition table, @Nullable TableCapture own) {
+    private TableCapture.ClusterView others(TableDefinition table, @Nullable TableCapture own) {
         Map<UUID, ControlLog.Report> reports = control.reports(table.name());
         long requested = control.request(table.name())
                 .filter(request -> request.tableId().equals(table.id()))
@@ -188,13 +231,14 @@ final class GenerationTracker {
                 && report.generation() > own.generation()
                 && Generation.isReset(own.generation(), report.generation());
         if (reports.values().stream().noneMatch(isAhead)) {
-            resetHeardAt.remove(table.name());
+            truncateWaits.remove(table.name());
         } else if (own != null
                 && own.tableId().equals(table.id())
-                && Math.abs(clock.millis() - resetHeardAt.computeIfAbsent(table.name(), name -> clock.millis()))
-                        < RESET_PATIENCE_MILLIS) {
-            return new TableCapture.Others(List.of(), null, Generation.NONE);
+                && !truncateWaits
+                        .computeIfAbsent(table.name(), name -> Deadline.after(TRUNCATE_WAIT))
+                        .hasPassed()) {
+            return new TableCapture.ClusterView(List.of(), null, Generation.NONE);
         }
-        return new TableCapture.Others(reports.values(), reports.get(node.id()), requested);
+        return new TableCapture.ClusterView(reports.values(), reports.get(node.id()), requested);
     }
 }

@@ -1,16 +1,16 @@
 package io.tailrace.agent.stream;
 
 import io.tailrace.agent.config.CassandraYaml;
-import io.tailrace.agent.config.CdcSettings;
 import io.tailrace.agent.jmx.NodeStatePoller;
 import io.tailrace.agent.tables.LocalNode;
 import io.tailrace.agent.threads.OutageWaiter;
 import io.tailrace.pipeline.control.ControlRecord;
 import io.tailrace.pipeline.control.NodeFacts;
+import io.tailrace.support.clocks.Interval;
 import io.tailrace.support.metrics.FolderSize;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.InstantSource;
-import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
@@ -18,7 +18,7 @@ import java.util.stream.Collectors;
 /** What the agent tells the control topic each second. The log's thread makes them, and any may ask what they said. */
 public final class Heartbeats {
     /** Some of the node's settings can be changed while it runs. */
-    private static final long SETTINGS_MILLIS = 30_000;
+    private final Interval settingsRefresh = new Interval(Duration.ofSeconds(30));
 
     private final LocalNode node;
     private final CassandraYaml yaml;
@@ -27,10 +27,10 @@ public final class Heartbeats {
     private final NodeStatePoller jmx;
     private final OutageWaiter outages;
     private final InstantSource clock = InstantSource.system();
-    private volatile CdcSettings cassandra;
+    private volatile CassandraYaml running;
     private volatile boolean cdcEnabled = true;
     private volatile long caughtUpTo;
-    private long settingsReadAt;
+
     private long publishedBytes;
     private long lastChangeAt;
 
@@ -42,7 +42,7 @@ public final class Heartbeats {
         this.cdcRaw = log.folders().cdcRaw();
         this.jmx = jmx;
         this.outages = outages;
-        this.cassandra = CdcSettings.of(yaml, Map.of(), cdcRaw);
+        this.running = yaml;
     }
 
     /**
@@ -52,9 +52,8 @@ public final class Heartbeats {
     ControlRecord.Heartbeat next(long acknowledgedUpTo, boolean hasLoss) {
         Set<UUID> peers = outages.await(node.session()::peers);
         cdcEnabled = !outages.await(node.session()::isCdcDisabled);
-        if (Math.abs(clock.millis() - settingsReadAt) >= SETTINGS_MILLIS) {
-            cassandra = CdcSettings.of(yaml, outages.await(() -> node.session().settings(CdcSettings.NAMES)), cdcRaw);
-            settingsReadAt = clock.millis();
+        if (settingsRefresh.tick(clock.millis())) {
+            running = yaml.overriddenBy(outages.await(() -> node.session().settings(CassandraYaml.CDC_SETTINGS)));
         }
         long now = clock.millis();
         long claimed = acknowledgedUpTo == 0 || hasLoss || !cdcEnabled ? caughtUpTo : acknowledgedUpTo;
@@ -73,11 +72,11 @@ public final class Heartbeats {
                 node.session().address(),
                 lastChangeAt,
                 FolderSize.of(cdcRaw),
-                cassandra.limitBytes(),
+                cdcRawLimit(),
                 FolderSize.of(log.folders().spool()),
                 cdcEnabled,
-                cassandra.blocksWrites(),
-                cassandra.logsStreams(),
+                !running.dropsSegments(),
+                running.logsStreams(),
                 log.options().hiddenFor().toMillis());
     }
 
@@ -90,6 +89,6 @@ public final class Heartbeats {
     }
 
     long cdcRawLimit() {
-        return cassandra.limitBytes();
+        return running.cdcTotalBytes(cdcRaw);
     }
 }

@@ -1,30 +1,28 @@
 package io.tailrace.agent.stream;
 
-import io.tailrace.agent.commitlog.Gap;
-import io.tailrace.agent.commitlog.LossRecorder;
 import io.tailrace.agent.commitlog.segment.EntryHandler;
 import io.tailrace.agent.commitlog.segment.SegmentName;
 import io.tailrace.agent.decode.KeyspaceChange;
+import io.tailrace.agent.decode.Layouts;
 import io.tailrace.agent.decode.MutationDecoder;
 import io.tailrace.agent.decode.MutationDecoder.Outcome;
 import io.tailrace.agent.decode.MutationDecoder.Plain;
-import io.tailrace.agent.decode.MutationDecoder.Stuck;
+import io.tailrace.agent.decode.MutationDecoder.Undecodable;
 import io.tailrace.agent.decode.TableLayout;
+import io.tailrace.agent.publish.ChangeOutput;
 import io.tailrace.agent.publish.ChangePosition;
-import io.tailrace.agent.publish.Parking;
-import io.tailrace.agent.publish.Publisher;
-import io.tailrace.agent.tables.LocalNode;
-import io.tailrace.agent.threads.OutageWaiter;
+import io.tailrace.agent.tables.CaptureStore;
+import io.tailrace.agent.tables.TableMetrics;
 import io.tailrace.core.merge.Change;
 import io.tailrace.core.tables.Generation;
 import io.tailrace.core.tables.TableDefinition;
-import io.tailrace.cql.NodeSession;
-import io.tailrace.cql.Truncation;
-import io.tailrace.support.errors.SetupException;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.support.metrics.ThrottledLog;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
-import java.util.Map;
+import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -41,59 +39,39 @@ import org.slf4j.LoggerFactory;
 final class MutationDispatcher implements EntryHandler {
     private static final Logger LOG = LoggerFactory.getLogger(MutationDispatcher.class);
 
-    private final LocalNode node;
-    private final OutageWaiter outages;
-    private final Publisher publisher;
-    private final Parking parking;
-    private final GenerationTracker generations;
-    private final LossRecorder loss;
-    private @Nullable SegmentName lastSegment;
-    private String segmentFile = "";
-    private long caughtUpTo;
-    private boolean reloadedForTheseEntries;
+    /** The node's schema, and the generations that follow from it. */
+    interface Schema {
+        Layouts layouts();
 
-    MutationDispatcher(
-            LocalNode node,
-            OutageWaiter outages,
-            Publisher publisher,
-            Parking parking,
-            GenerationTracker generations,
-            LossRecorder loss) {
-        this.loss = loss;
-        this.generations = generations;
-        this.node = node;
-        this.outages = outages;
-        this.publisher = publisher;
-        this.parking = parking;
+        /** One cheap query, unless the schema has changed. Returns whether it was read again. */
+        boolean check() throws IOException;
+
+        void reload() throws IOException;
+
+        /** The log shows that these keyspaces had {@code durable_writes = false} for a while. */
+        void wereUnlogged(Set<String> keyspaces) throws IOException;
     }
 
-    /** Picks up schema changes that no write follows, and lets go of tables that the unread log cannot mention. */
-    void eachSecond(Gap gap, long publishedUpTo) throws IOException {
-        caughtUpTo = publishedUpTo;
-        generations.eachSecond(checkNode(), outages.await(node.session()::isCdcDisabled), gap, caughtUpTo);
+    private final UUID node;
+    private final Schema schema;
+    private final CaptureStore captures;
+    private final ChangeOutput output;
+    private final ThrottledLog warnings;
+    private @Nullable SegmentName lastSegment;
+    private String segmentFile = "";
+    private boolean reloadedForTheseEntries;
+
+    MutationDispatcher(UUID node, Schema schema, CaptureStore captures, ChangeOutput output, ThrottledLog warnings) {
+        this.node = node;
+        this.schema = schema;
+        this.captures = captures;
+        this.output = output;
+        this.warnings = warnings;
     }
 
     @Override
     public void beforeEntries() throws IOException {
-        generations.beforeEntries(checkNode());
-    }
-
-    /** One cheap query, unless the schema has changed. Returns the node's truncations. */
-    private Map<UUID, Truncation> checkNode() throws IOException {
-        reloadedForTheseEntries = false;
-        NodeSession.Status status = outages.await(node.session()::status);
-        if (!status.hostId().equals(node.id())) {
-            throw new SetupException(node.session() + " is now the node " + status.hostId() + ", and no longer "
-                    + node.id() + ". Start the agent again.");
-        }
-        return node.catalog().isStale(status, caughtUpTo) ? reload() : status.truncations();
-    }
-
-    private Map<UUID, Truncation> reload() throws IOException {
-        outages.await(() -> node.catalog().reload(caughtUpTo));
-        node.history().store();
-        reloadedForTheseEntries = true;
-        return outages.await(node.session()::status).truncations();
+        reloadedForTheseEntries = schema.check();
     }
 
     @Override
@@ -102,29 +80,36 @@ final class MutationDispatcher implements EntryHandler {
         int start = body.position();
         Outcome outcome = decode(body, segment, position);
         if (outcome != Plain.DECODED && !reloadedForTheseEntries) {
-            generations.beforeEntries(reload());
+            schema.reload();
+            reloadedForTheseEntries = true;
             outcome = decode(body.position(start), segment, position);
         }
         if (outcome == Plain.SCHEMA_CHANGE) {
-            generations.wereUnlogged(
-                    KeyspaceChange.unlogged(body.position(start), node.catalog().layouts()));
-        } else if (outcome instanceof Stuck stuck) {
-            if (stuck.captured() != null) {
-                parking.parkMutation(
-                        stuck.captured(),
-                        body.position(start),
-                        position,
-                        "a mutation cannot be decoded, as " + stuck.problem());
-            } else {
-                node.tally()
-                        .add(
-                                "skipped",
-                                total -> LOG.warn(
-                                        "Stepped over {} mutations since the start that hold no table known to be captured, the latest at {}: {}",
-                                        total,
-                                        position,
-                                        stuck.problem()));
-            }
+            schema.wereUnlogged(KeyspaceChange.unlogged(body.position(start), schema.layouts()));
+        } else if (outcome instanceof Undecodable failure) {
+            skip(failure, segment, position, body.position(start));
+        }
+    }
+
+    /** Later writes to the same rows would add up to rows that never existed, so each table that lacks a change is resynced. */
+    private void skip(Undecodable failure, SegmentName segment, ChangePosition position, ByteBuffer body)
+            throws IOException {
+        List<TableName> tables = failure.captured().stream()
+                .filter(table -> captures.generationOf(table, segment.id(), position.offset()) != Generation.NONE)
+                .map(TableDefinition::name)
+                .toList();
+        if (!tables.isEmpty()) {
+            captures.requireResync(tables::contains);
+            output.parkUndecoded(
+                    tables.get(0), body, position, "a mutation cannot be decoded, as " + failure.problem());
+        } else if (failure.captured().isEmpty()) {
+            warnings.add(
+                    "skipped",
+                    total -> LOG.warn(
+                            "Skipped {} mutations since the start that hold no table known to be captured, the latest at {}: {}",
+                            total,
+                            position,
+                            failure.problem()));
         }
     }
 
@@ -134,12 +119,12 @@ final class MutationDispatcher implements EntryHandler {
             lastSegment = segment;
             segmentFile = segment.toString();
         }
-        return new ChangePosition(node.id(), segmentFile, offset);
+        return new ChangePosition(node, segmentFile, offset);
     }
 
     private Outcome decode(ByteBuffer body, SegmentName segment, ChangePosition position) throws IOException {
         try {
-            return MutationDecoder.decode(body, node.catalog().layouts(), new Changes(segment, position));
+            return MutationDecoder.decode(body, schema.layouts(), new Changes(segment, position));
         } catch (UncheckedIOException e) {
             throw e.getCause();
         }
@@ -160,20 +145,19 @@ final class MutationDispatcher implements EntryHandler {
         public void accept(TableLayout layout, Change change) {
             TableDefinition table = layout.definition();
             int index = taken++;
-            long generation = node.captures().generationOf(table, segment.id(), position.offset());
-            String refusal =
-                    generation == Generation.NONE ? null : publisher.publish(table, change, position, generation);
-            if (refusal != null && publisher.refusal(table) != null) {
+            long generation = captures.generationOf(table, segment.id(), position.offset());
+            String refusal = generation == Generation.NONE ? null : output.publish(table, change, position, generation);
+            if (refusal != null && output.refusal(table) != null) {
                 stop(table, refusal);
             } else if (refusal != null) {
-                parking.parkChange(table, change, position, generation, index, refusal);
+                output.park(table, change, position, generation, index, refusal);
             }
         }
 
         /** What refuses a table refuses all its changes. Parking them would take its rows to a topic with other readers. */
         private void stop(TableDefinition table, String refusal) {
             try {
-                node.captures().refuse(table.name(), refusal);
+                captures.refuse(table.name(), refusal);
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
@@ -183,7 +167,11 @@ final class MutationDispatcher implements EntryHandler {
     /** Nothing tells whose changes the bytes were, so every table is resynced. */
     @Override
     public void damage(SegmentName segment, long offset, String problem, ByteBuffer bytes) throws IOException {
-        loss.noteLoss();
-        parking.parkDamage(bytes, position(segment, offset), problem);
+        captures.requireResync(table -> true);
+        output.parkUndecoded(
+                TableMetrics.NO_TABLE,
+                bytes,
+                position(segment, offset),
+                "the commit log is damaged (" + problem + ") and " + bytes.remaining() + " bytes were not published");
     }
 }

@@ -1,7 +1,7 @@
 package io.tailrace.agent.stream;
 
 import io.tailrace.agent.config.AgentSettings;
-import io.tailrace.agent.publish.Publisher;
+import io.tailrace.agent.publish.NodePublisher;
 import io.tailrace.agent.tables.LocalNode;
 import io.tailrace.agent.tables.SelectedTable;
 import io.tailrace.core.tables.TableDefinition;
@@ -25,12 +25,12 @@ final class StatusAnnouncer {
     private static final Logger LOG = LoggerFactory.getLogger(StatusAnnouncer.class);
 
     private final LocalNode node;
-    private final Publisher publisher;
+    private final NodePublisher publisher;
     private final Outbox<?> outbox;
     private final Map<TableName, ControlRecord.Status> announced = new HashMap<>();
     private @Nullable KeyShare shared;
 
-    StatusAnnouncer(LocalNode node, Publisher publisher, Outbox<?> outbox) {
+    StatusAnnouncer(LocalNode node, NodePublisher publisher, Outbox<?> outbox) {
         this.node = node;
         this.publisher = publisher;
         this.outbox = outbox;
@@ -92,14 +92,7 @@ final class StatusAnnouncer {
 
     private void logSelection(TableDefinition table) {
         LOG.info("Capturing {}{}", table.name(), table.excluded().isEmpty() ? "" : " without " + table.excluded());
-        List<String> keys = node.selection().excludedKeys(table);
-        if (!keys.isEmpty()) {
-            LOG.warn(
-                    "The key columns {} of {} are published although {} names them. To keep them on the node, exclude the table.",
-                    keys,
-                    table.name(),
-                    AgentSettings.COLUMN_EXCLUDE);
-        }
+
         Set<String> inClear = new TreeSet<>(node.catalog().masked(table.id()));
         Set<String> leftOut = new TreeSet<>(inClear);
         leftOut.retainAll(table.excluded());

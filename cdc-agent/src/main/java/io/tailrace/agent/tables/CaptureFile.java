@@ -25,7 +25,7 @@ final class CaptureFile {
     Map<TableName, TableCapture> read() {
         Map<TableName, TableCapture> captures = new HashMap<>();
         file.read(json -> json.required("tables").forEach(table -> {
-            JsonNode cut = table.required("truncated_at");
+            JsonNode truncation = table.required("truncated_at");
             captures.put(
                     new TableName(
                             table.required("keyspace").asText(),
@@ -34,12 +34,15 @@ final class CaptureFile {
                             UUID.fromString(table.required("id").asText()),
                             table.required("generation").asLong(),
                             new Truncation(
-                                    cut.required(0).asLong(),
-                                    cut.required(1).asLong(),
-                                    cut.required(2).asLong()),
-                            table.required("options_at").asLong(),
+                                    truncation.required(0).asLong(),
+                                    truncation.required(1).asLong(),
+                                    truncation.required(2).asLong()),
+                            new TableCapture.AlteredAt(
+                                    table.required("options_at").asLong(),
+                                    table.path("keyspace_at").asLong()),
                             readConcealment(table.path("concealed")),
-                            readStage(table)));
+                            readStage(table),
+                            table.path("needs_resync").asBoolean()));
         }));
         return captures;
     }
@@ -53,11 +56,13 @@ final class CaptureFile {
                         .put("table", name.table())
                         .put("id", capture.tableId().toString())
                         .put("generation", capture.generation())
-                        .put("options_at", capture.optionsAt());
+                        .put("options_at", capture.alteredAt().table())
+                        .put("keyspace_at", capture.alteredAt().keyspace())
+                        .put("needs_resync", capture.needsResync());
                 table.putArray("truncated_at")
-                        .add(capture.cut().segment())
-                        .add(capture.cut().position())
-                        .add(capture.cut().millis());
+                        .add(capture.truncation().segment())
+                        .add(capture.truncation().position())
+                        .add(capture.truncation().millis());
                 writeStage(table, capture.stage());
                 if (!capture.concealment().equals(Concealment.NONE)) {
                     writeConcealment(table.putObject("concealed"), capture.concealment());

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -79,18 +80,34 @@ public final class CaptureStore {
                 && capture.stage() instanceof TableCapture.Snapshot;
     }
 
-    /** Notes how far a snapshot has come. Returns false, and notes nothing, if it is no longer wanted. */
-    public synchronized boolean advance(
-            TableName table, long generation, TableCapture.Stage stage, SnapshotStatus status) throws IOException {
+    /** Stores how far a snapshot has come. Returns false, and stores nothing, if it is not wanted any more. */
+    public synchronized boolean advance(TableName table, long generation, TableCapture.Stage stage) throws IOException {
         boolean wanted = isSnapshotting(table, generation);
         if (wanted) {
             update(next -> next.computeIfPresent(table, (name, capture) -> capture.at(stage)));
-            progress.put(table, status);
         }
         return wanted;
     }
 
-    /** Called before a change of the table is passed over, so that the resync which makes up for it is not forgotten. */
+    /** Sets what is announced of a snapshot until it is done. */
+    public synchronized void report(TableName table, long generation, SnapshotStatus status) {
+        if (isSnapshotting(table, generation)) {
+            progress.put(table, status);
+        }
+    }
+
+    public boolean awaitsSnapshot(Predicate<TableName> which) {
+        return tables.entrySet().stream()
+                .anyMatch(
+                        table -> which.test(table.getKey()) && table.getValue().awaitsSnapshot());
+    }
+
+    /** Called before changes that cannot be decoded are skipped. */
+    public void requireResync(Predicate<TableName> which) throws IOException {
+        update(next -> next.replaceAll((name, capture) -> which.test(name) ? capture.needingResync() : capture));
+    }
+
+    /** Called before a change of the table is skipped, so that the resync which makes up for it is not forgotten. */
     public void refuse(TableName table, String reason) throws IOException {
         update(next ->
                 next.computeIfPresent(table, (name, capture) -> capture.at(new TableCapture.Impossible(reason))));

@@ -31,10 +31,9 @@ public final class SchemaCatalog {
     private Layouts layouts = new Layouts(List.of());
     private Map<UUID, SelectedTable> wanted = Map.of();
 
-    /** Whether CDC is on, for each table that the node has. */
-    private Map<UUID, Boolean> existing = Map.of();
+    private Map<UUID, NodeTable> existing = Map.of();
 
-    private final Set<UUID> newborn = new HashSet<>();
+    private final Set<UUID> createdWithCdc = new HashSet<>();
 
     SchemaCatalog(NodeSession node, SchemaHistory history, CaptureFilter selection, InstantSource clock) {
         this.node = node;
@@ -67,12 +66,18 @@ public final class SchemaCatalog {
     }
 
     public boolean hasCdc(UUID table) {
-        return existing.getOrDefault(table, false);
+        NodeTable found = existing.get(table);
+        return found != null && found.cdc();
+    }
+
+    public TableCapture.AlteredAt alteredAt(TableDefinition table) {
+        NodeTable found = existing.get(table.id());
+        return new TableCapture.AlteredAt(table.definedAt(), found == null ? 0 : found.keyspaceAlteredAt());
     }
 
     /** Whether the table was made with CDC on after a reading of the schema, and this process was the first to see it. */
-    public boolean isNewborn(UUID table) {
-        return newborn.contains(table);
+    public boolean isCreatedWithCdc(UUID table) {
+        return createdWithCdc.contains(table);
     }
 
     public boolean isStale(NodeSession.Status status, long caughtUpTo) {
@@ -84,37 +89,36 @@ public final class SchemaCatalog {
         UUID version = node.status().schemaVersion();
         List<NodeTable> tables = node.tables();
         existing = tables.stream()
-                .collect(Collectors.toMap(table -> table.definition().id(), NodeTable::cdc, Boolean::logicalOr));
+                .collect(Collectors.toMap(
+                        table -> table.definition().id(), table -> table, (one, other) -> one.cdc() ? one : other));
         tables.stream()
-                .filter(this::wasBornCaptured)
-                .forEach(table -> newborn.add(table.definition().id()));
-        newborn.retainAll(existing.keySet());
+                .filter(this::wasCreatedWithCdc)
+                .forEach(table -> createdWithCdc.add(table.definition().id()));
+        createdWithCdc.retainAll(existing.keySet());
         history.update(tables, clock.millis(), caughtUpTo);
-        arrange(tables.stream()
-                .filter(table -> !table.durableWrites())
-                .map(table -> table.definition().id())
-                .collect(Collectors.toSet()));
+        arrange();
         schemaVersion = version;
         readings.incrementAndGet();
         return layouts;
     }
 
     /** Every ALTER TABLE writes the options again, so they are as old as the oldest column only if there was none. */
-    private boolean wasBornCaptured(NodeTable table) {
+    private boolean wasCreatedWithCdc(NodeTable table) {
         TableDefinition definition = table.definition();
         return table.cdc()
                 && history.isNews(definition.id())
                 && definition.columns().stream().allMatch(column -> definition.definedAt() <= column.definedAt());
     }
 
-    private void arrange(Set<UUID> unlogged) {
+    private void arrange() {
         List<TableLayout> all = new ArrayList<>();
         Map<UUID, SelectedTable> next = new LinkedHashMap<>();
         for (Known known : history.tables()) {
             TableDefinition definition = known.definition();
             if (known.cdc() && selection.includes(definition.name())) {
-                SelectedTable table =
-                        SelectedTable.of(definition, known.masked(), !unlogged.contains(definition.id()), selection);
+                NodeTable present = existing.get(definition.id());
+                SelectedTable table = SelectedTable.of(
+                        definition, known.masked(), present == null || present.durableWrites(), selection);
                 all.add(layout(table.definition(), table.obstacle() == null));
                 if (hasCdc(definition.id())) {
                     next.put(definition.id(), table);

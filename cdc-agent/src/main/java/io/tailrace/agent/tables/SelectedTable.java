@@ -22,10 +22,14 @@ public record SelectedTable(
     static SelectedTable of(TableDefinition table, Set<String> masked, boolean durableWrites, CaptureFilter selection) {
         TableDefinition definition = selection.apply(table, masked);
         List<String> maskedKeys = selection.maskedKeys(table, masked);
+        List<String> excludedKeys = selection.excludedKeys(table);
         String obstacle = definition.unsupported().orElse(null);
         if (!maskedKeys.isEmpty()) {
             obstacle = "its key columns " + maskedKeys + " are masked, and every event would show them in clear."
                     + " Drop the mask, or name them in " + AgentSettings.COLUMN_UNMASK + ".";
+        } else if (!excludedKeys.isEmpty()) {
+            obstacle = AgentSettings.COLUMN_EXCLUDE + " matches its key columns " + excludedKeys
+                    + ", which every event would show. Narrow the pattern, or exclude the table.";
         } else if (!durableWrites) {
             obstacle = unlogged(table.name());
         }
@@ -34,7 +38,7 @@ public record SelectedTable(
 
     public static String unlogged(TableName table) {
         return "keyspace " + table.keyspace()
-                + " has durable_writes = false, so its writes pass the commit log by. Set it to true.";
+                + " has durable_writes = false, so its writes bypass the commit log. Set it to true.";
     }
 
     public SelectedTable behind(@Nullable String other) {

@@ -13,10 +13,30 @@ import org.jspecify.annotations.Nullable;
 /**
  * How one table name is captured on this node. {@link #next} is the whole rule for generations, and compares no clocks.
  *
- * @param optionsAt when the table was last altered, as of the last look at {@code cdc_raw}
+ * @param alteredAt as of the last look at {@code cdc_raw}
+ * @param needsResync whether a change of this generation could not be decoded. The resync waits for a snapshot that is
+ *     under way, which would never finish under a series of such changes.
  */
 public record TableCapture(
-        UUID tableId, long generation, Truncation cut, long optionsAt, Concealment concealment, Stage stage) {
+        UUID tableId,
+        long generation,
+        Truncation truncation,
+        AlteredAt alteredAt,
+        Concealment concealment,
+        Stage stage,
+        boolean needsResync) {
+    /**
+     * The write times of the rows that hold {@code cdc} and {@code durable_writes}. While both stay the same, neither
+     * option has been switched off and on.
+     *
+     * @param keyspace 0 if it is not known
+     */
+    public record AlteredAt(long table, long keyspace) {
+        boolean differsFrom(AlteredAt earlier) {
+            return table != earlier.table || (earlier.keyspace != 0 && keyspace != earlier.keyspace);
+        }
+    }
+
     sealed interface Stage {}
 
     /** The table is there, and not captured. What was logged while it was is still published. */
@@ -26,7 +46,7 @@ public record TableCapture(
     public record Impossible(String reason) implements Stage {}
 
     /** What was logged up to a time is left to the snapshot, so that a row which was deleted by then never shows. */
-    record Backlog(long until) implements Stage {}
+    public record Backlog(long until) implements Stage {}
 
     /** @param cursor null until a snapshot has been taken and some of it published */
     public record Snapshot(@Nullable String cursor, long published) implements Stage {
@@ -38,15 +58,15 @@ public record TableCapture(
     /**
      * A captured table as the node has it now.
      *
-     * @param newborn whether it was made with CDC on since the agent last read the schema: the log holds all of it then
+     * @param createdWithCdc whether it was made with CDC on since the agent last read the schema: the log holds all of it then
      * @param wantsFirstSnapshot false under {@code snapshot.mode=never}
      * @param gap null if {@code cdc_raw} was not looked at this time
      */
-    public record Sighting(
+    public record Observation(
             UUID tableId,
-            Truncation cut,
-            long optionsAt,
-            boolean newborn,
+            Truncation truncation,
+            AlteredAt alteredAt,
+            boolean createdWithCdc,
             boolean wantsFirstSnapshot,
             @Nullable Gap gap,
             long now) {}
@@ -56,7 +76,7 @@ public record TableCapture(
      *
      * @param requested the generation that a resync of this table asks for
      */
-    public record Others(
+    public record ClusterView(
             Collection<Report> reports, @Nullable Report ownReport, long requested) {
         long highest(Predicate<Report> which) {
             return reports.stream()
@@ -67,7 +87,7 @@ public record TableCapture(
         }
     }
 
-    public static TableCapture next(@Nullable TableCapture own, Sighting table, Others others) {
+    public static TableCapture next(@Nullable TableCapture own, Observation table, ClusterView others) {
         UUID id = table.tableId();
         TableCapture same = own != null && own.isOf(id) ? own : null;
         Predicate<Report> isOfThisTable =
@@ -92,28 +112,44 @@ public record TableCapture(
 
         if (same == null) {
             return new TableCapture(
-                    id, generation, table.cut(), table.optionsAt(), Concealment.NONE, firstStage(table, generation));
+                    id,
+                    generation,
+                    table.truncation(),
+                    table.alteredAt(),
+                    Concealment.NONE,
+                    firstStage(table, generation),
+                    false);
         }
         Stage stage = same.isStopped()
                 ? new Backlog(table.now())
                 : generation == same.generation || same.stage instanceof Backlog ? same.stage : Snapshot.DUE;
         // The record goes a moment before the table does, when that is dropped.
-        Truncation cut = table.cut().equals(Truncation.NEVER) ? same.cut : table.cut();
+        Truncation truncation = table.truncation().equals(Truncation.NEVER) ? same.truncation : table.truncation();
         return new TableCapture(
-                id, generation, cut, table.gap() == null ? same.optionsAt : table.optionsAt(), same.concealment, stage);
+                id,
+                generation,
+                truncation,
+                table.gap() == null ? same.alteredAt : table.alteredAt(),
+                same.concealment,
+                stage,
+                same.needsResync && generation == same.generation);
     }
 
-    private long ownNext(Sighting table) {
-        if (!table.cut().equals(cut) && !table.cut().equals(Truncation.NEVER)) {
+    private long ownNext(Observation table) {
+        if (!table.truncation().equals(truncation) && !table.truncation().equals(Truncation.NEVER)) {
             return Generation.afterReset(generation);
         }
-        boolean missedChanges =
-                isStopped() || table.gap() == Gap.LOST || (table.gap() == Gap.UNSEEN && table.optionsAt() != optionsAt);
+        boolean missedChanges = isStopped()
+                || table.gap() == Gap.LOST
+                || (table.gap() == Gap.UNSEEN && table.alteredAt().differsFrom(alteredAt))
+                || (needsResync && stage instanceof Done);
         return missedChanges ? generation + 1 : generation;
     }
 
-    private static Stage firstStage(Sighting table, long generation) {
-        boolean allInLog = table.newborn() && table.gap() != Gap.LOST;
+    private static Stage firstStage(Observation table, long generation) {
+        boolean mayHaveBeenUnlogged = table.gap() == Gap.UNSEEN
+                && table.alteredAt().keyspace() > table.alteredAt().table();
+        boolean allInLog = table.createdWithCdc() && table.gap() != Gap.LOST && !mayHaveBeenUnlogged;
         if (Generation.isFirstOfItsRows(generation) && (allInLog || !table.wantsFirstSnapshot())) {
             return new Done(List.of());
         }
@@ -121,7 +157,23 @@ public record TableCapture(
     }
 
     public TableCapture at(Stage other) {
-        return new TableCapture(tableId, generation, cut, optionsAt, concealment, other);
+        return new TableCapture(tableId, generation, truncation, alteredAt, concealment, other, needsResync);
+    }
+
+    /** A table that is gone needs no resync, and one whose next snapshot is still to be scheduled needs no further one. */
+    TableCapture needingResync() {
+        boolean isCovered = isStopped() || stage instanceof Backlog || Generation.isDropped(generation);
+        return new TableCapture(tableId, generation, truncation, alteredAt, concealment, stage, !isCovered);
+    }
+
+    /** Whether a change of that generation is needless: its table is gone, has been resynced, or will be when it returns. */
+    public boolean supersedes(long earlier) {
+        return isStopped() || (generation > earlier && stage instanceof Done);
+    }
+
+    /** Whether a snapshot is due or under way. */
+    public boolean awaitsSnapshot() {
+        return !isStopped() && (needsResync || !(stage instanceof Done));
     }
 
     boolean isStopped() {
@@ -140,11 +192,12 @@ public record TableCapture(
                 ? new TableCapture(
                         tableId,
                         generation + 1,
-                        cut,
-                        optionsAt,
+                        truncation,
+                        alteredAt,
                         present,
-                        stage instanceof Backlog ? stage : Snapshot.DUE)
-                : new TableCapture(tableId, generation, cut, optionsAt, present, stage);
+                        stage instanceof Backlog ? stage : Snapshot.DUE,
+                        false)
+                : new TableCapture(tableId, generation, truncation, alteredAt, present, stage, needsResync);
     }
 
     /** The snapshot is due once the backlog that is left to it has been passed. */
@@ -154,7 +207,13 @@ public record TableCapture(
 
     public TableCapture dropped() {
         return new TableCapture(
-                tableId, Generation.afterDrop(generation), cut, optionsAt, Concealment.NONE, new Done(List.of()));
+                tableId,
+                Generation.afterDrop(generation),
+                truncation,
+                alteredAt,
+                Concealment.NONE,
+                new Done(List.of()),
+                false);
     }
 
     /** The generation to publish a log entry under; {@link Generation#NONE} if it is gone, or left to the snapshot. */
@@ -162,7 +221,7 @@ public record TableCapture(
         boolean skipped = !isOf(table)
                 || stage instanceof Backlog
                 || stage instanceof Impossible
-                || cut.removed(segment, position);
+                || truncation.removed(segment, position);
         return skipped ? Generation.NONE : generation;
     }
 }

@@ -1,9 +1,6 @@
 package io.tailrace.agent.threads;
 
-import io.tailrace.cql.CassandraUnavailableException;
-import io.tailrace.pipeline.kafka.KafkaUnavailableException;
-import io.tailrace.registry.RegistryUnavailableException;
-import io.tailrace.support.errors.TailraceException;
+import io.tailrace.support.errors.UnavailableException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
@@ -13,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Waits for servers that are away, until the agent is told to stop. */
+/** Waits for servers that are unavailable, until the agent is told to stop. */
 public final class OutageWaiter {
     private static final Logger LOG = LoggerFactory.getLogger(OutageWaiter.class);
     private static final Duration RETRY = Duration.ofSeconds(1);
@@ -39,10 +36,7 @@ public final class OutageWaiter {
                     LOG.info("The server answers again");
                 }
                 return answer;
-            } catch (TailraceException e) {
-                if (!isOutage(e)) {
-                    throw e;
-                }
+            } catch (UnavailableException e) {
                 present = e.getMessage();
                 if (!isStopping() && tries % TRIES_PER_WARNING == 0) {
                     LOG.warn("{} The agent waits, and changes stay on the node.", e.getMessage());
@@ -58,12 +52,6 @@ public final class OutageWaiter {
     /** What is being waited for now. Any thread may ask. */
     public Optional<String> present() {
         return Optional.ofNullable(present);
-    }
-
-    static boolean isOutage(RuntimeException e) {
-        return e instanceof CassandraUnavailableException
-                || e instanceof RegistryUnavailableException
-                || e instanceof KafkaUnavailableException;
     }
 
     /** Sleeps, but not past a request to stop. An interrupt is such a request. */

@@ -2,7 +2,9 @@ package io.tailrace.agent.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
+import io.tailrace.agent.tables.Tables;
 import io.tailrace.core.tables.TableName;
 import io.tailrace.pipeline.kafka.KafkaClients;
 import io.tailrace.support.errors.SetupException;
@@ -12,6 +14,8 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -121,7 +125,29 @@ class SetupTest {
     void readsTheLimitOfCdcRawInEitherSpelling() throws IOException {
         assertThat(yaml("cdc_total_space: 2GiB").cdcTotalBytes(dir)).isEqualTo(2L << 30);
         assertThat(yaml("cdc_total_space_in_mb: 64").cdcTotalBytes(dir)).isEqualTo(64 << 20);
-        assertThat(yaml("cdc_total_space: 0MiB").cdcTotalBytes(dir)).isBetween(1L, 4L << 30);
+        assertThat(yaml("cdc_total_space: 0MiB").cdcTotalBytes(dir))
+                .isEqualTo(Math.min(4L << 30, Files.getFileStore(dir).getTotalSpace() / 8));
+    }
+
+    @Test
+    void whatTheNodeRunsWithCountsOverItsFile() throws IOException {
+        CassandraYaml file = yaml("cdc_total_space: 8GiB");
+        CassandraYaml running = file.overriddenBy(
+                Map.of("cdc_total_space", "64MiB", "cdc_block_writes", "false", "cdc_on_repair_enabled", "false"));
+
+        assertThat(List.of(file, running))
+                .extracting(yaml -> yaml.cdcTotalBytes(dir), CassandraYaml::dropsSegments, CassandraYaml::logsStreams)
+                .containsExactly(tuple(8L << 30, false, true), tuple(64L << 20, true, false));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"'', true", "commit.log.relocation.full.policy=hold, false"})
+    void aFullSpoolDropsUnlessItIsToldToHold(String line, boolean drops) throws IOException {
+        Files.createDirectory(dir.resolve("cdc_raw"));
+        AgentSettings settings = settings(line + "\ncassandra.cdc.raw.dir=cdc_raw\noffset.backing.store.dir=state");
+
+        assertThat(SpoolSettings.of(settings, yaml("cdc_enabled: true")).drops())
+                .isEqualTo(drops);
     }
 
     @ParameterizedTest
@@ -143,6 +169,16 @@ class SetupTest {
         assertThat(selection.includes(new TableName("shop", "audit_trail"))).isTrue();
         assertThat(selection.includes(new TableName("shop", "Audit"))).isFalse();
         assertThat(selection.includes(new TableName("other", "shop"))).isFalse();
+    }
+
+    @Test
+    void findsExclusionsThatMatchNoColumn() throws IOException {
+        CaptureFilter filter =
+                settings("column.exclude.list=ks.t.k, ks.t.misspelt").selection();
+
+        assertThat(filter.unusedExclusions(List.of(Tables.definition("t", 1))))
+                .map(Object::toString)
+                .containsExactly("ks.t.misspelt");
     }
 
     @ParameterizedTest

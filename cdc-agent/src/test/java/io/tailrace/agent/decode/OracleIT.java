@@ -122,7 +122,7 @@ class OracleIT {
                         Arrays.copyOf(body, random.nextBoolean() ? body.length : 1 + random.nextInt(body.length));
                 garbled[random.nextInt(garbled.length)] = (byte) random.nextInt();
                 stuck += MutationDecoder.decode(ByteBuffer.wrap(garbled), layouts, (table, change) -> {})
-                                instanceof MutationDecoder.Stuck
+                                instanceof MutationDecoder.Undecodable
                         ? 1
                         : 0;
             }

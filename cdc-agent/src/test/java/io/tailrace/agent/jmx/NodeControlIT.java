@@ -8,7 +8,7 @@ import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.cql.SimpleStatement;
 import com.datastax.oss.driver.api.core.metadata.Node;
 import io.tailrace.agent.Cql;
-import io.tailrace.agent.sstable.OwnedRanges;
+import io.tailrace.agent.sstable.Ranges;
 import io.tailrace.agent.sstable.SnapshotReader;
 import io.tailrace.agent.sstable.files.UnreadableSSTableException;
 import io.tailrace.core.bytes.ByteString;
@@ -137,10 +137,10 @@ class NodeControlIT {
             assertThat(first.hostId()).isEqualTo(hostId).isNotEqualTo(second.hostId());
             for (NodeControl node : List.of(first, second)) {
                 List<ByteString> stored = storedKeys(node, "owned");
-                assertThat(KEYS.stream().filter(node.ownership("ks")::owns))
+                assertThat(KEYS.stream().filter(Ranges.keysIn(node.ownership("ks"))))
                         .isNotEmpty()
                         .containsExactlyInAnyOrderElementsOf(stored);
-                assertThat(KEYS).allMatch(node.ownership("both")::owns);
+                assertThat(KEYS).allMatch(Ranges.keysIn(node.ownership("both")));
                 all.addAll(stored);
             }
         }
@@ -151,8 +151,7 @@ class NodeControlIT {
         node.takeSnapshot(ROWS, tag);
         List<ByteString> keys = new ArrayList<>();
         List<Path> files = node.dataFiles(ROWS, rows.id(), tag);
-        try (SnapshotReader reader =
-                SnapshotReader.open(files, rows, OwnedRanges.everything("Murmur3Partitioner"), null)) {
+        try (SnapshotReader reader = SnapshotReader.open(files, rows, Ranges.everything("Murmur3Partitioner"), null)) {
             for (Change change = reader.next(); change != null; change = reader.next()) {
                 keys.add(change.key().raw());
             }

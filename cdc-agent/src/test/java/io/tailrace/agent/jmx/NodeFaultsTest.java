@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tailrace.agent.sstable.OwnedRanges;
+import io.tailrace.agent.sstable.Ranges;
 import io.tailrace.core.bytes.ByteString;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -91,7 +92,8 @@ class NodeFaultsTest {
             for (String mode : List.of("NORMAL", "LEAVING", "MOVING")) {
                 ring.mode = mode;
                 OwnedRanges owned = node.ownership("ks");
-                assertThat(Stream.of("a", "b", "c", "d", "e").filter(key -> owned.owns(ByteString.utf8(key))))
+                assertThat(Stream.of("a", "b", "c", "d", "e")
+                                .filter(key -> Ranges.keysIn(owned).test(ByteString.utf8(key))))
                         .containsExactly("b", "d");
             }
             for (String mode : List.of("STARTING", "JOINING", "DECOMMISSIONED")) {

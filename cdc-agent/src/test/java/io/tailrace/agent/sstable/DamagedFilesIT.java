@@ -151,9 +151,9 @@ class DamagedFilesIT {
                     .hasMessageContainingAll(
                             name, "is " + name.substring(5) + " " + name.substring(0, 2), "upgradesstables");
         }
-        assertThatThrownBy(() -> mixed.read(OwnedRanges.everything("RandomPartitioner"), null))
+        assertThatThrownBy(() -> mixed.read(Ranges.everything("RandomPartitioner"), null))
                 .hasMessageContainingAll("Statistics.db", "Murmur3Partitioner", "RandomPartitioner");
-        assertThatThrownBy(() -> OwnedRanges.everything("org.apache.cassandra.dht.OrderPreservingPartitioner"))
+        assertThatThrownBy(() -> Ranges.everything("org.apache.cassandra.dht.OrderPreservingPartitioner"))
                 .isInstanceOf(SetupException.class)
                 .hasMessageContaining("OrderPreservingPartitioner");
     }

@@ -81,7 +81,7 @@ class SmallHeapIT {
                     new TableDefinition(new TableName("ks", "t"), new UUID(0, 0), columns, List.of(), Set.of(), 0, 1);
             int changes = 0;
             try (SnapshotReader reader =
-                    SnapshotReader.open(files, table, OwnedRanges.everything("Murmur3Partitioner"), null)) {
+                    SnapshotReader.open(files, table, Ranges.everything("Murmur3Partitioner"), null)) {
                 while (reader.next() != null) {
                     changes++;
                 }

@@ -179,7 +179,7 @@ class SnapshotReaderIT {
                     for (int step = 1; step <= ring.size(); step++) {
                         ByteString key =
                                 ByteString.wrap(HexFormat.of().parseHex(ring.get((after + step) % ring.size())[1]));
-                        assertThat(owned.owns(key))
+                        assertThat(Ranges.keysIn(owned).test(key))
                                 .as("%s %s %s", partitioner, range, key)
                                 .isEqualTo(step <= width);
                     }
@@ -198,7 +198,8 @@ class SnapshotReaderIT {
                     .isNotEmpty()
                     .hasSizeLessThan(all.size())
                     .isEqualTo(all.stream()
-                            .filter(change -> owned.owns(change.key().raw()))
+                            .filter(change ->
+                                    Ranges.keysIn(owned).test(change.key().raw()))
                             .toList());
         }
         assertThat(snapshot.read(OwnedRanges.of("Murmur3Partitioner", List.of()), null))

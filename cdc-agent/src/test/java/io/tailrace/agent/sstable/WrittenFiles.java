@@ -36,7 +36,7 @@ import org.junit.jupiter.api.extension.ParameterResolver;
  * on the same data, so the later snapshots mix formats. They are made once for all tests.
  */
 final class WrittenFiles implements AutoCloseable {
-    static final OwnedRanges EVERYTHING = OwnedRanges.everything("org.apache.cassandra.dht.Murmur3Partitioner");
+    static final OwnedRanges EVERYTHING = Ranges.everything("org.apache.cassandra.dht.Murmur3Partitioner");
     static final List<String> FORMATS = List.of("nb", "oa", "da");
     static final List<Map<String, String>> COMPRESSIONS = List.of(
             Map.of("class", "LZ4Compressor", "chunk_length_in_kb", "1"),

@@ -29,9 +29,10 @@ import org.junit.jupiter.api.io.TempDir;
 /** The rule for generations, on a model of nodes whose agents lag, crash, and lose their state. */
 class TableCaptureTest {
     private static final UUID ID = new UUID(0, 1);
-    private static final TableCapture.Others NOBODY = new TableCapture.Others(List.of(), null, 0);
-    private static final TableCapture SETTLED =
-            new TableCapture(ID, 1, Truncation.NEVER, 5, Concealment.NONE, new TableCapture.Done(List.of()));
+    private static final TableCapture.ClusterView NOBODY = new TableCapture.ClusterView(List.of(), null, 0);
+    private static final TableCapture.AlteredAt ALTERED = new TableCapture.AlteredAt(5, 5);
+    private static final TableCapture SETTLED = new TableCapture(
+            ID, 1, Truncation.NEVER, ALTERED, Concealment.NONE, new TableCapture.Done(List.of()), false);
 
     /** A node with one table, whose rows are numbers. The position of a log entry is its index. */
     private static final class ModelNode {
@@ -40,7 +41,7 @@ class TableCaptureTest {
         final List<Entry> log = new ArrayList<>();
         final Set<Integer> rows = new HashSet<>();
         UUID table = ID;
-        Truncation cut = Truncation.NEVER;
+        Truncation truncation = Truncation.NEVER;
         TableCapture stored;
         int offset;
     }
@@ -58,21 +59,21 @@ class TableCaptureTest {
 
         void truncate(ModelNode node) {
             node.rows.clear();
-            node.cut = new Truncation(0, node.log.size(), ++written);
+            node.truncation = new Truncation(0, node.log.size(), ++written);
         }
 
         void remake(ModelNode node, UUID table) {
             node.rows.clear();
-            node.cut = Truncation.NEVER;
+            node.truncation = Truncation.NEVER;
             node.table = table;
         }
 
         /** One round of an agent. It crashes after this many of its four steps. */
         void run(ModelNode node, int steps) {
-            TableCapture.Sighting sighting =
-                    new TableCapture.Sighting(node.table, node.cut, 0, false, true, Gap.NONE, 0);
+            TableCapture.Observation observation =
+                    new TableCapture.Observation(node.table, node.truncation, ALTERED, false, true, Gap.NONE, 0);
             node.stored = TableCapture.next(
-                    node.stored, sighting, new TableCapture.Others(control.values(), control.get(node), 0));
+                    node.stored, observation, new TableCapture.ClusterView(control.values(), control.get(node), 0));
             if (steps > 1) {
                 control.put(node, new Report(node.table, node.stored.generation(), SnapshotStatus.waiting("")));
             }
@@ -136,39 +137,90 @@ class TableCaptureTest {
                         model.nodes.stream().flatMap(node -> node.rows.stream()).collect(Collectors.toSet()));
     }
 
-    private static TableCapture.Sighting sighting(
-            boolean newborn, boolean wantsFirstSnapshot, Gap gap, long optionsAt) {
-        return new TableCapture.Sighting(ID, Truncation.NEVER, optionsAt, newborn, wantsFirstSnapshot, gap, 77);
+    private static TableCapture.Observation observation(
+            boolean createdWithCdc, boolean wantsFirstSnapshot, Gap gap, long optionsAt) {
+        return new TableCapture.Observation(
+                ID,
+                Truncation.NEVER,
+                new TableCapture.AlteredAt(optionsAt, optionsAt),
+                createdWithCdc,
+                wantsFirstSnapshot,
+                gap,
+                77);
     }
 
     @Test
     void onlyATableWithAPastGetsAFirstSnapshot() {
-        assertThat(TableCapture.next(null, sighting(false, true, Gap.NONE, 5), NOBODY)
+        assertThat(TableCapture.next(null, observation(false, true, Gap.NONE, 5), NOBODY)
                         .stage())
                 .isEqualTo(new TableCapture.Backlog(77));
-        assertThat(TableCapture.next(null, sighting(true, true, Gap.LOST, 5), NOBODY)
+        assertThat(TableCapture.next(null, observation(true, true, Gap.LOST, 5), NOBODY)
                         .stage())
                 .isEqualTo(new TableCapture.Backlog(77));
-        assertThat(TableCapture.next(null, sighting(true, true, Gap.NONE, 5), NOBODY))
+        assertThat(TableCapture.next(null, observation(true, true, Gap.NONE, 5), NOBODY))
                 .isEqualTo(SETTLED);
-        assertThat(TableCapture.next(null, sighting(false, false, Gap.NONE, 5), NOBODY))
+        assertThat(TableCapture.next(null, observation(false, false, Gap.NONE, 5), NOBODY))
                 .isEqualTo(SETTLED);
     }
 
     @Test
     void unseenSegmentsMatterOnlyIfCaptureMayHaveBeenOff() {
-        assertThat(TableCapture.next(SETTLED, sighting(false, true, Gap.UNSEEN, 5), NOBODY)
+        assertThat(TableCapture.next(SETTLED, observation(false, true, Gap.UNSEEN, 5), NOBODY)
                         .generation())
                 .isEqualTo(1);
-        assertThat(TableCapture.next(SETTLED, sighting(false, true, Gap.NONE, 6), NOBODY)
+        assertThat(TableCapture.next(SETTLED, observation(false, true, Gap.NONE, 6), NOBODY)
                         .generation())
                 .isEqualTo(1);
-        assertThat(TableCapture.next(SETTLED, sighting(false, true, Gap.UNSEEN, 6), NOBODY)
+        assertThat(TableCapture.next(SETTLED, observation(false, true, Gap.UNSEEN, 6), NOBODY)
                         .generation())
                 .isEqualTo(2);
-        assertThat(TableCapture.next(SETTLED, sighting(false, false, Gap.LOST, 5), NOBODY)
+        assertThat(TableCapture.next(SETTLED, observation(false, false, Gap.LOST, 5), NOBODY)
                         .stage())
                 .isEqualTo(TableCapture.Snapshot.DUE);
+    }
+
+    @Test
+    void unseenSegmentsMatterIfDurableWritesMayHaveBeenOff() {
+        var later = new TableCapture.AlteredAt(5, 6);
+        var unseen = new TableCapture.Observation(ID, Truncation.NEVER, later, true, true, Gap.UNSEEN, 77);
+        var seen = new TableCapture.Observation(ID, Truncation.NEVER, later, true, true, Gap.NONE, 77);
+        var upgraded = new TableCapture(
+                ID, 1, Truncation.NEVER, new TableCapture.AlteredAt(5, 0), Concealment.NONE, SETTLED.stage(), false);
+
+        assertThat(TableCapture.next(SETTLED, unseen, NOBODY).generation()).isEqualTo(2);
+        assertThat(TableCapture.next(TableCapture.next(SETTLED, seen, NOBODY), unseen, NOBODY)
+                        .generation())
+                .isOne();
+        assertThat(TableCapture.next(upgraded, unseen, NOBODY).generation()).isOne();
+        assertThat(TableCapture.next(null, unseen, NOBODY).stage()).isEqualTo(new TableCapture.Backlog(77));
+    }
+
+    @Test
+    void skippedChangesCostOneResyncAfterTheSnapshotThatIsUnderWay() {
+        TableCapture.Observation calm = observation(false, true, Gap.NONE, 5);
+        TableCapture first = TableCapture.next(SETTLED.needingResync(), calm, NOBODY);
+        assertThat(first)
+                .extracting(TableCapture::generation, TableCapture::stage, TableCapture::needsResync)
+                .containsExactly(2L, TableCapture.Snapshot.DUE, false);
+
+        TableCapture running = TableCapture.next(first.needingResync().needingResync(), calm, NOBODY);
+        assertThat(running.generation()).isEqualTo(2);
+        assertThat(running.at(SETTLED.stage()).awaitsSnapshot()).isTrue();
+
+        TableCapture second =
+                TableCapture.next(running.at(SETTLED.stage()), calm, NOBODY).at(SETTLED.stage());
+        assertThat(TableCapture.next(second, calm, NOBODY).generation()).isEqualTo(3);
+        assertThat(second.awaitsSnapshot()).isFalse();
+    }
+
+    @Test
+    void aTableThatIsDroppedOrStoppedWaitsForNoResyncAndNeedsNoParkedChange() {
+        assertThat(List.of(SETTLED.dropped(), SETTLED.at(new TableCapture.Off())))
+                .allSatisfy(capture -> {
+                    assertThat(capture.needingResync().awaitsSnapshot()).isFalse();
+                    assertThat(capture.supersedes(1)).isTrue();
+                });
+        assertThat(SETTLED.supersedes(1)).isFalse();
     }
 
     @Test
@@ -176,7 +228,7 @@ class TableCaptureTest {
         TableCapture stopped = SETTLED.at(new TableCapture.Impossible("why"));
         assertThat(stopped.generationOf(ID, 1, 1)).isZero();
 
-        TableCapture back = TableCapture.next(stopped, sighting(false, false, Gap.NONE, 5), NOBODY);
+        TableCapture back = TableCapture.next(stopped, observation(false, false, Gap.NONE, 5), NOBODY);
         assertThat(back.generation()).isEqualTo(2);
         assertThat(back.afterCatchingUpTo(77).stage()).isEqualTo(TableCapture.Snapshot.DUE);
     }
@@ -212,13 +264,19 @@ class TableCaptureTest {
     void aFileOfVersionOneReadsBack(@TempDir Path dir) throws IOException {
         String stored = "{\"version\":1,\"tables\":[{\"keyspace\":\"k\",\"table\":\"t\",\"id\":\"" + ID
                 + "\",\"generation\":2,\"options_at\":5,\"truncated_at\":[7,8,9],\"stage\":\"snapshot\",\"cursor\":\"c\",\"published\":3}]}";
-        Path file = Files.writeString(dir.resolve("generations.json"), stored);
+        Files.writeString(dir.resolve("generations.json"), stored);
         TableCapture capture = new TableCapture(
-                ID, 2, new Truncation(7, 8, 9), 5, Concealment.NONE, new TableCapture.Snapshot("c", 3));
+                ID,
+                2,
+                new Truncation(7, 8, 9),
+                new TableCapture.AlteredAt(5, 0),
+                Concealment.NONE,
+                new TableCapture.Snapshot("c", 3),
+                false);
         CaptureFile captures = new CaptureFile(dir);
         assertThat(captures.read()).containsExactly(Map.entry(new TableName("k", "t"), capture));
-        captures.write(captures.read());
-        assertThat(file).hasContent(stored);
+        captures.write(Map.of(new TableName("k", "t"), SETTLED.needingResync()));
+        assertThat(captures.read()).containsValue(SETTLED.needingResync());
 
         for (TableCapture.Stage stage : List.of(
                 new TableCapture.Off(),
