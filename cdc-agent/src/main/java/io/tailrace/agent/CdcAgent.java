@@ -50,7 +50,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class CdcAgent {
     private static final Logger LOG = LoggerFactory.getLogger(CdcAgent.class);
-    private static final Duration FAREWELL = Duration.ofSeconds(5);
+    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(5);
     /** A mutation takes up to half a segment, and is copied several times on its way to Kafka. */
     private static final int HEAP_PER_SEGMENT = 7;
 
@@ -71,7 +71,7 @@ public final class CdcAgent {
     /**
      * Runs until the JVM is told to end.
      *
-     * @throws SetupException for anything that the operator must put right
+     * @throws SetupException for anything that the operator must fix
      */
     public static void run(Path config) {
         CdcAgent agent = new CdcAgent(AgentSettings.load(config), KafkaClients::producer);
@@ -85,14 +85,14 @@ public final class CdcAgent {
         try {
             CassandraYaml yaml = settings.yaml();
             yaml.requireReadableLog();
-            settings.selection();
+            settings.filter();
             try (NodeSession session = settings.session(yaml);
                     AgentLock unusedState = new AgentLock(settings.stateDir(), AgentSettings.STATE_DIR);
                     MetricsServer unused =
                             MetricsServer.start(settings.pipeline(), "agent", AgentMonitor.USUAL_PORT, monitor)) {
                 // Cassandra makes the folder at its first start. If that is over, the path is wrong.
                 outages.await(() -> settings.hasCdcRaw(yaml) ? true : session.status());
-                keepRoomAndPublish(yaml, session);
+                spoolAndPublish(yaml, session);
             }
             LOG.info("Agent has stopped");
         } catch (IOException e) {
@@ -107,22 +107,24 @@ public final class CdcAgent {
         }
     }
 
-    private void keepRoomAndPublish(CassandraYaml yaml, NodeSession session) throws IOException {
+    private void spoolAndPublish(CassandraYaml yaml, NodeSession session) throws IOException {
         SpoolSettings spool = SpoolSettings.of(settings, yaml);
         SegmentFolders folders = spool.folders();
         Path stateDir = settings.stateDir();
         try (AgentLock unusedLog = new AgentLock(folders.cdcRaw(), AgentSettings.CDC_RAW);
                 AgentLock unusedSpool = new AgentLock(folders.spool(), SpoolSettings.DIR);
                 NodeStatePoller jmx = new NodeStatePoller(snapshotSettings.jmx())) {
-            GapDetector watch = new GapDetector(stateDir, folders, yaml.dropsSegments(), clock);
+            GapDetector gaps = new GapDetector(stateDir, folders, yaml.dropsSegments(), clock);
             OffsetStore offsets = new OffsetStore(stateDir);
             TailOptions options = settings.tailOptions(yaml);
-            SegmentRetention needs = new SegmentRetention(stateDir, snapshotSettings.wantsFirstSnapshot(), jmx, watch);
+            SegmentRetention retention =
+                    new SegmentRetention(stateDir, snapshotSettings.wantsFirstSnapshot(), jmx, gaps);
             monitor.measure(spool);
-            try (ReadAheadGuard readAhead = new ReadAheadGuard(stateDir, folders, options, watch::noteLoss);
-                    Spooler unused = new Spooler(spool, needs, new SpoolMarker(stateDir, folders, watch::noteLoss))) {
-                LocalNode node = awaitServers(session, needs);
-                publish(node, yaml, new CommitLogRelay.Log(folders, options, offsets, watch, readAhead), jmx);
+            try (ReadAheadGuard readAhead = new ReadAheadGuard(stateDir, folders, options, gaps::noteLoss);
+                    Spooler unused =
+                            new Spooler(spool, retention, new SpoolMarker(stateDir, folders, gaps::noteLoss))) {
+                LocalNode node = awaitServers(session, retention);
+                publish(node, yaml, new CommitLogRelay.Log(folders, options, offsets, gaps, readAhead), jmx);
             }
         }
     }
@@ -132,32 +134,32 @@ public final class CdcAgent {
         warnOfRisks(node, yaml);
         Heartbeats heartbeats = new Heartbeats(node, yaml, log, jmx, outages);
         monitor.follow(node, heartbeats);
-        TableActivity books = new TableActivity(settings.session(yaml), snapshotSettings.jmx());
-        try (ImportDetector bypasses = new ImportDetector(node, log.folders(), books, jmx::state);
-                PeriodicTask unusedCure = new PeriodicTask("parked", new AutoReplay(settings, node)::pass)) {
-            new CommitLogRelay(settings, producers, node, log, bypasses, heartbeats, monitor, outages).run();
+        TableActivity activity = new TableActivity(settings.session(yaml), snapshotSettings.jmx());
+        try (ImportDetector imports = new ImportDetector(node, log.folders(), activity, jmx::state);
+                PeriodicTask unusedReplay = new PeriodicTask("parked", new AutoReplay(settings, node)::pass)) {
+            new CommitLogRelay(settings, producers, node, log, imports, heartbeats, monitor, outages).run();
         }
     }
 
-    private LocalNode awaitServers(NodeSession session, SegmentRetention needs) throws IOException {
+    private LocalNode awaitServers(NodeSession session, SegmentRetention retention) throws IOException {
         outages.await(session::status);
         outages.await(() -> {
             settings.pipeline().registry().check();
             return true;
         });
-        if (needs.isNew()) {
+        if (retention.isNew()) {
             outages.await(() -> Topics.open(settings.pipeline())).close();
         }
-        needs.begin();
+        retention.begin();
         LocalNode node = outages.await(() -> LocalNode.inspect(settings, session, clock));
         node.history().store();
         return node;
     }
 
     private static void warnOfRisks(LocalNode node, CassandraYaml yaml) {
-        List<Pattern> unused = node.selection()
+        List<Pattern> unused = node.filter()
                 .unusedExclusions(node.history().tables().stream()
-                        .map(SchemaHistory.Known::definition)
+                        .map(SchemaHistory.KnownTable::definition)
                         .toList());
         if (!unused.isEmpty()) {
             LOG.warn("No column matches {} in {}. Check the spelling.", unused, AgentSettings.COLUMN_EXCLUDE);
@@ -182,9 +184,9 @@ public final class CdcAgent {
     void stop(Thread worker) {
         outages.stop();
         try {
-            if (!ended.await(FAREWELL.toMillis(), TimeUnit.MILLISECONDS)) {
+            if (!ended.await(STOP_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)) {
                 worker.interrupt();
-                if (!ended.await(FAREWELL.toMillis(), TimeUnit.MILLISECONDS)) {
+                if (!ended.await(STOP_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)) {
                     LOG.warn("Stopping without a last checkpoint: the next start repeats a few changes");
                 }
             }

@@ -251,8 +251,8 @@ public final class Decoders implements AutoCloseable {
 
     private boolean checkData(TableDefinition table, byte[] data) throws IOException {
         List<Path> files = List.of(Files.write(component(table, "Data.db"), data));
-        try (SnapshotReader changes =
-                SnapshotReader.open(files, table, Ranges.everything("Murmur3Partitioner"), null)) {
+        try {
+            SnapshotReader changes = SnapshotReader.open(files, table, Ranges.everything("Murmur3Partitioner"), null);
             for (Change change = changes.next(); change != null; change = changes.next()) {
                 checkEventOf(table, change);
             }

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Nothing is lost while a server is away, at the start or later. */
+/** Nothing is lost while a server is down, at the start or later. */
 @Tag("long")
 class OutageIT extends RealStack {
     private static final Path CDC_RAW = SANDBOX.dir().resolve("cassandra-1/cdc_raw");
@@ -67,7 +67,7 @@ class OutageIT extends RealStack {
     }
 
     @Test
-    void keepsSegmentsWhileKafkaIsAwayAndDeletesThemAfter() throws IOException {
+    void keepsSegmentsWhileKafkaIsDownAndDeletesThemAfter() throws IOException {
         AtomicInteger connections = new AtomicInteger();
         pipeline.producers = settings -> {
             connections.incrementAndGet();

@@ -70,7 +70,7 @@ class TopicsIT extends RealStack {
     }
 
     @Test
-    void topicsThatABrokerMadeOrSomeoneAlteredArePutRight() throws Exception {
+    void topicsThatABrokerMadeOrSomeoneAlteredAreFixed() throws Exception {
         PipelineSettings settings = pipeline.settings();
         TopicNames names = new TopicNames(settings.topicPrefix());
         try (Admin admin = Admin.create(settings.adminProperties())) {

@@ -1,6 +1,7 @@
 package io.tailrace.agent.commitlog;
 
 import io.tailrace.agent.commitlog.segment.EntryHandler;
+import io.tailrace.agent.commitlog.segment.SegmentFile;
 import io.tailrace.agent.commitlog.segment.SegmentFolders;
 import io.tailrace.agent.commitlog.segment.SegmentName;
 import io.tailrace.agent.commitlog.segment.TailOptions;
@@ -8,7 +9,6 @@ import io.tailrace.support.clocks.Interval;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -132,17 +132,11 @@ public final class CommitLogTailer implements Closeable {
 
     /** Null if it has gone since it was listed. */
     private @Nullable TailedSegment open(SegmentName name) throws IOException {
-        for (Path folder : folders.inOrder()) {
-            try {
-                TailedSegment segment =
-                        new TailedSegment(folder, name, positions.getOrDefault(name.id(), 0L), options, window);
-                segments.put(name, segment);
-                return segment;
-            } catch (NoSuchFileException e) {
-                // It may be in the next.
-            }
+        SegmentFile file = folders.open(name, window);
+        if (file != null) {
+            segments.put(name, new TailedSegment(file, name, positions.getOrDefault(name.id(), 0L), options));
         }
-        return null;
+        return segments.get(name);
     }
 
     /** Removes a segment that is done. */

@@ -102,11 +102,11 @@ public final class GapDetector {
         remember(new Listing(known.all(), indexed), lost);
     }
 
-    private Gap gap(Listing listed, boolean wasAway) {
+    private Gap gap(Listing listed, boolean wasPaused) {
         if (!listed.all().containsAll(known.indexed())) {
             return Gap.LOST;
         }
-        if (!wasAway || known.all().isEmpty()) {
+        if (!wasPaused || known.all().isEmpty()) {
             return Gap.NONE;
         }
         // When cdc_raw is full, the oldest go first: while one that we know is left, none after it went that way.

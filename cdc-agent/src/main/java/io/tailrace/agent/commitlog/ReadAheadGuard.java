@@ -30,14 +30,14 @@ public final class ReadAheadGuard implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(ReadAheadGuard.class);
     private static final long UNKNOWN = Long.MAX_VALUE;
 
-    private static final class Exposed {
-        private final SegmentSyncCheck fate;
+    private static final class UnsyncedSegment {
+        private final SegmentSyncCheck check;
         private long lastSent;
         /** Whether the file allows for more to be sent. */
         private boolean isOpenEnded;
 
-        Exposed(SegmentSyncCheck fate, long lastSent) {
-            this.fate = fate;
+        UnsyncedSegment(SegmentSyncCheck check, long lastSent) {
+            this.check = check;
             this.lastSent = lastSent;
             this.isOpenEnded = lastSent == UNKNOWN;
         }
@@ -47,10 +47,10 @@ public final class ReadAheadGuard implements Closeable {
     private final TailOptions options;
     private final LossRecorder loss;
     private final StateFile file;
-    private final Map<SegmentName, Exposed> exposed = new HashMap<>();
+    private final Map<SegmentName, UnsyncedSegment> unsynced = new HashMap<>();
     private @Nullable SegmentName complete;
-    private @Nullable SegmentName inHand;
-    private long entryInHand;
+    private @Nullable SegmentName currentSegment;
+    private long currentEntry;
 
     public ReadAheadGuard(Path stateDir, SegmentFolders folders, TailOptions options, LossRecorder loss)
             throws IOException {
@@ -67,9 +67,9 @@ public final class ReadAheadGuard implements Closeable {
                                 segment.required("id").asLong()),
                         segment.path("last_sent").asLong(UNKNOWN))));
         for (Map.Entry<SegmentName, Long> segment : stored.entrySet()) {
-            exposed.put(
+            unsynced.put(
                     segment.getKey(),
-                    new Exposed(new SegmentSyncCheck(folders, segment.getKey(), options), segment.getValue()));
+                    new UnsyncedSegment(new SegmentSyncCheck(folders, segment.getKey(), options), segment.getValue()));
         }
     }
 
@@ -85,12 +85,12 @@ public final class ReadAheadGuard implements Closeable {
 
                     @Override
                     public void mutation(SegmentName segment, long position, ByteBuffer body) throws IOException {
-                        inHand = segment;
-                        entryInHand = position;
+                        currentSegment = segment;
+                        currentEntry = position;
                         try {
                             handler.mutation(segment, position, body);
                         } finally {
-                            inHand = null;
+                            currentSegment = null;
                         }
                     }
 
@@ -104,58 +104,58 @@ public final class ReadAheadGuard implements Closeable {
 
     /** @throws KafkaException if the record must not be sent, since the note cannot be stored */
     public void beforeSend() {
-        SegmentName name = inHand;
+        SegmentName name = currentSegment;
         if (name == null || name.equals(complete)) {
             return;
         }
         try {
-            expose(name);
+            noteUnsynced(name);
         } catch (IOException e) {
             throw new KafkaException("Cannot write " + file.path() + ": " + e.getMessage(), e);
         }
     }
 
-    private void expose(SegmentName name) throws IOException {
-        Exposed segment = exposed.get(name);
+    private void noteUnsynced(SegmentName name) throws IOException {
+        UnsyncedSegment segment = unsynced.get(name);
         if (segment == null) {
-            SegmentSyncCheck fate = new SegmentSyncCheck(folders, name, options);
-            if (fate.isComplete()) {
-                fate.close();
+            SegmentSyncCheck check = new SegmentSyncCheck(folders, name, options);
+            if (check.isComplete()) {
+                check.close();
                 complete = name;
                 return;
             }
-            segment = new Exposed(fate, entryInHand);
-            exposed.put(name, segment);
+            segment = new UnsyncedSegment(check, currentEntry);
+            unsynced.put(name, segment);
         }
         if (!segment.isOpenEnded) {
             store(false);
             segment.isOpenEnded = true;
         }
-        segment.lastSent = Math.max(segment.lastSent, entryInHand);
+        segment.lastSent = Math.max(segment.lastSent, currentEntry);
     }
 
     /** Called before segments are deleted, and not before the node has answered this process: its replay is then over. */
     public void review() throws IOException {
-        int before = exposed.size();
-        for (SegmentName name : List.copyOf(exposed.keySet())) {
-            Exposed segment = exposed.get(name);
+        int before = unsynced.size();
+        for (SegmentName name : List.copyOf(unsynced.keySet())) {
+            UnsyncedSegment segment = unsynced.get(name);
             if (segment != null && isSettled(name, segment)) {
-                exposed.remove(name);
-                segment.fate.close();
+                unsynced.remove(name);
+                segment.check.close();
             }
         }
-        if (exposed.size() != before) {
+        if (unsynced.size() != before) {
             store(false);
         }
     }
 
-    private boolean isSettled(SegmentName name, Exposed segment) throws IOException {
-        SegmentSyncCheck.State state = segment.fate.stateAt(segment.lastSent);
+    private boolean isSettled(SegmentName name, UnsyncedSegment segment) throws IOException {
+        SegmentSyncCheck.State state = segment.check.stateAt(segment.lastSent);
         if (state == SegmentSyncCheck.State.OPEN && segment.lastSent == UNKNOWN) {
             // The node has outlived the last agent, so the file still has all that was sent.
-            segment.lastSent = segment.fate.lastSoundEntry(false);
+            segment.lastSent = segment.check.lastSoundEntry(false);
         }
-        if (state == SegmentSyncCheck.State.ORPHANED && segment.fate.lastSoundEntry(true) < segment.lastSent) {
+        if (state == SegmentSyncCheck.State.ORPHANED && segment.check.lastSoundEntry(true) < segment.lastSent) {
             LOG.warn(
                     "The node ended without syncing {}, and {} changes that were published from it. Every table is resynced.",
                     name,
@@ -168,7 +168,7 @@ public final class ReadAheadGuard implements Closeable {
     private void store(boolean isFinal) throws IOException {
         file.write(json -> {
             var list = json.putArray("segments");
-            exposed.forEach((name, segment) -> {
+            unsynced.forEach((name, segment) -> {
                 ObjectNode entry =
                         list.addObject().put("format", name.version()).put("id", name.id());
                 if (isFinal && segment.lastSent != UNKNOWN) {
@@ -180,11 +180,11 @@ public final class ReadAheadGuard implements Closeable {
 
     @Override
     public void close() throws IOException {
-        if (!exposed.isEmpty()) {
+        if (!unsynced.isEmpty()) {
             store(true);
         }
-        for (Exposed segment : exposed.values()) {
-            segment.fate.close();
+        for (UnsyncedSegment segment : unsynced.values()) {
+            segment.check.close();
         }
     }
 }

@@ -1,6 +1,7 @@
 package io.tailrace.agent.commitlog;
 
 import io.tailrace.agent.commitlog.segment.EntryHandler;
+import io.tailrace.agent.commitlog.segment.SegmentFile;
 import io.tailrace.agent.commitlog.segment.SegmentIndex;
 import io.tailrace.agent.commitlog.segment.SegmentName;
 import io.tailrace.agent.commitlog.segment.SegmentReader;
@@ -9,7 +10,6 @@ import io.tailrace.agent.commitlog.segment.TailOptions;
 import io.tailrace.support.clocks.Interval;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -39,12 +39,11 @@ final class TailedSegment implements Closeable {
     private long tailSeenAt = NEVER;
     private long previousTailSeenAt = NEVER;
 
-    TailedSegment(Path directory, SegmentName name, long resumeAt, TailOptions options, ByteBuffer window)
-            throws IOException {
-        this.path = directory.resolve(name.toString());
-        this.indexPath = directory.resolve(name.indexName());
+    TailedSegment(SegmentFile file, SegmentName name, long resumeAt, TailOptions options) {
+        this.path = file.path();
+        this.indexPath = path.resolveSibling(name.indexName());
         this.options = options;
-        this.reader = new SegmentReader(directory, name, resumeAt, options, window);
+        this.reader = new SegmentReader(file, name, resumeAt, options);
     }
 
     /**

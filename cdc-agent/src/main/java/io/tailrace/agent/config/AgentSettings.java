@@ -24,7 +24,7 @@ import org.slf4j.LoggerFactory;
 public record AgentSettings(PipelineSettings pipeline) {
     static final String CASSANDRA_CONFIG = "cassandra.config";
     public static final String STATE_DIR = "offset.backing.store.dir";
-    static final String DRIVER_CONFIG = PipelineSettings.DRIVER_CONFIG;
+
     static final String CONTACT_POINT = "cassandra.contact.point";
     public static final String CDC_RAW = "cassandra.cdc.raw.dir";
     static final String READ_AHEAD = "commit.log.read.ahead.enabled";
@@ -54,25 +54,25 @@ public record AgentSettings(PipelineSettings pipeline) {
                         STRING,
                         null,
                         Importance.HIGH,
-                        "The node's cassandra.yaml. An agent requires it.")
+                        "Path of the node's cassandra.yaml. Required for an agent.")
                 .define(
                         STATE_DIR,
                         STRING,
                         null,
                         Importance.HIGH,
-                        "A folder for this agent alone, for its offsets and schema history. An agent requires it.")
+                        "Folder for this agent's offsets and schema history, not shared with another agent. Required for an agent.")
                 .define(
                         CONTACT_POINT,
                         STRING,
                         null,
                         Importance.LOW,
-                        "This node's CQL host:port, where the address in cassandra.yaml is not reachable.")
+                        "CQL host:port of this node, if the address in cassandra.yaml is not reachable.")
                 .define(
                         CDC_RAW,
                         STRING,
                         null,
                         Importance.LOW,
-                        "This node's cdc_raw, if it is not where cassandra.yaml says.")
+                        "Path of this node's cdc_raw folder, if it is not where cassandra.yaml says.")
                 .define(
                         READ_AHEAD,
                         BOOLEAN,
@@ -84,31 +84,31 @@ public record AgentSettings(PipelineSettings pipeline) {
                         LIST,
                         "",
                         Importance.MEDIUM,
-                        "Regular expressions for the keyspace.table names to capture. Empty is every CDC table.")
+                        "Comma-separated list of regular expressions for the keyspace.table names to capture. Empty means every CDC table.")
                 .define(
                         TABLE_EXCLUDE,
                         LIST,
                         "",
                         Importance.MEDIUM,
-                        "Regular expressions for the tables to leave out. Exclusion wins.")
+                        "Comma-separated list of regular expressions for the keyspace.table names to exclude. Exclusion wins.")
                 .define(
                         COLUMN_INCLUDE,
                         LIST,
                         "",
                         Importance.MEDIUM,
-                        "Regular expressions for the keyspace.table.column names to publish, in all tables. Empty is all.")
+                        "Comma-separated list of regular expressions for the keyspace.table.column names to publish, in all tables. Empty means all.")
                 .define(
                         COLUMN_EXCLUDE,
                         LIST,
                         "",
                         Importance.MEDIUM,
-                        "Regular expressions for the columns whose values stay on the node. A table whose key column matches is not captured.")
+                        "Comma-separated list of regular expressions for the keyspace.table.column names whose values stay on the node. A table whose key column matches is not captured.")
                 .define(
                         COLUMN_UNMASK,
                         LIST,
                         "",
                         Importance.MEDIUM,
-                        "Regular expressions for the columns declared MASKED WITH that are published, in clear. Other masked columns stay on the node.");
+                        "Comma-separated list of regular expressions for the columns declared MASKED WITH that are published, in clear. Other masked columns stay on the node.");
         return SpoolSettings.define(SnapshotSettings.define(definition));
     }
 
@@ -163,7 +163,9 @@ public record AgentSettings(PipelineSettings pipeline) {
     }
 
     public NodeSession session(InetSocketAddress node) {
-        return new NodeSession(node, pipeline.has(DRIVER_CONFIG) ? pipeline.path(DRIVER_CONFIG) : null);
+        return new NodeSession(
+                node,
+                pipeline.has(PipelineSettings.DRIVER_CONFIG) ? pipeline.path(PipelineSettings.DRIVER_CONFIG) : null);
     }
 
     public TailOptions tailOptions(CassandraYaml yaml) {
@@ -176,7 +178,7 @@ public record AgentSettings(PipelineSettings pipeline) {
                 Math.min(Integer.MAX_VALUE, Math.max(MIN_SECTION_LIMIT, yaml.segmentBytes())));
     }
 
-    public CaptureFilter selection() {
+    public CaptureFilter filter() {
         return new CaptureFilter(
                 patterns(TABLE_INCLUDE),
                 patterns(TABLE_EXCLUDE),

@@ -40,12 +40,12 @@ public record SnapshotSettings(boolean wantsFirstSnapshot, int maxEventsPerSecon
                         10_000,
                         Range.atLeast(1),
                         Importance.MEDIUM,
-                        "How fast this node publishes a snapshot. Keep the sum over all nodes below the reconcilers' rate, or live changes queue behind it.")
-                .define(HOST, STRING, "127.0.0.1", Importance.LOW, "Where this node's JMX listens.")
-                .define(PORT, INT, 7199, Range.between(1, 0xffff), Importance.LOW, "The JMX port.")
-                .define(USER, STRING, null, Importance.LOW, "The JMX login.")
-                .define(PASSWORD_SETTING, PASSWORD, null, Importance.LOW, "The JMX login's password.")
-                .define(TLS, BOOLEAN, false, Importance.LOW, "Whether JMX speaks TLS.");
+                        "Maximum rate at which this node publishes a snapshot. Keep the sum over all nodes below the reconcilers' rate, or live changes queue behind it.")
+                .define(HOST, STRING, "127.0.0.1", Importance.LOW, "Host of this node's JMX server.")
+                .define(PORT, INT, 7199, Range.between(1, 0xffff), Importance.LOW, "Port of this node's JMX server.")
+                .define(USER, STRING, null, Importance.LOW, "User name for JMX.")
+                .define(PASSWORD_SETTING, PASSWORD, null, Importance.LOW, "Password for JMX.")
+                .define(TLS, BOOLEAN, false, Importance.LOW, "Whether to connect to JMX over TLS.");
         return Tls.define(definition, JMX);
     }
 

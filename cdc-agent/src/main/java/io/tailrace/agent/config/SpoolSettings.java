@@ -30,7 +30,7 @@ public record SpoolSettings(SegmentFolders folders, long cdcBytes, long spoolByt
                         STRING,
                         null,
                         Importance.MEDIUM,
-                        "The spool, to which unread segments move once cdc_raw is half full. By default it is the folder"
+                        "Folder of the spool, to which unread segments move once cdc_raw is half full. By default it is the folder"
                                 + " spool in offset.backing.store.dir.")
                 .define(
                         MAX_BYTES,
@@ -38,7 +38,7 @@ public record SpoolSettings(SegmentFolders folders, long cdcBytes, long spoolByt
                         16L << 30,
                         Range.atLeast(0),
                         Importance.MEDIUM,
-                        "The most that the spool holds.")
+                        "Maximum size of the spool, in bytes.")
                 .define(
                         WHEN_FULL,
                         STRING,

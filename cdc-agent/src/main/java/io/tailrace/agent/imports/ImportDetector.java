@@ -24,7 +24,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Watches the captured tables' SSTables for data that passed the commit log by, and asks for the resync. A finding stands
+ * Watches the captured tables' SSTables for data that bypassed the commit log, and asks for the resync. A finding stands
  * until a snapshot is taken after it, so any number of imports during one resync cost one more.
  */
 public final class ImportDetector implements Closeable {
@@ -38,29 +38,29 @@ public final class ImportDetector implements Closeable {
         List<Path> take() throws IOException;
     }
 
-    private record Closing(WatchedTable table, SSTableLedger.Period period, long until) {}
+    private record DueAudit(WatchedTable table, SSTableLedger.Period period, long until) {}
 
     private final LocalNode node;
-    private final TableActivity books;
+    private final TableActivity activity;
     private final Supplier<NodeState> state;
     private final NodeRuns runs;
     private final InstantSource clock = InstantSource.system();
-    private final ThrottledLog tally = new ThrottledLog(clock);
+    private final ThrottledLog warnings = new ThrottledLog(clock);
     private final WatchedTables tables;
-    private final PeriodicTask chore;
+    private final PeriodicTask task;
     private List<Path> dataDirectories = List.of();
     private long caughtUpTo;
 
-    public ImportDetector(LocalNode node, SegmentFolders segments, TableActivity books, Supplier<NodeState> state)
+    public ImportDetector(LocalNode node, SegmentFolders segments, TableActivity activity, Supplier<NodeState> state)
             throws IOException {
         this.node = node;
         Path folder = Files.createDirectories(node.stateDir().resolve("sstables"));
-        this.books = books;
+        this.activity = activity;
         this.state = state;
         this.runs = new NodeRuns(folder, segments);
         this.tables = new WatchedTables(node, folder);
         lookAtRuns();
-        this.chore = new PeriodicTask("sstable-watch", this::pass);
+        this.task = new PeriodicTask("sstable-watch", this::pass);
     }
 
     /** Takes in what the log's thread has read. It is called before the offsets are stored, so that no count is lost. */
@@ -81,24 +81,24 @@ public final class ImportDetector implements Closeable {
         synchronized (this) {
             dataDirectories = directories.isEmpty() ? dataDirectories : directories;
             table = tables.watched(definition, false);
-            lookUntilStill(table);
+            scanUntilStable(table);
             table.ledger.finding = null;
-            table.isLeftAlone = true;
-            logged = table.ledger.credit.logged();
+            table.isBeingSnapshotted = true;
+            logged = table.ledger.budget.logged();
         }
         try {
             Set<String> held = snapshot.take().stream().map(TableFiles::name).collect(Collectors.toSet());
             synchronized (this) {
-                table.snapshotTaken(held, logged, () -> lookUntilStill(table), clock);
+                table.snapshotTaken(held, logged, () -> scanUntilStable(table), clock);
             }
         } finally {
             synchronized (this) {
-                table.isLeftAlone = false;
+                table.isBeingSnapshotted = false;
             }
         }
     }
 
-    private void lookUntilStill(WatchedTable table) throws IOException {
+    private void scanUntilStable(WatchedTable table) throws IOException {
         lookAtRuns();
         for (int i = 0; i < TRIES && !dataDirectories.isEmpty(); i++) {
             if (table.look(dataDirectories, node.id(), runs, clock.millis())) {
@@ -122,8 +122,8 @@ public final class ImportDetector implements Closeable {
             all = dataDirectories.isEmpty() ? List.of() : tables.all();
         }
         attempt(this::lookAtRuns);
-        all.forEach(table -> attempt(() -> closeBooks(look(table))));
-        tally.logDue();
+        all.forEach(table -> attempt(() -> audit(look(table))));
+        warnings.logDue();
         return PERIOD;
     }
 
@@ -132,34 +132,34 @@ public final class ImportDetector implements Closeable {
             step.run();
         } catch (IOException | CassandraUnavailableException e) {
             if (!Thread.currentThread().isInterrupted()) {
-                tally.add(
+                warnings.add(
                         "blind",
                         unused -> LOG.warn("Cannot check for imported SSTables, and will try again: {}", e.toString()));
             }
         }
     }
 
-    private synchronized @Nullable Closing look(WatchedTable table) throws IOException {
+    private synchronized @Nullable DueAudit look(WatchedTable table) throws IOException {
         long now = clock.millis();
-        if (table.isLeftAlone || !tables.has(table) || !table.look(dataDirectories, node.id(), runs, now)) {
+        if (table.isBeingSnapshotted || !tables.has(table) || !table.look(dataDirectories, node.id(), runs, now)) {
             return null;
         }
         SSTableLedger.Period period = table.ledger.period;
-        return period != null && table.ledger.canClose(now, caughtUpTo) ? new Closing(table, period, now) : null;
+        return period != null && table.ledger.canAudit(now, caughtUpTo) ? new DueAudit(table, period, now) : null;
     }
 
     @SuppressWarnings("ReferenceEquality") // Each change makes a new period.
-    private void closeBooks(@Nullable Closing closing) throws IOException {
-        if (closing == null || !books.mayBeAsked()) {
+    private void audit(@Nullable DueAudit due) throws IOException {
+        if (due == null || !activity.isDue()) {
             return;
         }
-        WatchedTable table = closing.table();
-        TableActivity.Account account = books.of(table.name, closing.period(), closing.until());
+        WatchedTable table = due.table();
+        TableActivity.Counts counts = activity.of(table.name, due.period(), due.until());
         synchronized (this) {
-            // The account is of these files only if they have stayed as they were.
-            Closing still = look(table);
-            if (still != null && still.period() == closing.period()) {
-                table.ledger.close(closing.period(), account, closing.until());
+            // The counts are of these files only if they have stayed as they were.
+            DueAudit still = look(table);
+            if (still != null && still.period() == due.period()) {
+                table.ledger.audit(due.period(), counts, due.until());
                 table.store();
             }
         }
@@ -167,8 +167,8 @@ public final class ImportDetector implements Closeable {
 
     @Override
     public void close() throws IOException {
-        chore.close();
-        books.close();
+        task.close();
+        activity.close();
         synchronized (this) {
             for (WatchedTable table : tables.all()) {
                 table.store();

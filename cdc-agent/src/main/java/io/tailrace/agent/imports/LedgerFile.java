@@ -15,7 +15,7 @@ import java.util.Optional;
 /** Stores one table's {@link SSTableLedger}. */
 final class LedgerFile {
     private final StateFile file;
-    private long storedCredit;
+    private long storedBudget;
 
     LedgerFile(Path path) {
         file = new StateFile(path, "SSTables that were imported while the agent was down are then not noticed");
@@ -25,7 +25,7 @@ final class LedgerFile {
         List<SSTableLedger> found = new ArrayList<>();
         file.read(json -> {
             JsonNode period = json.required("period");
-            storedCredit = json.required("credit").asLong();
+            storedBudget = json.required("credit").asLong();
             SSTableLedger ledger = new SSTableLedger(
                     new SSTableLedger.Period(
                             period.required("since_ms").asLong(),
@@ -33,7 +33,7 @@ final class LedgerFile {
                             period.required("growth").asLong(),
                             period.required("changed").asBoolean(),
                             period.required("merged").asBoolean()),
-                    storedCredit,
+                    storedBudget,
                     now);
             ledger.lastFlush = position(json.required("last_flush"));
             json.required("flushes").forEach(flush -> ledger.flushes.add(position(flush)));
@@ -48,7 +48,7 @@ final class LedgerFile {
                         entry.required("name").asText(), entry.required("bytes").asLong());
                 ledger.files.put(sstable, entry.required("partitions").asLong());
                 if (entry.path("foreign").asBoolean()) {
-                    ledger.strangers.add(sstable);
+                    ledger.foreignFiles.add(sstable);
                 }
             }
             found.add(ledger);
@@ -56,25 +56,25 @@ final class LedgerFile {
         return found.stream().findAny();
     }
 
-    /** The stored credit must never be short. It is stored with some to spare, so that a busy table is seldom written. */
-    void coverCredit(SSTableLedger ledger) throws IOException {
-        long left = ledger.credit.left();
-        if (left > storedCredit) {
+    /** The stored budget must never be short. It is stored with some to spare, so that a busy table is seldom written. */
+    void coverBudget(SSTableLedger ledger) throws IOException {
+        long left = ledger.budget.left();
+        if (left > storedBudget) {
             write(ledger, left + left / 8);
         }
     }
 
     void write(SSTableLedger ledger) throws IOException {
-        write(ledger, ledger.credit.left());
+        write(ledger, ledger.budget.left());
     }
 
-    private void write(SSTableLedger ledger, long credit) throws IOException {
+    private void write(SSTableLedger ledger, long budget) throws IOException {
         SSTableLedger.Period period = ledger.period;
         if (period == null) {
             return;
         }
         file.write(json -> {
-            put(json.put("credit", credit).put("finding", ledger.finding), "last_flush", ledger.lastFlush);
+            put(json.put("credit", budget).put("finding", ledger.finding), "last_flush", ledger.lastFlush);
             put(
                     json.putObject("period")
                             .put("since_ms", period.since())
@@ -95,9 +95,9 @@ final class LedgerFile {
                     .put("name", sstable.name())
                     .put("bytes", sstable.bytes())
                     .put("partitions", partitions)
-                    .put("foreign", ledger.strangers.contains(sstable)));
+                    .put("foreign", ledger.foreignFiles.contains(sstable)));
         });
-        storedCredit = credit;
+        storedBudget = budget;
     }
 
     private static LogPosition position(JsonNode pair) {

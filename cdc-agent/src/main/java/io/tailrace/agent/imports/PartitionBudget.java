@@ -47,7 +47,7 @@ final class PartitionBudget {
         }
     }
 
-    /** Overwrites leave credit unspent, which lapses once a flush has surely taken them. */
+    /** Overwrites leave budget unspent, which lapses once a flush has surely taken them. */
     void spend(long partitions) {
         flushedUpTo(Math.max(flushed + partitions, loggedBeforeFlush));
     }

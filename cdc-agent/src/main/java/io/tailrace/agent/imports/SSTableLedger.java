@@ -43,19 +43,19 @@ final class SSTableLedger {
         }
     }
 
-    /** What has happened since the books were last closed, at the time {@code since}. */
+    /** What has happened since the last audit, at the time {@code since}. */
     record Period(long since, LogPosition flushedBefore, long growth, boolean hasChanged, boolean mayHaveMerged) {}
 
     /** The partitions of each file. */
     final Map<File, Long> files = new HashMap<>();
 
     /** Foreign files that no snapshot has held. They may not be loaded yet: a refresh renames them, and a restart does not. */
-    final Set<File> strangers = new HashSet<>();
+    final Set<File> foreignFiles = new HashSet<>();
 
     /** The flushes whose files have come since the node's count was read. */
     final Set<LogPosition> flushes = new HashSet<>();
 
-    final PartitionBudget credit;
+    final PartitionBudget budget;
     FlushCount flushCount = FlushCount.UNKNOWN;
     LogPosition lastFlush = LogPosition.NONE;
     /** Null until the files have been seen. */
@@ -68,9 +68,9 @@ final class SSTableLedger {
     private long changedAt;
     private boolean isFlushing;
 
-    SSTableLedger(@Nullable Period period, long credit, long now) {
+    SSTableLedger(@Nullable Period period, long budget, long now) {
         this.period = period;
-        this.credit = new PartitionBudget(credit);
+        this.budget = new PartitionBudget(budget);
         this.changedAt = now;
     }
 
@@ -82,16 +82,16 @@ final class SSTableLedger {
     /**
      * @param came the files that are new
      * @param wasLogged whether the node kept {@code cdc_raw} at the time of a segment
-     * @param wasAway whether files may have come and gone since the last look
+     * @param wasPaused whether files may have come and gone since the last look
      */
-    void look(Map<File, SSTableOrigin> came, List<File> went, LongPredicate wasLogged, boolean wasAway, long now) {
+    void look(Map<File, SSTableOrigin> came, List<File> went, LongPredicate wasLogged, boolean wasPaused, long now) {
         Period before = period;
         LogPosition previous = lastFlush;
         long growth = 0;
         for (File file : went) {
             growth -= files.getOrDefault(file, 0L);
             files.remove(file);
-            if (strangers.remove(file)) {
+            if (foreignFiles.remove(file)) {
                 find("the foreign SSTable " + file.name() + " was loaded");
             }
         }
@@ -102,7 +102,7 @@ final class SSTableLedger {
                     || flushedAt.isAfter(before.flushedBefore())
                     || went.stream().anyMatch(input -> File.BY_AGE.compare(input, file) < 0);
             if (before != null && !(entry.getValue().isOwn() && isExplained)) {
-                strangers.add(file);
+                foreignFiles.add(file);
                 find("the SSTable " + file.name() + " did not come through the commit log");
             } else if (entry.getValue().isOwn() && flushedAt.isAfter(previous)) {
                 if (before != null && !wasLogged.test(flushedAt.segment())) {
@@ -112,31 +112,31 @@ final class SSTableLedger {
             }
             if (before != null
                     && flushedAt.isAfter(before.flushedBefore())
-                    && !strangers.contains(file)
+                    && !foreignFiles.contains(file)
                     && flushes.size() < MAX_FLUSHES) {
                 flushes.add(flushedAt);
             }
             files.put(file, entry.getValue().partitions());
             growth += entry.getValue().partitions();
         }
-        credit.looked(now, before != null && lastFlush.isAfter(previous));
+        budget.looked(now, before != null && lastFlush.isAfter(previous));
         if (before == null) {
-            forgive(now);
+            restartPeriod(now);
         } else if (!came.isEmpty() || !went.isEmpty()) {
             changedAt = now;
-            boolean mayHaveMerged = before.mayHaveMerged() || wasAway || !went.isEmpty();
+            boolean mayHaveMerged = before.mayHaveMerged() || wasPaused || !went.isEmpty();
             period = new Period(before.since(), before.flushedBefore(), before.growth() + growth, true, mayHaveMerged);
         }
         changedAt = Math.min(changedAt, now);
     }
 
-    /** Called before each look. Flushes may end in any order, so the books stay open while there is one. */
+    /** Called before each look. Flushes may end in any order, so there is no audit while there is one. */
     void flushing(boolean isUnderWay) {
         isFlushing = isUnderWay;
     }
 
     /** Whether the agent has counted all that the files hold, and the history tells of all their compactions. */
-    boolean canClose(long lookedAt, long caughtUpTo) {
+    boolean canAudit(long lookedAt, long caughtUpTo) {
         return period != null
                 && period.hasChanged()
                 && !isFlushing
@@ -144,8 +144,8 @@ final class SSTableLedger {
                 && caughtUpTo >= changedAt;
     }
 
-    void close(Period closed, TableActivity.Account account, long lookedAt) {
-        FlushCount count = account.flushes();
+    void audit(Period closed, TableActivity.Counts counts, long lookedAt) {
+        FlushCount count = counts.flushes();
         long seen = flushes.stream()
                 .filter(flush -> flush.segment() >= count.nodeStartedAt())
                 .count();
@@ -154,18 +154,18 @@ final class SSTableLedger {
         }
         flushes.clear();
         flushCount = count;
-        long added = closed.growth() + account.merged();
-        long allowed = lastFlush.isAfter(closed.flushedBefore()) ? credit.left() : 0;
+        long added = closed.growth() + counts.merged();
+        long allowed = lastFlush.isAfter(closed.flushedBefore()) ? budget.left() : 0;
         if (added > allowed) {
             find("its SSTables hold " + (added - allowed) + " more partitions than the commit log explains");
         } else {
-            credit.spend(Math.max(0, added));
+            budget.spend(Math.max(0, added));
         }
         period = new Period(Math.max(closed.since(), lookedAt), lastFlush, 0, false, false);
     }
 
-    /** Begins a new period, with no verdict on the partitions of the last. It is closed soon, to read the node's count. */
-    void forgive(long now) {
+    /** Begins a new period, with no verdict on the partitions of the last. It is audited soon, to read the node's count. */
+    void restartPeriod(long now) {
         LogPosition flushed = !isFlushing ? lastFlush : period == null ? LogPosition.NONE : period.flushedBefore();
         period = new Period(now + HISTORY_DELAY_MILLIS, flushed, 0, true, false);
         changedAt = now;
@@ -181,7 +181,7 @@ final class SSTableLedger {
     }
 
     void nodeRestarted() {
-        strangers.stream().findAny().ifPresent(file -> find("the foreign SSTable " + file.name() + " was loaded"));
+        foreignFiles.stream().findAny().ifPresent(file -> find("the foreign SSTable " + file.name() + " was loaded"));
     }
 
     private void find(String reason) {

@@ -14,7 +14,7 @@ import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The node's own account of a table's flushes and compactions, for a {@link SSTableLedger} to be held against. */
+/** The node's own counts of a table's flushes and compactions, for an {@link SSTableLedger} to be audited against. */
 public final class TableActivity implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(TableActivity.class);
     private static final Duration RETRY = Duration.ofSeconds(5);
@@ -22,7 +22,7 @@ public final class TableActivity implements AutoCloseable {
     private static final int HISTORY_SHARE = 20;
 
     /** @param merged how many partitions the period's compactions merged away */
-    record Account(FlushCount flushes, long merged) {}
+    record Counts(FlushCount flushes, long merged) {}
 
     private final NodeSession session;
     private final JmxSettings jmx;
@@ -35,11 +35,11 @@ public final class TableActivity implements AutoCloseable {
         this.jmx = jmx;
     }
 
-    boolean mayBeAsked() {
+    boolean isDue() {
         return due.hasPassed();
     }
 
-    Account of(TableName table, SSTableLedger.Period period, long until) throws IOException {
+    Counts of(TableName table, SSTableLedger.Period period, long until) throws IOException {
         due = Deadline.after(RETRY);
         FlushCount flushes;
         try (NodeControl control = NodeControl.connect(jmx)) {
@@ -47,7 +47,7 @@ public final class TableActivity implements AutoCloseable {
         }
         if (!period.mayHaveMerged()) {
             due = Deadline.after(Duration.ZERO);
-            return new Account(flushes, 0);
+            return new Counts(flushes, 0);
         }
         // Connecting is no part of the scan.
         session.status();
@@ -58,7 +58,7 @@ public final class TableActivity implements AutoCloseable {
             warnOnce(
                     "An import that is compacted at once can go unnoticed. Grant the agent SELECT on system.compaction_history.");
         }
-        return new Account(flushes, merged.orElse(0L));
+        return new Counts(flushes, merged.orElse(0L));
     }
 
     private FlushCount flushCount(NodeControl control, TableName table) throws IOException {

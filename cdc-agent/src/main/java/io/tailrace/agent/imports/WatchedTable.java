@@ -34,7 +34,7 @@ final class WatchedTable {
     final LedgerFile file;
     final UUID id;
     /** While a snapshot is being taken. */
-    boolean isLeftAlone;
+    boolean isBeingSnapshotted;
 
     private boolean isUnstored = true;
     private long lookedAt;
@@ -93,23 +93,23 @@ final class WatchedTable {
     /**
      * A snapshot answers for its own files, and for all that was logged before it.
      *
-     * @param logged the credit's count from before it was taken
+     * @param logged the budget's count from before it was taken
      */
     void snapshotTaken(Set<String> held, long logged, Step look, InstantSource clock) throws IOException {
         Set<SSTableLedger.File> older = Set.copyOf(ledger.files.keySet());
-        ledger.strangers.removeIf(sstable -> held.contains(sstable.name()));
-        Set<SSTableLedger.File> unloaded = Set.copyOf(ledger.strangers);
+        ledger.foreignFiles.removeIf(sstable -> held.contains(sstable.name()));
+        Set<SSTableLedger.File> unloaded = Set.copyOf(ledger.foreignFiles);
         look.run();
-        ledger.strangers.removeIf(sstable -> held.contains(sstable.name()));
-        if (ledger.strangers.equals(unloaded)) {
+        ledger.foreignFiles.removeIf(sstable -> held.contains(sstable.name()));
+        if (ledger.foreignFiles.equals(unloaded)) {
             ledger.finding = null;
         }
         older.stream()
                 .filter(sstable -> ledger.files.containsKey(sstable) && !held.contains(sstable.name()))
-                .forEach(ledger.strangers::add);
-        ledger.credit.flushedUpTo(logged);
+                .forEach(ledger.foreignFiles::add);
+        ledger.budget.flushedUpTo(logged);
         if (ledger.period != null) {
-            ledger.forgive(clock.millis());
+            ledger.restartPeriod(clock.millis());
         }
         store();
     }

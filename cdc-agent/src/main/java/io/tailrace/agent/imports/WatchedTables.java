@@ -70,10 +70,10 @@ final class WatchedTables {
         }
         for (TableDefinition definition : captured.values()) {
             WatchedTable table = watched(definition, node.catalog().isCreatedWithCdc(definition.id()));
-            long logged = node.counters().logged(table.name);
-            table.ledger.credit.add(logged - counted.getOrDefault(table.name, 0L));
+            long logged = node.metrics().logged(table.name);
+            table.ledger.budget.add(logged - counted.getOrDefault(table.name, 0L));
             counted.put(table.name, logged);
-            table.file.coverCredit(table.ledger);
+            table.file.coverBudget(table.ledger);
         }
     }
 

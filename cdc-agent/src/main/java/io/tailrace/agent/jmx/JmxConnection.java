@@ -24,9 +24,10 @@ import javax.net.ssl.SSLException;
 import org.apache.kafka.common.config.types.Password;
 
 /** Calls to a node's StorageService bean. Each has a deadline, can be interrupted, and fails with cause and remedy. */
+@SuppressWarnings("TypeParameterUnusedInFormals") // The bean's interface fixes each type.
 final class JmxConnection {
-    private static final String BEAN = "org.apache.cassandra.db:type=StorageService";
-    private static final Duration GOODBYE = Duration.ofSeconds(2);
+    static final String BEAN = "org.apache.cassandra.db:type=StorageService";
+    private static final Duration DISCONNECT_TIMEOUT = Duration.ofSeconds(2);
 
     private final JmxSettings settings;
     private final Duration timeout;
@@ -55,23 +56,16 @@ final class JmxConnection {
         return new RMIConnectionImpl_Stub(sockets.reroute(server.newClient(credentials)));
     }
 
-    @SuppressWarnings("TypeParameterUnusedInFormals")
     <T> T get(String attribute) throws IOException {
-        return get(attribute, timeout);
+        return get(BEAN, attribute);
     }
 
-    @SuppressWarnings("TypeParameterUnusedInFormals")
-    <T> T get(String attribute, Duration limit) throws IOException {
-        return get(BEAN, attribute, limit);
-    }
-
-    @SuppressWarnings("TypeParameterUnusedInFormals")
     <T> T get(String bean, String attribute) throws IOException {
         return get(bean, attribute, timeout);
     }
 
-    @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // The bean's interface fixes each type.
-    private <T> T get(String bean, String attribute, Duration limit) throws IOException {
+    @SuppressWarnings("unchecked")
+    <T> T get(String bean, String attribute, Duration limit) throws IOException {
         return (T)
                 call("read " + attribute, limit, () -> connection.getAttribute(new ObjectName(bean), attribute, null));
     }
@@ -104,7 +98,7 @@ final class JmxConnection {
             sockets.close();
             throw new IOException(
                     failed + "no answer in " + limit.toSeconds()
-                            + " s. Check that the node is well, and cassandra.jmx.host and cassandra.jmx.port.",
+                            + " s. Check that the node is healthy, and cassandra.jmx.host and cassandra.jmx.port.",
                     e);
         } catch (InterruptedException e) {
             sockets.close();
@@ -152,7 +146,7 @@ final class JmxConnection {
 
     void close() {
         try {
-            call("disconnect", GOODBYE, () -> {
+            call("disconnect", DISCONNECT_TIMEOUT, () -> {
                 connection.close();
                 return true;
             });

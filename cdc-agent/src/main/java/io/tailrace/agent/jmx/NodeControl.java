@@ -61,7 +61,7 @@ public final class NodeControl implements Closeable {
 
     /** Of all tables, whoever took them. */
     public Set<String> snapshotTags() throws IOException {
-        Map<String, ?> details = node.get("SnapshotDetails", DISK_TIMEOUT);
+        Map<String, ?> details = node.get(JmxConnection.BEAN, "SnapshotDetails", DISK_TIMEOUT);
         return Set.copyOf(details.keySet());
     }
 

@@ -14,20 +14,21 @@ public final class NodeStatePoller implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(NodeStatePoller.class);
     private static final Duration PERIOD = Duration.ofSeconds(1);
     private static final Duration STALE = Duration.ofSeconds(5);
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final Duration WARNING_PERIOD = Duration.ofSeconds(30);
+    private static final Duration LOGIN_RETRY = Duration.ofSeconds(30);
 
     private record Reading(NodeState state, Deadline staleAt, String problem) {}
 
     private final JmxSettings jmx;
-    private final PeriodicTask chore;
+    private final PeriodicTask task;
     private volatile Reading latest = new Reading(NodeState.UNKNOWN, Deadline.after(STALE), "");
     private volatile boolean wantsStreams;
     private volatile @Nullable NodeControl control;
-    private Deadline warnAt = Deadline.after(PATIENCE);
+    private Deadline warnAt = Deadline.after(WARNING_PERIOD);
 
     public NodeStatePoller(JmxSettings jmx) {
         this.jmx = jmx;
-        this.chore = new PeriodicTask("node-watch", this::ask);
+        this.task = new PeriodicTask("node-watch", this::ask);
     }
 
     private Duration ask() {
@@ -45,7 +46,7 @@ public final class NodeStatePoller implements AutoCloseable {
             latest = new Reading(NodeState.UNKNOWN, staleAt, String.valueOf(e.getMessage()));
             disconnect();
             // Each login costs the node a password hash and a line in its log.
-            return e.getCause() instanceof SecurityException ? PATIENCE : PERIOD;
+            return e.getCause() instanceof SecurityException ? LOGIN_RETRY : PERIOD;
         }
         return PERIOD;
     }
@@ -60,13 +61,13 @@ public final class NodeStatePoller implements AutoCloseable {
         NodeState state = state();
 
         if (node.equals(state.hostId())) {
-            warnAt = Deadline.after(PATIENCE);
+            warnAt = Deadline.after(WARNING_PERIOD);
             return state;
         }
         String problem =
                 state.hostId() == null ? latest.problem() : "JMX is that of another node. Set cassandra.jmx.port.";
         if (warnAt.hasPassed() && !problem.isEmpty()) {
-            warnAt = Deadline.after(PATIENCE);
+            warnAt = Deadline.after(WARNING_PERIOD);
             LOG.warn(
                     "Without JMX the agent cannot tell which peers are down, nor notice imported SSTables. {}",
                     problem);
@@ -90,7 +91,7 @@ public final class NodeStatePoller implements AutoCloseable {
 
     @Override
     public void close() {
-        chore.close();
+        task.close();
         disconnect();
     }
 }

@@ -54,7 +54,7 @@ public final class AutoReplay {
 
     /** Returns how long to pause. */
     public Duration pass() {
-        long parked = node.counters().parkedChanges();
+        long parked = node.metrics().parkedChanges();
         Circumstances now = circumstances();
         if (now.equals(tried) || (!hasLeftSome && parked == parkedBefore)) {
             tried = now;

@@ -74,7 +74,7 @@ public final class NodePublisher implements ChangeOutput {
         ChangePublisher.Outcome outcome =
                 outages.await(() -> changes.publish(table, concealed, origin(position, generation)));
         if (outcome instanceof ChangePublisher.Sent sent) {
-            node.counters().published(table.name(), position.isInSnapshot(), sent.bytes());
+            node.metrics().published(table.name(), position.isInSnapshot(), sent.bytes());
             return null;
         }
         if (!(outcome instanceof ChangePublisher.Unfit unfit)) {
@@ -110,7 +110,7 @@ public final class NodePublisher implements ChangeOutput {
         var content = new ParkedPayload.Decoded(
                 table.id(), generation, table.excluded(), node.secret().get().conceal(table, change));
         parked.park(table.name(), position + "/" + index, reason, new ParkedPayload(position, content).toBytes());
-        node.counters().parked(table.name());
+        node.metrics().parked(table.name());
     }
 
     @Override
@@ -121,7 +121,7 @@ public final class NodePublisher implements ChangeOutput {
         DurableFiles.replace(file, bytes);
         byte[] payload = new ParkedPayload(position, new ParkedPayload.Undecoded(true)).toBytes();
         parked.park(table, position.toString(), reason + "; the bytes are on the node, in " + folder, payload);
-        node.counters().parked(table);
+        node.metrics().parked(table);
     }
 
     /** Has the table's topic and schemas looked for again before its next change. */

@@ -39,30 +39,30 @@ final class SnapshotRun {
 
     private static final int MAX_BURST = 10_000;
 
-    record Tools(
+    record Context(
             LocalNode node,
             PipelineSettings pipeline,
             SnapshotSettings settings,
             Topics topics,
             NodeSnapshots snapshots,
-            ImportDetector bypasses,
+            ImportDetector imports,
             OutageWaiter outages,
             Function<PipelineSettings, Producer<byte[], byte[]>> producers) {}
 
-    private final Tools tools;
+    private final Context context;
     private final CaptureStore captures;
     private final TableDefinition table;
     private final long generation;
     private final String tag;
-    private final InstantSource clock = InstantSource.system();
+
     private TableCapture.Snapshot from;
 
-    SnapshotRun(Tools tools, TableDefinition table, long generation) {
-        this.tools = tools;
-        this.captures = tools.node().captures();
+    SnapshotRun(Context context, TableDefinition table, long generation) {
+        this.context = context;
+        this.captures = context.node().captures();
         this.table = table;
         this.generation = generation;
-        this.tag = tools.snapshots().tag(table.id(), generation);
+        this.tag = context.snapshots().tag(table.id(), generation);
         TableCapture capture = requireNonNull(captures.all().get(table.name()));
         this.from = capture.generation() == generation && capture.stage() instanceof TableCapture.Snapshot stored
                 ? stored
@@ -71,19 +71,17 @@ final class SnapshotRun {
 
     /** Returns when it is done, no longer wanted, or the agent stops. */
     void run() throws IOException {
-        try (Outbox<?> outbox = new Outbox<>(tools.producers().apply(tools.pipeline()))) {
+        try (Outbox<?> outbox = new Outbox<>(context.producers().apply(context.pipeline()))) {
             NodePublisher publisher =
-                    new NodePublisher(tools.node(), tools.pipeline(), tools.topics(), outbox, tools.outages());
+                    new NodePublisher(context.node(), context.pipeline(), context.topics(), outbox, context.outages());
             requireRoute(publisher);
-
-            try (SnapshotReader reader = open()) {
-                LOG.info("{} the snapshot of {}", from.cursor() == null ? "Starting" : "Resuming", table.name());
-                publish(reader, publisher, outbox);
-            } catch (UnreadableSSTableException | InvalidCursorException e) {
-                // The remedy gives the table other files.
-                rewind();
-                throw e;
-            }
+            SnapshotReader reader = open();
+            LOG.info("{} the snapshot of {}", from.cursor() == null ? "Starting" : "Resuming", table.name());
+            publish(reader, publisher, outbox);
+        } catch (UnreadableSSTableException | InvalidCursorException e) {
+            // The remedy gives the table other files.
+            rewind();
+            throw e;
         }
     }
 
@@ -101,12 +99,12 @@ final class SnapshotRun {
     }
 
     private SnapshotReader open() throws IOException {
-        try (NodeControl control = tools.snapshots().connect()) {
+        try (NodeControl control = context.snapshots().connect()) {
             OwnedRanges owned = control.ownership(table.name().keyspace());
             if (from.cursor() == null || !control.snapshotTags().contains(tag)) {
                 rewind();
-                tools.bypasses().around(table, control.dataDirectories(), () -> {
-                    tools.snapshots().take(control, table.name(), tag);
+                context.imports().around(table, control.dataDirectories(), () -> {
+                    context.snapshots().take(control, table.name(), tag);
                     return control.dataFiles(table.name(), table.id(), tag);
                 });
             }
@@ -115,19 +113,19 @@ final class SnapshotRun {
     }
 
     private void publish(SnapshotReader reader, NodePublisher publisher, Outbox<?> outbox) throws IOException {
-        int rate = tools.settings().maxEventsPerSecond();
+        int rate = context.settings().maxEventsPerSecond();
         int burst = Math.min(MAX_BURST, Math.max(1, rate / BURSTS_PER_SECOND));
         Throttle throttle = new Throttle(rate);
-        SnapshotProgress progress = new SnapshotProgress(table.name(), reader.fractionRead(), clock);
+        SnapshotProgress progress = new SnapshotProgress(table.name(), reader.fractionRead(), InstantSource.system());
         long count = from.published();
-        while (!tools.outages().isStopping() && captures.isSnapshotting(table.name(), generation)) {
+        while (!context.outages().isStopping() && captures.isSnapshotting(table.name(), generation)) {
             for (int i = 0; i < burst; i++) {
                 Change change = reader.next();
                 if (change == null) {
                     finish(outbox, count);
                     return;
                 }
-                ChangePosition position = new ChangePosition(tools.node().id(), tag, count++);
+                ChangePosition position = new ChangePosition(context.node().id(), tag, count++);
                 if (publisher.publish(table, change, position, generation) != null) {
                     requireRoute(publisher);
                     publishByColumn(change, position, publisher);
@@ -137,7 +135,7 @@ final class SnapshotRun {
                 checkpoint(reader, outbox, progress, count);
             }
             throttle.charge(burst);
-            throttle.awaitWith(tools.outages()::pause);
+            throttle.awaitWith(context.outages()::pause);
         }
     }
 
@@ -163,7 +161,7 @@ final class SnapshotRun {
 
     private void finish(Outbox<?> outbox, long count) throws IOException {
         outbox.flush();
-        Topics topics = tools.topics();
+        Topics topics = context.topics();
         List<Long> ends = topics.offsets()
                 .ends(topics.names()
                         .changes(table.name().keyspace(), table.name().table()));

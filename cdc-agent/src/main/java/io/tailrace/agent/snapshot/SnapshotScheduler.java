@@ -32,7 +32,7 @@ import org.slf4j.LoggerFactory;
 public final class SnapshotScheduler implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SnapshotScheduler.class);
     private static final Duration IDLE = Duration.ofMillis(500);
-    private static final Duration FAREWELL = Duration.ofSeconds(2);
+    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(2);
     private static final Duration FIRST_RETRY = Duration.ofSeconds(5);
     private static final Duration LAST_RETRY = Duration.ofHours(1);
 
@@ -70,10 +70,10 @@ public final class SnapshotScheduler implements AutoCloseable {
         SnapshotSettings settings = SnapshotSettings.of(pipeline);
         NodeSnapshots snapshots = new NodeSnapshots(node, pipeline.topicPrefix(), settings.jmx());
         OutageWaiter outages = new OutageWaiter();
-        var tools = new SnapshotRun.Tools(node, pipeline, settings, topics, snapshots, imports, outages, producers);
+        var context = new SnapshotRun.Context(node, pipeline, settings, topics, snapshots, imports, outages, producers);
         SnapshotScheduler scheduler = new SnapshotScheduler(
                 node.captures(),
-                (table, generation) -> new SnapshotRun(tools, table, generation).run(),
+                (table, generation) -> new SnapshotRun(context, table, generation).run(),
                 snapshots::clearUnwanted,
                 outages,
                 InstantSource.system());
@@ -148,9 +148,9 @@ public final class SnapshotScheduler implements AutoCloseable {
     public void close() {
         outages.stop();
         try {
-            thread.join(FAREWELL.toMillis());
+            thread.join(STOP_TIMEOUT.toMillis());
             thread.interrupt();
-            thread.join(FAREWELL.toMillis());
+            thread.join(STOP_TIMEOUT.toMillis());
         } catch (InterruptedException e) {
             thread.interrupt();
             Thread.currentThread().interrupt();

@@ -10,15 +10,15 @@ import java.nio.file.Path;
  * Which segments may go unread. A node that joins, replaces another or is rebuilt logs all that is streamed to it, and its
  * streaming fails if {@code cdc_raw} fills. A snapshot publishes the same.
  */
-public final class SegmentRetention implements Spool.Needs {
+public final class SegmentRetention implements Spool.Policy {
     private final NodeStatePoller node;
-    private final GapDetector watch;
+    private final GapDetector gaps;
     private final boolean wantsFirstSnapshot;
     private volatile boolean isNew;
 
-    public SegmentRetention(Path stateDir, boolean wantsFirstSnapshot, NodeStatePoller node, GapDetector watch) {
+    public SegmentRetention(Path stateDir, boolean wantsFirstSnapshot, NodeStatePoller node, GapDetector gaps) {
         this.node = node;
-        this.watch = watch;
+        this.gaps = gaps;
         this.wantsFirstSnapshot = wantsFirstSnapshot;
         this.isNew = wantsFirstSnapshot
                 && Files.notExists(stateDir.resolve("schema.json"))
@@ -36,11 +36,11 @@ public final class SegmentRetention implements Spool.Needs {
     }
 
     @Override
-    public Spool.Need now() {
+    public Spool.Retention now() {
         if (isNew) {
-            return Spool.Need.NONE;
+            return Spool.Retention.NONE;
         }
-        return wantsFirstSnapshot && node.state().isJoining() ? Spool.Need.RESYNC : Spool.Need.ALL;
+        return wantsFirstSnapshot && node.state().isJoining() ? Spool.Retention.RESYNC : Spool.Retention.ALL;
     }
 
     @Override
@@ -50,6 +50,6 @@ public final class SegmentRetention implements Spool.Needs {
 
     @Override
     public void noteLoss() throws IOException {
-        watch.noteLoss();
+        gaps.noteLoss();
     }
 }

@@ -3,6 +3,7 @@ package io.tailrace.agent.spool;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 
+import io.tailrace.agent.commitlog.LossRecorder;
 import io.tailrace.agent.commitlog.segment.SegmentFile;
 import io.tailrace.agent.commitlog.segment.SegmentFolders;
 import io.tailrace.agent.commitlog.segment.SegmentHeader;
@@ -33,29 +34,27 @@ public final class Spool {
 
     /** The gravest thing that a pass had to do, from least to most. */
     public enum Outcome {
-        CALM,
+        IDLE,
         DISCARDED,
         MOVED,
         HELD,
         DROPPED
     }
 
-    /** What the segments that are finished by now are needed for. */
-    public enum Need {
+    /** Which of the segments that are finished by now must be kept. */
+    public enum Retention {
         ALL,
-        /** A resync will do in their place. */
+        /** None, and a resync takes their place. */
         RESYNC,
         NONE
     }
 
-    /** The circumstances, which can change from one pass to the next. */
+    /** Its answers can change from one pass to the next. */
     @FunctionalInterface
-    public interface Needs {
-        /** Durably notes that changes are about to be lost. */
-        void noteLoss() throws IOException;
+    public interface Policy extends LossRecorder {
 
-        default Need now() {
-            return Need.ALL;
+        default Retention now() {
+            return Retention.ALL;
         }
 
         /** Whether a full spool drops segments, whatever its settings say. */
@@ -67,29 +66,29 @@ public final class Spool {
     private final Path cdcRaw;
     private final Path folder;
     private final SpoolSettings settings;
-    private final Needs needs;
+    private final Policy policy;
 
-    public Spool(SpoolSettings settings, Needs needs) {
+    public Spool(SpoolSettings settings, Policy policy) {
         this.cdcRaw = settings.folders().cdcRaw();
         this.folder = settings.folders().spool();
         this.settings = settings;
-        this.needs = needs;
+        this.policy = policy;
     }
 
     /** One pass. One thread at a time may call it, while another reads and deletes segments. */
     public Outcome relieve() throws IOException {
-        if (needs.now() != Need.ALL) {
+        if (policy.now() != Retention.ALL) {
             return discard();
         }
         long excess = FolderSize.of(cdcRaw) - settings.cdcBytes() / 2;
         if (excess <= 0) {
-            return Outcome.CALM;
+            return Outcome.IDLE;
         }
-        Outcome outcome = Outcome.CALM;
+        Outcome outcome = Outcome.IDLE;
         Deque<SegmentName> spooled = new ArrayDeque<>(SegmentFolders.segmentsIn(folder));
         List<SegmentName> all = SegmentFolders.segmentsIn(cdcRaw);
         long last = lastFinished(all);
-        boolean drops = settings.drops() || needs.yieldsToStreams();
+        boolean drops = settings.drops() || policy.yieldsToStreams();
         for (SegmentName name : all) {
             if (name.id() > last || excess <= 0) {
                 break;
@@ -97,7 +96,7 @@ public final class Spool {
             long size = cdcRaw.resolve(name.toString()).toFile().length();
             boolean isIndexed = Files.exists(cdcRaw.resolve(name.indexName()));
             if (isIndexed && outcome != Outcome.HELD) {
-                Outcome step = setAside(name, size, spooled, drops);
+                Outcome step = moveOrDrop(name, size, spooled, drops);
                 outcome = step.compareTo(outcome) > 0 ? step : outcome;
                 excess -= step == Outcome.HELD ? 0 : size;
             } else if (!isIndexed && last - name.id() < SegmentName.SAME_RUN_IDS) {
@@ -114,11 +113,11 @@ public final class Spool {
         List<SegmentName> all = SegmentFolders.segmentsIn(cdcRaw);
         long last = lastFinished(all);
         // Asked again, since the answer holds only for what was finished before it.
-        Need need = needs.now();
+        Retention retention = policy.now();
         for (SegmentName name : all) {
-            if (need != Need.ALL && name.id() <= last) {
-                if (need == Need.RESYNC) {
-                    needs.noteLoss();
+            if (retention != Retention.ALL && name.id() <= last) {
+                if (retention == Retention.RESYNC) {
+                    policy.noteLoss();
                 }
                 SegmentFolders.delete(cdcRaw, name);
             }
@@ -126,7 +125,7 @@ public final class Spool {
         return Outcome.DISCARDED;
     }
 
-    private Outcome setAside(SegmentName name, long size, Deque<SegmentName> spooled, boolean drops)
+    private Outcome moveOrDrop(SegmentName name, long size, Deque<SegmentName> spooled, boolean drops)
             throws IOException {
         Outcome outcome = Outcome.MOVED;
         while (drops && !hasRoom(size) && !spooled.isEmpty()) {
@@ -175,7 +174,7 @@ public final class Spool {
     }
 
     private Outcome drop(Path from, SegmentName name) throws IOException {
-        needs.noteLoss();
+        policy.noteLoss();
         SegmentFolders.delete(from, name);
         return Outcome.DROPPED;
     }

@@ -22,13 +22,13 @@ public final class Spooler implements AutoCloseable {
     private final SpoolMarker mark;
     private final SpoolSettings settings;
     private final ThrottledLog reminders = new ThrottledLog(InstantSource.system(), Duration.ofSeconds(30));
-    private final PeriodicTask chore;
+    private final PeriodicTask task;
 
-    public Spooler(SpoolSettings settings, Spool.Needs needs, SpoolMarker mark) {
+    public Spooler(SpoolSettings settings, Spool.Policy policy, SpoolMarker mark) {
         this.mark = mark;
         this.settings = settings;
-        this.spool = new Spool(settings, needs);
-        this.chore = new PeriodicTask("spool", this::relieve);
+        this.spool = new Spool(settings, policy);
+        this.task = new PeriodicTask("spool", this::relieve);
     }
 
     private Duration relieve() {
@@ -36,26 +36,26 @@ public final class Spooler implements AutoCloseable {
             Spool.Outcome outcome = spool.relieve();
             mark.update();
             switch (outcome) {
-                case CALM, DISCARDED -> {}
+                case IDLE, DISCARDED -> {}
                 case MOVED ->
-                    say(Level.WARN, "cdc_raw is over half full, so finished segments move to {}. Nothing is lost.");
+                    log(Level.WARN, "cdc_raw is over half full, so finished segments move to {}. Nothing is lost.");
                 case HELD ->
-                    say(
+                    log(
                             Level.ERROR,
                             "The spool {} or its disk is full, and cdc_raw is filling: Cassandra will then refuse writes"
                                     + " to captured tables. End the outage, raise " + SpoolSettings.MAX_BYTES
                                     + ", or set "
                                     + SpoolSettings.WHEN_FULL + "=drop.");
                 case DROPPED ->
-                    say(
+                    log(
                             Level.ERROR,
                             "The spool {} or its disk is full, so the oldest segments are deleted unread. Every table is"
                                     + " resynced once the agent has caught up.");
             }
-            return outcome == Spool.Outcome.CALM ? PERIOD : BUSY_PERIOD;
+            return outcome == Spool.Outcome.IDLE ? PERIOD : BUSY_PERIOD;
         } catch (IOException | UncheckedIOException | DirectoryIteratorException e) {
             if (!Thread.currentThread().isInterrupted()) {
-                say(
+                log(
                         Level.ERROR,
                         "Cannot move segments to {}, so cdc_raw may fill. Check that folder's disk and permissions: "
                                 + e.getClass().getSimpleName());
@@ -64,7 +64,7 @@ public final class Spooler implements AutoCloseable {
         }
     }
 
-    private void say(Level level, String message) {
+    private void log(Level level, String message) {
         reminders.add(
                 message,
                 times -> LOG.atLevel(level).log(message, settings.folders().spool()));
@@ -72,7 +72,7 @@ public final class Spooler implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        chore.close();
+        task.close();
         mark.update();
     }
 }

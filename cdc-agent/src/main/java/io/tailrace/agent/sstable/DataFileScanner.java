@@ -44,7 +44,7 @@ final class DataFileScanner {
     }
 
     /** What a partition holds before its rows. */
-    record Top(Deletion deletion, Row statics) {}
+    record PartitionHeader(Deletion deletion, Row statics) {}
 
     /** The start of a row, or a range marker with the deletion that holds after it. Partitions are in this order. */
     record Item(
@@ -101,12 +101,13 @@ final class DataFileScanner {
         });
     }
 
-    Top readTop() throws IOException {
+    PartitionHeader readPartitionHeader() throws IOException {
         return decode(() -> {
             ByteBuffer in = window.next(LOOKAHEAD);
             Deletion deletion = file.readPartitionDeletion(in);
             boolean hasStatics = header.staticColumns.length > 0;
-            return new Top(deletion, hasStatics ? readBody(rows(in).readFlags(), header.staticColumns) : Row.EMPTY);
+            return new PartitionHeader(
+                    deletion, hasStatics ? readBody(rows(in).readFlags(), header.staticColumns) : Row.EMPTY);
         });
     }
 

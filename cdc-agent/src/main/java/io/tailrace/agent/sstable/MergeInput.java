@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tailrace.agent.sstable.DataFileScanner.Item;
 import io.tailrace.agent.sstable.DataFileScanner.Partition;
-import io.tailrace.agent.sstable.DataFileScanner.Top;
+import io.tailrace.agent.sstable.DataFileScanner.PartitionHeader;
 import io.tailrace.core.merge.Deletion;
 import io.tailrace.core.merge.PartitionKey;
 import io.tailrace.core.merge.Row;
@@ -63,8 +63,8 @@ final class MergeInput {
         return range == null ? Deletion.NONE : range.opened();
     }
 
-    Top enter() throws IOException {
-        Top top = scanner.readTop();
+    PartitionHeader enter() throws IOException {
+        PartitionHeader top = scanner.readPartitionHeader();
         nextItem();
         return top;
     }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tailrace.agent.decode.TableLayout;
 import io.tailrace.agent.sstable.DataFileScanner.Item;
-import io.tailrace.agent.sstable.DataFileScanner.Top;
+import io.tailrace.agent.sstable.DataFileScanner.PartitionHeader;
 import io.tailrace.core.merge.Change;
 import io.tailrace.core.merge.ColumnData;
 import io.tailrace.core.merge.Counter;
@@ -55,7 +55,7 @@ final class PartitionMerge {
         this.key = sources.get(0).key(layout.keyComponents());
         this.waiting = new PriorityQueue<>(sources.size(), ORDER);
         for (MergeInput source : sources) {
-            Top top = source.enter();
+            PartitionHeader top = source.enter();
             deletion = deletion.merge(top.deletion());
             versions.add(top.statics());
             enqueue(source);

@@ -4,7 +4,6 @@ import io.tailrace.agent.decode.TableLayout;
 import io.tailrace.agent.sstable.files.SSTable;
 import io.tailrace.core.merge.Change;
 import io.tailrace.core.tables.TableDefinition;
-import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -14,7 +13,8 @@ import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The SSTables of one table, merged into changes, in token and clustering order. Not for use by several threads.
+ * The SSTables of one table, merged into changes, in token and clustering order. No file stays open between
+ * reads. Not thread-safe.
  *
  * <ul>
  *   <li><b>Lossless:</b> tombstones and expired cells are returned too.
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  *   <li><b>Bounded:</b> it holds one row, and about a chunk of each file that spans the current token.
  * </ul>
  */
-public final class SnapshotReader implements Closeable {
+public final class SnapshotReader {
     private static final Comparator<MergeInput> ORDER = (left, right) -> {
         int order = left.partition().compareTo(right.partition());
         return order != 0 ? order : Integer.compare(left.index, right.index);
@@ -39,17 +39,13 @@ public final class SnapshotReader implements Closeable {
     private final List<MergeInput> current = new ArrayList<>();
 
     private @Nullable PartitionMerge merge;
-    private String lastCursor;
-
-    /** False while a step is under way, and for good once one has failed: the files' places may then be past a row. */
-    private boolean sound = true;
 
     private SnapshotReader(List<SSTable> files, TableLayout table, OwnedRanges owned, SnapshotCursor from)
             throws IOException {
         this.files = files;
         this.table = table;
         this.owned = owned;
-        this.lastCursor = from.toText(files);
+
         for (int i = 0; i < files.size(); i++) {
             SnapshotCursor.Place place = from.places().get(i);
             MergeInput source =
@@ -92,10 +88,7 @@ public final class SnapshotReader implements Closeable {
      * @throws UnreadableSSTableException after which the reader is of no more use
      */
     public @Nullable Change next() throws IOException {
-        if (!sound) {
-            throw new IOException("The reader of " + table.definition().name() + " has failed or is closed.");
-        }
-        sound = false;
+
         Change change = merge == null ? null : merge.next();
         while (change == null && nextPartition()) {
             if (owned.ownsToken(current.get(0).partition().token())) {
@@ -108,7 +101,7 @@ public final class SnapshotReader implements Closeable {
                 }
             }
         }
-        sound = true;
+
         return change;
     }
 
@@ -134,15 +127,12 @@ public final class SnapshotReader implements Closeable {
 
     /**
      * Text from which {@link #open} goes on with exactly the changes that {@link #next} has not yet returned. It holds no
-     * keys or values, and a few bytes for each file. After a failure it is the last cursor taken before.
+     * keys or values, and a few bytes for each file.  It is not valid after a failure.
      */
     public String cursor() {
-        if (sound) {
-            List<SnapshotCursor.Place> places =
-                    sources.stream().map(MergeInput::place).toList();
-            lastCursor = (merge == null ? new SnapshotCursor(places, false, 0, 0) : merge.cursor(places)).toText(files);
-        }
-        return lastCursor;
+        List<SnapshotCursor.Place> places =
+                sources.stream().map(MergeInput::place).toList();
+        return (merge == null ? new SnapshotCursor(places, false, 0, 0) : merge.cursor(places)).toText(files);
     }
 
     /** From 0 to 1, by uncompressed bytes. */
@@ -155,12 +145,5 @@ public final class SnapshotReader implements Closeable {
             all += source.length();
         }
         return all == 0 ? 1 : (double) read / all;
-    }
-
-    /** No file stays open between reads, so this only ends the reading. The cursor remains. */
-    @Override
-    public void close() {
-        lastCursor = cursor();
-        sound = false;
     }
 }

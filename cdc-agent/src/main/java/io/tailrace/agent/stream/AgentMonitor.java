@@ -12,18 +12,18 @@ import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
-/** Says over HTTP how the agent fares, from its start on, and whichever server is away. */
+/** Says over HTTP how the agent is doing, from its start on, and whichever server is down. */
 public final class AgentMonitor implements Monitored {
     public static final int USUAL_PORT = 9471;
 
-    private record Met(LocalNode node, Heartbeats heartbeats) {}
+    private record Connected(LocalNode node, Heartbeats heartbeats) {}
 
     private final OutageWaiter outages;
     private final InstantSource clock;
     private final long startedAt;
-    private final LongAdder rewinds = new LongAdder();
+    private final LongAdder retries = new LongAdder();
     private volatile @Nullable SpoolSettings spool;
-    private volatile @Nullable Met met;
+    private volatile @Nullable Connected connected;
     private volatile boolean running;
 
     public AgentMonitor(OutageWaiter outages, InstantSource clock) {
@@ -39,7 +39,7 @@ public final class AgentMonitor implements Monitored {
 
     /** Once the node has answered. */
     public void follow(LocalNode node, Heartbeats heartbeats) {
-        met = new Met(node, heartbeats);
+        connected = new Connected(node, heartbeats);
     }
 
     void running() {
@@ -50,12 +50,12 @@ public final class AgentMonitor implements Monitored {
         return running;
     }
 
-    void wentBack() {
-        rewinds.increment();
+    void countRetry() {
+        retries.increment();
     }
 
     private long caughtUpTo() {
-        Met known = met;
+        Connected known = connected;
         return known == null ? 0 : known.heartbeats().caughtUpTo();
     }
 
@@ -67,7 +67,7 @@ public final class AgentMonitor implements Monitored {
 
     @Override
     public Optional<String> problem(boolean lagsTooMuch) {
-        Met known = met;
+        Connected known = connected;
         if (known != null && !known.heartbeats().isCdcEnabled()) {
             return Optional.of("The node runs with cdc_enabled: false. Switch it on, and restart the node.");
         }
@@ -84,28 +84,28 @@ public final class AgentMonitor implements Monitored {
 
     @Override
     public void writeTo(Scrape scrape) {
-        Met known = met;
+        Connected known = connected;
         SpoolSettings disk = spool;
         if (known != null) {
             LocalNode node = known.node();
             scrape.gauge("tailrace_agent_node_info", "Always 1.")
                     .add(1, "node", node.id().toString(), "cassandra_cluster", node.cluster());
-            node.counters().writeTo(scrape);
+            node.metrics().writeTo(scrape);
         }
         if (disk != null) {
-            scrape.gauge("tailrace_agent_cdc_raw_bytes", "What cdc_raw holds, as Cassandra counts it.")
+            scrape.gauge("tailrace_agent_cdc_raw_bytes", "Size of cdc_raw, as Cassandra counts it.")
                     .add((double) FolderSize.of(disk.folders().cdcRaw()));
             scrape.gauge("tailrace_agent_cdc_raw_limit_bytes", "The node's cdc_total_space.")
                     .add((double)
                             (known == null
                                     ? disk.cdcBytes()
                                     : known.heartbeats().cdcRawLimit()));
-            scrape.gauge("tailrace_agent_spool_bytes", "What the spool holds.")
+            scrape.gauge("tailrace_agent_spool_bytes", "Size of the spool.")
                     .add((double) FolderSize.of(disk.folders().spool()));
-            scrape.gauge("tailrace_agent_spool_limit_bytes", "The most that it may hold.")
+            scrape.gauge("tailrace_agent_spool_limit_bytes", "Maximum size of the spool.")
                     .add((double) disk.spoolBytes());
         }
         scrape.counter("tailrace_agent_retries_total", "Returns to the stored offsets, after a failed send or read.")
-                .add(rewinds.doubleValue());
+                .add(retries.doubleValue());
     }
 }

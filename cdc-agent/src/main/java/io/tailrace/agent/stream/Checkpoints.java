@@ -16,32 +16,28 @@ final class Checkpoints {
     private final Outbox<LogProgress> outbox;
     private final OffsetStore offsets;
     private final CommitLogTailer tailer;
-    private final GapDetector watch;
+    private final GapDetector gaps;
     private final List<SegmentName> done = new ArrayList<>();
     private Map<Long, Long> positions;
     private long caughtUpTo;
 
-    Checkpoints(Outbox<LogProgress> outbox, OffsetStore offsets, CommitLogTailer tailer, GapDetector watch) {
-        this.watch = watch;
+    Checkpoints(Outbox<LogProgress> outbox, OffsetStore offsets, CommitLogTailer tailer, GapDetector gaps) {
+        this.gaps = gaps;
         this.outbox = outbox;
         this.offsets = offsets;
         this.tailer = tailer;
         this.positions = offsets.positions();
     }
 
-    /** Takes note of what has been acknowledged. */
-    private void collect() {
+    void commit() throws IOException {
         for (LogProgress progress = outbox.nextAcknowledged(); progress != null; progress = outbox.nextAcknowledged()) {
             positions = progress.positions();
             done.addAll(progress.done());
             caughtUpTo = progress.readUpTo();
         }
-    }
 
-    void commit() throws IOException {
-        collect();
         offsets.store(positions);
-        watch.forget(done);
+        gaps.forget(done);
         for (SegmentName segment : done) {
             tailer.delete(segment);
         }

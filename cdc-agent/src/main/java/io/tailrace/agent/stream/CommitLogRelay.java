@@ -35,7 +35,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Publishes the commit log as change events. One thread reads, decodes and sends. Whatever goes wrong with Kafka or the
- * disk, the cure is the same: start again from the stored offsets, since repeating a change is harmless.
+ * disk, the remedy is the same: start again from the stored offsets, since repeating a change is harmless.
  */
 public final class CommitLogRelay {
     private static final Logger LOG = LoggerFactory.getLogger(CommitLogRelay.class);
@@ -43,8 +43,8 @@ public final class CommitLogRelay {
     private static final Duration POLL = Duration.ofMillis(50);
 
     private static final Duration RESTART = Duration.ofSeconds(2);
-    private static final Duration FAREWELL = Duration.ofMillis(2500);
-    private static final Duration SILENCE = Duration.ofSeconds(5);
+    private static final Duration STOP_TIMEOUT = Duration.ofMillis(2500);
+    private static final Duration SLOW_ACKNOWLEDGEMENT = Duration.ofSeconds(5);
     private static final Duration TICK = Duration.ofSeconds(1);
 
     /** What the agent has of its node's commit log. */
@@ -52,19 +52,19 @@ public final class CommitLogRelay {
             SegmentFolders folders,
             TailOptions options,
             OffsetStore offsets,
-            GapDetector watch,
+            GapDetector gaps,
             ReadAheadGuard readAhead) {}
 
     /** What outlives a return to the stored offsets, and not a step of the clock. */
-    private record Parts(Topics topics, ControlLog control, SnapshotScheduler snapshots, ClockWatch steps) {}
+    private record Clients(Topics topics, ControlLog control, SnapshotScheduler snapshots, ClockWatch steps) {}
 
     private final AgentSettings settings;
 
     private final Function<PipelineSettings, Producer<byte[], byte[]>> producers;
     private final LocalNode node;
     private final Log log;
-    private final GapDetector watch;
-    private final ImportDetector bypasses;
+    private final GapDetector gaps;
+    private final ImportDetector imports;
     private final Heartbeats heartbeats;
     private final AgentMonitor monitor;
     private final OutageWaiter outages;
@@ -76,7 +76,7 @@ public final class CommitLogRelay {
             Function<PipelineSettings, Producer<byte[], byte[]>> producers,
             LocalNode node,
             Log log,
-            ImportDetector bypasses,
+            ImportDetector imports,
             Heartbeats heartbeats,
             AgentMonitor monitor,
             OutageWaiter outages) {
@@ -85,8 +85,8 @@ public final class CommitLogRelay {
         this.producers = producers;
         this.node = node;
         this.log = log;
-        this.watch = log.watch();
-        this.bypasses = bypasses;
+        this.gaps = log.gaps();
+        this.imports = imports;
         this.heartbeats = heartbeats;
         this.monitor = monitor;
         this.outages = outages;
@@ -99,22 +99,21 @@ public final class CommitLogRelay {
             ClockWatch steps = new ClockWatch();
             try (Topics topics = outages.await(() -> ChangeTopicKeeper.open(pipeline));
                     ControlLog control = outages.await(() -> ControlLog.read(pipeline));
-                    SnapshotScheduler snapshots =
-                            SnapshotScheduler.start(node, pipeline, topics, bypasses, producers)) {
-                publishWhileAble(new Parts(topics, control, snapshots, steps));
+                    SnapshotScheduler snapshots = SnapshotScheduler.start(node, pipeline, topics, imports, producers)) {
+                publishWhileAble(new Clients(topics, control, snapshots, steps));
             }
         }
     }
 
     /** Until the agent is stopped, or its Kafka clients must all be made anew. */
-    private boolean goesOn(Parts parts) {
+    private boolean canContinue(Clients clients) {
         return !outages.isStopping()
-                && !parts.steps().hasSteppedBack()
-                && !parts.topics().isOutdated();
+                && !clients.steps().hasSteppedBack()
+                && !clients.topics().isOutdated();
     }
 
-    private void publishWhileAble(Parts parts) {
-        String control = parts.topics().names().control();
+    private void publishWhileAble(Clients clients) {
+        String control = clients.topics().names().control();
         // A schema change in the log is announced while its entry is in hand, and its segment may hold no change at
         // all.
         Consumer<String> beforeSend = topic -> {
@@ -122,21 +121,21 @@ public final class CommitLogRelay {
                 log.readAhead().beforeSend();
             }
         };
-        while (goesOn(parts)) {
+        while (canContinue(clients)) {
             try (CommitLogTailer tailer =
                             new CommitLogTailer(log.folders(), log.offsets().positions(), log.options(), clock);
                     Outbox<LogProgress> outbox = new Outbox<>(producers.apply(settings.pipeline()), beforeSend)) {
-                Checkpoints checkpoints = new Checkpoints(outbox, log.offsets(), tailer, watch);
+                Checkpoints checkpoints = new Checkpoints(outbox, log.offsets(), tailer, gaps);
                 try {
-                    publish(parts, tailer, outbox, checkpoints);
+                    publish(clients, tailer, outbox, checkpoints);
                 } finally {
-                    outbox.close(Thread.interrupted() || !outages.isStopping() ? Duration.ZERO : FAREWELL);
+                    outbox.close(Thread.interrupted() || !outages.isStopping() ? Duration.ZERO : STOP_TIMEOUT);
                     commit(checkpoints);
                 }
             } catch (IOException | KafkaException e) {
                 forbidden.note(e);
                 if (!outages.isStopping()) {
-                    monitor.wentBack();
+                    monitor.countRetry();
                     LOG.warn("Going back to the stored offsets, with nothing lost: {}", e.toString());
                     outages.pause(RESTART);
                 }
@@ -144,29 +143,29 @@ public final class CommitLogRelay {
         }
         if (!outages.isStopping()) {
             LOG.warn(
-                    "{}. Connecting to Kafka anew, with nothing lost",
-                    parts.topics().isOutdated() ? "The topics are being replaced" : "The clock has stepped back");
+                    "{}. Connecting to Kafka again, with nothing lost",
+                    clients.topics().isOutdated() ? "The topics are being replaced" : "The clock has stepped back");
         }
     }
 
-    private void publish(Parts parts, CommitLogTailer tailer, Outbox<LogProgress> outbox, Checkpoints checkpoints)
+    private void publish(Clients clients, CommitLogTailer tailer, Outbox<LogProgress> outbox, Checkpoints checkpoints)
             throws IOException {
-        Topics topics = parts.topics();
+        Topics topics = clients.topics();
         NodePublisher publisher =
-                new NodePublisher(node, settings.pipeline(), topics, outbox, outages, forbidden, node.tally());
+                new NodePublisher(node, settings.pipeline(), topics, outbox, outages, forbidden, node.warnings());
         GenerationTracker generations = new GenerationTracker(
                 node,
                 outages,
-                parts.control(),
+                clients.control(),
                 new StatusAnnouncer(node, publisher, outbox),
-                parts.snapshots(),
+                clients.snapshots(),
                 SnapshotSettings.of(settings.pipeline()).wantsFirstSnapshot());
         node.history().store();
-        watch.look(false, gap -> generations.eachSecond(gap, 0));
+        gaps.look(false, gap -> generations.eachSecond(gap, 0));
         EntryHandler handler = log.readAhead()
-                .around(new MutationDispatcher(node.id(), generations, node.captures(), publisher, node.tally()));
+                .around(new MutationDispatcher(node.id(), generations, node.captures(), publisher, node.warnings()));
         Interval ticks = new Interval(TICK);
-        while (goesOn(parts)) {
+        while (canContinue(clients)) {
             LogProgress progress = tailer.follow(handler);
             outbox.seal(progress);
             outbox.requireNoFailure();
@@ -183,10 +182,10 @@ public final class CommitLogRelay {
             if (ticks.tick(clock.millis())) {
                 commit(checkpoints);
                 warnIfUnacknowledged(outbox);
-                watch.look(!progress.more(), gap -> generations.eachSecond(gap, checkpoints.caughtUpTo()));
-                bypasses.requests().forEach(publisher::broadcast);
-                publisher.broadcast(heartbeats.next(checkpoints.caughtUpTo(), watch.hasLoss()));
-                node.tally().logDue();
+                gaps.look(!progress.more(), gap -> generations.eachSecond(gap, checkpoints.caughtUpTo()));
+                imports.requests().forEach(publisher::broadcast);
+                publisher.broadcast(heartbeats.next(checkpoints.caughtUpTo(), gaps.hasLoss()));
+                node.warnings().logDue();
             }
         }
     }
@@ -194,21 +193,21 @@ public final class CommitLogRelay {
     /** What must learn from the log does so first, since a checkpoint lets go of it. */
     private void commit(Checkpoints checkpoints) throws IOException {
         log.readAhead().review();
-        bypasses.count(checkpoints.caughtUpTo());
+        imports.count(checkpoints.caughtUpTo());
         checkpoints.commit();
     }
 
     /** The producer retries in silence for minutes. */
     private void warnIfUnacknowledged(Outbox<LogProgress> outbox) {
-        if (outbox.backlog() > SILENCE.dividedBy(POLL)) {
+        if (outbox.backlog() > SLOW_ACKNOWLEDGEMENT.dividedBy(POLL)) {
             String servers = settings.pipeline().bootstrapServers();
-            node.tally()
+            node.warnings()
                     .add(
                             "unacknowledged",
                             seconds -> LOG.warn(
                                     "Kafka at {} has been slow to acknowledge or unavailable, for {} s in all. Changes wait on the node meanwhile.",
                                     servers,
-                                    seconds + SILENCE.toSeconds()));
+                                    seconds + SLOW_ACKNOWLEDGEMENT.toSeconds()));
         }
     }
 }

@@ -55,7 +55,7 @@ final class GenerationTracker implements MutationDispatcher.Schema {
     private long caughtUpTo;
 
     /** Tables of which Kafka has no word from this node: it may have lost what was published of them, too. */
-    private final Set<TableName> unheardOf = new HashSet<>();
+    private final Set<TableName> unreported = new HashSet<>();
 
     private final Map<TableName, Deadline> truncateWaits = new HashMap<>();
 
@@ -74,7 +74,7 @@ final class GenerationTracker implements MutationDispatcher.Schema {
         this.wantsFirstSnapshot = wantsFirstSnapshot;
         node.captures().all().keySet().stream()
                 .filter(name -> !control.reports(name).containsKey(node.id()))
-                .forEach(unheardOf::add);
+                .forEach(unreported::add);
     }
 
     @Override
@@ -128,7 +128,7 @@ final class GenerationTracker implements MutationDispatcher.Schema {
     /** If that is over, the next review starts the resync. */
     @Override
     public void wereUnlogged(Set<String> keyspaces) throws IOException {
-        for (SelectedTable table : node.catalog().wanted()) {
+        for (SelectedTable table : node.catalog().selected()) {
             TableName name = table.definition().name();
             if (keyspaces.contains(name.keyspace()) && table.obstacle() == null) {
                 node.captures().refuse(name, SelectedTable.unlogged(name));
@@ -146,24 +146,26 @@ final class GenerationTracker implements MutationDispatcher.Schema {
     }
 
     private void review(Map<UUID, Truncation> present, @Nullable Gap gap, long caughtUpTo) throws IOException {
-        Map<TableName, SelectedTable> wanted = new LinkedHashMap<>();
-        for (SelectedTable table : node.catalog().wanted()) {
-            wanted.put(table.definition().name(), cdcDisabled ? table.behind(CDC_DISABLED) : announcer.prepare(table));
+        Map<TableName, SelectedTable> selected = new LinkedHashMap<>();
+        for (SelectedTable table : node.catalog().selected()) {
+            selected.put(
+                    table.definition().name(),
+                    cdcDisabled ? table.withObstacle(CDC_DISABLED) : announcer.prepare(table));
         }
         String secret = node.secret().get().id();
         node.captures().update(captures -> {
-            captures.replaceAll((name, capture) -> wanted.containsKey(name) ? capture : offOrDropped(capture));
-            wanted.forEach((name, table) -> {
+            captures.replaceAll((name, capture) -> selected.containsKey(name) ? capture : offOrDropped(capture));
+            selected.forEach((name, table) -> {
                 TableCapture own = captures.get(name);
                 TableCapture.Observation observation = observation(table.definition(), own, present, gap);
                 captures.put(
                         name, next(table, own, observation, Concealment.of(table.definition(), secret), caughtUpTo));
             });
         });
-        unheardOf.clear();
+        unreported.clear();
         truncations = present;
         reviewed = layouts();
-        announce(wanted);
+        announce(selected);
     }
 
     private TableCapture next(
@@ -189,8 +191,9 @@ final class GenerationTracker implements MutationDispatcher.Schema {
 
     private TableCapture.Observation observation(
             TableDefinition table, @Nullable TableCapture own, Map<UUID, Truncation> present, @Nullable Gap gap) {
-        boolean lostByKafka =
-                unheardOf.contains(table.name()) && own != null && own.tableId().equals(table.id());
+        boolean lostByKafka = unreported.contains(table.name())
+                && own != null
+                && own.tableId().equals(table.id());
         return new TableCapture.Observation(
                 table.id(),
                 present.getOrDefault(table.id(), Truncation.NEVER),
@@ -207,12 +210,12 @@ final class GenerationTracker implements MutationDispatcher.Schema {
                 : capture.dropped();
     }
 
-    private void announce(Map<TableName, SelectedTable> wanted) {
+    private void announce(Map<TableName, SelectedTable> selected) {
         List<ControlRecord.Status> statuses = new ArrayList<>();
-        wanted.values().forEach(table -> statuses.add(node.captures().status(node.id(), table.definition())));
+        selected.values().forEach(table -> statuses.add(node.captures().status(node.id(), table.definition())));
         StopStatuses stops = new StopStatuses(node, control);
         node.captures().all().forEach((name, capture) -> {
-            if (!wanted.containsKey(name)) {
+            if (!selected.containsKey(name)) {
                 stops.status(name, capture).ifPresent(statuses::add);
             }
         });

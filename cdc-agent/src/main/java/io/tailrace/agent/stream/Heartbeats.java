@@ -65,7 +65,7 @@ public final class Heartbeats {
     }
 
     private NodeFacts facts(long now) {
-        long bytes = node.counters().publishedBytes();
+        long bytes = node.metrics().publishedBytes();
         lastChangeAt = bytes == publishedBytes ? lastChangeAt : now;
         publishedBytes = bytes;
         return new NodeFacts(

@@ -46,7 +46,7 @@ final class StatusAnnouncer {
             // Both may have been deleted while it was stopped.
             publisher.forgetRoute(table.definition());
         }
-        return table.behind(publisher.refusal(table.definition()));
+        return table.withObstacle(publisher.refusal(table.definition()));
     }
 
     /**
@@ -54,7 +54,7 @@ final class StatusAnnouncer {
      * counts on that when it asks for the next.
      */
     void announce(List<ControlRecord.Status> statuses) {
-        node.counters().announced(statuses);
+        node.metrics().announced(statuses);
         boolean hasRisen = false;
         for (ControlRecord.Status status : statuses) {
             ControlRecord.Status last = announced.get(status.table().name());
@@ -80,12 +80,12 @@ final class StatusAnnouncer {
     private void log(ControlRecord.Status status, ControlRecord.@Nullable Status last) {
         CaptureStop stop = status.stop();
         TableName name = status.table().name();
-        boolean isNews = last == null || !Objects.equals(stop, last.stop());
-        if (stop == null && (isNews || last == null || !last.table().equals(status.table()))) {
+        boolean isNew = last == null || !Objects.equals(stop, last.stop());
+        if (stop == null && (isNew || last == null || !last.table().equals(status.table()))) {
             logSelection(status.table());
-        } else if (stop != null && isNews && stop.kind() == CaptureStop.Kind.IMPOSSIBLE) {
+        } else if (stop != null && isNew && stop.kind() == CaptureStop.Kind.IMPOSSIBLE) {
             LOG.error("{} It is resynced by itself afterwards.", stop.detail());
-        } else if (stop != null && isNews) {
+        } else if (stop != null && isNew) {
             LOG.info("Not capturing {}. {}", name, stop.detail());
         }
     }

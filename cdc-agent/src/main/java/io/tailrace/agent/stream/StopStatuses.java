@@ -17,7 +17,7 @@ import java.util.Optional;
 
 /** The statuses of tables that this node once captured, and is no longer asked to. */
 record StopStatuses(LocalNode node, ControlLog control) {
-    /** Empty if the control topic has no word from this node to put right, so that a retired table stays so. */
+    /** Empty if the control topic has no word from this node to correct, so that a retired table stays so. */
     Optional<Status> status(TableName name, TableCapture capture) {
         TableLayout layout = node.catalog().layouts().get(capture.tableId());
         boolean hasBacklog = layout != null && layout.isCaptured();

@@ -15,18 +15,18 @@ public record LocalNode(
         String cluster,
         NodeSession session,
         Path stateDir,
-        CaptureFilter selection,
+        CaptureFilter filter,
         SchemaHistory history,
         SchemaCatalog catalog,
         CaptureStore captures,
         SecretExchange secret,
-        ThrottledLog tally,
-        TableMetrics counters) {
+        ThrottledLog warnings,
+        TableMetrics metrics) {
     /** Asks the node who it is, and reads its schema. Nothing is stored. */
     public static LocalNode inspect(AgentSettings settings, NodeSession session, InstantSource clock) {
-        CaptureFilter selection = settings.selection();
+        CaptureFilter filter = settings.filter();
         SchemaHistory history = new SchemaHistory(settings.stateDir());
-        SchemaCatalog catalog = new SchemaCatalog(session, history, selection, clock);
+        SchemaCatalog catalog = new SchemaCatalog(session, history, filter, clock);
         catalog.reload(0);
         NodeSession.Status status = session.status();
         return new LocalNode(
@@ -34,7 +34,7 @@ public record LocalNode(
                 status.cluster(),
                 session,
                 settings.stateDir(),
-                selection,
+                filter,
                 history,
                 catalog,
                 new CaptureStore(settings.stateDir()),

@@ -3,7 +3,7 @@ package io.tailrace.agent.tables;
 import io.tailrace.agent.config.CaptureFilter;
 import io.tailrace.agent.decode.Layouts;
 import io.tailrace.agent.decode.TableLayout;
-import io.tailrace.agent.tables.SchemaHistory.Known;
+import io.tailrace.agent.tables.SchemaHistory.KnownTable;
 import io.tailrace.core.tables.TableDefinition;
 import io.tailrace.cql.NodeSession;
 import io.tailrace.cql.NodeTable;
@@ -24,21 +24,21 @@ import org.jspecify.annotations.Nullable;
 public final class SchemaCatalog {
     private final NodeSession node;
     private final SchemaHistory history;
-    private final CaptureFilter selection;
+    private final CaptureFilter filter;
     private final InstantSource clock;
     private final AtomicLong readings = new AtomicLong();
     private @Nullable UUID schemaVersion;
     private Layouts layouts = new Layouts(List.of());
-    private Map<UUID, SelectedTable> wanted = Map.of();
+    private Map<UUID, SelectedTable> selected = Map.of();
 
     private Map<UUID, NodeTable> existing = Map.of();
 
     private final Set<UUID> createdWithCdc = new HashSet<>();
 
-    SchemaCatalog(NodeSession node, SchemaHistory history, CaptureFilter selection, InstantSource clock) {
+    SchemaCatalog(NodeSession node, SchemaHistory history, CaptureFilter filter, InstantSource clock) {
         this.node = node;
         this.history = history;
-        this.selection = selection;
+        this.filter = filter;
         this.clock = clock;
     }
 
@@ -52,12 +52,12 @@ public final class SchemaCatalog {
     }
 
     /** The tables that have CDC on and are selected. */
-    public Collection<SelectedTable> wanted() {
-        return wanted.values();
+    public Collection<SelectedTable> selected() {
+        return selected.values();
     }
 
     public Set<String> masked(UUID table) {
-        SelectedTable found = wanted.get(table);
+        SelectedTable found = selected.get(table);
         return found == null ? Set.of() : found.masked();
     }
 
@@ -81,7 +81,7 @@ public final class SchemaCatalog {
     }
 
     public boolean isStale(NodeSession.Status status, long caughtUpTo) {
-        return !status.schemaVersion().equals(schemaVersion) || history.hasSpent(caughtUpTo);
+        return !status.schemaVersion().equals(schemaVersion) || history.hasObsolete(caughtUpTo);
     }
 
     public Layouts reload(long caughtUpTo) {
@@ -106,19 +106,19 @@ public final class SchemaCatalog {
     private boolean wasCreatedWithCdc(NodeTable table) {
         TableDefinition definition = table.definition();
         return table.cdc()
-                && history.isNews(definition.id())
+                && history.isNew(definition.id())
                 && definition.columns().stream().allMatch(column -> definition.definedAt() <= column.definedAt());
     }
 
     private void arrange() {
         List<TableLayout> all = new ArrayList<>();
         Map<UUID, SelectedTable> next = new LinkedHashMap<>();
-        for (Known known : history.tables()) {
+        for (KnownTable known : history.tables()) {
             TableDefinition definition = known.definition();
-            if (known.cdc() && selection.includes(definition.name())) {
+            if (known.cdc() && filter.includes(definition.name())) {
                 NodeTable present = existing.get(definition.id());
                 SelectedTable table = SelectedTable.of(
-                        definition, known.masked(), present == null || present.durableWrites(), selection);
+                        definition, known.masked(), present == null || present.durableWrites(), filter);
                 all.add(layout(table.definition(), table.obstacle() == null));
                 if (hasCdc(definition.id())) {
                     next.put(definition.id(), table);
@@ -128,7 +128,7 @@ public final class SchemaCatalog {
             }
         }
         layouts = new Layouts(all);
-        wanted = next;
+        selected = next;
     }
 
     private TableLayout layout(TableDefinition definition, boolean captured) {

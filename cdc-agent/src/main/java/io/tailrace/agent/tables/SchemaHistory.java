@@ -34,15 +34,15 @@ public final class SchemaHistory {
      * @param masked its masked columns, and those that were dropped so
      * @param retiredAt when the node was first seen without it, or without its CDC; otherwise {@link #CURRENT}
      */
-    public record Known(TableDefinition definition, boolean cdc, Set<String> masked, long retiredAt) {
-        boolean isSpent(long caughtUpTo) {
+    public record KnownTable(TableDefinition definition, boolean cdc, Set<String> masked, long retiredAt) {
+        boolean isObsolete(long caughtUpTo) {
             return retiredAt != CURRENT && retiredAt + MARGIN_MILLIS < caughtUpTo;
         }
     }
 
     private final StateFile file;
-    private Map<UUID, Known> tables = new HashMap<>();
-    private Map<UUID, Known> stored;
+    private Map<UUID, KnownTable> tables = new HashMap<>();
+    private Map<UUID, KnownTable> stored;
 
     public SchemaHistory(Path folder) {
         file = new StateFile(
@@ -53,7 +53,7 @@ public final class SchemaHistory {
                 TableDefinition definition = DefinitionJson.fromJson(table.required("definition"));
                 tables.put(
                         definition.id(),
-                        new Known(
+                        new KnownTable(
                                 definition,
                                 table.required("cdc").asBoolean(),
                                 table.path("masked")
@@ -66,27 +66,27 @@ public final class SchemaHistory {
         stored = tables;
     }
 
-    public Collection<Known> tables() {
+    public Collection<KnownTable> tables() {
         return tables.values();
     }
 
     /** Whether there has been a reading of the schema, and it lacked the table. */
-    boolean isNews(UUID table) {
+    boolean isNew(UUID table) {
         return !tables.isEmpty() && !tables.containsKey(table);
     }
 
-    boolean hasSpent(long caughtUpTo) {
-        return tables.values().stream().anyMatch(table -> table.isSpent(caughtUpTo));
+    boolean hasObsolete(long caughtUpTo) {
+        return tables.values().stream().anyMatch(table -> table.isObsolete(caughtUpTo));
     }
 
     /** Takes in the node's present tables. */
     void update(List<NodeTable> present, long now, long caughtUpTo) {
-        Map<UUID, Known> next = new HashMap<>();
+        Map<UUID, KnownTable> next = new HashMap<>();
         tables.forEach((id, old) -> {
-            if (!old.isSpent(caughtUpTo)) {
+            if (!old.isObsolete(caughtUpTo)) {
                 next.put(
                         id,
-                        new Known(
+                        new KnownTable(
                                 old.definition(),
                                 old.cdc(),
                                 old.masked(),
@@ -94,11 +94,11 @@ public final class SchemaHistory {
             }
         });
         for (NodeTable table : present) {
-            Known old = next.get(table.definition().id());
+            KnownTable old = next.get(table.definition().id());
             boolean switchedOff = old != null && old.cdc() && !table.cdc();
             next.put(
                     table.definition().id(),
-                    new Known(
+                    new KnownTable(
                             table.definition(),
                             table.cdc() || switchedOff,
                             masked(table, old),
@@ -108,7 +108,7 @@ public final class SchemaHistory {
     }
 
     /** A drop takes the mask along, and leaves cells whose timestamps lie ahead. */
-    private static Set<String> masked(NodeTable table, @Nullable Known old) {
+    private static Set<String> masked(NodeTable table, @Nullable KnownTable old) {
         Set<String> masked = new HashSet<>(old == null ? Set.of() : old.masked());
         masked.retainAll(
                 table.definition().dropped().stream().map(DroppedColumn::name).toList());
@@ -121,7 +121,7 @@ public final class SchemaHistory {
         if (!tables.equals(stored)) {
             file.write(json -> {
                 ArrayNode list = json.putArray("tables");
-                for (Known table : tables.values()) {
+                for (KnownTable table : tables.values()) {
                     ObjectNode entry = list.addObject().put("cdc", table.cdc()).put("retired_at_ms", table.retiredAt());
                     table.masked()
                             .forEach(column -> entry.withArrayProperty("masked").add(column));

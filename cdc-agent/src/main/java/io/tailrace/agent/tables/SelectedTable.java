@@ -19,10 +19,10 @@ public record SelectedTable(
         Set<String> masked,
         @Nullable String obstacle) {
     /** With what its own schema puts in the way. */
-    static SelectedTable of(TableDefinition table, Set<String> masked, boolean durableWrites, CaptureFilter selection) {
-        TableDefinition definition = selection.apply(table, masked);
-        List<String> maskedKeys = selection.maskedKeys(table, masked);
-        List<String> excludedKeys = selection.excludedKeys(table);
+    static SelectedTable of(TableDefinition table, Set<String> masked, boolean durableWrites, CaptureFilter filter) {
+        TableDefinition definition = filter.apply(table, masked);
+        List<String> maskedKeys = filter.maskedKeys(table, masked);
+        List<String> excludedKeys = filter.excludedKeys(table);
         String obstacle = definition.unsupported().orElse(null);
         if (!maskedKeys.isEmpty()) {
             obstacle = "its key columns " + maskedKeys + " are masked, and every event would show them in clear."
@@ -41,7 +41,7 @@ public record SelectedTable(
                 + " has durable_writes = false, so its writes bypass the commit log. Set it to true.";
     }
 
-    public SelectedTable behind(@Nullable String other) {
+    public SelectedTable withObstacle(@Nullable String other) {
         return new SelectedTable(definition, masked, other);
     }
 }

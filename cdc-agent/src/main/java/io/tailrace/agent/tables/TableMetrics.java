@@ -59,10 +59,13 @@ public final class TableMetrics {
         changes.writeTo(scrape.counter("tailrace_agent_changes_total", "Change events sent from the commit log."));
         snapshotChanges.writeTo(
                 scrape.counter("tailrace_agent_snapshot_changes_total", "Change events sent from snapshots."));
-        bytes.writeTo(scrape.counter("tailrace_agent_sent_bytes_total", "The size of both, before compression."));
+        bytes.writeTo(scrape.counter(
+                "tailrace_agent_sent_bytes_total", "Size of the change events sent, before compression."));
         parked.writeTo(scrape.counter("tailrace_agent_parked_total", "Changes parked; damaged bytes have no table."));
         writeSnapshots(
-                scrape.gauge("tailrace_agent_snapshot_progress_ratio", "Of this node's snapshot; 1 when none is due."),
+                scrape.gauge(
+                        "tailrace_agent_snapshot_progress_ratio",
+                        "Progress of this node's snapshot; 1 when none is due."),
                 snapshot -> snapshot.percent() / 100.0);
         writeSnapshots(
                 scrape.gauge("tailrace_agent_snapshot_failed", "1 while a snapshot has stopped, to be tried again."),

@@ -5,7 +5,7 @@ import java.util.function.Supplier;
 
 /** Work that is repeated on a thread of its own, since it is needed also while the log's thread waits for a server. */
 public final class PeriodicTask implements AutoCloseable {
-    private static final Duration FAREWELL = Duration.ofSeconds(2);
+    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(2);
 
     private final Thread thread;
     private volatile boolean isClosed;
@@ -34,7 +34,7 @@ public final class PeriodicTask implements AutoCloseable {
         isClosed = true;
         thread.interrupt();
         try {
-            thread.join(FAREWELL.toMillis());
+            thread.join(STOP_TIMEOUT.toMillis());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

@@ -61,7 +61,7 @@ class DebeziumSettingsTest {
         assertThat(pipeline.integer("metrics.port")).isEqualTo(8000);
         assertThat(SnapshotSettings.of(pipeline).wantsFirstSnapshot()).isFalse();
         assertThat(List.of("shop.users.email", "shop.users.pay$", "shop.users.pay", "shop.users.name"))
-                .filteredOn(column -> settings.selection().notColumns().stream()
+                .filteredOn(column -> settings.filter().notColumns().stream()
                         .anyMatch(pattern -> pattern.matcher(column).matches()))
                 .containsExactly("shop.users.email", "shop.users.pay$");
     }

@@ -41,7 +41,7 @@ class SSTableLedgerTest {
     private void write(int... keys) {
         for (int key : keys) {
             memtable.add(key);
-            ledger.credit.add(1);
+            ledger.budget.add(1);
         }
     }
 
@@ -99,9 +99,9 @@ class SSTableLedgerTest {
     private String verdict() {
         look();
         now += SSTableLedger.QUIET_MILLIS;
-        if (ledger.canClose(now, now)) {
-            ledger.close(
-                    ledger.period, new TableActivity.Account(new FlushCount(SEGMENT, flushes, flushes), merged), now);
+        if (ledger.canAudit(now, now)) {
+            ledger.audit(
+                    ledger.period, new TableActivity.Counts(new FlushCount(SEGMENT, flushes, flushes), merged), now);
             merged = 0;
         }
         return ledger.finding;
@@ -193,7 +193,7 @@ class SSTableLedgerTest {
     }
 
     @Test
-    void creditThatOverwritesLeftLapses() {
+    void budgetThatOverwritesLeftLapses() {
         write(1, 1, 1, 1);
         for (int i = 0; i < 3; i++) {
             look();
@@ -202,6 +202,6 @@ class SSTableLedgerTest {
         flush();
 
         assertThat(verdict()).isNull();
-        assertThat(ledger.credit.left()).isZero();
+        assertThat(ledger.budget.left()).isZero();
     }
 }

@@ -151,10 +151,9 @@ class NodeControlIT {
         node.takeSnapshot(ROWS, tag);
         List<ByteString> keys = new ArrayList<>();
         List<Path> files = node.dataFiles(ROWS, rows.id(), tag);
-        try (SnapshotReader reader = SnapshotReader.open(files, rows, Ranges.everything("Murmur3Partitioner"), null)) {
-            for (Change change = reader.next(); change != null; change = reader.next()) {
-                keys.add(change.key().raw());
-            }
+        SnapshotReader reader = SnapshotReader.open(files, rows, Ranges.everything("Murmur3Partitioner"), null);
+        for (Change change = reader.next(); change != null; change = reader.next()) {
+            keys.add(change.key().raw());
         }
         return keys;
     }

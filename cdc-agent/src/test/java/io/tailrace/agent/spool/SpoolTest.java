@@ -44,7 +44,7 @@ class SpoolTest {
         return spool(segments, drops, () -> losses++);
     }
 
-    private Spool spool(int segments, boolean drops, Spool.Needs loss) {
+    private Spool spool(int segments, boolean drops, Spool.Policy loss) {
         return new Spool(new SpoolSettings(folders(), 4 * SEGMENT, (long) segments * SEGMENT, drops), loss);
     }
 
@@ -73,16 +73,16 @@ class SpoolTest {
         return log.texts();
     }
 
-    private Spool.Needs needs(Spool.Need need, boolean yields) {
-        return new Spool.Needs() {
+    private Spool.Policy policy(Spool.Retention retention, boolean yields) {
+        return new Spool.Policy() {
             @Override
             public void noteLoss() {
                 losses++;
             }
 
             @Override
-            public Spool.Need now() {
-                return need;
+            public Spool.Retention now() {
+                return retention;
             }
 
             @Override
@@ -96,10 +96,10 @@ class SpoolTest {
     void keepsNoFinishedSegmentThatASnapshotStandsFor() throws IOException {
         writeCompleted(1, 1);
         new FakeSegment(cdcRaw, 9).write("open");
-        spool(9, false, needs(Spool.Need.NONE, false)).relieve();
+        spool(9, false, policy(Spool.Retention.NONE, false)).relieve();
         assertThat(losses).isZero();
         writeCompleted(2, 2);
-        spool(9, false, needs(Spool.Need.RESYNC, false)).relieve();
+        spool(9, false, policy(Spool.Retention.RESYNC, false)).relieve();
 
         assertThat(losses).isOne();
         assertThat(folders().list().keySet()).extracting(SegmentName::id).containsExactly(9L);
@@ -109,7 +109,7 @@ class SpoolTest {
     void aFullSpoolDoesNotHoldUpStreams() throws IOException {
         writeCompleted(1, 5);
 
-        assertThat(spool(1, false, needs(Spool.Need.ALL, true)).relieve()).isEqualTo(Outcome.DROPPED);
+        assertThat(spool(1, false, policy(Spool.Retention.ALL, true)).relieve()).isEqualTo(Outcome.DROPPED);
         assertThat(ids(cdcRaw)).containsExactly(4L, 5L);
         assertThat(losses).isEqualTo(2);
     }
@@ -117,7 +117,7 @@ class SpoolTest {
     @Test
     void movesTheOldestUntilCdcRawIsHalfFullAndTheTailerReadsBothInOrder() throws IOException {
         writeCompleted(1, 2);
-        assertThat(spool(9, false).relieve()).isEqualTo(Outcome.CALM);
+        assertThat(spool(9, false).relieve()).isEqualTo(Outcome.IDLE);
         writeCompleted(3, 5);
 
         assertThat(spool(9, false).relieve()).isEqualTo(Outcome.MOVED);
@@ -134,7 +134,7 @@ class SpoolTest {
         }
         new FakeSegment(cdcRaw, 6);
 
-        assertThat(spool(0, true).relieve()).isEqualTo(Outcome.CALM);
+        assertThat(spool(0, true).relieve()).isEqualTo(Outcome.IDLE);
         assertThat(ids(cdcRaw)).containsExactly(4L, 5L, 6L);
         assertThat(losses).isZero();
     }

@@ -24,7 +24,7 @@ final class RandomWrites {
             cql.execute(mixed());
         }
         for (int i = 0; i < 8; i++) {
-            cql.execute(tally());
+            cql.execute(warnings());
         }
     }
 
@@ -62,7 +62,7 @@ final class RandomWrites {
         };
     }
 
-    private String tally() {
+    private String warnings() {
         String key = " WHERE k = " + random.nextInt(4);
         String row = key + " AND c = " + random.nextInt(4);
         return switch (random.nextInt(14)) {

@@ -80,11 +80,9 @@ class SmallHeapIT {
             TableDefinition table =
                     new TableDefinition(new TableName("ks", "t"), new UUID(0, 0), columns, List.of(), Set.of(), 0, 1);
             int changes = 0;
-            try (SnapshotReader reader =
-                    SnapshotReader.open(files, table, Ranges.everything("Murmur3Partitioner"), null)) {
-                while (reader.next() != null) {
-                    changes++;
-                }
+            SnapshotReader reader = SnapshotReader.open(files, table, Ranges.everything("Murmur3Partitioner"), null);
+            while (reader.next() != null) {
+                changes++;
             }
             System.out.println(changes + " changes");
         }

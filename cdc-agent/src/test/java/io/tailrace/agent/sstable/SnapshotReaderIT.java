@@ -118,52 +118,44 @@ class SnapshotReaderIT {
         Collections.reverse(files);
         List<Change> all = snapshot.read();
         double fraction = 0;
-        try (SnapshotReader reader = SnapshotReader.open(snapshot.files(), snapshot.table(), EVERYTHING, null)) {
-            assertThat(reader.fractionRead()).isZero();
-            for (int returned = 0; returned <= all.size(); returned++) {
-                // Enough to reach the next partition, from where nothing depends on the cursor.
-                try (SnapshotReader resumed =
-                        SnapshotReader.open(files, snapshot.table(), EVERYTHING, reader.cursor())) {
-                    assertThat(resumed.cursor()).isEqualTo(reader.cursor());
-                    assertThat(resumed.fractionRead())
-                            .isEqualTo(reader.fractionRead())
-                            .isBetween(fraction, 1.0);
-                    for (int i = returned; i <= Math.min(all.size(), returned + 80); i++) {
-                        assertThat(resumed.next()).isEqualTo(i < all.size() ? all.get(i) : null);
-                    }
-                }
-                fraction = reader.fractionRead();
-                reader.next();
+        SnapshotReader reader = SnapshotReader.open(snapshot.files(), snapshot.table(), EVERYTHING, null);
+        assertThat(reader.fractionRead()).isZero();
+        for (int returned = 0; returned <= all.size(); returned++) {
+            // Enough to reach the next partition, from where nothing depends on the cursor.
+            SnapshotReader resumed = SnapshotReader.open(files, snapshot.table(), EVERYTHING, reader.cursor());
+            assertThat(resumed.cursor()).isEqualTo(reader.cursor());
+            assertThat(resumed.fractionRead()).isEqualTo(reader.fractionRead()).isBetween(fraction, 1.0);
+            for (int i = returned; i <= Math.min(all.size(), returned + 80); i++) {
+                assertThat(resumed.next()).isEqualTo(i < all.size() ? all.get(i) : null);
             }
-            assertThat(reader.fractionRead()).isEqualTo(1);
-            assertThat(snapshot.read(EVERYTHING, reader.cursor())).isEmpty();
+            fraction = reader.fractionRead();
+            reader.next();
         }
+        assertThat(reader.fractionRead()).isEqualTo(1);
+        assertThat(snapshot.read(EVERYTHING, reader.cursor())).isEmpty();
     }
 
     @Test
     void refusesACursorThatIsNotItsOwn() throws IOException {
         Snapshot snapshot = written.snapshot("mixed", "nb");
         Snapshot first = snapshot.of(snapshot.files().subList(0, 2));
-        try (SnapshotReader reader = SnapshotReader.open(first.files(), first.table(), EVERYTHING, null)) {
-            reader.next();
-            String cursor = reader.cursor();
-            assertThatThrownBy(() -> snapshot.of(snapshot.files().subList(1, 3)).read(EVERYTHING, cursor))
-                    .isInstanceOf(InvalidCursorException.class)
-                    .hasMessageContaining("other files");
-            for (String bad :
-                    List.of("", "1:", "1:?", "2" + cursor.substring(1), cursor + "AA", cursor.substring(0, 8))) {
-                assertThatThrownBy(() -> first.read(EVERYTHING, bad)).isInstanceOf(InvalidCursorException.class);
-            }
+        SnapshotReader reader = SnapshotReader.open(first.files(), first.table(), EVERYTHING, null);
+        reader.next();
+        String cursor = reader.cursor();
+        assertThatThrownBy(() -> snapshot.of(snapshot.files().subList(1, 3)).read(EVERYTHING, cursor))
+                .isInstanceOf(InvalidCursorException.class)
+                .hasMessageContaining("other files");
+        for (String bad : List.of("", "1:", "1:?", "2" + cursor.substring(1), cursor + "AA", cursor.substring(0, 8))) {
+            assertThatThrownBy(() -> first.read(EVERYTHING, bad)).isInstanceOf(InvalidCursorException.class);
         }
     }
 
     @Test
     void anEmptyTableIsReadAtOnce() throws IOException {
-        try (SnapshotReader reader =
-                SnapshotReader.open(List.of(), written.snapshot("mixed", "nb").table(), EVERYTHING, null)) {
-            assertThat(reader.next()).isNull();
-            assertThat(reader.fractionRead()).isEqualTo(1);
-        }
+        SnapshotReader reader =
+                SnapshotReader.open(List.of(), written.snapshot("mixed", "nb").table(), EVERYTHING, null);
+        assertThat(reader.next()).isNull();
+        assertThat(reader.fractionRead()).isEqualTo(1);
     }
 
     @Test

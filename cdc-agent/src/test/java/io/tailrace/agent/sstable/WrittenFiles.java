@@ -50,10 +50,9 @@ final class WrittenFiles implements AutoCloseable {
     record Snapshot(String tag, TableDefinition table, List<Path> files) {
         List<Change> read(OwnedRanges owned, String resume) throws IOException {
             List<Change> changes = new ArrayList<>();
-            try (SnapshotReader reader = SnapshotReader.open(files, table, owned, resume)) {
-                for (Change change = reader.next(); change != null; change = reader.next()) {
-                    changes.add(change);
-                }
+            SnapshotReader reader = SnapshotReader.open(files, table, owned, resume);
+            for (Change change = reader.next(); change != null; change = reader.next()) {
+                changes.add(change);
             }
             return changes;
         }

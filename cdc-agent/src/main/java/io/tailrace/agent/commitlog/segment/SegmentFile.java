@@ -11,17 +11,23 @@ public final class SegmentFile implements Closeable {
     /** The JDK keeps a native buffer as large as the largest single read. */
     private static final int MAX_READ = 256 << 10;
 
+    private final Path path;
     private final FileChannel channel;
     private final ByteBuffer shared;
 
     /** Reads that fit use the shared buffer, and so are valid only until the next read of any file that shares it. */
     public SegmentFile(Path path, ByteBuffer shared) throws IOException {
+        this.path = path;
         this.channel = FileChannel.open(path);
         this.shared = shared;
     }
 
     public long size() throws IOException {
         return channel.size();
+    }
+
+    public Path path() {
+        return path;
     }
 
     int window() {

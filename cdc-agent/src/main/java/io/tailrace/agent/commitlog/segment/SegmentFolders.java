@@ -1,13 +1,16 @@
 package io.tailrace.agent.commitlog.segment;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where unread segments lie. A segment may move to the spool at any moment, and never back. It appears there before it
@@ -26,6 +29,18 @@ public record SegmentFolders(Path cdcRaw, Path spool) {
     /** Whether Cassandra has marked CDC data in the segment. */
     public boolean isIndexed(SegmentName name) {
         return inOrder().stream().anyMatch(folder -> Files.exists(folder.resolve(name.indexName())));
+    }
+
+    /** Null if the segment has gone. */
+    public @Nullable SegmentFile open(SegmentName name, ByteBuffer window) throws IOException {
+        for (Path folder : inOrder()) {
+            try {
+                return new SegmentFile(folder.resolve(name.toString()), window);
+            } catch (NoSuchFileException e) {
+                // It may be in the next.
+            }
+        }
+        return null;
     }
 
     public boolean hasSpooled() throws IOException {

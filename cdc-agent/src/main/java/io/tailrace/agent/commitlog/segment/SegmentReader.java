@@ -4,7 +4,6 @@ import io.tailrace.agent.decode.Compression;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -41,12 +40,7 @@ public final class SegmentReader implements Closeable {
     private long entryPosition;
 
     /** Sections that end at or before {@code resumeAt} are stepped over. */
-    public SegmentReader(Path directory, SegmentName name, long resumeAt, TailOptions options, ByteBuffer window)
-            throws IOException {
-        this(new SegmentFile(directory.resolve(name.toString()), window), name, resumeAt, options);
-    }
-
-    SegmentReader(SegmentFile file, SegmentName name, long resumeAt, TailOptions options) {
+    public SegmentReader(SegmentFile file, SegmentName name, long resumeAt, TailOptions options) {
         this.name = name;
         this.file = file;
         this.options = options;

@@ -30,18 +30,7 @@ public final class SegmentSyncCheck implements Closeable {
         this.folders = folders;
         this.name = name;
         this.options = options;
-        this.file = open();
-    }
-
-    private @Nullable SegmentFile open() throws IOException {
-        for (Path folder : folders.inOrder()) {
-            try {
-                return new SegmentFile(folder.resolve(name.toString()), ByteBuffer.allocate(WINDOW_BYTES));
-            } catch (NoSuchFileException e) {
-                // It may be in the next.
-            }
-        }
-        return null;
+        this.file = folders.open(name, ByteBuffer.allocate(WINDOW_BYTES));
     }
 
     /** Whether the node will write no more to it, so that what is read from now on is what the node has. */

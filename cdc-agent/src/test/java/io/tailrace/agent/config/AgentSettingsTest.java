@@ -23,7 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Files as operators write them. Nothing here connects to anything. */
-class SetupTest {
+class AgentSettingsTest {
     @TempDir
     Path dir;
 
@@ -164,17 +164,17 @@ class SetupTest {
 
     @Test
     void selectsTablesByWholeNamesAndExclusionWins() throws IOException {
-        CaptureFilter selection = settings("table.include.list=shop.*\ntable.exclude.list=shop.audit")
-                .selection();
-        assertThat(selection.includes(new TableName("shop", "audit_trail"))).isTrue();
-        assertThat(selection.includes(new TableName("shop", "Audit"))).isFalse();
-        assertThat(selection.includes(new TableName("other", "shop"))).isFalse();
+        CaptureFilter filter = settings("table.include.list=shop.*\ntable.exclude.list=shop.audit")
+                .filter();
+        assertThat(filter.includes(new TableName("shop", "audit_trail"))).isTrue();
+        assertThat(filter.includes(new TableName("shop", "Audit"))).isFalse();
+        assertThat(filter.includes(new TableName("other", "shop"))).isFalse();
     }
 
     @Test
     void findsExclusionsThatMatchNoColumn() throws IOException {
         CaptureFilter filter =
-                settings("column.exclude.list=ks.t.k, ks.t.misspelt").selection();
+                settings("column.exclude.list=ks.t.k, ks.t.misspelt").filter();
 
         assertThat(filter.unusedExclusions(List.of(Tables.definition("t", 1))))
                 .map(Object::toString)
@@ -190,7 +190,7 @@ class SetupTest {
                 "column.exclude.list=users.email | keyspace.table.column"
             })
     void refusesPatternsThatCouldNeverMatch(String line, String words) throws IOException {
-        assertRefused(settings(line)::selection, words);
+        assertRefused(settings(line)::filter, words);
     }
 
     @ParameterizedTest
