@@ -66,7 +66,7 @@ final class PostgresStore implements TargetStore {
 
     @Override
     public boolean isMirror() {
-        return !settings.keepsOldRows();
+        return settings.mode() == TableMode.MIRROR;
     }
 
     @Override

@@ -157,6 +157,18 @@ class FailuresIT extends PostgresTestBase {
     }
 
     @Test
+    void aRefusedLoginIsRetriedUntilItWorks() {
+        Sink sink = sink("connection.user", keyspace);
+
+        assertThatThrownBy(() -> sink.put(events.upsert(1, 1, "a"))).isInstanceOf(RetriableException.class);
+        assertThat(sink.note().blocked()).contains("refused the login", "connection.password");
+
+        sql("CREATE ROLE " + keyspace + " LOGIN; CREATE SCHEMA " + keyspace + " AUTHORIZATION " + keyspace);
+        sink.put(events.upsert(1, 1, "a"));
+        assertThat(rows("v")).containsExactly("a");
+    }
+
+    @Test
     void aRoleNeedsOnlyItsOwnSchema() {
         sql("CREATE ROLE " + keyspace + " LOGIN");
         Map<String, String> role = settings("connection.user", keyspace);

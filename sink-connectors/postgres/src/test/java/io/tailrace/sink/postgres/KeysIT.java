@@ -6,8 +6,11 @@ import static io.tailrace.sink.contract.Cql.tuple;
 import static io.tailrace.sink.contract.Cql.type;
 import static io.tailrace.sink.contract.Cql.udt;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.spi.RowComparison;
+import io.tailrace.sink.common.spi.TableBlockedException;
 import io.tailrace.sink.contract.Events;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -147,6 +150,85 @@ class KeysIT extends PostgresTestBase {
 
         write(settings(), events.tombstone(4, first));
         assertThat(rows("v")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "integer, 01, 1",
+        "char(3), 'a ', a",
+        "uuid, A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11, a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11"
+    })
+    void twoTextsThatAUsersColumnReadsAlikeDoNotShareARow(String column, String first, String second) {
+        sql("CREATE SCHEMA " + keyspace + "; CREATE TABLE " + table + " (k " + column + " PRIMARY KEY)");
+        Events events = events().key("k", "text").column("v", "text");
+        write(settings(), events.upsert(1, first, "first"));
+
+        assertThat(refusals(settings(), events.upsert(2, second, "second")))
+                .singleElement()
+                .asString()
+                .contains("another row's");
+        write(settings(), events.tombstone(3, second));
+        assertThat(rows("v")).containsExactly("first");
+
+        write(settings(), events.tombstone(4, first));
+        assertThat(rows("v")).isEmpty();
+    }
+
+    @Test
+    void aTableThatMayNotBeAlteredWaitsForTheColumnThatTellsKeysApart() {
+        sql("CREATE SCHEMA " + keyspace + "; CREATE TABLE " + table
+                + " (k numeric(9, 2) PRIMARY KEY, v text, __row_version bigint)");
+        Events events = events().key("k", "decimal").column("v", "text");
+        Map<String, String> fixed = settings("add.columns", "false");
+        SinkRecord first = events.upsert(1, new BigDecimal("1.0"), "first");
+
+        Throwable blocked = catchThrowable(() -> write(fixed, first));
+        assertThat(blocked).isInstanceOf(TableBlockedException.class);
+        sql(blocked.getMessage().replaceFirst(".*or run: (.*)\\.", "$1"));
+        write(fixed, first);
+
+        assertThat(refusals(fixed, events.upsert(2, new BigDecimal("1.00"), "second")))
+                .hasSize(1);
+        write(fixed, events.tombstone(3, new BigDecimal("1.00")));
+        assertThat(rows("v")).containsExactly("first");
+    }
+
+    @Test
+    void wholeNumbersAndTextAsItCameNeedNoSuchColumn() {
+        sql("CREATE SCHEMA " + keyspace + "; CREATE TABLE " + table
+                + " (k bigint, c varchar(9), __row_version bigint, PRIMARY KEY (k, c))");
+
+        write(
+                settings("add.columns", "false"),
+                events().key("k", "varint").key("c", "text").upsert(1, BigDecimal.TEN, "a"));
+
+        assertThat(rows("k, c")).containsExactly("10|a");
+    }
+
+    @ParameterizedTest(name = "in a list: {0}")
+    @ValueSource(booleans = {false, true})
+    void aTextColumnHoldsDifferentNaNs(boolean inList) {
+        sql("CREATE SCHEMA " + keyspace + "; CREATE TABLE " + table + " (k text PRIMARY KEY)");
+        Events events = events().key("k", inList ? list(type("double")) : type("double"), 1)
+                .column("v", "text");
+        Function<Double, Object> key = number -> inList ? List.of(1.5, number) : number;
+        Object other = key.apply(Double.longBitsToDouble(0xfff8000000000000L));
+        SinkRecord[] both = {events.upsert(1, key.apply(Double.NaN), "usual"), events.upsert(2, other, "other")};
+
+        write(settings(), both[0]);
+        write(settings(), both[1]);
+
+        assertThat(rows("v")).containsExactly("other", "usual");
+        try (PostgresReader reader = new PostgresReader(settings())) {
+            List<SinkEvent> wanted = read(both);
+            assertThat(reader.compare(wanted))
+                    .allMatch(row -> row.differing().isEmpty())
+                    .map(row ->
+                            reader.keyAt(wanted.get(0), row.addresses().get(0)).orElseThrow())
+                    .doesNotHaveDuplicates();
+        }
+        write(settings(), events.tombstone(3, other));
+        assertThat(rows("v")).containsExactly("usual");
     }
 
     @Test

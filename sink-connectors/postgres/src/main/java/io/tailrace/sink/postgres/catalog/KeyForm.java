@@ -53,7 +53,7 @@ public record KeyForm(@Nullable String signature, String salt, boolean lacksSpel
         };
     }
 
-    private static String label(Schema schema) {
+    public static String label(Schema schema) {
         return String.valueOf(schema.parameters().get(CqlParameters.TYPE));
     }
 }

@@ -50,6 +50,15 @@ public final class KeySpelling {
         return parts.toString();
     }
 
+    /** For a column of text: a number, or an array of them, with the bits of each unusual NaN. Null if it has none. */
+    public static @Nullable String withNaNBits(SinkEvent event, Field field) {
+        return isLost(event, field) && PostgresTypes.type(field.schema(), true).matches("(real|double).*")
+                ? String.valueOf(CanonicalJson.text(field.schema(), event.key().get(field)))
+                        .replace('[', '{')
+                        .replace(']', '}')
+                : null;
+    }
+
     /** In SQL. Its text starts with a parenthesis, so it is never an {@link #exact} one. */
     public static String printed(List<Column> key, Function<Column, String> value) {
         return key.stream().filter(Column::matchedAsText).map(value).collect(joining(", ", "ROW(", ")::text"));

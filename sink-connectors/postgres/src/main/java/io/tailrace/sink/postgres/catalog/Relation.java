@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,7 +39,12 @@ public record Relation(
      * @param cast its type without a length or a domain, since a cast to those would cut a value that is too long
      * @param declared its whole type
      */
-    public record Attribute(int number, String cast, String declared, boolean isGenerated) {}
+    public record Attribute(int number, String cast, String declared, boolean isGenerated) {
+        /** Whether it keeps a value as the text that the sink sent. */
+        public boolean isText() {
+            return cast.equals("text") || cast.equals("character varying");
+        }
+    }
 
     /** One that ON CONFLICT can use. */
     public record UniqueKey(String name, Set<String> columns, boolean nullsAreEqual) {}
@@ -50,6 +56,9 @@ public record Relation(
                  FROM pg_attribute WHERE attrelid = r.id AND attnum > 0),
                 (SELECT array_agg(indexrelid ORDER BY indexrelid) FROM pg_index WHERE indrelid = r.id AND indisunique)))
              FROM (SELECT ?::oid) r(id))""";
+
+    private static final Pattern PARSED_TYPES = Pattern.compile(
+            "bpchar|smallint|integer|bigint|numeric|real|double precision|boolean|bytea|uuid|inet|jsonb|date|interval|time.* zone");
 
     private static final String COLUMNS = """
             WITH RECURSIVE a(name, type, declared, generated, number) AS (
@@ -130,15 +139,19 @@ public record Relation(
     public boolean holdsAsText(List<Column> key) {
         return key.stream()
                 .filter(part -> part.matchedAsText() || part.type().equals("jsonb"))
-                .allMatch(part -> column(part.target()).cast().matches("text|character varying"));
+                .allMatch(part -> column(part.target()).isText());
     }
 
-    /** Whether a column of a user's type may hold two such keys as one value, as numeric(9, 2) does 1.0 and 1.00. */
-    public boolean respells(List<Column> key) {
-        return key.stream()
-                .anyMatch(part -> part.matchedAsText()
-                        && !column(part.target()).declared().equals(part.type())
-                        && !holdsAsText(List.of(part)));
+    /**
+     * Whether a column of a user's type may hold two keys as one value, as numeric(9, 2) does 1.0 and 1.00, and integer the
+     * texts 1 and 01.
+     */
+    public boolean respells(Column part) {
+        Attribute held = column(part.target());
+        return part.matchedAsText()
+                ? !held.declared().equals(part.type()) && !held.isText()
+                : part.type().equals("text")
+                        && PARSED_TYPES.matcher(held.cast()).matches();
     }
 
     /** Changes when the table gains or loses a key, and not when one is renamed or built again. */

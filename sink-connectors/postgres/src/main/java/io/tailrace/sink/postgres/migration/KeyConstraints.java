@@ -3,6 +3,7 @@ package io.tailrace.sink.postgres.migration;
 import io.tailrace.sink.common.rows.RejectedRowException;
 import io.tailrace.sink.common.rows.RowShape;
 import io.tailrace.sink.common.spi.TableBlockedException;
+import io.tailrace.sink.postgres.catalog.KeyForm;
 import io.tailrace.sink.postgres.catalog.KeySpelling;
 import io.tailrace.sink.postgres.catalog.PostgresTypes;
 import io.tailrace.sink.postgres.catalog.Relation;
@@ -18,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -106,8 +108,13 @@ public final class KeyConstraints {
             throw new RejectedRowException("its key has a null, as that of a static-only row does. Replace the key of "
                     + target.quoted() + " with UNIQUE NULLS NOT DISTINCT " + layout.keyNames(false) + ".");
         }
-        if (settings.addsColumns() && relation != null && relation.respells(layout.key())) {
+        if (relation != null && !table.has(SqlNames.SPELLING) && mayMerge(layout, relation, need.shape())) {
             table.addIfMissing(SqlNames.SPELLING, SPELLING_TYPE);
+            if (!settings.addsColumns()) {
+                throw new TableBlockedException("The key of " + target.quoted()
+                        + " may take two keys for one, such as 1.0 and 1.00, and it has no column to tell them apart. "
+                        + table.remedy());
+            }
         }
         if (spells && relation != null && !relation.holdsAsText(layout.key())) {
             table.addIfMissing(SqlNames.SPELLING, SPELLING_TYPE);
@@ -117,6 +124,13 @@ public final class KeyConstraints {
                                 + " has no column to tell them apart. " + table.remedy());
             }
         }
+    }
+
+    /** A varint has one spelling, whatever its column. */
+    private static boolean mayMerge(TargetLayout layout, Relation relation, RowShape shape) {
+        return IntStream.range(0, layout.key().size())
+                .anyMatch(i -> relation.respells(layout.key().get(i))
+                        && !KeyForm.label(shape.key().get(i).schema()).equals("varint"));
     }
 
     private static void rebuild(Alterations table, TargetLayout layout, boolean spells, boolean nulls) {

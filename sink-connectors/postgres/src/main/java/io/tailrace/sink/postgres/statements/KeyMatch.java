@@ -103,16 +103,28 @@ public final class KeyMatch {
     /** That of a key which Postgres prints faithfully. */
     String plainSpelling() {
         if (isRespelled()) {
-            return KeySpelling.printed(key, column -> "b.c" + key.indexOf(column) + "::" + column.type());
+            return KeySpelling.printed(key, column -> "b.c" + key.indexOf(column) + "::" + column.type())
+                    + key.stream()
+                            .filter(column ->
+                                    !column.matchedAsText() && stored.relation().respells(column))
+                            .map(this::unusualText)
+                            .collect(joining());
         }
         return stored.hasSpellingInKey() ? KeySpelling.printed(key, this::cell) : "''";
+    }
+
+    /** In SQL: what to add to the spelling of a key whose text the column would print otherwise. */
+    private String unusualText(Column column) {
+        String sent = "b.c" + key.indexOf(column);
+        return " || coalesce(' " + key.indexOf(column) + ":' || nullif(" + sent + ", " + sent + "::"
+                + stored.attribute(column).declared() + "::text), '')";
     }
 
     /** Whether the spelling is all that tells keys apart in a user's columns. */
     boolean isRespelled() {
         return stored.hasSpelling()
                 && !stored.layout().madeBySink()
-                && stored.relation().respells(key);
+                && key.stream().anyMatch(stored.relation()::respells);
     }
 
     String cell(Column column) {
@@ -128,7 +140,11 @@ public final class KeyMatch {
     }
 
     private boolean mayRound(Column column) {
-        String declared = stored.attribute(column).declared().replace("timestamp with time zone", "timestamptz");
-        return ROUNDED.contains(column.type()) && !declared.equals(column.type());
+        Attribute held = stored.attribute(column);
+        return ROUNDED.contains(column.type())
+                && !held.isText()
+                && !held.declared()
+                        .replace("timestamp with time zone", "timestamptz")
+                        .equals(column.type());
     }
 }

@@ -8,6 +8,7 @@ import io.tailrace.sink.common.rows.SourceColumn;
 import io.tailrace.sink.postgres.catalog.KeySpelling;
 import io.tailrace.sink.postgres.catalog.PostgresTypes;
 import io.tailrace.sink.postgres.catalog.PreparedTable;
+import io.tailrace.sink.postgres.catalog.Relation;
 import io.tailrace.sink.postgres.catalog.TargetLayout;
 import io.tailrace.sink.postgres.catalog.TargetLayout.Column;
 import io.tailrace.sink.postgres.settings.EventColumn;
@@ -30,12 +31,14 @@ import org.jspecify.annotations.Nullable;
 public final class RowEncoder {
     private final TargetTable target;
     private final TargetLayout layout;
+    private final Relation relation;
     /** The source of each written column; null if the shape has none, or one that was since dropped. */
     private final List<@Nullable SourceColumn> sources = new ArrayList<>();
 
     public RowEncoder(TargetTable target, PreparedTable stored, RowShape shape) {
         this.target = target;
         this.layout = stored.layout();
+        this.relation = stored.relation();
         Map<String, SourceColumn> offered = new HashMap<>();
         shape.values().forEach(column -> offered.put(column.name(), column));
         for (Column column : stored.written()) {
@@ -108,7 +111,12 @@ public final class RowEncoder {
     private List<@Nullable String> keyCells(SinkEvent event) {
         List<@Nullable String> cells = new ArrayList<>();
         for (Field field : event.key().schema().fields()) {
-            cells.add(cell(layout.key().get(field.index()).name(), event.key(), field, true));
+            Column part = layout.key().get(field.index());
+            String exact =
+                    part.matchedAsText() && relation.column(part.target()).isText()
+                            ? KeySpelling.withNaNBits(event, field)
+                            : null;
+            cells.add(exact != null ? exact : cell(part.name(), event.key(), field, true));
         }
         return cells;
     }
