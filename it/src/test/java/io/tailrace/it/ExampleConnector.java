@@ -30,7 +30,10 @@ final class ExampleConnector implements AutoCloseable {
     private final String name;
     private final String jdbcUrl;
 
-    /** @param name of the connector and of the database */
+    /**
+     * @param name of the connector and of the database
+     * @param changes a null removes the setting
+     */
     ExampleConnector(String file, String name, String keyspace, Map<String, String> changes) throws Exception {
         Endpoints endpoints = Stack.endpoints();
         this.name = name;
@@ -46,6 +49,7 @@ final class ExampleConnector implements AutoCloseable {
                 .put("key.converter.schema.registry.url", endpoints.registry())
                 .put("value.converter.schema.registry.url", endpoints.registry());
         changes.forEach(config::put);
+        config.removeNulls();
         request("POST", "/connectors", example.toString());
     }
 

@@ -81,7 +81,12 @@ class SinkHealingIT {
             config.put("transforms", "flat,less")
                     .put("transforms.flat.type", "io.tailrace.smt.Unwrap")
                     .put("transforms.less.type", "org.apache.kafka.connect.transforms.ReplaceField$Value")
-                    .put("transforms.less.exclude", "v");
+                    .put("transforms.less.exclude", "vv");
+            ExampleConnector.request("PUT", "/connectors/restored/config", config.toString());
+            SandboxSinks.awaitNote(
+                    "restored", "restored.t", note -> note.blocked().contains("exclude names vv"));
+
+            config.put("transforms.less.exclude", "v");
             ExampleConnector.request("PUT", "/connectors/restored/config", config.toString());
             sink.awaitRows(
                     "SELECT count(*) || ' rows, ' || count(v) || ' values' FROM restored.t",

@@ -3,10 +3,17 @@ package io.tailrace.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.sun.net.httpserver.HttpServer;
+import java.io.InputStream;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
 import java.nio.file.Files;
 import java.sql.Connection;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
@@ -81,6 +88,38 @@ class SinkIsolationIT {
             IntStream.range(0, 16).forEach(id -> SandboxSinks.write("undecodable.t", id, "third"));
             Stack.awaitEqual("undecodable");
             SandboxSinks.awaitQuiet("undecodable.t");
+        }
+    }
+
+    @Test
+    @Tag("long")
+    void aRegistryOutageIsWaitedOutByDefault() throws Exception {
+        Stack.createKeyspace("patient");
+        SandboxSinks.createTable("patient.t", 8);
+        Stack.awaitEqual("patient");
+        // More than the tasks would ask for if each gave up at its first refusal.
+        AtomicInteger refusals = new AtomicInteger(8);
+        HttpServer registry = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        registry.createContext("/", exchange -> {
+            try (exchange;
+                    InputStream real = URI.create(Stack.endpoints().registry() + exchange.getRequestURI())
+                            .toURL()
+                            .openStream()) {
+                exchange.sendResponseHeaders(refusals.getAndDecrement() > 0 ? 503 : 200, 0);
+                real.transferTo(exchange.getResponseBody());
+            }
+        });
+        registry.start();
+        Map<String, String> changes = new HashMap<>();
+        changes.put(
+                "value.converter.schema.registry.url",
+                "http://127.0.0.1:" + registry.getAddress().getPort());
+        changes.put("errors.retry.timeout", null);
+
+        try (var sink = new ExampleConnector("postgres-sink.json", "patient", "patient", changes)) {
+            sink.awaitRows("SELECT count(*) FROM patient.t", () -> List.of("8"));
+        } finally {
+            registry.stop(0);
         }
     }
 

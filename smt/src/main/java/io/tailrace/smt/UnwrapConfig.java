@@ -107,7 +107,7 @@ final class UnwrapConfig extends AbstractConfig {
                         "",
                         oneOf(List.of("write", "ttl", "schema", "truncate", "snapshot", "repair", "withheld")),
                         MEDIUM,
-                        "Row events to filter out, by their source.cause.")
+                        "Comma-separated list of the values of source.cause whose row events are filtered out. If any is set, so are the deletes of a repair.")
                 .define(
                         UNFLATTENABLE,
                         STRING,

@@ -62,8 +62,12 @@ final class Unwrapper<R extends ConnectRecord<R>> {
     }
 
     private boolean isSkipped(ConnectData envelope) {
-        return skippedOperations.contains(envelope.text("op"))
-                || skippedCauses.contains(envelope.get("source").text("cause"));
+        String operation = envelope.text("op");
+        String cause = envelope.get("source").text("cause");
+        // A repair's delete is meant for a sink that should lack the row, and not for one that has kept it on purpose.
+        return skippedOperations.contains(operation)
+                || skippedCauses.contains(cause)
+                || (!skippedCauses.isEmpty() && operation.equals("d") && cause.equals("repair"));
     }
 
     private @Nullable R rowEvent(R record, ConnectData envelope, ConnectData image, boolean isDelete) {

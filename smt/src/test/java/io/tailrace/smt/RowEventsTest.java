@@ -36,7 +36,8 @@ class RowEventsTest {
 
         Schema row = out.get(1).valueSchema();
         assertThat(row.parameters())
-                .containsAllEntriesOf(ORDERS.get(1).valueSchema().parameters());
+                .containsAllEntriesOf(ORDERS.get(1).valueSchema().parameters())
+                .containsEntry("cql.columns", "id,item,region");
         assertThat(row.field("item").schema().parameters()).containsEntry("cql.kind", "regular");
         assertThat(row.field("__before_item").schema().parameters()).doesNotContainKey("cql.kind");
         assertThat(row).isSameAs(out.get(0).valueSchema());
@@ -111,6 +112,22 @@ class RowEventsTest {
 
         assertThat(unwrap("skipped.causes=ttl", compacted)).map(SinkRecord::key).containsExactly(TOMBSTONE.key());
         assertThat(values("skipped.operations=d", compacted)).isEmpty();
+    }
+
+    @Test
+    void anArchiveIsSparedTheDeletesThatRepairAnotherSink() {
+        SinkRecord repair = TOMBSTONE.newRecord(
+                Topic.ROWS,
+                0,
+                TOMBSTONE.keySchema(),
+                TOMBSTONE.key(),
+                null,
+                null,
+                null,
+                TOMBSTONE.headers().duplicate().remove("cause").addString("cause", "repair"));
+
+        assertThat(unwrap("skipped.causes=ttl", List.of(repair))).isEmpty();
+        assertThat(unwrap("", List.of(repair))).hasSize(1);
     }
 
     @Test

@@ -4,7 +4,6 @@ import io.tailrace.avro.Undecodable;
 import io.tailrace.sink.common.assignment.AssignedTopics;
 import io.tailrace.sink.common.assignment.Revocations;
 import io.tailrace.sink.common.healing.Healer;
-import io.tailrace.sink.common.settings.SinkSelection;
 import io.tailrace.sink.common.settings.SinkSettings;
 import io.tailrace.sink.common.spi.TargetStore;
 import io.tailrace.sink.common.spi.TargetWriter;
@@ -75,13 +74,7 @@ public abstract class RowSinkTask<S extends SinkSettings> extends SinkTask {
         AssignedTopics feeds = new AssignedTopics(worker, settings.retryBackoff());
         Healer healer = worker == null || store == null
                 ? null
-                : new Healer(
-                        feeds,
-                        worker,
-                        store,
-                        () -> Objects.requireNonNull(newStore(settings)),
-                        SinkSelection.of(settings, given),
-                        metrics);
+                : new Healer(feeds, worker, store, () -> Objects.requireNonNull(newStore(settings)), settings, metrics);
         ErrantRecordReporter queue = settings.toleratesErrors() ? context.errantRecordReporter() : null;
         pipeline = new PollProcessor(
                 settings,
@@ -92,6 +85,9 @@ public abstract class RowSinkTask<S extends SinkSettings> extends SinkTask {
                 new OutcomeRecorder(feeds, healer, queue, metrics),
                 new OutageBackoff(settings.retryBackoff(), metrics));
         budget = PollBudget.of(context);
+        if (given.get("errors.retry.timeout") == null) {
+            ReflectiveWorkerAccess.retryConversionsForever(context);
+        }
         Undecodable.passOnThisThread(!settings.toleratesErrors());
         metrics.register(context);
     }

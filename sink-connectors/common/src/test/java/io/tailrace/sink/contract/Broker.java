@@ -24,6 +24,7 @@ public final class Broker {
         final String id = UUID.randomUUID().toString();
         final List<NavigableMap<Long, SinkRecord>> partitions = new ArrayList<>();
         final Map<Integer, Long> ends = new HashMap<>();
+        final Map<Integer, Long> starts = new HashMap<>();
         Content content = Content.WHOLE;
     }
 
@@ -66,6 +67,13 @@ public final class Broker {
             Set<Object> seen = new HashSet<>();
             partition.descendingMap().values().removeIf(record -> !seen.add(record.key()) || record.value() == null);
         }
+    }
+
+    /** Removes every record, and moves the start of each partition to its end. */
+    public void deleteRecords(String topic) {
+        Log log = topics.get(topic);
+        log.partitions.forEach(Map::clear);
+        log.starts.putAll(log.ends);
     }
 
     /** Removes the connector's offsets. */
@@ -113,7 +121,9 @@ public final class Broker {
                                     log.content,
                                     new HashMap<>()))
                     .spans()
-                    .put(partition.partition(), new Span(0, end(partition)));
+                    .put(
+                            partition.partition(),
+                            new Span(log.starts.getOrDefault(partition.partition(), 0L), end(partition)));
         }
         return facts;
     }

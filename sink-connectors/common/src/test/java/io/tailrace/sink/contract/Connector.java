@@ -52,6 +52,11 @@ public final class Connector implements AutoCloseable {
         broker.pass(TURN);
     }
 
+    /** From within one task's call of its target, lets the other poll once. */
+    public void turnOthers() {
+        tasks.stream().filter(task -> !task.isInPut()).forEach(TaskRunner::turn);
+    }
+
     public void runFor(Duration time) {
         LongStream.range(0, time.dividedBy(TURN)).forEach(i -> turn());
     }

@@ -30,6 +30,7 @@ final class TaskRunner {
     private final Set<TopicPartition> paused = new HashSet<>();
     private final List<SinkRecord> batch = new ArrayList<>();
     private boolean isRefused;
+    private boolean isInPut;
     private boolean isJustAssigned;
 
     TaskRunner(Broker broker, SinkTask task, Map<String, String> settings) {
@@ -83,6 +84,11 @@ final class TaskRunner {
         batch.clear();
     }
 
+    /** Whether the call comes from within this task's {@code put}. */
+    boolean isInPut() {
+        return isInPut;
+    }
+
     void turn() {
         // An assignment comes within a poll, and a put follows.
         if (!isJustAssigned) {
@@ -100,6 +106,7 @@ final class TaskRunner {
                     .forEach(this::poll);
         }
         try {
+            isInPut = true;
             task.put(List.copyOf(batch));
             batch.forEach(record -> handedOver.put(
                     new TopicPartition(record.topic(), record.kafkaPartition()),
@@ -108,6 +115,8 @@ final class TaskRunner {
             isRefused = false;
         } catch (RetriableException e) {
             isRefused = true;
+        } finally {
+            isInPut = false;
         }
     }
 

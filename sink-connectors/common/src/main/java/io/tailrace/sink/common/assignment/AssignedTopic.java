@@ -6,6 +6,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.sink.SinkTaskContext;
 import org.slf4j.Logger;
@@ -27,6 +28,7 @@ public final class AssignedTopic {
     private String blocked = "";
     private String trouble = "";
     private String replaying = "";
+    private String unswept = "";
     private long pauseMillis;
     private long resumeAt;
     private boolean isWaiting;
@@ -84,6 +86,14 @@ public final class AssignedTopic {
         trouble = reason;
     }
 
+    /** Why the table keeps rows that a sweep has found; empty if it does not. */
+    public void unswept(String reason) {
+        if (!reason.isEmpty() && !reason.equals(unswept)) {
+            LOG.warn("{}", reason);
+        }
+        unswept = reason;
+    }
+
     public void replaying(String reason) {
         replaying = reason;
     }
@@ -110,7 +120,10 @@ public final class AssignedTopic {
 
     /** @param outage why the whole target is away; empty if it is not */
     SinkNote note(PartitionCursor cursor, String outage) {
-        String cause = !outage.isEmpty() ? outage : !blocked.isEmpty() ? blocked : trouble;
+        String cause = Stream.of(outage, blocked, trouble)
+                .filter(each -> !each.isEmpty())
+                .findFirst()
+                .orElse(unswept);
         return new SinkNote(cursor.setAside.size(), cursor.setAside.reason(), cause, replaying);
     }
 }

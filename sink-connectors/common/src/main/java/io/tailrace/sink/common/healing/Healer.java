@@ -3,7 +3,7 @@ package io.tailrace.sink.common.healing;
 import io.tailrace.sink.common.assignment.AssignedTopic;
 import io.tailrace.sink.common.assignment.AssignedTopics;
 import io.tailrace.sink.common.rows.SinkEvent;
-import io.tailrace.sink.common.settings.SinkSelection;
+import io.tailrace.sink.common.settings.SinkSettings;
 import io.tailrace.sink.common.spi.TableBlockedException;
 import io.tailrace.sink.common.spi.TargetStore;
 import io.tailrace.sink.common.spi.TargetUnavailableException;
@@ -39,9 +39,10 @@ public final class Healer {
     private final AssignedTopics feeds;
     private final WorkerAccess worker;
     private final TargetStore store;
-    private final SinkSelection selection;
+    private final SinkSettings settings;
     private final SinkMetrics metrics;
     private final Sweeper sweeper;
+    private final ColumnListCheck columnLists;
     private final CheckSchedule pace = new CheckSchedule();
     private final Map<String, TopicCopy> copies = new HashMap<>();
     private final Set<TopicPartition> opened = new HashSet<>();
@@ -53,14 +54,15 @@ public final class Healer {
             WorkerAccess worker,
             TargetStore store,
             Supplier<TargetStore> more,
-            SinkSelection selection,
+            SinkSettings settings,
             SinkMetrics metrics) {
         this.feeds = feeds;
         this.worker = worker;
         this.store = store;
-        this.selection = selection;
+        this.settings = settings;
         this.metrics = metrics;
-        this.sweeper = new Sweeper(more, metrics);
+        this.sweeper = new Sweeper(more, settings.passesDeletes(), metrics);
+        this.columnLists = new ColumnListCheck(store, settings);
     }
 
     public void open(Collection<TopicPartition> partitions) {
@@ -158,8 +160,8 @@ public final class Healer {
                 feed.topic,
                 topic -> new TopicCopy(
                         feed,
-                        new TopicRecords(store, TopicRecords.keyOf(cluster, selection.connector(), topic)),
-                        selection,
+                        new TopicRecords(store, TopicRecords.keyOf(cluster, settings.connector(), topic)),
+                        settings,
                         metrics));
     }
 
@@ -177,6 +179,7 @@ public final class Healer {
 
     /** Comes before the events of one table and topic are written. False if they must come again. */
     public boolean claim(List<SinkEvent> events) {
+        columnLists.check(events);
         TopicCopy copy = copies.get(events.get(0).record().originalTopic());
         String place = PlaceTracker.of(store, events);
         return copy != null && (place == null || copy.claim(place));

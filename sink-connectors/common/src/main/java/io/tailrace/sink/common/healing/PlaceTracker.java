@@ -2,7 +2,7 @@ package io.tailrace.sink.common.healing;
 
 import io.tailrace.sink.common.rows.RejectedRowException;
 import io.tailrace.sink.common.rows.SinkEvent;
-import io.tailrace.sink.common.settings.SinkSelection;
+import io.tailrace.sink.common.settings.SinkSettings;
 import io.tailrace.sink.common.spi.TargetStore;
 import io.tailrace.sink.common.state.PlaceWriters;
 import io.tailrace.sink.common.state.ReplayRecord;
@@ -19,9 +19,9 @@ final class PlaceTracker {
     private final TopicRecords ledger;
     private final boolean sweeps;
 
-    PlaceTracker(TopicRecords ledger, SinkSelection selection) {
+    PlaceTracker(TopicRecords ledger, SinkSettings settings) {
         this.ledger = ledger;
-        this.sweeps = selection.passesDeletes() && ledger.store().isMirror();
+        this.sweeps = !settings.keepsRows() && ledger.store().isMirror();
     }
 
     /** The replay with the place as it is now. This comes before any of the replay's rows is written there. */

@@ -1,6 +1,6 @@
 package io.tailrace.sink.common.healing;
 
-import io.tailrace.sink.common.settings.SinkSelection;
+import io.tailrace.sink.common.settings.SinkSettings;
 import io.tailrace.sink.common.state.PositionRecord;
 import io.tailrace.sink.common.state.ReplayRecord;
 import io.tailrace.sink.common.worker.WorkerAccess.Span;
@@ -11,14 +11,14 @@ import org.jspecify.annotations.Nullable;
 final class ReplayReasons {
     private ReplayReasons() {}
 
-    static @Nullable String aboutTopic(ReplayRecord last, TopicFacts facts, SinkSelection selection) {
+    static @Nullable String aboutTopic(ReplayRecord last, TopicFacts facts, SinkSettings settings) {
         if (!last.topicId().equals(facts.id())) {
             return "The topic has been made again.";
         }
         if (last.partitions() != facts.partitions()) {
             return "The topic has another number of partitions.";
         }
-        return last.selection().equals(selection.hash()) ? null : "The connector's settings have changed.";
+        return last.selection().equals(settings.selectionHash()) ? null : "The connector's settings have changed.";
     }
 
     static @Nullable String aboutPosition(
@@ -30,7 +30,7 @@ final class ReplayReasons {
         if (stored == null || !stored.replay().equals(last.id())) {
             return last.done() ? "The target has lost a position." : null;
         }
-        if (span != null && stored.offset() > span.end()) {
+        if (span != null && (stored.offset() > span.end() || stored.offset() < span.start())) {
             return "The topic has lost events.";
         }
         // A replay that takes longer than deletes are kept must still come to its end.

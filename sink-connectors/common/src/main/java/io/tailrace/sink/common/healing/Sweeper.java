@@ -9,6 +9,7 @@ import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -21,9 +22,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Ends the replays of the topics whose first partition the task has. Their sweeps run one at a time on another thread. */
 final class Sweeper {
-    private record Job(ReplayRecord replay, Future<?> work) {}
+    private record Job(ReplayRecord replay, Future<Set<String>> work) {}
 
     private final Supplier<TargetStore> stores;
+    private final boolean mayRemove;
     private final SinkMetrics metrics;
     private final Map<String, Job> jobs = new HashMap<>();
     private final Map<String, String> failures = new HashMap<>();
@@ -33,7 +35,9 @@ final class Sweeper {
         return own;
     });
 
-    Sweeper(Supplier<TargetStore> stores, SinkMetrics metrics) {
+    /** @param mayRemove if not, a sweep only finds out whether it would */
+    Sweeper(Supplier<TargetStore> stores, boolean mayRemove, SinkMetrics metrics) {
+        this.mayRemove = mayRemove;
         this.stores = stores;
         this.metrics = metrics;
     }
@@ -45,34 +49,35 @@ final class Sweeper {
         if (job != null && !job.replay().id().equals(replay.id())) {
             cancel(replay.topic());
         } else if (job != null) {
-            return job.work().isDone() && hasSucceeded(job) ? finish(ledger, job.replay()) : replay;
+            Set<String> unswept = job.work().isDone() ? result(job) : null;
+            return unswept == null ? replay : finish(ledger, job.replay(), unswept);
         }
         if (!ledger.isAnswered(replay)) {
             return replay;
         }
         if (replay.stale().isEmpty()) {
-            return finish(ledger, replay);
+            return finish(ledger, replay, Set.of());
         }
         jobs.put(replay.topic(), new Job(replay, thread.submit(() -> {
             try (TargetStore store = stores.get()) {
-                new TopicSweep(new TopicRecords(store, ledger.key()), replay, metrics).run(now);
+                return new TopicSweep(new TopicRecords(store, ledger.key()), replay, mayRemove, metrics).run(now);
             }
         })));
         return replay;
     }
 
     /** Not if a place has been added meanwhile. */
-    private static @Nullable ReplayRecord finish(TopicRecords ledger, ReplayRecord swept) {
-        return ledger.update(swept.id(), held -> held.stale().equals(swept.stale()) ? held.finished() : held);
+    private static @Nullable ReplayRecord finish(TopicRecords ledger, ReplayRecord swept, Set<String> unswept) {
+        return ledger.update(swept.id(), held -> held.stale().equals(swept.stale()) ? held.finished(unswept) : held);
     }
 
-    private boolean hasSucceeded(Job job) {
+    /** Null if it has failed. */
+    private @Nullable Set<String> result(Job job) {
         String topic = job.replay().topic();
         jobs.remove(topic);
         failures.remove(topic);
         try {
-            job.work().get();
-            return true;
+            return job.work().get();
         } catch (ExecutionException e) {
             Throwable cause = Objects.requireNonNull(e.getCause());
             if (cause instanceof ConnectException
@@ -82,7 +87,7 @@ final class Sweeper {
             } else if (!(cause instanceof CancellationException)) {
                 throw new ConnectException("The sweep of " + topic + " has failed.", cause);
             }
-            return false;
+            return null;
         } catch (InterruptedException e) {
             throw new InterruptException(e);
         }

@@ -3,7 +3,7 @@ package io.tailrace.sink.common.healing;
 import io.tailrace.sink.common.assignment.AssignedTopic;
 import io.tailrace.sink.common.assignment.PartitionCursor;
 import io.tailrace.sink.common.rows.SinkEvent;
-import io.tailrace.sink.common.settings.SinkSelection;
+import io.tailrace.sink.common.settings.SinkSettings;
 import io.tailrace.sink.common.spi.TableBlockedException;
 import io.tailrace.sink.common.state.PositionRecord;
 import io.tailrace.sink.common.state.ReplayRecord;
@@ -31,7 +31,7 @@ final class TopicCopy {
 
     final TopicRecords ledger;
     private final AssignedTopic feed;
-    private final SinkSelection selection;
+    private final SinkSettings settings;
     private final PlaceTracker places;
     private final SinkMetrics metrics;
     private final Map<Integer, PositionKeeper> bookmarks = new HashMap<>();
@@ -39,11 +39,11 @@ final class TopicCopy {
     private @Nullable String demand;
     private long retention;
 
-    TopicCopy(AssignedTopic feed, TopicRecords ledger, SinkSelection selection, SinkMetrics metrics) {
+    TopicCopy(AssignedTopic feed, TopicRecords ledger, SinkSettings settings, SinkMetrics metrics) {
         this.feed = feed;
         this.ledger = ledger;
-        this.selection = selection;
-        this.places = new PlaceTracker(ledger, selection);
+        this.settings = settings;
+        this.places = new PlaceTracker(ledger, settings);
         this.metrics = metrics;
     }
 
@@ -57,6 +57,14 @@ final class TopicCopy {
         replay = current;
         if (current != null) {
             feed.replaying(current.done() ? "" : current.reason());
+            feed.unswept(
+                    !current.done() || current.stale().isEmpty()
+                            ? ""
+                            : "There are rows in " + String.join(" and ", current.stale())
+                                    + " that the source may have deleted. They are not removed, because the transform "
+                                    + settings.unknownTransform().orElse("")
+                                    + " may keep them on purpose. Empty the table, and the sink fills it again. To keep such rows, set "
+                                    + SinkSettings.TRUNCATE + " to false.");
         }
     }
 
@@ -124,7 +132,7 @@ final class TopicCopy {
 
     private @Nullable String whyReplay(
             ReplayRecord held, Map<String, String> records, TopicFacts facts, Set<TopicPartition> uncommitted) {
-        String reason = ReplayReasons.aboutTopic(held, facts, selection);
+        String reason = ReplayReasons.aboutTopic(held, facts, settings);
         for (PartitionCursor cursor : feed.cursors.values()) {
             int partition = cursor.partition.partition();
             PositionRecord stored =
@@ -141,8 +149,9 @@ final class TopicCopy {
         if (reason != null) {
             return reason;
         }
-        if (demand != null && held.done()) {
-            return "The target has rows from before.";
+        // If the place is on record by now, the rows that were seen in it are another task's.
+        if (demand != null && held.done() && !held.places().containsKey(demand)) {
+            return "The target may have rows from before.";
         }
         try {
             Optional<String> replaced = places.replaced(held);
@@ -159,20 +168,20 @@ final class TopicCopy {
             @Nullable String text, @Nullable ReplayRecord last, String reason, TopicFacts facts) {
         boolean isRemade = last != null && (last.remade() || !last.topicId().equals(facts.id()));
         ReplayRecord next = new ReplayRecord(
-                selection.connector(),
+                settings.connector(),
                 feed.topic,
                 UUID.randomUUID().toString(),
                 reason,
                 facts.id(),
                 facts.partitions(),
-                selection.hash(),
+                settings.selectionHash(),
                 isRemade,
                 Map.of(),
                 Set.of(),
                 0,
                 false);
         // Under other settings the rows may go elsewhere, and the old places are left as they are.
-        if (last != null && last.selection().equals(selection.hash())) {
+        if (last != null && last.selection().equals(settings.selectionHash())) {
             for (String place : last.places().keySet()) {
                 next = places.add(next, place);
             }
@@ -195,7 +204,7 @@ final class TopicCopy {
             follow(ledger.update(current.id(), held -> {
                 ReplayRecord added = held.places().containsKey(place) ? held : places.add(held, place);
                 // Only a replay from the start can confirm the rows that it has.
-                demand = held.done() && added.sweeps(place) ? place : null;
+                demand = held.done() && !added.stale().equals(held.stale()) ? place : null;
                 return demand == null ? added : held;
             }));
             if (demand != null) {

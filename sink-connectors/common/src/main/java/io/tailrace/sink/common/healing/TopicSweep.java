@@ -14,6 +14,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.CancellationException;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -38,13 +40,16 @@ final class TopicSweep {
 
     private final TopicRecords ledger;
     private final ReplayRecord replay;
+    private final boolean mayRemove;
     private final SinkMetrics metrics;
     private final List<ConfirmedRows> partitions;
     private final HashedRows confirmed = new HashedRows();
     private final List<Row> suspects = new ArrayList<>();
+    private final Set<String> unswept = new TreeSet<>();
     private long suspectBytes;
 
-    TopicSweep(TopicRecords ledger, ReplayRecord replay, SinkMetrics metrics) {
+    TopicSweep(TopicRecords ledger, ReplayRecord replay, boolean mayRemove, SinkMetrics metrics) {
+        this.mayRemove = mayRemove;
         this.ledger = ledger;
         this.replay = replay;
         this.metrics = metrics;
@@ -53,8 +58,8 @@ final class TopicSweep {
                 .toList();
     }
 
-    /** Throws {@link CancellationException} if it is to be started again. */
-    void run(long now) {
+    /** Returns the places that keep unconfirmed rows. Throws {@link CancellationException} if it is to be started again. */
+    Set<String> run(long now) {
         load();
         if (confirmed.isEmpty() && ledger.positions(replay).values().stream().anyMatch(each -> each.setAside() > 0)) {
             // As with a wrong registry or converter. That must not empty a table.
@@ -75,6 +80,7 @@ final class TopicSweep {
             });
             removeSuspects(place, now);
         }
+        return unswept;
     }
 
     private boolean isConfirmed(String place, Row row) {
@@ -82,10 +88,14 @@ final class TopicSweep {
     }
 
     private void removeSuspects(String place, long now) {
-        if (!suspects.isEmpty() && !isShared(place, now)) {
+        if (!suspects.isEmpty() && !unswept.contains(place) && !isShared(place, now)) {
             awaitRound();
             load();
             suspects.removeIf(row -> isConfirmed(place, row));
+            if (!mayRemove && !suspects.isEmpty()) {
+                unswept.add(place);
+                suspects.clear();
+            }
             for (int at = 0; at < suspects.size() && !isShared(place, now); at += REMOVED_AT_ONCE) {
                 // The pages of a replay that has ended may be gone.
                 requireCurrent(ledger.replay());

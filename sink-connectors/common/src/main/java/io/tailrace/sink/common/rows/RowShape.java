@@ -17,13 +17,16 @@ import org.apache.kafka.connect.data.Schema;
  * @param key the primary key, in order. Its columns can be renamed, so they are known by position.
  * @param dropped the microsecond time at which each column that is gone was dropped
  * @param excluded the columns that the source keeps from capture
+ * @param sourceFields the names of the row's fields before a transform removed any, as far as the record tells
  */
 public record RowShape(
         SourceTable table,
         List<SourceColumn> key,
         List<SourceColumn> values,
         Map<String, Long> dropped,
-        Set<String> excluded) {
+        Set<String> excluded,
+        List<String> sourceFields) {
+    private static final String COLUMNS = "cql.columns";
     private static final ObjectMapper JSON = new ObjectMapper();
 
     /** All that a bare tombstone tells. A key keeps its first names for ever, so they count as older than any other. */
@@ -31,7 +34,7 @@ public record RowShape(
         List<SourceColumn> columns = key.fields().stream()
                 .map(field -> column(field, Long.MIN_VALUE))
                 .toList();
-        return new RowShape(table(key), columns, List.of(), Map.of(), Set.of());
+        return new RowShape(table(key), columns, List.of(), Map.of(), Set.of(), List.of());
     }
 
     /** @param row the envelope's {@code after}, or the value itself if it is unwrapped */
@@ -50,7 +53,11 @@ public record RowShape(
             boolean isKey = CqlParameters.PARTITION_KEY.equals(kind) || CqlParameters.CLUSTERING.equals(kind);
             (isKey ? key : values).add(column(field, definedAt));
         }
-        return new RowShape(table(recordKey), List.copyOf(key), List.copyOf(values), dropped, excluded);
+        String unwrapped = SchemaParameters.get(value, COLUMNS);
+        List<String> fields = unwrapped != null
+                ? List.of(unwrapped.split(",", -1))
+                : row.fields().stream().map(Field::name).toList();
+        return new RowShape(table(recordKey), List.copyOf(key), List.copyOf(values), dropped, excluded, fields);
     }
 
     private static SourceColumn column(Field field, long definedAt) {

@@ -7,6 +7,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,12 +15,23 @@ import org.jspecify.annotations.Nullable;
  *
  * @param type its class without the package, such as {@code ReplaceField$Value}
  * @param predicate the same of its predicate; empty if it has none
+ * @param topics the pattern of a TopicNameMatches predicate
  */
-record ConfiguredTransform(String alias, String type, String predicate, Map<String, String> settings) {
+public record ConfiguredTransform(
+        String alias,
+        String type,
+        String predicate,
+        @Nullable String topics,
+        Map<String, String> settings) {
     private static final Set<String> UNWRAPPING = Set.of("Unwrap", "ExtractNewRecordState");
 
-    /** These hand on every record, and all of a row's records to one place. */
+    private static final Map<String, List<String>> COLUMN_LISTS =
+            Map.of("ReplaceField", List.of("exclude", "include"), "MaskField", List.of("fields"));
+
+    /** Unless {@link #keepsRows}, these hand on every record, and all of a row's records to one place. */
     private static final Set<String> HARMLESS = Set.of(
+            "Unwrap",
+            "ExtractField",
             "RegexRouter",
             "ReplaceField",
             "MaskField",
@@ -42,8 +54,13 @@ record ConfiguredTransform(String alias, String type, String predicate, Map<Stri
                     own.put(name.substring(prefix.length()), value.strip());
                 }
             });
-            String predicate = connector.get("predicates." + own.get("predicate") + ".type");
-            chain.add(new ConfiguredTransform(alias, simpleName(own.get("type")), simpleName(predicate), own));
+            String predicate = "predicates." + own.get("predicate");
+            chain.add(new ConfiguredTransform(
+                    alias,
+                    simpleName(own.get("type")),
+                    simpleName(connector.get(predicate + ".type")),
+                    connector.get(predicate + ".pattern"),
+                    own));
         }
         return chain;
     }
@@ -81,17 +98,40 @@ record ConfiguredTransform(String alias, String type, String predicate, Map<Stri
                         .allMatch(name -> Objects.equals(settings.get(name), other.settings.get(name)));
     }
 
-    /** False too if there is no telling. What a filter skips is not confirmed by a replay, and must not be swept for that. */
-    boolean passesDeletes() {
+    /** False only if its predicate rules the record out, by its topic before the transforms and after them. */
+    public boolean mayApplyTo(SinkRecord record) {
+        boolean isNegated = Boolean.parseBoolean(settings.get("negate"));
+        return topics == null
+                || !predicate.equals("TopicNameMatches")
+                || Stream.of(record.originalTopic(), record.topic())
+                        .anyMatch(topic -> topic.matches(topics.strip()) != isNegated);
+    }
+
+    /** The names of the columns that it removes, keeps or masks, by the setting that lists them. */
+    public Map<String, List<String>> columnLists() {
+        Map<String, List<String>> lists = new TreeMap<>();
+        COLUMN_LISTS
+                .getOrDefault(kind(), List.of())
+                .forEach(name -> lists.put(setting(name), list(settings.get(name))));
+        return lists;
+    }
+
+    /** Whether it is known to leave rows in the target that the source has lost, or that a replay would not confirm. */
+    boolean keepsRows() {
         if (type.equals("Unwrap")) {
             // With drop.tombstones alone, the default is that of older Debezium releases.
             String old = settings.getOrDefault(
                     "delete.handling.mode", settings.containsKey("drop.tombstones") ? "drop" : "none");
-            return !settings.getOrDefault("delete.tombstone.handling.mode", old).equalsIgnoreCase("drop")
-                    && Stream.of("skipped.operations", "skipped.causes")
-                            .allMatch(
-                                    name -> settings.getOrDefault(name, "none").equalsIgnoreCase("none"));
+            return settings.getOrDefault("delete.tombstone.handling.mode", old).equalsIgnoreCase("drop")
+                    || Stream.of("skipped.operations", "skipped.causes")
+                            .anyMatch(
+                                    name -> !settings.getOrDefault(name, "none").equalsIgnoreCase("none"));
         }
-        return HARMLESS.contains(kind()) || (type.equals("Filter") && predicate.equals("TopicNameMatches"));
+        return type.equals("TimestampRouter") || (type.equals("Filter") && predicate.equals("RecordIsTombstone"));
+    }
+
+    /** Whether there is no telling which records it drops. */
+    boolean isUnknown() {
+        return !HARMLESS.contains(kind()) && !(type.equals("Filter") && predicate.equals("TopicNameMatches"));
     }
 }

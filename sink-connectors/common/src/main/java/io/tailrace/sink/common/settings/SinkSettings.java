@@ -1,9 +1,12 @@
 package io.tailrace.sink.common.settings;
 
+import io.tailrace.sink.common.rows.Hashes;
 import java.time.Duration;
-import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -22,23 +25,17 @@ public class SinkSettings extends AbstractConfig {
     public static final String DELETE_RETENTION = "delete.retention.ms";
     public static final String TRUNCATE = "truncate.enabled";
 
+    private final Map<String, String> given = new TreeMap<>();
+    private final List<ConfiguredTransform> transforms;
     private final boolean toleratesErrors;
-    private final boolean hasOtherConverter;
-    private final Set<String> maskedFields;
 
     /** @param definition one that was built on {@link #shared()} */
     public SinkSettings(ConfigDef definition, Map<String, String> settings) {
         super(definition, settings, false);
-        toleratesErrors =
-                String.valueOf(settings.get("errors.tolerance")).strip().equalsIgnoreCase("all");
-        hasOtherConverter = Stream.of("key.converter", "value.converter")
-                .map(settings::get)
-                .anyMatch(name -> name != null && !name.contains("Avro"));
-        maskedFields = ConfiguredTransform.chain(settings).stream()
-                .filter(transform -> transform.kind().equals("MaskField"))
-                .flatMap(transform ->
-                        ConfiguredTransform.list(transform.settings().get("fields")).stream())
-                .collect(Collectors.toSet());
+        settings.forEach(
+                (name, value) -> given.compute(name, (unused, absent) -> value == null ? null : value.strip()));
+        transforms = ConfiguredTransform.chain(given);
+        toleratesErrors = "all".equalsIgnoreCase(given.get("errors.tolerance"));
     }
 
     public static ConfigDef shared() {
@@ -112,22 +109,50 @@ public class SinkSettings extends AbstractConfig {
 
     /** Whether it names a converter that cannot read a row topic as the reconciler writes it. */
     public final boolean hasOtherConverter() {
-        return hasOtherConverter;
+        return Stream.of("key.converter", "value.converter")
+                .map(given::get)
+                .anyMatch(name -> name != null && !name.contains("Avro"));
     }
 
     public final Set<String> maskedFields() {
-        return maskedFields;
+        return transforms.stream()
+                .filter(transform -> transform.kind().equals("MaskField"))
+                .flatMap(transform ->
+                        ConfiguredTransform.list(transform.settings().get("fields")).stream())
+                .collect(Collectors.toSet());
+    }
+
+    public final List<ConfiguredTransform> transforms() {
+        return transforms;
+    }
+
+    /** Whether the target is meant to keep rows that the topic lacks. */
+    public final boolean keepsRows() {
+        return !truncates() || transforms.stream().anyMatch(ConfiguredTransform::keepsRows);
+    }
+
+    /** The name of a transform that may drop deletes, for all that the sink knows. */
+    public final Optional<String> unknownTransform() {
+        return transforms.stream()
+                .filter(ConfiguredTransform::isUnknown)
+                .map(ConfiguredTransform::alias)
+                .findFirst();
     }
 
     /** Whether every delete is known to reach the target. If not, it may hold rows that are nowhere else. */
     public final boolean passesDeletes() {
-        Map<String, String> given = new HashMap<>();
-        originals().forEach((name, value) -> {
-            if (value != null) {
-                given.put(name, value.toString());
-            }
-        });
-        return truncates() && ConfiguredTransform.chain(given).stream().allMatch(ConfiguredTransform::passesDeletes);
+        return !keepsRows() && unknownTransform().isEmpty();
+    }
+
+    public final String connector() {
+        return given.getOrDefault("name", "");
+    }
+
+    /** Changes with each setting that {@link #shapesRows}. It is stored in the target. */
+    public final String selectionHash() {
+        Map<String, String> shaping = new TreeMap<>(given);
+        shaping.keySet().removeIf(name -> !shapesRows(name));
+        return Hashes.name(shaping.toString());
     }
 
     public final Duration retryBackoff() {

@@ -12,7 +12,7 @@ import java.util.TreeSet;
  * @param selection a hash of the settings that shape the rows
  * @param remade whether the topic has been made again, and is not yet known to be whole
  * @param places where its rows go, each with its incarnation, or an empty text until the place is there
- * @param stale the places that held rows when it began, and are swept
+ * @param stale the places that held rows when it began, and are swept; once it is done, those that keep unconfirmed rows
  * @param round each partition answers a new one by reading to an end that it has asked for since
  * @param done whether every partition has reached its end, and the sweep is over
  */
@@ -56,12 +56,12 @@ public record ReplayRecord(
                 connector, topic, id, reason, topicId, partitions, selection, remade, places, stale, round + 1, done);
     }
 
-    public ReplayRecord finished() {
+    public ReplayRecord finished(Set<String> unswept) {
         return new ReplayRecord(
-                connector, topic, id, reason, topicId, partitions, selection, false, places, Set.of(), round, true);
+                connector, topic, id, reason, topicId, partitions, selection, false, places, unswept, round, true);
     }
 
     public boolean sweeps(String place) {
-        return stale.contains(place);
+        return !done && stale.contains(place);
     }
 }

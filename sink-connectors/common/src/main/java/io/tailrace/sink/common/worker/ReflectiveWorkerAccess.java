@@ -59,6 +59,16 @@ public final class ReflectiveWorkerAccess implements WorkerAccess {
         }
     }
 
+    /** Left alone, Connect fails the task, or rejects good records, while the schema registry is down. */
+    public static void retryConversionsForever(SinkTaskContext context) {
+        try {
+            Object retries = PrivateFields.get(context, "sinkTask", "retryWithToleranceOperator");
+            PrivateFields.field(retries, "errorRetryTimeout").setLong(retries, -1);
+        } catch (ReflectiveOperationException | IllegalArgumentException e) {
+            LOG.warn("Set errors.retry.timeout to -1: this Connect runtime hides its default ({}).", e.getMessage());
+        }
+    }
+
     @Override
     public Map<String, TopicFacts> look(Set<TopicPartition> partitions) {
         topics = topics != null ? topics : new TopicLookup(client);

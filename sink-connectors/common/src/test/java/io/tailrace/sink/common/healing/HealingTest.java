@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.pipeline.topics.SinkNote;
 import io.tailrace.sink.common.assignment.SetAsideRows;
+import io.tailrace.sink.common.rows.SourceTable;
 import io.tailrace.sink.contract.Events;
 import io.tailrace.sink.contract.HealingContract;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -171,6 +173,73 @@ class HealingTest extends HealingContract {
 
         broker.compact(topic);
         sink.runUntil(() -> assertThat(sink.note(topic)).isEqualTo(SinkNote.NONE));
+    }
+
+    @Test
+    void deletesThatWereRemovedFromTheStartOfTheLogAreMadeUpFor() throws Exception {
+        sink.close();
+        IntStream.range(0, 5).forEach(this::delete);
+        broker.deleteRecords(topic);
+        IntStream.range(5, 90).forEach(p -> upsert(p, "refilled"));
+
+        sink = start(Map.of());
+
+        assertSettlesEqual();
+    }
+
+    @Test
+    void theRowsThatAnotherTaskHasJustWrittenStartNoReplay() {
+        Events table = new Events(keyspace, "late").key("p", "int");
+        String late = "cdc-rows." + keyspace + ".late";
+        broker.create(late, 2);
+        sink.rebalance();
+        sink.settle();
+        // The table is there and empty. While one task looks into it, the other records it and writes.
+        target.write(new SourceTable(keyspace, "late"), List.of(), (event, reason) -> {});
+        target.beforeLookingForRows = () -> {
+            target.beforeLookingForRows = () -> {};
+            sink.turnOthers();
+        };
+        long writes = target.writes;
+
+        IntStream.range(0, 10).forEach(p -> broker.append(table.upsert(1, p)));
+        sink.settle();
+
+        assertThat(target.writes - writes).isEqualTo(10);
+    }
+
+    @ParameterizedTest(name = "then emptied: {0}")
+    @ValueSource(booleans = {false, true})
+    void rowsThatAnUnknownTransformKeepsFromBeingSweptAreReported(boolean isEmptied) throws Exception {
+        Map<String, String> settings =
+                new HashMap<>(Map.of("transforms", "own", "transforms.own.type", "com.example.Own"));
+        sink.close();
+        sink = start(settings);
+        sink.runFor(NOTICE);
+        assertSettlesEqual();
+
+        sink.close();
+        missDeletes(10);
+        sink = start(settings);
+        sink.runUntil(() -> assertThat(sink.note(topic).blocked()).contains(place, "transform own"));
+        sink.close();
+        sink = start(settings);
+        upsert(20, "flows");
+        sink.runFor(NOTICE);
+        assertThat(sink.note(topic).blocked()).contains("transform own");
+        assertThat(sink.note(topic).replaying()).isEmpty();
+        assertThat(read()).hasSize(90).anyMatch(row -> row.contains("flows"));
+
+        if (isEmptied) {
+            wipe();
+        } else {
+            sink.close();
+            settings.put("truncate.enabled", "false");
+            sink = start(settings);
+        }
+        sink.runFor(NOTICE);
+        sink.settle();
+        assertThat(read()).hasSize(isEmptied ? 80 : 90);
     }
 
     @Test

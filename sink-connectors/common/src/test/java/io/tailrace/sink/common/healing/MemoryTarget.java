@@ -35,6 +35,7 @@ final class MemoryTarget implements TargetWriter, TargetStore {
     final Set<String> blocked = ConcurrentHashMap.newKeySet();
     volatile Predicate<String> refuses = json -> false;
     volatile BooleanSupplier isAway = () -> false;
+    volatile Runnable beforeLookingForRows = () -> {};
     volatile long writes;
     private Backup now = new Backup(new HashMap<>(), new HashMap<>(), new HashMap<>());
 
@@ -160,6 +161,7 @@ final class MemoryTarget implements TargetWriter, TargetStore {
 
     @Override
     public boolean mayHoldRows(String place) {
+        beforeLookingForRows.run();
         return !rows(place).isEmpty();
     }
 

@@ -86,13 +86,11 @@ class SinkValidationTest {
                 "transforms=f " + FIELD + "Filter transforms.f.predicate=p predicates.p.type=x.TopicNameMatches; true",
                 "transforms=f " + FIELD
                         + "Filter transforms.f.predicate=p predicates.p.type=x.RecordIsTombstone; false",
+                "transforms=f " + FIELD + "ExtractField$Value transforms.f.field=after; true",
                 "transforms=f transforms.f.type=com.example.Unknown; false"
             })
     void onlyATargetThatGetsEveryDeleteIsSwept(String pairs, boolean isSwept) {
-        Map<String, String> settings = settings(pairs);
-
-        assertThat(SinkSelection.of(new SinkSettings(SinkSettings.shared(), settings), settings)
-                        .passesDeletes())
+        assertThat(new SinkSettings(SinkSettings.shared(), settings(pairs)).passesDeletes())
                 .isEqualTo(isSwept);
     }
 }
