@@ -9,6 +9,7 @@ import io.tailrace.agent.tables.LocalNode;
 import io.tailrace.cql.NodeSession;
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.support.errors.SetupException;
+import io.tailrace.support.errors.TailraceException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -67,7 +68,7 @@ public final class AgentFile {
         for (Consumer<CassandraYaml> check : checks) {
             try {
                 check.accept(settings.yaml());
-            } catch (SetupException e) {
+            } catch (TailraceException e) {
                 problems.add(String.valueOf(e.getMessage()));
             }
         }

@@ -24,7 +24,6 @@ import org.slf4j.LoggerFactory;
 public record AgentSettings(PipelineSettings pipeline) {
     static final String CASSANDRA_CONFIG = "cassandra.config";
     public static final String STATE_DIR = "offset.backing.store.dir";
-
     static final String CONTACT_POINT = "cassandra.contact.point";
     public static final String CDC_RAW = "cassandra.cdc.raw.dir";
     static final String READ_AHEAD = "commit.log.read.ahead.enabled";

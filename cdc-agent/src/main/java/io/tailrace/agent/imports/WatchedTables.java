@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
 
 /** The captured tables with their ledgers, each in a file of its own. Not for use by several threads at once. */
 final class WatchedTables {
-    private static final Logger LOG = LoggerFactory.getLogger(ImportDetector.class);
+    private static final Logger LOG = LoggerFactory.getLogger(WatchedTables.class);
 
     private final LocalNode node;
     private final Path folder;
@@ -52,7 +52,7 @@ final class WatchedTables {
         }
     }
 
-    /** Follows the catalog, and credits each table with what was read of it. Only the log's thread may call it. */
+    /** Follows the catalog, and adds to each table's budget what was read of it. Only the log's thread may call it. */
     void count() throws IOException {
         Map<UUID, TableDefinition> captured = new HashMap<>();
         node.catalog()

@@ -59,7 +59,6 @@ public final class NodeStatePoller implements AutoCloseable {
     /** Unknown if JMX is that of another node. For the log's thread, while the node answers it. */
     public NodeState stateOf(UUID node) {
         NodeState state = state();
-
         if (node.equals(state.hostId())) {
             warnAt = Deadline.after(WARNING_PERIOD);
             return state;

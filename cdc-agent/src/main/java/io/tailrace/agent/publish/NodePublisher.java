@@ -89,6 +89,9 @@ public final class NodePublisher implements ChangeOutput {
                 "invalid " + table.name(),
                 total -> LOG.warn(
                         "A row of {} is withheld from the sinks, at {}: {}", table.name(), position, unfit.reason()));
+        node.metrics()
+                .published(
+                        table.name(), position.isInSnapshot(), unfit.standIn().value().length);
         return null;
     }
 

@@ -41,11 +41,10 @@ public record ParkedPayload(ChangePosition position, Content content) {
     public byte[] toBytes() {
         ByteSink out = new ByteSink().put(VERSION);
         writeUuid(out, position.node());
-        writeText(out, position.file());
+        VarInts.writeBytes(out, ByteString.utf8(position.file()));
         VarInts.writeUnsigned(out, position.offset());
         if (content instanceof Decoded decoded) {
             writeDecoded(out, decoded);
-
         } else {
             out.put(((Undecoded) content).isResynced() ? RESYNCED : WITHHELD);
         }
@@ -118,10 +117,6 @@ public record ParkedPayload(ChangePosition position, Content content) {
 
     private static void writeUuid(ByteSink out, UUID id) {
         out.putFixed(id.getMostSignificantBits(), Long.BYTES).putFixed(id.getLeastSignificantBits(), Long.BYTES);
-    }
-
-    private static void writeText(ByteSink out, String text) {
-        VarInts.writeBytes(out, ByteString.utf8(text));
     }
 
     private static void writeBound(ByteSink out, Change.Bound bound) {

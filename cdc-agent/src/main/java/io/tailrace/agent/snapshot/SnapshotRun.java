@@ -22,7 +22,9 @@ import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.control.SnapshotStatus;
 import io.tailrace.pipeline.publish.Outbox;
 import io.tailrace.pipeline.topics.Topics;
+import io.tailrace.support.clocks.Interval;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.function.Function;
@@ -54,7 +56,9 @@ final class SnapshotRun {
     private final TableDefinition table;
     private final long generation;
     private final String tag;
-
+    private final InstantSource clock = InstantSource.system();
+    private final Interval checkpoints = new Interval(Duration.ofSeconds(2));
+    private final Interval logLines = new Interval(Duration.ofMinutes(1));
     private TableCapture.Snapshot from;
 
     SnapshotRun(Context context, TableDefinition table, long generation) {
@@ -116,7 +120,9 @@ final class SnapshotRun {
         int rate = context.settings().maxEventsPerSecond();
         int burst = Math.min(MAX_BURST, Math.max(1, rate / BURSTS_PER_SECOND));
         Throttle throttle = new Throttle(rate);
-        SnapshotProgress progress = new SnapshotProgress(table.name(), reader.fractionRead(), InstantSource.system());
+        double startFraction = reader.fractionRead();
+        long startedAt = clock.millis();
+        logLines.restart(startedAt);
         long count = from.published();
         while (!context.outages().isStopping() && captures.isSnapshotting(table.name(), generation)) {
             for (int i = 0; i < burst; i++) {
@@ -131,21 +137,25 @@ final class SnapshotRun {
                     publishByColumn(change, position, publisher);
                 }
             }
-            if (progress.isCheckpointDue()) {
-                checkpoint(reader, outbox, progress, count);
+            if (checkpoints.tick(clock.millis())) {
+                // Acknowledged first.
+                outbox.flush();
+                captures.advance(table.name(), generation, new TableCapture.Snapshot(reader.cursor(), count));
+                report(startFraction, reader.fractionRead(), clock.millis() - startedAt);
             }
             throttle.charge(burst);
             throttle.awaitWith(context.outages()::pause);
         }
     }
 
-    private void checkpoint(SnapshotReader reader, Outbox<?> outbox, SnapshotProgress progress, long count)
-            throws IOException {
-        SnapshotStatus status = progress.checkpoint(reader.fractionRead());
-        // Acknowledged first.
-        outbox.flush();
-        captures.advance(table.name(), generation, new TableCapture.Snapshot(reader.cursor(), count));
+    /** Estimates the rest from how long this attempt has taken from one fraction of the files to another. */
+    private void report(double start, double reached, long millis) {
+        long secondsLeft = reached > start ? Math.round(millis * (1 - reached) / (reached - start) / 1000) : 0;
+        SnapshotStatus status = SnapshotStatus.running((int) (100 * reached), secondsLeft);
         captures.report(table.name(), generation, status);
+        if (logLines.tick(clock.millis())) {
+            LOG.info("The snapshot of {} is {}", table.name(), status.describe());
+        }
     }
 
     /** A row that is parked whole would be confirmed by no snapshot, and a resync would delete it. */

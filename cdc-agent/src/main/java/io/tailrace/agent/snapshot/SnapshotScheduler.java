@@ -5,6 +5,7 @@ import io.tailrace.agent.imports.ImportDetector;
 import io.tailrace.agent.tables.CaptureStore;
 import io.tailrace.agent.tables.LocalNode;
 import io.tailrace.agent.threads.OutageWaiter;
+import io.tailrace.agent.threads.PeriodicTask;
 import io.tailrace.core.tables.TableDefinition;
 import io.tailrace.core.tables.TableName;
 import io.tailrace.pipeline.config.PipelineSettings;
@@ -32,7 +33,6 @@ import org.slf4j.LoggerFactory;
 public final class SnapshotScheduler implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SnapshotScheduler.class);
     private static final Duration IDLE = Duration.ofMillis(500);
-    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(2);
     private static final Duration FIRST_RETRY = Duration.ofSeconds(5);
     private static final Duration LAST_RETRY = Duration.ofHours(1);
 
@@ -49,16 +49,14 @@ public final class SnapshotScheduler implements AutoCloseable {
     private final OutageWaiter outages;
     private final InstantSource clock;
     private final Map<TableName, Retry> retries = new HashMap<>();
-    private final Thread thread;
+    private @Nullable PeriodicTask task;
     private volatile List<ControlRecord.Status> announced = List.of();
 
-    SnapshotScheduler(
-            CaptureStore captures, Attempt attempt, Runnable cleanUp, OutageWaiter outages, InstantSource clock) {
+    SnapshotScheduler(CaptureStore captures, Attempt attempt, OutageWaiter outages, InstantSource clock) {
         this.captures = captures;
         this.attempt = attempt;
         this.outages = outages;
         this.clock = clock;
-        this.thread = new Thread(() -> work(cleanUp), "snapshots");
     }
 
     public static SnapshotScheduler start(
@@ -74,27 +72,21 @@ public final class SnapshotScheduler implements AutoCloseable {
         SnapshotScheduler scheduler = new SnapshotScheduler(
                 node.captures(),
                 (table, generation) -> new SnapshotRun(context, table, generation).run(),
-                snapshots::clearUnwanted,
                 outages,
                 InstantSource.system());
-        scheduler.thread.setDaemon(true);
-        scheduler.thread.start();
+        scheduler.task = new PeriodicTask("snapshots", () -> {
+            boolean wasBusy = scheduler.takeNext();
+            if (!outages.isStopping()) {
+                snapshots.clearUnwanted();
+            }
+            return wasBusy ? Duration.ZERO : IDLE;
+        });
         return scheduler;
     }
 
     /** Only a generation that Kafka knows of is published under. */
     public void offer(List<ControlRecord.Status> statuses) {
         announced = statuses;
-    }
-
-    private void work(Runnable cleanUp) {
-        while (!outages.isStopping()) {
-            boolean wasBusy = takeNext();
-            cleanUp.run();
-            if (!wasBusy) {
-                outages.pause(IDLE);
-            }
-        }
     }
 
     /** Returns false if none is due. */
@@ -119,7 +111,6 @@ public final class SnapshotScheduler implements AutoCloseable {
     /** <b>Harmless:</b> whatever stops a snapshot stops nothing else, and it is never reported complete. */
     private void take(ControlRecord.Status status) {
         TableName name = status.table().name();
-
         try {
             attempt.run(status.table(), status.generation());
         } catch (IOException | RuntimeException | Error e) {
@@ -147,13 +138,8 @@ public final class SnapshotScheduler implements AutoCloseable {
     @Override
     public void close() {
         outages.stop();
-        try {
-            thread.join(STOP_TIMEOUT.toMillis());
-            thread.interrupt();
-            thread.join(STOP_TIMEOUT.toMillis());
-        } catch (InterruptedException e) {
-            thread.interrupt();
-            Thread.currentThread().interrupt();
+        if (task != null) {
+            task.close();
         }
     }
 }

@@ -45,7 +45,6 @@ public final class SnapshotReader {
         this.files = files;
         this.table = table;
         this.owned = owned;
-
         for (int i = 0; i < files.size(); i++) {
             SnapshotCursor.Place place = from.places().get(i);
             MergeInput source =
@@ -88,7 +87,6 @@ public final class SnapshotReader {
      * @throws UnreadableSSTableException after which the reader is of no more use
      */
     public @Nullable Change next() throws IOException {
-
         Change change = merge == null ? null : merge.next();
         while (change == null && nextPartition()) {
             if (owned.ownsToken(current.get(0).partition().token())) {
@@ -101,7 +99,6 @@ public final class SnapshotReader {
                 }
             }
         }
-
         return change;
     }
 

@@ -59,11 +59,9 @@ public final class CommitLogRelay {
     private record Clients(Topics topics, ControlLog control, SnapshotScheduler snapshots, ClockWatch steps) {}
 
     private final AgentSettings settings;
-
     private final Function<PipelineSettings, Producer<byte[], byte[]>> producers;
     private final LocalNode node;
     private final Log log;
-    private final GapDetector gaps;
     private final ImportDetector imports;
     private final Heartbeats heartbeats;
     private final AgentMonitor monitor;
@@ -81,11 +79,9 @@ public final class CommitLogRelay {
             AgentMonitor monitor,
             OutageWaiter outages) {
         this.settings = settings;
-
         this.producers = producers;
         this.node = node;
         this.log = log;
-        this.gaps = log.gaps();
         this.imports = imports;
         this.heartbeats = heartbeats;
         this.monitor = monitor;
@@ -105,7 +101,7 @@ public final class CommitLogRelay {
         }
     }
 
-    /** Until the agent is stopped, or its Kafka clients must all be made anew. */
+    /** Until the agent is stopped, or its Kafka clients must all be made again. */
     private boolean canContinue(Clients clients) {
         return !outages.isStopping()
                 && !clients.steps().hasSteppedBack()
@@ -114,8 +110,7 @@ public final class CommitLogRelay {
 
     private void publishWhileAble(Clients clients) {
         String control = clients.topics().names().control();
-        // A schema change in the log is announced while its entry is in hand, and its segment may hold no change at
-        // all.
+        // A schema change in the log is announced while its entry is being read, in a segment that may hold no change.
         Consumer<String> beforeSend = topic -> {
             if (!topic.equals(control)) {
                 log.readAhead().beforeSend();
@@ -125,7 +120,7 @@ public final class CommitLogRelay {
             try (CommitLogTailer tailer =
                             new CommitLogTailer(log.folders(), log.offsets().positions(), log.options(), clock);
                     Outbox<LogProgress> outbox = new Outbox<>(producers.apply(settings.pipeline()), beforeSend)) {
-                Checkpoints checkpoints = new Checkpoints(outbox, log.offsets(), tailer, gaps);
+                Checkpoints checkpoints = new Checkpoints(outbox, log.offsets(), tailer, log.gaps());
                 try {
                     publish(clients, tailer, outbox, checkpoints);
                 } finally {
@@ -150,9 +145,9 @@ public final class CommitLogRelay {
 
     private void publish(Clients clients, CommitLogTailer tailer, Outbox<LogProgress> outbox, Checkpoints checkpoints)
             throws IOException {
-        Topics topics = clients.topics();
-        NodePublisher publisher =
-                new NodePublisher(node, settings.pipeline(), topics, outbox, outages, forbidden, node.warnings());
+        GapDetector gaps = log.gaps();
+        NodePublisher publisher = new NodePublisher(
+                node, settings.pipeline(), clients.topics(), outbox, outages, forbidden, node.warnings());
         GenerationTracker generations = new GenerationTracker(
                 node,
                 outages,

@@ -125,17 +125,6 @@ final class GenerationTracker implements MutationDispatcher.Schema {
         return outages.await(node.session()::status).truncations();
     }
 
-    /** If that is over, the next review starts the resync. */
-    @Override
-    public void wereUnlogged(Set<String> keyspaces) throws IOException {
-        for (SelectedTable table : node.catalog().selected()) {
-            TableName name = table.definition().name();
-            if (keyspaces.contains(name.keyspace()) && table.obstacle() == null) {
-                node.captures().refuse(name, SelectedTable.unlogged(name));
-            }
-        }
-    }
-
     /** From the node itself, and not from heartbeats, which anyone who writes to the control topic can make up. */
     private Set<UUID> peers() {
         try {

@@ -30,7 +30,6 @@ public final class Heartbeats {
     private volatile CassandraYaml running;
     private volatile boolean cdcEnabled = true;
     private volatile long caughtUpTo;
-
     private long publishedBytes;
     private long lastChangeAt;
 

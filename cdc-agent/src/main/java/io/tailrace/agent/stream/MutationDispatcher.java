@@ -47,9 +47,6 @@ final class MutationDispatcher implements EntryHandler {
         boolean check() throws IOException;
 
         void reload() throws IOException;
-
-        /** The log shows that these keyspaces had {@code durable_writes = false} for a while. */
-        void wereUnlogged(Set<String> keyspaces) throws IOException;
     }
 
     private final UUID node;
@@ -85,7 +82,8 @@ final class MutationDispatcher implements EntryHandler {
             outcome = decode(body.position(start), segment, position);
         }
         if (outcome == Plain.SCHEMA_CHANGE) {
-            schema.wereUnlogged(KeyspaceChange.unlogged(body.position(start), schema.layouts()));
+            Set<String> unlogged = KeyspaceChange.unlogged(body.position(start), schema.layouts());
+            captures.requireResync(table -> unlogged.contains(table.keyspace()));
         } else if (outcome instanceof Undecodable failure) {
             skip(failure, segment, position, body.position(start));
         }

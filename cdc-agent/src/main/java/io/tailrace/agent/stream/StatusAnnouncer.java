@@ -92,7 +92,6 @@ final class StatusAnnouncer {
 
     private void logSelection(TableDefinition table) {
         LOG.info("Capturing {}{}", table.name(), table.excluded().isEmpty() ? "" : " without " + table.excluded());
-
         Set<String> inClear = new TreeSet<>(node.catalog().masked(table.id()));
         Set<String> leftOut = new TreeSet<>(inClear);
         leftOut.retainAll(table.excluded());

@@ -102,7 +102,7 @@ public final class CaptureStore {
                         table -> which.test(table.getKey()) && table.getValue().awaitsSnapshot());
     }
 
-    /** Called before changes that cannot be decoded are skipped. */
+    /** For tables that lack changes. Called before the part of the log that shows it is let go. */
     public void requireResync(Predicate<TableName> which) throws IOException {
         update(next -> next.replaceAll((name, capture) -> which.test(name) ? capture.needingResync() : capture));
     }

@@ -3,7 +3,6 @@ package io.tailrace.agent.tables;
 import io.tailrace.agent.config.AgentSettings;
 import io.tailrace.agent.config.CaptureFilter;
 import io.tailrace.core.tables.TableDefinition;
-import io.tailrace.core.tables.TableName;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -31,14 +30,10 @@ public record SelectedTable(
             obstacle = AgentSettings.COLUMN_EXCLUDE + " matches its key columns " + excludedKeys
                     + ", which every event would show. Narrow the pattern, or exclude the table.";
         } else if (!durableWrites) {
-            obstacle = unlogged(table.name());
+            obstacle = "keyspace " + table.name().keyspace()
+                    + " has durable_writes = false, so its writes bypass the commit log. Set it to true.";
         }
         return new SelectedTable(definition, masked, obstacle);
-    }
-
-    public static String unlogged(TableName table) {
-        return "keyspace " + table.keyspace()
-                + " has durable_writes = false, so its writes bypass the commit log. Set it to true.";
     }
 
     public SelectedTable withObstacle(@Nullable String other) {

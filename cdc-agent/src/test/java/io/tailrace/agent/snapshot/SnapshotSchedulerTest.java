@@ -34,8 +34,7 @@ class SnapshotSchedulerTest {
     @BeforeEach
     void start(@TempDir Path state) throws IOException {
         captures = new CaptureStore(state);
-        scheduler =
-                new SnapshotScheduler(captures, this::attempt, () -> {}, outages, () -> Instant.ofEpochSecond(seconds));
+        scheduler = new SnapshotScheduler(captures, this::attempt, outages, () -> Instant.ofEpochSecond(seconds));
         Tables.put(captures, A, 1, TableCapture.Snapshot.DUE);
         Tables.put(captures, B, 1, TableCapture.Snapshot.DUE);
     }

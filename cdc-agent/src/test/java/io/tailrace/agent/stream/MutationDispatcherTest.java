@@ -23,7 +23,6 @@ import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -66,9 +65,6 @@ class MutationDispatcherTest {
             known = onNode;
             reloads++;
         }
-
-        @Override
-        public void wereUnlogged(Set<String> keyspaces) {}
     }
 
     private final class FakeOutput implements ChangeOutput {
