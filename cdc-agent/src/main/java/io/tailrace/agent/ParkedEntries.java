@@ -81,7 +81,6 @@ public final class ParkedEntries {
                 ParkedReplay.remove(topic, entries, outbox);
                 count.add(entries.size());
             });
-
             return count.sum();
         } catch (KafkaException e) {
             throw KafkaErrors.of(e)

@@ -1,7 +1,6 @@
 package io.tailrace.cli;
 
 import io.tailrace.cli.agent.AgentCommand;
-import io.tailrace.support.errors.TailraceException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
 
@@ -16,7 +15,6 @@ public final class AgentMain {
     private AgentMain() {}
 
     public static void main(String[] arguments) {
-        System.exit(Tailrace.commandLine(new AgentMain(), TailraceException.class::isInstance)
-                .execute(arguments));
+        System.exit(Tailrace.execute(new AgentMain(), arguments));
     }
 }

@@ -13,11 +13,9 @@ import io.tailrace.cli.status.StatusCommand;
 import io.tailrace.cli.tail.TailCommand;
 import io.tailrace.cli.verify.VerifyCommand;
 import io.tailrace.pipeline.kafka.KafkaErrors;
-import io.tailrace.sandbox.process.SandboxException;
 import io.tailrace.support.errors.TailraceException;
 import java.io.PrintWriter;
 import java.util.Objects;
-import java.util.function.Predicate;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
@@ -53,21 +51,16 @@ public final class Tailrace {
     private Tailrace() {}
 
     public static void main(String[] arguments) {
-        System.exit(commandLine().execute(arguments));
-    }
-
-    static CommandLine commandLine() {
-        return commandLine(
-                new Tailrace(), failure -> failure instanceof TailraceException || failure instanceof SandboxException);
+        System.exit(execute(new Tailrace(), arguments));
     }
 
     /** {@link AgentMain} runs this too, with only the agent's jars on its class path. */
-    static CommandLine commandLine(Object commands, Predicate<Exception> isBadInput) {
+    static int execute(Object commands, String... arguments) {
         return new CommandLine(commands)
                 .setExpandAtFiles(false)
                 .setParameterExceptionHandler(Tailrace::reportUsage)
-                .setExecutionExceptionHandler(
-                        (failure, command, parsed) -> reportFailure(failure, command, isBadInput));
+                .setExecutionExceptionHandler((failure, command, parsed) -> reportFailure(failure, command))
+                .execute(arguments);
     }
 
     private static int reportUsage(ParameterException problem, String[] arguments) {
@@ -83,14 +76,14 @@ public final class Tailrace {
         return BAD_INPUT;
     }
 
-    private static int reportFailure(Exception failure, CommandLine command, Predicate<Exception> isBadInput)
-            throws Exception {
+    private static int reportFailure(Exception failure, CommandLine command) throws Exception {
         if (isExiting()) {
             // Ctrl-C has stopped the servers that the command was using, so the failure is expected.
             return 1;
         }
-        Exception known =
-                isBadInput.test(failure) ? failure : KafkaErrors.of(failure).orElseThrow(() -> failure);
+        Exception known = failure instanceof TailraceException
+                ? failure
+                : KafkaErrors.of(failure).orElseThrow(() -> failure);
         command.getErr().println("tailrace: " + known.getMessage());
         return BAD_INPUT;
     }

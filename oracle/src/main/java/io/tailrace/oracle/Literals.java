@@ -18,7 +18,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -113,6 +112,6 @@ final class Literals {
     }
 
     private static String join(String opening, List<String> parts, String closing) {
-        return parts.stream().collect(Collectors.joining(", ", opening, closing));
+        return opening + String.join(", ", parts) + closing;
     }
 }

@@ -2,13 +2,11 @@ package io.tailrace.oracle;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.net.URI;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import redis.clients.jedis.Jedis;
+import java.util.Objects;
+import redis.clients.jedis.JedisPooled;
 import redis.clients.jedis.exceptions.JedisException;
-import redis.clients.jedis.params.ScanParams;
-import redis.clients.jedis.resps.ScanResult;
 
 final class RedisComparer extends SinkComparer {
     private static final int TIMEOUT_MILLIS = 60_000;
@@ -27,25 +25,15 @@ final class RedisComparer extends SinkComparer {
 
     @Override
     List<JsonNode> rows(String pattern) {
-        // By key, because a scan may return one twice.
-        Map<String, JsonNode> rows = new HashMap<>();
-        try (Jedis redis = new Jedis(url, TIMEOUT_MILLIS)) {
-            String cursor = ScanParams.SCAN_POINTER_START;
-            do {
-                ScanResult<String> page =
-                        redis.scan(cursor, new ScanParams().match(pattern).count(10_000));
-                List<String> keys = page.getResult();
-                List<String> values = keys.isEmpty() ? List.of() : redis.mget(keys.toArray(String[]::new));
-                for (int i = 0; i < keys.size(); i++) {
-                    if (values.get(i) != null) {
-                        rows.put(keys.get(i), SinkJson.parse(values.get(i)));
-                    }
-                }
-                cursor = page.getCursor();
-            } while (!cursor.equals(ScanParams.SCAN_POINTER_START));
+        try (JedisPooled redis = new JedisPooled(url, TIMEOUT_MILLIS)) {
+            // A set, because a scan may return a key twice.
+            String[] keys = redis.scanIteration(10_000, pattern)
+                    .collect(new HashSet<>())
+                    .toArray(String[]::new);
+            List<String> values = keys.length == 0 ? List.of() : redis.mget(keys);
+            return values.stream().filter(Objects::nonNull).map(SinkJson::parse).toList();
         } catch (JedisException e) {
             throw unreadable(pattern, e);
         }
-        return List.copyOf(rows.values());
     }
 }

@@ -63,11 +63,8 @@ abstract class SinkComparer {
                         .map(column -> literal(column, value(row, column)))
                         .toList())
                 .toList();
-        return new TablePair(
-                name,
-                place,
-                new TableContents(source.name(), columns, wanted),
-                new TableContents(source.name(), columns, held));
+        TableContents inSource = new TableContents(source.name(), columns, wanted);
+        return new TablePair(name, place, inSource, new TableContents(source.name(), columns, held), 0, "");
     }
 
     final IllegalStateException unreadable(String place, Exception cause) {

@@ -16,9 +16,6 @@ import java.util.stream.IntStream;
  */
 public record TablePair(
         String target, String place, TableContents source, TableContents sink, long setAside, String setAsideReason) {
-    public TablePair(String target, String place, TableContents source, TableContents sink) {
-        this(target, place, source, sink, 0, "");
-    }
 
     TablePair withSetAside(long rows, String reason) {
         return new TablePair(target, place, source, sink, rows, reason);

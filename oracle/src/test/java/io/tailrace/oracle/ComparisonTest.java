@@ -76,12 +76,14 @@ class ComparisonTest {
 
     @Test
     void findsMissingSurplusAndRepeatedRowsInAnyOrder() {
-        assertThat(new TablePair("Redis", "k:t:*", table("1", "2"), table("2", "1")).isEqual())
-                .isTrue();
-        assertThat(new TablePair("Redis", "k:t:*", table("1"), table("1", "1")).isEqual())
-                .isFalse();
-        assertThat(new TablePair("Redis", "k:t:*", table("1", "2"), table("3", "1")).differences())
+        assertThat(pair(table("1", "2"), table("2", "1")).isEqual()).isTrue();
+        assertThat(pair(table("1"), table("1", "1")).isEqual()).isFalse();
+        assertThat(pair(table("1", "2"), table("3", "1")).differences())
                 .containsExactly("k.t in Redis lacks id=2", "k.t in Redis should not hold id=3");
+    }
+
+    private static TablePair pair(TableContents source, TableContents sink) {
+        return new TablePair("Redis", "k:t:*", source, sink, 0, "");
     }
 
     private static String fromJson(DataType type, String json) {

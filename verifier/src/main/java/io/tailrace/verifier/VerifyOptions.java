@@ -23,7 +23,6 @@ public record VerifyOptions(
         Duration timeout,
         int shown,
         boolean repair) {
-
     /** Naming sinks and no table asks only about the tables that those sinks read. */
     boolean asksAboutEveryTableFound() {
         return !tables.isEmpty() || (sinkNames.isEmpty() && sinkFiles.isEmpty());

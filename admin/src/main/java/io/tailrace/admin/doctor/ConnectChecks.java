@@ -28,7 +28,6 @@ record ConnectChecks(String prefix, Set<String> topics) {
         TopicNames names = new TopicNames(prefix);
         for (ConnectorInfo connector : connectors) {
             List<String> read = topics.stream().filter(connector::consumes).toList();
-
             boolean isOurSource = connector.type().equals("source")
                     && prefix.equals(connector.config().get("topic.prefix"));
             if (!read.isEmpty() || isOurSource) {

@@ -6,7 +6,6 @@ import java.util.List;
 
 /** What the checks found. The components' names are those of {@code doctor --json}. */
 public record Diagnosis(long errors, long warnings, List<Check> checks) {
-
     /** @param result the most severe level among its findings */
     public record Check(String name, Level result, List<Finding> findings) {
         static Check of(String name, List<Finding> findings) {

@@ -42,7 +42,7 @@ public final class Doctor {
         doctor.check("cassandra", found -> CassandraChecks.run(file, doctor.status, found));
         doctor.checkStatus("tables", StatusChecks::tables);
         doctor.checkStatus("reconciler", StatusChecks::reconciler);
-        doctor.checkStatus("sinks", SinkChecks::run);
+        doctor.checkStatus("sinks", StatusChecks::sinks);
         doctor.check("connect", doctor::connect);
         return Diagnosis.of(doctor.checks);
     }
@@ -58,11 +58,8 @@ public final class Doctor {
     }
 
     private void checkStatus(String name, Function<Status, List<Finding>> rules) {
-        checks.add(Check.of(
-                name,
-                status == null
-                        ? List.of(Finding.skipped("It needs the pipeline's topics.", "See the check of the topics."))
-                        : rules.apply(status)));
+        Finding skipped = Finding.skipped("It needs the pipeline's topics.", "See the check of the topics.");
+        checks.add(Check.of(name, status == null ? List.of(skipped) : rules.apply(status)));
     }
 
     private void node(List<Finding> found) {
@@ -114,12 +111,14 @@ public final class Doctor {
     }
 
     private void connect(List<Finding> found) {
-        ConnectClient.of(settings)
-                .ifPresentOrElse(
-                        connect -> found.addAll(new ConnectChecks(settings.topicPrefix(), topics)
-                                .run(connect.plugins(), connect.connectors())),
-                        () -> found.add(Finding.skipped(
-                                "No Connect worker is configured.",
-                                "Set " + ConnectClient.URL + " to check the plugins and connectors.")));
+        ConnectClient connect = ConnectClient.of(settings).orElse(null);
+        if (connect == null) {
+            found.add(Finding.skipped(
+                    "No Connect worker is configured.",
+                    "Set " + ConnectClient.URL + " to check the plugins and connectors."));
+        } else {
+            found.addAll(
+                    new ConnectChecks(settings.topicPrefix(), topics).run(connect.plugins(), connect.connectors()));
+        }
     }
 }

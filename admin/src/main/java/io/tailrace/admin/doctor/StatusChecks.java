@@ -9,6 +9,7 @@ import io.tailrace.admin.status.StatusReader;
 import io.tailrace.admin.status.Units;
 import io.tailrace.pipeline.control.CaptureStop;
 import io.tailrace.pipeline.control.NodeFacts;
+import io.tailrace.pipeline.topics.SinkNote;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -27,7 +28,7 @@ public final class StatusChecks {
 
     /** What keeps changes from flowing, or a copy from being right. */
     public static List<Finding> errors(Status status) {
-        return Stream.of(agents(status), tables(status), reconciler(status), SinkChecks.run(status))
+        return Stream.of(agents(status), tables(status), reconciler(status), sinks(status))
                 .flatMap(List::stream)
                 .filter(finding -> finding.level() == Finding.Level.ERROR)
                 .toList();
@@ -97,21 +98,18 @@ public final class StatusChecks {
         }
         if (!facts.cdcOnRepairEnabled()) {
             found.add(warning(
-                    node
-                            + " has cdc_on_repair_enabled: false, so each repair or load that streams a table to it costs a resync.",
+                    node + " has cdc_on_repair_enabled: false, so each stream of a table to it costs a resync.",
                     "Set it to true."));
         }
         if (facts.hiddenMs() > 1000) {
-            found.add(
-                    warning(
-                            node + " shows its agent a write only after up to " + Units.time(facts.hiddenMs()) + ".",
-                            "For less than a second, keep commit.log.read.ahead.enabled on, and the commit log uncompressed and memory-mapped."));
+            found.add(warning(
+                    node + " shows its agent a write only after up to " + Units.time(facts.hiddenMs()) + ".",
+                    "Keep commit.log.read.ahead.enabled on, and the commit log uncompressed and memory-mapped."));
         }
     }
 
     static List<Finding> tables(Status status) {
         List<Finding> found = new ArrayList<>();
-
         for (Status.Table table : status.tables()) {
             for (Status.Snapshot snapshot : table.snapshots()) {
                 if (snapshot.phase().equals("failed")) {
@@ -121,11 +119,10 @@ public final class StatusChecks {
                             "Fix that. The agent retries automatically, or at once if you run tailrace snapshot."));
                 } else if (snapshot.description().endsWith(StatusReader.NOT_BEGUN)
                         && !status.isAgentDown(snapshot.node())) {
-                    found.add(
-                            warning(
-                                    "The agent of node " + snapshot.node() + " is not capturing " + table.name()
-                                            + " yet, and others are.",
-                                    "If this lasts, check that all agents have the same table lists, and that the schema agrees."));
+                    found.add(warning(
+                            "The agent of node " + snapshot.node() + " is not capturing " + table.name()
+                                    + " yet, and others are.",
+                            "If this lasts, check schema agreement, and that all agents have the same table lists."));
                 }
             }
             if (table.stop() != null && table.stop().kind() == CaptureStop.Kind.IMPOSSIBLE) {
@@ -169,6 +166,73 @@ public final class StatusChecks {
                         "Follow TailraceReconcilerBehind in docs/guides/runbook.md."));
             default -> List.of();
         };
+    }
+
+    static List<Finding> sinks(Status status) {
+        List<Finding> found = new ArrayList<>();
+        for (Status.Sink sink : status.sinks()) {
+            Optional.ofNullable(state(sink, status.prefix())).ifPresent(found::add);
+        }
+        status.tables()
+                .forEach(table -> table.sinks().forEach((sink, copy) -> copy(sink, table.name(), copy.note(), found)));
+        List<String> unread = status.tables().stream()
+                .filter(table -> table.stop() == null && table.sinks().isEmpty())
+                .map(Status.Table::name)
+                .toList();
+        // Without Connect's word, a sink that has not yet had a row of a table is not known to read it.
+        if (!unread.isEmpty() && status.notes().isEmpty()) {
+            found.add(warning(
+                    "No connector reads " + some(unread) + ".",
+                    "Unless other consumers do, register a sink or widen its topics.regex."));
+        }
+        return found;
+    }
+
+    private static @Nullable Finding state(Status.Sink sink, String prefix) {
+        String name = sink.name();
+        return switch (sink.state()) {
+            case BEHIND ->
+                error(
+                        name + " is " + Units.time(sink.lagMs()) + " behind.",
+                        "Follow TailraceSinkBehind in docs/guides/runbook.md.");
+            case STOPPED, PAUSED ->
+                error(
+                        name + " is " + sink.state() + ", so its target is not being updated.",
+                        "Resume it. If it is no longer wanted, delete it and its consumer group.");
+            case UNASSIGNED ->
+                error(
+                        name + " has a task that no worker runs.",
+                        "Start the worker that is down. Others take over after scheduled.rebalance.max.delay.ms.");
+            case FAILED -> Finding.failedConnector(name);
+            case NO_TOPICS ->
+                error(
+                        name + " reads no table: its topics or topics.regex matches no captured table's row topic.",
+                        "For every table, set its topics.regex to " + prefix + "-rows\\..*");
+            case GONE ->
+                warning(
+                        name + " has offsets in the row topics, but no active consumer, so it is falling behind.",
+                        "Start that consumer again or, if it is no longer wanted, delete the consumer group.");
+            default -> null;
+        };
+    }
+
+    private static void copy(String sink, String table, SinkNote copy, List<Finding> found) {
+        if (!copy.blocked().isEmpty()) {
+            found.add(error(
+                    sink + " cannot write " + table + ": " + copy.blocked(),
+                    "Fix that in the target, and the table resumes automatically. Other tables are not affected."));
+        }
+        if (copy.setAside() > 0) {
+            found.add(error(
+                    sink + " has set aside " + Units.count(copy.setAside(), "row") + " of " + table + ": "
+                            + copy.setAsideReason(),
+                    "Correct or delete such a row in the source, and this clears automatically."));
+        }
+        if (!copy.replaying().isEmpty()) {
+            found.add(warning(
+                    sink + " is replaying " + table + ": " + copy.replaying(),
+                    "Wait. Its copy can lack rows, or hold old ones, until that ends."));
+        }
     }
 
     /** The first few names, and how many more there are. */

@@ -68,10 +68,10 @@ record TopicChecks(
         kafka.admin().client().describeConfigs(resources).values().forEach((topic, answer) -> {
             try {
                 Map<String, String> values = new HashMap<>();
-                KafkaView.ifExists(kafka.admin(), "describe topic " + topic.name(), answer)
-                        .ifPresent(
-                                config -> config.entries().forEach(entry -> values.put(entry.name(), entry.value())));
                 configs.put(topic.name(), values);
+                KafkaView.ifExists(kafka.admin(), "describe topic " + topic.name(), answer).stream()
+                        .flatMap(config -> config.entries().stream())
+                        .forEach(entry -> values.put(entry.name(), entry.value()));
             } catch (TailraceException e) {
                 if (!(e.getCause() instanceof AuthorizationException)) {
                     throw e;
@@ -96,10 +96,9 @@ record TopicChecks(
         try {
             admin.await("let this client create a table's topic", answer.all());
         } catch (TailraceException e) {
-            found.add(
-                    warning(
-                            error(String.valueOf(e.getMessage())).problem(),
-                            "Grant it Create on the topics that start with the prefix, or create each table's topic yourself."));
+            found.add(warning(
+                    error(String.valueOf(e.getMessage())).problem(),
+                    "Grant it Create on topics that start with the prefix, or create each table's topic yourself."));
         }
     }
 
@@ -117,15 +116,15 @@ record TopicChecks(
                                         + ".",
                                 "Grant the agents and the reconciler Alter, and they add the rest.")),
                 new Rule(
-                        topic -> isChanges(topic) && policyIsNot(topic, CLEANUP_POLICY_DELETE),
+                        topic -> names.isChanges(topic.name()) && policyIsNot(topic, CLEANUP_POLICY_DELETE),
                         error(
                                 "Compaction loses changes in %s.",
                                 "Grant the agents AlterConfigs, or set cleanup.policy=delete and run tailrace snapshot.")),
                 new Rule(
-                        topic -> !isChanges(topic) && policyIsNot(topic, CLEANUP_POLICY_COMPACT),
+                        topic -> !names.isChanges(topic.name()) && policyIsNot(topic, CLEANUP_POLICY_COMPACT),
                         error("Records expire from %s.", "Set cleanup.policy=compact.")),
                 new Rule(
-                        topic -> isChanges(topic) && isBrief(number(topic, RETENTION_MS_CONFIG, -1)),
+                        topic -> names.isChanges(topic.name()) && isBrief(number(topic, RETENTION_MS_CONFIG, -1)),
                         warning(
                                 "Changes are kept for less than a day in %s. A longer outage of the reconciler costs a resync.",
                                 "Raise retention.ms.")),
@@ -173,10 +172,6 @@ record TopicChecks(
 
     private static Stream<Integer> replicas(TopicDescription topic) {
         return topic.partitions().stream().map(partition -> partition.replicas().size());
-    }
-
-    private boolean isChanges(TopicDescription topic) {
-        return names.isChanges(topic.name());
     }
 
     private boolean policyIsNot(TopicDescription topic, String wanted) {

@@ -131,7 +131,6 @@ public final class StatusReader {
                 snapshots.add(new Status.Snapshot(node, phase, snapshot.percent(), snapshot.describe()));
             }
         }
-
         return new Status.Table(
                 name.toString(),
                 generation,

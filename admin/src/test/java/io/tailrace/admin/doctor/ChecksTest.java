@@ -82,7 +82,7 @@ class ChecksTest {
                 "error no JMX");
         assertFindings(StatusChecks.tables(status(State.SILENT, null, State.RUNNING, notBegun)));
         assertFindings(StatusChecks.reconciler(status(State.IDLE, null, State.STOPPED)), "error No reconciler");
-        assertFindings(SinkChecks.run(status(State.IDLE, null, State.RUNNING)), "warning No connector reads k.t");
+        assertFindings(StatusChecks.sinks(status(State.IDLE, null, State.RUNNING)), "warning No connector reads k.t");
     }
 
     @Test

@@ -13,7 +13,7 @@ public final class ConfigOption {
             paramLabel = "FILE",
             required = true,
             description =
-                    "Settings file: the shared settings, an agent's, a reconciler's, or a sandbox's tailrace.properties.")
+                    "Settings file: a shared one, an agent's, a reconciler's, or a sandbox's tailrace.properties.")
     public Path path = Path.of("");
 
     public AgentFile load() {

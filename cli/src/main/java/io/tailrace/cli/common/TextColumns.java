@@ -1,5 +1,6 @@
 package io.tailrace.cli.common;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -10,12 +11,11 @@ public final class TextColumns {
 
     /** The rows must have one length, and so have the lines. */
     public static List<String> align(List<List<String>> rows) {
-        int[] widths = IntStream.range(0, rows.get(0).size())
-                .map(column -> rows.stream()
-                        .mapToInt(row -> row.get(column).length())
-                        .max()
-                        .orElseThrow())
-                .toArray();
+        int[] widths = new int[rows.get(0).size()];
+        for (List<String> row : rows) {
+            Arrays.setAll(
+                    widths, column -> Math.max(widths[column], row.get(column).length()));
+        }
         return rows.stream()
                 .map(row -> IntStream.range(0, widths.length)
                         .mapToObj(column -> pad(row.get(column), widths[column]))

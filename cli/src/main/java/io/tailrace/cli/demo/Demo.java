@@ -25,7 +25,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import org.apache.avro.generic.GenericRecord;
 import org.jspecify.annotations.Nullable;
 
 /** Plays a script on a new sandbox and shows what each statement does downstream. */
@@ -61,7 +60,7 @@ final class Demo implements AutoCloseable {
 
     /** Whether every sink ended up equal to Cassandra. */
     static boolean play(Script script, Duration timeout, PrintStream out) {
-        if (script.steps().stream().noneMatch(Demo::mentionsCdc)) {
+        if (script.steps().stream().noneMatch(step -> step instanceof Step.Statement it && mentions(it.cql(), "cdc"))) {
             throw nothingCaptured(script);
         }
         out.println("Starting Cassandra, Kafka, a schema registry, Kafka Connect, the sinks' targets and Tailrace.");
@@ -138,14 +137,9 @@ final class Demo implements AutoCloseable {
         for (List<TablePair> copies : Comparison.byTable(tables).values()) {
             TableContents.Name name = copies.get(0).source().name();
             TableTail tail = tails.computeIfAbsent(new TableName(name.keyspace(), name.table()), this::tail);
-            List<GenericRecord> fresh = tail == null
-                    ? List.of()
-                    : tail.readNew().stream()
-                            .map(TableTail.Event::value)
-                            .filter(Objects::nonNull)
-                            .toList();
-            if (tail != null && !fresh.isEmpty()) {
-                text.events(tail.topic(), fresh);
+            List<TableTail.Event> fresh = tail == null ? List.of() : tail.readNew();
+            if (!fresh.isEmpty()) {
+                text.events(fresh);
                 text.rows(copies);
                 hasShown = true;
             }
@@ -163,10 +157,6 @@ final class Demo implements AutoCloseable {
 
     private static boolean areEqual(List<TablePair> tables) {
         return tables.stream().allMatch(TablePair::isEqual);
-    }
-
-    private static boolean mentionsCdc(Step step) {
-        return step instanceof Step.Statement statement && mentions(statement.cql(), "cdc");
     }
 
     private static boolean mentions(String cql, String word) {

@@ -1,6 +1,7 @@
 package io.tailrace.cli.demo;
 
 import io.tailrace.admin.status.Units;
+import io.tailrace.admin.tail.TableTail;
 import io.tailrace.cli.tail.EventText;
 import io.tailrace.oracle.Comparison;
 import io.tailrace.oracle.TableContents;
@@ -14,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.apache.avro.generic.GenericRecord;
 
 /** Everything that the demo prints about statements, events and rows. */
 final class DemoText {
@@ -40,9 +40,9 @@ final class DemoText {
         print("cql>", "     ", (statement.cql() + ";").lines().toList());
     }
 
-    void events(String topic, List<GenericRecord> events) {
-        section("Kafka", List.of(topic));
-        events.stream().limit(MAX_EVENTS).forEach(event -> section("", EventText.lines(event)));
+    void events(List<TableTail.Event> events) {
+        section("Kafka", List.of(events.get(0).raw().topic()));
+        events.stream().limit(MAX_EVENTS).forEach(event -> section("", EventText.lines(event, false)));
         if (events.size() > MAX_EVENTS) {
             section("", List.of("(" + (events.size() - MAX_EVENTS) + " more)"));
         }

@@ -2,6 +2,8 @@ package io.tailrace.cli.tail;
 
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.tailrace.admin.tail.TableTail;
+import io.tailrace.cli.common.TextColumns;
+import io.tailrace.core.bytes.ByteString;
 import io.tailrace.events.encoding.AvroNames;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -29,38 +31,24 @@ public final class EventText {
                 + "}";
     }
 
-    static String text(TableTail.Event event, boolean isChange) {
+    /** An event's main fields. A change event's are without the many that are null. */
+    public static List<String> lines(TableTail.Event event, boolean isChange) {
         GenericRecord value = event.value();
-        List<String> lines = value == null
-                ? List.of("tombstone", "  key    " + json(event.key()))
-                : isChange ? changeLines(value) : lines(value);
-        return Instant.ofEpochMilli(event.raw().timestamp()) + " " + String.join("\n", lines);
-    }
-
-    /** A change event's main fields, without the many that are null. */
-    private static List<String> changeLines(GenericRecord event) {
-        GenericRecord source = (GenericRecord) event.get("source");
-        List<String> lines = new ArrayList<>();
-        lines.add("op=" + event.get("op") + " scope=" + event.get("scope") + " ts_us=" + source.get("ts_us") + " node="
-                + source.get("node"));
-        for (String part : List.of("marker", "deletion", "after")) {
-            if (event.get(part) != null) {
-                lines.add(String.format(
-                        "  %-8s %s", part, json(event.getSchema().getField(part).schema(), event.get(part), false)));
-            }
+        if (value == null) {
+            return List.of("tombstone", "  key    " + json(event.key()));
         }
-        return lines;
-    }
-
-    /** A row event's main fields. */
-    public static List<String> lines(GenericRecord event) {
-        GenericRecord source = (GenericRecord) event.get("source");
+        GenericRecord source = (GenericRecord) value.get("source");
         List<String> lines = new ArrayList<>();
-        lines.add("op=" + event.get("op") + " cause=" + source.get("cause") + " row_version="
-                + source.get("row_version"));
-        for (String image : List.of("before", "after")) {
-            lines.add(String.format(
-                    "  %-6s %s", image, json(event.getSchema().getField(image).schema(), event.get(image), true)));
+        lines.add("op=" + value.get("op")
+                + (isChange
+                        ? " scope=" + value.get("scope") + " ts_us=" + source.get("ts_us") + " node="
+                                + source.get("node")
+                        : " cause=" + source.get("cause") + " row_version=" + source.get("row_version")));
+        for (String part : isChange ? List.of("marker", "deletion", "after") : List.of("before", "after")) {
+            if (!isChange || value.get(part) != null) {
+                String json = json(value.getSchema().getField(part).schema(), value.get(part), !isChange);
+                lines.add("  " + TextColumns.pad(part, isChange ? 8 : 6) + " " + json);
+            }
         }
         return lines;
     }
@@ -123,9 +111,7 @@ public final class EventText {
     }
 
     private static byte[] bytes(ByteBuffer buffer) {
-        byte[] bytes = new byte[buffer.remaining()];
-        buffer.duplicate().get(bytes);
-        return bytes;
+        return ByteString.read(buffer.duplicate(), buffer.remaining()).array();
     }
 
     private static String quoted(Object text) {

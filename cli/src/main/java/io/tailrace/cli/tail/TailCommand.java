@@ -6,6 +6,7 @@ import io.tailrace.cli.common.StandardOutput;
 import io.tailrace.cli.common.TableParameter;
 import io.tailrace.support.errors.SetupException;
 import java.io.PrintWriter;
+import java.time.Instant;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -58,8 +59,12 @@ public final class TailCommand implements Runnable {
             return;
         }
         if (event.problem() == null) {
+            String text = json
+                    ? EventText.json(event)
+                    : Instant.ofEpochMilli(event.raw().timestamp()) + " "
+                            + String.join("\n", EventText.lines(event, changes));
             // Not println, which would flush each line.
-            out.print((json ? EventText.json(event) : EventText.text(event, changes)) + "\n");
+            out.print(text + "\n");
             printed++;
         } else {
             out.flush();

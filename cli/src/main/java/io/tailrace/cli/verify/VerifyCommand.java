@@ -26,10 +26,9 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "verify",
         header = "Compare Cassandra's tables with the sinks, and repair them.",
-        description =
-                "Reports missing, extra and different rows, and is safe to run during writes. The settings must have cassandra.nodes,"
-                        + " and connect.url unless --sink-file is given. Exits with 0 if all rows are equal, 1 if some differ,"
-                        + " and 2 if it could not tell. See docs/guides/verify.md.",
+        description = "Reports missing, extra and different rows, and is safe to run during writes. Needs the settings"
+                + " cassandra.nodes and connect.url. Exits with 0 if all rows are equal, 1 if some differ, and 2 if it"
+                + " could not tell. See docs/guides/verify.md.",
         sortOptions = false)
 public final class VerifyCommand implements Callable<Integer> {
     private static final Pattern PERCENT = Pattern.compile("(\\d*\\.?\\d+) ?%?");
@@ -120,11 +119,7 @@ public final class VerifyCommand implements Callable<Integer> {
         } finally {
             progress.clear();
         }
-        return switch (report.finish()) {
-            case EQUAL -> 0;
-            case DIFFERENT -> 1;
-            default -> 2;
-        };
+        return report.finish();
     }
 
     /** From Java 22 on there may be a console without a terminal, and a method that tells. */

@@ -35,16 +35,14 @@ final class VerifyReport {
         }
     }
 
-    /** Returns {@code EQUAL}, {@code DIFFERENT} or {@code UNKNOWN}. */
-    Verdict finish() {
+    /** Returns the exit status. */
+    int finish() {
         Verdict overall = VerifyResult.overall(results);
         Verdict verdict =
                 overall == Verdict.REPAIRED ? Verdict.EQUAL : overall == Verdict.SKIPPED ? Verdict.UNKNOWN : overall;
-        out.println(
-                asJson
-                        ? StandardOutput.json(new Document(verdict, options.share() * 100, results))
-                        : conclusion(overall));
-        return verdict;
+        Document document = new Document(verdict, options.share() * 100, results);
+        out.println(asJson ? StandardOutput.json(document) : conclusion(overall));
+        return List.of(Verdict.EQUAL, Verdict.DIFFERENT, Verdict.UNKNOWN).indexOf(verdict);
     }
 
     private String conclusion(Verdict overall) {
@@ -92,11 +90,9 @@ final class VerifyReport {
                     + (difference.columns().isEmpty() ? "" : " in " + String.join(", ", difference.columns()))
                     + (difference.note().isEmpty() ? "" : "  " + difference.note()));
         }
-        if (wrong.total() > wrong.first().size()) {
-            out.printf(
-                    Locale.ROOT,
-                    "    %,d more: see --show%n",
-                    wrong.total() - wrong.first().size());
+        long more = wrong.total() - wrong.first().size();
+        if (more > 0) {
+            out.printf(Locale.ROOT, "    %,d more: see --show%n", more);
         }
     }
 }

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 class VerifyReportTest {
     private final StringWriter out = new StringWriter();
 
-    private Verdict report(boolean asJson, Verdict... verdicts) {
+    private int report(boolean asJson, Verdict... verdicts) {
         VerifyOptions options =
                 new VerifyOptions(List.of(), List.of(), List.of(), 1, 1, "ALL", Duration.ZERO, 1, false);
         VerifyReport report = new VerifyReport(new PrintWriter(out), asJson, options);
@@ -33,11 +33,11 @@ class VerifyReportTest {
 
     @Test
     void aDifferenceOutweighsWhatIsUnknownAndNothingComparedIsUnknown() {
-        assertThat(report(false, Verdict.DIFFERENT, Verdict.UNKNOWN)).isEqualTo(Verdict.DIFFERENT);
-        assertThat(report(false, Verdict.REPAIRED, Verdict.UNKNOWN)).isEqualTo(Verdict.UNKNOWN);
-        assertThat(report(false, Verdict.REPAIRED, Verdict.SKIPPED)).isEqualTo(Verdict.EQUAL);
-        assertThat(report(false, Verdict.SKIPPED)).isEqualTo(Verdict.UNKNOWN);
-        assertThat(report(false)).isEqualTo(Verdict.UNKNOWN);
+        assertThat(report(false, Verdict.DIFFERENT, Verdict.UNKNOWN)).isEqualTo(1);
+        assertThat(report(false, Verdict.REPAIRED, Verdict.UNKNOWN)).isEqualTo(2);
+        assertThat(report(false, Verdict.REPAIRED, Verdict.SKIPPED)).isZero();
+        assertThat(report(false, Verdict.SKIPPED)).isEqualTo(2);
+        assertThat(report(false)).isEqualTo(2);
     }
 
     @Test

@@ -20,16 +20,8 @@ import java.util.Set;
  * Proves rows that keep changing. It reads the source and the sink in turn, until the sink is seen to hold a whole state
  * that the source had a moment before.
  */
-final class BusyRowCheck {
+record BusyRowCheck(SourceRows source, SinkEvents form) {
     private static final long ROOM_BYTES = 4 << 20;
-
-    private final SourceRows source;
-    private final SinkEvents form;
-
-    BusyRowCheck(SourceRows source, SinkEvents form) {
-        this.source = source;
-        this.form = form;
-    }
 
     /** Of these keys, those whose rows the sink was not seen to hold in time. */
     Set<RowImage> unproved(SinkComparison check, List<RowImage> keys, Deadline deadline) {

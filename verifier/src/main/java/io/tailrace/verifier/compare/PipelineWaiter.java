@@ -23,7 +23,6 @@ import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** Waits for the agents, the reconciler and the sinks to deliver a table's writes, and asks them for repairs. */
 public final class PipelineWaiter {
@@ -51,8 +50,7 @@ public final class PipelineWaiter {
     }
 
     RowTopicWatch watch(Map<ByteString, SuspectRow> suspects) {
-        String topic = names.rows(table.name());
-        return new RowTopicWatch(pipeline.settings(), topic, ends(topic), suspects);
+        return new RowTopicWatch(pipeline, names.rows(table.name()), suspects);
     }
 
     Deadline deadline() {
@@ -62,7 +60,7 @@ public final class PipelineWaiter {
     /** Waits until all that was written or asked for before now is in the sinks. Returns what holds up each that lacks some. */
     Map<VerifiedSink, String> awaitDelivery(List<VerifiedSink> sinks) {
         Optional<String> upstream = awaitRowEvents();
-        Map<TopicPartition, Long> ends = ends(names.rows(table.name()));
+        Map<TopicPartition, Long> ends = pipeline.ends(names.rows(table.name()));
         Map<VerifiedSink, String> behind = new HashMap<>();
         for (VerifiedSink sink : sinks) {
             boolean runs = sink.connector().isRunning();
@@ -94,7 +92,7 @@ public final class PipelineWaiter {
     }
 
     private Optional<String> awaitReconciler(String topic) {
-        Map<TopicPartition, Long> ends = ends(topic);
+        Map<TopicPartition, Long> ends = pipeline.ends(topic);
         return await("the reconciler", timeout, () -> pipeline.hasRead(names.reconciler(), ends));
     }
 
@@ -145,28 +143,14 @@ public final class PipelineWaiter {
                         .allMatch(beat -> beat != null && condition.test(beat));
     }
 
-    private Map<TopicPartition, Long> ends(String topic) {
-        try {
-            return pipeline.ends(topic);
-        } catch (UnavailableException e) {
-            if (e.getCause() instanceof UnknownTopicOrPartitionException) {
-                throw new UnavailableException(
-                        "Rows differ, and there is no topic " + topic + ". See the reconciler's and the agents' logs.",
-                        e);
-            }
-            throw e;
-        }
-    }
-
     /** Returns the complaint, if the time runs out. */
     private Optional<String> await(String what, Duration limit, BooleanSupplier condition) {
         boolean isMet = pipeline.await(limit, () -> {
             progress.say("Rechecking rows that differ: waiting for " + what);
             return condition.getAsBoolean();
         });
-        return isMet
-                ? Optional.empty()
-                : Optional.of("Waited " + limit.toSeconds() + " s for " + what
-                        + ". See tailrace status, or raise --timeout.");
+        String complaint =
+                "Waited " + limit.toSeconds() + " s for " + what + ". See tailrace status, or raise --timeout.";
+        return isMet ? Optional.empty() : Optional.of(complaint);
     }
 }

@@ -101,12 +101,8 @@ public final class Recheck {
         List<Mismatch> tried = wrong.keySet().stream()
                 .filter(mismatch -> !isUncertain(mismatch))
                 .toList();
-
         suspects.replaceAll((id, old) -> new SuspectRow(old.key()));
-        pipeline.askToRepeat(tried.stream()
-                .map(mismatch -> suspectOf(mismatch).key())
-                .distinct()
-                .toList());
+        pipeline.askToRepeat(keys(tried));
         Map<Mismatch, Difference> still = new HashMap<>();
         Map<Mismatch, Difference> changing = investigate(tried, watch, still);
         for (Mismatch mismatch : tried) {
@@ -188,22 +184,25 @@ public final class Recheck {
     }
 
     private void dropProved(Set<Mismatch> changing) {
-        BusyRowCheck chase = new BusyRowCheck(source, form);
         changing.stream().collect(Collectors.groupingBy(Mismatch::check)).forEach((check, own) -> {
-            List<RowImage> keys =
-                    own.stream().map(mismatch -> suspectOf(mismatch).key()).toList();
-            Set<RowImage> unproved = chase.unproved(check, keys, pipeline.deadline());
+            Set<RowImage> unproved = new BusyRowCheck(source, form).unproved(check, keys(own), pipeline.deadline());
             own.stream()
                     .filter(mismatch -> !unproved.contains(suspectOf(mismatch).key()))
                     .forEach(changing::remove);
         });
     }
 
+    private List<RowImage> keys(List<Mismatch> some) {
+        return some.stream()
+                .map(mismatch -> suspectOf(mismatch).key())
+                .distinct()
+                .toList();
+    }
+
     /** Reads each row from the source, then from the sinks, and returns the mismatches that remain. */
     private Map<Mismatch, Difference> look(Collection<Mismatch> open) {
         Map<ByteString, List<Mismatch>> byRow =
                 open.stream().collect(Collectors.groupingBy(Mismatch::id, LinkedHashMap::new, Collectors.toList()));
-
         Map<Mismatch, Difference> remaining = new LinkedHashMap<>();
         for (List<List<Mismatch>> some : source.batches(List.copyOf(byRow.values()))) {
             List<Optional<RowImage>> found = source.lookUp(

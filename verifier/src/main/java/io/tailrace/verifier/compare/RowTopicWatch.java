@@ -1,11 +1,11 @@
 package io.tailrace.verifier.compare;
 
+import io.tailrace.admin.kafka.PipelineClient;
 import io.tailrace.core.bytes.ByteString;
 import io.tailrace.core.merge.PartitionKey;
 import io.tailrace.events.Cause;
 import io.tailrace.events.RowImage;
 import io.tailrace.events.RowReader;
-import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.kafka.TopicLogReader;
 import io.tailrace.registry.SchemaRejectedException;
 import io.tailrace.verifier.sinks.SinkEvents;
@@ -14,9 +14,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.SerializationException;
-import org.jspecify.annotations.Nullable;
 
 /** Follows a row topic from now on, and tells suspects of their events. */
 final class RowTopicWatch implements AutoCloseable {
@@ -29,35 +27,26 @@ final class RowTopicWatch implements AutoCloseable {
     /** The latest events of a partition that have one timestamp. */
     private record Run(long timestamp, int length) {}
 
-    private final PipelineSettings settings;
-    private final String topic;
-    private final Map<Integer, Long> starts = new HashMap<>();
+    private final TopicLogReader reader;
     private final Map<ByteString, SuspectRow> suspects;
     private final RowReader events;
     private final Map<PartitionKey, Run> runs = new HashMap<>();
     private final Set<PartitionKey> swept = new HashSet<>();
-    private @Nullable TopicLogReader reader;
+
     private boolean isTableSwept;
     private int expiries;
 
     /** @param suspects a live view, by {@link SinkEvents#idOf} */
-    RowTopicWatch(
-            PipelineSettings settings,
-            String topic,
-            Map<TopicPartition, Long> ends,
-            Map<ByteString, SuspectRow> suspects) {
-        this.settings = settings;
-        this.topic = topic;
-        ends.forEach((where, end) -> starts.put(where.partition(), end));
+    RowTopicWatch(PipelineClient pipeline, String topic, Map<ByteString, SuspectRow> suspects) {
+        Map<Integer, Long> starts = new HashMap<>();
+        pipeline.ends(topic).forEach((where, end) -> starts.put(where.partition(), end));
+        this.reader = new TopicLogReader(pipeline.settings(), topic, starts);
         this.suspects = suspects;
-        this.events = new RowReader(settings.registry());
+        this.events = new RowReader(pipeline.settings().registry());
     }
 
     /** Reads on to the present, and so past every event that a sink has shown. */
     void catchUp() {
-        if (reader == null) {
-            reader = new TopicLogReader(settings, topic, starts);
-        }
         reader.readToEnd(this::take);
     }
 
@@ -90,14 +79,14 @@ final class RowTopicWatch implements AutoCloseable {
             // No sink can read it either, so it has changed none.
             return;
         }
-        boolean isRepeat = event.cause().equals(Cause.REPAIR.label());
-        if (suspect != null && isRepeat) {
-            suspect.seenRepeated(event.deleted() ? null : event.row());
-        } else if (suspect != null) {
-            suspect.seenInEvent(event.deleted() ? null : event.row());
-        }
-        if (!isRepeat) {
+        RowImage row = event.deleted() ? null : event.row();
+        if (!event.cause().equals(Cause.REPAIR.label())) {
             noteWork(event);
+            if (suspect != null) {
+                suspect.seenInEvent(row);
+            }
+        } else if (suspect != null) {
+            suspect.seenRepeated(row);
         }
     }
 
@@ -115,8 +104,6 @@ final class RowTopicWatch implements AutoCloseable {
 
     @Override
     public void close() {
-        if (reader != null) {
-            reader.close();
-        }
+        reader.close();
     }
 }

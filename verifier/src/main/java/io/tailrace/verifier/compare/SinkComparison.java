@@ -6,6 +6,7 @@ import io.tailrace.sink.common.spi.TargetReader;
 import io.tailrace.sink.common.spi.TargetUnavailableException;
 import io.tailrace.verifier.result.Difference;
 import io.tailrace.verifier.result.VerifyResult;
+import io.tailrace.verifier.result.VerifyResult.Verdict;
 import io.tailrace.verifier.result.WrongRows;
 import io.tailrace.verifier.sinks.VerifiedSink;
 import java.util.List;
@@ -75,10 +76,8 @@ public final class SinkComparison {
 
     /** Something among the table's rows that the sink cannot have written. */
     void stray(String address) {
-        Difference extra = new Difference(
-                Difference.Kind.EXTRA,
-                List.of(),
-                "No row has that address, so no event can reach it. Delete it in the sink.");
+        String note = "No row has that address, so no event can reach it. Delete it in the sink.";
+        Difference extra = new Difference(Difference.Kind.EXTRA, List.of(), note);
         found.add(() -> new TextNode(address).toString(), extra);
         left.add(() -> new TextNode(address).toString(), extra);
     }
@@ -93,11 +92,11 @@ public final class SinkComparison {
 
     /** @param last this, or the comparison that followed a resync */
     public VerifyResult result(TableName table, SinkComparison last) {
-        VerifyResult.Verdict verdict = last.left.total() > 0
-                ? VerifyResult.Verdict.DIFFERENT
+        Verdict verdict = last.left.total() > 0
+                ? Verdict.DIFFERENT
                 : !last.isOpen() || last.changing > 0
-                        ? VerifyResult.Verdict.UNKNOWN
-                        : found.total() > 0 ? VerifyResult.Verdict.REPAIRED : VerifyResult.Verdict.EQUAL;
+                        ? Verdict.UNKNOWN
+                        : found.total() > 0 ? Verdict.REPAIRED : Verdict.EQUAL;
         String note = sink.keepsRows() ? "Extra rows were not looked for, since truncate.enabled is false." : "";
         if (last.changing > 0) {
             note =

@@ -27,7 +27,6 @@ import org.apache.kafka.common.config.provider.FileConfigProvider;
  * a server of their choice.
  */
 final class ConnectorFiles {
-
     private static final ObjectMapper JSON = new ObjectMapper()
             .enable(
                     DeserializationFeature.FAIL_ON_READING_DUP_TREE_KEY,

@@ -18,7 +18,6 @@ import org.apache.kafka.common.config.ConfigException;
 
 /** Finds the sinks, and tells which of them are meant to equal the source. */
 public final class SinkFinder {
-
     private static final String UNWRAP = "io.tailrace.smt.Unwrap";
 
     /** The settings of Unwrap that leave every row as it is, and where it is. */

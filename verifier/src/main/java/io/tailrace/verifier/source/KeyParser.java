@@ -122,13 +122,7 @@ public final class KeyParser {
             case INT -> ByteString.ofInt(Integer.parseInt(text));
             case BIGINT -> ByteString.ofLong(Long.parseLong(text));
             case VARINT -> ByteString.wrap(new BigInteger(text).toByteArray());
-            case DECIMAL -> {
-                BigDecimal number = new BigDecimal(text);
-                yield new ByteSink()
-                        .putFixed(number.scale(), Integer.BYTES)
-                        .put(ByteString.wrap(number.unscaledValue().toByteArray()))
-                        .toByteString();
-            }
+            case DECIMAL -> decimal(new BigDecimal(text));
             case FLOAT -> ByteString.ofInt(Float.floatToIntBits(Float.parseFloat(text)));
             case DOUBLE -> ByteString.ofLong(Double.doubleToLongBits(Double.parseDouble(text)));
             case UUID, TIMEUUID -> {
@@ -159,6 +153,14 @@ public final class KeyParser {
         ByteString address = InetText.parse(plain);
         require(address.size() == (tail > 0 ? 16 : 4));
         return address;
+    }
+
+    static ByteString decimal(BigDecimal number) {
+        ByteString digits = ByteString.wrap(number.unscaledValue().toByteArray());
+        return new ByteSink()
+                .putFixed(number.scale(), Integer.BYTES)
+                .put(digits)
+                .toByteString();
     }
 
     private static ByteString fixed(long value, int width) {

@@ -1,6 +1,5 @@
 package io.tailrace.verifier.source;
 
-import io.tailrace.core.bytes.ByteSink;
 import io.tailrace.core.bytes.ByteString;
 import io.tailrace.core.merge.PartitionKey;
 import io.tailrace.core.tables.TableDefinition;
@@ -9,6 +8,7 @@ import io.tailrace.core.types.CqlType;
 import io.tailrace.core.types.NativeType;
 import io.tailrace.core.types.ValueParts;
 import io.tailrace.events.RowImage;
+import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -50,17 +50,14 @@ public final class KeySpellings {
                     zeros <= MOST_ZEROS && digits.mod(BigInteger.TEN).signum() == 0;
                     zeros++) {
                 digits = digits.divide(BigInteger.TEN);
-                all.add(new ByteSink()
-                        .putFixed(-zeros, Integer.BYTES)
-                        .put(ByteString.wrap(digits.toByteArray()))
-                        .toByteString());
+                all.add(KeyParser.decimal(new BigDecimal(digits, -zeros)));
             }
         } else if (type == NativeType.FLOAT || type == NativeType.DOUBLE) {
             if (isNested && new BigInteger(value.array()).signum() == 0) {
-                all.add(
-                        type == NativeType.FLOAT
-                                ? ByteString.ofInt(Integer.MIN_VALUE)
-                                : ByteString.ofLong(Long.MIN_VALUE));
+                // Negative zero: the sign bit alone.
+                byte[] bytes = new byte[value.size()];
+                bytes[0] = Byte.MIN_VALUE;
+                all.add(ByteString.wrap(bytes));
             }
         } else if (!(type instanceof NativeType)) {
             all.clear();

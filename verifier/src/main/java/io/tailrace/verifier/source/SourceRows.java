@@ -111,7 +111,8 @@ public final class SourceRows {
     /** Each page is fetched while the one before it is compared. */
     private boolean scan(String query, Predicate<Page> consumer) {
         SimpleStatement statement = SimpleStatement.newInstance(query);
-        CompletionStage<AsyncResultSet> next = fetch(statement);
+        throttle.await();
+        CompletionStage<AsyncResultSet> next = send(statement);
         while (true) {
             SimpleStatement sent = statement;
             AsyncResultSet result = await(next, () -> send(sent));
@@ -126,7 +127,8 @@ public final class SourceRows {
             throttle.charge(rows.size());
             if (result.hasMorePages()) {
                 statement = statement.setPagingState(result.getExecutionInfo().getPagingState());
-                next = fetch(statement);
+                throttle.await();
+                next = send(statement);
             }
             if (!rows.isEmpty() && !consumer.test(new Page(rows, done))) {
                 return false;
@@ -139,7 +141,7 @@ public final class SourceRows {
 
     /** Splits a list into parts of the size that {@link #lookUp} should get. */
     public <T> List<List<T>> batches(List<T> all) {
-        int step = Math.min(MAX_LOOKUPS, pageSize());
+        int step = throttle.pageSize(Math.min(MAX_LOOKUPS, pageRows));
         return IntStream.iterate(0, from -> from < all.size(), from -> from + step)
                 .mapToObj(from -> all.subList(from, Math.min(all.size(), from + step)))
                 .toList();
@@ -175,14 +177,9 @@ public final class SourceRows {
         return Pages.first(send(statement));
     }
 
-    private CompletionStage<AsyncResultSet> fetch(Statement<?> statement) {
-        throttle.await();
-        return send(statement);
-    }
-
     private CompletionStage<AsyncResultSet> send(Statement<?> statement) {
         return session.executeAsync(statement
-                .setPageSize(pageSize())
+                .setPageSize(throttle.pageSize(pageRows))
                 .setConsistencyLevel(consistency)
                 .setIdempotent(true));
     }
@@ -206,19 +203,15 @@ public final class SourceRows {
         }
     }
 
-    private int pageSize() {
-        return throttle.pageSize(pageRows);
-    }
-
     private void resize(List<RowImage> rows) {
         long bytes = 1;
         for (RowImage row : rows) {
             bytes += row.key().raw().size()
                     + row.values().values().stream().mapToLong(ByteString::size).sum();
         }
+        long limit = Math.min(MAX_PAGE_ROWS, 4L * pageRows);
         if (!rows.isEmpty()) {
-            pageRows = (int)
-                    Math.max(1, Math.min(Math.min(MAX_PAGE_ROWS, 4L * pageRows), PAGE_BYTES * rows.size() / bytes));
+            pageRows = (int) Math.max(1, Math.min(limit, PAGE_BYTES * rows.size() / bytes));
         }
     }
 
