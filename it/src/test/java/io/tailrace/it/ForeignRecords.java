@@ -43,7 +43,9 @@ final class ForeignRecords {
                 endless,
                 real.get(real.size() - 1));
         try (KafkaProducer<byte[], byte[]> producer = Stack.producer()) {
-            for (int partition = 0; partition < Stack.PARTITIONS; partition++) {
+            for (int partition = 0;
+                    partition < producer.partitionsFor("cdc-rows." + table).size();
+                    partition++) {
                 for (byte[] value : values) {
                     producer.send(new ProducerRecord<>("cdc-rows." + table, partition, KEY, value))
                             .get();
