@@ -3,10 +3,10 @@ package io.tailrace.sink.common.assignment;
 import io.tailrace.pipeline.topics.SinkNote;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.sink.SinkTaskContext;
 import org.slf4j.Logger;
@@ -26,7 +26,7 @@ public final class AssignedTopic {
     private final long firstPauseMillis;
     private final Set<TopicPartition> paused = new HashSet<>();
     private String blocked = "";
-    private String trouble = "";
+    private String healingFailure = "";
     private String replaying = "";
     private String unswept = "";
     private long pauseMillis;
@@ -47,7 +47,7 @@ public final class AssignedTopic {
             }
         }
         if (!reason.equals(blocked)) {
-            LOG.warn("{} waits, and the other tables go on. {}", topic, reason);
+            LOG.warn("{} is paused, and the other tables continue. {}", topic, reason);
         }
         blocked = reason;
         if (!isWaiting) {
@@ -66,9 +66,9 @@ public final class AssignedTopic {
     }
 
     /** A write of the table has gone through. */
-    public void flows() {
+    public void unblock() {
         if (!isWaiting && !blocked.isEmpty()) {
-            LOG.info("{} goes on", topic);
+            LOG.info("{} has resumed", topic);
             blocked = "";
             pauseMillis = 0;
         }
@@ -79,11 +79,11 @@ public final class AssignedTopic {
     }
 
     /** What keeps the table from being checked or swept, though it may be written. Empty for nothing. */
-    public void trouble(String reason) {
-        if (!reason.isEmpty() && !reason.equals(trouble)) {
+    public void healingFailure(String reason) {
+        if (!reason.isEmpty() && !reason.equals(healingFailure)) {
             LOG.warn("Cannot heal {} for now. {}", topic, reason);
         }
-        trouble = reason;
+        healingFailure = reason;
     }
 
     /** Why the table keeps rows that a sweep has found; empty if it does not. */
@@ -98,14 +98,11 @@ public final class AssignedTopic {
         replaying = reason;
     }
 
-    void steer(SinkTaskContext context, long now) {
-        cursors.values().forEach(cursor -> cursor.steer(context));
+    void seek(SinkTaskContext context, long now) {
+        cursors.values().forEach(cursor -> cursor.seek(context));
         isWaiting &= now < resumeAt;
         if (isWaiting) {
-            cursors.values().stream()
-                    .map(cursor -> cursor.partition)
-                    .filter(paused::add)
-                    .forEach(context::pause);
+            partitions().stream().filter(paused::add).forEach(context::pause);
         } else if (!paused.isEmpty()) {
             paused.forEach(context::resume);
             paused.clear();
@@ -118,12 +115,27 @@ public final class AssignedTopic {
         return paused.remove(partition);
     }
 
-    /** @param outage why the whole target is away; empty if it is not */
+    /** @param outage why the whole target is unavailable; empty if it is not */
     SinkNote note(PartitionCursor cursor, String outage) {
-        String cause = Stream.of(outage, blocked, trouble)
-                .filter(each -> !each.isEmpty())
-                .findFirst()
-                .orElse(unswept);
-        return new SinkNote(cursor.setAside.size(), cursor.setAside.reason(), cause, replaying);
+        return new SinkNote(
+                cursor.setAside.size(), cursor.setAside.reason(), outage.isEmpty() ? problem() : outage, replaying);
+    }
+
+    String problem() {
+        return !blocked.isEmpty() ? blocked : !healingFailure.isEmpty() ? healingFailure : unswept;
+    }
+
+    boolean isReplaying() {
+        return !replaying.isEmpty();
+    }
+
+    public long setAsideRows() {
+        return cursors.values().stream()
+                .mapToLong(cursor -> cursor.setAside.size())
+                .sum();
+    }
+
+    public List<TopicPartition> partitions() {
+        return cursors.values().stream().map(cursor -> cursor.partition).toList();
     }
 }

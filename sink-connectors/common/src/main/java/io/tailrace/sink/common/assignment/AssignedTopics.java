@@ -1,11 +1,10 @@
 package io.tailrace.sink.common.assignment;
 
-import io.tailrace.pipeline.topics.SinkNote;
+import io.tailrace.sink.common.worker.SinkMetrics;
 import io.tailrace.sink.common.worker.WorkerAccess;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
@@ -20,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The partitions that a task has, by topic, and what it tells of them. */
 public final class AssignedTopics {
-    private final Map<String, AssignedTopic> feeds = new LinkedHashMap<>();
+    private final Map<String, AssignedTopic> assignment = new LinkedHashMap<>();
     private final Set<TopicPartition> leftPaused = new HashSet<>();
     private final @Nullable WorkerAccess worker;
     private final Duration firstPause;
@@ -31,17 +30,17 @@ public final class AssignedTopics {
     }
 
     public Collection<AssignedTopic> all() {
-        return feeds.values();
+        return assignment.values();
     }
 
     /** Null if a rebalance has taken it. */
-    public @Nullable AssignedTopic feed(String topic) {
-        return feeds.get(topic);
+    public @Nullable AssignedTopic get(String topic) {
+        return assignment.get(topic);
     }
 
     public @Nullable PartitionCursor cursor(SinkRecord record) {
-        AssignedTopic feed = feeds.get(record.originalTopic());
-        return feed == null ? null : feed.cursors.get(record.originalKafkaPartition());
+        AssignedTopic assigned = assignment.get(record.originalTopic());
+        return assigned == null ? null : assigned.cursors.get(record.originalKafkaPartition());
     }
 
     public void open(Collection<TopicPartition> partitions, SinkTaskContext context) {
@@ -51,19 +50,20 @@ public final class AssignedTopics {
     }
 
     private PartitionCursor open(TopicPartition partition) {
-        return feeds.computeIfAbsent(partition.topic(), topic -> new AssignedTopic(topic, firstPause))
+        return assignment
+                .computeIfAbsent(partition.topic(), topic -> new AssignedTopic(topic, firstPause))
                 .cursors
                 .computeIfAbsent(partition.partition(), number -> new PartitionCursor(partition, worker));
     }
 
     public void close(Collection<TopicPartition> partitions) {
         for (TopicPartition partition : partitions) {
-            AssignedTopic feed = feeds.get(partition.topic());
-            if (feed != null && feed.remove(partition)) {
+            AssignedTopic assigned = assignment.get(partition.topic());
+            if (assigned != null && assigned.remove(partition)) {
                 leftPaused.add(partition);
             }
         }
-        feeds.values().removeIf(feed -> feed.cursors.isEmpty());
+        assignment.values().removeIf(assigned -> assigned.cursors.isEmpty());
     }
 
     /** Starts a {@code put}. */
@@ -71,21 +71,19 @@ public final class AssignedTopics {
         IdentityHashMap<PartitionCursor, List<SinkRecord>> parts = new IdentityHashMap<>();
         for (SinkRecord record : records) {
             PartitionCursor cursor = cursor(record);
-            parts.computeIfAbsent(
-                            cursor != null ? cursor : open(Revocations.partitionOf(record)),
-                            unused -> new ArrayList<>())
-                    .add(record);
+            cursor = cursor != null ? cursor : open(Revocations.partitionOf(record));
+            parts.computeIfAbsent(cursor, unused -> new ArrayList<>()).add(record);
         }
-        all().forEach(feed ->
-                feed.cursors.values().forEach(cursor -> cursor.offer(parts.getOrDefault(cursor, List.of()))));
+        all().forEach(assigned ->
+                assigned.cursors.values().forEach(cursor -> cursor.offer(parts.getOrDefault(cursor, List.of()))));
     }
 
     /** The offered records that are to be written now. The others come again. */
     public List<SinkRecord> admit() {
         List<SinkRecord> admitted = new ArrayList<>();
-        for (AssignedTopic feed : all()) {
-            for (PartitionCursor cursor : feed.cursors.values()) {
-                if (feed.isWaiting()) {
+        for (AssignedTopic assigned : all()) {
+            for (PartitionCursor cursor : assigned.cursors.values()) {
+                if (assigned.isWaiting()) {
                     cursor.putBack();
                 }
                 admitted.addAll(cursor.admit());
@@ -95,32 +93,36 @@ public final class AssignedTopics {
     }
 
     /** Ends a {@code put} that succeeds. */
-    public void steer(SinkTaskContext context, long now) {
-        all().forEach(feed -> feed.steer(context, now));
+    public void seek(SinkTaskContext context, long now) {
+        all().forEach(assigned -> assigned.seek(context, now));
     }
 
-    /** The offsets to commit, each with its partition's note. */
-    public Map<TopicPartition, OffsetAndMetadata> annotate(
-            Map<TopicPartition, OffsetAndMetadata> landed, String outage) {
-        Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>(landed);
-        for (AssignedTopic feed : all()) {
-            for (PartitionCursor cursor : feed.cursors.values()) {
+    /** Gives each offset its partition's note. */
+    public void annotate(Map<TopicPartition, OffsetAndMetadata> offsets, String outage) {
+        for (AssignedTopic assigned : all()) {
+            for (PartitionCursor cursor : assigned.cursors.values()) {
+                String note = assigned.note(cursor, outage).toMetadata();
                 offsets.computeIfPresent(
                         cursor.partition,
-                        (unused, offset) -> new OffsetAndMetadata(
-                                cursor.committable(offset.offset()),
-                                feed.note(cursor, outage).toMetadata()));
+                        (unused, offset) -> new OffsetAndMetadata(cursor.committable(offset.offset()), note));
             }
         }
-        return offsets;
     }
 
-    /** For each topic, the notes of its partitions. */
-    public List<List<SinkNote>> notes() {
+    /** Those whose set-aside rows are to be tried again now. */
+    public List<PartitionCursor> dueForRetry(long now) {
         return all().stream()
-                .map(feed -> feed.cursors.values().stream()
-                        .map(cursor -> feed.note(cursor, ""))
-                        .toList())
+                .filter(assigned -> !assigned.isWaiting())
+                .flatMap(assigned -> assigned.cursors.values().stream())
+                .filter(cursor -> cursor.setAside.takeTurn(now))
                 .toList();
+    }
+
+    public void report(SinkMetrics metrics) {
+        metrics.setAside.set(
+                all().stream().mapToLong(AssignedTopic::setAsideRows).sum());
+        metrics.blocked.set(
+                all().stream().filter(assigned -> !assigned.problem().isEmpty()).count());
+        metrics.replaying.set(all().stream().filter(AssignedTopic::isReplaying).count());
     }
 }

@@ -116,7 +116,7 @@ public final class PartitionCursor {
     }
 
     /** At the end of a {@code put} that succeeds. After one that fails, Connect would move and still offer the same records. */
-    void steer(SinkTaskContext context) {
+    void seek(SinkTaskContext context) {
         if (home != NONE && move == NONE) {
             continueDetour();
         }

@@ -2,7 +2,6 @@ package io.tailrace.sink.common.assignment;
 
 import java.util.Collection;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -56,9 +55,7 @@ public final class Revocations {
         }
     }
 
-    public Map<TopicPartition, OffsetAndMetadata> committable(Map<TopicPartition, OffsetAndMetadata> handedOver) {
-        Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>(handedOver);
+    public void holdBack(Map<TopicPartition, OffsetAndMetadata> offsets) {
         offsets.keySet().removeAll(owed);
-        return offsets;
     }
 }

@@ -19,6 +19,8 @@ public final class SetAsideRows {
     /** More are only counted, and found again by reading on from the first of them. */
     public static final int LISTED = 10_000;
 
+    private static final long FIRST_RETRY_MILLIS = 10_000;
+    private static final long LONGEST_RETRY_MILLIS = 900_000;
     private static final int REASONS = 100;
     private static final int REASON_CHARACTERS = 600;
 
@@ -37,6 +39,8 @@ public final class SetAsideRows {
     private long unlisted;
     private long unlistedFrom;
     private boolean isChanged;
+    private long retryPause;
+    private long retryAt;
 
     /** Returns whether this is news, and not the same event once more. */
     public boolean add(String identity, long offset, String reason) {
@@ -81,6 +85,19 @@ public final class SetAsideRows {
     private void remove(long offset) {
         offsets.remove(Objects.requireNonNull(byOffset.remove(offset)).row());
         isChanged = true;
+    }
+
+    /**
+     * Whether to try them again now. That happens less and less often, since the cause may lie in the target: a constraint
+     * that has been dropped, or a row that is no longer in the way.
+     */
+    boolean takeTurn(long now) {
+        boolean isDue = size() > 0 && retryPause > 0 && now >= retryAt;
+        if (isDue || retryPause == 0 || size() == 0) {
+            retryPause = size() == 0 ? 0 : Math.max(FIRST_RETRY_MILLIS, Math.min(2 * retryPause, LONGEST_RETRY_MILLIS));
+            retryAt = now + retryPause;
+        }
+        return isDue;
     }
 
     /** The offset of the first listed event at or after this one. */

@@ -1,5 +1,8 @@
 package io.tailrace.sink.common.healing;
 
+import io.tailrace.support.clocks.Interval;
+import java.time.Duration;
+
 /**
  * Says when to check the target. A full check covers every topic, and a step those that are in a replay. The longer they
  * take, the rarer they are, so that writing keeps nearly all of the task's time.
@@ -17,18 +20,17 @@ final class CheckSchedule {
     private long stepCost;
     private long checkedAt;
     private long steppedAt;
-    private long stirredAt;
+    private long activeAt;
 
-    /** The clock may step back. */
     boolean isFullCheckDue(long now) {
-        return Math.abs(now - checkedAt) >= Math.min(period, ramp);
+        return Interval.hasElapsed(Duration.ofMillis(Math.min(period, ramp)), checkedAt, now);
     }
 
     boolean isStepDue(long now, boolean isBusy) {
         long pause = isBusy
                 ? Math.max(BUSY_STEP_MILLIS, WORK_PER_CHECK * stepCost)
-                : Math.max(IDLE_STEP_MILLIS, Math.max(4 * stepCost, (now - stirredAt) / 4));
-        return Math.abs(now - steppedAt) >= pause;
+                : Math.max(IDLE_STEP_MILLIS, Math.max(4 * stepCost, (now - activeAt) / 4));
+        return Interval.hasElapsed(Duration.ofMillis(pause), steppedAt, now);
     }
 
     void checked(boolean wasFull, long began, long now) {
@@ -43,17 +45,17 @@ final class CheckSchedule {
     }
 
     /** Something has happened. Steps become rarer while nothing does. */
-    void stir(long now) {
-        stirredAt = now;
+    void noteActivity(long now) {
+        activeAt = now;
     }
 
-    void hurry() {
+    void checkAtOnce() {
         checkedAt = 0;
     }
 
     /** Each outage undoes what was not saved. So positions are saved soon after one, or frequent ones would allow no progress. */
     void restart() {
-        hurry();
+        checkAtOnce();
         ramp = FIRST_MILLIS;
     }
 

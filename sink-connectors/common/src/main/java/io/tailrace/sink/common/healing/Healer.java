@@ -8,20 +8,19 @@ import io.tailrace.sink.common.spi.TableBlockedException;
 import io.tailrace.sink.common.spi.TargetStore;
 import io.tailrace.sink.common.spi.TargetUnavailableException;
 import io.tailrace.sink.common.state.ReplayRecord;
-import io.tailrace.sink.common.state.TopicRecords;
 import io.tailrace.sink.common.worker.SinkMetrics;
 import io.tailrace.sink.common.worker.WorkerAccess;
 import io.tailrace.sink.common.worker.WorkerAccess.TopicFacts;
+import io.tailrace.support.clocks.Deadline;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -33,30 +32,30 @@ import org.slf4j.LoggerFactory;
  */
 public final class Healer {
     private static final Logger LOG = LoggerFactory.getLogger(Healer.class);
-    private static final long FAREWELL_MILLIS = 2000;
-    private static final String UNKNOWN_TOPIC = "Kafka does not tell the sink of the topic's id, settings and ends.";
+    private static final Duration CLOSE_WAIT = Duration.ofSeconds(2);
+    private static final String UNKNOWN_TOPIC = "Cannot get the topic's id, settings and end offsets from Kafka.";
 
-    private final AssignedTopics feeds;
+    private final AssignedTopics assignment;
     private final WorkerAccess worker;
     private final TargetStore store;
     private final SinkSettings settings;
     private final SinkMetrics metrics;
     private final Sweeper sweeper;
     private final ColumnListCheck columnLists;
-    private final CheckSchedule pace = new CheckSchedule();
+    private final CheckSchedule schedule = new CheckSchedule();
     private final Map<String, TopicCopy> copies = new HashMap<>();
     private final Set<TopicPartition> opened = new HashSet<>();
     private final Set<TopicPartition> uncommitted = new HashSet<>();
     private @Nullable String cluster;
 
     public Healer(
-            AssignedTopics feeds,
+            AssignedTopics assignment,
             WorkerAccess worker,
             TargetStore store,
             Supplier<TargetStore> more,
             SinkSettings settings,
             SinkMetrics metrics) {
-        this.feeds = feeds;
+        this.assignment = assignment;
         this.worker = worker;
         this.store = store;
         this.settings = settings;
@@ -67,44 +66,41 @@ public final class Healer {
 
     public void open(Collection<TopicPartition> partitions) {
         opened.addAll(partitions);
-        pace.hurry();
+        schedule.checkAtOnce();
     }
 
     public boolean isDue(boolean isBusy) {
         long now = worker.millis();
         if (isBusy) {
-            pace.stir(now);
+            schedule.noteActivity(now);
         }
-        return pace.isFullCheckDue(now)
-                || (pace.isStepDue(now, isBusy) && !feeds.all().stream().allMatch(this::isSettled));
+        return schedule.isFullCheckDue(now)
+                || (schedule.isStepDue(now, isBusy)
+                        && !assignment.all().stream().allMatch(this::isSettled));
     }
 
-    private boolean isSettled(AssignedTopic feed) {
-        TopicCopy copy = copies.get(feed.topic);
-        ReplayRecord replay = copy == null ? null : copy.replay();
-        return copy != null
-                && replay != null
-                && replay.done()
-                && feed.cursors.keySet().stream().allMatch(copy::isReady);
+    private boolean isSettled(AssignedTopic assigned) {
+        TopicCopy copy = copies.get(assigned.topic);
+        return copy != null && copy.isSettled();
     }
 
     /** Nothing may be under way. */
     public void check() {
         long began = worker.millis();
-        boolean isFull = pace.isFullCheckDue(began);
+        boolean isFull = schedule.isFullCheckDue(began);
         if (!opened.isEmpty()) {
             uncommitted.addAll(worker.uncommitted(Set.copyOf(opened)));
             opened.clear();
         }
-        check(feeds.all().stream().filter(feed -> isFull || !isSettled(feed)).toList());
-        pace.checked(isFull, began, worker.millis());
+        check(assignment.all().stream()
+                .filter(assigned -> isFull || !isSettled(assigned))
+                .toList());
+        schedule.checked(isFull, began, worker.millis());
     }
 
     private void check(List<AssignedTopic> due) {
-        Set<TopicPartition> partitions = due.stream()
-                .flatMap(feed -> feed.cursors.values().stream())
-                .map(cursor -> cursor.partition)
-                .collect(Collectors.toSet());
+        Set<TopicPartition> partitions = new HashSet<>();
+        due.forEach(assigned -> partitions.addAll(assigned.partitions()));
         if (cluster == null && !due.isEmpty()) {
             cluster = worker.look(partitions).values().stream()
                     .map(TopicFacts::cluster)
@@ -113,65 +109,61 @@ public final class Healer {
         }
         String known = cluster;
         if (known == null || due.isEmpty()) {
-            due.forEach(feed -> feed.trouble(UNKNOWN_TOPIC));
+            due.forEach(assigned -> assigned.healingFailure(UNKNOWN_TOPIC));
             return;
         }
         Map<String, String> records = store.read(due.stream()
-                .flatMap(feed -> copyOf(feed, known).keys().stream())
+                .flatMap(assigned -> copyOf(assigned, known).keys().stream())
                 .toList());
         long now = worker.millis();
         Map<String, TopicFacts> topics = worker.look(partitions);
-        for (AssignedTopic feed : due) {
-            TopicFacts facts = topics.get(feed.topic);
+        for (AssignedTopic assigned : due) {
+            TopicFacts facts = topics.get(assigned.topic);
             if (facts != null) {
-                check(feed, copyOf(feed, known), records, facts, now);
-            } else if (!isSettled(feed)) {
-                feed.trouble(UNKNOWN_TOPIC);
+                check(assigned, copyOf(assigned, known), records, facts, now);
+            } else if (!isSettled(assigned)) {
+                assigned.healingFailure(UNKNOWN_TOPIC);
             }
         }
     }
 
-    private void check(AssignedTopic feed, TopicCopy copy, Map<String, String> records, TopicFacts facts, long now) {
+    private void check(
+            AssignedTopic assigned, TopicCopy copy, Map<String, String> records, TopicFacts facts, long now) {
         ReplayRecord before = copy.replay();
         try {
-            copy.check(records, facts, uncommitted, pace.slack(), now);
-            uncommitted.removeIf(partition -> partition.topic().equals(feed.topic));
+            copy.check(records, facts, uncommitted, schedule.slack(), now);
+            uncommitted.removeIf(partition -> partition.topic().equals(assigned.topic));
             ReplayRecord replay = copy.replay();
-            if (replay != null && !replay.done() && feed.cursors.containsKey(0)) {
-                ReplayRecord advanced = sweeper.advance(copy.ledger, replay, now);
+            if (replay != null && !replay.done() && assigned.cursors.containsKey(0)) {
+                ReplayRecord advanced = sweeper.advance(copy.state, replay, now);
                 if (!replay.equals(advanced)) {
                     copy.follow(advanced);
                 }
-                if (!sweeper.failure(feed.topic).isEmpty()) {
-                    feed.trouble(sweeper.failure(feed.topic));
+                if (!sweeper.failure(assigned.topic).isEmpty()) {
+                    assigned.healingFailure(sweeper.failure(assigned.topic));
                 }
             }
         } catch (TableBlockedException e) {
-            feed.trouble(String.valueOf(e.getMessage()));
+            assigned.healingFailure(String.valueOf(e.getMessage()));
             copy.follow(null);
         }
         if (!Objects.equals(before, copy.replay())) {
-            pace.stir(now);
+            schedule.noteActivity(now);
         }
     }
 
-    private TopicCopy copyOf(AssignedTopic feed, String cluster) {
+    private TopicCopy copyOf(AssignedTopic assigned, String cluster) {
         return copies.computeIfAbsent(
-                feed.topic,
-                topic -> new TopicCopy(
-                        feed,
-                        new TopicRecords(store, TopicRecords.keyOf(cluster, settings.connector(), topic)),
-                        settings,
-                        metrics));
+                assigned.topic, topic -> new TopicCopy(assigned, store, cluster, settings, metrics));
     }
 
     /** Has the offered records of the partitions that are yet to be checked come again. */
     public void holdBack() {
-        for (AssignedTopic feed : feeds.all()) {
-            TopicCopy copy = copies.get(feed.topic);
-            feed.cursors.forEach((partition, cursor) -> {
+        for (AssignedTopic assigned : assignment.all()) {
+            TopicCopy copy = copies.get(assigned.topic);
+            assigned.cursors.forEach((partition, cursor) -> {
                 if (cursor.hasRecords() && (copy == null || !copy.isReady(partition))) {
-                    feed.defer(worker.millis());
+                    assigned.defer(worker.millis());
                 }
             });
         }
@@ -180,69 +172,56 @@ public final class Healer {
     /** Comes before the events of one table and topic are written. False if they must come again. */
     public boolean claim(List<SinkEvent> events) {
         columnLists.check(events);
-        TopicCopy copy = copies.get(events.get(0).record().originalTopic());
-        String place = PlaceTracker.of(store, events);
-        return copy != null && (place == null || copy.claim(place));
+        TopicCopy copy = copies.get(events.get(0).topic());
+        return copy != null && copy.claim(events);
     }
 
     /** Whether the write makes its place. Until that place's incarnation is recorded, its loss would go unnoticed. */
     public boolean creates(List<SinkEvent> events) {
-        TopicCopy copy = copies.get(events.get(0).record().originalTopic());
-        ReplayRecord replay = copy == null ? null : copy.replay();
-        String place = PlaceTracker.of(store, events);
-        return replay != null && place != null && PlaceTracker.isAwaited(replay, place);
+        TopicCopy copy = copies.get(events.get(0).topic());
+        return copy != null && copy.creates(events);
     }
 
     /** Comes after they are written. */
     public void confirm(List<SinkEvent> events, boolean hasLanded) {
-        TopicCopy copy = copies.get(events.get(0).record().originalTopic());
-        String place = PlaceTracker.of(store, events);
-        if (copy != null && place != null && copy.awaits(place)) {
-            events.stream()
-                    .filter(event -> !event.isDelete())
-                    .collect(Collectors.groupingBy(event -> event.record().originalKafkaPartition()))
-                    .forEach((partition, rows) -> copy.confirm(place, partition, rows, hasLanded));
+        TopicCopy copy = copies.get(events.get(0).topic());
+        if (copy != null) {
+            copy.confirm(events, hasLanded);
         }
     }
 
     /** The target may come back without its last writes, so each partition goes back to the position that it then has. */
     public void outage() {
-        feeds.all()
-                .forEach(feed -> Optional.ofNullable(copies.get(feed.topic))
-                        .ifPresent(copy -> copy.forget(feed.cursors.keySet())));
+        copies.values().forEach(TopicCopy::forgetPositions);
         copies.keySet().forEach(sweeper::cancel);
-        pace.restart();
+        schedule.restart();
     }
 
-    /** Saves the positions of those with nothing unfinished, so that their next owners need not repeat the last seconds. */
+    /**
+     * Comes before the partitions leave the assignment. It saves the positions of those with nothing unfinished, so that their
+     * next owners need not repeat the last seconds.
+     */
     public void close(Collection<TopicPartition> partitions, Set<TopicPartition> unfinished) {
-        long deadline = worker.millis() + FAREWELL_MILLIS;
+        Deadline deadline = Deadline.after(CLOSE_WAIT);
         for (TopicPartition partition : partitions) {
             TopicCopy copy = copies.get(partition.topic());
-            if (copy == null) {
-                continue;
-            }
             try {
-                if (worker.millis() < deadline && !unfinished.contains(partition)) {
-                    copy.leave(partition.partition());
+                if (copy != null) {
+                    copy.leave(partition.partition(), !deadline.hasPassed() && !unfinished.contains(partition));
                 }
             } catch (TargetUnavailableException | TableBlockedException e) {
                 LOG.info("The last seconds of {} will be read again. {}", partition, e.getMessage());
                 outage();
-                deadline = Long.MIN_VALUE;
             }
-            copy.forget(List.of(partition.partition()));
             if (partition.partition() == 0) {
                 sweeper.cancel(partition.topic());
             }
         }
+        assignment.all().stream()
+                .filter(assigned -> partitions.containsAll(assigned.partitions()))
+                .forEach(assigned -> copies.remove(assigned.topic));
         partitions.forEach(opened::remove);
         partitions.forEach(uncommitted::remove);
-    }
-
-    /** Drops what it knew of the topics that the task no longer has. */
-    public void prune() {
-        copies.keySet().removeIf(topic -> feeds.feed(topic) == null);
     }
 
     public void stop() {

@@ -3,7 +3,6 @@ package io.tailrace.sink.common.healing;
 import io.tailrace.sink.common.rows.RejectedRowException;
 import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.settings.SinkSettings;
-import io.tailrace.sink.common.spi.TargetStore;
 import io.tailrace.sink.common.state.PlaceWriters;
 import io.tailrace.sink.common.state.ReplayRecord;
 import io.tailrace.sink.common.state.TopicRecords;
@@ -14,31 +13,31 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps the list of the places that a topic's rows go to, and notices when one is not as it was left. */
 final class PlaceTracker {
-    private static final String ABSENT = "";
 
-    private final TopicRecords ledger;
-    private final boolean sweeps;
+    private final TopicRecords state;
+    final boolean sweeps;
 
-    PlaceTracker(TopicRecords ledger, SinkSettings settings) {
-        this.ledger = ledger;
-        this.sweeps = !settings.keepsRows() && ledger.store().isMirror();
+    PlaceTracker(TopicRecords state, SinkSettings settings) {
+        this.state = state;
+        this.sweeps = !settings.keepsRows() && state.store().isMirror();
     }
 
     /** The replay with the place as it is now. This comes before any of the replay's rows is written there. */
     ReplayRecord add(ReplayRecord replay, String place) {
-        PlaceWriters.join(ledger, place);
-        String incarnation = ledger.store().incarnation(place);
+        PlaceWriters.join(state, place);
+        String incarnation = state.store().incarnation(place);
         return replay.withPlace(
                 place,
-                Objects.requireNonNullElse(incarnation, ABSENT),
-                incarnation != null && sweeps && ledger.store().mayHoldRows(place));
+                incarnation,
+                incarnation != null && sweeps && state.store().mayHoldRows(place));
     }
 
     /** That of the events of one write. Null if the writer is going to reject them all. */
-    static @Nullable String of(TargetStore store, List<SinkEvent> events) {
+    @Nullable
+    String of(List<SinkEvent> events) {
         for (SinkEvent event : events) {
             try {
-                return store.placeOf(event);
+                return state.store().placeOf(event);
             } catch (RejectedRowException e) {
                 // Its key may be all that is wrong, and the others must still be confirmed.
             }
@@ -49,7 +48,7 @@ final class PlaceTracker {
     /** A key that the target cannot hold has none. */
     List<String> addresses(String place, List<SinkEvent> rows) {
         try {
-            return ledger.store().addresses(place, rows);
+            return state.store().addresses(place, rows);
         } catch (RejectedRowException e) {
             return rows.size() == 1
                     ? List.of()
@@ -59,14 +58,6 @@ final class PlaceTracker {
         }
     }
 
-    boolean areSwept() {
-        return sweeps;
-    }
-
-    static boolean isAwaited(ReplayRecord replay, String place) {
-        return ABSENT.equals(replay.places().get(place));
-    }
-
     /**
      * Records the first incarnation of a place that was not there. Null if the topic has gone on to another replay.
      *
@@ -74,13 +65,12 @@ final class PlaceTracker {
      */
     @Nullable
     ReplayRecord arrive(ReplayRecord replay, String place, boolean hasRows) {
-        String found = ledger.store().incarnation(place);
+        String found = state.store().incarnation(place);
         if (found == null && !hasRows) {
             return replay;
         }
         String incarnation = found != null ? found : "lost " + replay.id();
-        return ledger.update(
-                replay.id(), held -> isAwaited(held, place) ? held.withPlace(place, incarnation, false) : held);
+        return state.update(replay.id(), held -> held.awaits(place) ? held.withPlace(place, incarnation, false) : held);
     }
 
     /** The first that is not the one that the replay wrote to. */
@@ -92,15 +82,15 @@ final class PlaceTracker {
 
     /** One that no write has made, and is there with rows, has been restored. */
     private boolean isReplaced(ReplayRecord replay, String place) {
-        String found = ledger.store().incarnation(place);
-        return isAwaited(replay, place)
-                ? replay.done() && found != null && sweeps && ledger.store().mayHoldRows(place) && isStillAwaited(place)
+        String found = state.store().incarnation(place);
+        return replay.awaits(place)
+                ? replay.done() && found != null && sweeps && state.store().mayHoldRows(place) && isStillAwaited(place)
                 : !Objects.equals(found, replay.places().get(place));
     }
 
     /** Another task may just have made it. */
     private boolean isStillAwaited(String place) {
-        ReplayRecord now = ledger.replay();
-        return now != null && isAwaited(now, place);
+        ReplayRecord now = state.replay();
+        return now != null && now.awaits(place);
     }
 }

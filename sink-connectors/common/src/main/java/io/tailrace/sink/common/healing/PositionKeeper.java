@@ -22,7 +22,7 @@ final class PositionKeeper {
     private record Goal(long end, long at, int round) {}
 
     final ConfirmedRows confirmations;
-    private final TopicRecords ledger;
+    private final TopicRecords state;
     private final PartitionCursor cursor;
     private final int partition;
     private final String replay;
@@ -37,14 +37,14 @@ final class PositionKeeper {
 
     /** Takes the cursor to where the target is: the stored position if that belongs to the replay, and otherwise the start. */
     PositionKeeper(
-            TopicRecords ledger,
+            TopicRecords state,
             PartitionCursor cursor,
             ReplayRecord current,
             @Nullable String text,
             Span span,
             long retention,
             long now) {
-        this.ledger = ledger;
+        this.state = state;
         this.cursor = cursor;
         this.partition = cursor.partition.partition();
         this.replay = current.id();
@@ -53,7 +53,7 @@ final class PositionKeeper {
         if (stored != null && stored.replay().equals(replay)) {
             SetAsideRows.Stored aside = stored.setAside() == 0
                     ? null
-                    : TopicRecords.parse(ledger.text(ledger.setAsideKey(partition)), SetAsideRows.Stored.class);
+                    : TopicRecords.parse(state.text(state.setAsideKey(partition)), SetAsideRows.Stored.class);
             cursor.setAside.load(aside != null && aside.replay().equals(replay) ? aside : null);
             // Kafka's offset may be the lower one: someone has asked for that.
             cursor.goTo(Math.max(
@@ -66,8 +66,8 @@ final class PositionKeeper {
             isResumed = true;
         } else {
             if (stored != null) {
-                new ConfirmedRows(ledger, stored.replay(), partition, stored.pages()).discard();
-                ledger.overwrite(ledger.setAsideKey(partition), null);
+                new ConfirmedRows(state, stored.replay(), partition, stored.pages()).discard();
+                state.overwrite(state.setAsideKey(partition), null);
             }
             cursor.setAside.load(null);
             cursor.goTo(span.start());
@@ -79,7 +79,7 @@ final class PositionKeeper {
                     && now - stored.reachedAt() > Math.max(retention, FRESH_MILLIS)
                     && current.stale().isEmpty();
         }
-        confirmations = new ConfirmedRows(ledger, replay, partition, saved == null ? 0 : saved.pages());
+        confirmations = new ConfirmedRows(state, replay, partition, saved == null ? 0 : saved.pages());
     }
 
     /** False if the target is not as this left it: it was restored, or has gone on to another replay. */
@@ -121,7 +121,7 @@ final class PositionKeeper {
         }
         int pages = current.done() ? 0 : confirmations.save();
         if (cursor.setAside.isChanged()) {
-            ledger.overwrite(ledger.setAsideKey(partition), cursor.setAside.save(replay));
+            state.overwrite(state.setAsideKey(partition), cursor.setAside.save(replay));
         }
         boolean isRecent = saved != null
                 && saved.reached() == reached
@@ -133,7 +133,7 @@ final class PositionKeeper {
             return true;
         }
         String next = TopicRecords.format(position);
-        if (!ledger.store().replace(ledger.positionKey(partition), text, next)) {
+        if (!state.store().replace(state.positionKey(partition), text, next)) {
             return false;
         }
         text = next;

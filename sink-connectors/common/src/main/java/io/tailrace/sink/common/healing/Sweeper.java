@@ -44,31 +44,31 @@ final class Sweeper {
 
     /** Takes an unfinished replay a step further, and returns its record; null if that has been replaced. */
     @Nullable
-    ReplayRecord advance(TopicRecords ledger, ReplayRecord replay, long now) {
+    ReplayRecord advance(TopicRecords state, ReplayRecord replay, long now) {
         Job job = jobs.get(replay.topic());
         if (job != null && !job.replay().id().equals(replay.id())) {
             cancel(replay.topic());
         } else if (job != null) {
             Set<String> unswept = job.work().isDone() ? result(job) : null;
-            return unswept == null ? replay : finish(ledger, job.replay(), unswept);
+            return unswept == null ? replay : finish(state, job.replay(), unswept);
         }
-        if (!ledger.isAnswered(replay)) {
+        if (!state.isAnswered(replay)) {
             return replay;
         }
         if (replay.stale().isEmpty()) {
-            return finish(ledger, replay, Set.of());
+            return finish(state, replay, Set.of());
         }
         jobs.put(replay.topic(), new Job(replay, thread.submit(() -> {
             try (TargetStore store = stores.get()) {
-                return new TopicSweep(new TopicRecords(store, ledger.key()), replay, mayRemove, metrics).run(now);
+                return new TopicSweep(new TopicRecords(store, state.key()), replay, mayRemove, metrics).run(now);
             }
         })));
         return replay;
     }
 
     /** Not if a place has been added meanwhile. */
-    private static @Nullable ReplayRecord finish(TopicRecords ledger, ReplayRecord swept, Set<String> unswept) {
-        return ledger.update(swept.id(), held -> held.stale().equals(swept.stale()) ? held.finished(unswept) : held);
+    private static @Nullable ReplayRecord finish(TopicRecords state, ReplayRecord swept, Set<String> unswept) {
+        return state.update(swept.id(), held -> held.stale().equals(swept.stale()) ? held.finished(unswept) : held);
     }
 
     /** Null if it has failed. */

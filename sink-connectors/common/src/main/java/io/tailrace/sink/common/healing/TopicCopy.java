@@ -5,6 +5,7 @@ import io.tailrace.sink.common.assignment.PartitionCursor;
 import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.settings.SinkSettings;
 import io.tailrace.sink.common.spi.TableBlockedException;
+import io.tailrace.sink.common.spi.TargetStore;
 import io.tailrace.sink.common.state.PositionRecord;
 import io.tailrace.sink.common.state.ReplayRecord;
 import io.tailrace.sink.common.state.TopicRecords;
@@ -12,13 +13,13 @@ import io.tailrace.sink.common.worker.SinkMetrics;
 import io.tailrace.sink.common.worker.WorkerAccess.Content;
 import io.tailrace.sink.common.worker.WorkerAccess.Span;
 import io.tailrace.sink.common.worker.WorkerAccess.TopicFacts;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -29,21 +30,21 @@ import org.slf4j.LoggerFactory;
 final class TopicCopy {
     private static final Logger LOG = LoggerFactory.getLogger(TopicCopy.class);
 
-    final TopicRecords ledger;
-    private final AssignedTopic feed;
+    final TopicRecords state;
+    private final AssignedTopic assigned;
     private final SinkSettings settings;
     private final PlaceTracker places;
     private final SinkMetrics metrics;
-    private final Map<Integer, PositionKeeper> bookmarks = new HashMap<>();
+    private final Map<Integer, PositionKeeper> positions = new HashMap<>();
     private @Nullable ReplayRecord replay;
-    private @Nullable String demand;
+    private @Nullable String unreplayed;
     private long retention;
 
-    TopicCopy(AssignedTopic feed, TopicRecords ledger, SinkSettings settings, SinkMetrics metrics) {
-        this.feed = feed;
-        this.ledger = ledger;
+    TopicCopy(AssignedTopic assigned, TargetStore store, String cluster, SinkSettings settings, SinkMetrics metrics) {
+        this.assigned = assigned;
+        this.state = TopicRecords.of(store, cluster, settings.connector(), assigned.topic);
         this.settings = settings;
-        this.places = new PlaceTracker(ledger, settings);
+        this.places = new PlaceTracker(state, settings);
         this.metrics = metrics;
     }
 
@@ -56,26 +57,32 @@ final class TopicCopy {
     void follow(@Nullable ReplayRecord current) {
         replay = current;
         if (current != null) {
-            feed.replaying(current.done() ? "" : current.reason());
-            feed.unswept(
-                    !current.done() || current.stale().isEmpty()
-                            ? ""
-                            : "There are rows in " + String.join(" and ", current.stale())
-                                    + " that the source may have deleted. They are not removed, because the transform "
-                                    + settings.unknownTransform().orElse("")
-                                    + " may keep them on purpose. Empty the table, and the sink fills it again. To keep such rows, set "
-                                    + SinkSettings.TRUNCATE + " to false.");
+            assigned.replaying(current.done() ? "" : current.reason());
+            assigned.unswept(current.done() && !current.stale().isEmpty() ? whyUnswept(current.stale()) : "");
         }
+    }
+
+    private String whyUnswept(Set<String> stale) {
+        return "There are rows in " + String.join(" and ", stale)
+                + " that the source may have deleted. They are not removed, because the transform "
+                + settings.unknownTransform().orElse("")
+                + " may keep them on purpose. Empty the table, and the sink fills it again. To keep such rows, set "
+                + SinkSettings.TRUNCATE + " to false.";
     }
 
     /** Whether the partition's records may be written. */
     boolean isReady(int partition) {
-        return replay != null && bookmarks.containsKey(partition);
+        return replay != null && positions.containsKey(partition);
+    }
+
+    boolean isSettled() {
+        return replay != null && replay.done() && positions.keySet().containsAll(assigned.cursors.keySet());
     }
 
     List<String> keys() {
         return Stream.concat(
-                        Stream.of(ledger.key()), feed.cursors.keySet().stream().map(ledger::positionKey))
+                        Stream.of(state.key()),
+                        assigned.cursors.keySet().stream().map(state::positionKey))
                 .toList();
     }
 
@@ -86,15 +93,15 @@ final class TopicCopy {
      * @param uncommitted partitions that are new to the task, and have no offset in Kafka
      */
     void check(Map<String, String> records, TopicFacts facts, Set<TopicPartition> uncommitted, long slack, long now) {
-        String text = records.get(ledger.key());
+        String text = records.get(state.key());
         ReplayRecord held = TopicRecords.parse(text, ReplayRecord.class);
         String reason =
                 held == null ? "The target has no record of this topic." : whyReplay(held, records, facts, uncommitted);
         if (reason != null) {
-            feed.trouble("");
+            assigned.healingFailure("");
             held = start(text, held, reason, facts);
         }
-        demand = null;
+        unreplayed = null;
         follow(held);
         if (held == null) {
             return;
@@ -105,62 +112,81 @@ final class TopicCopy {
                 || facts.content() == Content.WHOLE
                 || (facts.content() == Content.UNKNOWN && !held.remade());
         if (!isWhole && !held.done()) {
-            feed.replaying(held.reason()
+            assigned.replaying(held.reason()
                     + (facts.content() == Content.PARTIAL
                             ? " Rows that it lacks are removed once the reconciler has filled it, if it is compacted."
                             : " To tell when the topic is whole, the sink needs DescribeConfigs on it."));
         }
-        for (PartitionCursor cursor : feed.cursors.values()) {
+        for (PartitionCursor cursor : assigned.cursors.values()) {
             int partition = cursor.partition.partition();
             Span span = facts.spans().get(partition);
-            String stored = records.get(ledger.positionKey(partition));
-            PositionKeeper bookmark = bookmarks.remove(partition);
-            if (bookmark == null || !bookmark.matches(held.id(), stored)) {
-                bookmark = span == null ? null : new PositionKeeper(ledger, cursor, held, stored, span, retention, now);
+            String stored = records.get(state.positionKey(partition));
+            PositionKeeper keeper = positions.remove(partition);
+            if (keeper == null || !keeper.matches(held.id(), stored)) {
+                keeper = span == null ? null : new PositionKeeper(state, cursor, held, stored, span, retention, now);
             }
-            if (bookmark != null) {
-                bookmarks.put(partition, bookmark);
+            if (keeper != null) {
+                positions.put(partition, keeper);
                 if (span != null) {
-                    bookmark.observe(span.end(), isWhole ? held.round() : -1, retention, slack, now);
+                    keeper.observe(span.end(), isWhole ? held.round() : -1, retention, slack, now);
                 }
             }
         }
-        for (PartitionCursor cursor : feed.cursors.values()) {
+        for (PartitionCursor cursor : assigned.cursors.values()) {
             cursor.here().ifPresent(offset -> save(cursor.partition.partition(), offset));
         }
     }
 
     private @Nullable String whyReplay(
             ReplayRecord held, Map<String, String> records, TopicFacts facts, Set<TopicPartition> uncommitted) {
-        String reason = ReplayReasons.aboutTopic(held, facts, settings);
-        for (PartitionCursor cursor : feed.cursors.values()) {
-            int partition = cursor.partition.partition();
-            PositionRecord stored =
-                    TopicRecords.parse(records.get(ledger.positionKey(partition)), PositionRecord.class);
-            reason = reason != null
-                    ? reason
-                    : ReplayReasons.aboutPosition(
-                            held,
-                            stored,
-                            facts.spans().get(partition),
-                            uncommitted.contains(cursor.partition),
-                            places.areSwept());
+        if (!held.topicId().equals(facts.id())) {
+            return "The topic has been made again.";
         }
-        if (reason != null) {
-            return reason;
+        if (held.partitions() != facts.partitions()) {
+            return "The topic has another number of partitions.";
+        }
+        if (!held.selection().equals(settings.selectionHash())) {
+            return "The connector's settings have changed.";
+        }
+        for (TopicPartition partition : assigned.partitions()) {
+            String stored = records.get(state.positionKey(partition.partition()));
+            String reason =
+                    whyReplay(held, stored, facts.spans().get(partition.partition()), uncommitted.contains(partition));
+            if (reason != null) {
+                return reason;
+            }
         }
         // If the place is on record by now, the rows that were seen in it are another task's.
-        if (demand != null && held.done() && !held.places().containsKey(demand)) {
+        if (unreplayed != null && held.done() && !held.places().containsKey(unreplayed)) {
             return "The target may have rows from before.";
         }
         try {
             Optional<String> replaced = places.replaced(held);
-            feed.trouble("");
+            assigned.healingFailure("");
             return replaced.map(place -> place + " is not as the sink left it.").orElse(null);
         } catch (TableBlockedException e) {
-            feed.trouble(String.valueOf(e.getMessage()));
+            assigned.healingFailure(String.valueOf(e.getMessage()));
             return null;
         }
+    }
+
+    private @Nullable String whyReplay(
+            ReplayRecord last, @Nullable String position, @Nullable Span span, boolean isUncommitted) {
+        PositionRecord stored = TopicRecords.parse(position, PositionRecord.class);
+        if (stored == null || !stored.replay().equals(last.id())) {
+            return last.done() ? "The target has lost a position." : null;
+        }
+        if (span != null && (stored.offset() > span.end() || stored.offset() < span.start())) {
+            return "The topic has lost events.";
+        }
+        // A replay that takes longer than deletes are kept must still come to its end.
+        if (!last.done()) {
+            return null;
+        }
+        if (stored.missed() && places.sweeps) {
+            return "The sink was behind for longer than the topic keeps deletes.";
+        }
+        return stored.offset() > 0 && isUncommitted ? "The connector's offsets have been removed." : null;
     }
 
     /** Null if another task was first. */
@@ -169,7 +195,7 @@ final class TopicCopy {
         boolean isRemade = last != null && (last.remade() || !last.topicId().equals(facts.id()));
         ReplayRecord next = new ReplayRecord(
                 settings.connector(),
-                feed.topic,
+                assigned.topic,
                 UUID.randomUUID().toString(),
                 reason,
                 facts.id(),
@@ -186,77 +212,84 @@ final class TopicCopy {
                 next = places.add(next, place);
             }
         }
-        if (demand != null) {
-            next = places.add(next, demand);
+        if (unreplayed != null) {
+            next = places.add(next, unreplayed);
         }
-        if (!ledger.store().replace(ledger.key(), text, TopicRecords.format(next))) {
+        if (!state.store().replace(state.key(), text, TopicRecords.format(next))) {
             return null;
         }
-        LOG.info("Reading {} from its start. {}", feed.topic, reason);
-        metrics.replayed();
+        LOG.info("Reading {} from its start. {}", assigned.topic, reason);
+        metrics.replays.incrementAndGet();
         return next;
     }
 
-    /** Comes before a write to the place. False if that must wait for the next check. */
-    boolean claim(String place) {
+    /** Comes before a write. False if that must wait for the next check. */
+    boolean claim(List<SinkEvent> events) {
+        String place = places.of(events);
         ReplayRecord current = replay;
-        if (current != null && !current.places().containsKey(place)) {
-            follow(ledger.update(current.id(), held -> {
+        if (place != null && current != null && !current.places().containsKey(place)) {
+            follow(state.update(current.id(), held -> {
                 ReplayRecord added = held.places().containsKey(place) ? held : places.add(held, place);
                 // Only a replay from the start can confirm the rows that it has.
-                demand = held.done() && !added.stale().equals(held.stale()) ? place : null;
-                return demand == null ? added : held;
+                unreplayed = held.done() && !added.stale().equals(held.stale()) ? place : null;
+                return unreplayed == null ? added : held;
             }));
-            if (demand != null) {
+            if (unreplayed != null) {
                 follow(null);
             }
         }
-        return replay != null;
+        return place == null || replay != null;
     }
 
-    /** Whether {@link #confirm} has anything to do. */
-    boolean awaits(String place) {
-        return replay == null || replay.sweeps(place) || PlaceTracker.isAwaited(replay, place);
+    boolean creates(List<SinkEvent> events) {
+        String place = places.of(events);
+        return replay != null && place != null && replay.awaits(place);
     }
 
-    /**
-     * Comes after a write to the place.
-     *
-     * @param rows the events of one partition that are no deletes
-     */
-    void confirm(String place, int partition, List<SinkEvent> rows, boolean hasLanded) {
+    void confirm(List<SinkEvent> events, boolean hasLanded) {
+        String place = places.of(events);
+        if (place != null && (replay == null || replay.sweeps(place) || replay.awaits(place))) {
+            events.stream()
+                    .filter(event -> !event.isDelete())
+                    .collect(Collectors.groupingBy(event -> event.record().originalKafkaPartition()))
+                    .forEach((partition, rows) -> confirm(place, partition, rows, hasLanded));
+        }
+    }
+
+    private void confirm(String place, int partition, List<SinkEvent> rows, boolean hasLanded) {
         ReplayRecord current = replay;
-        PositionKeeper bookmark = bookmarks.get(partition);
-        if (current == null || bookmark == null) {
+        PositionKeeper keeper = positions.get(partition);
+        if (current == null || keeper == null) {
             // What was written is not confirmed, so the partition must go back to its stored position.
-            bookmarks.remove(partition);
+            positions.remove(partition);
             return;
         }
         if (current.sweeps(place)) {
-            bookmark.confirmations.add(place, places.addresses(place, rows));
+            keeper.confirmations.add(place, places.addresses(place, rows));
         }
-        if (PlaceTracker.isAwaited(current, place)) {
+        if (current.awaits(place)) {
             follow(places.arrive(current, place, hasLanded));
         }
     }
 
     private void save(int partition, long offset) {
-        PositionKeeper bookmark = bookmarks.get(partition);
-        if (replay != null && bookmark != null && !bookmark.save(replay, offset, retention)) {
-            bookmarks.remove(partition);
+        PositionKeeper keeper = positions.get(partition);
+        if (replay != null && keeper != null && !keeper.save(replay, offset, retention)) {
+            positions.remove(partition);
         }
     }
 
     /** By the offset that Connect has just committed: a task that fails may have polled more than it has written. */
-    void leave(int partition) {
-        PartitionCursor cursor = feed.cursors.get(partition);
-        if (cursor != null) {
+    void leave(int partition, boolean saves) {
+        PartitionCursor cursor = assigned.cursors.get(partition);
+        if (cursor != null && saves) {
             save(partition, cursor.committed());
         }
+        positions.remove(partition);
     }
 
-    /** Their next check takes them back to their stored positions. */
-    void forget(Collection<Integer> partitions) {
-        partitions.forEach(bookmarks::remove);
+    /** The next check takes each partition back to its stored position. */
+    void forgetPositions() {
+        positions.clear();
     }
 }

@@ -9,6 +9,7 @@ import io.tailrace.sink.common.state.PositionRecord;
 import io.tailrace.sink.common.state.ReplayRecord;
 import io.tailrace.sink.common.state.TopicRecords;
 import io.tailrace.sink.common.worker.SinkMetrics;
+import io.tailrace.support.clocks.Deadline;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,7 +39,7 @@ final class TopicSweep {
     /** The task's other sweeps wait meanwhile. */
     private static final Duration ROUND_WAIT = Duration.ofMinutes(2);
 
-    private final TopicRecords ledger;
+    private final TopicRecords state;
     private final ReplayRecord replay;
     private final boolean mayRemove;
     private final SinkMetrics metrics;
@@ -48,25 +49,25 @@ final class TopicSweep {
     private final Set<String> unswept = new TreeSet<>();
     private long suspectBytes;
 
-    TopicSweep(TopicRecords ledger, ReplayRecord replay, boolean mayRemove, SinkMetrics metrics) {
+    TopicSweep(TopicRecords state, ReplayRecord replay, boolean mayRemove, SinkMetrics metrics) {
         this.mayRemove = mayRemove;
-        this.ledger = ledger;
+        this.state = state;
         this.replay = replay;
         this.metrics = metrics;
         this.partitions = IntStream.range(0, replay.partitions())
-                .mapToObj(partition -> new ConfirmedRows(ledger, replay.id(), partition, 0))
+                .mapToObj(partition -> new ConfirmedRows(state, replay.id(), partition, 0))
                 .toList();
     }
 
     /** Returns the places that keep unconfirmed rows. Throws {@link CancellationException} if it is to be started again. */
     Set<String> run(long now) {
         load();
-        if (confirmed.isEmpty() && ledger.positions(replay).values().stream().anyMatch(each -> each.setAside() > 0)) {
+        if (confirmed.isEmpty() && state.positions(replay).values().stream().anyMatch(each -> each.setAside() > 0)) {
             // As with a wrong registry or converter. That must not empty a table.
             throw new TableBlockedException("No record of the topic could be read, so none is removed.");
         }
         for (String place : replay.stale()) {
-            ledger.store().scan(place, page -> {
+            state.store().scan(place, page -> {
                 stopIfInterrupted();
                 for (Row row : page) {
                     if (!isConfirmed(place, row)) {
@@ -88,29 +89,31 @@ final class TopicSweep {
     }
 
     private void removeSuspects(String place, long now) {
-        if (!suspects.isEmpty() && !unswept.contains(place) && !isShared(place, now)) {
-            awaitRound();
-            load();
-            suspects.removeIf(row -> isConfirmed(place, row));
-            if (!mayRemove && !suspects.isEmpty()) {
-                unswept.add(place);
-                suspects.clear();
-            }
-            for (int at = 0; at < suspects.size() && !isShared(place, now); at += REMOVED_AT_ONCE) {
-                // The pages of a replay that has ended may be gone.
-                requireCurrent(ledger.replay());
-                List<Row> rows = List.copyOf(suspects.subList(at, Math.min(suspects.size(), at + REMOVED_AT_ONCE)));
-                ledger.store().remove(place, rows);
-                metrics.swept(rows.size());
-            }
-            LOG.info("Swept {} rows that {} lacks from {}", suspects.size(), replay.topic(), place);
-        }
+        List<Row> unconfirmed = new ArrayList<>(suspects);
         suspects.clear();
         suspectBytes = 0;
+        if (unconfirmed.isEmpty() || unswept.contains(place) || isShared(place, now)) {
+            return;
+        }
+        awaitRound();
+        load();
+        unconfirmed.removeIf(row -> isConfirmed(place, row));
+        if (!mayRemove && !unconfirmed.isEmpty()) {
+            unswept.add(place);
+            return;
+        }
+        for (int at = 0; at < unconfirmed.size() && !isShared(place, now); at += REMOVED_AT_ONCE) {
+            // The pages of a replay that has ended may be gone.
+            requireCurrent(state.replay());
+            List<Row> rows = unconfirmed.subList(at, Math.min(unconfirmed.size(), at + REMOVED_AT_ONCE));
+            state.store().remove(place, rows);
+            metrics.swept.addAndGet(rows.size());
+        }
+        LOG.info("Swept {} rows that {} lacks from {}", unconfirmed.size(), replay.topic(), place);
     }
 
     private boolean isShared(String place, long now) {
-        Optional<ReplayRecord> other = PlaceWriters.other(ledger, replay, place, now);
+        Optional<ReplayRecord> other = PlaceWriters.other(state, replay, place, now);
         other.ifPresent(writer -> LOG.warn(
                 "No row is removed from {}, because the connector {} writes {} there too.",
                 place,
@@ -120,10 +123,10 @@ final class TopicSweep {
     }
 
     private void awaitRound() {
-        ReplayRecord asked = requireCurrent(ledger.update(replay.id(), ReplayRecord::nextRound));
-        long deadline = System.nanoTime() + ROUND_WAIT.toNanos();
-        while (!ledger.isAnswered(asked)) {
-            requireCurrent(System.nanoTime() - deadline < 0 ? ledger.replay() : null);
+        ReplayRecord asked = requireCurrent(state.update(replay.id(), ReplayRecord::nextRound));
+        Deadline deadline = Deadline.after(ROUND_WAIT);
+        while (!state.isAnswered(asked)) {
+            requireCurrent(deadline.hasPassed() ? null : state.replay());
             try {
                 Thread.sleep(ASK_MILLIS);
             } catch (InterruptedException e) {
@@ -133,7 +136,7 @@ final class TopicSweep {
     }
 
     private void load() {
-        Map<Integer, PositionRecord> positions = ledger.positions(replay);
+        Map<Integer, PositionRecord> positions = state.positions(replay);
         for (int partition = 0; partition < partitions.size(); partition++) {
             PositionRecord position = positions.get(partition);
             if (position == null) {
@@ -141,8 +144,8 @@ final class TopicSweep {
             }
             if (partitions.get(partition).readInto(confirmed) < position.pages()) {
                 // Someone has removed a record. Without the topic's, the replay starts again.
-                requireCurrent(ledger.replay());
-                ledger.overwrite(ledger.key(), null);
+                requireCurrent(state.replay());
+                state.overwrite(state.key(), null);
                 throw new CancellationException();
             }
         }

@@ -115,17 +115,8 @@ public final class CanonicalJson {
 
     /** In a partition key, a NaN with other bits than Java's is another key. */
     private static String scalar(ValueType type, Object value, Use use) {
-        if (use == Use.PARTITION_KEY
-                && value instanceof Double number
-                && Double.doubleToRawLongBits(number) != Double.doubleToLongBits(number)) {
-            return "NaN-" + Long.toHexString(Double.doubleToRawLongBits(number));
-        }
-        if (use == Use.PARTITION_KEY
-                && value instanceof Float number
-                && Float.floatToRawIntBits(number) != Float.floatToIntBits(number)) {
-            return "NaN-" + Integer.toHexString(Float.floatToRawIntBits(number));
-        }
-        return scalar(type, value);
+        String bits = use == Use.PARTITION_KEY ? ConnectValues.unusualNaNBits(value) : null;
+        return bits == null ? scalar(type, value) : "NaN-" + bits;
     }
 
     private static String render(Use use, Content content) {

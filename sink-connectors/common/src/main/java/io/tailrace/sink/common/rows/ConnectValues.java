@@ -10,6 +10,7 @@ import java.time.ZoneOffset;
 import java.util.Date;
 import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.connect.data.Struct;
+import org.jspecify.annotations.Nullable;
 
 /** Turns the Connect form of a scalar into the Java type that suits it. */
 public final class ConnectValues {
@@ -28,7 +29,7 @@ public final class ConnectValues {
     }
 
     public static Instant timestamp(Object value) {
-        return Instant.ofEpochMilli(epochMillis(value));
+        return ((Date) value).toInstant();
     }
 
     public static LocalDate date(Object value) {
@@ -48,8 +49,13 @@ public final class ConnectValues {
         return new CqlInterval(struct.getInt32("months"), struct.getInt32("days"), struct.getInt64("nanos"));
     }
 
-    @SuppressWarnings("JavaUtilDate") // Connect's dates and timestamps are of this class.
-    private static long epochMillis(Object value) {
-        return ((Date) value).getTime();
+    /** In hexadecimal, of a NaN with other bits than Java's. Null for any other value. */
+    public static @Nullable String unusualNaNBits(Object value) {
+        if (value instanceof Float number && Float.floatToRawIntBits(number) != Float.floatToIntBits(number)) {
+            return Integer.toHexString(Float.floatToRawIntBits(number));
+        }
+        return value instanceof Double number && Double.doubleToRawLongBits(number) != Double.doubleToLongBits(number)
+                ? Long.toHexString(Double.doubleToRawLongBits(number))
+                : null;
     }
 }

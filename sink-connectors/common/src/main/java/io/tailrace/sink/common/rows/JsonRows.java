@@ -3,6 +3,7 @@ package io.tailrace.sink.common.rows;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -32,6 +33,10 @@ public final class JsonRows {
 
     public static JsonNode parse(byte[] json) throws IOException {
         return JSON.readTree(json);
+    }
+
+    public static JsonParser parser(String json) throws IOException {
+        return JSON.createParser(json);
     }
 
     /** A missing node for what is not JSON. */

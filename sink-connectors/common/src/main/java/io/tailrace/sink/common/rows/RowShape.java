@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 
@@ -28,6 +29,11 @@ public record RowShape(
         List<String> sourceFields) {
     private static final String COLUMNS = "cql.columns";
     private static final ObjectMapper JSON = new ObjectMapper();
+
+    /** The key, and then the others. */
+    public List<SourceColumn> columns() {
+        return Stream.concat(key.stream(), values.stream()).toList();
+    }
 
     /** All that a bare tombstone tells. A key keeps its first names for ever, so they count as older than any other. */
     static RowShape ofKey(Schema key) {

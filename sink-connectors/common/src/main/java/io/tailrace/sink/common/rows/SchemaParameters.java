@@ -7,16 +7,16 @@ import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the parameters of Connect schemas, where the schema and its map may both be null. */
-final class SchemaParameters {
+public final class SchemaParameters {
     private SchemaParameters() {}
 
-    static @Nullable String get(@Nullable Schema schema, String name) {
+    public static @Nullable String get(@Nullable Schema schema, String name) {
         return schema == null || schema.parameters() == null
                 ? null
                 : schema.parameters().get(name);
     }
 
-    static String cqlName(Field field) {
+    public static String cqlName(Field field) {
         return Objects.requireNonNullElse(get(field.schema(), CqlParameters.NAME), field.name());
     }
 }

@@ -26,6 +26,11 @@ public record SinkEvent(
         @Nullable Struct before,
         @Nullable Struct after) {
 
+    /** The row topic, whatever a transform has renamed it to. */
+    public String topic() {
+        return record.originalTopic();
+    }
+
     public boolean isDelete() {
         return after == null;
     }

@@ -97,16 +97,12 @@ public final class SinkEventReader {
     /** A record that {@link #read} rejects as a bare tombstone, if its key and its version are those of a row event. */
     public Optional<SinkEvent> readKey(SinkRecord record) {
         try {
-            return record.key() instanceof Struct key
-                    ? Optional.of(new SinkEvent(
-                            record,
-                            shape(new Schemas(key.schema(), null)),
-                            key,
-                            CanonicalJson.identity(key),
-                            version(record),
-                            null,
-                            null))
-                    : Optional.empty();
+            if (!(record.key() instanceof Struct key)) {
+                return Optional.empty();
+            }
+            RowShape shape = shape(new Schemas(key.schema(), null));
+            return Optional.of(
+                    new SinkEvent(record, shape, key, CanonicalJson.identity(key), version(record), null, null));
         } catch (RejectedRowException e) {
             return Optional.empty();
         }

@@ -2,6 +2,7 @@ package io.tailrace.sink.common.settings;
 
 import io.tailrace.sink.common.rows.Hashes;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -46,7 +47,7 @@ public class SinkSettings extends AbstractConfig {
                         2000,
                         Range.between(1, 1_000_000),
                         Importance.LOW,
-                        "The most rows in one write. A write never waits for more than Connect's last poll brought.")
+                        "Maximum number of rows in one write. A write never waits for more than Connect's last poll brought.")
                 .define(
                         TRUNCATE,
                         ConfigDef.Type.BOOLEAN,
@@ -66,7 +67,7 @@ public class SinkSettings extends AbstractConfig {
                         500L,
                         Range.between(1, Duration.ofHours(1).toMillis()),
                         Importance.LOW,
-                        "The first pause in an outage. It doubles up to 30 seconds, and retries never end.");
+                        "Initial backoff while the target is unavailable. It doubles up to 30 seconds, and retries never end.");
     }
 
     /** Validates a setting with its parser, which throws {@link ConfigException}. An unset one is left alone. */
@@ -120,6 +121,11 @@ public class SinkSettings extends AbstractConfig {
                 .flatMap(transform ->
                         ConfiguredTransform.list(transform.settings().get("fields")).stream())
                 .collect(Collectors.toSet());
+    }
+
+    /** All of the connector's settings, Connect's own too. */
+    public final Map<String, String> given() {
+        return Collections.unmodifiableMap(given);
     }
 
     public final List<ConfiguredTransform> transforms() {

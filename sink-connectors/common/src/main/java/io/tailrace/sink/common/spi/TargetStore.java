@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * replaced, to list its rows and to remove some.
  *
  * <p>It has a connection of its own, made on first use, and one thread uses it at a time. Each method has a deadline,
- * and throws {@link TargetUnavailableException} if the whole target is away or refuses the records, and
+ * and throws {@link TargetUnavailableException} if the whole target is unavailable or refuses the records, and
  * {@link TableBlockedException} if only the place at hand does. <b>It never connects again in silence:</b> a broken
  * connection is thrown once, because the server may have come back without its last writes.
  *

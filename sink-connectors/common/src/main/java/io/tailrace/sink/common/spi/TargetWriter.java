@@ -13,7 +13,7 @@ public interface TargetWriter extends AutoCloseable {
      * (Monotonic). One of the version that a mirror holds replaces the row, since a replay may bring other columns.
      *
      * @param rejected takes each event that the target cannot hold, with the reason; the others still land (Harmless)
-     * @throws TargetUnavailableException if the whole target is away
+     * @throws TargetUnavailableException if the whole target is unavailable
      * @throws TableBlockedException if this table alone must wait
      */
     void write(SourceTable table, List<SinkEvent> events, BiConsumer<SinkEvent, String> rejected);

@@ -19,15 +19,15 @@ public final class ConfirmedRows {
     /** @param rows eight bytes for each, in base64 */
     record Page(String rows) {}
 
-    private final TopicRecords ledger;
+    private final TopicRecords state;
     private final String replay;
     private final int partition;
     private LongStream.Builder unsaved = LongStream.builder();
     private int unsavedRows;
     private int pages;
 
-    public ConfirmedRows(TopicRecords ledger, String replay, int partition, int pages) {
-        this.ledger = ledger;
+    public ConfirmedRows(TopicRecords state, String replay, int partition, int pages) {
+        this.state = state;
         this.replay = replay;
         this.partition = partition;
         this.pages = pages;
@@ -57,7 +57,7 @@ public final class ConfirmedRows {
             unsavedRows = 0;
             String page = TopicRecords.format(new Page(Base64.getEncoder().encodeToString(bytes.array())));
             // The partition's last owner may have written more pages than its position tells of.
-            while (!ledger.store().replace(key(pages), null, page)) {
+            while (!state.store().replace(key(pages), null, page)) {
                 pages++;
             }
             pages++;
@@ -81,19 +81,19 @@ public final class ConfirmedRows {
     public void discard() {
         unsaved = LongStream.builder();
         unsavedRows = 0;
-        while (ledger.text(key(pages)) != null) {
+        while (state.text(key(pages)) != null) {
             pages++;
         }
         while (pages > 0) {
-            ledger.overwrite(key(--pages), null);
+            state.overwrite(key(--pages), null);
         }
     }
 
     private @Nullable Page read(int page) {
-        return TopicRecords.parse(ledger.text(key(page)), Page.class);
+        return TopicRecords.parse(state.text(key(page)), Page.class);
     }
 
     private String key(int page) {
-        return ledger.pageKey(replay, partition, page);
+        return state.pageKey(replay, partition, page);
     }
 }

@@ -18,22 +18,22 @@ public record PlaceWriters(Set<String> topics) {
     /** A connector's records outlast it. One that has been silent for this long is taken to be deleted. */
     private static final Duration SILENCE = Duration.ofDays(7);
 
-    public static void join(TopicRecords ledger, String place) {
+    public static void join(TopicRecords state, String place) {
         while (true) {
-            String text = ledger.text(keyOf(place));
+            String text = state.text(keyOf(place));
             Set<String> topics = new TreeSet<>(of(text));
-            if (!topics.add(ledger.key())
-                    || ledger.store().replace(keyOf(place), text, TopicRecords.format(new PlaceWriters(topics)))) {
+            if (!topics.add(state.key())
+                    || state.store().replace(keyOf(place), text, TopicRecords.format(new PlaceWriters(topics)))) {
                 return;
             }
         }
     }
 
     /** Another connector or topic whose rows are not this replay's. A silent one loses its record, and replays if it returns. */
-    public static Optional<ReplayRecord> other(TopicRecords ledger, ReplayRecord own, String place, long now) {
-        for (String key : of(ledger.text(keyOf(place)))) {
-            TopicRecords theirs = new TopicRecords(ledger.store(), key);
-            ReplayRecord other = key.equals(ledger.key()) ? null : theirs.replay();
+    public static Optional<ReplayRecord> other(TopicRecords state, ReplayRecord own, String place, long now) {
+        for (String key : of(state.text(keyOf(place)))) {
+            TopicRecords theirs = new TopicRecords(state.store(), key);
+            ReplayRecord other = key.equals(state.key()) ? null : theirs.replay();
             if (other == null
                     || !other.places().containsKey(place)
                     || (other.topicId().equals(own.topicId())

@@ -4,6 +4,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A topic's record in the target: its last reading from the start, and what that was good for. Tasks agree through it.
@@ -29,36 +30,34 @@ public record ReplayRecord(
         Set<String> stale,
         int round,
         boolean done) {
-    public ReplayRecord withPlace(String place, String incarnation, boolean isStale) {
+    /** @param incarnation null if the place is not there */
+    public ReplayRecord withPlace(String place, @Nullable String incarnation, boolean isStale) {
         Map<String, String> morePlaces = new TreeMap<>(places);
-        morePlaces.put(place, incarnation);
+        morePlaces.put(place, incarnation == null ? "" : incarnation);
         Set<String> moreStale = new TreeSet<>(stale);
         if (isStale) {
             moreStale.add(place);
         }
-        return new ReplayRecord(
-                connector,
-                topic,
-                id,
-                reason,
-                topicId,
-                partitions,
-                selection,
-                remade,
-                morePlaces,
-                moreStale,
-                round,
-                done);
+        return with(morePlaces, moreStale, round, done);
     }
 
     public ReplayRecord nextRound() {
-        return new ReplayRecord(
-                connector, topic, id, reason, topicId, partitions, selection, remade, places, stale, round + 1, done);
+        return with(places, stale, round + 1, done);
     }
 
     public ReplayRecord finished(Set<String> unswept) {
+        return with(places, unswept, round, true);
+    }
+
+    private ReplayRecord with(Map<String, String> places, Set<String> stale, int round, boolean done) {
+        boolean isRemade = remade && !done;
         return new ReplayRecord(
-                connector, topic, id, reason, topicId, partitions, selection, false, places, unswept, round, true);
+                connector, topic, id, reason, topicId, partitions, selection, isRemade, places, stale, round, done);
+    }
+
+    /** Whether the place was not there, and no write is known to have made it. */
+    public boolean awaits(String place) {
+        return "".equals(places.get(place));
     }
 
     public boolean sweeps(String place) {

@@ -38,8 +38,8 @@ public final class TopicRecords {
     }
 
     /** Two Kafka clusters may each have a connector and a topic of these names. */
-    public static String keyOf(String cluster, String connector, String topic) {
-        return "topic:" + Hashes.name(cluster + "\n" + topic + "\n" + connector);
+    public static TopicRecords of(TargetStore store, String cluster, String connector, String topic) {
+        return new TopicRecords(store, "topic:" + Hashes.name(cluster + "\n" + topic + "\n" + connector));
     }
 
     public TargetStore store() {
@@ -107,14 +107,13 @@ public final class TopicRecords {
         }
     }
 
-    /** Whatever is there. Returns the text that it wrote. */
-    public @Nullable String overwrite(String key, @Nullable Record value) {
+    /** Whatever is there. */
+    public void overwrite(String key, @Nullable Record value) {
         String text = value == null ? null : format(value);
         String held;
         do {
             held = text(key);
         } while (!Objects.equals(held, text) && !store.replace(key, held, text));
-        return text;
     }
 
     public static String format(Record value) {
@@ -126,7 +125,7 @@ public final class TopicRecords {
         }
     }
 
-    /** A damaged record counts as none, which a replay puts right. */
+    /** A damaged record counts as none, which a replay fixes. */
     public static <T extends Record> @Nullable T parse(@Nullable String text, Class<T> type) {
         try {
             JsonNode json = JSON.readTree(Objects.requireNonNullElse(text, ""));

@@ -16,41 +16,44 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Books what became of a delivery. Harmless: a record is never skipped in silence. */
-public final class OutcomeRecorder {
+/** Records what became of a batch. Harmless: a record is never skipped in silence. */
+final class OutcomeRecorder {
     private static final Logger LOG = LoggerFactory.getLogger(OutcomeRecorder.class);
 
-    private final AssignedTopics feeds;
+    private final AssignedTopics assignment;
     private final @Nullable Healer healer;
     private final @Nullable ErrantRecordReporter queue;
     private final SinkMetrics metrics;
 
     /** @param queue takes the rejected records, which are otherwise set aside */
-    public OutcomeRecorder(
-            AssignedTopics feeds, @Nullable Healer healer, @Nullable ErrantRecordReporter queue, SinkMetrics metrics) {
-        this.feeds = feeds;
+    OutcomeRecorder(
+            AssignedTopics assignment,
+            @Nullable Healer healer,
+            @Nullable ErrantRecordReporter queue,
+            SinkMetrics metrics) {
+        this.assignment = assignment;
         this.healer = healer;
         this.queue = queue;
         this.metrics = metrics;
     }
 
-    /** What may throw comes first, or a delivery that is written again would report its records twice. */
+    /** What may throw comes first, or a batch that is written again would report its records twice. */
     void take(PolledBatch.Outcome outcome, long now) {
         outcome.landed().forEach(events -> confirm(events, true, outcome));
         // These rows exist too, and may land at any moment.
         outcome.refused().forEach(events -> confirm(events, false, outcome));
         outcome.rejections().forEach(this::reject);
         for (List<SinkEvent> events : outcome.landed()) {
-            metrics.landed(events);
+            metrics.landed(events, now);
             clear(events);
         }
         for (TopicPartition partition : outcome.firstOffsets().keySet()) {
-            AssignedTopic feed = feeds.feed(partition.topic());
+            AssignedTopic assigned = assignment.get(partition.topic());
             String blocked = outcome.blocked().get(partition.topic());
-            if (feed != null && blocked != null) {
-                feed.block(blocked, outcome.firstOffsets(), now);
-            } else if (feed != null) {
-                feed.flows();
+            if (assigned != null && blocked != null) {
+                assigned.block(blocked, outcome.firstOffsets(), now);
+            } else if (assigned != null) {
+                assigned.unblock();
             }
         }
     }
@@ -61,17 +64,17 @@ public final class OutcomeRecorder {
                 healer.confirm(events, hasLanded);
             }
         } catch (TableBlockedException e) {
-            outcome.blocked().put(events.get(0).record().originalTopic(), String.valueOf(e.getMessage()));
+            outcome.blocked().put(events.get(0).topic(), String.valueOf(e.getMessage()));
         }
     }
 
     private void clear(List<SinkEvent> events) {
-        AssignedTopic feed = feeds.feed(events.get(0).record().originalTopic());
-        if (feed == null || feed.cursors.values().stream().allMatch(cursor -> cursor.setAside.size() == 0)) {
+        AssignedTopic assigned = assignment.get(events.get(0).topic());
+        if (assigned == null || assigned.setAsideRows() == 0) {
             return;
         }
         for (SinkEvent event : events) {
-            PartitionCursor cursor = feeds.cursor(event.record());
+            PartitionCursor cursor = assignment.cursor(event.record());
             if (cursor != null) {
                 cursor.setAside.clear(event.identity(), event.record().originalKafkaOffset());
             }
@@ -79,18 +82,17 @@ public final class OutcomeRecorder {
     }
 
     private void reject(PolledBatch.Rejection rejection) {
-        PartitionCursor cursor = feeds.cursor(rejection.record());
+        PartitionCursor cursor = assignment.cursor(rejection.record());
+        long offset = rejection.record().originalKafkaOffset();
         if (queue != null) {
-            metrics.rejected();
+            metrics.rejected.incrementAndGet();
             if (cursor != null) {
-                cursor.setAside.clear(rejection.identity(), rejection.record().originalKafkaOffset());
+                cursor.setAside.clear(rejection.identity(), offset);
             }
             // Connect waits for the report before it commits the record's offset.
             var unused = queue.report(rejection.record(), new RejectedRowException(rejection.message()));
-        } else if (cursor != null
-                && cursor.setAside.add(
-                        rejection.identity(), rejection.record().originalKafkaOffset(), rejection.reason())) {
-            metrics.rejected();
+        } else if (cursor != null && cursor.setAside.add(rejection.identity(), offset, rejection.reason())) {
+            metrics.rejected.incrementAndGet();
             LOG.warn("{} It is set aside.", rejection.message());
         }
     }

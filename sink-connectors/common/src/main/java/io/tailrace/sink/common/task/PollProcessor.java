@@ -1,24 +1,33 @@
 package io.tailrace.sink.common.task;
 
-import io.tailrace.pipeline.topics.SinkNote;
+import io.tailrace.avro.Undecodable;
 import io.tailrace.sink.common.assignment.AssignedTopic;
 import io.tailrace.sink.common.assignment.AssignedTopics;
 import io.tailrace.sink.common.assignment.PartitionCursor;
-import io.tailrace.sink.common.assignment.SetAsideRetries;
+import io.tailrace.sink.common.assignment.Revocations;
 import io.tailrace.sink.common.healing.Healer;
 import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.rows.SinkEventReader;
 import io.tailrace.sink.common.settings.SinkSettings;
 import io.tailrace.sink.common.spi.TableBlockedException;
+import io.tailrace.sink.common.spi.TargetStore;
 import io.tailrace.sink.common.spi.TargetUnavailableException;
+import io.tailrace.sink.common.spi.TargetWriter;
+import io.tailrace.sink.common.worker.PollBudget;
+import io.tailrace.sink.common.worker.ReflectiveWorkerAccess;
+import io.tailrace.sink.common.worker.SinkMetrics;
 import io.tailrace.sink.common.worker.WorkerAccess;
 import io.tailrace.sink.common.write.PolledBatch;
 import io.tailrace.sink.common.write.WriteBehind;
+import io.tailrace.support.clocks.Interval;
+import java.time.Duration;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.errors.RetriableException;
@@ -28,133 +37,184 @@ import org.jspecify.annotations.Nullable;
 
 /** The way of a poll through a started task: checks of the target, what may be written now, and where to read next. */
 public final class PollProcessor {
-    private final SinkEventReader reader;
-    private final SetAsideRetries retries = new SetAsideRetries();
+    private static final long BACKLOG_POLL_MILLIS = 20;
+    private static final long IDLE_POLL_MILLIS = 200;
+    private static final long LONGEST_PAUSE_MILLIS = 30_000;
+
+    /** A target may answer a check and still refuse rows, which take a moment to be fetched again. */
+    private static final long QUIET_MILLIS = 2000;
+
+    /** Left alone, a worker commits once a minute, and by its offsets a healthy sink would seem that far behind. */
+    private final Interval commits = new Interval(Duration.ofSeconds(1));
+
+    private final SinkMetrics metrics = new SinkMetrics();
+    private final Revocations revocations = new Revocations();
     private final SinkSettings settings;
+    private final SinkTaskContext context;
+    private final SinkEventReader reader;
     private final WriteBehind behind;
-    private final AssignedTopics feeds;
-    private final @Nullable WorkerAccess worker;
-    private final @Nullable Healer healer;
+    private final AssignedTopics assignment;
     private final OutcomeRecorder outcomes;
-    private final OutageBackoff outage;
+    private final @Nullable WorkerAccess worker;
+    private final @Nullable PollBudget budget;
+    private final @Nullable Healer healer;
+    private boolean hasNews;
+
+    /** Why the whole target is unavailable; empty if it is not. */
+    private String outage = "";
+
+    private long failedAt;
 
     public PollProcessor(
             SinkSettings settings,
-            WriteBehind behind,
-            AssignedTopics feeds,
-            @Nullable WorkerAccess worker,
-            @Nullable Healer healer,
-            OutcomeRecorder outcomes,
-            OutageBackoff outage) {
-        this.outage = outage;
+            SinkTaskContext context,
+            Supplier<TargetWriter> writers,
+            Supplier<@Nullable TargetStore> stores) {
         this.settings = settings;
-        this.reader = new SinkEventReader(settings.maskedFields());
-        this.behind = behind;
-        this.feeds = feeds;
-        this.worker = worker;
-        this.healer = healer;
-        this.outcomes = outcomes;
-    }
-
-    /**
-     * Returns whether there may be news to commit.
-     *
-     * @throws RetriableException having taken none of the records
-     */
-    public boolean put(Collection<SinkRecord> records, SinkTaskContext context) {
-        boolean hasNews = behind.isBusy() || !records.isEmpty();
-        feeds.offer(records);
-        try {
-            if (healer != null && healer.isDue(hasNews)) {
-                behind.finish(this::take);
-                healer.check();
-                hasNews = true;
-            }
-            List<PartitionCursor> due = worker == null ? List.of() : retries.due(feeds, now());
-            if (!due.isEmpty()) {
-                behind.finish(this::take);
-                due.forEach(PartitionCursor::retrySetAside);
-            }
-            if (healer != null) {
-                healer.holdBack();
-            }
-            PolledBatch delivery = new PolledBatch(feeds.admit(), reader, behind.needsEveryVersion(), settings);
-            delivery.writes().forEach(events -> claim(events, delivery));
-            boolean mustWait = healer != null && delivery.writes().stream().anyMatch(healer::creates);
-            behind.write(delivery, mustWait, this::take);
-        } catch (TargetUnavailableException e) {
-            if (healer != null) {
-                healer.outage();
-            }
-            long pause = outage.failed(String.valueOf(e.getMessage()), now());
-            context.requestCommit();
-            context.timeout(pause);
-            throw new RetriableException(e.getMessage() + " Trying again in " + pause + " ms.");
+        this.context = context;
+        reader = new SinkEventReader(settings.maskedFields());
+        behind = new WriteBehind(writers);
+        worker = ReflectiveWorkerAccess.of(context, settings.given());
+        budget = PollBudget.of(context);
+        assignment = new AssignedTopics(worker, settings.retryBackoff());
+        TargetStore store = stores.get();
+        healer = worker == null || store == null
+                ? null
+                : new Healer(assignment, worker, store, () -> Objects.requireNonNull(stores.get()), settings, metrics);
+        outcomes = new OutcomeRecorder(
+                assignment, healer, settings.toleratesErrors() ? context.errantRecordReporter() : null, metrics);
+        if (!settings.given().containsKey("errors.retry.timeout")) {
+            ReflectiveWorkerAccess.retryConversionsForever(context);
         }
-        feeds.steer(context, now());
-        return outage.endIfQuiet(now()) || hasNews;
+        Undecodable.passOnThisThread(!settings.toleratesErrors());
+        metrics.register(context);
     }
 
-    private void claim(List<SinkEvent> events, PolledBatch delivery) {
-        AssignedTopic feed =
-                Objects.requireNonNull(feeds.feed(events.get(0).record().originalTopic()));
+    public void open(Collection<TopicPartition> partitions) {
+        assignment.open(partitions, context);
+        if (healer != null) {
+            healer.open(partitions);
+        }
+        context.timeout(IDLE_POLL_MILLIS);
+    }
+
+    /** If it throws {@link RetriableException}, it has taken none of the records. */
+    public void put(Collection<SinkRecord> polled) {
+        Collection<SinkRecord> records = revocations.own(polled);
+        metrics.register(context);
+        if (budget != null) {
+            budget.renew();
+        }
         try {
-            if (healer == null || (!feed.isWaiting() && healer.claim(events))) {
+            write(records);
+        } catch (TargetUnavailableException e) {
+            revocations.refused(records);
+            throw backOff(String.valueOf(e.getMessage()));
+        }
+        revocations.accepted(records);
+        assignment.seek(context, now());
+        if (!outage.isEmpty()
+                && Interval.hasElapsed(Duration.ofMillis(metrics.backoff.get() + QUIET_MILLIS), failedAt, now())) {
+            endOutage();
+        }
+        if (hasNews && commits.tick(now())) {
+            context.requestCommit();
+            hasNews = false;
+        }
+        // The next put must come soon even if no record does: to take an outcome, or to check the target.
+        context.timeout(behind.isBusy() ? BACKLOG_POLL_MILLIS : IDLE_POLL_MILLIS);
+    }
+
+    private void write(Collection<SinkRecord> records) {
+        boolean isBusy = behind.isBusy() || !records.isEmpty();
+        hasNews |= isBusy;
+        assignment.offer(records);
+        if (healer != null && healer.isDue(isBusy)) {
+            behind.finish(this::take);
+            healer.check();
+            hasNews = true;
+        }
+        List<PartitionCursor> due = worker == null ? List.of() : assignment.dueForRetry(now());
+        if (!due.isEmpty()) {
+            behind.finish(this::take);
+            due.forEach(PartitionCursor::retrySetAside);
+        }
+        if (healer != null) {
+            healer.holdBack();
+        }
+        PolledBatch batch = new PolledBatch(assignment.admit(), reader, behind.needsEveryVersion(), settings);
+        batch.writes().forEach(events -> claim(events, batch));
+        behind.write(batch, healer != null && batch.writes().stream().anyMatch(healer::creates), this::take);
+    }
+
+    private void claim(List<SinkEvent> events, PolledBatch batch) {
+        AssignedTopic assigned =
+                Objects.requireNonNull(assignment.get(events.get(0).topic()));
+        try {
+            if (healer == null || (!assigned.isWaiting() && healer.claim(events))) {
                 return;
             }
         } catch (TableBlockedException e) {
-            feed.block(String.valueOf(e.getMessage()), delivery.firstOffsets(), now());
+            assigned.block(String.valueOf(e.getMessage()), batch.firstOffsets(), now());
         }
-        feed.defer(now());
-        feed.cursors.values().forEach(PartitionCursor::putBack);
-        delivery.abandon(
-                feed.cursors.values().stream().map(cursor -> cursor.partition).toList());
+        assigned.defer(now());
+        assigned.cursors.values().forEach(PartitionCursor::putBack);
+        batch.abandon(assigned.partitions());
     }
 
     private void take(PolledBatch.Outcome outcome) {
         outcomes.take(outcome, now());
         if (!outcome.firstOffsets().isEmpty()) {
-            outage.end();
+            endOutage();
         }
+    }
+
+    private RetriableException backOff(String reason) {
+        if (healer != null) {
+            healer.outage();
+        }
+        outage = reason;
+        failedAt = now();
+        long pause =
+                Math.max(settings.retryBackoff().toMillis(), Math.min(2 * metrics.backoff.get(), LONGEST_PAUSE_MILLIS));
+        metrics.backoff.set(pause);
+        metrics.retries.incrementAndGet();
+        context.requestCommit();
+        context.timeout(pause);
+        return new RetriableException(reason + " Trying again in " + pause + " ms.");
+    }
+
+    private void endOutage() {
+        outage = "";
+        metrics.backoff.set(0);
+        hasNews = true;
     }
 
     private long now() {
         return worker == null ? System.currentTimeMillis() : worker.millis();
     }
 
-    public boolean isBusy() {
-        return behind.isBusy();
-    }
-
-    public void open(Collection<TopicPartition> partitions, SinkTaskContext context) {
-        feeds.open(partitions, context);
-        if (healer != null) {
-            healer.open(partitions);
-        }
-    }
-
     public Map<TopicPartition, OffsetAndMetadata> committable(Map<TopicPartition, OffsetAndMetadata> handedOver) {
-        return feeds.annotate(behind.committable(handedOver), outage.reason());
+        Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>(handedOver);
+        revocations.holdBack(offsets);
+        behind.holdBack(offsets);
+        assignment.annotate(offsets, outage);
+        assignment.report(metrics);
+        return offsets;
     }
 
-    public List<List<SinkNote>> notes() {
-        return feeds.notes();
-    }
-
-    /** Returns those of the partitions that had something unfinished. */
-    public Set<TopicPartition> close(Collection<TopicPartition> partitions) {
+    public void close(Collection<TopicPartition> partitions) {
         Set<TopicPartition> unfinished = behind.abandon(partitions);
         if (healer != null) {
             healer.close(partitions, unfinished);
         }
-        feeds.close(partitions);
-        if (healer != null) {
-            healer.prune();
-        }
-        return unfinished;
+        assignment.close(partitions);
+        revocations.revoke(partitions, unfinished);
+        assignment.report(metrics);
     }
 
     public void stop() {
+        Undecodable.passOnThisThread(false);
         behind.close();
         if (healer != null) {
             healer.stop();

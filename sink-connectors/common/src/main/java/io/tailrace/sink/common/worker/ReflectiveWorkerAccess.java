@@ -45,7 +45,7 @@ public final class ReflectiveWorkerAccess implements WorkerAccess {
             client.put("bootstrap.servers", worker.getList("bootstrap.servers"));
             client.putAll(worker.originalsWithPrefix("consumer."));
             settings.forEach((name, value) -> {
-                if (name.startsWith(OVERRIDE) && value != null) {
+                if (name.startsWith(OVERRIDE)) {
                     client.put(name.substring(OVERRIDE.length()), value);
                 }
             });

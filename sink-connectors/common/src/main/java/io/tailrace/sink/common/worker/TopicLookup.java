@@ -134,7 +134,7 @@ final class TopicLookup {
         try {
             return future.get();
         } catch (ExecutionException e) {
-            LOG.debug("Kafka did not tell of a row topic", e.getCause());
+            LOG.debug("Cannot describe a row topic", e.getCause());
             return null;
         } catch (InterruptedException e) {
             throw new InterruptException(e);

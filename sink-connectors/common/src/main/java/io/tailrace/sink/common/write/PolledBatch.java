@@ -130,7 +130,7 @@ public final class PolledBatch {
     }
 
     private void attempt(List<SinkEvent> all, Outcome outcome, Consumer<List<SinkEvent>> work) {
-        String topic = all.get(0).record().originalTopic();
+        String topic = all.get(0).topic();
         List<SinkEvent> events = abandoned.isEmpty()
                 ? all
                 : all.stream().filter(event -> isOwn(event.record())).toList();

@@ -31,7 +31,7 @@ final class RowBatch {
         routes.computeIfAbsent(
                         new Route(
                                 event.shape().table(),
-                                event.record().originalTopic(),
+                                event.topic(),
                                 event.record().topic(),
                                 keyForm(event)),
                         route -> new LinkedHashMap<>())

@@ -4,7 +4,6 @@ import io.tailrace.sink.common.spi.TargetWriter;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
@@ -24,7 +23,7 @@ public final class WriteBehind {
     /** A full poll of a worker with Kafka's defaults. It shows that more is waiting, which is worth reading meanwhile. */
     private static final int LARGE_POLL = 500;
 
-    private record Unfinished(PolledBatch delivery, WriterThread lane) {}
+    private record Unfinished(PolledBatch batch, WriterThread writer) {}
 
     private final Supplier<TargetWriter> writers;
     private final WriterThread first;
@@ -48,24 +47,24 @@ public final class WriteBehind {
     }
 
     /**
-     * If this throws, it has not taken the delivery, and an earlier one that failed is written again by the next call.
+     * If this throws, it has not taken the batch, and an earlier one that failed is written again by the next call.
      *
      * @param mustWait whether its outcome is needed in this call
      * @param taker gets each outcome once, in order, in this call or a later one
      */
-    public void write(PolledBatch delivery, boolean mustWait, Consumer<PolledBatch.Outcome> taker) {
-        boolean isLarge = !mustWait && delivery.size() >= LARGE_POLL;
+    public void write(PolledBatch batch, boolean mustWait, Consumer<PolledBatch.Outcome> taker) {
+        boolean isLarge = !mustWait && batch.size() >= LARGE_POLL;
         boolean mayOverlap = isLarge
-                && delivery.onlyInserts()
+                && batch.onlyInserts()
                 && isBusy()
-                && unfinished.getLast().delivery().onlyInserts();
+                && unfinished.getLast().batch().onlyInserts();
         finish(mayOverlap ? 1 : 0, taker);
-        WriterThread lane = freeLane();
+        WriterThread writer = freeWriter();
         if (isLarge) {
-            unfinished.add(new Unfinished(delivery, lane));
-            lane.start(delivery);
+            unfinished.add(new Unfinished(batch, writer));
+            writer.start(batch);
         } else {
-            taker.accept(lane.finish(delivery));
+            taker.accept(writer.finish(batch));
         }
     }
 
@@ -77,13 +76,13 @@ public final class WriteBehind {
     private void finish(int left, Consumer<PolledBatch.Outcome> taker) {
         while (unfinished.size() > left) {
             Unfinished oldest = unfinished.getFirst();
-            taker.accept(oldest.lane().finish(oldest.delivery()));
+            taker.accept(oldest.writer().finish(oldest.batch()));
             unfinished.removeFirst();
         }
     }
 
-    private WriterThread freeLane() {
-        if (!isBusy() || !unfinished.getFirst().lane().equals(first)) {
+    private WriterThread freeWriter() {
+        if (!isBusy() || !unfinished.getFirst().writer().equals(first)) {
             return first;
         }
         if (second == null) {
@@ -92,27 +91,23 @@ public final class WriteBehind {
         return second;
     }
 
-    /** Of the offsets that Connect has handed over, those that may be committed. */
-    public Map<TopicPartition, OffsetAndMetadata> committable(Map<TopicPartition, OffsetAndMetadata> handedOver) {
-        Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>(handedOver);
+    /** Takes each offset back to the start of what is still being written. */
+    public void holdBack(Map<TopicPartition, OffsetAndMetadata> offsets) {
         for (Unfinished poll : unfinished) {
-            poll.delivery()
+            poll.batch()
                     .firstOffsets()
                     .forEach((partition, start) -> offsets.computeIfPresent(
                             partition,
                             (unused, offset) -> offset.offset() > start ? new OffsetAndMetadata(start) : offset));
         }
-        return offsets;
     }
 
     /** Writes no more of these partitions, and returns those of them that had something unfinished. */
     public Set<TopicPartition> abandon(Collection<TopicPartition> partitions) {
         Set<TopicPartition> abandoned = new HashSet<>();
         for (Unfinished poll : unfinished) {
-            poll.delivery().abandon(partitions);
-            partitions.stream()
-                    .filter(poll.delivery().firstOffsets()::containsKey)
-                    .forEach(abandoned::add);
+            poll.batch().abandon(partitions);
+            partitions.stream().filter(poll.batch().firstOffsets()::containsKey).forEach(abandoned::add);
         }
         return abandoned;
     }

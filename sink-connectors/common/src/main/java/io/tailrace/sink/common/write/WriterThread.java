@@ -11,9 +11,9 @@ import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
-/** A writer, with a thread on which it takes one delivery at a time. */
+/** A writer, with a thread on which it takes one batch at a time. */
 final class WriterThread {
-    private static final Duration FAREWELL = Duration.ofSeconds(1);
+    private static final Duration CLOSE_WAIT = Duration.ofSeconds(1);
 
     private final TargetWriter writer;
     private final ExecutorService thread = Executors.newSingleThreadExecutor(work -> {
@@ -27,14 +27,14 @@ final class WriterThread {
         this.writer = writer;
     }
 
-    void start(PolledBatch delivery) {
-        attempt = thread.submit(() -> delivery.writeTo(writer));
+    void start(PolledBatch batch) {
+        attempt = thread.submit(() -> batch.writeTo(writer));
     }
 
-    /** Waits for the delivery if it is under way, and otherwise writes it on the caller's thread. */
-    PolledBatch.Outcome finish(PolledBatch delivery) {
+    /** Waits for the batch if it is under way, and otherwise writes it on the caller's thread. */
+    PolledBatch.Outcome finish(PolledBatch batch) {
         if (attempt == null) {
-            return delivery.writeTo(writer);
+            return batch.writeTo(writer);
         }
         try {
             PolledBatch.Outcome outcome = attempt.get();
@@ -56,7 +56,7 @@ final class WriterThread {
         thread.execute(writer::close);
         thread.shutdown();
         try {
-            var unused = thread.awaitTermination(FAREWELL.toMillis(), TimeUnit.MILLISECONDS);
+            var unused = thread.awaitTermination(CLOSE_WAIT.toMillis(), TimeUnit.MILLISECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

@@ -64,13 +64,6 @@ public final class KeySpelling {
         return key.stream().filter(Column::matchedAsText).map(value).collect(joining(", ", "ROW(", ")::text"));
     }
 
-    /** Postgres has one NaN. In jsonb the others are strings of their own. */
-    private static boolean isOtherNaN(Object value) {
-        return value instanceof Float number
-                ? Float.floatToRawIntBits(number) != Float.floatToIntBits(number)
-                : Double.doubleToRawLongBits((Double) value) != Double.doubleToLongBits((Double) value);
-    }
-
     private static boolean isLost(SinkEvent event, Field field) {
         Object value = event.key().get(field);
         if (value == null || value instanceof Integer || value instanceof Long || value instanceof String) {
@@ -92,7 +85,9 @@ public final class KeySpelling {
         return switch (ValueType.of(schema)) {
             case DECIMAL -> byBytes && ConnectValues.decimal(value).scale() < 0;
             case FLOAT, DOUBLE ->
-                inJson ? Double.compare(((Number) value).doubleValue(), -0.0) == 0 : byBytes && isOtherNaN(value);
+                inJson
+                        ? Double.compare(((Number) value).doubleValue(), -0.0) == 0
+                        : byBytes && ConnectValues.unusualNaNBits(value) != null;
             case LIST ->
                 ((List<?>) value).stream().anyMatch(part -> isLost(schema.valueSchema(), part, byBytes, inJson));
             case MAP ->
