@@ -43,6 +43,8 @@ final class UnwrapConfig extends AbstractConfig {
     /** The worker's own, which it hands to every transform. */
     private static final Set<String> WORKER_SETTINGS = Set.of("type", "predicate", "negate", "plugin.version");
 
+    private static final ConfigDef.Validator NOT_NULL = new ConfigDef.NonNullValidator();
+
     UnwrapConfig(Map<String, ?> settings) {
         super(definition(), settings, false);
         refuseUnknownSettings();
@@ -65,42 +67,30 @@ final class UnwrapConfig extends AbstractConfig {
                         "",
                         references(),
                         MEDIUM,
-                        "Fields of the envelope to add to the row, such as op,source.ts_ms,row_version:version.")
-                .define(
-                        ADD_FIELDS_PREFIX,
-                        STRING,
-                        "__",
-                        new ConfigDef.NonNullValidator(),
-                        LOW,
-                        "Put before the name of each added field.")
+                        "Comma-separated list of envelope fields to add to the row, such as op,source.ts_ms,row_version:version.")
+                .define(ADD_FIELDS_PREFIX, STRING, "__", NOT_NULL, LOW, "Prefix of each added field's name.")
                 .define(
                         ADD_HEADERS,
                         LIST,
                         "",
                         references(),
                         MEDIUM,
-                        "Fields of the envelope to add as headers, written as in add.fields.")
-                .define(
-                        ADD_HEADERS_PREFIX,
-                        STRING,
-                        "__",
-                        new ConfigDef.NonNullValidator(),
-                        LOW,
-                        "Put before the name of each added header.")
+                        "Comma-separated list of envelope fields to add as headers, written as in add.fields.")
+                .define(ADD_HEADERS_PREFIX, STRING, "__", NOT_NULL, LOW, "Prefix of each added header's name.")
                 .define(
                         ROUTE_BY_FIELD,
                         STRING,
                         "",
-                        new ConfigDef.NonNullValidator(),
+                        NOT_NULL,
                         LOW,
-                        "A column whose value becomes the record's topic, unless it is null or blank.")
+                        "Column whose value becomes the record's topic, unless it is null or blank.")
                 .define(
                         SKIPPED_OPERATIONS,
                         LIST,
                         "",
                         oneOf(List.of("c", "i", "u", "d", "r", "t", "none")),
                         MEDIUM,
-                        "Operations to filter out, as op spells them. c and i both mean an insert.")
+                        "Comma-separated list of operations to filter out, as op spells them. c and i both mean an insert.")
                 .define(
                         SKIPPED_CAUSES,
                         LIST,
@@ -114,14 +104,14 @@ final class UnwrapConfig extends AbstractConfig {
                         "fail",
                         oneOf(List.of("fail", "warn", "pass")),
                         LOW,
-                        "For a change event that no flat row can express, such as a range delete or an append to a"
+                        "What to do with a change event that no flat row can express, such as a range delete or an append to a"
                                 + " list. fail: an error. warn: leave that part out. pass: keep the envelope.")
                 .define(
                         DROP_FIELDS_HEADER,
                         STRING,
                         null,
                         LOW,
-                        "A header that lists fields to remove from its record's value.")
+                        "Header that lists fields to remove from its record's value.")
                 .define(DROP_FIELDS_FROM_KEY, BOOLEAN, false, LOW, "Whether those fields leave the key too.")
                 .define(DROP_ONLY_OPTIONAL, BOOLEAN, true, LOW, "Whether required fields stay, though listed.")
                 .define(
@@ -136,27 +126,28 @@ final class UnwrapConfig extends AbstractConfig {
                         null,
                         oneOf(DeleteHandling.OLD_MODES.keySet()),
                         LOW,
-                        "Old spelling, unused if " + DELETE_MODE + " is set. none: a delete becomes a null value."
+                        "Older setting, unused if " + DELETE_MODE + " is set. none: a delete becomes a null value."
                                 + " It is drop if only drop.tombstones is set.")
                 .define(
                         OLD_DROP_TOMBSTONES,
                         BOOLEAN,
                         null,
                         LOW,
-                        "Old spelling, unused if " + DELETE_MODE + " is set. false keeps the tombstone after a delete.")
+                        "Older setting, unused if " + DELETE_MODE
+                                + " is set. false keeps the tombstone after a delete.")
                 .define(
                         OLD_SOURCE_FIELDS,
                         LIST,
                         "",
                         references(),
                         LOW,
-                        "Old spelling: fields of source to add to the row, each with __ before its name.")
+                        "Older setting: comma-separated list of fields of source to add to the row, each with __ before its name.")
                 .define(
                         OLD_OPERATION_HEADER,
                         BOOLEAN,
                         false,
                         LOW,
-                        "Old spelling: whether to add op as the header __debezium-operation.");
+                        "Older setting: whether to add op as the header __debezium-operation.");
     }
 
     DeleteHandling deleteHandling() {

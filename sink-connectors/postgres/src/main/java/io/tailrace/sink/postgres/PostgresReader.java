@@ -3,9 +3,11 @@ package io.tailrace.sink.postgres;
 import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.spi.RowComparison;
 import io.tailrace.sink.common.spi.TargetReader;
+import io.tailrace.sink.common.spi.TargetUnavailableException;
 import io.tailrace.sink.postgres.catalog.BlockRange;
 import io.tailrace.sink.postgres.catalog.LayoutCatalog;
 import io.tailrace.sink.postgres.catalog.PreparedTable;
+import io.tailrace.sink.postgres.jdbc.LazySession;
 import io.tailrace.sink.postgres.jdbc.SqlFailure;
 import io.tailrace.sink.postgres.jdbc.SqlSession;
 import io.tailrace.sink.postgres.read.RowAddresses;
@@ -29,11 +31,12 @@ public final class PostgresReader implements TargetReader {
     }
 
     private final PostgresSettings settings;
-    private @Nullable SqlSession session;
+    private final LazySession connection;
 
     /** @param settings of the connector */
     public PostgresReader(Map<String, String> settings) {
         this.settings = new PostgresSettings(settings);
+        this.connection = new LazySession(this.settings);
     }
 
     @Override
@@ -45,10 +48,8 @@ public final class PostgresReader implements TargetReader {
 
     @Override
     public List<RowComparison> compare(List<SinkEvent> events) {
-        return read(
-                events.get(0),
-                table -> table.compare(events),
-                Collections.nCopies(events.size(), RowComparison.NOTHING));
+        List<RowComparison> nothing = Collections.nCopies(events.size(), RowComparison.NOTHING);
+        return read(events.get(0), table -> table.compare(events), nothing);
     }
 
     @Override
@@ -71,36 +72,24 @@ public final class PostgresReader implements TargetReader {
 
     private <T> T read(SinkEvent example, Query<T> query, T withoutTable) {
         TargetTable target = settings.tableNames().targetOf(example);
-        SqlSession open = session();
+        SqlSession open = connection.get();
         try {
             open.beginReading();
             PreparedTable stored = new LayoutCatalog(open, target).peek();
-            T result = stored == null ? withoutTable : query.run(new TableReader(open, target, stored, settings));
+            T result = stored == null ? withoutTable : query.run(new TableReader(open, stored, settings));
             open.rollback();
             return result;
         } catch (SQLException e) {
             close();
-            throw new ConnectException("Cannot read " + target.quoted() + " at " + settings.address() + " ("
-                    + new SqlFailure(e) + "). Check the server, and that the role may read the schema's tables.");
+            SqlFailure failure = new SqlFailure(e);
+            String problem = "Cannot read " + target.quoted() + " at " + settings.address() + " (" + failure
+                    + "). Check the server, and that the role may read the schema's tables.";
+            throw failure.isAboutTheServer() ? new TargetUnavailableException(problem) : new ConnectException(problem);
         }
-    }
-
-    private SqlSession session() {
-        if (session == null) {
-            try {
-                session = new SqlSession(settings);
-            } catch (SQLException e) {
-                throw new ConnectException(new SqlFailure(e).whileConnecting(settings.address()));
-            }
-        }
-        return session;
     }
 
     @Override
     public void close() {
-        if (session != null) {
-            session.close();
-            session = null;
-        }
+        connection.close();
     }
 }

@@ -5,8 +5,8 @@ import io.tailrace.sink.common.settings.SinkValidation;
 import io.tailrace.sink.postgres.healing.StateTable;
 import io.tailrace.sink.postgres.jdbc.SqlFailure;
 import io.tailrace.sink.postgres.jdbc.SqlSession;
-import io.tailrace.sink.postgres.settings.IneffectiveSettings;
 import io.tailrace.sink.postgres.settings.PostgresSettings;
+import io.tailrace.sink.postgres.settings.TableMode;
 import java.sql.SQLException;
 import java.util.Map;
 import org.apache.kafka.common.config.ConfigDef;
@@ -17,6 +17,20 @@ public final class PostgresSinkConnector extends RowSinkConnector {
     /** The first with UNIQUE NULLS NOT DISTINCT. */
     private static final int OLDEST_POSTGRES = 15;
 
+    private static final String OWN_TABLE =
+            "Make the table with the columns that you want, and set " + PostgresSettings.ADD_COLUMNS + " to false.";
+
+    /** The settings of other JDBC sinks for which this one has an answer of its own. */
+    private static final Map<String, String> FOREIGN = Map.of(
+            "collection.name.format", "Use " + PostgresSettings.TABLE_NAME + ".",
+            "fields.whitelist", OWN_TABLE,
+            "field.include.list", OWN_TABLE,
+            "field.exclude.list", OWN_TABLE,
+            "auto.evolve", "Use " + PostgresSettings.ADD_COLUMNS + ".",
+            "schema.evolution", "Use " + PostgresSettings.ADD_COLUMNS + ".",
+            "delete.enabled", "Set " + PostgresSettings.MODE + " to soft-delete to keep deleted rows.",
+            "insert.mode", "Set " + PostgresSettings.MODE + " to history to keep every version.");
+
     @Override
     public ConfigDef config() {
         return PostgresSettings.definition();
@@ -24,11 +38,18 @@ public final class PostgresSinkConnector extends RowSinkConnector {
 
     @Override
     protected void check(Map<String, String> proposed, SinkValidation validation) {
-        IneffectiveSettings.in(proposed).forEach(validation::add);
-        tryToConnect(new PostgresSettings(proposed), validation);
-    }
-
-    private static void tryToConnect(PostgresSettings settings, SinkValidation validation) {
+        PostgresSettings settings = new PostgresSettings(proposed);
+        FOREIGN.forEach((name, remedy) -> {
+            if (proposed.containsKey(name)) {
+                validation.add(name, "Remove " + name + ", which this sink does not have. " + remedy);
+            }
+        });
+        if (settings.dropsColumns() && settings.mode() == TableMode.HISTORY) {
+            validation.add(
+                    PostgresSettings.DROP_COLUMNS,
+                    "Remove " + PostgresSettings.DROP_COLUMNS
+                            + ", since a history keeps the values of a dropped column.");
+        }
         try (SqlSession session = new SqlSession(settings)) {
             int major = session.majorVersion();
             if (major < OLDEST_POSTGRES) {

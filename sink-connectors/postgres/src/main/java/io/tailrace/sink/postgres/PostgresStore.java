@@ -1,7 +1,6 @@
 package io.tailrace.sink.postgres;
 
 import io.tailrace.sink.common.rows.SinkEvent;
-import io.tailrace.sink.common.spi.TableBlockedException;
 import io.tailrace.sink.common.spi.TargetStore;
 import io.tailrace.sink.postgres.catalog.BlockRange;
 import io.tailrace.sink.postgres.catalog.LayoutCatalog;
@@ -11,8 +10,6 @@ import io.tailrace.sink.postgres.healing.Incarnations;
 import io.tailrace.sink.postgres.healing.StateTable;
 import io.tailrace.sink.postgres.healing.SweepStatements;
 import io.tailrace.sink.postgres.jdbc.LazySession;
-import io.tailrace.sink.postgres.jdbc.SqlSession;
-import io.tailrace.sink.postgres.migration.Alterations;
 import io.tailrace.sink.postgres.migration.KeyConstraints;
 import io.tailrace.sink.postgres.settings.PostgresSettings;
 import io.tailrace.sink.postgres.settings.SqlNames;
@@ -28,29 +25,29 @@ import org.jspecify.annotations.Nullable;
 /** What a task needs of Postgres to heal its tables. No transaction outlasts a call, or a page of a scan. */
 final class PostgresStore implements TargetStore {
     private interface Query<T> {
-        T run(SqlSession session, TargetTable target, PreparedTable stored) throws SQLException;
+        List<T> run(SweepStatements table) throws SQLException;
     }
 
     private final PostgresSettings settings;
     private final TargetTable.Format tableNames;
-    private final LazySession link;
+    private final LazySession connection;
     private final Incarnations incarnations;
 
     PostgresStore(PostgresSettings settings) {
         this.settings = settings;
         this.tableNames = settings.tableNames();
-        this.link = new LazySession(settings);
+        this.connection = new LazySession(settings);
         this.incarnations = new Incarnations(settings);
     }
 
     @Override
     public Map<String, String> read(Collection<String> keys) {
-        return link.run(null, session -> StateTable.open(session).read(keys));
+        return connection.run(null, session -> StateTable.open(session).read(keys));
     }
 
     @Override
     public boolean replace(String key, @Nullable String expected, @Nullable String value) {
-        return link.run(null, session -> StateTable.open(session).replace(key, expected, value));
+        return connection.run(null, session -> StateTable.open(session).replace(key, expected, value));
     }
 
     @Override
@@ -61,7 +58,9 @@ final class PostgresStore implements TargetStore {
     @Override
     public @Nullable String incarnation(String place) {
         TargetTable target = TargetTable.at(place);
-        return link.run(target, session -> incarnations.of(session, target)).orElse(null);
+        return connection
+                .run(target, session -> incarnations.of(session, target))
+                .orElse(null);
     }
 
     @Override
@@ -72,30 +71,24 @@ final class PostgresStore implements TargetStore {
     @Override
     public boolean mayHoldRows(String place) {
         TargetTable target = TargetTable.at(place);
-        return link.run(target, session -> {
+        return connection.run(target, session -> {
             session.begin();
             Relation relation = Relation.read(session, target);
             return relation != null
                     && relation.columns().containsKey(SqlNames.ROW_VERSION)
-                    && !session.column("SELECT 1 FROM " + relation.name() + " LIMIT 1")
-                            .isEmpty();
+                    && session.hasRow(relation.name());
         });
     }
 
     @Override
     public List<String> addresses(String place, List<SinkEvent> events) {
-        return events.isEmpty()
-                ? List.of()
-                : query(
-                        place,
-                        (session, target, stored) -> new SweepStatements(session, target, stored).addresses(events));
+        return events.isEmpty() ? List.of() : query(place, table -> table.addresses(events));
     }
 
     @Override
     public void scan(String place, Consumer<List<Row>> pages) {
-        for (BlockRange blocks : query(place, (session, target, stored) -> BlockRange.of(session, stored.relation()))) {
-            List<Row> page = query(
-                    place, (session, target, stored) -> new SweepStatements(session, target, stored).page(blocks));
+        for (BlockRange blocks : query(place, SweepStatements::blocks)) {
+            List<Row> page = query(place, table -> table.page(blocks));
             if (!page.isEmpty()) {
                 pages.accept(page);
             }
@@ -104,40 +97,30 @@ final class PostgresStore implements TargetStore {
 
     @Override
     public void remove(String place, List<Row> rows) {
-        var unused = query(place, (session, target, stored) -> {
-            // Alone, as any delete is, so that it cannot deadlock with a task that stores rows.
-            if (!new LayoutCatalog(session, target).lockAt(stored, true)) {
-                throw new TableBlockedException(target.quoted() + " is being changed.");
-            }
-            new SweepStatements(session, target, stored).remove(rows);
-            session.commit();
-            return rows;
-        });
+        var unused = query(place, table -> table.remove(rows));
     }
 
     /** Empty unless the table is a mirror of the place's own source. */
-    private <T> List<T> query(String place, Query<List<T>> query) {
+    private <T> List<T> query(String place, Query<T> query) {
         TargetTable target = TargetTable.at(place);
-        return link.run(target, session -> {
+        return connection.run(target, session -> {
             session.begin();
             PreparedTable stored = new LayoutCatalog(session, target).peek();
-            if (stored == null
-                    || stored.layout().mode() != TableMode.MIRROR
-                    || !stored.layout().source().equals(target.source().toString())) {
+            if (stored == null || !stored.layout().isFor(target, TableMode.MIRROR)) {
                 return List.of();
             }
             KeyConstraints.require(
                     target,
                     stored.layout(),
                     stored.relation(),
-                    new Alterations(target, stored.relation(), stored.layout()),
+                    stored.relation().columns()::containsKey,
                     true);
-            return query.run(session, target, stored);
+            return query.run(new SweepStatements(session, stored));
         });
     }
 
     @Override
     public void close() {
-        link.close();
+        connection.close();
     }
 }

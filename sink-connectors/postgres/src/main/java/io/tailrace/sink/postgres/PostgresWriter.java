@@ -16,7 +16,6 @@ import io.tailrace.sink.postgres.settings.TableMode;
 import io.tailrace.sink.postgres.settings.TargetTable;
 import io.tailrace.sink.postgres.write.TableWriter;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,25 +25,25 @@ import java.util.function.BiConsumer;
 final class PostgresWriter implements TargetWriter {
     private final PostgresSettings settings;
     private final TargetTable.Format tableNames;
-    private final LazySession link;
+    private final LazySession connection;
     private final Map<TargetTable, TableWriter> tables = new HashMap<>();
-    /** These outlast a failure, which a bet may have caused. */
-    private final Map<TargetTable, NewRowPredictor> bets = new HashMap<>();
+    /** These outlast a failure, which a wrong prediction may have caused. */
+    private final Map<TargetTable, NewRowPredictor> predictors = new HashMap<>();
 
     PostgresWriter(PostgresSettings settings) {
         this.settings = settings;
         this.tableNames = settings.tableNames();
-        this.link = new LazySession(settings);
+        this.connection = new LazySession(settings);
     }
 
     @Override
     public void write(SourceTable table, List<SinkEvent> events, BiConsumer<SinkEvent, String> rejected) {
-        write(events, false).forEach(rejection -> rejected.accept(rejection.event(), rejection.reason()));
+        write(events, false, rejected);
     }
 
     @Override
     public void withhold(SourceTable table, List<SinkEvent> events) {
-        var unused = write(events, true);
+        write(events, true, (event, reason) -> {});
     }
 
     @Override
@@ -52,20 +51,17 @@ final class PostgresWriter implements TargetWriter {
         return settings.mode() != TableMode.MIRROR;
     }
 
-    private List<TableWriter.Rejection> write(List<SinkEvent> events, boolean withholds) {
+    private void write(List<SinkEvent> events, boolean withholds, BiConsumer<SinkEvent, String> rejected) {
         TargetTable target = tableNames.targetOf(events.get(0));
-        TableWriter.Result result = write(target, events, withholds);
-        List<TableWriter.Rejection> rejections = new ArrayList<>(result.rejections());
-        result.earlier().stream()
-                .collect(groupingBy(event -> KeyForm.signatureOf(event.shape())))
-                .forEach((signature, earlier) -> rejections.addAll(
-                        write(target.archive(signature), earlier, withholds).rejections()));
-        return rejections;
-    }
-
-    private TableWriter.Result write(TargetTable table, List<SinkEvent> events, boolean withholds) {
         try {
-            return link.run(table, session -> write(session, table, events, withholds));
+            TableWriter.Result result = connection.run(target, session -> write(session, target, events, withholds));
+            result.rejections().forEach(rejected);
+            result.earlier().stream()
+                    .collect(groupingBy(event -> target.archive(KeyForm.signatureOf(event.shape()))))
+                    .forEach((archive, earlier) -> connection
+                            .run(archive, session -> write(session, archive, earlier, withholds))
+                            .rejections()
+                            .forEach(rejected));
         } catch (TargetUnavailableException e) {
             tables.clear();
             throw e;
@@ -78,7 +74,7 @@ final class PostgresWriter implements TargetWriter {
         TableWriter writer = known != null
                 ? known
                 : new TableWriter(
-                        session, table, settings, bets.computeIfAbsent(table, unused -> new NewRowPredictor()));
+                        session, table, settings, predictors.computeIfAbsent(table, unused -> new NewRowPredictor()));
         try {
             TableWriter.Result result = writer.write(events, withholds);
             tables.put(table, writer);
@@ -95,6 +91,6 @@ final class PostgresWriter implements TargetWriter {
     @Override
     public void close() {
         tables.clear();
-        link.close();
+        connection.close();
     }
 }

@@ -3,7 +3,6 @@ package io.tailrace.sink.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.sink.contract.Example;
-import io.tailrace.sink.postgres.settings.IneffectiveSettings;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -76,8 +75,12 @@ class ValidationIT extends PostgresTestBase {
 
     @Test
     void refusesToDropTheColumnsOfAHistory() {
-        assertThat(IneffectiveSettings.in(settings("mode", "history", "drop.columns", "true")))
-                .containsOnlyKeys("drop.columns");
+        assertThat(new Example("postgres-history.json")
+                        .with(settings("drop.columns", "true"))
+                        .problems(new PostgresSinkConnector()))
+                .singleElement()
+                .asString()
+                .contains("Remove drop.columns");
     }
 
     @Test

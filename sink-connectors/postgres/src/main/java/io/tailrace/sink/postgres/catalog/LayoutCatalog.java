@@ -26,10 +26,12 @@ public final class LayoutCatalog {
     public static final String LAYOUTS = "__tailrace_layouts";
     private static final ObjectMapper JSON = new ObjectMapper();
 
-    public record Saved(TargetLayout layout, String revision) {
+    public record Saved(TargetTable target, TargetLayout layout, String revision) {
         /** Null if the layout is only that of an earlier table of this name. */
         public @Nullable PreparedTable of(@Nullable Relation relation) {
-            return relation != null && relation.follows(layout) ? new PreparedTable(layout, relation, revision) : null;
+            return relation != null && relation.follows(layout)
+                    ? new PreparedTable(target, layout, relation, revision)
+                    : null;
         }
     }
 
@@ -45,12 +47,11 @@ public final class LayoutCatalog {
         this.lock = lockId(target.quoted());
     }
 
-    /** Makes the schema and its bookkeeping tables. It looks first, as IF NOT EXISTS needs the right to create. */
+    /** Makes the schema and its bookkeeping tables. It looks first, as IF NOT EXISTS needs the permission to create. */
     public void prepareSchema() throws SQLException {
         String schema = target.schema();
         session.lock(lockId(SqlNames.quote(schema)), true);
-        if (session.column("SELECT nspname FROM pg_namespace WHERE nspname = ?", schema)
-                .isEmpty()) {
+        if (!session.hasRow("pg_namespace WHERE nspname = ?", schema)) {
             session.define("CREATE SCHEMA " + SqlNames.quote(schema));
         }
         if (Relation.find(session, schema, LAYOUTS) == null) {
@@ -98,16 +99,13 @@ public final class LayoutCatalog {
     public @Nullable Saved load() throws SQLException {
         List<List<String>> rows = session.rows(
                 "SELECT format, revision, layout FROM " + layouts + " WHERE table_name = ?", target.table());
-        return rows.isEmpty()
-                ? null
-                : new Saved(
-                        parse(rows.get(0).get(0), rows.get(0).get(2)),
-                        rows.get(0).get(1));
+        List<String> row = rows.isEmpty() ? null : rows.get(0);
+        return row == null ? null : new Saved(target, parse(row.get(0), row.get(2)), row.get(1));
     }
 
     public PreparedTable save(TargetLayout layout, Relation relation) throws SQLException {
         PreparedTable stored =
-                new PreparedTable(layout, relation, UUID.randomUUID().toString());
+                new PreparedTable(target, layout, relation, UUID.randomUUID().toString());
         session.update(
                 "INSERT INTO " + layouts + " VALUES (?, ?, ?, ?) ON CONFLICT (table_name) DO UPDATE"
                         + " SET format = excluded.format, revision = excluded.revision, layout = excluded.layout",

@@ -1,19 +1,27 @@
 package io.tailrace.sink.postgres.catalog;
 
-import static java.util.stream.Collectors.toSet;
-
 import io.tailrace.sink.postgres.catalog.Relation.Attribute;
 import io.tailrace.sink.postgres.catalog.TargetLayout.Column;
 import io.tailrace.sink.postgres.settings.SqlNames;
+import io.tailrace.sink.postgres.settings.TableMode;
+import io.tailrace.sink.postgres.settings.TargetTable;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * A table that is ready for rows.
  *
  * @param revision new with each change, so that a task can tell cheaply whether its copy is current
  */
-public record PreparedTable(TargetLayout layout, Relation relation, String revision) {
+public record PreparedTable(TargetTable target, TargetLayout layout, Relation relation, String revision) {
+    /** Of the relation that holds its rows, for SQL. */
+    public String name() {
+        return relation.name();
+    }
+
+    public TableMode mode() {
+        return layout.mode();
+    }
+
     /** The columns, besides the key and the sink's own, that it writes. */
     public List<Column> written() {
         return layout.valuesAndRetired().stream()
@@ -23,10 +31,8 @@ public record PreparedTable(TargetLayout layout, Relation relation, String revis
 
     /** The layout, with every column that the table lacks as one that it is not to be given. */
     public TargetLayout asItStands() {
-        Stream<String> lacking = layout.wanted().stream()
-                .filter(column -> !relation.columns().containsKey(column.target()) && !overflows(column))
-                .map(Column::target);
-        return layout.omitting(Stream.concat(layout.omitted().stream(), lacking).collect(toSet()));
+        return layout.omitting(
+                layout.lacking(column -> relation.columns().containsKey(column.target()) || overflows(column)));
     }
 
     public boolean overflows(Column column) {

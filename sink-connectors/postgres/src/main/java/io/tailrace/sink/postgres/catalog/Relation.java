@@ -93,9 +93,7 @@ public record Relation(
         Long storage = find(session, target.schema(), SqlNames.storage(target.table()));
         // A user may have put a table of their own in the view's place.
         boolean isWide = storage != null
-                && (named == null
-                        || !session.column("SELECT 1 FROM pg_class WHERE oid = ?::oid AND relkind = 'v'", named)
-                                .isEmpty());
+                && (named == null || session.hasRow("pg_class WHERE oid = ?::oid AND relkind = 'v'", named));
         Long oid = isWide ? storage : named;
         if (oid == null) {
             return null;

@@ -4,12 +4,17 @@ import static java.util.stream.Collectors.joining;
 
 import io.tailrace.sink.common.rows.RowShape;
 import io.tailrace.sink.common.rows.SourceColumn;
+import io.tailrace.sink.common.spi.TableBlockedException;
+import io.tailrace.sink.postgres.settings.PostgresSettings;
 import io.tailrace.sink.postgres.settings.SqlNames;
 import io.tailrace.sink.postgres.settings.TableMode;
+import io.tailrace.sink.postgres.settings.TargetTable;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -81,6 +86,25 @@ public record TargetLayout(
 
     public TargetLayout with(Map<String, Exclusion> others) {
         return new TargetLayout(source, mode, userTable, form, key, values, retired, dropped, omitted, others);
+    }
+
+    public boolean isFor(TargetTable target, TableMode wanted) {
+        return source.equals(target.source().toString()) && mode == wanted;
+    }
+
+    /** Harmless: the rows of two tables, or of two modes, would overwrite each other. */
+    public void requireFor(TargetTable target, TableMode wanted) {
+        if (!isFor(target, wanted)) {
+            throw new TableBlockedException(target.quoted() + " already holds " + source + " in the mode "
+                    + mode.label() + ". Change " + PostgresSettings.TABLE_NAME + ", or drop that table.");
+        }
+    }
+
+    /** The Postgres names that are omitted so far, and those of the wanted columns that the table lacks. */
+    public Set<String> lacking(Predicate<Column> isThere) {
+        Set<String> lacking = new HashSet<>(omitted);
+        wanted().stream().filter(isThere.negate()).forEach(column -> lacking.add(column.target()));
+        return lacking;
     }
 
     public boolean madeBySink() {

@@ -85,8 +85,8 @@ record IncarnationRecord(int format, String incarnation, Set<String> files, Stri
     /** One that cannot be read costs a replay and nothing else. */
     static @Nullable IncarnationRecord parse(String text) {
         try {
-            IncarnationRecord witness = JSON.readValue(text, IncarnationRecord.class);
-            return witness.format == FORMAT ? witness : null;
+            IncarnationRecord record = JSON.readValue(text, IncarnationRecord.class);
+            return record.format == FORMAT ? record : null;
         } catch (JsonProcessingException e) {
             return null;
         }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The table in which a role's sinks keep their positions and set-aside rows. It lies in the schema {@code tailrace} if the
- * role may make it there, and otherwise in any schema where it may, so it takes no right beyond those for rows.
+ * role may make it there, and otherwise in any schema where it may, so it needs no permission beyond those for rows.
  */
 public final class StateTable {
     public static final String NO_SCHEMA = "the role may create tables in no schema. Grant it USAGE and CREATE on one";
@@ -21,7 +21,7 @@ public final class StateTable {
     private static final String FORMAT = "format 1";
     private static final String HOME = "tailrace";
 
-    /** Only the role's own, since anyone's table could run a trigger with the role's rights. */
+    /** Only the role's own, since anyone's table could run a trigger with the role's permissions. */
     private static final String FIND = """
             SELECT nspname, coalesce(obj_description(c.oid, 'pg_class'), '') FROM pg_class c
             JOIN pg_namespace n ON n.oid = relnamespace

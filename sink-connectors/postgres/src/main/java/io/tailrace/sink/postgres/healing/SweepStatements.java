@@ -6,13 +6,14 @@ import io.tailrace.sink.common.rows.JsonRows;
 import io.tailrace.sink.common.rows.RejectedRowException;
 import io.tailrace.sink.common.rows.RowShape;
 import io.tailrace.sink.common.rows.SinkEvent;
-import io.tailrace.sink.common.spi.TargetStore;
+import io.tailrace.sink.common.spi.TableBlockedException;
+import io.tailrace.sink.common.spi.TargetStore.Row;
 import io.tailrace.sink.postgres.catalog.BlockRange;
+import io.tailrace.sink.postgres.catalog.LayoutCatalog;
 import io.tailrace.sink.postgres.catalog.PreparedTable;
 import io.tailrace.sink.postgres.jdbc.SqlFailure;
 import io.tailrace.sink.postgres.jdbc.SqlSession;
 import io.tailrace.sink.postgres.settings.SqlNames;
-import io.tailrace.sink.postgres.settings.TargetTable;
 import io.tailrace.sink.postgres.statements.BatchSql;
 import io.tailrace.sink.postgres.statements.EncodedRow;
 import io.tailrace.sink.postgres.statements.KeyMatch;
@@ -27,18 +28,18 @@ import org.jspecify.annotations.Nullable;
 /** Lists and removes the rows that the sink wrote to a mirror. An address is a JSON array of the key's texts. */
 public final class SweepStatements {
     private final SqlSession session;
-    private final TargetTable target;
+
     private final PreparedTable stored;
     private final KeyMatch keys;
     private final String table;
     private final String address;
 
-    public SweepStatements(SqlSession session, TargetTable target, PreparedTable stored) {
+    public SweepStatements(SqlSession session, PreparedTable stored) {
         this.session = session;
-        this.target = target;
+
         this.stored = stored;
         this.keys = new KeyMatch(stored);
-        this.table = stored.relation().name();
+        this.table = stored.name();
         // Only an exact spelling, so that a row keeps its address when its table gains the column.
         String spelling =
                 "CASE WHEN starts_with(t." + SqlNames.SPELLING + ", '[') THEN t." + SqlNames.SPELLING + " END";
@@ -49,7 +50,7 @@ public final class SweepStatements {
 
     public List<String> addresses(List<SinkEvent> events) throws SQLException {
         IdentityHashMap<RowShape, Boolean> isCurrent = new IdentityHashMap<>();
-        RowEncoder encoder = new RowEncoder(target, stored, events.get(0).shape());
+        RowEncoder encoder = new RowEncoder(stored, events.get(0).shape());
         List<EncodedRow> rows = new ArrayList<>();
         for (SinkEvent event : events) {
             try {
@@ -67,28 +68,36 @@ public final class SweepStatements {
         return found;
     }
 
-    public List<TargetStore.Row> page(BlockRange blocks) throws SQLException {
+    public List<BlockRange> blocks() throws SQLException {
+        return BlockRange.of(session, stored.relation());
+    }
+
+    public List<Row> page(BlockRange blocks) throws SQLException {
         return session
                 .rows("SELECT " + address + ", t." + SqlNames.ROW_VERSION + " FROM " + table + " t WHERE "
                         + blocks.condition() + " AND t." + SqlNames.ROW_VERSION + " > 0")
                 .stream()
-                .map(row -> new TargetStore.Row(row.get(0), Long.parseLong(row.get(1))))
+                .map(row -> new Row(row.get(0), Long.parseLong(row.get(1))))
                 .toList();
     }
 
-    public void remove(List<TargetStore.Row> rows) throws SQLException {
+    /** Ends the transaction, and returns the rows that it has looked for. */
+    public List<Row> remove(List<Row> rows) throws SQLException {
+        // Alone, as any delete is, so that it cannot deadlock with a task that stores rows.
+        if (!new LayoutCatalog(session, stored.target()).lockAt(stored, true)) {
+            throw new TableBlockedException(stored.target().quoted() + " is being changed.");
+        }
         // The table may have been given another key since they were listed.
-        List<TargetStore.Row> fitting = rows.stream()
+        List<Row> fitting = rows.stream()
                 .filter(row -> cells(row).size() == keys.width() + 1)
                 .toList();
-        for (Map.Entry<List<Boolean>, List<TargetStore.Row>> group :
-                keys.byNulls(fitting, SweepStatements::cells).entrySet()) {
-            List<TargetStore.Row> alike = group.getValue();
+        for (var group : keys.byEquality(fitting, SweepStatements::cells).entrySet()) {
+            List<Row> alike = group.getValue();
             List<List<@Nullable String>> cells =
                     alike.stream().map(SweepStatements::cells).toList();
             List<Object> arrays = new ArrayList<>();
-            arrays.add(alike.stream().map(TargetStore.Row::address).toArray(String[]::new));
-            arrays.add(alike.stream().mapToLong(TargetStore.Row::version).toArray());
+            arrays.add(alike.stream().map(Row::address).toArray(String[]::new));
+            arrays.add(alike.stream().mapToLong(Row::version).toArray());
             StringBuilder names = new StringBuilder("address, version");
             for (int i = 0; i < keys.width(); i++) {
                 int part = i;
@@ -98,10 +107,12 @@ public final class SweepStatements {
             session.update(
                     "DELETE FROM " + table + " t USING unnest(?::text[], ?::bigint[]"
                             + ", ?::text[]".repeat(keys.width())
-                            + ") b(" + names + ") WHERE " + keys.equal(group.getKey()) + " AND " + address
+                            + ") b(" + names + ") WHERE " + group.getKey() + " AND " + address
                             + " = b.address AND t." + SqlNames.ROW_VERSION + " = b.version",
                     arrays.toArray());
         }
+        session.commit();
+        return fitting;
     }
 
     /** Halves a batch until a key that does not fit a user's column is alone. */
@@ -110,7 +121,7 @@ public final class SweepStatements {
             found.addAll(session.column(
                     "SELECT " + address + " FROM " + BatchSql.sql(keys.width()) + ", " + table + " t WHERE "
                             + condition,
-                    BatchSql.arrays(rows, keys.width())));
+                    keys.arrays(rows)));
         } catch (SQLException e) {
             if (!new SqlFailure(e).isAboutAValue()) {
                 throw e;
@@ -124,7 +135,7 @@ public final class SweepStatements {
         }
     }
 
-    private static List<@Nullable String> cells(TargetStore.Row row) {
+    private static List<@Nullable String> cells(Row row) {
         List<@Nullable String> cells = new ArrayList<>();
         JsonRows.parseOrMissing(row.address()).forEach(cell -> cells.add(cell.textValue()));
         return cells;

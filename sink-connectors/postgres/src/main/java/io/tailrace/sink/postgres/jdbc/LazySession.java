@@ -35,7 +35,7 @@ public final class LazySession implements AutoCloseable {
      * @param table null if the work concerns all tables
      */
     public <T> T run(@Nullable TargetTable table, Work<T> work) {
-        SqlSession open = session();
+        SqlSession open = get();
         try {
             try {
                 return work.run(open);
@@ -62,8 +62,8 @@ public final class LazySession implements AutoCloseable {
         return open.column(LOCKERS, table.schema(), table.table(), SqlNames.storage(table.table()));
     }
 
-    /** A database or a role that is missing may be on its way back from a backup, so no failure is final. */
-    private SqlSession session() {
+    /** No failure is final: a password may be in rotation, and a missing database on its way back from a backup. */
+    public SqlSession get() {
         if (session == null) {
             try {
                 session = new SqlSession(settings);

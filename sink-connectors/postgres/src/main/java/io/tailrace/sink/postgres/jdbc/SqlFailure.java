@@ -31,7 +31,7 @@ public final class SqlFailure {
         this.state = Objects.requireNonNullElse(exception.getSQLState(), "unknown");
     }
 
-    /** Outages, full disks and failovers. A statement that ran out of time is its table's trouble. */
+    /** Outages, full disks and failovers. A statement that ran out of time concerns only its table. */
     public boolean isAboutTheServer() {
         return is("08", "25006", "25P03", "25P04", "53", "57", "58", "unknown") && !is("57014");
     }

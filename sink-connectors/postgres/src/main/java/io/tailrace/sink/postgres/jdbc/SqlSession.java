@@ -111,6 +111,11 @@ public final class SqlSession implements AutoCloseable {
         return connection.unwrap(PGConnection.class).getCopyAPI().copyIn(sql);
     }
 
+    /** @param from a query from its FROM on, without that word */
+    public boolean hasRow(String from, Object... parameters) throws SQLException {
+        return !rows("SELECT 1 FROM " + from + " LIMIT 1", parameters).isEmpty();
+    }
+
     public List<String> column(String sql, Object... parameters) throws SQLException {
         return rows(sql, parameters).stream().map(row -> row.get(0)).toList();
     }

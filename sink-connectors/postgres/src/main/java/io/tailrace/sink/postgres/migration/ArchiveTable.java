@@ -15,13 +15,13 @@ final class ArchiveTable {
     private ArchiveTable() {}
 
     /** Copies the rows, with their layout, so that late events of the old table can still be written there. */
-    static void keep(SqlSession session, TargetTable target, PreparedTable old) throws SQLException {
+    static void keep(SqlSession session, PreparedTable old) throws SQLException {
         Relation relation = old.relation();
-        if (session.column("SELECT 1 FROM " + relation.name() + " LIMIT 1").isEmpty()) {
+        if (!session.hasRow(relation.name())) {
             return;
         }
-        TargetTable archive =
-                target.archive(Objects.requireNonNullElse(old.layout().form().signature(), "earlier"));
+        TargetTable archive = old.target()
+                .archive(Objects.requireNonNullElse(old.layout().form().signature(), "earlier"));
         moveAside(session, archive);
         String name = relation.isWide() ? archive.storage() : archive.quoted();
         session.define(
@@ -34,7 +34,7 @@ final class ArchiveTable {
                 + SqlNames.quote(SqlNames.keyConstraint(archive.table())) + " UNIQUE NULLS NOT DISTINCT "
                 + old.keyNames());
         Relation copy = Objects.requireNonNull(Relation.read(session, archive));
-        WideView.refresh(session, archive, new LayoutCatalog(session, archive).save(old.layout(), copy));
+        WideView.refresh(session, new LayoutCatalog(session, archive).save(old.layout(), copy));
     }
 
     /** A still earlier table had a key like this one. */

@@ -51,7 +51,7 @@ final class ExcludedColumns {
 
     private static TargetLayout.Exclusion erase(SqlSession session, PreparedTable stored, String name, long version)
             throws SQLException {
-        String table = stored.relation().name();
+        String table = stored.name();
         List<Column> columns = stored.written().stream()
                 .filter(column -> column.name().equals(name))
                 .toList();

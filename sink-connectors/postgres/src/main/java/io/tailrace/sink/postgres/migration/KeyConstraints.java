@@ -2,6 +2,7 @@ package io.tailrace.sink.postgres.migration;
 
 import io.tailrace.sink.common.rows.RejectedRowException;
 import io.tailrace.sink.common.rows.RowShape;
+import io.tailrace.sink.common.rows.SourceColumn;
 import io.tailrace.sink.common.spi.TableBlockedException;
 import io.tailrace.sink.postgres.catalog.KeyForm;
 import io.tailrace.sink.postgres.catalog.KeySpelling;
@@ -19,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -38,9 +40,9 @@ public final class KeyConstraints {
     static void replace(Alterations table, TargetLayout old, TargetLayout next, RowShape shape) {
         // A column that stays as it is keeps the views and indexes on it.
         Map<String, String> staying = new HashMap<>();
-        shape.values()
-                .forEach(column ->
-                        staying.put(SqlNames.column(column.name()), PostgresTypes.type(column.schema(), false)));
+        for (SourceColumn column : shape.values()) {
+            staying.put(SqlNames.column(column.name()), PostgresTypes.type(column.schema(), false));
+        }
         next.key().forEach(column -> staying.put(column.target(), column.type()));
         table.run("TRUNCATE " + table.name());
         table.alter("DROP CONSTRAINT " + table.constraint());
@@ -70,9 +72,13 @@ public final class KeyConstraints {
 
     /** @param isKnown if not, the events may be of an earlier Cassandra table, and must not hold up the later one's */
     public static void require(
-            TargetTable target, TargetLayout layout, @Nullable Relation relation, Alterations table, boolean isKnown) {
+            TargetTable target,
+            TargetLayout layout,
+            @Nullable Relation relation,
+            Predicate<String> hasColumn,
+            boolean isKnown) {
         String fault = layout.key().stream()
-                .filter(column -> !table.has(column.target()))
+                .filter(column -> !hasColumn.test(column.target()))
                 .map(column -> " lacks the key column " + column.quoted() + ". Add or rename it in Postgres, or change "
                         + PostgresSettings.TABLE_NAME + ".")
                 .findFirst()

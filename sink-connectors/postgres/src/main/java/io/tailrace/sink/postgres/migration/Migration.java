@@ -1,7 +1,5 @@
 package io.tailrace.sink.postgres.migration;
 
-import static java.util.stream.Collectors.toSet;
-
 import io.tailrace.sink.common.rows.RejectedRowException;
 import io.tailrace.sink.common.rows.RowShape;
 import io.tailrace.sink.common.spi.TableBlockedException;
@@ -12,11 +10,9 @@ import io.tailrace.sink.postgres.catalog.TargetLayout;
 import io.tailrace.sink.postgres.catalog.TargetLayout.Column;
 import io.tailrace.sink.postgres.settings.PostgresSettings;
 import io.tailrace.sink.postgres.settings.SqlNames;
-import io.tailrace.sink.postgres.settings.TableMode;
 import io.tailrace.sink.postgres.settings.TargetTable;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,13 +37,13 @@ record Migration(TargetLayout layout, Alterations table, boolean startsAfresh) {
         boolean isKnown = saved != null && relation != null && relation.follows(saved);
         TargetLayout start =
                 isKnown ? Objects.requireNonNull(saved) : firstLayout(target, relation, saved, shape, settings);
-        requireSameUse(target, start, settings.mode());
+        start.requireFor(target, settings.mode());
         Alterations table = new Alterations(target, relation, start);
         boolean startsAfresh = start.givesWayTo(shape);
         // A tombstone names no columns, so a table that has seen nothing else is still being made.
         boolean isBeingMade = relation == null || startsAfresh || (isKnown && start.keyDefinedAt() == Long.MIN_VALUE);
         if (relation != null && isKnown && !settings.addsColumns()) {
-            start = start.omitting(union(start.omitted(), missing(start, table)));
+            start = start.omitting(start.lacking(column -> table.has(column.target())));
         }
         if (startsAfresh) {
             TargetLayout next = TargetLayout.first(start.source(), start.mode(), start.userTable(), shape, start);
@@ -64,7 +60,7 @@ record Migration(TargetLayout layout, Alterations table, boolean startsAfresh) {
         TargetLayout layout = start;
         if (start.hasKeyOf(shape)) {
             layout = new LayoutMerge(start, table).merge(shape, settings.dropsColumns());
-            KeyConstraints.require(target, layout, relation, table, isKnown);
+            KeyConstraints.require(target, layout, relation, table::has, isKnown);
         } else if (relation != null) {
             return new Migration(start, table, false);
         }
@@ -79,9 +75,9 @@ record Migration(TargetLayout layout, Alterations table, boolean startsAfresh) {
                 table.addValueIfMissing(column);
             }
         }
-        layout = layout.omitting(union(layout.omitted(), missing(layout, table)).stream()
-                .filter(column -> !table.has(column))
-                .collect(toSet()));
+        Set<String> omitted = layout.lacking(column -> table.has(column.target()));
+        omitted.removeIf(table::has);
+        layout = layout.omitting(omitted);
         if (layout.hasKeyOf(shape)) {
             KeyConstraints.widen(target, layout, relation, table, need, settings);
             if (need.has(TableRequirement.Extra.OVERFLOW) && layout.madeBySink()) {
@@ -103,36 +99,16 @@ record Migration(TargetLayout layout, Alterations table, boolean startsAfresh) {
             @Nullable TargetLayout saved,
             RowShape shape,
             PostgresSettings settings) {
-        String source = target.source().toString();
+
         // A table that may gain no columns later must come back with all that it had.
         if (relation == null
                 && !settings.addsColumns()
                 && saved != null
                 && saved.madeBySink()
-                && saved.source().equals(source)
-                && saved.mode() == settings.mode()) {
+                && saved.isFor(target, settings.mode())) {
             return saved;
         }
         long userTable = relation == null || relation.isOurs() ? 0 : relation.oid();
-        return TargetLayout.first(source, settings.mode(), userTable, shape, saved);
-    }
-
-    private static Set<String> missing(TargetLayout layout, Alterations table) {
-        return layout.wanted().stream()
-                .map(Column::target)
-                .filter(column -> !table.has(column))
-                .collect(toSet());
-    }
-
-    private static Set<String> union(Set<String> one, Set<String> other) {
-        return Stream.concat(one.stream(), other.stream()).collect(toSet());
-    }
-
-    /** Harmless: the rows of two tables, or of two modes, would overwrite each other. */
-    private static void requireSameUse(TargetTable target, TargetLayout layout, TableMode mode) {
-        if (!layout.source().equals(target.source().toString()) || layout.mode() != mode) {
-            throw new TableBlockedException(target.quoted() + " already holds " + layout.source() + " in the mode "
-                    + layout.mode().label() + ". Change " + PostgresSettings.TABLE_NAME + ", or drop that table.");
-        }
+        return TargetLayout.first(target.source().toString(), settings.mode(), userTable, shape, saved);
     }
 }

@@ -21,17 +21,18 @@ import org.slf4j.LoggerFactory;
 public final class Migrator {
     private static final Logger LOG = LoggerFactory.getLogger(Migrator.class);
 
+    public final LayoutCatalog catalog;
     private final SqlSession session;
     private final TargetTable target;
-    private final LayoutCatalog catalog;
+
     private final PostgresSettings settings;
 
     private @Nullable PreparedTable known;
 
-    public Migrator(SqlSession session, TargetTable target, LayoutCatalog catalog, PostgresSettings settings) {
+    public Migrator(SqlSession session, TargetTable target, PostgresSettings settings) {
         this.session = session;
         this.target = target;
-        this.catalog = catalog;
+        this.catalog = new LayoutCatalog(session, target);
         this.settings = settings;
     }
 
@@ -85,7 +86,7 @@ public final class Migrator {
         if (found != null && migration.startsAfresh()) {
             LOG.info("{} was made again with another key, so {} starts afresh", target.source(), target.quoted());
             if (settings.keepsOldRows() && found.layout().madeBySink()) {
-                ArchiveTable.keep(session, target, found);
+                ArchiveTable.keep(session, found);
             }
         }
         if (relation != null && migration.table().disturbsViews()) {
@@ -94,9 +95,9 @@ public final class Migrator {
         for (String statement : migration.table().statements()) {
             session.define(statement);
         }
-        PreparedTable altered =
-                new PreparedTable(migration.layout(), Objects.requireNonNull(Relation.read(session, target)), "");
-        WideView.refresh(session, target, altered);
+        PreparedTable altered = new PreparedTable(
+                target, migration.layout(), Objects.requireNonNull(Relation.read(session, target)), "");
+        WideView.refresh(session, altered);
         PreparedTable next = catalog.save(
                 changesExclusions(altered, need) ? ExcludedColumns.follow(session, altered, need) : altered.layout(),
                 altered.relation().lacksItsView()
@@ -112,7 +113,7 @@ public final class Migrator {
                             .changesNothingIn(stored)
                     && !changesExclusions(stored, need);
         } catch (RejectedRowException | TableBlockedException e) {
-            return false; // Only the table as it is now may refuse: someone may have put it right.
+            return false; // Only the table as it is now may refuse: someone may have fixed it.
         }
     }
 
@@ -128,11 +129,7 @@ public final class Migrator {
                 .map(Column::name)
                 .toList();
         if (!leftOut.isEmpty()) {
-            LOG.warn(
-                    "{} has no columns to take {} of {}, so they are left out",
-                    target.quoted(),
-                    leftOut,
-                    target.source());
+            LOG.warn("{} lacks the columns {} of {}, so they are left out", target.quoted(), leftOut, target.source());
         }
     }
 }

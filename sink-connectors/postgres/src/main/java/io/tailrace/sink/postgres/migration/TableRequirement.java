@@ -5,19 +5,12 @@ import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.postgres.catalog.KeySpelling;
 import io.tailrace.sink.postgres.settings.TableMode;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.connect.data.Field;
-import org.jspecify.annotations.Nullable;
 
-/**
- * What events ask of their table.
- *
- * @param version the highest of their row versions
- */
-public record TableRequirement(RowShape shape, long version, Set<Extra> extras) {
+/** Events of one shape, and what they ask of their table. */
+public record TableRequirement(RowShape shape, Set<Extra> extras, List<SinkEvent> events) {
     /** What few rows need, and so a table gains only when the first of them comes. */
     public enum Extra {
         NULL_IN_KEY,
@@ -25,38 +18,28 @@ public record TableRequirement(RowShape shape, long version, Set<Extra> extras) 
         OVERFLOW
     }
 
-    /** Shapes are cached and slow to hash, so they are compared by identity. */
-    private record Kind(RowShape shape, Set<Extra> extras) {
-        @Override
-        @SuppressWarnings("ReferenceEquality")
-        public boolean equals(@Nullable Object other) {
-            return other instanceof Kind kind && kind.shape == shape && kind.extras.equals(extras);
-        }
-
-        @Override
-        public int hashCode() {
-            return System.identityHashCode(shape);
-        }
-    }
-
-    public record Group(TableRequirement need, List<SinkEvent> events) {}
-
-    public static List<Group> group(List<SinkEvent> events, TableMode mode) {
-        Map<Kind, List<SinkEvent>> kinds = new LinkedHashMap<>();
+    @SuppressWarnings("ReferenceEquality") // Shapes are cached, and slow to compare.
+    public static List<TableRequirement> group(List<SinkEvent> events, TableMode mode) {
+        List<TableRequirement> groups = new ArrayList<>();
         for (SinkEvent event : events) {
-            kinds.computeIfAbsent(new Kind(event.shape(), extrasOf(event, mode)), kind -> new ArrayList<>())
-                    .add(event);
+            Set<Extra> extras = extrasOf(event, mode);
+            int at = 0;
+            while (at < groups.size()
+                    && !(groups.get(at).shape == event.shape()
+                            && groups.get(at).extras.equals(extras))) {
+                at++;
+            }
+            if (at == groups.size()) {
+                groups.add(new TableRequirement(event.shape(), extras, new ArrayList<>()));
+            }
+            groups.get(at).events.add(event);
         }
-        List<Group> groups = new ArrayList<>();
-        kinds.forEach((kind, alike) -> {
-            long version = alike.stream().mapToLong(SinkEvent::version).max().orElseThrow();
-            groups.add(new Group(new TableRequirement(kind.shape(), version, kind.extras()), alike));
-        });
         return groups;
     }
 
-    public static TableRequirement of(SinkEvent event, Extra extra) {
-        return new TableRequirement(event.shape(), event.version(), Set.of(extra));
+    /** The highest of their row versions. */
+    long version() {
+        return events.stream().mapToLong(SinkEvent::version).max().orElseThrow();
     }
 
     boolean has(Extra extra) {
@@ -64,7 +47,7 @@ public record TableRequirement(RowShape shape, long version, Set<Extra> extras) 
     }
 
     TableRequirement withoutExtras() {
-        return new TableRequirement(shape, version, Set.of());
+        return new TableRequirement(shape, Set.of(), events);
     }
 
     private static Set<Extra> extrasOf(SinkEvent event, TableMode mode) {

@@ -29,9 +29,10 @@ final class WideView {
         }
     }
 
-    /** It reads with the reader's rights, so it shows no more than the table would. */
-    static void refresh(SqlSession session, TargetTable target, PreparedTable stored) throws SQLException {
+    /** It reads with the reader's permissions, so it shows no more than the table would. */
+    static void refresh(SqlSession session, PreparedTable stored) throws SQLException {
         Relation relation = stored.relation();
+        String view = stored.target().quoted();
         if (!relation.isWide()) {
             return;
         }
@@ -41,13 +42,13 @@ final class WideView {
         relation.columns().keySet().forEach(name -> values.put(name, "t." + SqlNames.quote(name)));
         values.remove(SqlNames.OVERFLOW);
         stored.written().forEach(column -> values.put(column.target(), stored.valueOf(column)));
-        session.define("CREATE OR REPLACE VIEW " + target.quoted() + " WITH (security_invoker) AS SELECT "
+        session.define("CREATE OR REPLACE VIEW " + view + " WITH (security_invoker) AS SELECT "
                 + values.entrySet().stream()
                         .map(value -> value.getValue() + " AS " + SqlNames.quote(value.getKey()))
                         .collect(joining(", "))
                 + " FROM " + relation.name() + " t");
         for (String reader : session.column(READERS, relation.oid())) {
-            session.define("GRANT SELECT ON " + target.quoted() + " TO " + reader);
+            session.define("GRANT SELECT ON " + view + " TO " + reader);
         }
     }
 }

@@ -17,7 +17,6 @@ import io.tailrace.sink.postgres.settings.EventColumn;
 import io.tailrace.sink.postgres.settings.PostgresSettings;
 import io.tailrace.sink.postgres.settings.SqlNames;
 import io.tailrace.sink.postgres.settings.TableMode;
-import io.tailrace.sink.postgres.settings.TargetTable;
 import io.tailrace.sink.postgres.statements.BatchSql;
 import io.tailrace.sink.postgres.statements.EncodedRow;
 import io.tailrace.sink.postgres.statements.KeyMatch;
@@ -39,7 +38,7 @@ import org.apache.kafka.connect.errors.ConnectException;
  */
 public final class TableReader {
     private final SqlSession session;
-    private final TargetTable target;
+
     private final PreparedTable stored;
     private final boolean addsColumns;
     private final KeyMatch keys;
@@ -47,20 +46,17 @@ public final class TableReader {
     private final String address;
     private final String isLive;
 
-    public TableReader(SqlSession session, TargetTable target, PreparedTable stored, PostgresSettings settings) {
+    public TableReader(SqlSession session, PreparedTable stored, PostgresSettings settings) {
         TargetLayout layout = stored.layout();
-        if (!layout.source().equals(target.source().toString()) || layout.mode() != settings.mode()) {
-            throw new ConnectException(target.quoted() + " holds " + layout.source() + " in the mode "
-                    + layout.mode().label() + ". Change " + PostgresSettings.TABLE_NAME + ", or drop that table.");
-        }
+        layout.requireFor(stored.target(), settings.mode());
         for (Column column : layout.key()) {
             if (!stored.relation().columns().containsKey(column.target())) {
-                throw new ConnectException(target.quoted() + " lacks the key column " + column.quoted()
+                throw new ConnectException(stored.target().quoted() + " lacks the key column " + column.quoted()
                         + ". Add or rename it in Postgres.");
             }
         }
         this.session = session;
-        this.target = target;
+
         this.stored = stored;
         this.addsColumns = settings.addsColumns();
         this.keys = new KeyMatch(stored);
@@ -74,7 +70,7 @@ public final class TableReader {
             return Collections.nCopies(events.size(), RowComparison.NOTHING);
         }
         IdentityHashMap<SinkEvent, RowComparison> held = new IdentityHashMap<>();
-        RowEncoder encoder = new RowEncoder(target, stored, events.get(0).shape());
+        RowEncoder encoder = new RowEncoder(stored, events.get(0).shape());
         List<EncodedRow> rows = new ArrayList<>();
         for (SinkEvent event : events) {
             try {
@@ -155,7 +151,7 @@ public final class TableReader {
                     + "::" + stored.attribute(column).declared() + "::text)::int");
         }
         return "SELECT b.place, " + address + ", " + flags + " FROM " + BatchSql.sql(keys.width() + written.size())
-                + ", " + stored.relation().name() + " t WHERE " + condition + " AND " + isLive;
+                + ", " + stored.name() + " t WHERE " + condition + " AND " + isLive;
     }
 
     /** The source's columns that the table lacks, and would gain with the next row. */
@@ -181,7 +177,7 @@ public final class TableReader {
     }
 
     public List<String> addresses(BlockRange blocks) throws SQLException {
-        return session.column("SELECT " + address + " FROM " + stored.relation().name() + " t WHERE "
-                + blocks.condition() + " AND " + isLive);
+        return session.column(
+                "SELECT " + address + " FROM " + stored.name() + " t WHERE " + blocks.condition() + " AND " + isLive);
     }
 }

@@ -21,10 +21,10 @@ public final class PostgresSettings extends SinkSettings {
     public static final String URL = "connection.url";
     public static final String USER = "connection.user";
     public static final String PASSWORD = "connection.password";
-    static final String MODE = "mode";
+    public static final String MODE = "mode";
     public static final String TABLE_NAME = "table.name.format";
     public static final String ADD_COLUMNS = "add.columns";
-    static final String DROP_COLUMNS = "drop.columns";
+    public static final String DROP_COLUMNS = "drop.columns";
 
     /** Checked before the driver sees the URL, since the driver logs a malformed one with any password in it. */
     private static final Pattern URL_FORM = Pattern.compile("jdbc:postgresql://[\\w.,:\\[\\]-]+/[^/?\\s]*(\\?\\S*)?");
@@ -45,9 +45,9 @@ public final class PostgresSettings extends SinkSettings {
                         ConfigDef.NO_DEFAULT_VALUE,
                         PostgresSettings::checkUrl,
                         Importance.HIGH,
-                        "The database, as jdbc:postgresql://host:port/database. Driver options, such as sslmode, follow a ?.")
-                .define(USER, ConfigDef.Type.STRING, null, Importance.HIGH, "The Postgres role.")
-                .define(PASSWORD, ConfigDef.Type.PASSWORD, null, Importance.HIGH, "The role's password.")
+                        "JDBC URL of the database, as jdbc:postgresql://host:port/database. Driver options, such as sslmode, follow a ?.")
+                .define(USER, ConfigDef.Type.STRING, null, Importance.HIGH, "Postgres role to log in as.")
+                .define(PASSWORD, ConfigDef.Type.PASSWORD, null, Importance.HIGH, "Password of the role.")
                 .define(
                         MODE,
                         ConfigDef.Type.STRING,
@@ -56,14 +56,14 @@ public final class PostgresSettings extends SinkSettings {
                                 .map(TableMode::label)
                                 .toArray(String[]::new)),
                         Importance.HIGH,
-                        "mirror keeps the current rows; soft-delete keeps deleted ones too, marked; history keeps every version.")
+                        "What the tables hold. mirror: the current rows. soft-delete: deleted ones too, marked. history: every version.")
                 .define(
                         TABLE_NAME,
                         ConfigDef.Type.STRING,
                         "${keyspace}.${table}",
                         parsedBy(TargetTable.Format::parse, "schema.table"),
                         Importance.MEDIUM,
-                        "The target as schema.table, from ${keyspace}, ${table} and ${topic}.")
+                        "Name of the target table, as schema.table, with the placeholders ${keyspace}, ${table} and ${topic}.")
                 .define(
                         ADD_COLUMNS,
                         ConfigDef.Type.BOOLEAN,

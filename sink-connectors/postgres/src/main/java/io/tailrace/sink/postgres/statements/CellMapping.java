@@ -35,10 +35,7 @@ public final class CellMapping {
                 add(column.target(), stored.attribute(column), assignments);
             }
         }
-        stored.layout()
-                .mode()
-                .marks()
-                .forEach(mark -> add(mark.column, stored.relation().column(mark.column), assignments));
+        stored.mode().marks().forEach(mark -> add(mark.column, stored.relation().column(mark.column), assignments));
         if (stored.relation().isWide()) {
             assignments.put(SqlNames.OVERFLOW, Overflow.object(overflow));
         }

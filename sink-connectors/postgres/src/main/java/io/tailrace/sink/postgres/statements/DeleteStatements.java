@@ -6,7 +6,6 @@ import io.tailrace.sink.postgres.jdbc.SqlSession;
 import io.tailrace.sink.postgres.settings.EventColumn;
 import io.tailrace.sink.postgres.settings.SqlNames;
 import io.tailrace.sink.postgres.settings.TableMode;
-import io.tailrace.sink.postgres.settings.TargetTable;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collection;
@@ -23,17 +22,16 @@ public final class DeleteStatements {
     private final KeyMatch keys;
     private final String record;
 
-    public DeleteStatements(SqlSession session, TargetTable target, PreparedTable stored) {
+    public DeleteStatements(SqlSession session, PreparedTable stored) {
         this.session = session;
         this.stored = stored;
         this.keys = new KeyMatch(stored);
-        this.record = target.sibling(LayoutCatalog.DELETES);
+        this.record = stored.target().sibling(LayoutCatalog.DELETES);
     }
 
     boolean hasAny(Collection<byte[]> keyHashes) throws SQLException {
         Object hashes = keyHashes.toArray(byte[][]::new);
-        return !session.column("SELECT 1 FROM " + record + " WHERE key_hash = ANY (?::bytea[]) LIMIT 1", hashes)
-                .isEmpty();
+        return session.hasRow(record + " WHERE key_hash = ANY (?::bytea[])", hashes);
     }
 
     /**
@@ -42,7 +40,7 @@ public final class DeleteStatements {
      * @param isMarked in SQL: the values of a soft-deleted row come with the version of its delete, as its tombstone does
      */
     String noneSince(String isMarked) {
-        return stored.layout().mode() == TableMode.HISTORY
+        return stored.mode() == TableMode.HISTORY
                 ? "true"
                 : "NOT EXISTS (SELECT FROM " + record + " d WHERE d.key_hash = b.hash AND d.row_version >= b.version"
                         + " AND NOT (d.row_version = b.version AND " + isMarked + "))";
@@ -53,7 +51,7 @@ public final class DeleteStatements {
         if (rows.isEmpty()) {
             return;
         }
-        String table = stored.relation().name();
+        String table = stored.name();
         String action = soft
                 ? "UPDATE " + table + " t SET " + EventColumn.DELETED.column + " = true, " + SqlNames.ROW_VERSION
                         + " = b.version FROM "
@@ -62,7 +60,7 @@ public final class DeleteStatements {
             session.update(
                     action + BatchSql.sql(keys.width()) + " WHERE " + group.getKey() + " AND "
                             + RowStatements.HELD_VERSION + (soft ? " <" : " <=") + " b.version",
-                    BatchSql.arrays(group.getValue(), keys.width()));
+                    keys.arrays(group.getValue()));
         }
         session.update(
                 "INSERT INTO " + record + " AS d SELECT b.hash, b.version, now() + interval '" + retention.toMillis()

@@ -7,7 +7,6 @@ import io.tailrace.sink.postgres.settings.SqlNames;
 import io.tailrace.sink.postgres.settings.TableMode;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Map;
 
 /** Harmless: two rows of Cassandra must not become one in silence. Most tables need none of these statements. */
 public final class KeyChecks {
@@ -24,11 +23,11 @@ public final class KeyChecks {
         this.deletes = deletes;
         this.keys = new KeyMatch(stored);
         this.batch = BatchSql.sql(keys.width());
-        this.table = stored.relation().name();
+        this.table = stored.name();
     }
 
     void before(List<EncodedRow> rows) throws SQLException {
-        if (keys.mayRound() && finds(batch + " WHERE NOT (" + keys.isKept() + ")", rows)) {
+        if (keys.mayRound() && session.hasRow(batch + " WHERE NOT (" + keys.isKept() + ")", keys.arrays(rows))) {
             throw new SQLException("A key would be rounded", SqlFailure.KEY_ROUNDED);
         }
         if (stored.hasSpelling() && stored.layout().form().lacksSpellings()) {
@@ -40,16 +39,13 @@ public final class KeyChecks {
         if (!keys.mayCollide()) {
             return;
         }
-        TableMode mode = stored.layout().mode();
+        TableMode mode = stored.mode();
         String counts = mode == TableMode.HISTORY
                 ? "t." + SqlNames.ROW_VERSION + " = b.version"
                 : deletes.noneSince(Boolean.toString(mode == TableMode.SOFT_DELETE));
-        for (Map.Entry<List<Boolean>, List<EncodedRow>> group :
-                keys.byNulls(rows, EncodedRow::cells).entrySet()) {
-            if (finds(
-                    batch + ", " + table + " t WHERE " + keys.equal(group.getKey()) + " AND NOT (" + keys.same()
-                            + ") AND " + counts,
-                    group.getValue())) {
+        for (var group : keys.byEquality(rows, EncodedRow::cells).entrySet()) {
+            String where = " WHERE " + group.getKey() + " AND NOT (" + keys.same() + ") AND " + counts;
+            if (session.hasRow(batch + ", " + table + " t" + where, keys.arrays(group.getValue()))) {
                 throw new SQLException("Two keys are equal in Postgres", SqlFailure.KEY_COLLISION);
             }
         }
@@ -57,9 +53,8 @@ public final class KeyChecks {
 
     /** A row that was written without its spelling is known by its version, which a replay brings again. */
     private void spellOldRows(List<EncodedRow> rows) throws SQLException {
-        for (Map.Entry<List<Boolean>, List<EncodedRow>> group :
-                keys.byNulls(rows, EncodedRow::cells).entrySet()) {
-            String equal = keys.equal(group.getKey());
+        for (var group : keys.byEquality(rows, EncodedRow::cells).entrySet()) {
+            String equal = group.getKey();
             String version = " AND t." + SqlNames.ROW_VERSION + " = b.version";
             session.update(
                     "UPDATE " + table + " t SET " + SqlNames.SPELLING + " = b.spelling FROM " + batch + " WHERE "
@@ -67,13 +62,8 @@ public final class KeyChecks {
                             + " AND t." + SqlNames.SPELLING + " = " + keys.plainSpelling() + version
                             + " AND NOT EXISTS (SELECT FROM " + table + " t WHERE " + equal + " AND t."
                             + SqlNames.SPELLING
-                            + " = b.spelling" + (stored.layout().mode() == TableMode.HISTORY ? version : "") + ")",
-                    BatchSql.arrays(group.getValue(), keys.width()));
+                            + " = b.spelling" + (stored.mode() == TableMode.HISTORY ? version : "") + ")",
+                    keys.arrays(group.getValue()));
         }
-    }
-
-    private boolean finds(String from, List<EncodedRow> rows) throws SQLException {
-        return !session.column("SELECT 1 FROM " + from + " LIMIT 1", BatchSql.arrays(rows, keys.width()))
-                .isEmpty();
     }
 }

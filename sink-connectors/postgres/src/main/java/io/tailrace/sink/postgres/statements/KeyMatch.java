@@ -15,6 +15,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The SQL conditions under which a row of the table {@code t} has the key of a row of the {@link BatchSql}. */
@@ -34,29 +35,36 @@ public final class KeyMatch {
         return key.size();
     }
 
-    /** IS NOT DISTINCT FROM cannot use an index, so rows are grouped by which parts of their key are null. */
-    public <T> Map<List<Boolean>, List<T>> byNulls(List<T> rows, Function<T, List<@Nullable String>> cells) {
-        return rows.stream()
+    /** The parameters of a {@link BatchSql} of the rows' keys. */
+    public Object[] arrays(List<EncodedRow> rows) {
+        return BatchSql.arrays(rows, width());
+    }
+
+    /**
+     * Each group of rows under the condition by which Postgres takes keys for equal. IS NOT DISTINCT FROM cannot use an index,
+     * so they are grouped by which parts of their key are null.
+     */
+    public <T> Map<String, List<T>> byEquality(List<T> rows, Function<T, List<@Nullable String>> cells) {
+        Map<String, List<T>> groups = new HashMap<>();
+        rows.stream()
                 .collect(groupingBy(row -> cells.apply(row).subList(0, width()).stream()
                         .map(Objects::isNull)
-                        .toList()));
+                        .toList()))
+                .forEach((nulls, group) -> groups.put(equal(nulls), group));
+        return groups;
     }
 
     /** Each group of rows under the condition that finds exactly their keys. */
     public Map<String, List<EncodedRow>> byCondition(List<EncodedRow> rows) {
         Map<String, List<EncodedRow>> groups = new HashMap<>();
-        byNulls(rows, EncodedRow::cells).forEach((nulls, group) -> groups.put(equal(nulls) + " AND " + same(), group));
+        byEquality(rows, EncodedRow::cells).forEach((equal, group) -> groups.put(equal + " AND " + same(), group));
         return groups;
     }
 
-    /** As Postgres compares keys. */
-    public String equal(List<Boolean> nulls) {
-        StringJoiner condition = new StringJoiner(" AND ");
-        for (int i = 0; i < nulls.size(); i++) {
-            Column column = key.get(i);
-            condition.add("t." + column.quoted() + (nulls.get(i) ? " IS NULL" : " = " + cell(column)));
-        }
-        return condition.toString();
+    private String equal(List<Boolean> nulls) {
+        return IntStream.range(0, width())
+                .mapToObj(i -> "t." + key.get(i).quoted() + (nulls.get(i) ? " IS NULL" : " = " + cell(key.get(i))))
+                .collect(joining(" AND "));
     }
 
     /** Of equal keys, whether Cassandra takes them for one too. */
@@ -90,9 +98,7 @@ public final class KeyMatch {
     String isKept() {
         return key.stream()
                 .filter(this::mayRound)
-                .map(column -> "b.c" + key.indexOf(column) + "::"
-                        + stored.attribute(column).declared() + "::text::" + column.type() + " IS NOT DISTINCT FROM b.c"
-                        + key.indexOf(column) + "::" + column.type())
+                .map(column -> readBack(column) + "::" + column.type() + " IS NOT DISTINCT FROM " + typed(column))
                 .collect(joining(" AND "));
     }
 
@@ -103,21 +109,15 @@ public final class KeyMatch {
     /** That of a key which Postgres prints faithfully. */
     String plainSpelling() {
         if (isRespelled()) {
-            return KeySpelling.printed(key, column -> "b.c" + key.indexOf(column) + "::" + column.type())
-                    + key.stream()
-                            .filter(column ->
-                                    !column.matchedAsText() && stored.relation().respells(column))
-                            .map(this::unusualText)
-                            .collect(joining());
+            // A text counts only where its column would print it otherwise.
+            return key.stream()
+                    .filter(column ->
+                            !column.matchedAsText() && stored.relation().respells(column))
+                    .map(column -> " || coalesce(' " + key.indexOf(column) + ":' || nullif(" + sent(column) + ", "
+                            + readBack(column) + "), '')")
+                    .collect(joining("", KeySpelling.printed(key, this::typed), ""));
         }
         return stored.hasSpellingInKey() ? KeySpelling.printed(key, this::cell) : "''";
-    }
-
-    /** In SQL: what to add to the spelling of a key whose text the column would print otherwise. */
-    private String unusualText(Column column) {
-        String sent = "b.c" + key.indexOf(column);
-        return " || coalesce(' " + key.indexOf(column) + ":' || nullif(" + sent + ", " + sent + "::"
-                + stored.attribute(column).declared() + "::text), '')";
     }
 
     /** Whether the spelling is all that tells keys apart in a user's columns. */
@@ -127,8 +127,22 @@ public final class KeyMatch {
                 && key.stream().anyMatch(stored.relation()::respells);
     }
 
-    String cell(Column column) {
-        return "b.c" + key.indexOf(column) + "::" + stored.attribute(column).cast();
+    private String cell(Column column) {
+        return sent(column) + "::" + stored.attribute(column).cast();
+    }
+
+    private String typed(Column column) {
+        return sent(column) + "::" + column.type();
+    }
+
+    /** The text that the column would make of it. */
+    private String readBack(Column column) {
+        return sent(column) + "::" + stored.attribute(column).declared() + "::text";
+    }
+
+    /** The text that the sink has sent. */
+    private String sent(Column column) {
+        return "b.c" + key.indexOf(column);
     }
 
     /** Not in a column of the user's type, which may spell the same value otherwise, unless it holds text as it came. */

@@ -8,12 +8,10 @@ import io.tailrace.sink.common.rows.SourceColumn;
 import io.tailrace.sink.postgres.catalog.KeySpelling;
 import io.tailrace.sink.postgres.catalog.PostgresTypes;
 import io.tailrace.sink.postgres.catalog.PreparedTable;
-import io.tailrace.sink.postgres.catalog.Relation;
 import io.tailrace.sink.postgres.catalog.TargetLayout;
 import io.tailrace.sink.postgres.catalog.TargetLayout.Column;
 import io.tailrace.sink.postgres.settings.EventColumn;
 import io.tailrace.sink.postgres.settings.TableMode;
-import io.tailrace.sink.postgres.settings.TargetTable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -29,16 +27,16 @@ import org.jspecify.annotations.Nullable;
  * RejectedRowException} for a value that Postgres cannot hold.
  */
 public final class RowEncoder {
-    private final TargetTable target;
+    private final PreparedTable stored;
     private final TargetLayout layout;
-    private final Relation relation;
+
     /** The source of each written column; null if the shape has none, or one that was since dropped. */
     private final List<@Nullable SourceColumn> sources = new ArrayList<>();
 
-    public RowEncoder(TargetTable target, PreparedTable stored, RowShape shape) {
-        this.target = target;
+    public RowEncoder(PreparedTable stored, RowShape shape) {
+        this.stored = stored;
         this.layout = stored.layout();
-        this.relation = stored.relation();
+
         Map<String, SourceColumn> offered = new HashMap<>();
         shape.values().forEach(column -> offered.put(column.name(), column));
         for (Column column : stored.written()) {
@@ -112,17 +110,16 @@ public final class RowEncoder {
         List<@Nullable String> cells = new ArrayList<>();
         for (Field field : event.key().schema().fields()) {
             Column part = layout.key().get(field.index());
-            String exact =
-                    part.matchedAsText() && relation.column(part.target()).isText()
-                            ? KeySpelling.withNaNBits(event, field)
-                            : null;
+            String exact = part.matchedAsText() && stored.attribute(part).isText()
+                    ? KeySpelling.withNaNBits(event, field)
+                    : null;
             cells.add(exact != null ? exact : cell(part.name(), event.key(), field, true));
         }
         return cells;
     }
 
     byte[] keyHash(SinkEvent event) {
-        return Hashes.sha256(target.table() + layout.form().salt() + event.identity());
+        return Hashes.sha256(stored.target().table() + layout.form().salt() + event.identity());
     }
 
     private static @Nullable String cell(String name, Struct row, Field field, boolean inKey) {

@@ -4,11 +4,11 @@ import static java.util.stream.Collectors.joining;
 
 import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.postgres.catalog.PreparedTable;
+import io.tailrace.sink.postgres.catalog.TargetLayout.Column;
 import io.tailrace.sink.postgres.jdbc.SqlSession;
 import io.tailrace.sink.postgres.settings.EventColumn;
 import io.tailrace.sink.postgres.settings.SqlNames;
 import io.tailrace.sink.postgres.settings.TableMode;
-import io.tailrace.sink.postgres.settings.TargetTable;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -16,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.StringJoiner;
 import java.util.TreeMap;
 
 /**
@@ -38,14 +39,14 @@ public final class RowStatements {
     private final CellMapping cells;
     private final DeleteStatements deletes;
 
-    public RowStatements(SqlSession session, TargetTable target, PreparedTable stored) {
+    public RowStatements(SqlSession session, PreparedTable stored) {
         this.session = session;
         this.stored = stored;
-        this.mode = stored.layout().mode();
-        this.table = stored.relation().name();
+        this.mode = stored.mode();
+        this.table = stored.name();
         this.keys = new KeyMatch(stored);
         this.cells = new CellMapping(stored);
-        this.deletes = new DeleteStatements(session, target, stored);
+        this.deletes = new DeleteStatements(session, stored);
     }
 
     /** Returns false, having written nothing, if a key comes twice or has a delete on record. It throws if a row is there. */
@@ -90,7 +91,7 @@ public final class RowStatements {
                 BatchSql.arrays(rows, cells.width()));
         checks.after(rows);
         if (mode == TableMode.HISTORY && changed < rows.size()) {
-            HistoryGaps.fill(session, stored, rows);
+            fillGaps(rows);
         }
     }
 
@@ -118,5 +119,34 @@ public final class RowStatements {
 
     private static String names(Map<String, String> values) {
         return values.keySet().stream().map(SqlNames::quote).collect(joining(", ", "(", ")"));
+    }
+
+    /**
+     * A history takes two things late: a version that was set aside, and a column that was erased and has returned. It looks
+     * first, since a user's history may refuse any UPDATE.
+     */
+    private void fillGaps(List<EncodedRow> rows) throws SQLException {
+        StringJoiner isGap = new StringJoiner(" OR ", "(", ")");
+        isGap.add("(t." + EventColumn.CAUSE.column + " = '" + EventColumn.SET_ASIDE + "' AND b.c"
+                + cells.indexOf(EventColumn.CAUSE.column) + " IS DISTINCT FROM '" + EventColumn.SET_ASIDE + "')");
+        List<Column> written = stored.written();
+        for (int i = 0; i < written.size(); i++) {
+            if (stored.layout().exclusions().containsKey(written.get(i).name())) {
+                isGap.add("(" + stored.valueOf(written.get(i)) + " IS NULL AND b.c" + (keys.width() + i)
+                        + " IS NOT NULL)");
+            }
+        }
+        String set = cells.assignments().entrySet().stream()
+                .skip(keys.width())
+                .map(value -> SqlNames.quote(value.getKey()) + " = " + value.getValue())
+                .collect(joining(", "));
+        for (Map.Entry<String, List<EncodedRow>> group : keys.byCondition(rows).entrySet()) {
+            String batch = BatchSql.sql(cells.width());
+            String where = " WHERE " + group.getKey() + " AND t." + SqlNames.ROW_VERSION + " = b.version AND " + isGap;
+            Object[] arrays = BatchSql.arrays(group.getValue(), cells.width());
+            if (session.hasRow(batch + ", " + table + " t" + where, arrays)) {
+                session.update("UPDATE " + table + " t SET " + set + " FROM " + batch + where, arrays);
+            }
+        }
     }
 }

@@ -3,15 +3,15 @@ package io.tailrace.sink.postgres.write;
 import io.tailrace.sink.common.rows.RejectedRowException;
 import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.spi.TableBlockedException;
-import io.tailrace.sink.postgres.catalog.LayoutCatalog;
+import io.tailrace.sink.common.write.NewRowPredictor;
 import io.tailrace.sink.postgres.catalog.PreparedTable;
 import io.tailrace.sink.postgres.jdbc.SqlFailure;
 import io.tailrace.sink.postgres.jdbc.SqlSession;
 import io.tailrace.sink.postgres.migration.Migrator;
 import io.tailrace.sink.postgres.migration.TableRequirement;
+import io.tailrace.sink.postgres.migration.TableRequirement.Extra;
 import io.tailrace.sink.postgres.settings.PostgresSettings;
 import io.tailrace.sink.postgres.settings.TableMode;
-import io.tailrace.sink.postgres.settings.TargetTable;
 import io.tailrace.sink.postgres.statements.CellMapping;
 import io.tailrace.sink.postgres.statements.DeleteStatements;
 import io.tailrace.sink.postgres.statements.EncodedRow;
@@ -21,6 +21,8 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 
@@ -32,72 +34,64 @@ import java.util.function.BiFunction;
  */
 final class WriteAttempt {
     private final SqlSession session;
-    private final TargetTable target;
-    private final LayoutCatalog catalog;
     private final Migrator migrator;
     private final PostgresSettings settings;
     private final PreparedTable current;
-    private final TableMode mode;
-    private final List<TableWriter.Rejection> rejections = new ArrayList<>();
+    private final Map<SinkEvent, String> rejections;
 
+    /** @param rejections takes each event that Postgres cannot hold, with the reason */
     WriteAttempt(
             SqlSession session,
-            TargetTable target,
-            LayoutCatalog catalog,
             Migrator migrator,
             PostgresSettings settings,
-            PreparedTable current) {
+            PreparedTable current,
+            Map<SinkEvent, String> rejections) {
         this.session = session;
-        this.target = target;
-        this.catalog = catalog;
         this.migrator = migrator;
         this.settings = settings;
         this.current = current;
-        this.mode = settings.mode();
-    }
-
-    List<TableWriter.Rejection> rejections() {
-        return rejections;
+        this.rejections = rejections;
     }
 
     boolean write(List<List<SinkEvent>> groups) throws SQLException {
-        boolean soft = mode == TableMode.SOFT_DELETE;
+        boolean soft = current.mode() == TableMode.SOFT_DELETE;
         List<EncodedRow> rows = new ArrayList<>();
         for (List<SinkEvent> group : groups) {
-            new RowEncoder(target, current, group.get(0).shape()).encode(group, rows::add, this::reject);
+            new RowEncoder(current, group.get(0).shape()).encode(group, rows::add, rejections::putIfAbsent);
         }
         // A mirror's deletes may free a unique value for its other rows. A soft delete needs its row to be there.
         rows.sort(Comparator.comparing(row -> row.toDelete() == soft));
-        if (!apply(rows, soft, this::reject)) {
+        if (!apply(rows, soft, rejections::putIfAbsent)) {
             return false;
         }
         // A history must show that a row was deleted, even if its last values do not fit.
-        return mode != TableMode.HISTORY
-                || applyKeys(
-                        rejections.stream()
-                                .map(TableWriter.Rejection::event)
-                                .filter(SinkEvent::isDelete)
-                                .toList(),
-                        (encoder, event) -> encoder.toStore(event, null));
+        List<SinkEvent> deletes =
+                rejections.keySet().stream().filter(SinkEvent::isDelete).toList();
+        return current.mode() != TableMode.HISTORY
+                || applyKeys(deletes, (encoder, event) -> encoder.toStore(event, null));
     }
 
     /** A history gets a mark in each version's place. A soft-deleted row would say that it was deleted, so it goes. */
     boolean withhold(List<List<SinkEvent>> groups) throws SQLException {
         return applyKeys(
                 groups.stream().flatMap(List::stream).toList(),
-                (encoder, event) -> mode == TableMode.HISTORY
+                (encoder, event) -> current.mode() == TableMode.HISTORY
                         ? encoder.toSetAside(event)
                         : encoder.toDelete(event.deleteOfEarlier()));
     }
 
     /** False also, with nothing written, if Postgres will not take them so. The usual way then finds out why. */
-    boolean writeAsNew(List<SinkEvent> events) throws SQLException {
-        RowEncoder encoder = new RowEncoder(target, current, events.get(0).shape());
+    boolean writeAsNew(List<List<SinkEvent>> groups, NewRowPredictor newRows) throws SQLException {
+        List<SinkEvent> events = groups.get(0);
+        if (groups.size() > 1 || !newRows.areLikely(events)) {
+            return false;
+        }
+        RowEncoder encoder = new RowEncoder(current, events.get(0).shape());
         try {
-            if (catalog.lockAt(current, false)
-                    && new RowStatements(session, target, current).storeNew(events, encoder)) {
+            if (migrator.catalog.lockAt(current, false)
+                    && new RowStatements(session, current).storeNew(events, encoder)) {
                 session.commit();
-                return true;
+                return newRows.settle(true);
             }
         } catch (RejectedRowException e) {
             // The usual way reports it.
@@ -116,7 +110,7 @@ final class WriteAttempt {
         List<EncodedRow> rows = new ArrayList<>();
         for (SinkEvent event : events) {
             try {
-                rows.add(encoding.apply(new RowEncoder(target, current, event.shape()), event));
+                rows.add(encoding.apply(new RowEncoder(current, event.shape()), event));
             } catch (RejectedRowException keyDoesNotFit) {
                 // Then the table has no row with that key.
             }
@@ -150,14 +144,12 @@ final class WriteAttempt {
         SinkEvent event = row.event();
         if (row.toDelete() && !failure.isAboutAValue()) {
             throw new TableBlockedException(
-                    "A row of " + target.quoted() + " cannot be deleted: " + failure.aboutADelete());
+                    "A row of " + current.target().quoted() + " cannot be deleted: " + failure.aboutADelete());
         }
-        TableRequirement.Extra cure = failure.isKeyCollision()
-                ? TableRequirement.Extra.SPELLING
-                : failure.isWiderThanAPage() ? TableRequirement.Extra.OVERFLOW : null;
+        Extra cure = failure.isKeyCollision() ? Extra.SPELLING : failure.isWiderThanAPage() ? Extra.OVERFLOW : null;
         try {
             if (cure != null && current.layout().madeBySink()) {
-                migrator.meet(TableRequirement.of(event, cure));
+                migrator.meet(new TableRequirement(event.shape(), Set.of(cure), List.of(event)));
                 if (!current.equals(migrator.known())) {
                     return false;
                 }
@@ -176,22 +168,18 @@ final class WriteAttempt {
     private boolean transact(List<EncodedRow> rows, boolean soft) throws SQLException {
         List<EncodedRow> gone = rows.stream().filter(EncodedRow::toDelete).toList();
         List<EncodedRow> kept = rows.stream().filter(row -> !row.toDelete()).toList();
-        if (!catalog.lockAt(current, !gone.isEmpty())) {
+        if (!migrator.catalog.lockAt(current, !gone.isEmpty())) {
             session.rollback();
             return false;
         }
-        DeleteStatements deletes = new DeleteStatements(session, target, current);
+        DeleteStatements deletes = new DeleteStatements(session, current);
         deletes.apply(soft ? List.of() : gone, false, settings.deleteRetention());
-        new RowStatements(session, target, current).store(kept);
+        new RowStatements(session, current).store(kept);
         deletes.apply(soft ? gone : List.of(), true, settings.deleteRetention());
         if (!gone.isEmpty()) {
             deletes.forgetOld(gone.size());
         }
         session.commit();
         return true;
-    }
-
-    private void reject(SinkEvent event, String reason) {
-        rejections.add(new TableWriter.Rejection(event, reason));
     }
 }

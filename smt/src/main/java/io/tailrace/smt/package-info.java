@@ -1,0 +1,2 @@
+/** The Unwrap transform, which replaces an event's envelope with its row. */
+package io.tailrace.smt;
