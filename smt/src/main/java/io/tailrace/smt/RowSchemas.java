@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts fields together as a struct or, without schemas, a map. Alike rows share one schema, for the sinks' caches. */
 final class RowSchemas {
-    private static final String COLUMNS = "cql.columns";
+
     private static final int CACHED_SHAPES = 1024;
 
     private record Shape(Schema origin, List<String> names) {}
@@ -43,7 +43,7 @@ final class RowSchemas {
             if (origin.has("after") && origin.parameters().containsKey(CqlParameters.TABLE)) {
                 // It outlasts a later transform that removes columns, so a sink can tell whether that has found them.
                 builder.parameter(
-                        COLUMNS,
+                        CqlParameters.COLUMNS,
                         model.schema().fields().stream().map(Field::name).collect(Collectors.joining(",")));
             }
             fields.forEach((name, field) -> builder.field(name, field.schema()));

@@ -23,6 +23,9 @@ public final class CqlParameters {
     /** On envelopes: a JSON array of the columns whose values stay at the source. Absent if there is none. */
     public static final String EXCLUDED = "cql.excluded";
 
+    /** On rows that Unwrap has made: the names of the columns' fields before any later transform, joined by commas. */
+    public static final String COLUMNS = "cql.columns";
+
     /** On columns and fields of user types: the real name, however Avro had to spell it. */
     public static final String NAME = "cql.name";
 

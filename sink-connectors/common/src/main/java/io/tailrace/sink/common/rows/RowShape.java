@@ -27,7 +27,7 @@ public record RowShape(
         Map<String, Long> dropped,
         Set<String> excluded,
         List<String> sourceFields) {
-    private static final String COLUMNS = "cql.columns";
+
     private static final ObjectMapper JSON = new ObjectMapper();
 
     /** The key, and then the others. */
@@ -59,7 +59,7 @@ public record RowShape(
             boolean isKey = CqlParameters.PARTITION_KEY.equals(kind) || CqlParameters.CLUSTERING.equals(kind);
             (isKey ? key : values).add(column(field, definedAt));
         }
-        String unwrapped = SchemaParameters.get(value, COLUMNS);
+        String unwrapped = SchemaParameters.get(value, CqlParameters.COLUMNS);
         List<String> fields = unwrapped != null
                 ? List.of(unwrapped.split(",", -1))
                 : row.fields().stream().map(Field::name).toList();
