@@ -1,11 +1,16 @@
 package io.tailrace.smt;
 
+import io.tailrace.events.encoding.CqlParameters;
 import io.tailrace.smt.DeleteHandling.Form;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.common.cache.Cache;
+import org.apache.kafka.common.cache.LRUCache;
 import org.apache.kafka.connect.connector.ConnectRecord;
 import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.errors.DataException;
 import org.apache.kafka.connect.header.Header;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +19,11 @@ import org.jspecify.annotations.Nullable;
 final class RecordBuilder {
     private static final String DELETED = "__deleted";
 
-    private final RowSchemas shapes = new RowSchemas();
+    private record Shape(Schema origin, List<String> names) {}
+
+    /** Alike rows share one schema, for the sinks' caches. */
+    private final Cache<Shape, Schema> schemas = new LRUCache<>(1024);
+
     private final Warnings warnings;
     private final List<FieldReference> addedFields;
     private final List<FieldReference> addedHeaders;
@@ -55,19 +64,19 @@ final class RecordBuilder {
             }
         }
         drop(record, columns);
-        return shapes.build(record.value() == null ? image : envelope, image, columns);
+        return struct(record.value() == null ? image : envelope, image, columns);
     }
 
     /** A null that still has the schema of the columns. */
     ConnectData noRow(ConnectData envelope, ConnectData image, Map<String, ConnectData> columns) {
-        return new ConnectData(shapes.build(envelope, image, columns).schema(), null).asMetadata();
+        return new ConnectData(struct(envelope, image, columns).schema(), null).asMetadata();
     }
 
     <R extends ConnectRecord<R>> R record(R record, ConnectData envelope, String topic, ConnectData value) {
         ConnectData key = ConnectData.keyOf(record);
         if (dropsFromKey && key.hasFields()) {
             Map<String, ConnectData> fields = key.fields();
-            key = drop(record, fields) ? shapes.build(key, key, fields) : key;
+            key = drop(record, fields) ? struct(key, key, fields) : key;
         }
         R result = record.newRecord(
                 topic,
@@ -120,5 +129,38 @@ final class RecordBuilder {
             Schema schema = field.getValue().schema();
             return names.contains(field.getKey()) && (!dropsOnlyOptional || schema == null || schema.isOptional());
         });
+    }
+
+    /**
+     * Puts fields together as a struct or, without schemas, a map.
+     *
+     * @param origin the envelope or key that the fields were taken from. The result has its schema parameters.
+     * @param model gives the result its name
+     */
+    private ConnectData struct(ConnectData origin, ConnectData model, Map<String, ConnectData> fields) {
+        if (origin.schema() == null || model.schema() == null) {
+            Map<String, @Nullable Object> map = new LinkedHashMap<>();
+            fields.forEach((name, field) -> map.put(name, field.value()));
+            return new ConnectData(null, map);
+        }
+        Shape shape = new Shape(origin.schema(), List.copyOf(fields.keySet()));
+        Schema schema = schemas.get(shape);
+        if (schema == null) {
+            SchemaBuilder builder = SchemaBuilder.struct()
+                    .name(model.schema().name())
+                    .version(model.schema().version())
+                    .doc(model.schema().doc())
+                    .parameters(origin.parameters())
+                    .parameters(model.parameters());
+            if (origin.has("after") && origin.parameters().containsKey(CqlParameters.TABLE)) {
+                // It outlasts a later transform that removes columns, so a sink can tell whether that has found them.
+                builder.parameter(
+                        CqlParameters.COLUMNS, String.join(",", model.fields().keySet()));
+            }
+            fields.forEach((name, field) -> builder.field(name, field.schema()));
+            schema = builder.build();
+            schemas.put(shape, schema);
+        }
+        return ConnectData.struct(schema, fields);
     }
 }

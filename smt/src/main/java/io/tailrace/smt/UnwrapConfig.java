@@ -47,7 +47,14 @@ final class UnwrapConfig extends AbstractConfig {
 
     UnwrapConfig(Map<String, ?> settings) {
         super(definition(), settings, false);
-        refuseUnknownSettings();
+        // A misspelt filter would let through what it is to keep out.
+        Set<String> unknown = new TreeSet<>(originals().keySet());
+        unknown.removeAll(values().keySet());
+        unknown.removeAll(WORKER_SETTINGS);
+        if (!unknown.isEmpty()) {
+            throw new ConfigException("Unwrap has no setting " + String.join(" or ", unknown) + ". It has "
+                    + String.join(", ", new TreeSet<>(values().keySet())) + ".");
+        }
     }
 
     static ConfigDef definition() {
@@ -184,17 +191,6 @@ final class UnwrapConfig extends AbstractConfig {
         return entries(get(setting)).stream()
                 .map(word -> word.toLowerCase(Locale.ROOT))
                 .collect(Collectors.toSet());
-    }
-
-    /** A misspelt filter would let through what it is to keep out. */
-    private void refuseUnknownSettings() {
-        Set<String> unknown = new TreeSet<>(originals().keySet());
-        unknown.removeAll(values().keySet());
-        unknown.removeAll(WORKER_SETTINGS);
-        if (!unknown.isEmpty()) {
-            throw new ConfigException("Unwrap has no setting " + String.join(" or ", unknown) + ". It has "
-                    + String.join(", ", new TreeSet<>(values().keySet())) + ".");
-        }
     }
 
     private List<FieldReference> references(String setting, String prefix) {

@@ -66,7 +66,7 @@ public record SinkEvent(
 
     /** A field of the envelope or its source, such as {@code op} or {@code ts_us}; null if the record has lost it. */
     public @Nullable String detail(String name) {
-        return RecordDetails.find(record, name);
+        return SinkEventReader.detail(record, name);
     }
 
     /** The later of two events of one row. A delete and its tombstone have one version, and the delete says more. */

@@ -2,6 +2,8 @@ package io.tailrace.sink.common.rows;
 
 import io.tailrace.avro.Undecodable;
 import io.tailrace.events.encoding.CqlParameters;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -12,6 +14,7 @@ import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.header.Header;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -66,7 +69,7 @@ public final class SinkEventReader {
         Struct before = null;
         Struct after = null;
         if (value != null && isEnvelope(value.schema())) {
-            before = (Struct) RecordDetails.added(value, "before");
+            before = (Struct) added(value, "before");
             after = value.getStruct("after");
         } else if (value != null && isMarkedDeleted(value)) {
             before = value;
@@ -148,7 +151,7 @@ public final class SinkEventReader {
     }
 
     private static boolean isMarkedDeleted(Struct row) {
-        return "true".equals(String.valueOf(RecordDetails.added(row, "__deleted")));
+        return "true".equals(String.valueOf(added(row, "__deleted")));
     }
 
     public static String position(SinkRecord record) {
@@ -168,10 +171,41 @@ public final class SinkEventReader {
 
     private static long version(SinkRecord record) {
         try {
-            return Long.parseLong(String.valueOf(RecordDetails.find(record, CqlParameters.ROW_VERSION)));
+            return Long.parseLong(String.valueOf(detail(record, CqlParameters.ROW_VERSION)));
         } catch (NumberFormatException e) {
             throw new RejectedRowException("it has no number in a " + CqlParameters.ROW_VERSION
                     + " header. Keep headers when you copy or transform row topics.");
         }
+    }
+
+    /** What a record says of itself: in its envelope, in a header, or where an unwrapping transform put it. */
+    static @Nullable String detail(SinkRecord record, String name) {
+        Object found = added(added(record.value(), "source"), name);
+        if (found != null) {
+            return found.toString();
+        }
+        for (String spelling : List.of(name, "__" + name, "__source_" + name)) {
+            found = found != null ? found : added(record.value(), spelling);
+            found = found != null ? found : header(record, spelling);
+        }
+        return found == null ? null : found.toString();
+    }
+
+    /** The value of a field that is no column of the table. */
+    private static @Nullable Object added(@Nullable Object value, String name) {
+        if (!(value instanceof Struct struct)) {
+            return null;
+        }
+        Field field = struct.schema().field(name);
+        return field == null || SchemaParameters.get(field.schema(), CqlParameters.KIND) != null
+                ? null
+                : struct.get(field);
+    }
+
+    /** What its bytes have become depends on the worker's header.converter. */
+    private static @Nullable Object header(SinkRecord record, String name) {
+        Header header = record.headers().lastWithName(name);
+        Object value = header == null ? null : header.value();
+        return value instanceof byte[] bytes ? new String(bytes, StandardCharsets.UTF_8) : value;
     }
 }

@@ -37,7 +37,7 @@ final class TopicLookup {
     /** No reconciler makes a topic with less. */
     private static final Duration LEAST_RETENTION = Duration.ofDays(1);
 
-    private record Settings(Duration deleteRetention, Content content) {}
+    private record Settings(Duration retention, Content content) {}
 
     private final Admin admin;
     private @Nullable String cluster;
@@ -50,12 +50,12 @@ final class TopicLookup {
         admin = Admin.create(settings);
     }
 
-    Map<String, TopicFacts> look(Set<TopicPartition> partitions) {
+    Map<String, TopicFacts> look(Set<TopicPartition> wanted) {
         cluster = cluster != null ? cluster : answer(admin.describeCluster().clusterId());
         if (cluster == null) {
             return Map.of();
         }
-        Set<String> names = partitions.stream().map(TopicPartition::topic).collect(Collectors.toSet());
+        Set<String> names = wanted.stream().map(TopicPartition::topic).collect(Collectors.toSet());
         var descriptions = admin.describeTopics(names).topicNameValues();
         var configs = admin.describeConfigs(
                         names.stream().map(TopicLookup::resource).toList())
@@ -63,20 +63,16 @@ final class TopicLookup {
         Map<String, TopicFacts> topics = new HashMap<>();
         for (String name : names) {
             TopicDescription topic = answer(Objects.requireNonNull(descriptions.get(name)));
-            Settings settings = settings(name, Objects.requireNonNull(configs.get(resource(name))));
-            if (topic != null && settings != null) {
+            Settings config = settings(name, Objects.requireNonNull(configs.get(resource(name))));
+            if (topic != null && config != null) {
+                String id = topic.topicId().toString();
+                int partitions = topic.partitions().size();
                 topics.put(
                         name,
-                        new TopicFacts(
-                                cluster,
-                                topic.topicId().toString(),
-                                topic.partitions().size(),
-                                settings.deleteRetention(),
-                                settings.content(),
-                                new HashMap<>()));
+                        new TopicFacts(cluster, id, partitions, config.retention(), config.content(), new HashMap<>()));
             }
         }
-        addSpans(topics, partitions);
+        addSpans(topics, wanted);
         return topics;
     }
 

@@ -4,9 +4,9 @@ import io.tailrace.sink.common.rows.SinkEvent;
 import java.util.List;
 
 /**
- * Says when to bet that a target has none of a batch's rows, as in a snapshot or a rebuild. A target takes such rows
- * much faster than it compares versions. A lost bet changes nothing, and the batch is then written the usual way. Bets
- * are lost all through a replay, so each loss doubles the wait for the next.
+ * Guesses when a target has none of a batch's rows, as in a snapshot or a rebuild. A target takes such rows much faster
+ * than it compares versions. A wrong guess changes nothing, and the batch is then written the usual way. Guesses are wrong
+ * all through a replay, so each wrong one doubles the wait for the next.
  */
 public final class NewRowPredictor {
     private static final int FEWEST_ROWS = 100;
@@ -15,7 +15,7 @@ public final class NewRowPredictor {
     private int wait;
     private int left;
 
-    /** If it says yes, the bet counts as lost until {@link #settle} says otherwise: it may be what breaks the connection. */
+    /** If it says yes, the guess counts as wrong until {@link #settle} says otherwise: it may be what breaks the connection. */
     public boolean areLikely(List<SinkEvent> events) {
         if (events.size() < FEWEST_ROWS || !events.stream().allMatch(SinkEvent::isInsert) || left-- > 0) {
             return false;
@@ -25,7 +25,7 @@ public final class NewRowPredictor {
         return true;
     }
 
-    /** Returns whether the bet was won. */
+    /** Returns whether the guess was right. */
     public boolean settle(boolean wereNew) {
         if (wereNew) {
             wait = 0;

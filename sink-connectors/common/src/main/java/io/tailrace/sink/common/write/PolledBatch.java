@@ -1,5 +1,7 @@
 package io.tailrace.sink.common.write;
 
+import static java.util.function.Predicate.not;
+
 import io.tailrace.sink.common.assignment.Revocations;
 import io.tailrace.sink.common.rows.RejectedRowException;
 import io.tailrace.sink.common.rows.SinkEvent;
@@ -153,19 +155,17 @@ public final class PolledBatch {
             return;
         }
         List<SinkEvent> unfit = events.stream().filter(refused::containsKey).toList();
-        List<SinkEvent> stale =
-                unfit.stream().filter(event -> !event.isDelete()).toList();
+        List<SinkEvent> stale = unfit.stream().filter(not(SinkEvent::isDelete)).toList();
         if (withholds && !stale.isEmpty()) {
             target.withhold(table, stale);
         }
         outcome.refused().add(unfit);
         unfit.forEach(event -> outcome.rejections()
                 .add(new Rejection(event.record(), event, event.identity(), String.valueOf(refused.get(event)))));
-        if (unfit.size() < events.size()) {
-            outcome.landed()
-                    .add(events.stream()
-                            .filter(event -> !refused.containsKey(event))
-                            .toList());
+        List<SinkEvent> landed =
+                events.stream().filter(not(refused::containsKey)).toList();
+        if (!landed.isEmpty()) {
+            outcome.landed().add(landed);
         }
     }
 

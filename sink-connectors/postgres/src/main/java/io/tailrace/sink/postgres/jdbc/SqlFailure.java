@@ -86,7 +86,7 @@ public final class SqlFailure {
         String problem = "Cannot write " + table.source() + " to " + table.quoted() + " (" + this + "). ";
         if (isLock()) {
             return problem + "It is locked" + (lockers.isEmpty() ? "" : " by process " + String.join(" or ", lockers))
-                    + ", and goes on when that transaction ends.";
+                    + ", and resumes when that transaction ends.";
         }
         if (is("42501")) {
             return problem + "The role must be allowed to create tables in the schema, and own the table or, with "

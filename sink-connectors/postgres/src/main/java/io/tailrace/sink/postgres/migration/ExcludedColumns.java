@@ -21,30 +21,31 @@ final class ExcludedColumns {
     private ExcludedColumns() {}
 
     /** The CQL names whose exclusion the events start or end. */
-    static List<String> changedBy(TableRequirement need, TargetLayout layout) {
-        if (!layout.hasKeyOf(need.shape())) {
+    static List<String> changedBy(TableRequirement required, TargetLayout layout) {
+        if (!layout.hasKeyOf(required.shape())) {
             return List.of();
         }
-        Stream<String> leaving = need.shape().excluded().stream().filter(name -> !layout.excludes(name));
+        Stream<String> leaving = required.shape().excluded().stream().filter(name -> !layout.excludes(name));
         Stream<String> returning =
-                need.shape().values().stream().map(SourceColumn::name).filter(layout::excludes);
+                required.shape().values().stream().map(SourceColumn::name).filter(layout::excludes);
         return Stream.concat(leaving, returning)
                 .filter(name -> {
                     TargetLayout.Exclusion known = layout.exclusions().get(name);
-                    return known == null || known.since() < need.version();
+                    return known == null || known.since() < required.version();
                 })
                 .toList();
     }
 
-    static TargetLayout follow(SqlSession session, PreparedTable stored, TableRequirement need) throws SQLException {
+    static TargetLayout follow(SqlSession session, PreparedTable stored, TableRequirement required)
+            throws SQLException {
         TargetLayout layout = stored.layout();
         Map<String, TargetLayout.Exclusion> exclusions = new HashMap<>(layout.exclusions());
-        for (String name : changedBy(need, layout)) {
+        for (String name : changedBy(required, layout)) {
             exclusions.put(
                     name,
                     layout.excludes(name)
-                            ? new TargetLayout.Exclusion(false, need.version())
-                            : erase(session, stored, name, need.version()));
+                            ? new TargetLayout.Exclusion(false, required.version())
+                            : erase(session, stored, name, required.version()));
         }
         return layout.with(Map.copyOf(exclusions));
     }

@@ -100,10 +100,10 @@ public final class KeyConstraints {
             TargetLayout layout,
             @Nullable Relation relation,
             Alterations table,
-            TableRequirement need,
+            TableRequirement required,
             PostgresSettings settings) {
-        boolean spells = need.has(TableRequirement.Extra.SPELLING) && !table.has(SqlNames.SPELLING);
-        boolean nulls = need.has(TableRequirement.Extra.NULL_IN_KEY);
+        boolean spells = required.has(TableRequirement.Extra.SPELLING) && !table.has(SqlNames.SPELLING);
+        boolean nulls = required.has(TableRequirement.Extra.NULL_IN_KEY);
         if (layout.madeBySink()) {
             if (spells || (nulls && !table.admitsNulls())) {
                 rebuild(table, layout, spells, nulls || table.admitsNulls());
@@ -114,7 +114,7 @@ public final class KeyConstraints {
             throw new RejectedRowException("its key has a null, as that of a static-only row does. Replace the key of "
                     + target.quoted() + " with UNIQUE NULLS NOT DISTINCT " + layout.keyNames(false) + ".");
         }
-        if (relation != null && !table.has(SqlNames.SPELLING) && mayMerge(layout, relation, need.shape())) {
+        if (relation != null && !table.has(SqlNames.SPELLING) && mayMerge(layout, relation, required.shape())) {
             table.addIfMissing(SqlNames.SPELLING, SPELLING_TYPE);
             if (!settings.addsColumns()) {
                 throw new TableBlockedException("The key of " + target.quoted()

@@ -31,9 +31,9 @@ record Migration(TargetLayout layout, Alterations table, boolean startsAfresh) {
             TargetTable target,
             @Nullable Relation relation,
             @Nullable TargetLayout saved,
-            TableRequirement need,
+            TableRequirement required,
             PostgresSettings settings) {
-        RowShape shape = need.shape();
+        RowShape shape = required.shape();
         boolean isKnown = saved != null && relation != null && relation.follows(saved);
         TargetLayout start =
                 isKnown ? Objects.requireNonNull(saved) : firstLayout(target, relation, saved, shape, settings);
@@ -79,8 +79,8 @@ record Migration(TargetLayout layout, Alterations table, boolean startsAfresh) {
         omitted.removeIf(table::has);
         layout = layout.omitting(omitted);
         if (layout.hasKeyOf(shape)) {
-            KeyConstraints.widen(target, layout, relation, table, need, settings);
-            if (need.has(TableRequirement.Extra.OVERFLOW) && layout.madeBySink()) {
+            KeyConstraints.widen(target, layout, relation, table, required, settings);
+            if (required.has(TableRequirement.Extra.OVERFLOW) && layout.madeBySink()) {
                 table.overflow(Overflow.beyondAPage(layout, table::has));
             }
         }

@@ -48,24 +48,24 @@ public final class Migrator {
      * What all rows need blocks the table if it cannot be had. What only these rows need rejects them. After either, the
      * caller must roll back.
      */
-    public void meet(TableRequirement need) throws SQLException {
-        if (!need.extras().isEmpty()) {
-            meet(need.withoutExtras());
+    public void meet(TableRequirement required) throws SQLException {
+        if (!required.extras().isEmpty()) {
+            meet(required.withoutExtras());
         }
         if (known == null) {
             catalog.prepareSchema();
-        } else if (isMet(known, need)) {
+        } else if (isMet(known, required)) {
             return;
         }
         try {
-            known = migrate(need);
+            known = migrate(required);
         } catch (SQLException e) {
             SqlFailure failure = new SqlFailure(e);
             if (failure.isBeyondAnyTable()) {
                 throw new RejectedRowException(
                         "Postgres cannot give the table its columns (" + failure + "). Exclude columns from capture.");
             }
-            if (failure.isInTheWay() && !need.extras().isEmpty()) {
+            if (failure.isInTheWay() && !required.extras().isEmpty()) {
                 throw new RejectedRowException(
                         "the table must be changed to hold it (" + failure + "). Remove what is in the way.");
             }
@@ -74,12 +74,13 @@ public final class Migrator {
         warnOfColumnsLeftOut(known);
     }
 
-    private PreparedTable migrate(TableRequirement need) throws SQLException {
+    private PreparedTable migrate(TableRequirement required) throws SQLException {
         Relation relation = catalog.lockAndRead();
         LayoutCatalog.Saved saved = catalog.load();
         PreparedTable found = saved == null ? null : saved.of(relation);
-        Migration migration = Migration.plan(target, relation, saved == null ? null : saved.layout(), need, settings);
-        if (found != null && migration.changesNothingIn(found) && !changesExclusions(found, need)) {
+        Migration migration =
+                Migration.plan(target, relation, saved == null ? null : saved.layout(), required, settings);
+        if (found != null && migration.changesNothingIn(found) && !changesExclusions(found, required)) {
             session.commit();
             return found;
         }
@@ -99,7 +100,9 @@ public final class Migrator {
                 target, migration.layout(), Objects.requireNonNull(Relation.read(session, target)), "");
         WideView.refresh(session, altered);
         PreparedTable next = catalog.save(
-                changesExclusions(altered, need) ? ExcludedColumns.follow(session, altered, need) : altered.layout(),
+                changesExclusions(altered, required)
+                        ? ExcludedColumns.follow(session, altered, required)
+                        : altered.layout(),
                 altered.relation().lacksItsView()
                         ? Objects.requireNonNull(Relation.read(session, target))
                         : altered.relation());
@@ -107,19 +110,19 @@ public final class Migrator {
         return next;
     }
 
-    private boolean isMet(PreparedTable stored, TableRequirement need) {
+    private boolean isMet(PreparedTable stored, TableRequirement required) {
         try {
-            return Migration.plan(target, stored.relation(), stored.layout(), need, settings)
+            return Migration.plan(target, stored.relation(), stored.layout(), required, settings)
                             .changesNothingIn(stored)
-                    && !changesExclusions(stored, need);
+                    && !changesExclusions(stored, required);
         } catch (RejectedRowException | TableBlockedException e) {
             return false; // Only the table as it is now may refuse: someone may have fixed it.
         }
     }
 
-    private boolean changesExclusions(PreparedTable stored, TableRequirement need) {
+    private boolean changesExclusions(PreparedTable stored, TableRequirement required) {
         return settings.keepsOldRows()
-                && !ExcludedColumns.changedBy(need, stored.layout()).isEmpty();
+                && !ExcludedColumns.changedBy(required, stored.layout()).isEmpty();
     }
 
     private void warnOfColumnsLeftOut(PreparedTable stored) {

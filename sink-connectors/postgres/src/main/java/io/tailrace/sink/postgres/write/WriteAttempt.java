@@ -146,10 +146,10 @@ final class WriteAttempt {
             throw new TableBlockedException(
                     "A row of " + current.target().quoted() + " cannot be deleted: " + failure.aboutADelete());
         }
-        Extra cure = failure.isKeyCollision() ? Extra.SPELLING : failure.isWiderThanAPage() ? Extra.OVERFLOW : null;
+        Extra missing = failure.isKeyCollision() ? Extra.SPELLING : failure.isWiderThanAPage() ? Extra.OVERFLOW : null;
         try {
-            if (cure != null && current.layout().madeBySink()) {
-                migrator.meet(new TableRequirement(event.shape(), Set.of(cure), List.of(event)));
+            if (missing != null && current.layout().madeBySink()) {
+                migrator.meet(new TableRequirement(event.shape(), Set.of(missing), List.of(event)));
                 if (!current.equals(migrator.known())) {
                     return false;
                 }
