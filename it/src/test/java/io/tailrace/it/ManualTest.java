@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.pipeline.config.PipelineSettings;
 import java.io.IOException;
+import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -79,6 +82,46 @@ class ManualTest {
             }
         }
         assertThat(broken).isEmpty();
+    }
+
+    @Test
+    void everyMessageThatTroubleshootingQuotesIsInTheCode() throws IOException {
+        String page = Files.readString(Path.of("../docs/troubleshooting.md"));
+        List<String> quoted = page.substring(0, page.indexOf("## Messages from other products"))
+                .lines()
+                .filter(line -> line.startsWith("| `"))
+                .flatMap(row -> Deploy.find("`([^`]+)`", row.substring(0, row.indexOf(" | "))).stream())
+                .toList();
+        List<String> sources = mainSources();
+
+        assertThat(quoted).isNotEmpty();
+        assertThat(quoted)
+                .filteredOn(message -> sources.stream()
+                        .noneMatch(source -> Stream.of(message.split(" … ", -1)).allMatch(source::contains)))
+                .as("messages in docs/troubleshooting.md whose fixed parts no class has")
+                .isEmpty();
+    }
+
+    /** The text of each file, without comments, and with adjacent string literals joined. */
+    private static List<String> mainSources() throws IOException {
+        List<String> sources = new ArrayList<>();
+        Files.walkFileTree(Path.of(".."), new SimpleFileVisitor<>() {
+            @Override
+            public FileVisitResult preVisitDirectory(Path directory, BasicFileAttributes attributes) {
+                return Stream.of(".git", "target", "test").anyMatch(directory::endsWith)
+                        ? FileVisitResult.SKIP_SUBTREE
+                        : FileVisitResult.CONTINUE;
+            }
+
+            @Override
+            public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) throws IOException {
+                if (file.toString().endsWith(".java")) {
+                    sources.add(Files.readString(file).replaceAll("(?m)^ *(/?\\*|//).*|\"\\s*\\+\\s*\"", ""));
+                }
+                return FileVisitResult.CONTINUE;
+            }
+        });
+        return sources;
     }
 
     private static List<String> anchors(Path page) throws IOException {
