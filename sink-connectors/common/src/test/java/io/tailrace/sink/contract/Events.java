@@ -21,6 +21,7 @@ public final class Events {
     private final List<Schema> columns = new ArrayList<>();
     private int keySize;
     private String dropped;
+    private String excluded;
     private String kind = "row";
     private String cause = "write";
 
@@ -47,6 +48,11 @@ public final class Events {
 
     public Events dropped(String name, long time) {
         dropped = "{\"" + name + "\":" + time + "}";
+        return this;
+    }
+
+    public Events excluded(String... names) {
+        excluded = "[\"" + String.join("\",\"", names) + "\"]";
         return this;
     }
 
@@ -128,6 +134,9 @@ public final class Events {
                 .field("op", Schema.STRING_SCHEMA);
         if (dropped != null) {
             envelope.parameter("cql.dropped", dropped);
+        }
+        if (excluded != null) {
+            envelope.parameter("cql.excluded", excluded);
         }
         return record(
                 version,

@@ -57,19 +57,17 @@ public final class ElasticsearchSinkConnector extends RowSinkConnector {
     }
 
     private static void tryToConnect(ElasticsearchSettings settings, SinkValidation validation) {
-        ElasticsearchClient cluster = new ElasticsearchClient(settings);
+        ElasticsearchClient client = new ElasticsearchClient(settings);
         settings.requireTlsIsUsed();
-        Reply reply = cluster.send("GET", "/_cluster/health", null);
-        if (reply.status() == Reply.UNAUTHORIZED) {
-            validation.add(settings.loginSetting(), Reply.LOGIN_REFUSED);
-        } else if (!reply.body().has("cluster_name") && reply.errorType().isEmpty()) {
-            // An error of the server's own will do: the sink needs no right to see the cluster's health.
+        Reply reply = client.send("GET", "/_cluster/health", null);
+        if (!reply.body().has("cluster_name") && reply.errorType().isEmpty()) {
+            // An error of the server's own will do: the sink needs no privilege to see the cluster's health.
             validation.add(
                     ElasticsearchSettings.URL,
                     "The server does not answer as Elasticsearch or OpenSearch does (" + reply.summary()
                             + "). Give the address of its REST API, whose usual port is 9200.");
         } else {
-            new StateIndex(cluster).read(List.of("probe"));
+            new StateIndex(client).read(List.of("probe"));
         }
     }
 

@@ -1,6 +1,7 @@
 package io.tailrace.sink.elasticsearch;
 
 import io.tailrace.sink.common.RowSinkTask;
+import io.tailrace.sink.common.erasure.ErasingWriter;
 import io.tailrace.sink.common.spi.TargetStore;
 import io.tailrace.sink.common.spi.TargetWriter;
 import io.tailrace.sink.elasticsearch.client.ElasticsearchSettings;
@@ -15,7 +16,8 @@ public final class ElasticsearchSinkTask extends RowSinkTask<ElasticsearchSettin
 
     @Override
     protected TargetWriter newWriter(ElasticsearchSettings settings) {
-        return new ElasticsearchWriter(settings);
+        return ErasingWriter.around(
+                new ElasticsearchWriter(settings), settings, () -> new ElasticsearchStore(settings));
     }
 
     @Override

@@ -21,22 +21,26 @@ final class RejectionReasons {
     private RejectionReasons() {}
 
     static String explain(SinkEvent event, String index, Reply answer) {
+        if (answer.status() == Reply.TOO_LARGE) {
+            return tooLarge(event);
+        }
         String reasons = answer.reasons();
-        return named(event, reasons)
-                        .or(() -> Mappings.columns(event.shape()).stream()
-                                .filter(column -> Mappings.isFloatVector(column.schema()) && reasons.contains("vector"))
-                                .findFirst())
-                        .map(RejectionReasons::label)
-                        .orElse("")
-                + "the index " + index + " refuses it (" + answer.errorType() + "). Correct the value in Cassandra,"
-                + " or make an index whose mapping fits.";
+        Optional<SourceColumn> cause = named(event, reasons)
+                .or(() -> event.shape().columns().stream()
+                        .filter(column -> Mappings.isFloatVector(column.schema()) && reasons.contains("vector"))
+                        .findFirst());
+        return label(cause) + "the index " + index + " refuses it (" + answer.errorType()
+                + "). Correct the value in Cassandra, or make an index whose mapping fits.";
     }
 
-    static String tooLarge(SinkEvent event) {
+    private static String tooLarge(SinkEvent event) {
+        Struct row = event.after();
         Optional<SourceColumn> largest = event.shape().values().stream()
-                .max(Comparator.comparingInt(column -> json(event, column).length()));
-        return largest.map(RejectionReasons::label).orElse("")
-                + "the row is larger than the server takes in one request."
+                .max(Comparator.comparingInt(column -> row == null
+                        ? 0
+                        : CanonicalJson.of(column.schema(), row.get(column.field()))
+                                .length()));
+        return label(largest) + "the row is larger than the server takes in one request."
                 + " Shorten it in Cassandra, or raise the server's http.max_content_length.";
     }
 
@@ -52,17 +56,12 @@ final class RejectionReasons {
     }
 
     private static Optional<SourceColumn> at(SinkEvent event, String reasons, int start) {
-        return Mappings.columns(event.shape()).stream()
+        return event.shape().columns().stream()
                 .filter(column -> "].\"".chars().anyMatch(end -> reasons.startsWith(column.name() + (char) end, start)))
                 .max(Comparator.comparingInt(column -> column.name().length()));
     }
 
-    private static String json(SinkEvent event, SourceColumn column) {
-        Struct row = event.after();
-        return CanonicalJson.of(column.schema(), row == null ? null : row.get(column.field()));
-    }
-
-    private static String label(SourceColumn column) {
-        return "column \"" + column.name() + "\": ";
+    private static String label(Optional<SourceColumn> cause) {
+        return cause.map(column -> "column \"" + column.name() + "\": ").orElse("");
     }
 }

@@ -18,6 +18,7 @@ import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -158,9 +159,15 @@ class ProxyIT {
         assertThat(SERVER.ids(keyspace + ".t")).hasSize(2);
     }
 
+    @ParameterizedTest
+    @EnumSource(Server.class)
+    void validationAcceptsARealServer(Server server) {
+        assertThat(ValidationTest.problems(server.settings())).isEmpty();
+    }
+
     @Test
     void validationKnowsAServerOfAnotherKind() {
-        assertThat(ValidationIT.problems(Map.of("connection.url", url().replace("/base/", "/other"))))
+        assertThat(ValidationTest.problems(Map.of("connection.url", url().replace("/base/", "/other"))))
                 .singleElement()
                 .asString()
                 .contains("does not answer as Elasticsearch", "404");
@@ -202,7 +209,10 @@ class ProxyIT {
         }
         if (answer == null) {
             HttpRequest request = HttpRequest.newBuilder(URI.create(behind.url() + path))
-                    .header("Content-Type", exchange.getRequestHeaders().getFirst("Content-Type"))
+                    .header(
+                            "Content-Type",
+                            Objects.requireNonNullElse(
+                                    exchange.getRequestHeaders().getFirst("Content-Type"), "application/json"))
                     .method(exchange.getRequestMethod(), HttpRequest.BodyPublishers.ofByteArray(body))
                     .build();
             HttpResponse<String> real = client.sendAsync(request, HttpResponse.BodyHandlers.ofString())

@@ -95,7 +95,7 @@ class RetypeIT extends OnEachServer {
         ElasticsearchSettings settings = new ElasticsearchSettings(server.settings());
         Index old = new Indices(new ElasticsearchClient(settings), settings).read(index);
         DocumentLayout layout = old.layout(List.of(new SinkEventReader().read(retyped)));
-        SuccessorIndex.announce(new IndexTarget(index, index), old, layout.mark, layout.retypes, true);
+        SuccessorIndex.create(new IndexTarget(index, index), old, layout.metadata, layout.retypes, true);
 
         write(before.upsert(4, 3, "old", 1L));
 

@@ -20,7 +20,7 @@ import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.errors.RetriableException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -81,7 +81,7 @@ class SecurityIT {
 
     @Test
     void aUserWithTheDocumentedPrivilegesWrites() {
-        assertThat(ValidationIT.problems(user("sink"))).isEmpty();
+        assertThat(ValidationTest.problems(user("sink"))).isEmpty();
 
         write(user("sink"), "granted");
 
@@ -92,23 +92,26 @@ class SecurityIT {
 
     @Test
     void aUserWhoMayNotKeepPositionsIsToldWhatToGrant() {
-        assertThat(ValidationIT.problems(user("blind")))
+        assertThat(ValidationTest.problems(user("blind")))
                 .singleElement()
                 .asString()
                 .contains("tailrace-state", "read, write and manage");
     }
 
     @Test
-    void aWrongLoginIsRefusedAndFailsTheTask() {
+    void aWrongLoginIsRefusedByValidationAndIsAnOutageForATask() {
         for (Map<String, String> settings : List.of(tls(), user("nobody"), tls("connection.api.key", "YTpi"))) {
-            assertThat(ValidationIT.problems(settings))
+            assertThat(ValidationTest.problems(settings))
                     .singleElement()
                     .asString()
                     .contains("refuses the login");
-            assertThatThrownBy(() -> write(settings, "granted"))
-                    .isExactlyInstanceOf(ConnectException.class)
-                    .hasMessageContaining("refuses the login")
-                    .hasMessageNotContaining("secret");
+            try (Sink sink = new Sink(new ElasticsearchSinkTask(), settings, true)) {
+                assertThatThrownBy(() -> sink.put(
+                                new Events("granted", "t").key("id", "int").upsert(1, 1)))
+                        .isInstanceOf(RetriableException.class)
+                        .hasMessageContainingAll("refuses the login", "connection.password")
+                        .hasMessageNotContaining("secret");
+            }
         }
     }
 
@@ -146,12 +149,15 @@ class SecurityIT {
         Map<String, String> anonymous = user("sink");
         anonymous.keySet().removeIf(name -> name.contains("keystore"));
 
-        assertThat(ValidationIT.problems(untrusting))
+        assertThat(ValidationTest.problems(untrusting))
                 .singleElement()
                 .asString()
                 .contains("not from a trusted authority");
-        assertThat(ValidationIT.problems(misnamed)).singleElement().asString().contains("does not name that host");
-        assertThat(ValidationIT.problems(anonymous)).singleElement().asString().contains("Cannot reach");
+        assertThat(ValidationTest.problems(misnamed)).singleElement().asString().contains("does not name that host");
+        assertThat(ValidationTest.problems(anonymous))
+                .singleElement()
+                .asString()
+                .contains("Cannot reach");
     }
 
     private static void write(Map<String, String> settings, String keyspace) {

@@ -6,7 +6,6 @@ import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.spi.RowComparison;
 import io.tailrace.sink.common.spi.TargetReader;
 import io.tailrace.sink.redis.client.Command;
-import io.tailrace.sink.redis.client.KeyScan;
 import io.tailrace.sink.redis.client.RedisClient;
 import io.tailrace.sink.redis.client.RedisFailure;
 import io.tailrace.sink.redis.client.RedisSettings;
@@ -14,15 +13,14 @@ import io.tailrace.sink.redis.keys.KeyFormats;
 import io.tailrace.sink.redis.keys.KeyPattern;
 import io.tailrace.sink.redis.modes.Mirror;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
-import redis.clients.jedis.Connection;
 import redis.clients.jedis.Protocol;
 import redis.clients.jedis.exceptions.JedisException;
 
@@ -33,7 +31,7 @@ public final class RedisReader implements TargetReader {
     private final RedisSettings settings;
     private final KeyFormats formats;
     private final Mirror mirror;
-    private final RedisClient nodes;
+    private final RedisClient client;
     private boolean isConnected;
 
     /** @param settings of the connector */
@@ -41,7 +39,7 @@ public final class RedisReader implements TargetReader {
         this.settings = new RedisSettings(settings);
         this.formats = new KeyFormats(this.settings);
         this.mirror = new Mirror(formats, this.settings.deleteRetention());
-        this.nodes = new RedisClient(this.settings);
+        this.client = new RedisClient(this.settings);
     }
 
     @Override
@@ -52,22 +50,23 @@ public final class RedisReader implements TargetReader {
     @Override
     public List<RowComparison> compare(List<SinkEvent> events) {
         List<List<String>> keys = events.stream().map(mirror::keys).toList();
-        Map<String, String> values = get(keys.stream().flatMap(List::stream).toList());
-        List<RowComparison> held = new ArrayList<>();
+        Map<String, String> values =
+                read(() -> client.get(keys.stream().flatMap(List::stream).toList()));
+        List<RowComparison> comparisons = new ArrayList<>();
         for (int i = 0; i < events.size(); i++) {
             List<String> present =
                     keys.get(i).stream().filter(values::containsKey).toList();
             try {
-                held.add(new RowComparison(
+                comparisons.add(new RowComparison(
                         present,
                         present.size() == keys.get(i).size(),
                         differing(events.get(i), present, values),
                         null));
             } catch (RejectedRowException e) {
-                held.add(RowComparison.unfit(e));
+                comparisons.add(RowComparison.unfit(e));
             }
         }
-        return held;
+        return comparisons;
     }
 
     private static List<String> differing(SinkEvent event, List<String> keys, Map<String, String> values) {
@@ -83,38 +82,14 @@ public final class RedisReader implements TargetReader {
                 .toList();
     }
 
-    /** A key that holds something other than a string holds no row. */
-    private Map<String, String> get(List<String> keys) {
-        Map<String, String> values = new HashMap<>();
-        List<Command> commands = keys.stream().map(Command::get).toList();
-        reading(() -> nodes.run(
-                commands,
-                (index, error) -> {
-                    if (!new RedisFailure(error).isWrongType()) {
-                        throw error;
-                    }
-                },
-                (index, reply) -> {
-                    if (reply != null) {
-                        values.put(keys.get(index), KeyScan.text(reply));
-                    }
-                }));
-        return values;
-    }
-
     @Override
     public void scan(SinkEvent example, Consumer<List<String>> addresses) {
-        reading(() -> {
-            for (Connection node : nodes.primaries()) {
-                KeyPattern.of(formats, example)
-                        .forEach(pattern -> KeyScan.over(
-                                node,
-                                pattern.glob(),
-                                Integer.MAX_VALUE,
-                                keys -> addresses.accept(
-                                        keys.stream().filter(pattern::matches).toList())));
-            }
-        });
+        for (KeyPattern pattern : KeyPattern.of(formats, example)) {
+            read(() -> client.scan(pattern.glob(), keys -> {
+                addresses.accept(keys.stream().filter(pattern::matches).toList());
+                return true;
+            }));
+        }
     }
 
     @Override
@@ -130,16 +105,16 @@ public final class RedisReader implements TargetReader {
         return mirror.keys(event).contains(address);
     }
 
-    private void reading(Runnable commands) {
+    private <T> T read(Supplier<T> commands) {
         try {
             if (!isConnected) {
-                nodes.probe(PROBE);
+                client.probe(PROBE);
                 isConnected = true;
             }
-            commands.run();
+            return commands.get();
         } catch (JedisException e) {
             isConnected = false;
-            nodes.startOver();
+            client.reset();
             RedisFailure failure = new RedisFailure(e);
             throw new ConnectException(failure.describe(settings)
                     + (failure.isLogin() ? " Reading back needs +get +scan +cluster|slots +asking." : ""));
@@ -148,6 +123,6 @@ public final class RedisReader implements TargetReader {
 
     @Override
     public void close() {
-        nodes.close();
+        client.close();
     }
 }

@@ -31,10 +31,10 @@ public final class RedisSinkConnector extends RowSinkConnector {
         RedisSettings settings = new RedisSettings(proposed);
         KeyRules.problems(settings).forEach(validation::add);
         KeyRules.unread(settings).forEach(validation::add);
-        try (RedisClient nodes = new RedisClient(settings)) {
-            nodes.probe(settings.mirrors() ? Mirror.PROBE : Invalidation.PROBE);
+        try (RedisClient client = new RedisClient(settings)) {
+            client.probe(settings.mirrors() ? Mirror.PROBE : Invalidation.PROBE);
             if (settings.mirrors()) {
-                RedisStore.probe(nodes);
+                RedisStore.probe(client);
             }
         } catch (ConfigException e) {
             validation.add(RedisSettings.URL, String.valueOf(e.getMessage()));

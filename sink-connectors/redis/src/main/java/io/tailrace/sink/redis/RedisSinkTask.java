@@ -1,12 +1,10 @@
 package io.tailrace.sink.redis;
 
 import io.tailrace.sink.common.RowSinkTask;
+import io.tailrace.sink.common.erasure.ErasingWriter;
 import io.tailrace.sink.common.spi.TargetStore;
 import io.tailrace.sink.common.spi.TargetWriter;
 import io.tailrace.sink.redis.client.RedisSettings;
-import io.tailrace.sink.redis.keys.KeyFormats;
-import io.tailrace.sink.redis.modes.Invalidation;
-import io.tailrace.sink.redis.modes.Mirror;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -19,10 +17,8 @@ public final class RedisSinkTask extends RowSinkTask<RedisSettings> {
 
     @Override
     protected TargetWriter newWriter(RedisSettings settings) {
-        KeyFormats formats = new KeyFormats(settings);
-        return new RedisWriter(
-                settings,
-                settings.mirrors() ? new Mirror(formats, settings.deleteRetention()) : new Invalidation(formats));
+        RedisWriter writer = new RedisWriter(settings);
+        return settings.mirrors() ? ErasingWriter.around(writer, settings, () -> new RedisStore(settings)) : writer;
     }
 
     /** A cache that has lost its keys needs no healing. */

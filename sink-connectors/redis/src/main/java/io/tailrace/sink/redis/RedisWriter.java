@@ -7,16 +7,19 @@ import io.tailrace.sink.common.spi.TargetWriter;
 import io.tailrace.sink.common.write.NewRowPredictor;
 import io.tailrace.sink.redis.client.Command;
 import io.tailrace.sink.redis.client.RedisClient;
-import io.tailrace.sink.redis.client.RedisFailure;
 import io.tailrace.sink.redis.client.RedisSettings;
+import io.tailrace.sink.redis.keys.KeyFormats;
+import io.tailrace.sink.redis.modes.Invalidation;
 import io.tailrace.sink.redis.modes.Mirror;
-import io.tailrace.sink.redis.modes.WriteMode;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import redis.clients.jedis.exceptions.JedisException;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.exceptions.JedisDataException;
 
 /** Sends a batch's commands as one pipeline, and looks at every reply. */
 final class RedisWriter implements TargetWriter {
@@ -24,28 +27,53 @@ final class RedisWriter implements TargetWriter {
     private static final int NEW_ROWS_AT_ONCE = 100;
 
     private final NewRowPredictor newRows = new NewRowPredictor();
-    private final RedisSettings settings;
-    private final WriteMode mode;
-    private final RedisClient nodes;
+    private final KeyFormats formats;
+    private final RedisClient client;
 
-    RedisWriter(RedisSettings settings, WriteMode mode) {
-        this.settings = settings;
-        this.mode = mode;
-        this.nodes = new RedisClient(settings);
+    /** Null if the sink invalidates. */
+    private final @Nullable Mirror mirror;
+
+    RedisWriter(RedisSettings settings) {
+        formats = new KeyFormats(settings);
+        client = new RedisClient(settings);
+        mirror = settings.mirrors() ? new Mirror(formats, settings.deleteRetention()) : null;
     }
 
     @Override
     public void write(SourceTable table, List<SinkEvent> events, BiConsumer<SinkEvent, String> rejected) {
-        mode.check(events.get(0));
-        try {
-            if (!(mode instanceof Mirror mirror
-                    && newRows.areLikely(events)
-                    && newRows.settle(writeAsNew(mirror, events)))) {
-                writeEach(events, rejected);
+        formats.checkTable(events.get(0));
+        String action = "write " + table;
+        if (mirror != null
+                && newRows.areLikely(events)
+                && newRows.settle(client.call(action, () -> writeAsNew(mirror, events)))) {
+            return;
+        }
+        List<Command> commands = new ArrayList<>();
+        List<SinkEvent> causes = new ArrayList<>();
+        for (SinkEvent event : events) {
+            try {
+                plan(event, commands::add);
+            } catch (RejectedRowException e) {
+                rejected.accept(event, String.valueOf(e.getMessage()));
             }
-        } catch (JedisException e) {
-            nodes.startOver();
-            throw new RedisFailure(e).toException("write " + table, settings);
+            causes.addAll(Collections.nCopies(commands.size() - causes.size(), event));
+        }
+        List<@Nullable Object> replies = client.call(action, () -> client.run(commands));
+        for (int i = 0; i < replies.size(); i++) {
+            if (replies.get(i) instanceof JedisDataException) {
+                rejected.accept(
+                        causes.get(i),
+                        "its key in Redis holds something other than a string. Delete that key, or change "
+                                + RedisSettings.KEY_FORMAT + ".");
+            }
+        }
+    }
+
+    private void plan(SinkEvent event, Consumer<Command> commands) {
+        if (mirror != null) {
+            mirror.plan(event, commands);
+        } else {
+            Invalidation.plan(formats, event, commands);
         }
     }
 
@@ -54,53 +82,30 @@ final class RedisWriter implements TargetWriter {
         Stream<Command> commands = IntStream.iterate(0, at -> at < events.size(), at -> at + NEW_ROWS_AT_ONCE)
                 .mapToObj(at -> mirror.storeNew(events.subList(at, Math.min(events.size(), at + NEW_ROWS_AT_ONCE))));
         try {
-            return nodes.stream(commands).stream().allMatch(Long.valueOf(1)::equals);
+            return client.stream(commands).stream().allMatch(Long.valueOf(1)::equals);
         } catch (RejectedRowException e) {
             // The replies to the commands before it are still to come.
-            nodes.close();
+            client.close();
             return false;
         }
-    }
-
-    private void writeEach(List<SinkEvent> events, BiConsumer<SinkEvent, String> rejected) {
-        List<Command> commands = new ArrayList<>();
-        List<SinkEvent> causes = new ArrayList<>();
-        for (SinkEvent event : events) {
-            try {
-                mode.plan(event, command -> {
-                    commands.add(command);
-                    causes.add(event);
-                });
-            } catch (RejectedRowException e) {
-                rejected.accept(event, String.valueOf(e.getMessage()));
-            }
-        }
-        nodes.run(commands, (index, error) -> {
-            if (!new RedisFailure(error).isWrongType()) {
-                throw error;
-            }
-            rejected.accept(
-                    causes.get(index),
-                    "its key in Redis holds something other than a string. Delete that key, or change "
-                            + RedisSettings.KEY_FORMAT + ".");
-        });
     }
 
     /** An invalidation stores no row, and has cleared the keys that it could build. */
     @Override
     public void withhold(SourceTable table, List<SinkEvent> events) {
-        if (mode instanceof Mirror) {
+        if (mirror != null) {
             TargetWriter.super.withhold(table, events);
         }
     }
 
+    /** A column may have changed twice in one batch, and the key of the value between may be cached too. */
     @Override
     public boolean needsEveryVersion() {
-        return mode.needsEveryVersion();
+        return mirror == null;
     }
 
     @Override
     public void close() {
-        nodes.close();
+        client.close();
     }
 }

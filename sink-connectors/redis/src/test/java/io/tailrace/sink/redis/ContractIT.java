@@ -1,82 +1,43 @@
 package io.tailrace.sink.redis;
 
 import io.tailrace.sink.contract.SinkContract;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.connect.sink.SinkTask;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Nested;
-import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
 
-/** The contract, on one server and on a cluster. */
-class ContractIT {
-    private static RedisServer single;
-    private static Cluster cluster;
+@ParameterizedClass
+@EnumSource(Deployment.class)
+class ContractIT extends SinkContract {
+    @Parameter
+    Deployment redis;
 
-    @BeforeAll
-    static void start(@TempDir Path folder) {
-        single = new RedisServer(folder);
-        cluster = new Cluster(folder);
+    @Override
+    protected SinkTask newTask() {
+        return new RedisSinkTask();
     }
 
-    @AfterAll
-    static void stop() {
-        single.close();
-        cluster.close();
+    @Override
+    protected List<String> read() {
+        return redis.rows(keyspace);
     }
 
-    @Nested
-    class OneServer extends On {
-        OneServer() {
-            super(List.of(single), () -> {});
-        }
+    @Override
+    protected int port() {
+        return redis.port();
     }
 
-    @Nested
-    class ThreeNodes extends On {
-        ThreeNodes() {
-            super(cluster.nodes, cluster::awaitReady);
-        }
+    @Override
+    protected Map<String, String> settings(int port) {
+        return Deployment.settings(port);
     }
 
-    abstract static class On extends SinkContract {
-        private final List<RedisServer> nodes;
-        private final Runnable awaitReady;
-
-        On(List<RedisServer> nodes, Runnable awaitReady) {
-            this.nodes = nodes;
-            this.awaitReady = awaitReady;
-        }
-
-        @Override
-        protected SinkTask newTask() {
-            return new RedisSinkTask();
-        }
-
-        @Override
-        protected int port() {
-            return nodes.get(0).port;
-        }
-
-        @Override
-        protected Map<String, String> settings(int port) {
-            return Map.of("connection.url", "redis://127.0.0.1:" + port);
-        }
-
-        @Override
-        protected List<String> read() {
-            return nodes.stream()
-                    .flatMap(node -> node.values(keyspace + ":t:*").stream())
-                    .toList();
-        }
-
-        @Override
-        protected void restartTarget() {
-            nodes.get(0).close();
-            nodes.get(0).start();
-            awaitReady.run();
-        }
+    @Override
+    protected void restartTarget() {
+        redis.nodes().get(0).close();
+        redis.nodes().get(0).start();
+        redis.awaitReady();
     }
 }

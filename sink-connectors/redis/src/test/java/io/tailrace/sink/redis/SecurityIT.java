@@ -15,6 +15,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.connect.errors.RetriableException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -28,7 +29,7 @@ import redis.clients.jedis.JedisClientConfig;
 import redis.clients.jedis.Protocol;
 import redis.clients.jedis.exceptions.JedisException;
 
-/** A server that wants TLS, a client certificate, and a user with no more rights than the manual lists. */
+/** A server that wants TLS, a client certificate, and a user with no more permissions than the manual lists. */
 class SecurityIT {
     private static final int TLS_PORT = RedisServer.freePort();
 
@@ -70,7 +71,7 @@ class SecurityIT {
     }
 
     @Test
-    void bothModesWorkWithTheirLeastRights() {
+    void bothModesWorkWithTheirLeastPermissions() {
         assertThat(problems(settings("mirror"))).isEmpty();
         assertThat(problems(settings("invalidate"))).isEmpty();
         try (Sink mirror = new Sink(new RedisSinkTask(), settings("mirror"), false);
@@ -95,28 +96,29 @@ class SecurityIT {
                 .socketTimeoutMillis(1500)
                 .build();
         Command ping = new Command(0, Protocol.Command.PING, List.of("x".repeat(1 << 16)));
-        try (RedisClient nodes = new RedisClient(impatient, settings.servers().seeds())) {
-            nodes.probe(ping);
+        try (RedisClient client = new RedisClient(settings, impatient)) {
+            client.probe(ping);
             server.signal("STOP");
             try {
                 // Far more than the buffers of two sockets hold.
-                assertThatThrownBy(() -> nodes.run(Collections.nCopies(4096, ping), (index, error) -> {}))
+                assertThatThrownBy(() -> client.run(Collections.nCopies(4096, ping)))
                         .isInstanceOfSatisfying(
                                 JedisException.class,
-                                e -> assertThat(new RedisFailure(e).willPass()).isTrue())
+                                e -> assertThat(new RedisFailure(e).isTransient())
+                                        .isTrue())
                         .hasMessage("timed out");
-                nodes.startOver();
+                client.reset();
             } finally {
                 server.signal("CONT");
             }
-            nodes.probe(ping);
+            client.probe(ping);
         }
     }
 
     @ParameterizedTest
     @CsvSource({
         "connection.password, wrong-secret, refused the user",
-        "connection.user, invalidate, rights to commands",
+        "connection.user, invalidate, ACL for commands",
         "connection.user, noscan, +scan",
         "ssl.truststore.location, , TLS with Redis",
         "ssl.truststore.location, absent.pem, Cannot set up TLS",
@@ -135,11 +137,27 @@ class SecurityIT {
     }
 
     @Test
-    void aMissingRightHoldsUpItsTableWithoutNamingTheKey() {
+    void aMissingPermissionHoldsUpItsTableWithoutNamingTheKey() {
         try (Sink sink = new Sink(new RedisSinkTask(), settings("mirror"), true)) {
             sink.put(new Events("other", "t").key("id", "text").upsert(1, "secret"));
 
             assertThat(sink.note().blocked()).contains("other.t", "NOPERM").doesNotContain("secret");
+        }
+    }
+
+    @Test
+    void aRefusedLoginIsAnOutageThatEndsByItself() {
+        Map<String, String> settings = settings("invalidate");
+        settings.put("connection.password", "next-secret");
+        try (Sink sink = new Sink(new RedisSinkTask(), settings, false)) {
+            assertThatThrownBy(() -> sink.put(users.upsert(1, "a")))
+                    .isInstanceOf(RetriableException.class)
+                    .hasMessageContaining("connection.password")
+                    .hasMessageNotContaining("secret");
+
+            server.call(redis -> redis.aclSetUser("invalidate", ">next-secret"));
+
+            sink.put(users.upsert(1, "a"));
         }
     }
 

@@ -10,9 +10,23 @@ import io.tailrace.sink.redis.client.RedisSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class StoreIT extends RedisTestBase {
+    @Test
+    void aTableHasRowsOnlyIfASweepWouldFindOne() {
+        redis.mset(IntStream.range(0, 100_000).mapToObj(i -> "other:" + i).toArray(String[]::new));
+        sink().put(users.tombstone(1, 1));
+        try (TargetStore store = new RedisStore(new RedisSettings(Map.of("connection.url", server.url())))) {
+            String place = store.placeOf(new SinkEventReader().read(users.tombstone(1, 1)));
+            assertThat(store.mayHoldRows(place)).isFalse();
+
+            sink().put(users.upsert(2, 1, "a"));
+            assertThat(store.mayHoldRows(place)).isTrue();
+        }
+    }
+
     @Test
     void aSweepSeesOnlyTheRowsThatASinkWroteForTheTable() {
         sink().put(users.upsert(5, 1, "a"), users.upsert(6, 2, "b"), users.tombstone(7, 3));

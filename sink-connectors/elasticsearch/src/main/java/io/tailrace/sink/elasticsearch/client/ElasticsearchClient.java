@@ -1,12 +1,21 @@
 package io.tailrace.sink.elasticsearch.client;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tailrace.sink.common.spi.TableBlockedException;
 import io.tailrace.sink.common.spi.TargetUnavailableException;
+import io.tailrace.sink.elasticsearch.documents.Mappings;
 import io.tailrace.support.http.Failover;
 import io.tailrace.support.http.HttpCaller;
 import io.tailrace.support.http.NoAnswerException;
 import java.net.http.HttpRequest;
-import java.nio.charset.StandardCharsets;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Sends requests to one node until it fails, and then to the next. Every request of the sink is safe to repeat. */
@@ -14,28 +23,77 @@ public final class ElasticsearchClient {
     private final Failover<String> urls;
     private final @Nullable String authorization;
     private final HttpCaller http;
-    private boolean wasAccepted;
+    private final int bulkBytes;
 
     public ElasticsearchClient(ElasticsearchSettings settings) {
         urls = new Failover<>(settings.urls(), TargetUnavailableException.class);
         authorization = settings.authorization();
         http = new HttpCaller(settings.tls(), settings.readTimeout(), Integer.MAX_VALUE);
+        bulkBytes = settings.bulkBytes();
     }
 
-    /** Throws {@link TargetUnavailableException} if every node is down, failing or too busy. */
+    public int bulkBytes() {
+        return bulkBytes;
+    }
+
+    /** Throws {@link TargetUnavailableException} if every node is down, failing or too busy, or refuses the login. */
     public Reply send(String method, String path, @Nullable JsonNode body) {
-        return send(
-                method,
-                path,
-                HttpCaller.JSON,
-                body == null ? null : body.toString().getBytes(StandardCharsets.UTF_8));
+        byte[] json = body == null ? null : body.toString().getBytes(UTF_8);
+        return call(method, path, HttpCaller.JSON, json);
     }
 
-    Reply sendLines(String path, byte[] lines) {
-        return send("POST", path, "application/x-ndjson", lines);
+    /** Sends to an index or an alias. */
+    public Reply send(String method, String index, String path, @Nullable JsonNode body) {
+        return send(method, IndexNames.path(index) + path, body);
     }
 
-    private Reply send(String method, String path, String type, byte @Nullable [] body) {
+    /**
+     * Another task may have been first, which is as good.
+     *
+     * @param remedy for a definition that the server refuses
+     * @return whether this call created it
+     */
+    public boolean create(String index, ObjectNode definition, String remedy) {
+        Reply reply = send("PUT", index, "?timeout=2s", definition);
+        if (!reply.isRefusal()) {
+            reply.require("create the index " + index);
+        } else if (!reply.errorType().equals("resource_already_exists_exception")) {
+            throw new TableBlockedException(
+                    "The server will not create the index " + index + " (" + reply.reasons() + "). " + remedy);
+        }
+        return reply.isOk();
+    }
+
+    /** The documents that exist, by id, with their sources. It sees every write at once, and needs no refresh. */
+    public Map<String, JsonNode> get(String index, Collection<String> ids, Function<String, @Nullable String> routing) {
+        Map<String, JsonNode> found = new HashMap<>();
+        if (ids.isEmpty()) {
+            return found;
+        }
+        ObjectNode request = Mappings.object();
+        for (String id : ids) {
+            ObjectNode wanted = request.withArrayProperty("docs").addObject().put("_id", id);
+            Optional.ofNullable(routing.apply(id)).ifPresent(value -> wanted.put("routing", value));
+        }
+        String action = "read the index " + index;
+        JsonNode documents =
+                send("POST", index, "/_mget", request).require(action).path("docs");
+        if (documents.size() != ids.size()) {
+            throw new TargetUnavailableException("The server did not answer for every row read from " + index + ".");
+        }
+        for (JsonNode document : documents) {
+            Reply item = new Reply(Reply.BAD_REQUEST, document);
+            if (document.has("error") && !item.isNoIndex()) {
+                throw item.failure(action);
+            }
+            if (document.path("found").asBoolean()) {
+                found.put(document.path("_id").asText(), document);
+            }
+        }
+        return found;
+    }
+
+    Reply call(String method, String path, String type, byte @Nullable [] body) {
         return urls.call(url -> sendTo(url, HttpCaller.request(method, url + path, authorization, type, body)));
     }
 
@@ -43,11 +101,15 @@ public final class ElasticsearchClient {
         try {
             HttpCaller.Answer answer = http.send(request);
             Reply reply = Reply.parse(answer.status(), answer.body());
-            // While its security index is being recovered, a cluster refuses valid logins.
-            if (reply.isOutage() || (wasAccepted && reply.status() == Reply.UNAUTHORIZED)) {
-                throw new TargetUnavailableException(url + " takes no requests now (" + reply.summary() + ").");
+            if (reply.isOutage()) {
+                throw new TargetUnavailableException(url + " is unavailable (" + reply.summary() + ").");
             }
-            wasAccepted |= reply.isOk();
+            // Passwords are rotated, and a cluster refuses valid logins while it recovers its security index.
+            if (reply.status() == Reply.UNAUTHORIZED) {
+                throw new TargetUnavailableException("The server at " + url + " refuses the login. Check "
+                        + ElasticsearchSettings.USER + " and " + ElasticsearchSettings.PASSWORD + ", or "
+                        + ElasticsearchSettings.API_KEY + ".");
+            }
             return reply;
         } catch (NoAnswerException e) {
             throw new TargetUnavailableException(

@@ -47,43 +47,38 @@ public final class ElasticsearchSettings extends SinkSettings {
                         retention.validator,
                         retention.importance,
                         retention.documentation
-                                + " It is a new index's index.gc_deletes or, if you set it, every index's. It costs the server's heap.")
+                                + " Sets index.gc_deletes of new indices or, if given explicitly, of all. Uses the server's heap.")
                 .define(
                         URL,
                         ConfigDef.Type.STRING,
                         ConfigDef.NO_DEFAULT_VALUE,
                         parsedBy(ElasticsearchSettings::parseUrls, "http(s)://host:port, with commas between several"),
                         Importance.HIGH,
-                        "The cluster's REST API. Of several URLs, the next is used when one fails.")
-                .define(USER, ConfigDef.Type.STRING, null, Importance.HIGH, "The user, for basic authentication.")
-                .define(PASSWORD, ConfigDef.Type.PASSWORD, null, Importance.HIGH, "That user's password.")
-                .define(
-                        API_KEY,
-                        ConfigDef.Type.PASSWORD,
-                        null,
-                        Importance.HIGH,
-                        "An API key in its encoded form, instead.")
+                        "Comma-separated list of URLs of the cluster's REST API. The next is used when one fails.")
+                .define(USER, ConfigDef.Type.STRING, null, Importance.HIGH, "User name for basic authentication.")
+                .define(PASSWORD, ConfigDef.Type.PASSWORD, null, Importance.HIGH, "Password of that user.")
+                .define(API_KEY, ConfigDef.Type.PASSWORD, null, Importance.HIGH, "Encoded API key, instead of a user.")
                 .define(
                         INDEX_NAME,
                         ConfigDef.Type.STRING,
                         "${keyspace}.${table}",
                         parsedBy(IndexNames::new, "text with ${keyspace}, ${table} or ${topic}"),
                         Importance.MEDIUM,
-                        "The index or alias of each table. It is put in lower case.")
+                        "Template of each table's index or alias name. The result is converted to lower case.")
                 .define(
                         BULK_BYTES,
                         ConfigDef.Type.INT,
                         5 * 1024 * 1024,
                         Range.atLeast(1),
                         Importance.LOW,
-                        "The most bytes in one bulk request. A larger row goes alone.")
+                        "Maximum size of a bulk request, in bytes. A larger row is sent alone.")
                 .define(
                         READ_TIMEOUT,
                         ConfigDef.Type.INT,
                         60_000,
                         Range.atLeast(1),
                         Importance.LOW,
-                        "How long a request may take before it counts as an outage.");
+                        "Timeout of a request, after which the server counts as unavailable.");
     }
 
     /** No message repeats the text, which may hold a password. */
@@ -131,10 +126,6 @@ public final class ElasticsearchSettings extends SinkSettings {
         return key == null ? null : "ApiKey " + key;
     }
 
-    public String loginSetting() {
-        return secret(API_KEY) == null ? USER : API_KEY;
-    }
-
     SSLContext tls() {
         return Tls.context(values(), TLS_PREFIX);
     }
@@ -147,7 +138,7 @@ public final class ElasticsearchSettings extends SinkSettings {
     }
 
     /** Whether the user has chosen it. Otherwise what an index has may stay. */
-    public boolean statesDeleteRetention() {
+    public boolean setsDeleteRetention() {
         return originals().containsKey(DELETE_RETENTION);
     }
 
@@ -155,7 +146,7 @@ public final class ElasticsearchSettings extends SinkSettings {
         return new IndexNames(getString(INDEX_NAME));
     }
 
-    public int bulkBytes() {
+    int bulkBytes() {
         return getInt(BULK_BYTES);
     }
 

@@ -47,7 +47,7 @@ public final class IndexNames {
         return new String(kept.array(), 0, kept.position(), UTF_8) + "-" + FieldNames.hash(seed);
     }
 
-    public static String path(String name) {
+    static String path(String name) {
         return "/" + URLEncoder.encode(name, UTF_8);
     }
 

@@ -17,13 +17,9 @@ public record Reply(int status, JsonNode body) {
     public static final int NOT_FOUND = 404;
     public static final int CONFLICT = 409;
     public static final int TOO_LARGE = 413;
-    public static final String LOGIN_REFUSED = "The server refuses the login. Correct " + ElasticsearchSettings.USER
-            + " and " + ElasticsearchSettings.PASSWORD + ", or " + ElasticsearchSettings.API_KEY + ".";
-
-    static final Reply NOTHING_TO_DO = new Reply(200, MissingNode.getInstance());
 
     /** A block on writes, a closed index, no room for more shards, and a shard that no node has. */
-    private static final Set<String> OF_AN_INDEX = Set.of(
+    private static final Set<String> INDEX_ERRORS = Set.of(
             "cluster_block_exception",
             "index_closed_exception",
             "validation_exception",
@@ -42,14 +38,14 @@ public record Reply(int status, JsonNode body) {
         return status / 100 == 2;
     }
 
-    /** Whether the node or the whole cluster takes no requests now. */
+    /** Whether the node or the whole cluster is unavailable. */
     boolean isOutage() {
-        return (status == 408 || status == 429 || status >= 500) && !isOfAnIndex();
+        return (status == 408 || status == 429 || status >= 500) && !isIndexError();
     }
 
     /** Whether an index stands in the way, whatever the document. */
-    boolean isOfAnIndex() {
-        return (OF_AN_INDEX.contains(errorType()) && !reasons().startsWith("blocked by: [SERVICE_UNAVAILABLE"))
+    boolean isIndexError() {
+        return (INDEX_ERRORS.contains(errorType()) && !reasons().startsWith("blocked by: [SERVICE_UNAVAILABLE"))
                 || reasons().startsWith("no write index is defined");
     }
 
@@ -59,7 +55,7 @@ public record Reply(int status, JsonNode body) {
 
     /** Whether the server refuses what was sent for its content, and would again. */
     public boolean isRefusal() {
-        return status == BAD_REQUEST && !isOfAnIndex();
+        return status == BAD_REQUEST && !isIndexError();
     }
 
     public String errorType() {
@@ -78,7 +74,7 @@ public record Reply(int status, JsonNode body) {
 
     /** Safe to log: the errors that it quotes are about an index. That of a missing shard quotes the request. */
     public String summary() {
-        boolean isQuoted = isOfAnIndex() && !errorType().contains("shard");
+        boolean isQuoted = isIndexError() && !errorType().contains("shard");
         return "HTTP " + status + (errorType().isEmpty() ? "" : ", " + errorType())
                 + (isQuoted ? ": " + reasons() : "");
     }
@@ -94,14 +90,13 @@ public record Reply(int status, JsonNode body) {
     /** What to throw for an answer that no row is to blame for. */
     public RuntimeException failure(String action) {
         String problem = "Cannot " + action + " (" + summary() + ").";
-        if (isOutage()) {
+        if (isOutage() || status == UNAUTHORIZED) {
             return new TargetUnavailableException(problem);
         }
-        if (status == UNAUTHORIZED) {
-            return new ConnectException(problem + " " + LOGIN_REFUSED);
-        }
-        if ((status == FORBIDDEN && !isOfAnIndex()) || errorType().equals("security_exception")) {
-            return new TableBlockedException(problem + " Grant the privileges read, write and manage on that index.");
+
+        if ((status == FORBIDDEN && !isIndexError()) || errorType().equals("security_exception")) {
+            return new TableBlockedException(
+                    problem + " Grant the privileges read, write and manage on that index, or read alone for verify.");
         }
         return errorType().isEmpty()
                 ? new ConnectException(problem + " Check that " + ElasticsearchSettings.URL

@@ -24,7 +24,7 @@ public final class DocumentDecoder {
     /** Changes the document into its row's JSON. */
     public JsonNode of(JsonNode document) {
         if (document instanceof ObjectNode row) {
-            Mappings.columns(shape).forEach(column -> restore(row, column.name(), column.schema()));
+            shape.columns().forEach(column -> restore(row, column.name(), column.schema()));
             shape.dropped().keySet().forEach(name -> restore(row, name, null));
         }
         return document;
@@ -33,8 +33,8 @@ public final class DocumentDecoder {
     private void restore(ObjectNode holder, String name, @Nullable Schema schema) {
         for (String field : fields.computeIfAbsent(name, FieldNames::all)) {
             if (holder.hasNonNull(field)) {
-                JsonNode held = field.equals(name) ? holder.get(field) : holder.remove(field);
-                holder.set(name, schema == null ? held : value(held, schema));
+                JsonNode existing = field.equals(name) ? holder.get(field) : holder.remove(field);
+                holder.set(name, schema == null ? existing : value(existing, schema));
                 return;
             }
         }

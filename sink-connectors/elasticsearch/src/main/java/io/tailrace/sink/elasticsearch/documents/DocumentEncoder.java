@@ -4,39 +4,37 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tailrace.sink.common.rows.RejectedRowException;
 import io.tailrace.sink.common.rows.SinkEvent;
+import io.tailrace.sink.elasticsearch.documents.DocumentLayout.Column;
 import java.util.List;
 
 /** Rows of one shape as documents: a row's JSON, changed only where the server would refuse that. */
 public final class DocumentEncoder {
     private final List<MappedField> renamed;
-    private final List<DocumentLayout.Column> unfit;
+    private final List<Column> unindexable;
     private final List<List<String>> outdated;
 
     public DocumentEncoder(DocumentLayout layout) {
         renamed = layout.columns.stream()
-                .map(DocumentLayout.Column::slot)
+                .map(Column::mapped)
                 .filter(MappedField::isRenamed)
                 .toList();
-        unfit = layout.columns.stream()
-                .filter(column -> column.slot().isDense() && column.vectors().hasUnfit())
+        unindexable = layout.columns.stream()
+                .filter(column -> column.mapped().isDense() && column.vectors().hasUnindexable())
                 .toList();
         outdated = layout.outdated;
     }
 
     public String of(SinkEvent event) {
         String json = event.json();
-        if (renamed.isEmpty() && unfit.isEmpty() && outdated.isEmpty() && !ExactJson.mayHaveLongNumber(json)) {
+        if (renamed.isEmpty() && unindexable.isEmpty() && outdated.isEmpty() && !ExactJson.mayHaveLongNumber(json)) {
             return json;
         }
         JsonNode document = ExactJson.parse(json);
-        renamed.forEach(slot -> rename(document, slot));
+        renamed.forEach(mapped -> rename(document, mapped));
         outdated.forEach(path -> remove(document, path, ""));
-        for (DocumentLayout.Column column : unfit) {
-            if (VectorValues.isUnfit(event, column.source())) {
-                move(
-                        document,
-                        column.slot().field(),
-                        FieldNames.unindexed(column.slot().name()));
+        for (Column column : unindexable) {
+            if (VectorValues.isUnindexable(event, column.source())) {
+                move(document, column.mapped().field(), column.mapped().unindexedField());
             }
         }
         return document.toString();
@@ -55,12 +53,12 @@ public final class DocumentEncoder {
         }
     }
 
-    private static void rename(JsonNode holder, MappedField slot) {
+    private static void rename(JsonNode holder, MappedField mapped) {
         if (holder.isArray()) {
-            holder.forEach(element -> rename(element, slot));
+            holder.forEach(element -> rename(element, mapped));
         } else {
-            slot.inner().forEach(inner -> rename(holder.path(slot.name()), inner));
-            move(holder, slot.name(), slot.field());
+            mapped.inner().forEach(inner -> rename(holder.path(mapped.name()), inner));
+            move(holder, mapped.name(), mapped.field());
         }
     }
 

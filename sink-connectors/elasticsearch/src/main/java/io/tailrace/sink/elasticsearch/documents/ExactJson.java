@@ -1,14 +1,13 @@
 package io.tailrace.sink.elasticsearch.documents;
 
-import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
+import io.tailrace.sink.common.rows.JsonRows;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 
@@ -18,13 +17,6 @@ final class ExactJson {
     static final int MAX_NUMBER_CHARS = 1000;
 
     private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
-    private static final JsonFactory JSON = JsonFactory.builder()
-            .streamReadConstraints(StreamReadConstraints.builder()
-                    .maxStringLength(Integer.MAX_VALUE)
-                    .maxNameLength(Integer.MAX_VALUE)
-                    .maxNumberLength(Integer.MAX_VALUE)
-                    .build())
-            .build();
 
     private ExactJson() {}
 
@@ -42,7 +34,7 @@ final class ExactJson {
     }
 
     static JsonNode parse(String json) {
-        try (JsonParser in = JSON.createParser(json)) {
+        try (JsonParser in = JsonRows.parser(json)) {
             in.nextToken();
             return read(in);
         } catch (IOException e) {

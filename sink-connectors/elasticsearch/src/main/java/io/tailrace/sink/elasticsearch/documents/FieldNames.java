@@ -6,6 +6,9 @@ import java.util.Collection;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -17,6 +20,8 @@ import java.util.stream.Stream;
  */
 public record FieldNames(JsonNode holder, Collection<String> neighbours, boolean isTop, boolean takesFields) {
     public static final int HASH_DIGITS = 12;
+
+    private static final Pattern SUFFIX = Pattern.compile("_[0-9a-f]{" + HASH_DIGITS + "}$");
 
     /** The servers' own fields, at the top of a document. */
     private static final Set<String> RESERVED = Set.of(("_id _index _source _routing _version _seq_no _primary_term"
@@ -42,6 +47,14 @@ public record FieldNames(JsonNode holder, Collection<String> neighbours, boolean
         return List.of(name, spare(name), unindexed(name));
     }
 
+    /** Tells the fields of a document that hold the columns' values, or an earlier type's that were kept under a suffix. */
+    public static Predicate<String> ofColumns(Set<String> columns, JsonNode mapping) {
+        Set<String> names = columns.stream().flatMap(name -> all(name).stream()).collect(Collectors.toSet());
+        return field -> names.contains(field)
+                || (Mappings.find(mapping, field).isMissingNode()
+                        && names.contains(SUFFIX.matcher(field).replaceFirst("")));
+    }
+
     String of(String name, boolean isObject) {
         String spare = spare(name);
         if (has(spare)) {
@@ -56,12 +69,12 @@ public record FieldNames(JsonNode holder, Collection<String> neighbours, boolean
     }
 
     private boolean has(String name) {
-        return !Mappings.held(holder, name).isMissingNode();
+        return !Mappings.find(holder, name).isMissingNode();
     }
 
     /** The server made an object {@code a} for a column {@code a.b}. */
     private boolean isOnlyAPrefix(String name) {
-        return Mappings.kind(Mappings.held(holder, name)).equals(Mappings.OBJECT)
+        return Mappings.kind(Mappings.find(holder, name)).equals(Mappings.OBJECT)
                 && neighbours.stream().anyMatch(other -> other.startsWith(name + ".") && has(other));
     }
 
@@ -74,6 +87,6 @@ public record FieldNames(JsonNode holder, Collection<String> neighbours, boolean
 
     private boolean isTaken(String prefix) {
         return (takesFields && neighbours.contains(prefix))
-                || (has(prefix) && !Mappings.kind(Mappings.held(holder, prefix)).equals(Mappings.OBJECT));
+                || (has(prefix) && !Mappings.kind(Mappings.find(holder, prefix)).equals(Mappings.OBJECT));
     }
 }

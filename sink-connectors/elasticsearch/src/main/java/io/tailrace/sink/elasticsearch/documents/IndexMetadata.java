@@ -16,10 +16,14 @@ public record IndexMetadata(ObjectNode json) {
     private static final String NAME = "tailrace";
     private static final String FIELDS = "fields";
 
+    public static IndexMetadata empty() {
+        return new IndexMetadata(Mappings.object());
+    }
+
     /** A copy, which may be changed. It is empty if the mapping has none. */
     public static IndexMetadata in(JsonNode mapping) {
         return new IndexMetadata(
-                mapping.path(META).path(NAME) instanceof ObjectNode mark ? mark.deepCopy() : Mappings.object());
+                mapping.path(META).path(NAME) instanceof ObjectNode metadata ? metadata.deepCopy() : Mappings.object());
     }
 
     public IndexMetadata claimedFor(String table) {
@@ -52,9 +56,10 @@ public record IndexMetadata(ObjectNode json) {
         return json.path("complete").asBoolean();
     }
 
-    public IndexMetadata created() {
-        json.put("created", true).put("complete", true);
-        return this;
+    public static IndexMetadata ofNewIndex(String table, KeyDefinition key) {
+        IndexMetadata metadata = empty().claimedFor(table);
+        metadata.json.put("created", true).put("complete", true);
+        return metadata.withKey(key);
     }
 
     /** The index that is being filled to replace this one; empty if there is none. */
@@ -103,10 +108,10 @@ public record IndexMetadata(ObjectNode json) {
         return json.path(FIELDS).path(field).path("vector").asBoolean();
     }
 
-    public void record(MappedField slot, long definedAt) {
+    public void record(MappedField mapped, long definedAt) {
         ObjectNode field =
-                json.withObjectProperty(FIELDS).putObject(slot.field()).put("at", definedAt);
-        if (slot.isVector()) {
+                json.withObjectProperty(FIELDS).putObject(mapped.field()).put("at", definedAt);
+        if (mapped.isVector()) {
             field.put("vector", true);
         }
     }

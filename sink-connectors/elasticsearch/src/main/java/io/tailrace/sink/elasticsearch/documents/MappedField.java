@@ -13,21 +13,26 @@ import org.apache.kafka.connect.data.Schema;
  *
  * @param field its name in documents
  * @param path the names that lead to it from the top of a document
- * @param held its mapping, or a missing node
+ * @param existing its mapping, or a missing node
  */
 public record MappedField(
-        String name, String field, List<String> path, Schema schema, JsonNode held, List<MappedField> inner) {
+        String name, String field, List<String> path, Schema schema, JsonNode existing, List<MappedField> inner) {
 
     static MappedField of(String name, Schema schema, FieldNames names, List<String> above) {
         Map<String, Schema> members = Mappings.members(schema);
         String field = names.of(name, !members.isEmpty());
         List<String> path = Stream.concat(above.stream(), Stream.of(field)).toList();
-        JsonNode held = Mappings.held(names.holder(), field);
-        FieldNames innerNames = new FieldNames(held, members.keySet(), false, names.takesFields());
+        JsonNode existing = Mappings.find(names.holder(), field);
+        FieldNames innerNames = new FieldNames(existing, members.keySet(), false, names.takesFields());
         List<MappedField> inner = members.entrySet().stream()
                 .map(member -> of(member.getKey(), member.getValue(), innerNames, path))
                 .toList();
-        return new MappedField(name, field, path, schema, held, inner);
+        return new MappedField(name, field, path, schema, existing, inner);
+    }
+
+    /** Holds a value that this field cannot index. */
+    public String unindexedField() {
+        return FieldNames.unindexed(name);
     }
 
     boolean isRenamed() {
@@ -40,33 +45,34 @@ public record MappedField(
     }
 
     public boolean isDense() {
-        return Mappings.kind(held).equals(Mappings.DENSE_VECTOR);
+        return Mappings.kind(existing).equals(Mappings.DENSE_VECTOR);
     }
 
     /** @param dense whether the server has dense vectors, which OpenSearch lacks */
     public ObjectNode wanted(boolean dense) {
         ObjectNode wanted = dense && isVector() ? Mappings.denseVector() : Mappings.of(schema);
-        inner.forEach(slot -> wanted.withObjectProperty(Mappings.PROPERTIES).set(slot.field(), slot.wanted(dense)));
+        inner.forEach(
+                mapped -> wanted.withObjectProperty(Mappings.PROPERTIES).set(mapped.field(), mapped.wanted(dense)));
         return wanted;
     }
 
     /** The outermost parts whose fields are of another kind than the sink would make. */
     Stream<MappedField> clashes() {
-        if (held.isMissingNode() || (isVector() && isDense())) {
+        if (existing.isMissingNode() || (isVector() && isDense())) {
             return Stream.empty();
         }
-        return Mappings.kind(held).equals(Mappings.kind(Mappings.of(schema)))
+        return Mappings.kind(existing).equals(Mappings.kind(Mappings.of(schema)))
                 ? inner.stream().flatMap(MappedField::clashes)
                 : Stream.of(this);
     }
 
     /** Adds to a patch of the holder as much of the field as it lacks. What it has stays as it is. */
     public void addMissing(ObjectNode patch, boolean dense) {
-        if (held.isMissingNode()) {
+        if (existing.isMissingNode()) {
             patch.withObjectProperty(Mappings.PROPERTIES).set(field, wanted(dense));
-        } else if (Mappings.kind(held).equals(Mappings.OBJECT) && !Mappings.isFixed(held)) {
-            ObjectNode more = Mappings.type(held.path("type").asText("object"));
-            inner.forEach(slot -> slot.addMissing(more, dense));
+        } else if (Mappings.kind(existing).equals(Mappings.OBJECT) && !Mappings.isFixed(existing)) {
+            ObjectNode more = Mappings.type(existing.path("type").asText("object"));
+            inner.forEach(mapped -> mapped.addMissing(more, dense));
             if (more.has(Mappings.PROPERTIES)) {
                 patch.withObjectProperty(Mappings.PROPERTIES).set(field, more);
             }

@@ -4,16 +4,15 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tailrace.events.encoding.CqlParameters;
-import io.tailrace.sink.common.rows.RowShape;
-import io.tailrace.sink.common.rows.SourceColumn;
+import io.tailrace.sink.common.rows.SchemaParameters;
 import io.tailrace.sink.common.rows.ValueType;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
-import org.apache.kafka.connect.data.SchemaBuilder;
 
 /** The field for each CQL type, and the fields that a mapping has. */
 public final class Mappings {
@@ -34,10 +33,6 @@ public final class Mappings {
         return JsonNodeFactory.instance.objectNode();
     }
 
-    public static List<SourceColumn> columns(RowShape shape) {
-        return Stream.concat(shape.key().stream(), shape.values().stream()).toList();
-    }
-
     /** The fields of a user type, or of one in lists, by their real names. Other types have none. */
     public static Map<String, Schema> members(Schema schema) {
         ValueType type = ValueType.of(schema);
@@ -46,19 +41,24 @@ public final class Mappings {
         }
         Map<String, Schema> members = new LinkedHashMap<>();
         for (Field field : type == ValueType.UDT ? schema.fields() : List.<Field>of()) {
-            members.put(parameter(field.schema(), CqlParameters.NAME, field.name()), field.schema());
+            members.put(SchemaParameters.cqlName(field), field.schema());
         }
         return members;
     }
 
     public static boolean isFloatVector(Schema schema) {
-        return parameter(schema, CqlParameters.TYPE, "").equals("vector")
+        return "vector".equals(SchemaParameters.get(schema, CqlParameters.TYPE))
                 && ValueType.of(schema.valueSchema()) == ValueType.FLOAT;
     }
 
     /** Without the fields of a user type. */
     static ObjectNode of(Schema schema) {
-        return switch (ValueType.of(schema)) {
+        ValueType type = ValueType.of(schema);
+        return type == ValueType.LIST ? of(schema.valueSchema()) : of(type);
+    }
+
+    private static ObjectNode of(ValueType type) {
+        return switch (type) {
             case TEXT -> {
                 ObjectNode text = type("text");
                 text.putObject("fields").set("keyword", type("keyword").put("ignore_above", MAX_KEYWORD_CHARS));
@@ -76,10 +76,9 @@ public final class Mappings {
             case UUID, TIME, DURATION -> type("keyword");
             case INET -> type("ip");
             case TIMESTAMP, DATE -> type("date").put("format", DATES);
-            case LIST -> of(schema.valueSchema());
             // A map's keys would become fields without end, and a tuple is an array of mixed types.
             case MAP, TUPLE -> unindexed();
-            case UDT -> type("object");
+            case LIST, UDT -> type("object");
         };
     }
 
@@ -88,36 +87,28 @@ public final class Mappings {
         return type(DENSE_VECTOR).put("similarity", "l2_norm");
     }
 
+    /** Whether a server's refusal of a mapping is OpenSearch's, which has no such type. */
+    public static boolean lacksDenseVectors(String refusal) {
+        return refusal.contains("No handler for type [" + DENSE_VECTOR + "]");
+    }
+
     public static ObjectNode unindexed() {
         return type("object").put("enabled", false);
     }
 
-    /** Whether the sink could have made the field just so. */
+    /** Whether the sink could have made the field just so. A plain keyword or object is as likely to be the user's. */
     static boolean isDefault(JsonNode field) {
-        return Stream.of(
-                        "text",
-                        "tinyint",
-                        "smallint",
-                        "int",
-                        "bigint",
-                        "float",
-                        "double",
-                        "boolean",
-                        "blob",
-                        "inet",
-                        "date",
-                        "map")
-                .map(type -> of(SchemaBuilder.string().parameter(CqlParameters.TYPE, type)))
-                .anyMatch(field::equals);
+        return !Set.of("keyword", OBJECT).contains(kind(field))
+                && Stream.of(ValueType.values()).map(Mappings::of).anyMatch(field::equals);
     }
 
     /** What a holder, a mapping or an object in one, has for a name. */
-    public static JsonNode held(JsonNode holder, String name) {
-        JsonNode held = holder;
+    public static JsonNode find(JsonNode holder, String name) {
+        JsonNode field = holder;
         for (String step : name.split("\\.", -1)) {
-            held = held.path(PROPERTIES).path(step); // To the server, a dot means an object.
+            field = field.path(PROPERTIES).path(step); // To the server, a dot means an object.
         }
-        return held.isMissingNode() ? holder.path(PROPERTIES).path(name) : held; // Unless "subobjects" is false.
+        return field.isMissingNode() ? holder.path(PROPERTIES).path(name) : field; // Unless "subobjects" is false.
     }
 
     /** Fields of one kind take the same values. */
@@ -136,9 +127,5 @@ public final class Mappings {
 
     static ObjectNode type(String name) {
         return object().put("type", name);
-    }
-
-    static String parameter(Schema schema, String name, String otherwise) {
-        return schema.parameters() == null ? otherwise : schema.parameters().getOrDefault(name, otherwise);
     }
 }

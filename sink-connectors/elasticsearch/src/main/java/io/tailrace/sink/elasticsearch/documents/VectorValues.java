@@ -10,28 +10,28 @@ import org.jspecify.annotations.Nullable;
  * The values of a vector column in one batch.
  *
  * @param size of those that a dense vector can index; 0 if there are none
- * @param hasUnfit whether there are others
+ * @param hasUnindexable whether there are others
  */
-public record VectorValues(int size, boolean hasUnfit) {
+public record VectorValues(int size, boolean hasUnindexable) {
     private static final int MAX_DIMENSIONS = 4096;
     /** The server adds the squares as floats. This leaves room for its rounding. */
     private static final double MAX_SQUARED_LENGTH = 3e38;
 
     static VectorValues of(SourceColumn column, List<SinkEvent> events) {
         int size = 0;
-        boolean hasUnfit = false;
+        boolean hasUnindexable = false;
         for (SinkEvent event : events) {
             List<?> vector = in(event, column);
             if (vector != null && fits(vector)) {
                 size = vector.size();
             } else if (vector != null) {
-                hasUnfit = true;
+                hasUnindexable = true;
             }
         }
-        return new VectorValues(size, hasUnfit);
+        return new VectorValues(size, hasUnindexable);
     }
 
-    static boolean isUnfit(SinkEvent event, SourceColumn column) {
+    static boolean isUnindexable(SinkEvent event, SourceColumn column) {
         List<?> vector = in(event, column);
         return vector != null && !fits(vector);
     }

@@ -3,13 +3,16 @@ package io.tailrace.sink.elasticsearch.index;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tailrace.sink.common.rows.SinkEvent;
+import io.tailrace.sink.elasticsearch.client.BulkWriter;
 import io.tailrace.sink.elasticsearch.client.ElasticsearchClient;
-import io.tailrace.sink.elasticsearch.client.IndexNames;
 import io.tailrace.sink.elasticsearch.client.Reply;
+import io.tailrace.sink.elasticsearch.client.Scroll;
+import io.tailrace.sink.elasticsearch.client.Scroll.Hit;
 import io.tailrace.sink.elasticsearch.documents.DocumentLayout;
 import io.tailrace.sink.elasticsearch.documents.IndexMetadata;
 import io.tailrace.sink.elasticsearch.documents.Mappings;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,10 +22,12 @@ import org.jspecify.annotations.Nullable;
  * @param routing that of the alias by which it was found
  */
 public record Index(
-        ElasticsearchClient cluster,
+        ElasticsearchClient client,
         String name,
         JsonNode definition,
         @Nullable String routing) {
+    /** A row_version is a time in microseconds, and the server counts the versions of other documents from 1. */
+    private static final long LOWEST_ROW_VERSION = 1_000_000_000_000_000L;
 
     JsonNode mapping() {
         return definition.path("mappings");
@@ -36,7 +41,7 @@ public record Index(
         return settings().path("uuid").asText();
     }
 
-    public IndexMetadata mark() {
+    public IndexMetadata metadata() {
         return IndexMetadata.in(mapping());
     }
 
@@ -46,26 +51,51 @@ public record Index(
 
     /** Tasks may race: the server merges fields. The reply is a success, or a refusal of the patch itself. */
     Reply put(ObjectNode patch) {
-        Reply reply = cluster.send("PUT", IndexNames.path(name) + "/_mapping?write_index_only=true", patch);
+        Reply reply = client.send("PUT", name, "/_mapping?write_index_only=true", patch);
         if (!reply.isOk() && !reply.isRefusal()) {
             throw reply.failure("change the mapping of " + name);
         }
         return reply;
     }
 
-    void put(IndexMetadata mark) {
-        put(mark.addTo(Mappings.object(), mapping())).require("change the mapping of " + name);
+    public void put(IndexMetadata metadata) {
+        put(metadata.addTo(Mappings.object(), mapping())).require("change the mapping of " + name);
     }
 
     void set(String setting, String value) {
-        cluster.send(
-                        "PUT",
-                        IndexNames.path(name) + "/_settings",
-                        Mappings.object().put(setting, value))
+        client.send("PUT", name, "/_settings", Mappings.object().put(setting, value))
                 .require("set " + setting + " of " + name);
     }
 
+    /** A restore gives an index a new id or, if it was only closed, a new history. */
+    public String incarnation() {
+        return uuid() + ":" + settings().at("/history/uuid").asText()
+                + (metadata().isMixed() ? ":mixed" : "");
+    }
+
+    public boolean mayHoldDocuments() {
+        refresh();
+        JsonNode count =
+                client.send("GET", name, "/_count?terminate_after=1", null).require("read " + name);
+        return count.path("count").asLong() > 0 || count.at("/_shards/failed").asInt() > 0;
+    }
+
+    /** The documents that a sink wrote, as {@link Scroll} lists them. */
+    public void scanRows(Consumer<List<Hit>> pages) {
+        long lowest = metadata().isCreated() ? 0 : LOWEST_ROW_VERSION;
+        refresh();
+        Scroll.over(
+                client,
+                name,
+                hits -> pages.accept(
+                        hits.stream().filter(hit -> hit.version() >= lowest).toList()));
+    }
+
+    public BulkWriter bulk() {
+        return new BulkWriter(client, name);
+    }
+
     public void refresh() {
-        cluster.send("POST", IndexNames.path(name) + "/_refresh", null).require("refresh " + name);
+        client.send("POST", name, "/_refresh", null).require("refresh " + name);
     }
 }

@@ -25,47 +25,40 @@ public final class Indices {
     private static final String OTHER_NAME = "Give it another with " + ElasticsearchSettings.INDEX_NAME + ".";
     private static final String GC_DELETES = "index.gc_deletes";
 
-    private final ElasticsearchClient cluster;
-    private final boolean namesTellTablesApart;
-    private final String keepDeletes;
-    private final boolean isKeepStated;
+    private final ElasticsearchClient client;
+    private final ElasticsearchSettings settings;
+    private final String retention;
     private final Set<String> checked = new HashSet<>();
 
-    public Indices(ElasticsearchClient cluster, ElasticsearchSettings settings) {
-        this.cluster = cluster;
-        namesTellTablesApart = settings.indexNames().tellsTablesApart();
-        keepDeletes = settings.deleteRetention().toMillis() + "ms";
-        isKeepStated = settings.statesDeleteRetention();
+    public Indices(ElasticsearchClient client, ElasticsearchSettings settings) {
+        this.client = client;
+        this.settings = settings;
+        retention = settings.deleteRetention().toMillis() + "ms";
     }
 
     /** Null if the table has none yet. */
     public @Nullable Index find(IndexTarget place) {
         Index plain = IndexNames.isValid(place.name()) ? read(place.name()) : null;
-        if (plain != null && plain.mark().table().equals(place.table())) {
+        if (plain != null && plain.metadata().table().equals(place.table())) {
             return plain;
         }
         // Once a table has the spare name it keeps it, even if the other becomes free.
-        Reply spare = get(place.spareName());
+        Reply spare = client.send("GET", place.spareName(), "", null);
         if (spare.status() != Reply.NOT_FOUND && spare.status() != Reply.FORBIDDEN) {
             return writeIndex(place.spareName(), spare);
         }
-        return plain != null && plain.mark().table().isEmpty() ? plain : null;
+        return plain != null && plain.metadata().table().isEmpty() ? plain : null;
     }
 
     /** Two tables can have the same key, so an index belongs to the first that writes to it. */
-    Index open(IndexTarget place, KeyDefinition key) {
+    public Index open(IndexTarget place, KeyDefinition key) {
         Index index = find(place);
         // A second round is for a name that another table took at the same moment.
         for (int round = 0; round < 3; round++) {
             if (index == null) {
-                create(
-                        freeName(place),
-                        IndexMetadata.in(Mappings.object())
-                                .claimedFor(place.table())
-                                .created()
-                                .withKey(key));
-            } else if (index.mark().table().isEmpty()) {
-                index.put(index.mark().claimedFor(place.table()));
+                create(freeName(place), IndexMetadata.ofNewIndex(place.table(), key));
+            } else if (index.metadata().table().isEmpty()) {
+                index.put(index.metadata().claimedFor(place.table()));
             } else {
                 checkOnce(index);
                 return index;
@@ -77,12 +70,8 @@ public final class Indices {
 
     /** The index behind a name, whoever has it; null if there is none. */
     public @Nullable Index read(String name) {
-        Reply reply = get(name);
+        Reply reply = client.send("GET", name, "", null);
         return reply.isNoIndex() ? null : writeIndex(name, reply);
-    }
-
-    private Reply get(String name) {
-        return cluster.send("GET", IndexNames.path(name), null);
     }
 
     private String freeName(IndexTarget place) {
@@ -90,29 +79,23 @@ public final class Indices {
             return place.spareName();
         }
         Index taken = read(place.name());
-        if (taken == null || Set.of("", place.table()).contains(taken.mark().table())) {
+        if (taken == null || Set.of("", place.table()).contains(taken.metadata().table())) {
             return place.name();
         }
-        if (!namesTellTablesApart) {
+        if (!settings.indexNames().tellsTablesApart()) {
             throw new TableBlockedException("The index " + taken.name() + " holds the table "
-                    + taken.mark().table() + ", whose ids could be those of " + place.table() + ". " + OTHER_NAME);
+                    + taken.metadata().table() + ", whose ids could be those of " + place.table() + ". " + OTHER_NAME);
         }
         return place.spareName();
     }
 
     /** With no fields, so that those of an index template come first. */
-    private void create(String name, IndexMetadata mark) {
+    private void create(String name, IndexMetadata metadata) {
         ObjectNode request = Mappings.object();
-        request.putObject("settings").put(GC_DELETES, keepDeletes);
-        mark.addTo(request.putObject("mappings").put("dynamic", false), Mappings.object());
-        Reply reply = cluster.send("PUT", IndexNames.path(name) + "?timeout=2s", request);
-        if (reply.isOk()) {
-            LOG.info("Created the index {} for {}", name, mark.table());
-        } else if (!reply.isRefusal()) {
-            throw reply.failure("create the index " + name);
-        } else if (!reply.errorType().equals("resource_already_exists_exception")) {
-            throw new TableBlockedException(
-                    "The server will not create the index " + name + " (" + reply.reasons() + "). " + OTHER_NAME);
+        request.putObject("settings").put(GC_DELETES, retention);
+        metadata.addTo(request.putObject("mappings").put("dynamic", false), Mappings.object());
+        if (client.create(name, request, OTHER_NAME)) {
+            LOG.info("Created the index {} for {}", name, metadata.table());
         }
     }
 
@@ -125,22 +108,22 @@ public final class Indices {
             }
             JsonNode alias = entry.getValue().path("aliases").path(name);
             Index index = new Index(
-                    cluster,
+                    client,
                     entry.getKey(),
                     entry.getValue(),
                     alias.path("index_routing").textValue());
             boolean isAlone = indices.size() == 1;
             if (alias.path("is_write_index").asBoolean(isAlone)
-                    || (isAlone && index.mark().isSuccessor())) {
-                return known(index);
+                    || (isAlone && index.metadata().isSuccessor())) {
+                return requireKnownFormat(index);
             }
         }
         throw new TableBlockedException(
                 "The alias " + name + " has no index to write to. Set is_write_index on one of its indices.");
     }
 
-    private static Index known(Index index) {
-        int format = index.mark().json().path("format").asInt(IndexMetadata.FORMAT);
+    private static Index requireKnownFormat(Index index) {
+        int format = index.metadata().json().path("format").asInt(IndexMetadata.FORMAT);
         if (format != IndexMetadata.FORMAT) {
             throw new ConnectException("The index " + index.name() + " has format " + format
                     + ", and this sink knows only " + IndexMetadata.FORMAT + ". Upgrade the sink.");
@@ -149,17 +132,18 @@ public final class Indices {
     }
 
     private void checkOnce(Index index) {
-        if (!checked.contains(index.uuid())) {
-            JsonNode held = index.settings().path("gc_deletes");
-            if (isKeepStated && !held.asText().equals(keepDeletes)) {
-                index.set(GC_DELETES, keepDeletes);
-            } else if (held.isMissingNode()) {
-                LOG.warn(
-                        "The index {} remembers a delete for only 60 s, after which a replayed event can bring its row"
-                                + " back for a while. Set the connector's delete.retention.ms.",
-                        index.name());
-            }
-            checked.add(index.uuid());
+        if (checked.contains(index.uuid())) {
+            return;
         }
+        JsonNode existing = index.settings().path("gc_deletes");
+        if (settings.setsDeleteRetention() && !existing.asText().equals(retention)) {
+            index.set(GC_DELETES, retention);
+        } else if (existing.isMissingNode()) {
+            LOG.warn(
+                    "The index {} remembers a delete for only 60 s, after which a replayed event can bring its row"
+                            + " back for a while. Set the connector's delete.retention.ms.",
+                    index.name());
+        }
+        checked.add(index.uuid());
     }
 }

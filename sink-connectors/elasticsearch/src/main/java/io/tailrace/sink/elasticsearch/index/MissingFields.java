@@ -3,7 +3,7 @@ package io.tailrace.sink.elasticsearch.index;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tailrace.sink.elasticsearch.client.Reply;
 import io.tailrace.sink.elasticsearch.documents.DocumentLayout;
-import io.tailrace.sink.elasticsearch.documents.FieldNames;
+import io.tailrace.sink.elasticsearch.documents.DocumentLayout.Column;
 import io.tailrace.sink.elasticsearch.documents.MappedField;
 import io.tailrace.sink.elasticsearch.documents.Mappings;
 import java.util.HashMap;
@@ -21,32 +21,33 @@ public final class MissingFields {
     private final Map<String, String> refused = new HashMap<>();
 
     /** Takes one step. If it returns true, the index has changed, or another task has changed it: read it again. */
-    boolean add(Index index, DocumentLayout layout) {
-        List<DocumentLayout.Column> lacking = layout.mark.takesFields(index.mapping())
+    public boolean add(Index index, DocumentLayout layout) {
+        List<Column> lacking = layout.metadata.takesFields(index.mapping())
                 ? layout.columns.stream()
-                        .filter(column -> !refused.containsKey(column.slot().field()) && lacks(index, column))
+                        .filter(column -> !refused.containsKey(column.mapped().field()))
+                        .filter(column -> column.mapped().isIncomplete() || lacksUnindexed(index, column))
                         .toList()
                 : List.of();
         if (lacking.isEmpty()) {
-            boolean isNews =
-                    !layout.mark.json().toString().equals(index.mark().json().toString());
-            if (isNews) {
-                index.put(layout.mark);
+            boolean changes =
+                    !layout.metadata.toString().equals(index.metadata().toString());
+            if (changes) {
+                index.put(layout.metadata);
             }
-            return isNews;
+            return changes;
         }
         // In the same request as the fields, so that whoever sees a field sees which definition it serves.
         lacking.stream()
-                .filter(column -> column.slot().held().isMissingNode())
+                .filter(column -> column.mapped().existing().isMissingNode())
                 .forEach(column ->
-                        layout.mark.record(column.slot(), column.source().definedAt()));
-        Reply all = put(index, lacking, layout.mark.addTo(Mappings.object(), index.mapping()));
+                        layout.metadata.record(column.mapped(), column.source().definedAt()));
+        Reply all = put(index, lacking, layout.metadata.addTo(Mappings.object(), index.mapping()));
         if (!all.isOk() && !raiseLimit(index, all)) {
             // Harmless: one by one, so that a column which the server refuses costs the others nothing.
-            for (DocumentLayout.Column column : lacking) {
+            for (Column column : lacking) {
                 Reply reply = put(index, List.of(column), Mappings.object());
                 if (!reply.isOk()) {
-                    refused.put(column.slot().field(), reply.reasons());
+                    refused.put(column.mapped().field(), reply.reasons());
                 }
             }
         }
@@ -54,38 +55,28 @@ public final class MissingFields {
     }
 
     /** Null if the column has its field, which another task may have been first to add. */
-    public @Nullable String whyUnmapped(MappedField slot) {
-        return refused.containsKey(slot.field()) && slot.isIncomplete() ? refused.get(slot.field()) : null;
+    public @Nullable String whyUnmapped(MappedField mapped) {
+        return refused.containsKey(mapped.field()) && mapped.isIncomplete() ? refused.get(mapped.field()) : null;
     }
 
-    private static boolean lacks(Index index, DocumentLayout.Column column) {
-        return column.slot().isIncomplete() || lacksUnindexed(index, column);
-    }
-
-    private static boolean lacksUnindexed(Index index, DocumentLayout.Column column) {
-        return column.vectors().hasUnfit()
-                && column.slot().isDense()
-                && Mappings.held(
-                                index.mapping(),
-                                FieldNames.unindexed(column.slot().name()))
+    private static boolean lacksUnindexed(Index index, Column column) {
+        return column.vectors().hasUnindexable()
+                && column.mapped().isDense()
+                && Mappings.find(index.mapping(), column.mapped().unindexedField())
                         .isMissingNode();
     }
 
-    private static Reply put(Index index, List<DocumentLayout.Column> columns, ObjectNode start) {
+    private static Reply put(Index index, List<Column> columns, ObjectNode start) {
         Reply reply = index.put(patch(index, columns, start.deepCopy(), true));
-        return lacksDenseVectors(reply) ? index.put(patch(index, columns, start, false)) : reply;
+        return Mappings.lacksDenseVectors(reply.reasons()) ? index.put(patch(index, columns, start, false)) : reply;
     }
 
-    static boolean lacksDenseVectors(Reply reply) {
-        return reply.reasons().contains("No handler for type [" + Mappings.DENSE_VECTOR + "]");
-    }
-
-    private static ObjectNode patch(Index index, List<DocumentLayout.Column> columns, ObjectNode patch, boolean dense) {
-        for (DocumentLayout.Column column : columns) {
-            column.slot().addMissing(patch, dense);
+    private static ObjectNode patch(Index index, List<Column> columns, ObjectNode patch, boolean dense) {
+        for (Column column : columns) {
+            column.mapped().addMissing(patch, dense);
             if (lacksUnindexed(index, column)) {
                 patch.withObjectProperty(Mappings.PROPERTIES)
-                        .set(FieldNames.unindexed(column.slot().name()), Mappings.unindexed());
+                        .set(column.mapped().unindexedField(), Mappings.unindexed());
             }
         }
         return patch;
@@ -94,7 +85,7 @@ public final class MissingFields {
     /** These limits guard against fields without end, which a table's columns are not. A user's index keeps its own. */
     private static boolean raiseLimit(Index index, Reply refusal) {
         Matcher limit = LIMIT.matcher(refusal.reasons());
-        if (!index.mark().isCreated() || !limit.find()) {
+        if (!index.metadata().isCreated() || !limit.find()) {
             return false;
         }
         index.set(

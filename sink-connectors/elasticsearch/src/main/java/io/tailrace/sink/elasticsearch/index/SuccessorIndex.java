@@ -4,13 +4,19 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tailrace.sink.common.spi.TableBlockedException;
+import io.tailrace.sink.common.spi.TargetUnavailableException;
+import io.tailrace.sink.elasticsearch.client.ElasticsearchClient;
+import io.tailrace.sink.elasticsearch.client.ElasticsearchSettings;
 import io.tailrace.sink.elasticsearch.client.IndexNames;
 import io.tailrace.sink.elasticsearch.client.IndexTarget;
-import io.tailrace.sink.elasticsearch.client.Reply;
-import io.tailrace.sink.elasticsearch.documents.DocumentLayout;
+import io.tailrace.sink.elasticsearch.documents.DocumentLayout.Retype;
 import io.tailrace.sink.elasticsearch.documents.IndexMetadata;
 import io.tailrace.sink.elasticsearch.documents.Mappings;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.kafka.connect.errors.ConnectException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,65 +39,91 @@ public final class SuccessorIndex {
     private SuccessorIndex() {}
 
     /**
-     * Makes it hidden and empty, like the old index but for the retyped fields, and tells the other tasks. Its name follows
+     * Creates it hidden and empty, like the old index but for the retyped fields, and tells the other tasks. Its name follows
      * from the old index, so of two tasks the first decides. It uses up the old index's definition.
      *
-     * @param mark the new index's
+     * @param metadata the new index's
      * @param keepsRows false if the old index holds another table's rows
      */
-    public static void announce(
-            IndexTarget place, Index old, IndexMetadata mark, List<DocumentLayout.Retype> retypes, boolean keepsRows) {
+    public static void create(
+            IndexTarget place, Index old, IndexMetadata metadata, List<Retype> retypes, boolean keepsRows) {
         if (old.settings().path("blocks").valueStream().anyMatch(JsonNode::asBoolean)) {
             throw new TableBlockedException("The index " + old.name() + " is blocked by its index.blocks settings.");
         }
         String name = IndexNames.derive(place.name(), old.uuid());
-        List<List<String>> stale =
-                keepsRows ? retypes.stream().map(retype -> retype.slot().path()).toList() : List.of(List.of());
-        mark.replacing(old.uuid(), stale);
-        retypes.forEach(
-                retype -> ((ObjectNode) retype.slot().held()).removeAll().setAll(retype.wanted()));
-        Reply reply = create(name, old, mark);
-        if (MissingFields.lacksDenseVectors(reply)) {
-            retypes.forEach(retype -> ((ObjectNode) retype.slot().held())
-                    .removeAll()
-                    .setAll(retype.slot().wanted(false)));
-            reply = create(name, old, mark);
+        List<List<String>> stale = keepsRows
+                ? retypes.stream().map(retype -> retype.mapped().path()).toList()
+                : List.of(List.of());
+        metadata.replacing(old.uuid(), stale);
+        try {
+            send(name, old, metadata, retypes, Retype::wanted);
+        } catch (TableBlockedException e) {
+            if (!Mappings.lacksDenseVectors(String.valueOf(e.getMessage()))) {
+                throw e;
+            }
+            send(name, old, metadata, retypes, retype -> retype.mapped().wanted(false));
         }
-        if (reply.isOk()) {
-            LOG.info(
-                    "The key or a column of {} has another type. Filling {} to replace {}",
-                    place.table(),
-                    name,
-                    old.name());
-        } else if (!reply.isRefusal()) {
-            throw reply.failure("create the index " + name + ", which is to replace " + old.name());
-        } else if (!reply.errorType().equals("resource_already_exists_exception")) {
-            throw new TableBlockedException(
-                    "The server will not create the index " + name + " for the table's new types (" + reply.reasons()
-                            + "). Delete " + old.name() + ", and the sink fills it anew.");
-        }
-        old.put(old.mark().withSuccessor(name));
+        old.put(old.metadata().withSuccessor(name));
     }
 
-    private static Reply create(String name, Index old, IndexMetadata mark) {
+    private static void send(
+            String name, Index old, IndexMetadata metadata, List<Retype> retypes, Function<Retype, ObjectNode> field) {
+        retypes.forEach(
+                retype -> ((ObjectNode) retype.mapped().existing()).removeAll().setAll(field.apply(retype)));
         ObjectNode settings = old.settings().<ObjectNode>deepCopy().remove(PRIVATE);
         if (settings.at("/routing/allocation") instanceof ObjectNode allocation) {
             allocation.remove("initial_recovery");
         }
         ObjectNode request = Mappings.object();
         request.putObject("settings").set("index", settings.put("hidden", true));
-        request.set("mappings", mark.addTo(old.mapping().deepCopy(), old.mapping()));
-        return old.cluster().send("PUT", IndexNames.path(name) + "?timeout=2s", request);
+        request.set("mappings", metadata.addTo(old.mapping().deepCopy(), old.mapping()));
+        String remedy = "It is for the table's new types. Delete " + old.name() + ", and the sink fills it again.";
+        if (old.client().create(name, request, remedy)) {
+            LOG.info(
+                    "The key or a column of {} has another type. Filling {} to replace {}",
+                    metadata.table(),
+                    name,
+                    old.name());
+        }
+    }
+
+    /** Fills the successor and swaps it in, unless another task is first. The task that created it may be gone. */
+    public static void complete(Index seen, ElasticsearchSettings settings) {
+        Indices indices = new Indices(new ElasticsearchClient(settings), settings);
+        Supplier<Optional<Index>> latest = () -> Optional.ofNullable(indices.read(seen.name()))
+                .filter(index -> index.uuid().equals(seen.uuid()));
+        Index old = latest.get().orElse(null);
+        if (old == null || old.metadata().successor().isEmpty()) {
+            return;
+        }
+        Index next = indices.read(old.metadata().successor());
+        if (next == null) {
+            old.put(old.metadata().withSuccessor("")); // The task that needs it creates it again.
+            return;
+        }
+        try {
+            DocumentRewriter.copy(old, next, settings);
+            latest.get().ifPresent(index -> swap(index, next));
+        } catch (ConnectException | TargetUnavailableException e) {
+            if (latest.get().isPresent()) {
+                throw e;
+            }
+        }
+        // Every successor that was swapped in has an alias. Without one, its old index was deleted meanwhile.
+        Index filled = indices.read(next.name());
+        if (filled != null && filled.definition().path("aliases").isEmpty()) {
+            filled.client().send("DELETE", filled.name(), "", null);
+        }
     }
 
     /** In one step, the old index goes, and each of its names leads to the new one. */
-    static void takeOver(Index old, Index next) {
+    private static void swap(Index old, Index next) {
         next.refresh();
         ObjectNode request = Mappings.object();
         ArrayNode actions = request.putArray("actions");
         actions.addObject().putObject("remove_index").put("index", old.name());
         ObjectNode aliases = old.definition().path("aliases").deepCopy();
-        if (!old.mark().isSuccessor()) {
+        if (!old.metadata().isSuccessor()) {
             aliases.putObject(old.name()).put("is_write_index", false);
         }
         aliases.forEachEntry((alias, definition) -> actions.addObject()
@@ -99,7 +131,7 @@ public final class SuccessorIndex {
                 .put("index", next.name())
                 .put("alias", alias)
                 .setAll((ObjectNode) definition));
-        old.cluster().send("POST", "/_aliases", request).require("replace " + old.name() + " with " + next.name());
+        old.client().send("POST", "/_aliases", request).require("replace " + old.name() + " with " + next.name());
         next.set("index.hidden", old.settings().path("hidden").asText("false"));
         LOG.info("{} has replaced {}", next.name(), old.name());
     }

@@ -1,8 +1,9 @@
 package io.tailrace.sink.redis.client;
 
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import java.util.stream.Stream;
 import redis.clients.jedis.Protocol;
 import redis.clients.jedis.util.JedisClusterCRC16;
 
@@ -16,11 +17,12 @@ public record Command(int slot, Protocol.Command name, List<String> arguments) {
         return new Command(slotOf(key), Protocol.Command.GET, List.of(key));
     }
 
-    public static Command script(String script, String key, String... arguments) {
-        return new Command(
-                slotOf(key),
-                Protocol.Command.EVAL,
-                Stream.concat(Stream.of(script, "1", key), Stream.of(arguments)).toList());
+    /** The keys must be in the slot of the first. */
+    public static Command script(String script, List<String> keys, String... arguments) {
+        List<String> all = new ArrayList<>(List.of(script, Integer.toString(keys.size())));
+        all.addAll(keys);
+        Collections.addAll(all, arguments);
+        return new Command(slotOf(keys.get(0)), Protocol.Command.EVAL, all);
     }
 
     /** Without its arguments, which hold row values. */

@@ -15,15 +15,15 @@ import redis.clients.jedis.exceptions.JedisException;
  */
 public final class RedisFailure {
     /** Not always at the start: before Redis 7, a script's error has a preamble. */
-    private static final Pattern PASSING = Pattern.compile(
+    private static final Pattern TRANSIENT = Pattern.compile(
             "\\b(LOADING|BUSY|CLUSTERDOWN|TRYAGAIN|MASTERDOWN|READONLY|MOVED|ASK|OOM|MISCONF|NOREPLICAS)\\b"
                     + "|max number of clients");
 
     private static final Pattern LOGIN = Pattern.compile("^(NOAUTH|WRONGPASS|NOPERM|ERR AUTH|ERR ACL)|script can");
 
-    private static final Pattern NO_RIGHT = Pattern.compile("^(NOPERM|ERR ACL)|script can");
+    private static final Pattern NO_PERMISSION = Pattern.compile("^(NOPERM|ERR ACL)|script can");
 
-    private static final String MIRROR_RIGHTS =
+    private static final String MIRROR_ACL =
             "~__tailrace:* +eval +get +type +mset +msetnx +set +del +scan +asking +select, and on a cluster +cluster|slots +info";
 
     private static final Pattern OTHER_FORMAT = Pattern.compile("OTHERFORMAT (\\w+)");
@@ -43,9 +43,9 @@ public final class RedisFailure {
     }
 
     /** Outages, failovers, slots on the move, and a server that is out of memory or disk. */
-    public boolean willPass() {
+    public boolean isTransient() {
         return exception instanceof JedisConnectionException
-                || PASSING.matcher(text).find();
+                || TRANSIENT.matcher(text).find();
     }
 
     public boolean isLogin() {
@@ -56,21 +56,21 @@ public final class RedisFailure {
         return text.contains("WRONGTYPE");
     }
 
-    /** A user who has logged in may lack the right to one table's keys alone. */
-    public RuntimeException toException(String action, RedisSettings settings) {
+    /** A user who has logged in may lack permission for one table's keys alone. A refused login may work again. */
+    RuntimeException toException(String action, RedisSettings settings) {
         String message = "Cannot " + action + ". " + describe(settings);
-        if (willPass()) {
-            return new TargetUnavailableException(message);
+        if (!isTransient() && NO_PERMISSION.matcher(text).find()) {
+            return new TableBlockedException(message);
         }
-        return NO_RIGHT.matcher(text).find() ? new TableBlockedException(message) : new ConnectException(message);
+        return isTransient() || isLogin() ? new TargetUnavailableException(message) : new ConnectException(message);
     }
 
     public String describe(RedisSettings settings) {
         String subject = "Redis at " + settings.getString(RedisSettings.URL);
         if (isLogin()) {
             return subject + " refused the user (" + text + "). Check " + RedisSettings.USER + ", "
-                    + RedisSettings.PASSWORD + ", and the user's rights to commands and keys. The sink needs "
-                    + (settings.mirrors() ? MIRROR_RIGHTS : "+ping +unlink +asking +select") + ".";
+                    + RedisSettings.PASSWORD + ", and the user's ACL for commands and keys. The sink needs "
+                    + (settings.mirrors() ? MIRROR_ACL : "+ping +unlink +asking +select") + ".";
         }
         Matcher format = OTHER_FORMAT.matcher(text);
         if (format.find()) {

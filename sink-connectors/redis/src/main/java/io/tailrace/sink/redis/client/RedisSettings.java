@@ -35,26 +35,26 @@ public final class RedisSettings extends SinkSettings {
                         ConfigDef.NO_DEFAULT_VALUE,
                         parsedBy(RedisUrls::parse, "redis://host:port/database"),
                         Importance.HIGH,
-                        "The server, as redis://host:port/database, or rediss:// for TLS. For a cluster, one or more of"
-                                + " its nodes, with commas.")
-                .define(USER, ConfigDef.Type.STRING, null, Importance.HIGH, "The ACL user, if not the default one.")
-                .define(PASSWORD, ConfigDef.Type.PASSWORD, null, Importance.HIGH, "The user's password.")
+                        "URL of the server, as redis://host:port/database, or rediss:// for TLS. For a cluster, a comma-separated"
+                                + " list of one or more of its nodes.")
+                .define(USER, ConfigDef.Type.STRING, null, Importance.HIGH, "ACL user name, if not the default user.")
+                .define(PASSWORD, ConfigDef.Type.PASSWORD, null, Importance.HIGH, "Password of that user.")
                 .define(
                         MODE,
                         ConfigDef.Type.STRING,
                         MIRROR,
                         ConfigDef.ValidString.in(MIRROR, "invalidate"),
                         Importance.HIGH,
-                        "mirror keeps each row as JSON under its key; invalidate deletes a row's keys when it changes.")
+                        "Write mode: mirror stores each row as JSON; invalidate deletes a row's keys when it changes.")
                 .define(
                         KEY_FORMAT,
                         ConfigDef.Type.STRING,
                         "${keyspace}:${table}:${key}",
                         new ConfigDef.NonNullValidator(),
                         Importance.MEDIUM,
-                        "A row's key, from ${keyspace}, ${table}, ${topic} and ${key}, its escaped primary key. For one"
-                                + " table, set key.format.<keyspace>.<table> to templates of its columns, with commas,"
-                                + " such as user:${id},email:${email}.");
+                        "Template of a row's key, with ${keyspace}, ${table}, ${topic} and ${key}, the escaped primary key. For"
+                                + " one table, set key.format.<keyspace>.<table> to a comma-separated list of templates with"
+                                + " its columns, such as user:${id},email:${email}.");
         return Tls.define(definition, "");
     }
 
@@ -75,25 +75,25 @@ public final class RedisSettings extends SinkSettings {
         return originals().containsKey(KEY_FORMAT);
     }
 
-    public RedisUrls servers() {
+    public RedisUrls urls() {
         return RedisUrls.parse(String.valueOf(getString(URL)));
     }
 
     /** Throws {@link ConfigException} if the settings do not go together, or a certificate cannot be read. */
     public JedisClientConfig client() {
-        RedisUrls servers = servers();
+        RedisUrls urls = urls();
         if (getString(USER) != null && secret(PASSWORD) == null) {
             throw new ConfigException("Set " + PASSWORD + " too, or Redis takes the sink for its default user.");
         }
         DefaultJedisClientConfig.Builder client = DefaultJedisClientConfig.builder()
                 .user(getString(USER))
                 .password(secret(PASSWORD))
-                .database(servers.database())
+                .database(urls.database())
                 .clientName("tailrace")
                 .clientSetInfoConfig(ClientSetInfoConfig.DISABLED)
                 .connectionTimeoutMillis(CONNECT_MILLIS)
                 .socketTimeoutMillis(REPLY_MILLIS);
-        if (servers.useTls()) {
+        if (urls.useTls()) {
             // Without this, Jedis takes any trusted certificate, whatever host it is for.
             SSLParameters checkName = new SSLParameters();
             checkName.setEndpointIdentificationAlgorithm("HTTPS");

@@ -89,7 +89,7 @@ public final class KeyRules {
         }
     }
 
-    /** Tables that differ only in their digits, such as those of two years, are no slip of the finger. */
+    /** Tables that differ only in their digits, such as those of two years, are not a typo. */
     static Optional<String> lookalike(String setting, Collection<String> others) {
         return NameSuggestions.nearest(
                 setting,
@@ -104,7 +104,7 @@ public final class KeyRules {
         return name.toLowerCase(Locale.ROOT).replaceAll("\\d", "");
     }
 
-    /** Or one table's rows would replace another's, and be swept as its strays. */
+    /** Or one table's rows would replace another's, and be removed by its sweep. */
     static void requireApart(KeyPattern pattern, String setting, Map<String, List<Template>> others) {
         others.forEach((name, templates) -> {
             if (!name.equals(RedisSettings.KEY_FORMAT)

@@ -20,17 +20,13 @@ import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Protocol;
 
 /** Deletes the keys that a row had and has. It needs no versions: one delete too many costs only a cache miss. */
-public final class Invalidation implements WriteMode {
+public final class Invalidation {
     public static final Command PROBE = new Command(0, Protocol.Command.PING, List.of());
 
-    private final KeyFormats formats;
+    private Invalidation() {}
 
-    public Invalidation(KeyFormats formats) {
-        this.formats = formats;
-    }
-
-    @Override
-    public void plan(SinkEvent event, Consumer<Command> commands) {
+    /** Throws {@link RejectedRowException} if it cannot build every key. The commands given until then are to run. */
+    public static void plan(KeyFormats formats, SinkEvent event, Consumer<Command> commands) {
         List<Template> templates = formats.ownOf(event);
         Set<String> keys = new LinkedHashSet<>();
         if (templates.isEmpty()) {
@@ -47,17 +43,6 @@ public final class Invalidation implements WriteMode {
                 requirePlaceholders(event, template);
             }
         }
-    }
-
-    @Override
-    public void check(SinkEvent example) {
-        formats.checkTable(example);
-    }
-
-    /** A column may have changed twice in one batch, and the key of the value between may be cached too. */
-    @Override
-    public boolean needsEveryVersion() {
-        return true;
     }
 
     /** The application spells these keys, so nothing is escaped. A null column makes no key. */
@@ -112,7 +97,7 @@ public final class Invalidation implements WriteMode {
     private static void requirePlaceholders(SinkEvent event, Template template) {
         if (template.variables().isEmpty()) {
             String text = template.fill(name -> name);
-            Stream.concat(event.shape().key().stream(), event.shape().values().stream())
+            event.shape().columns().stream()
                     .map(SourceColumn::name)
                     .filter(name -> Stream.of("{" + name + "}", "$" + name, "<" + name + ">")
                             .anyMatch(text::contains))

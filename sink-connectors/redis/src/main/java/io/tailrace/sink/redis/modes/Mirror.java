@@ -4,6 +4,7 @@ import io.tailrace.events.encoding.CqlParameters;
 import io.tailrace.sink.common.rows.RejectedRowException;
 import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.settings.Template;
+import io.tailrace.sink.common.spi.TargetStore.Row;
 import io.tailrace.sink.redis.client.Command;
 import io.tailrace.sink.redis.keys.KeyFormats;
 import java.time.Duration;
@@ -21,7 +22,7 @@ import redis.clients.jedis.Protocol;
  *
  * <p>An event of the version that is held is applied again, so that a replay restores a row which someone deleted.
  */
-public final class Mirror implements WriteMode {
+public final class Mirror {
     public static final Command PROBE = new Command(0, Protocol.Command.EVAL, List.of("return 1", "0"));
 
     /** The number is their format. A release with another must leave {@code format N} in these, to keep this one out. */
@@ -35,16 +36,30 @@ public final class Mirror implements WriteMode {
             local stamp, row, keep = unpack(ARGV)
             local held = redis.call('GET', KEYS[2])
             if held then
-              local version, born = stamp:match('^(%d+):?(%x*)$')
+              local version, age = stamp:match('^(%d+):?(%x*)$')
               local last, since = held:match('^(%d+):?(%x*)$')
               if not last then return redis.error_reply('OTHERFORMAT ' .. (held:match('^format (%d+)') or 'unknown')) end
-              if since ~= born then last, version = since, born end
+              if since ~= age then last, version = since, age end
               if #last > #version or #last == #version and last > version then return 0 end
             end
             local kind = redis.call('TYPE', KEYS[1]).ok
             if kind ~= 'none' and kind ~= 'string' then return redis.error_reply('WRONGTYPE ' .. kind) end
             if row ~= '' then return redis.call('MSET', KEYS[1], row, KEYS[2], stamp) end
             redis.call('SET', KEYS[2], stamp, 'PX', keep)
+            return redis.call('DEL', KEYS[1])
+            """;
+
+    private static final String VERSION = """
+            if redis.call('TYPE', KEYS[1]).ok ~= 'string' then return false end
+            return (redis.call('GET', KEYS[2]) or ''):match('^%d+') or false
+            """;
+
+    private static final String REWRITE = """
+            local version, row, keep = unpack(ARGV)
+            local held = redis.call('GET', KEYS[2])
+            if not held or held:match('^%d+') ~= version or redis.call('TYPE', KEYS[1]).ok ~= 'string' then return 0 end
+            if row ~= '' then return redis.call('SET', KEYS[1], row) end
+            redis.call('SET', KEYS[2], held, 'PX', keep)
             return redis.call('DEL', KEYS[1])
             """;
 
@@ -59,7 +74,7 @@ public final class Mirror implements WriteMode {
         this.keepMillis = Long.toString(Math.max(1, deleteRetention.toMillis()));
     }
 
-    @Override
+    /** Throws {@link RejectedRowException} if the row or its key has no JSON, or the templates do not fit the key. */
     public void plan(SinkEvent event, Consumer<Command> commands) {
         String row = event.isDelete() ? "" : event.json();
         String version = stamp(event);
@@ -85,6 +100,17 @@ public final class Mirror implements WriteMode {
         return new Command(0, Protocol.Command.MSETNX, pairs);
     }
 
+    /** Answers with the version of the row under the key, or with nothing if no sink has stored one there. */
+    public static Command readVersion(String key) {
+        return Command.script(VERSION, List.of(key, versionKey(Command.slotOf(key), key)));
+    }
+
+    /** Replaces the row if it still has that version, which stays. An empty JSON text removes it. */
+    public Command rewrite(Row row, String json) {
+        List<String> keys = List.of(row.address(), versionKey(Command.slotOf(row.address()), row.address()));
+        return Command.script(REWRITE, keys, Long.toString(row.version()), json, keepMillis);
+    }
+
     /**
      * A table that is made again with another key can give a new row the key of an old one, as with {@code 1} and
      * {@code '1'}. Their events are in different partitions, so their versions say nothing of each other.
@@ -94,26 +120,16 @@ public final class Mirror implements WriteMode {
         if (key.parameters() == null || !key.parameters().containsKey(CqlParameters.TABLE_ID)) {
             return Long.toString(event.version());
         }
-        String born = key.fields().get(0).schema().parameters().getOrDefault(CqlParameters.DEFINED_AT, "0");
-        return event.version() + ":" + Long.toHexString(Long.parseLong(born));
+        String age = key.fields().get(0).schema().parameters().getOrDefault(CqlParameters.DEFINED_AT, "0");
+        return event.version() + ":" + Long.toHexString(Long.parseLong(age));
     }
 
-    static String versionKey(int slot, String key) {
+    private static String versionKey(int slot, String key) {
         return VERSION_KEYS + tag(slot) + ":" + key;
     }
 
     static String tag(int slot) {
         return "{" + TAGS[slot] + "}";
-    }
-
-    @Override
-    public boolean needsEveryVersion() {
-        return false;
-    }
-
-    @Override
-    public void check(SinkEvent example) {
-        formats.checkTable(example);
     }
 
     /** By the record's key alone, which is all that a tombstone has. */

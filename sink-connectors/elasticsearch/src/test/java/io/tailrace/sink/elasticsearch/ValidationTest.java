@@ -14,9 +14,8 @@ import org.apache.kafka.connect.sink.SinkConnector;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
 
-class ValidationIT {
+class ValidationTest {
     static List<String> problems(Map<String, String> settings) {
         Map<String, String> all = new HashMap<>(settings);
         all.put("consumer.override.isolation.level", "read_committed");
@@ -24,12 +23,6 @@ class ValidationIT {
                 .validate(all).configValues().stream()
                         .flatMap(value -> value.errorMessages().stream())
                         .toList();
-    }
-
-    @ParameterizedTest
-    @EnumSource(Server.class)
-    void aServerThatAnswersIsAccepted(Server server) {
-        assertThat(problems(server.settings())).isEmpty();
     }
 
     @ParameterizedTest
@@ -46,8 +39,12 @@ class ValidationIT {
             elastic.https.ssl.truststore.type | PEM        | need https://
             elastic.https.ssl.truststore.location | missing.jks | Cannot set up TLS
             """)
-    void aWrongSettingIsRefusedWithItsRemedy(String name, String value, String remedy) {
-        assertThat(problems(Server.ELASTICSEARCH.settings(name, value)))
+    void aWrongSettingIsRefusedWithItsRemedy(String name, String value, String remedy) throws IOException {
+        Map<String, String> settings = new HashMap<>(Map.of("connection.url", url()));
+        settings.put(name, value);
+
+        assertThat(problems(settings))
+                .filteredOn(problem -> !problem.contains("Cannot reach"))
                 .singleElement()
                 .asString()
                 .contains(remedy)
@@ -55,11 +52,8 @@ class ValidationIT {
     }
 
     @Test
-    void aServerThatIsAwayIsNamed() throws IOException {
-        String url;
-        try (ServerSocket closed = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            url = "http://127.0.0.1:" + closed.getLocalPort();
-        }
+    void aServerThatIsDownIsNamed() throws IOException {
+        String url = url();
 
         assertThat(problems(Map.of("connection.url", url)))
                 .singleElement()
@@ -69,7 +63,9 @@ class ValidationIT {
 
     @Test
     void theManifestLeadsToDocumentedSettingsWhoseSecretsArePasswords() {
-        ConfigDef definition = ServiceLoader.load(SinkConnector.class)
+        ConfigDef definition = ServiceLoader.load(SinkConnector.class).stream()
+                .map(ServiceLoader.Provider::get)
+                .filter(ElasticsearchSinkConnector.class::isInstance)
                 .findFirst()
                 .orElseThrow()
                 .config();
@@ -79,5 +75,12 @@ class ValidationIT {
                 .filteredOn(key -> key.name.matches(".*(password|api\\.key)"))
                 .hasSize(5)
                 .allMatch(key -> key.type == ConfigDef.Type.PASSWORD);
+    }
+
+    /** Of a server that is down. */
+    private static String url() throws IOException {
+        try (ServerSocket closed = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return "http://127.0.0.1:" + closed.getLocalPort();
+        }
     }
 }
