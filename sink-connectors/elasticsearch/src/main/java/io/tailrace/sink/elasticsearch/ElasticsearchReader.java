@@ -96,10 +96,11 @@ public final class ElasticsearchReader implements TargetReader {
 
     @Override
     public Optional<List<@Nullable String>> keyAt(SinkEvent example, String address) {
-        if (!DocumentIds.isHashed(address)) {
-            return Optional.of(DocumentIds.partsOf(address));
-        }
-        return Optional.ofNullable(get(indexOf(example), List.of(address)).get(address))
+        return DocumentIds.partsOf(address).or(() -> keyInDocument(example, address));
+    }
+
+    private Optional<List<@Nullable String>> keyInDocument(SinkEvent example, String id) {
+        return Optional.ofNullable(get(indexOf(example), List.of(id)).get(id))
                 .map(new DocumentDecoder(example.shape())::of)
                 .map(row -> example.shape().key().stream()
                         .<@Nullable String>map(column -> JsonRows.keyPart(row.path(column.name())))

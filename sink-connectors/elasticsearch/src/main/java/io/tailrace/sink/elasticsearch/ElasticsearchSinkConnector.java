@@ -50,25 +50,22 @@ public final class ElasticsearchSinkConnector extends RowSinkConnector {
             }
         });
         try {
-            tryToConnect(new ElasticsearchSettings(proposed), validation);
+            tryToConnect(new ElasticsearchSettings(proposed));
         } catch (ConfigException | TargetUnavailableException e) {
             validation.add(ElasticsearchSettings.URL, String.valueOf(e.getMessage()));
         }
     }
 
-    private static void tryToConnect(ElasticsearchSettings settings, SinkValidation validation) {
+    private static void tryToConnect(ElasticsearchSettings settings) {
         ElasticsearchClient client = new ElasticsearchClient(settings);
         settings.requireTlsIsUsed();
         Reply reply = client.send("GET", "/_cluster/health", null);
         if (!reply.body().has("cluster_name") && reply.errorType().isEmpty()) {
             // An error of the server's own will do: the sink needs no privilege to see the cluster's health.
-            validation.add(
-                    ElasticsearchSettings.URL,
-                    "The server does not answer as Elasticsearch or OpenSearch does (" + reply.summary()
-                            + "). Give the address of its REST API, whose usual port is 9200.");
-        } else {
-            new StateIndex(client).read(List.of("probe"));
+            throw new ConfigException("The server does not answer as Elasticsearch or OpenSearch does ("
+                    + reply.summary() + "). Give the address of its REST API, whose usual port is 9200.");
         }
+        new StateIndex(client).read(List.of("probe"));
     }
 
     @Override

@@ -16,8 +16,6 @@ import org.apache.kafka.common.config.ConfigException;
 public final class IndexNames {
     private static final int MAX_BYTES = 255;
     private static final Pattern FORM = Pattern.compile("(?![-_+]|\\.\\.?$)[^\\\\/*?\"<>|,#: \\p{Cntrl}]+");
-    private static final String RULE = "An index's name has at most " + MAX_BYTES
-            + " bytes, does not start with - _ or +, and has no space and none of \\ / * ? \" < > | , # :";
 
     private final Template template;
 
@@ -25,7 +23,8 @@ public final class IndexNames {
     IndexNames(String format) {
         template = Template.forNames(format);
         if (!isValid(template.fill(variable -> "x"))) {
-            throw new ConfigException(RULE);
+            throw new ConfigException("An index's name has at most " + MAX_BYTES
+                    + " bytes, does not start with - _ or +, and has no space and none of \\ / * ? \" < > | , # :");
         }
     }
 

@@ -6,6 +6,7 @@ import io.tailrace.sink.common.rows.Hashes;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -28,12 +29,8 @@ public final class DocumentIds {
                 : id;
     }
 
-    public static boolean isHashed(String id) {
-        return id.startsWith(HASHED);
-    }
-
-    /** The reverse of {@link #of}, for an id that it made and did not hash. */
-    public static List<@Nullable String> partsOf(String id) {
+    /** The reverse of {@link #of}, for an id that it made. Empty if it hashed that. */
+    public static Optional<List<@Nullable String>> partsOf(String id) {
         List<@Nullable String> parts = new ArrayList<>();
         int start = 0;
         int at = 0;
@@ -46,6 +43,6 @@ public final class DocumentIds {
                 at += id.charAt(at) == '~' ? 2 : 1;
             }
         }
-        return parts;
+        return id.startsWith(HASHED) ? Optional.empty() : Optional.of(parts);
     }
 }

@@ -3,7 +3,6 @@ package io.tailrace.sink.elasticsearch.documents;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tailrace.sink.common.rows.Hashes;
 import java.util.Collection;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -30,7 +29,7 @@ public record FieldNames(JsonNode holder, Collection<String> neighbours, boolean
             .split(" ", -1));
 
     public static String hash(String text) {
-        return HexFormat.of().formatHex(Hashes.sha256(text), 0, HASH_DIGITS / 2);
+        return Hashes.name(text).substring(0, HASH_DIGITS);
     }
 
     public static String spare(String name) {

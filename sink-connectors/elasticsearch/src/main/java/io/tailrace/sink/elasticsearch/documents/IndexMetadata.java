@@ -4,13 +4,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.connect.errors.ConnectException;
 
 /**
  * What the sink records of an index, in its mapping's {@code _meta}. The server replaces that as a whole, so one task's
  * change can undo another's; each is then made again by the next write that needs it.
  */
 public record IndexMetadata(ObjectNode json) {
-    public static final int FORMAT = 1;
+    private static final int FORMAT = 1;
 
     private static final String META = "_meta";
     private static final String NAME = "tailrace";
@@ -35,6 +36,13 @@ public record IndexMetadata(ObjectNode json) {
     public ObjectNode addTo(ObjectNode patch, JsonNode old) {
         ObjectNode meta = old.path(META) instanceof ObjectNode theirs ? theirs.deepCopy() : Mappings.object();
         return patch.set(META, meta.set(NAME, json));
+    }
+
+    public void requireKnownFormat(String index) {
+        if (json.path("format").asInt(FORMAT) != FORMAT) {
+            throw new ConnectException("The index " + index + " has format " + json.path("format")
+                    + ", and this sink knows only " + FORMAT + ". Upgrade the sink.");
+        }
     }
 
     public String table() {

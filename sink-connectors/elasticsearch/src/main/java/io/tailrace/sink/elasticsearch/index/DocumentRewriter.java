@@ -5,7 +5,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tailrace.sink.elasticsearch.client.BulkWriter;
 import io.tailrace.sink.elasticsearch.client.ElasticsearchSettings;
 import io.tailrace.sink.elasticsearch.client.Reply;
-import io.tailrace.sink.elasticsearch.client.Scroll;
 import io.tailrace.sink.elasticsearch.client.Scroll.Hit;
 import io.tailrace.sink.elasticsearch.documents.DocumentEncoder;
 import io.tailrace.sink.elasticsearch.documents.FieldNames;
@@ -47,12 +46,10 @@ public final class DocumentRewriter {
         // The rows that were kept after their delete are nowhere else.
         String keptAs = settings.passesDeletes() ? "" : "_" + FieldNames.hash(old.uuid());
         if (!stale.contains(List.<String>of())) {
-            DocumentRewriter rewriter = new DocumentRewriter(old, next, (row, version) -> {
+            old.scan(new DocumentRewriter(old, next, (row, version) -> {
                 stale.forEach(path -> DocumentEncoder.remove(row, path, keptAs));
                 return true;
-            });
-            old.refresh();
-            Scroll.over(old.client(), old.name(), rewriter::rewrite);
+            })::rewrite);
         }
     }
 

@@ -83,12 +83,13 @@ public record Index(
     /** The documents that a sink wrote, as {@link Scroll} lists them. */
     public void scanRows(Consumer<List<Hit>> pages) {
         long lowest = metadata().isCreated() ? 0 : LOWEST_ROW_VERSION;
+        scan(hits -> pages.accept(
+                hits.stream().filter(hit -> hit.version() >= lowest).toList()));
+    }
+
+    void scan(Consumer<List<Hit>> pages) {
         refresh();
-        Scroll.over(
-                client,
-                name,
-                hits -> pages.accept(
-                        hits.stream().filter(hit -> hit.version() >= lowest).toList()));
+        Scroll.over(client, name, pages);
     }
 
     public BulkWriter bulk() {

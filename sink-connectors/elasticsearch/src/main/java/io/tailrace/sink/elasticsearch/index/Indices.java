@@ -14,7 +14,6 @@ import io.tailrace.sink.elasticsearch.documents.Mappings;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
-import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -115,20 +114,12 @@ public final class Indices {
             boolean isAlone = indices.size() == 1;
             if (alias.path("is_write_index").asBoolean(isAlone)
                     || (isAlone && index.metadata().isSuccessor())) {
-                return requireKnownFormat(index);
+                index.metadata().requireKnownFormat(index.name());
+                return index;
             }
         }
         throw new TableBlockedException(
                 "The alias " + name + " has no index to write to. Set is_write_index on one of its indices.");
-    }
-
-    private static Index requireKnownFormat(Index index) {
-        int format = index.metadata().json().path("format").asInt(IndexMetadata.FORMAT);
-        if (format != IndexMetadata.FORMAT) {
-            throw new ConnectException("The index " + index.name() + " has format " + format
-                    + ", and this sink knows only " + IndexMetadata.FORMAT + ". Upgrade the sink.");
-        }
-        return index;
     }
 
     private void checkOnce(Index index) {

@@ -79,11 +79,7 @@ public final class SuccessorIndex {
         request.set("mappings", metadata.addTo(old.mapping().deepCopy(), old.mapping()));
         String remedy = "It is for the table's new types. Delete " + old.name() + ", and the sink fills it again.";
         if (old.client().create(name, request, remedy)) {
-            LOG.info(
-                    "The key or a column of {} has another type. Filling {} to replace {}",
-                    metadata.table(),
-                    name,
-                    old.name());
+            LOG.info("A key or a column has another type. Filling {} to replace {}", name, old.name());
         }
     }
 
