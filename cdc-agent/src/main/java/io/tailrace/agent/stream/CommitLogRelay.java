@@ -23,6 +23,7 @@ import io.tailrace.pipeline.publish.Outbox;
 import io.tailrace.pipeline.topics.Topics;
 import io.tailrace.support.clocks.ClockWatch;
 import io.tailrace.support.clocks.Interval;
+import io.tailrace.support.errors.UnavailableException;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -127,7 +128,7 @@ public final class CommitLogRelay {
                     outbox.close(Thread.interrupted() || !outages.isStopping() ? Duration.ZERO : STOP_TIMEOUT);
                     commit(checkpoints);
                 }
-            } catch (IOException | KafkaException e) {
+            } catch (IOException | KafkaException | UnavailableException e) {
                 forbidden.note(e);
                 if (!outages.isStopping()) {
                     monitor.countRetry();

@@ -72,9 +72,13 @@ final class GenerationTracker implements MutationDispatcher.Schema {
         this.announcer = announcer;
         this.snapshots = snapshots;
         this.wantsFirstSnapshot = wantsFirstSnapshot;
-        node.captures().all().keySet().stream()
-                .filter(name -> !control.reports(name).containsKey(node.id()))
-                .forEach(unreported::add);
+        unreported.addAll(node.captures().all().keySet());
+        Predicate<TableName> isReported = name -> control.reports(name).containsKey(node.id());
+        if (!unreported.stream().allMatch(isReported)) {
+            // A status that was sent just before a return to the stored offsets has not been read yet.
+            control.catchUp();
+        }
+        unreported.removeIf(isReported);
     }
 
     @Override
