@@ -98,7 +98,7 @@ final class SettingsReference {
         text.append("\n## %s\n\n%s\n\n| Setting | Type | Default | Description |\n|---|---|---|---|\n"
                 .formatted(title, lead));
         definition.configKeys().values().stream()
-                .sorted(Comparator.comparing(ConfigKey::hasDefault).thenComparing(key -> key.name))
+                .sorted(Comparator.comparing(ConfigKey::hasDefault))
                 .map(SettingsReference::row)
                 .filter(row -> !repeated.contains(row))
                 .forEach(text::append);
