@@ -144,8 +144,8 @@ final class SettingsReference {
             text.append("| %s | %s%s | %s |\n"
                     .formatted(
                             code((List<?>) field(type, "names", rule)),
+                            accepted.isEmpty() ? "" : "accepted if " + code(accepted) + "; otherwise ",
                             field(type, "isRefused", rule).equals(true) ? "rejected" : "ignored",
-                            accepted.isEmpty() ? "" : ", unless set to " + code(accepted),
                             prose((String) field(type, "reason", rule))));
         }
     }
