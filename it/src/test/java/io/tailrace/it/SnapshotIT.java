@@ -319,7 +319,7 @@ class SnapshotIT {
                                 .one()
                                 .getString(0)));
         assertThat(Files.readString(Stack.sandbox().log("reconciler")))
-                .contains("Stepping over a record of cdc-rows.littered.t")
+                .contains("Skipping a record of cdc-rows.littered.t")
                 .doesNotContain("private");
     }
 

@@ -3,6 +3,9 @@ package io.tailrace.it;
 import static io.tailrace.it.TopicRig.SOON;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.core.tables.TableName;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.control.ControlLog;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -91,6 +94,48 @@ class TopicLifeIT {
 
     @Test
     @Tag("long")
+    void aChangeTopicThatCameAndWentWhileNoReconcilerRanIsResynced() throws Exception {
+        Stack.createKeyspace("unseen");
+        Stack.sandbox().stop("reconciler");
+        try {
+            TopicRig.create("unseen.t", 20);
+            SOON.ignoreExceptions().until(() -> isSnapshotDone(new TableName("unseen", "t")));
+            try (TopicReader changes = TopicReader.changes("unseen.t")) {
+                SOON.until(() -> changes.all().stream()
+                                .map(TopicReader.Event::key)
+                                .distinct()
+                                .count()
+                        == 20);
+            }
+            TopicRig.delete("cdc.unseen.t");
+            TopicRig.write("unseen.t", 2, "second");
+        } finally {
+            Stack.sandbox().restart("reconciler");
+        }
+
+        Stack.awaitEqual("unseen");
+        assertThat(TopicRig.awaitFilled("cdc-rows.unseen.t")).hasSize(20);
+    }
+
+    @Test
+    @Tag("long")
+    void recordsThatWereDeletedFromARowTopicComeBack() throws Exception {
+        String topic = "cdc-rows.trimmed.t";
+        Stack.createKeyspace("trimmed");
+        TopicRig.create("trimmed.t", 40);
+        Stack.awaitEqual("trimmed");
+        assertThat(TopicRig.awaitFilled(topic)).hasSize(40);
+        var id = TopicRig.describe(topic).topicId();
+
+        TopicRig.deleteRecords(topic);
+
+        SOON.untilAsserted(() -> assertThat(TopicRig.awaitFilled(topic)).hasSize(40));
+        assertThat(TopicRig.describe(topic).topicId()).isEqualTo(id);
+        Stack.awaitEqual("trimmed");
+    }
+
+    @Test
+    @Tag("long")
     void aRetiredTableLeavesNothingBehindAndCanReturn() throws Exception {
         Stack.createKeyspace("retired");
         TopicRig.create("retired.t", 20);
@@ -118,6 +163,15 @@ class TopicLifeIT {
         assertThat(TopicRig.awaitFilled("cdc-rows.retired.t")).hasSize(19);
         assertThat(Stack.registry().versions("cdc-rows.retired.t-value")).isNotEmpty();
         Stack.awaitEqual("retired");
+    }
+
+    private static boolean isSnapshotDone(TableName table) {
+        var settings = PipelineSettings.load(Stack.sandbox().settingsFile(), PipelineSettings.definition());
+        try (ControlLog control = ControlLog.read(settings)) {
+            var reports = control.reports(table).values();
+            return reports.size() == Stack.NODES
+                    && reports.stream().allMatch(report -> report.snapshot().isDone());
+        }
     }
 
     private static boolean hasRows(String topic, int events) {

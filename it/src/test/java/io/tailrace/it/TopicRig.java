@@ -17,7 +17,11 @@ import java.util.concurrent.ExecutionException;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.awaitility.core.ConditionFactory;
 
@@ -58,6 +62,21 @@ final class TopicRig {
     static void delete(String... topics) throws InterruptedException, ExecutionException {
         try (Admin admin = Stack.admin()) {
             admin.deleteTopics(List.of(topics)).all().get();
+        }
+    }
+
+    /** Kafka deletes no records of a topic that is only compacted, so the policy is changed first, and left so. */
+    static void deleteRecords(String topic) throws InterruptedException, ExecutionException {
+        var policy = new AlterConfigOp(new ConfigEntry("cleanup.policy", "compact,delete"), AlterConfigOp.OpType.SET);
+        Map<TopicPartition, RecordsToDelete> all = new HashMap<>();
+        IntStream.range(0, Stack.PARTITIONS)
+                .forEach(number -> all.put(new TopicPartition(topic, number), RecordsToDelete.beforeOffset(-1)));
+        try (Admin admin = Stack.admin()) {
+            admin.incrementalAlterConfigs(Map.of(new ConfigResource(ConfigResource.Type.TOPIC, topic), List.of(policy)))
+                    .all()
+                    .get();
+            SOON.ignoreExceptions()
+                    .untilAsserted(() -> admin.deleteRecords(all).all().get());
         }
     }
 

@@ -1,15 +1,15 @@
 package io.tailrace.reconciler;
 
 import io.tailrace.pipeline.config.PipelineSettings;
-import io.tailrace.pipeline.kafka.KafkaUnavailableException;
+import io.tailrace.pipeline.kafka.TopicLogReader;
 import io.tailrace.pipeline.topics.Topics;
 import io.tailrace.reconciler.process.Environment;
 import io.tailrace.reconciler.process.RecentChanges;
 import io.tailrace.reconciler.process.ReconcilerMonitor;
 import io.tailrace.reconciler.streams.StreamsRun;
-import io.tailrace.registry.RegistryUnavailableException;
 import io.tailrace.support.clocks.ClockWatch;
 import io.tailrace.support.errors.SetupException;
+import io.tailrace.support.errors.UnavailableException;
 import io.tailrace.support.metrics.MetricsServer;
 import io.tailrace.support.metrics.ThreadGuard;
 import java.nio.file.Path;
@@ -27,13 +27,14 @@ import org.slf4j.LoggerFactory;
 public final class Reconciler {
     private static final Logger LOG = LoggerFactory.getLogger(Reconciler.class);
     private static final Duration RETRY_PAUSE = Duration.ofSeconds(1);
+    private static final int METRICS_PORT = 9472;
 
     private Reconciler() {}
 
     /**
      * Runs until the process is told to stop.
      *
-     * @throws SetupException if the settings are wrong. A server that is away is waited for
+     * @throws SetupException if the settings are wrong. A server that is down is waited for
      */
     public static void run(Path configFile) {
         // Streams formats numbers for every record, logged or not, and any other locale looks up its digits each time.
@@ -43,16 +44,15 @@ public final class Reconciler {
         PipelineSettings pipeline = settings.pipeline();
         Properties properties = settings.streams();
         ReconcilerMonitor monitor = new ReconcilerMonitor(Clock.systemUTC(), settings.stateDir());
-        try (MetricsServer unused =
-                MetricsServer.start(pipeline, "reconciler", ReconcilerMonitor.USUAL_PORT, monitor)) {
+        try (MetricsServer unused = MetricsServer.start(pipeline, "reconciler", METRICS_PORT, monitor)) {
             String reported = "";
             boolean goesOn = true;
             while (goesOn) {
                 try {
                     pipeline.registry().check();
-                    goesOn = live(settings, properties, monitor);
+                    goesOn = runOnce(settings, properties, monitor);
                     reported = "";
-                } catch (KafkaUnavailableException | RegistryUnavailableException e) {
+                } catch (UnavailableException e) {
                     String reason = String.valueOf(e.getMessage());
                     if (!reason.equals(reported)) {
                         LOG.warn("{} The reconciler waits.", reason);
@@ -66,13 +66,19 @@ public final class Reconciler {
     }
 
     /** Closes every Kafka client in the end, and returns whether to go on with new ones. */
-    private static boolean live(ReconcilerSettings settings, Properties properties, ReconcilerMonitor monitor) {
+    private static boolean runOnce(ReconcilerSettings settings, Properties properties, ReconcilerMonitor monitor) {
         PipelineSettings pipeline = settings.pipeline();
         ClockWatch steps = new ClockWatch();
         try (Topics topics = Topics.open(pipeline)) {
             monitor.servers(topics.watch()::problem);
             Environment environment = new Environment(
-                    pipeline, topics, Clock.systemUTC(), settings.leastHorizon(), monitor, new RecentChanges());
+                    topics,
+                    pipeline.registry(),
+                    (topic, from) -> new TopicLogReader(pipeline, topic, from),
+                    Clock.systemUTC(),
+                    settings.leastHorizon(),
+                    monitor,
+                    new RecentChanges());
             return new StreamsRun(environment, properties, settings.stateDir()).until(steps);
         }
     }

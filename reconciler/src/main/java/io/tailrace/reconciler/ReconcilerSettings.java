@@ -5,6 +5,7 @@ import io.tailrace.pipeline.topics.TopicNames;
 import io.tailrace.reconciler.state.StateLimit;
 import io.tailrace.reconciler.streams.RocksDbMemory;
 import io.tailrace.support.errors.SetupException;
+import io.tailrace.support.settings.SettingLine;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,13 +29,12 @@ public record ReconcilerSettings(PipelineSettings pipeline) {
 
     public static ReconcilerSettings load(Path file) {
         return new ReconcilerSettings(PipelineSettings.load(file, definition(), entries -> {
-            entries.stream()
-                    .filter(entry -> entry.name().equals(EXPIRY_HOLD))
-                    .findFirst()
-                    .ifPresent(entry -> {
-                        throw new SetupException(file + " line " + entry.line() + ": there is no setting " + EXPIRY_HOLD
-                                + " any more, since expiry waits for late changes however long they take. Remove it.");
-                    });
+            for (SettingLine entry : entries) {
+                if (entry.name().equals(EXPIRY_HOLD)) {
+                    throw new SetupException(file + " line " + entry.line() + ": there is no setting " + EXPIRY_HOLD
+                            + " any more, since expiry waits for late changes however long they take. Remove it.");
+                }
+            }
             return entries;
         }));
     }
@@ -46,28 +46,28 @@ public record ReconcilerSettings(PipelineSettings pipeline) {
                         ConfigDef.Type.STRING,
                         ConfigDef.NO_DEFAULT_VALUE,
                         Importance.HIGH,
-                        "It names a folder on a local disk, with room for the captured tables.")
+                        "Directory for the reconciler's state, on a local disk with room for the captured tables.")
                 .define(
                         STATE_MEMORY,
                         ConfigDef.Type.LONG,
                         256L << 20,
                         Range.atLeast(16L << 20),
                         Importance.MEDIUM,
-                        "RocksDB's cache and write buffers, outside the Java heap.")
+                        "Memory for RocksDB's cache and write buffers, outside the Java heap.")
                 .define(
                         THREADS,
                         ConfigDef.Type.INT,
                         1,
                         Range.between(1, 256),
                         Importance.MEDIUM,
-                        "The threads that merge; more than topic.partitions in all are idle.")
+                        "Number of threads that merge. Any beyond topic.partitions, over all reconcilers, are idle.")
                 .define(
                         HORIZON,
                         ConfigDef.Type.LONG,
                         Duration.ofDays(1).toMillis(),
                         Range.between(0L, Duration.ofDays(3650).toMillis()),
                         Importance.LOW,
-                        "How long tombstones are kept where gc_grace_seconds is shorter.");
+                        "Minimum time to keep tombstones, for tables whose gc_grace_seconds is shorter.");
     }
 
     Duration leastHorizon() {
@@ -126,7 +126,7 @@ public record ReconcilerSettings(PipelineSettings pipeline) {
         streams.put(StreamsConfig.STATE_DIR_CONFIG, stateDir().toString());
         streams.put(StreamsConfig.NUM_STREAM_THREADS_CONFIG, pipeline.integer(THREADS));
         streams.put(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, RocksDbMemory.class);
-        streams.put(RocksDbMemory.BUDGET, new RocksDbMemory.Budget(pipeline.longValue(STATE_MEMORY)));
+        streams.put(RocksDbMemory.BUDGET, RocksDbMemory.Budget.of(pipeline.longValue(STATE_MEMORY)));
         return streams;
     }
 }

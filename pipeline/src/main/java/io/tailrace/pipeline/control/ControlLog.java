@@ -48,7 +48,8 @@ public final class ControlLog implements AutoCloseable {
     private final Set<String> keys = new HashSet<>();
     private final Ring ring = new Ring();
 
-    private ControlLog(TopicLogReader reader) {
+    /** @param reader at the start of the first partition. Nothing is read yet. */
+    public ControlLog(TopicLogReader reader) {
         this.reader = reader;
     }
 

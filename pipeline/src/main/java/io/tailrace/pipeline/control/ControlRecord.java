@@ -273,6 +273,11 @@ public interface ControlRecord {
                     json.required("task").asInt());
         }
 
+        /** Tells one filling of a topic from another. */
+        public String edition() {
+            return logStart == 0 ? topicId : topicId + "@" + logStart;
+        }
+
         @Override
         public String key() {
             return KIND + "/" + task + "/" + table;

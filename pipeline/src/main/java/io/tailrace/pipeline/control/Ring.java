@@ -24,7 +24,7 @@ public final class Ring {
         long sentAt = beat.sentAt();
         Set<UUID> peers = beat.peers();
         nodes.put(beat.node(), new Progress(sentAt, beat.caughtUpTo(), beat.down()));
-        // Not the highest ever seen: a clock that was ahead and is put right must not leave every node looking silent.
+        // Not the highest ever seen: a clock that was ahead and is corrected must not leave every node looking silent.
         latestSentAt = nodes.values().stream().mapToLong(Progress::sentAt).max().orElseThrow();
         if (sentAt >= latestSentAt - SILENCE_MILLIS) {
             // The ring as a live node sees it: nodes that have left go, and those never heard from count as far behind.

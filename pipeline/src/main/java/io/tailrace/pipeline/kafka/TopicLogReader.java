@@ -28,11 +28,20 @@ public final class TopicLogReader implements AutoCloseable {
 
     /** @param from the first offset, by partition. One that has expired stands for the earliest. */
     public TopicLogReader(PipelineSettings settings, String topic, Map<Integer, Long> from) {
+        this(settings, KafkaClients.consumer(settings), topic, from);
+    }
+
+    /** The same through a given consumer, which it closes in the end. */
+    public TopicLogReader(
+            PipelineSettings settings,
+            org.apache.kafka.clients.consumer.Consumer<byte[], byte[]> consumer,
+            String topic,
+            Map<Integer, Long> from) {
         this.settings = settings;
         this.partitions = from.keySet().stream()
                 .map(number -> new TopicPartition(topic, number))
                 .toList();
-        this.consumer = KafkaClients.consumer(settings);
+        this.consumer = consumer;
         consumer.assign(partitions);
         partitions.forEach(partition -> consumer.seek(partition, requireNonNull(from.get(partition.partition()))));
     }

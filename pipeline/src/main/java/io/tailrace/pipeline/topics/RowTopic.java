@@ -6,7 +6,6 @@ import io.tailrace.pipeline.kafka.KafkaClients;
 import io.tailrace.support.errors.SetupException;
 import java.util.Map;
 import org.apache.kafka.clients.admin.ConfigEntry;
-import org.apache.kafka.common.Uuid;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -15,7 +14,7 @@ import org.slf4j.LoggerFactory;
  *
  * @param partitions stays what it was when the prefix's count changes: compaction needs a key in one partition
  */
-public record RowTopic(String name, Uuid id, int partitions, int maxMessageBytes) {
+public record RowTopic(String name, int partitions, int maxMessageBytes) {
     private static final Logger LOG = LoggerFactory.getLogger(Topics.class);
 
     /** An update holds its row twice, so the topic is given room for two, where Kafka allows that. */
@@ -32,6 +31,6 @@ public record RowTopic(String name, Uuid id, int partitions, int maxMessageBytes
         } catch (SetupException e) {
             LOG.debug("{} keeps its limit of {} bytes: {}", name, limit, e.getMessage());
         }
-        return new RowTopic(name, state.id(), state.partitions(), limit);
+        return new RowTopic(name, state.partitions(), limit);
     }
 }

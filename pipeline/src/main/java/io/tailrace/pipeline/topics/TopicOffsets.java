@@ -2,15 +2,13 @@ package io.tailrace.pipeline.topics;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tailrace.pipeline.config.PipelineSettings;
-import io.tailrace.pipeline.kafka.KafkaClients;
+import io.tailrace.core.tables.TableName;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.Future;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
@@ -40,34 +38,64 @@ public final class TopicOffsets {
                 .toList();
     }
 
-    /** Where each topic ends in one partition. It does not wait, and a topic that is missing or denied fails alone. */
-    public Map<String, Future<Long>> endsLater(Set<String> names, int partition) {
-        Map<TopicPartition, OffsetSpec> request = new HashMap<>();
-        names.forEach(name -> request.put(new TopicPartition(name, partition), OffsetSpec.latest()));
-        ListOffsetsResult answers = admin.client().listOffsets(request);
-        Map<String, Future<Long>> ends = new HashMap<>();
-        request.keySet()
-                .forEach(where ->
-                        ends.put(where.topic(), answers.partitionResult(where).thenApply(end -> end.offset())));
+    /** Where each table's change topic ends in one partition. It does not wait, and a topic that is missing or denied fails alone. */
+    public Map<TableName, CompletableFuture<Long>> endsOfChangesLater(List<TableName> tables, int partition) {
+        Map<String, TableName> byTopic = new HashMap<>();
+        tables.forEach(table -> byTopic.put(topics.names().changes(table), table));
+        List<TopicPartition> partitions = byTopic.keySet().stream()
+                .map(topic -> new TopicPartition(topic, partition))
+                .toList();
+        Map<TableName, CompletableFuture<Long>> ends = new HashMap<>();
+        sumsLater(admin, partitions, OffsetSpec.latest())
+                .forEach((topic, end) -> ends.put(requireNonNull(byTopic.get(topic)), end));
         return ends;
+    }
+
+    /** The change topics in a view of the watch that have this partition, and can be read. */
+    public List<String> readableChanges(Map<String, TopicState> view, int partition) {
+        return view.entrySet().stream()
+                .filter(topic -> topic.getValue().mayRead() && topic.getValue().partitions() > partition)
+                .map(Map.Entry::getKey)
+                .filter(topics.names()::isChanges)
+                .toList();
     }
 
     /** The first offset in one partition of each change topic that has it and can be read. It needs {@link TopicWatch#findAll}. */
     public Map<String, Long> beginningsOfChanges(int partition) {
-        List<TopicPartition> partitions = topics.watch().look().entrySet().stream()
-                .filter(topic -> topic.getValue().mayRead()
-                        && topic.getValue().partitions() > partition
-                        && topics.names().isChanges(topic.getKey()))
-                .map(topic -> new TopicPartition(topic.getKey(), partition))
+        List<TopicPartition> partitions = readableChanges(topics.watch().look(), partition).stream()
+                .map(topic -> new TopicPartition(topic, partition))
                 .toList();
         Map<String, Long> offsets = new HashMap<>();
         list(admin, partitions, OffsetSpec.earliest()).forEach((where, offset) -> offsets.put(where.topic(), offset));
         return offsets;
     }
 
-    static boolean hasLostRecords(TopicAdmin admin, String topic, int count) {
+    /** The sum of a topic's log start offsets. Retention and the deletion of records raise it, and compaction does not. */
+    public long logStart(String topic, int partitions) {
+        return logStart(admin, topic, partitions);
+    }
+
+    static long logStart(TopicAdmin admin, String topic, int count) {
         return list(admin, partitions(topic, count), OffsetSpec.earliest()).values().stream()
-                .anyMatch(beginning -> beginning > 0);
+                .mapToLong(Long::longValue)
+                .sum();
+    }
+
+    /** For each topic, the sum of the offsets of its partitions among these. */
+    static Map<String, CompletableFuture<Long>> sumsLater(
+            TopicAdmin admin, List<TopicPartition> partitions, OffsetSpec which) {
+        ListOffsetsResult answers = ask(admin, partitions, which);
+        Map<String, CompletableFuture<Long>> sums = new HashMap<>();
+        for (TopicPartition where : partitions) {
+            var offset = answers.partitionResult(where).toCompletionStage().thenApply(found -> found.offset());
+            sums.merge(where.topic(), offset.toCompletableFuture(), (one, other) -> one.thenCombine(other, Long::sum));
+        }
+        return sums;
+    }
+
+    private static ListOffsetsResult ask(TopicAdmin admin, List<TopicPartition> partitions, OffsetSpec which) {
+        return admin.client()
+                .listOffsets(partitions.stream().collect(Collectors.toMap(where -> where, where -> which)));
     }
 
     /** Where a group goes on reading in one partition of each topic. */
@@ -83,16 +111,11 @@ public final class TopicOffsets {
 
     /** Where a group goes on reading in each partition for which it has committed. */
     public Map<TopicPartition, Long> committed(String group) {
-        return committed(admin.settings(), admin.client(), group);
-    }
 
-    /** The same, for a caller that must not make topics. */
-    public static Map<TopicPartition, Long> committed(PipelineSettings settings, Admin admin, String group) {
         Map<TopicPartition, Long> offsets = new HashMap<>();
-        KafkaClients.await(
-                        settings,
+        admin.await(
                         "list the offsets of " + group,
-                        admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
+                        admin.client().listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
                 .forEach((where, offset) -> {
                     if (offset != null) {
                         offsets.put(where, offset.offset());
@@ -101,17 +124,16 @@ public final class TopicOffsets {
         return offsets;
     }
 
-    private static List<TopicPartition> partitions(String topic, int count) {
+    static List<TopicPartition> partitions(String topic, int count) {
         return IntStream.range(0, count)
                 .mapToObj(number -> new TopicPartition(topic, number))
                 .toList();
     }
 
     private static Map<TopicPartition, Long> list(TopicAdmin admin, List<TopicPartition> partitions, OffsetSpec which) {
-        Map<TopicPartition, OffsetSpec> request = new HashMap<>();
-        partitions.forEach(partition -> request.put(partition, which));
+
         Map<TopicPartition, Long> offsets = new HashMap<>();
-        admin.await("list offsets", admin.client().listOffsets(request).all())
+        admin.await("list offsets", ask(admin, partitions, which).all())
                 .forEach((partition, found) -> offsets.put(partition, found.offset()));
         return offsets;
     }

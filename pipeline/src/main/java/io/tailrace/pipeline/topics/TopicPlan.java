@@ -22,44 +22,46 @@ import org.slf4j.LoggerFactory;
 /**
  * What one kind of topic must be like, and how one that exists is brought there.
  *
- * @param isCountNeeded whether a topic that cannot be given so many partitions is of no use
+ * @param isRows whether it is a row topic, which works with any partition count, and is refilled if it has lost records
  * @param first the settings of a new topic
  * @param least the settings that are raised where they are lower
  */
-record TopicPlan(int partitions, boolean isCountNeeded, Map<String, String> first, Map<String, Long> least) {
+record TopicPlan(int partitions, boolean isRows, Map<String, String> first, Map<String, Long> least) {
     private static final Logger LOG = LoggerFactory.getLogger(Topics.class);
 
     static TopicPlan control(int partitions) {
-        return compacted(partitions, true, Map.of(SEGMENT_MS_CONFIG, millis(Duration.ofMinutes(10))), Map.of());
+        return compacted(partitions, false, Map.of(SEGMENT_MS_CONFIG, millis(Duration.ofMinutes(10))), Map.of());
     }
 
     static TopicPlan parked(int partitions) {
-        return compacted(partitions, true, Map.of(), Map.of());
+        return compacted(partitions, false, Map.of(), Map.of());
     }
 
     static TopicPlan changes(int partitions) {
-        return new TopicPlan(partitions, true, Map.of(CLEANUP_POLICY_CONFIG, CLEANUP_POLICY_DELETE), Map.of());
+        return new TopicPlan(partitions, false, Map.of(CLEANUP_POLICY_CONFIG, CLEANUP_POLICY_DELETE), Map.of());
     }
 
     /** Readers that lag by less than a day see every row event. */
     static TopicPlan rows(int partitions, Duration deleteRetention) {
         return compacted(
                 partitions,
-                false,
+                true,
                 Map.of(
-                        DELETE_RETENTION_MS_CONFIG, Long.toString(Topics.FILLING),
-                        MIN_COMPACTION_LAG_MS_CONFIG, millis(Duration.ofDays(1))),
+                        DELETE_RETENTION_MS_CONFIG,
+                        Long.toString(Topics.FILLING),
+                        MIN_COMPACTION_LAG_MS_CONFIG,
+                        millis(Duration.ofDays(1))),
                 Map.of(DELETE_RETENTION_MS_CONFIG, deleteRetention.toMillis()));
     }
 
     private static TopicPlan compacted(
-            int partitions, boolean isCountNeeded, Map<String, String> more, Map<String, Long> least) {
+            int partitions, boolean isRows, Map<String, String> more, Map<String, Long> least) {
         Map<String, String> first = new HashMap<>(more);
         first.put(CLEANUP_POLICY_CONFIG, CLEANUP_POLICY_COMPACT);
-        return new TopicPlan(partitions, isCountNeeded, first, least);
+        return new TopicPlan(partitions, isRows, first, least);
     }
 
-    /** Makes the topic, or puts it right. */
+    /** Makes the topic, or corrects it. */
     TopicState ensure(TopicAdmin admin, String topic) {
         if (admin.describe(topic).isEmpty()) {
             Map<String, String> config = new HashMap<>(first);
@@ -67,7 +69,7 @@ record TopicPlan(int partitions, boolean isCountNeeded, Map<String, String> firs
             admin.create(topic, partitions, config);
         }
         return TopicAdmin.oncePropagated(topic, () -> {
-            // The settings are read before the count, and written after it: who finds them right has the final count.
+            // The settings are read before the count, and written after it: who finds them correct has the final count.
             Config actual = admin.config(topic);
             return admin.describe(topic).flatMap(state -> {
                 correct(admin, topic, actual, state.partitions());
@@ -85,14 +87,13 @@ record TopicPlan(int partitions, boolean isCountNeeded, Map<String, String> firs
         boolean isBare = isWrong
                 && actual.entries().stream()
                         .noneMatch(entry -> entry.source() == ConfigEntry.ConfigSource.DYNAMIC_TOPIC_CONFIG);
-        // Writers name the partition themselves, so more of them move no key. But a compacted topic in use keeps its
-        // count.
+        // Writers name the partition, so more of them move no key. But a compacted topic in use keeps its count.
         if (count < partitions && (isBare || !isCompacted)) {
             grow(admin, topic, count);
         }
         Map<String, String> changes = new HashMap<>();
         if (isWrong) {
-            if (isCompacted && !isBare && TopicOffsets.hasLostRecords(admin, topic, count)) {
+            if (isCompacted && !isRows && !isBare && TopicOffsets.logStart(admin, topic, count) > 0) {
                 throw new SetupException("Topic " + topic + " has lost records under cleanup.policy=" + present.value()
                         + ". Delete it, and it is made and filled again.");
             }
@@ -117,7 +118,7 @@ record TopicPlan(int partitions, boolean isCountNeeded, Map<String, String> firs
         try {
             admin.grow(topic, partitions);
         } catch (SetupException e) {
-            if (isCountNeeded) {
+            if (!isRows) {
                 throw e;
             }
             LOG.warn("{} It keeps its count.", e.getMessage());

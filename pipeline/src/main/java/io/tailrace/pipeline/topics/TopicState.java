@@ -16,13 +16,13 @@ public record TopicState(Uuid id, int partitions, boolean mayRead, boolean mayWr
     public static final TopicState HIDDEN = new TopicState(Uuid.ZERO_UUID, 0, false, false);
 
     static TopicState of(TopicDescription topic) {
-        Set<AclOperation> rights = topic.authorizedOperations();
-        boolean isUntold = rights == null || rights.isEmpty();
+        Set<AclOperation> allowed = topic.authorizedOperations();
+        boolean isUntold = allowed == null || allowed.isEmpty();
         return new TopicState(
                 topic.topicId(),
                 topic.partitions().size(),
-                isUntold || rights.contains(AclOperation.READ),
-                isUntold || rights.contains(AclOperation.WRITE));
+                isUntold || allowed.contains(AclOperation.READ),
+                isUntold || allowed.contains(AclOperation.WRITE));
     }
 
     /** Whether what was read or written here may fail in a later state, which is null if the topic has gone. */

@@ -8,12 +8,15 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -31,6 +34,8 @@ public final class TopicWatch implements AutoCloseable {
     private final List<BiConsumer<Map<String, TopicState>, Map<String, TopicState>>> listeners =
             new CopyOnWriteArrayList<>();
     private final List<Runnable> afterEachLook = new CopyOnWriteArrayList<>();
+    private final Map<String, Long> logStarts = new ConcurrentHashMap<>();
+    private CompletableFuture<?> logStartsAnswered = CompletableFuture.completedFuture(null);
     private volatile Map<String, TopicState> view = Map.of();
     private volatile @Nullable String problem;
     private volatile boolean findsAll;
@@ -71,6 +76,11 @@ public final class TopicWatch implements AutoCloseable {
         return view;
     }
 
+    /** A recent {@link TopicOffsets#logStart} of a row topic of this name, if Kafka has told one. It needs {@link #findAll}. */
+    public Optional<Long> logStart(String rowTopic) {
+        return Optional.ofNullable(logStarts.get(rowTopic));
+    }
+
     /** Why the last look failed, if it did. */
     public Optional<String> problem() {
         return Optional.ofNullable(problem);
@@ -103,7 +113,24 @@ public final class TopicWatch implements AutoCloseable {
             view = now;
             listeners.forEach(listener -> listener.accept(before, now));
         }
+        if (findsAll && logStartsAnswered.isDone()) {
+            askForLogStarts(known);
+        }
         return view;
+    }
+
+    /** Without waiting, since a partition that has no leader would hold up the watch. A topic that fails is asked for again. */
+    private void askForLogStarts(TopicNames known) {
+        logStarts.keySet().retainAll(view.keySet());
+        List<TopicPartition> partitions = view.entrySet().stream()
+                .filter(topic -> known.isRows(topic.getKey()))
+                .flatMap(topic ->
+                        TopicOffsets.partitions(topic.getKey(), topic.getValue().partitions()).stream())
+                .toList();
+        logStartsAnswered = CompletableFuture.allOf(
+                TopicOffsets.sumsLater(admin, partitions, OffsetSpec.earliest()).entrySet().stream()
+                        .map(sum -> sum.getValue().thenAccept(start -> logStarts.put(sum.getKey(), start)))
+                        .toArray(CompletableFuture<?>[]::new));
     }
 
     private void run() {
@@ -115,7 +142,7 @@ public final class TopicWatch implements AutoCloseable {
                     afterEachLook.forEach(Runnable::run);
                 } catch (TailraceException | KafkaException e) {
                     if (problem == null && !isClosed) {
-                        LOG.warn("Cannot look after the topics: {}", e.getMessage());
+                        LOG.warn("Cannot check the topics: {}", e.getMessage());
                     }
                     problem = String.valueOf(e.getMessage());
                 }

@@ -35,24 +35,25 @@ public final class Topics implements AutoCloseable {
     private final TopicWatch watch;
     private final Map<TableName, Uuid> changeTopics = new ConcurrentHashMap<>();
 
-    private Topics(TopicAdmin admin, TopicNames names, TopicState control) {
+    /** Ensures the control and parked topics. Its watch looks only when it is asked to. */
+    public Topics(TopicAdmin admin) {
+        var all = admin.list();
+        TopicNames known = new TopicNames(admin.settings().topicPrefix()).among(all);
+        if (all.contains(known.repartition())) {
+            throw new KafkaUnavailableException(
+                    "The partition count is being changed. If tailrace repartition was interrupted, run it again.");
+        }
         this.admin = admin;
-        this.names = new AtomicReference<>(names);
-        this.control = control;
-        this.watch = new TopicWatch(admin, this.names, control.id());
+        this.names = new AtomicReference<>(known);
+        this.control = SharedTopics.ensure(admin, known, admin.settings().topicPartitions());
+        this.watch = new TopicWatch(admin, names, control.id());
     }
 
-    /** Connects, and ensures the control and parked topics. */
+    /** Connects, ensures the control and parked topics, and starts the watch. */
     public static Topics open(PipelineSettings settings) {
         TopicAdmin admin = TopicAdmin.connect(settings);
         try {
-            var all = admin.list();
-            TopicNames names = new TopicNames(settings.topicPrefix()).among(all);
-            if (all.contains(names.repartition())) {
-                throw new KafkaUnavailableException("The partition count is being changed. If tailrace repartition"
-                        + " was interrupted, run it again.");
-            }
-            Topics topics = new Topics(admin, names, SharedTopics.ensure(admin, names, settings.topicPartitions()));
+            Topics topics = new Topics(admin);
             topics.watch.start();
             return topics;
         } catch (RuntimeException e) {
@@ -78,11 +79,7 @@ public final class Topics implements AutoCloseable {
         return control.partitions();
     }
 
-    public Uuid controlId() {
-        return control.id();
-    }
-
-    /** Whether the partition count is being changed, or the control topic has gone. The owner must then open all anew. */
+    /** Whether the partition count is being changed, or the control topic has gone. The owner must then open everything again. */
     public boolean isOutdated() {
         return watch.isOutdated();
     }
@@ -166,7 +163,8 @@ public final class Topics implements AutoCloseable {
 
     private static void require(boolean isAllowed, String action, String topic) {
         if (!isAllowed) {
-            throw new SetupException("Kafka does not let this client " + action + " " + topic + ". Grant that right.");
+            throw new SetupException(
+                    "Kafka does not let this client " + action + " " + topic + ". Grant that permission.");
         }
     }
 

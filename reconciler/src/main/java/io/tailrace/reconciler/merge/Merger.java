@@ -17,8 +17,10 @@ import io.tailrace.reconciler.store.Span;
 import io.tailrace.reconciler.store.StoreKeys;
 import io.tailrace.reconciler.store.StoredTable;
 import io.tailrace.reconciler.store.Trigger;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiPredicate;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +31,7 @@ public final class Merger {
     private static final int STEP = 256;
 
     /** A change's sweep goes on in the background if it takes longer than this, or more than one step. */
-    private static final long INLINE_MILLIS = 20;
+    private static final Duration INLINE = Duration.ofMillis(20);
 
     private final TaskState task;
 
@@ -42,7 +44,7 @@ public final class Merger {
         Trigger trigger = new Trigger(
                 event.snapshot() ? Cause.SNAPSHOT : Cause.WRITE, event.change().maxTimestamp());
         if (!targets.isEmpty()) {
-            task.progress().begin(event.table().name(), event.publishedAt());
+            task.times().begin(event.table().name(), event.publishedAt());
         }
         for (StoredTable table : targets) {
             apply(table, event.change(), trigger);
@@ -53,7 +55,7 @@ public final class Merger {
         Partition partition = new Partition(task, table, change.key(), trigger);
         Span toSweep = null;
         if (change instanceof Change.RowChange write) {
-            toSweep = !write.statics().isEmpty() && partition.mergeHead(write.statics()) ? Span.EVERYTHING : null;
+            toSweep = !write.statics().isEmpty() && partition.head.merge(write.statics()) ? Span.EVERYTHING : null;
             if (write.clustering() != null) {
                 partition.mergeRow(write.clustering(), write.row());
             }
@@ -65,7 +67,7 @@ public final class Merger {
             if (table.clustering().isEmpty()) {
                 partition.mergeRow(List.of(), deleted);
             } else {
-                toSweep = partition.mergeHead(deleted) ? Span.EVERYTHING : null;
+                toSweep = partition.head.merge(deleted) ? Span.EVERYTHING : null;
             }
         }
         finish(partition, toSweep, change instanceof Change.RangeDeletion);
@@ -78,7 +80,8 @@ public final class Merger {
                 .filter(known -> known.definition().id().equals(request.tableId()))
                 .findFirst()
                 .orElseThrow(() -> new Refusal("A repair of " + request.table()
-                        + " needs its rows, which are not held yet or any more. Run tailrace verify again."));
+                        + " needs its rows, which the reconciler does not have. Run tailrace verify again."));
+        Trigger trigger = task.clock().trigger(Cause.REPAIR);
         for (RowImage row : request.keys()) {
             try {
                 RowWriter.requireKey(table.definition(), row);
@@ -86,20 +89,13 @@ public final class Merger {
             } catch (RuntimeException e) {
                 throw new Refusal("A repair names something that is no key of " + request.table() + ".");
             }
-            Partition partition = new Partition(
-                    task,
-                    table,
-                    row.key(),
-                    new Trigger(Cause.REPAIR, task.clocks().micros()));
-            try {
+            try (Partition partition = new Partition(task, table, row.key(), trigger)) {
                 partition.repeatRow(row.clustering());
-            } finally {
-                partition.close();
             }
         }
     }
 
-    /** Fires timers, goes on with sweeps and tries held rows, in turns, until nothing is left or the time is up. */
+    /** Fires timers, goes on with sweeps and retries unsent rows, in turns, until nothing is left or the time is up. */
     public void work(BooleanSupplier timeIsUp) {
         boolean more;
         do {
@@ -108,8 +104,8 @@ public final class Merger {
             for (StoredTable table : task.tables().all()) {
                 if (table.takesChanges()) {
                     Timers.Queues queues = task.timers().of(table.slot());
-                    more |= fire(queues.expiries(), task.progress().expirySecond(table), Partition::expire, timeIsUp);
-                    more |= fire(queues.purges(), task.progress().purgeSecond(table), Partition::purge, timeIsUp);
+                    more |= fire(queues.expiries(), task.times().expirySecond(table), Partition::expire, timeIsUp);
+                    more |= fire(queues.purges(), task.times().purgeSecond(table), Partition::purge, timeIsUp);
                     more |= retry(table, timeIsUp);
                 }
             }
@@ -117,28 +113,24 @@ public final class Merger {
     }
 
     private boolean retry(StoredTable table, BooleanSupplier timeIsUp) {
-        for (int i = 0; i < STEP; i++) {
-            if (!task.held().retry(table, this::sweepAlone)) {
-                return false;
-            }
-            if (timeIsUp.getAsBoolean()) {
-                break;
-            }
+        int tried = 0;
+        while (tried < STEP
+                && (tried == 0 || !timeIsUp.getAsBoolean())
+                && task.unsent().retry(table, this::sweepAlone)) {
+            tried++;
         }
-        return true;
+        return tried > 0;
     }
 
     private void finish(Partition partition, @Nullable Span toSweep, boolean leaveStubs) {
         if (toSweep != null) {
             Span rest = partition.rowKeys(toSweep);
-            if (!task.sweeps().isPending(partition.prefix())) {
-                rest = step(
-                        rest,
-                        key -> partition.sweepRow(key, leaveStubs),
-                        task.clocks().after(INLINE_MILLIS));
+            if (!task.sweeps().isPending(partition.prefix)) {
+                BooleanSupplier timeIsUp = task.clock().after(INLINE);
+                rest = step(rest, key -> partition.sweepRow(key, leaveStubs), timeIsUp);
             }
             if (!rest.isEmpty()) {
-                task.sweeps().request(partition.prefix(), rest, partition.trigger());
+                task.sweeps().request(partition.prefix, rest, partition.trigger);
             }
         }
         partition.close();
@@ -153,7 +145,7 @@ public final class Merger {
                 return new Span(StoreKeys.next(keys.get(i)), span.until());
             }
         }
-        return new Span(span.until(), span.until());
+        return Span.EMPTY;
     }
 
     private boolean sweepStep(BooleanSupplier timeIsUp) {
@@ -167,9 +159,7 @@ public final class Merger {
         }
         Partition partition = open(StoreKeys.locate(job.rest().from()), job.trigger());
         if (partition == null) {
-            task.sweeps()
-                    .advance(
-                            job.owner(), new Span(job.rest().until(), job.rest().until()));
+            task.sweeps().advance(job.owner(), Span.EMPTY);
         } else {
             task.sweeps().advance(job.owner(), step(job.rest(), key -> partition.sweepRow(key, false), timeIsUp));
             partition.close();
@@ -185,28 +175,23 @@ public final class Merger {
             RetiredRows.release(task, requireNonNull(task.tables().find(location.slot())), dataKey, trigger);
             return;
         }
-        if (location.kind() == StoreKeys.Kind.ROW || location.kind() == StoreKeys.Kind.STATIC_ROW) {
+        if (location.isRow()) {
             partition.sweepRow(dataKey, false);
         }
         partition.close();
     }
 
-    @FunctionalInterface
-    private interface Alarm {
-        /** Returns whether the partition's rows must be looked over. */
-        boolean ring(Partition partition, ByteString dataKey, StoreKeys.Location location);
-    }
-
-    private boolean fire(TimerQueue queue, long now, Alarm alarm, BooleanSupplier timeIsUp) {
+    /** @param action returns whether the partition's rows must be looked over */
+    private boolean fire(
+            TimerQueue queue, long now, BiPredicate<Partition, ByteString> action, BooleanSupplier timeIsUp) {
         List<TimerQueue.Timer> due = queue.due(now, STEP);
         for (TimerQueue.Timer timer : due) {
             // The work for an earlier timer may have removed this one's value, and the timer with it.
             if (queue.take(timer)) {
-                StoreKeys.Location location = StoreKeys.locate(timer.dataKey());
                 Partition partition =
-                        open(location, new Trigger(Cause.TTL, task.clocks().micros()));
+                        open(StoreKeys.locate(timer.dataKey()), task.clock().trigger(Cause.TTL));
                 if (partition != null) {
-                    finish(partition, alarm.ring(partition, timer.dataKey(), location) ? Span.EVERYTHING : null, false);
+                    finish(partition, action.test(partition, timer.dataKey()) ? Span.EVERYTHING : null, false);
                 }
             }
             if (timeIsUp.getAsBoolean()) {

@@ -10,7 +10,6 @@ import io.tailrace.core.merge.Row;
 import io.tailrace.core.types.SortKey;
 import io.tailrace.events.RowEvent;
 import io.tailrace.events.RowImage;
-import io.tailrace.reconciler.state.Timers;
 import io.tailrace.reconciler.store.DueTimes;
 import io.tailrace.reconciler.store.EmitState;
 import io.tailrace.reconciler.store.EmittedRow;
@@ -32,18 +31,20 @@ import org.jspecify.annotations.Nullable;
  * emits an event only if the result differs from the image last emitted. So it does no harm when a sweep or a timer comes
  * late, or twice.
  */
-final class Partition {
+final class Partition implements AutoCloseable {
     private static final long RETRY_SECONDS = 10;
 
     /** How long a row that a small range deletion emptied keeps its key; see {@link #sweepRow}. */
     private static final long STUB_SECONDS = 60;
 
+    final ByteString prefix;
+    final Trigger trigger;
+    final PartitionHead head;
+
     private final TaskState task;
     private final StoredTable table;
     private final PartitionKey key;
-    private final ByteString prefix;
-    private final Trigger trigger;
-    private final PartitionHead head;
+
     private final RangeTombstones ranges;
 
     Partition(TaskState task, StoredTable table, PartitionKey key, Trigger trigger) {
@@ -56,22 +57,9 @@ final class Partition {
         this.ranges = new RangeTombstones(task, table, prefix);
     }
 
-    ByteString prefix() {
-        return prefix;
-    }
-
-    Trigger trigger() {
-        return trigger;
-    }
-
     /** The data keys of the rows at these positions. */
     Span rowKeys(Span positions) {
         return new Span(rowKey(positions.from()), rowKey(positions.until()));
-    }
-
-    /** Merges static cells, or the partition's deletion. Returns whether its rows must be looked over. */
-    boolean mergeHead(Row cells) {
-        return head.merge(cells);
     }
 
     /** Returns where rows must be looked over. */
@@ -80,7 +68,7 @@ final class Partition {
         if (span.isEmpty() || deletion.timestamp() <= head.deletion().timestamp()) {
             return null;
         }
-        head.setHasRanges(true);
+        head.hasRanges = true;
         return ranges.add(span, deletion);
     }
 
@@ -90,9 +78,9 @@ final class Partition {
         Row merged = visiblePart(table.merge(stored.row(), written), position);
         // A replica's copy ends here, with no write.
         if (!merged.equals(stored.row())) {
-            DueTimes upkeep = stored.upkeep()
-                    .afterArrival(written.firstDeath(), task.clocks().wallSecond());
-            publish(rowKey(position), position, stored.with(stored.row(), upkeep), merged, false, true);
+            DueTimes due =
+                    stored.due().afterArrival(written.firstDeath(), task.clock().wallSecond());
+            publish(rowKey(position), position, stored.with(stored.row(), due), merged, false, true);
         }
     }
 
@@ -110,20 +98,21 @@ final class Partition {
     }
 
     /** The expiry timer of a value has fired. Returns whether the partition's rows must be looked over. */
-    boolean expire(ByteString dataKey, StoreKeys.Location location) {
-        if (location.kind() == StoreKeys.Kind.HEAD) {
+    boolean expire(ByteString dataKey) {
+        if (StoreKeys.locate(dataKey).kind() == StoreKeys.Kind.HEAD) {
             return head.expire();
         }
         StoredRow stored = requireNonNull(read(dataKey));
-        refresh(dataKey, stored.with(stored.row(), stored.upkeep().withoutExpiry()), stored.row(), false, true);
+        refresh(dataKey, stored.with(stored.row(), stored.due().withoutExpiry()), stored.row(), false, true);
         return false;
     }
 
     /** The purge timer of a value has fired. Returns whether the partition's rows must be looked over. */
-    boolean purge(ByteString dataKey, StoreKeys.Location location) {
+    boolean purge(ByteString dataKey) {
+        StoreKeys.Location location = StoreKeys.locate(dataKey);
         // A tombstone is needed until the sweep that it started has reached every row.
         boolean needed = task.sweeps().isPending(prefix);
-        long later = task.clocks().wallSecond() + RETRY_SECONDS;
+        long later = task.clock().wallSecond() + RETRY_SECONDS;
         switch (location.kind()) {
             case HEAD -> {
                 if (!needed) {
@@ -135,21 +124,22 @@ final class Partition {
                 if (needed) {
                     ranges.postponePurge(location.position(), later);
                 } else {
-                    head.setHasRanges(ranges.purge(location.position()));
+                    head.hasRanges = ranges.purge(location.position());
                 }
             }
             case ROW, STATIC_ROW -> {
                 StoredRow stored = requireNonNull(read(dataKey));
-                Row kept = stored.row().merge(Row.EMPTY).filter(task.timers().withinHorizon(table, stored.upkeep()));
-                refresh(dataKey, stored.with(stored.row(), stored.upkeep().withoutPurge()), kept, false, true);
+                Row kept = stored.row().merge(Row.EMPTY).filter(task.timers().withinHorizon(table, stored.due()));
+                refresh(dataKey, stored.with(stored.row(), stored.due().withoutPurge()), kept, false, true);
             }
         }
         return false;
     }
 
     /** Shows or removes the static-only row as is now due, and stores the head. */
-    void close() {
-        if (head.hasStaticRow() || isStaticRowDue()) {
+    @Override
+    public void close() {
+        if (head.hasStaticRow || isStaticRowDue()) {
             refreshRow(null);
         }
         head.save();
@@ -157,9 +147,7 @@ final class Partition {
 
     /** While a sweep is pending, rows may not have been counted yet. */
     private boolean isStaticRowDue() {
-        return head.statics() != null
-                && head.rowsWithStatics() == 0
-                && (head.hasStaticRow() || !task.sweeps().isPending(prefix));
+        return head.hasStaticsInNoRow() && (head.hasStaticRow || !task.sweeps().isPending(prefix));
     }
 
     /** Brings a row up to date, whether it is stored or not. Null stands for the static-only row. */
@@ -177,15 +165,15 @@ final class Partition {
     void repeatRow(@Nullable List<ByteString> clustering) {
         refreshRow(clustering);
         StoredRow stored = read(table.rowKey(key, clustering));
-        if (stored != null && stored.delivery().hold() == EmitState.Hold.WAITING) {
+        if (stored != null && stored.emitState().status() == EmitState.Status.WAITING) {
             return;
         }
-        EmittedRow told = stored == null ? null : stored.told(table, key);
-        if (told != null) {
-            RowImage image = told.image();
+        EmittedRow emitted = stored == null ? null : stored.emitted(table, key);
+        if (emitted != null) {
+            RowImage image = emitted.image();
             task.output().emit(table.definition(), new RowEvent(image, image, trigger.cause(), trigger.timestamp()));
         } else if (RetiredRows.before(task, table, key, clustering) == null) {
-            task.output().disown(table.definition(), new RowImage(key, clustering, Map.of()));
+            task.output().emitTombstone(table.definition(), new RowImage(key, clustering, Map.of()));
         }
     }
 
@@ -198,7 +186,7 @@ final class Partition {
     /** Stores the row, and has the sinks told if its image differs from what they hold. */
     private void publish(
             ByteString dataKey, ByteString position, StoredRow stored, Row row, boolean leaveStub, boolean mustWrite) {
-        long now = Math.max(stored.renderedAt(), task.progress().expirySecond(table));
+        long now = Math.max(stored.renderedAt(), task.times().expirySecond(table));
         boolean shown = stored.clustering() == null ? isStaticRowDue() : table.isLive(row, now);
         Map<String, ByteString> statics = shown ? head.statics() : null;
         RowImage after = shown && table.role() == StoredTable.Role.LIVE
@@ -206,22 +194,22 @@ final class Partition {
                         .image(table, key)
                 : null;
         long shape = after != null ? table.shape(after.values().keySet()) : shown ? StoredRow.UNSENT : 0;
-        RowEmission handover = new RowEmission(task, table, key, stored, after, shape);
+        RowEmission emission = new RowEmission(task, table, key, stored, after, shape);
 
         boolean emptied = row.isEmpty() && !shown;
         boolean isStub = emptied && leaveStub;
-        DueTimes upkeep = isStub
-                ? Timers.planAt(stored.upkeep(), Cell.NEVER, task.clocks().wallSecond() + STUB_SECONDS)
-                : task.timers().plan(table, stored.upkeep(), row.nextExpiry(now), row.firstDeath());
-        StoredRow next = new StoredRow(stored.clustering(), row, now, shape, statics, upkeep, handover.settled());
-        boolean isDue = handover.isDue();
+        DueTimes due = isStub
+                ? stored.due().noLaterThan(Cell.NEVER, task.clock().wallSecond() + STUB_SECONDS)
+                : task.timers().plan(table, stored.due(), row.nextExpiry(now), row.firstDeath());
+        StoredRow next = new StoredRow(stored.clustering(), row, now, shape, statics, due, emission.settled());
+
         boolean changed = mustWrite
-                || isDue
+                || emission.isDue
                 || shape != stored.shape()
                 || !row.equals(stored.row())
                 || next.isCounted() != stored.isCounted()
-                || !upkeep.equals(stored.upkeep())
-                || !next.delivery().equals(stored.delivery());
+                || !due.equals(stored.due())
+                || !next.emitState().equals(stored.emitState());
         byte[] bytes = changed ? next.toBytes() : null;
         int excess = bytes == null ? 0 : task.limit().excess(dataKey, bytes);
         Row smaller = excess > 0 ? task.limit().shed(table, row, excess) : row;
@@ -231,39 +219,36 @@ final class Partition {
         }
 
         // The static-only row goes before the first regular row comes: SELECT never shows both.
-        if (isDue && next.isCounted() && head.hasStaticRow()) {
+        if (emission.isDue && next.isCounted() && head.hasStaticRow) {
             head.count(stored, next);
             refreshRow(null);
             head.count(next, stored);
         }
-        EmitState delivery = handover.complete(trigger, isDue);
-        task.held().move(dataKey, stored.delivery().hold(), delivery.hold(), trigger);
+        EmitState emitState = emission.complete(trigger);
+        task.unsent().move(dataKey, stored.emitState().status(), emitState.status(), trigger);
         head.count(stored, next);
-        if (emptied && !isStub && delivery.hold() == EmitState.Hold.NONE) {
+        if (emptied && !isStub && emitState.status() == EmitState.Status.SETTLED) {
             task.store().delete(dataKey);
-            task.timers().cancel(dataKey, stored.upkeep());
+            task.timers().cancel(dataKey, stored.due());
         } else if (bytes != null) {
-            task.store().put(dataKey, delivery.equals(next.delivery()) ? bytes : held(dataKey, next, delivery));
-            task.timers().arm(dataKey, stored.upkeep(), upkeep);
+            task.store().put(dataKey, emitState.equals(next.emitState()) ? bytes : withState(dataKey, next, emitState));
+            task.timers().arm(dataKey, stored.due(), due);
         }
-        if (head.hasRanges() && !row.isEmpty()) {
+        if (head.hasRanges && !row.isEmpty()) {
             ranges.occupy(position);
         }
     }
 
-    private byte[] held(ByteString dataKey, StoredRow row, EmitState delivery) {
-        byte[] bytes = row.with(delivery).toBytes();
+    private byte[] withState(ByteString dataKey, StoredRow row, EmitState emitState) {
+        byte[] bytes = row.with(emitState).toBytes();
         return task.limit().excess(dataKey, bytes) > 0
-                ? row.with(delivery.withoutValues()).toBytes()
+                ? row.with(emitState.withoutValues()).toBytes()
                 : bytes;
     }
 
     private Row visiblePart(Row row, ByteString position) {
-        return table.clean(row).under(covering(position));
-    }
-
-    private Deletion covering(ByteString position) {
-        return head.hasRanges() ? head.deletion().merge(ranges.covering(position)) : head.deletion();
+        return table.clean(row)
+                .under(head.hasRanges ? head.deletion().merge(ranges.covering(position)) : head.deletion());
     }
 
     private ByteString rowKey(ByteString position) {

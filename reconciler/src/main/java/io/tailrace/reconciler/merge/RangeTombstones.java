@@ -4,7 +4,6 @@ import io.tailrace.core.bytes.ByteString;
 import io.tailrace.core.merge.Cell;
 import io.tailrace.core.merge.CellFilter;
 import io.tailrace.core.merge.Deletion;
-import io.tailrace.reconciler.state.Timers;
 import io.tailrace.reconciler.store.DueTimes;
 import io.tailrace.reconciler.store.RangePage;
 import io.tailrace.reconciler.store.RangePage.Fragment;
@@ -58,19 +57,17 @@ final class RangeTombstones {
                     Stream.concat(carried.stream(), page.fragments().stream()).toList();
             RangePage.Overlay overlay = RangePage.overlay(old, span.intersection(new Span(from, end)), deletion);
             toSweep = overlay.toSweep() == null ? toSweep : overlay.toSweep().hull(toSweep);
-            DueTimes upkeep = new DueTimes(
-                            Cell.NEVER,
-                            page.upkeep().purge(),
-                            Math.max(page.upkeep().lag(), carriedLag))
-                    .afterArrival(deletion.second(), task.clocks().wallSecond());
+            long lag = Math.max(page.due().lag(), carriedLag);
+            DueTimes due = new DueTimes(Cell.NEVER, page.due().purge(), lag)
+                    .afterArrival(deletion.second(), task.clock().wallSecond());
             // A page that the tombstone has flattened joins the next, or the next wide one would visit both again.
             if (end.compareTo(span.until()) < 0 && overlay.fragments().size() == 1) {
-                remove(end, upkeep);
+                remove(end, due);
                 carried = overlay.fragments();
-                carriedLag = upkeep.lag();
+                carriedLag = due.lag();
             } else {
                 if (!overlay.fragments().equals(page.fragments())) {
-                    saveSplitting(end, overlay.fragments(), upkeep);
+                    saveSplitting(end, overlay.fragments(), due);
                 }
                 carried = List.of();
             }
@@ -90,26 +87,26 @@ final class RangeTombstones {
         if (fragment != null && !fragment.occupied()) {
             List<Fragment> fragments = new ArrayList<>(cached.fragments());
             fragments.set(fragments.indexOf(fragment), new Fragment(fragment.span(), fragment.deletion(), true));
-            save(seek(position), fragments, cached.upkeep());
+            save(seek(position), fragments, cached.due());
         }
     }
 
     /** Forgets the tombstones of one page that have passed the horizon. Returns whether the partition has any page left. */
     boolean purge(ByteString end) {
         RangePage page = read(end);
-        DueTimes upkeep = page.upkeep().withoutPurge();
-        CellFilter sieve = task.timers().withinHorizon(table, upkeep);
+        DueTimes due = page.due().withoutPurge();
+        CellFilter filter = task.timers().withinHorizon(table, due);
         List<Fragment> kept = page.fragments().stream()
-                .filter(fragment -> !fragment.deletion().filter(sieve).isNone())
+                .filter(fragment -> !fragment.deletion().filter(filter).isNone())
                 .toList();
         if (kept.isEmpty() && !end.equals(StoreKeys.BEYOND)) {
-            remove(end, upkeep);
+            remove(end, due);
         } else {
-            save(end, kept, upkeep);
+            save(end, kept, due);
         }
         if (read(StoreKeys.BEYOND).fragments().isEmpty()
                 && seek(ByteString.EMPTY).equals(StoreKeys.BEYOND)) {
-            remove(StoreKeys.BEYOND, cached.upkeep());
+            remove(StoreKeys.BEYOND, cached.due());
             return false;
         }
         return true;
@@ -118,11 +115,8 @@ final class RangeTombstones {
     /** Has the page's purge timer, which has fired, fire again later. */
     void postponePurge(ByteString end, long second) {
         RangePage page = read(end);
-        write(
-                end,
-                page.fragments(),
-                page.upkeep().withoutPurge(),
-                Timers.planAt(page.upkeep().withoutPurge(), Cell.NEVER, second));
+        DueTimes armed = page.due().withoutPurge();
+        write(end, page.fragments(), armed, armed.noLaterThan(Cell.NEVER, second));
     }
 
     private @Nullable Fragment find(ByteString position) {
@@ -152,17 +146,17 @@ final class RangeTombstones {
         return stored == null ? RangePage.EMPTY : RangePage.read(stored);
     }
 
-    private void saveSplitting(ByteString end, List<Fragment> fragments, DueTimes upkeep) {
+    private void saveSplitting(ByteString end, List<Fragment> fragments, DueTimes due) {
         int size = fragments.size();
         int bytes = fragments.stream()
                 .mapToInt(fragment ->
                         fragment.span().from().size() + fragment.span().until().size())
                 .sum();
         if (size > PAGE_FRAGMENTS || (size > 1 && bytes > PAGE_BYTES)) {
-            saveSplitting(fragments.get(size / 2).span().from(), fragments.subList(0, size / 2), upkeep.withoutPurge());
-            saveSplitting(end, fragments.subList(size / 2, size), upkeep);
+            saveSplitting(fragments.get(size / 2).span().from(), fragments.subList(0, size / 2), due.withoutPurge());
+            saveSplitting(end, fragments.subList(size / 2, size), due);
         } else {
-            save(end, fragments, upkeep);
+            save(end, fragments, due);
         }
     }
 

@@ -11,7 +11,7 @@ public final class Refusal extends RuntimeException {
         super(reason, null, false, false);
     }
 
-    /** <b>Harmless:</b> bytes that are no event stop nothing else. A server that is away is waited for. */
+    /** <b>Harmless:</b> bytes that are no event stop nothing else. A server that is down is waited for. */
     public static <T> T unlessReadable(Supplier<T> parser) {
         try {
             return parser.get();

@@ -26,37 +26,30 @@ import org.jspecify.annotations.Nullable;
  */
 final class RetiredRows {
     /** @param dataKey where it is stored, to be deleted once its successor is published */
-    record Ghost(ByteString dataKey, EmittedRow told) {
-        RowImage image() {
-            return told.image();
-        }
-    }
+    record RetiredRow(ByteString dataKey, EmittedRow emitted) {}
 
     private RetiredRows() {}
 
     /**
-     * The ghost that a row of the live generation continues. One from before a TRUNCATE or DROP is deleted first.
+     * The retired row that a row of the live generation continues. One from before a TRUNCATE or DROP is deleted first.
      *
      * @throws Refusal if that cannot be published
      */
-    static @Nullable Ghost before(
+    static @Nullable RetiredRow before(
             TaskState task, StoredTable live, PartitionKey key, @Nullable List<ByteString> clustering) {
-        List<StoredTable> generations =
-                task.tables().generations(live.definition().name());
+        List<StoredTable> generations = task.tables().generations(live.name());
         for (int i = 0; i < generations.size() - 1; i++) {
             StoredTable old = generations.get(i);
-            Ghost ghost =
-                    old.role() == StoredTable.Role.RETIRED && old.definition().hasKeyLike(live.definition())
-                            ? find(task, old, key, clustering)
-                            : null;
-            // Two spellings of one clustering value are two keys to Kafka.
-            if (ghost != null
-                    && live.continues(old)
-                    && Objects.equals(ghost.image().clustering(), clustering)) {
-                return ghost;
-            }
-            if (ghost != null) {
-                delete(task, old, ghost);
+            boolean mayHaveIt =
+                    old.role() == StoredTable.Role.RETIRED && old.definition().hasKeyLike(live.definition());
+            RetiredRow retired = mayHaveIt ? find(task, old, key, clustering) : null;
+            if (retired != null) {
+                // Two spellings of one clustering value are two keys to Kafka.
+                if (live.continues(old)
+                        && Objects.equals(retired.emitted.image().clustering(), clustering)) {
+                    return retired;
+                }
+                delete(task, old, retired);
             }
         }
         return null;
@@ -65,70 +58,70 @@ final class RetiredRows {
     /** Accounts for one stored value of a retired generation. If its event is refused, it stays for the next pass. */
     static void release(TaskState task, StoredTable old, ByteString dataKey, Trigger trigger) {
         StoreKeys.Location location = StoreKeys.locate(dataKey);
-        boolean isRow = location.kind() == StoreKeys.Kind.ROW || location.kind() == StoreKeys.Kind.STATIC_ROW;
-        Ghost ghost = isRow && old.role() == StoredTable.Role.RETIRED
+
+        RetiredRow retired = location.isRow() && old.role() == StoredTable.Role.RETIRED
                 ? read(task, old, old.partitionKey(location.partitionKey()), dataKey)
                 : null;
-        if (ghost == null) {
+        if (retired == null) {
             forget(task, dataKey);
             return;
         }
-        StoredTable live = task.tables().shown(old.definition().name());
+        StoredTable live = task.tables().shown(old.name());
         if (live.continues(old)) {
-            Partition partition = new Partition(task, live, ghost.image().key(), trigger);
-            partition.refreshRow(ghost.image().clustering());
+            RowImage image = retired.emitted.image();
+            Partition partition = new Partition(task, live, image.key(), trigger);
+            partition.refreshRow(image.clustering());
             partition.close();
         } else {
             try {
-                delete(task, old, ghost);
+                delete(task, old, retired);
             } catch (Refusal refusal) {
-                task.output().deferred(old.definition().name(), String.valueOf(refusal.getMessage()));
+                task.output().deferred(old.name(), refusal);
             }
         }
     }
 
-    private static void delete(TaskState task, StoredTable old, Ghost ghost) {
-        Cause cause = task.tables().shown(old.definition().name()).continues(old) ? Cause.SNAPSHOT : Cause.TRUNCATE;
-        task.output()
-                .emit(
-                        old.definition(),
-                        new RowEvent(ghost.image(), null, cause, task.clocks().micros()));
-        forget(task, ghost.dataKey());
+    private static void delete(TaskState task, StoredTable old, RetiredRow retired) {
+        Cause cause = task.tables().shown(old.name()).continues(old) ? Cause.SNAPSHOT : Cause.TRUNCATE;
+        RowEvent deletion =
+                new RowEvent(retired.emitted.image(), null, cause, task.clock().micros());
+        task.output().emit(old.definition(), deletion);
+        forget(task, retired.dataKey());
     }
 
     /** Deletes a stored value of a retired generation, with its timers. */
     static void forget(TaskState task, ByteString dataKey) {
         ByteBuffer value = task.store().get(dataKey);
         if (value != null) {
-            DueTimes upkeep = switch (StoreKeys.locate(dataKey).kind()) {
+            DueTimes due = switch (StoreKeys.locate(dataKey).kind()) {
                 case ROW, STATIC_ROW -> {
                     StoredRow row = StoredRow.read(value);
-                    task.held().release(dataKey, row.delivery().hold());
-                    yield row.upkeep();
+                    task.unsent().release(dataKey, row.emitState().status());
+                    yield row.due();
                 }
-                case RANGES -> RangePage.read(value).upkeep();
-                case HEAD -> StoredHead.read(value).upkeep();
+                case RANGES -> RangePage.read(value).due();
+                case HEAD -> StoredHead.read(value).due();
             };
-            task.timers().cancel(dataKey, upkeep);
+            task.timers().cancel(dataKey, due);
             task.store().delete(dataKey);
         }
     }
 
     /** A generation that was seeded from the row topic has its keys as they read back from there. */
-    private static @Nullable Ghost find(
+    private static @Nullable RetiredRow find(
             TaskState task, StoredTable old, PartitionKey key, @Nullable List<ByteString> clustering) {
         try {
-            Ghost ghost = read(task, old, key, old.rowKey(key, clustering));
-            PartitionKey readBack = ghost == null ? RowReader.asReadBack(old.definition(), key) : key;
-            return readBack.equals(key) ? ghost : read(task, old, key, old.rowKey(readBack, clustering));
+            RetiredRow retired = read(task, old, key, old.rowKey(key, clustering));
+            PartitionKey readBack = retired == null ? RowReader.asReadBack(old.definition(), key) : key;
+            return readBack.equals(key) ? retired : read(task, old, key, old.rowKey(readBack, clustering));
         } catch (UnknownFieldException newerThanTheOldGeneration) {
             return null;
         }
     }
 
-    private static @Nullable Ghost read(TaskState task, StoredTable old, PartitionKey key, ByteString dataKey) {
+    private static @Nullable RetiredRow read(TaskState task, StoredTable old, PartitionKey key, ByteString dataKey) {
         ByteBuffer bytes = task.store().get(dataKey);
-        EmittedRow told = bytes == null ? null : StoredRow.read(bytes).told(old, key);
-        return told == null ? null : new Ghost(dataKey, told);
+        EmittedRow emitted = bytes == null ? null : StoredRow.read(bytes).emitted(old, key);
+        return emitted == null ? null : new RetiredRow(dataKey, emitted);
     }
 }

@@ -12,15 +12,18 @@ import io.tailrace.reconciler.store.StoredTable;
 import io.tailrace.reconciler.store.Trigger;
 import org.jspecify.annotations.Nullable;
 
-/** Tells the sinks of one row's step. A refusal never undoes the merge: it is the event that waits, not the change. */
+/** Emits the event for one change of a row. A refusal never undoes the merge: it is the event that waits, not the change. */
 final class RowEmission {
+    /** Whether the row differs from what sinks were last told. */
+    final boolean isDue;
+
     private final TaskState task;
     private final StoredTable table;
     private final int refill;
     private final @Nullable RowImage after;
-    private final long shape;
-    private @Nullable EmittedRow told;
-    private @Nullable ByteString ghostKey;
+
+    private @Nullable EmittedRow emitted;
+    private @Nullable ByteString retiredKey;
     private @Nullable Refusal refusal;
 
     /** @param after null unless the row is shown, in a live generation */
@@ -33,27 +36,24 @@ final class RowEmission {
             long shape) {
         this.task = task;
         this.table = table;
-        this.refill = task.refills().of(table.definition().name());
+        this.refill = task.refills().get(table.name());
         this.after = after;
-        this.shape = shape;
-        this.told = stored.told(table, key);
-        if (told == null && table.role() == StoredTable.Role.LIVE) {
+
+        this.emitted = stored.emitted(table, key);
+        if (emitted == null && table.role() == StoredTable.Role.LIVE) {
             try {
-                RetiredRows.Ghost ghost = RetiredRows.before(task, table, key, stored.clustering());
-                told = ghost == null ? null : ghost.told();
-                ghostKey = ghost == null ? null : ghost.dataKey();
+                RetiredRows.RetiredRow retired = RetiredRows.before(task, table, key, stored.clustering());
+                emitted = retired == null ? null : retired.emitted();
+                retiredKey = retired == null ? null : retired.dataKey();
             } catch (Refusal e) {
                 refusal = e;
             }
         }
-    }
-
-    boolean isDue() {
-        return told == null
+        isDue = emitted == null
                 ? after != null
-                : told.shape() != shape
-                        || told.refill() != refill
-                        || !told.image().equals(after);
+                : emitted.shape() != shape
+                        || emitted.refill() != refill
+                        || !emitted.image().equals(after);
     }
 
     /** How the row stands once sinks have been told. */
@@ -62,36 +62,36 @@ final class RowEmission {
     }
 
     /** Emits the event that is due, if it can. The caller must store the answer with the row. */
-    EmitState complete(Trigger trigger, boolean isDue) {
-        EmitState delivery = settled();
+    EmitState complete(Trigger trigger) {
+        EmitState emitState = settled();
         if (isDue) {
             try {
-                delivery = emit(trigger);
+                emitState = emit(trigger);
             } catch (Refusal e) {
-                task.output().deferred(table.definition().name(), String.valueOf(e.getMessage()));
-                delivery = EmitState.waiting(told);
+                task.output().deferred(table.name(), e);
+                emitState = EmitState.waiting(emitted);
             }
         }
-        if (ghostKey != null) {
-            RetiredRows.forget(task, ghostKey);
+        if (retiredKey != null) {
+            RetiredRows.forget(task, retiredKey);
         }
-        return delivery;
+        return emitState;
     }
 
     private EmitState emit(Trigger trigger) {
         if (refusal != null) {
             throw refusal;
         }
-        // In a topic that was lost, a row has no past.
-        RowImage before = told == null || (told.refill() != refill && after != null) ? null : told.image();
+        // In a topic that is refilled, a row has no past.
+        RowImage before = emitted == null || (emitted.refill() != refill && after != null) ? null : emitted.image();
         RowEvent event = new RowEvent(before, after, trigger.cause(), trigger.timestamp());
         if (task.output().emit(table.definition(), event) || after == null) {
             return settled();
         }
-        if (told != null) {
-            task.output()
-                    .emit(table.definition(), new RowEvent(told.image(), null, Cause.WITHHELD, trigger.timestamp()));
+        if (emitted != null) {
+            RowEvent deletion = new RowEvent(emitted.image(), null, Cause.WITHHELD, trigger.timestamp());
+            task.output().emit(table.definition(), deletion);
         }
-        return EmitState.UNFIT;
+        return EmitState.WITHHELD;
     }
 }

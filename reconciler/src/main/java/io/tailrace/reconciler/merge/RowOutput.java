@@ -20,10 +20,10 @@ public interface RowOutput {
      *
      * @throws Refusal as {@link #emit} does
      */
-    void disown(TableDefinition table, RowImage key);
+    void emitTombstone(TableDefinition table, RowImage key);
 
     /** Reports an event that was refused and will be tried again. */
-    void deferred(TableName table, String reason);
+    void deferred(TableName table, Refusal refusal);
 
     /** Takes nothing for granted of the table's topic and subjects any more. */
     void forget(TableName table);

@@ -8,9 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
-import org.apache.kafka.common.errors.InterruptException;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * Moves each table's {@code TableTimes} on. Heartbeats say that Kafka has all that was logged before some time, but those
@@ -21,7 +19,7 @@ public final class TableTimeTracker {
     /** One task's partition of the change topics. */
     public interface Input {
         /** Asks where they end now, without waiting for the answers. */
-        Map<TableName, Future<Long>> ends(List<TableName> tables);
+        Map<TableName, CompletableFuture<Long>> ends(List<TableName> tables);
 
         /** The offset of the next change that the task will merge. */
         long next(TableName table);
@@ -37,7 +35,7 @@ public final class TableTimeTracker {
         STOPPED
     }
 
-    private record Mark(long millis, Future<Long> end) {}
+    private record Mark(long millis, CompletableFuture<Long> end) {}
 
     private final TaskState task;
     private final Input input;
@@ -50,37 +48,32 @@ public final class TableTimeTracker {
         this.input = input;
     }
 
-    /** For each table that has not been dropped, as of about a second ago. */
-    public Map<TableName, Wait> waits() {
-        return waits;
-    }
-
     public void work() {
         marks.entrySet().removeIf(mark -> settle(mark.getKey(), mark.getValue()));
         // A node's clock that is far ahead must not leave the time there.
-        long reached = Math.min(task.clocks().ring().caughtUpTo(), task.clocks().millis());
-        task.progress().hear(reached);
+        long reached = Math.min(task.clock().ring().caughtUpTo(), task.clock().millis());
+        task.times().noteCaughtUp(reached);
         if (reached / 1000 != askedFor / 1000) {
             askedFor = reached;
             review();
             List<TableName> behind = waits.keySet().stream()
                     .filter(table -> waits.get(table) == Wait.INPUT && !marks.containsKey(table))
-                    .filter(table -> task.progress().completeUntil(table) < reached)
+                    .filter(table -> task.times().completeUntil(table) < reached)
                     .toList();
-            if (!behind.isEmpty()) {
-                input.ends(behind).forEach((table, end) -> marks.put(table, new Mark(reached, end)));
-            }
+            input.ends(behind).forEach((table, end) -> marks.put(table, new Mark(reached, end)));
         }
     }
 
-    public void review() {
-        Set<UUID> running = task.clocks().ring().running();
+    /** Returns what each table that has not been dropped waits for. */
+    public Map<TableName, Wait> review() {
+        Set<UUID> running = task.clock().ring().running();
         waits.clear();
         for (TableName table : task.tables().names()) {
             if (!Generation.isDropped(task.tables().shown(table).generation())) {
                 waits.put(table, waitOf(table, running));
             }
         }
+        return waits;
     }
 
     private Wait waitOf(TableName table, Set<UUID> running) {
@@ -98,25 +91,22 @@ public final class TableTimeTracker {
                 : Wait.INPUT;
     }
 
-    /** Returns whether the mark is of no further use. */
+    /** Returns whether the mark is of no further use, as when its topic is missing or denied. */
     private boolean settle(TableName table, Mark mark) {
         if (!mark.end().isDone()) {
             return false;
         }
-        try {
-            if (input.next(table) < mark.end().get()) {
-                // A topic that was made again may never get that far, but its resync drops the mark.
-                return waits.get(table) != Wait.INPUT;
-            }
-        } catch (ExecutionException missingOrDenied) {
+        if (mark.end().isCompletedExceptionally()) {
             return true;
-        } catch (InterruptedException e) {
-            throw new InterruptException(e);
+        }
+        if (input.next(table) < mark.end().join()) {
+            // A topic that was made again may never get that far, but its resync drops the mark.
+            return waits.get(table) != Wait.INPUT;
         }
         // The changes just read may have begun a resync.
         if (!task.tables().generations(table).isEmpty()
-                && waitOf(table, task.clocks().ring().running()) == Wait.INPUT) {
-            task.progress().advance(table, mark.millis());
+                && waitOf(table, task.clock().ring().running()) == Wait.INPUT) {
+            task.times().advance(table, mark.millis());
         }
         return true;
     }

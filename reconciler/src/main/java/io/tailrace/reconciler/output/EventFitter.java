@@ -1,5 +1,7 @@
 package io.tailrace.reconciler.output;
 
+import static java.util.Comparator.comparingInt;
+
 import io.tailrace.core.bytes.ByteString;
 import io.tailrace.core.types.UnknownFieldException;
 import io.tailrace.events.ChangeWriter;
@@ -8,7 +10,6 @@ import io.tailrace.events.RowEvent;
 import io.tailrace.events.RowImage;
 import io.tailrace.events.Withheld;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Function;
@@ -38,10 +39,10 @@ final class EventFitter {
             return null;
         }
         EncodedRecord whole = write(event, before);
-        if (whole != null && whole.size() <= maxRowBytes) {
+        if (fitsAsRow(whole)) {
             return whole;
         }
-        if (before == null || (after != null && !fitsAlone(event))) {
+        if (before == null || (after != null && !fitsAsRow(write(event, null)))) {
             return null;
         }
         // A value of a column that has come back with another type may not fit that type.
@@ -57,16 +58,14 @@ final class EventFitter {
         return encoded;
     }
 
-    private boolean fitsAlone(RowEvent event) {
-        EncodedRecord alone = write(event, null);
-        return alone != null && alone.size() <= maxRowBytes;
+    private boolean fitsAsRow(@Nullable EncodedRecord record) {
+        return record != null && record.size() <= maxRowBytes;
     }
 
     private static void dropLargest(Map<String, ByteString> values, long bytes) {
         for (long left = bytes; left > 0 && !values.isEmpty(); ) {
-            Map.Entry<String, ByteString> largest = Collections.max(
-                    values.entrySet(),
-                    Comparator.comparingInt(value -> value.getValue().size()));
+            var largest =
+                    Collections.max(values.entrySet(), Map.Entry.comparingByValue(comparingInt(ByteString::size)));
             left -= largest.getValue().size();
             values.remove(largest.getKey());
         }

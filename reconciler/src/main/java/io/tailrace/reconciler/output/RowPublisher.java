@@ -1,5 +1,6 @@
 package io.tailrace.reconciler.output;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
 import io.tailrace.core.tables.TableDefinition;
@@ -13,33 +14,28 @@ import io.tailrace.pipeline.topics.ChangePartitioner;
 import io.tailrace.reconciler.merge.Refusal;
 import io.tailrace.reconciler.merge.RowOutput;
 import io.tailrace.reconciler.process.Environment;
-import io.tailrace.reconciler.process.ProblemLog;
+import io.tailrace.reconciler.process.ReconcilerMonitor;
 import io.tailrace.reconciler.store.StoreMeta;
-import java.nio.charset.StandardCharsets;
 import java.util.Optional;
 import java.util.function.Consumer;
-import org.apache.kafka.common.header.Headers;
-import org.apache.kafka.common.header.internals.RecordHeaders;
-import org.apache.kafka.streams.processor.api.Record;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.jspecify.annotations.Nullable;
 
 /** Encodes one task's row events, and sends each to the partition of its Cassandra partition key. */
 public final class RowPublisher implements RowOutput {
     private static final String CAUSE_HEADER = "cause";
 
     private final Environment environment;
+    private final ReconcilerMonitor monitor;
     private final StoreMeta meta;
-
-    private final Consumer<Record<byte[], Outgoing>> forward;
-    private final ProblemLog problems;
+    private final Consumer<ProducerRecord<byte[], byte[]>> out;
     private final RowRoutes routes;
 
-    public RowPublisher(
-            Environment environment, StoreMeta meta, Consumer<Record<byte[], Outgoing>> forward, ProblemLog problems) {
+    public RowPublisher(Environment environment, StoreMeta meta, Consumer<ProducerRecord<byte[], byte[]>> out) {
         this.environment = environment;
+        this.monitor = environment.monitor();
         this.meta = meta;
-
-        this.forward = forward;
-        this.problems = problems;
+        this.out = out;
         this.routes = new RowRoutes(environment);
     }
 
@@ -49,8 +45,7 @@ public final class RowPublisher implements RowOutput {
             routes.prepare(table);
             return true;
         } catch (Refusal refusal) {
-            problems.report(
-                    "Row events of " + table.name() + " will be held back", String.valueOf(refusal.getMessage()));
+            monitor.warn("Row events of " + table.name() + " will be held back", refusal.getMessage());
             return false;
         }
     }
@@ -65,40 +60,32 @@ public final class RowPublisher implements RowOutput {
         EncodedRecord record = routes.attempt(table, () -> Optional.ofNullable(fitter.encode(event)))
                 .orElse(null);
         if (record == null) {
-            problems.report(
+            monitor.warn(
                     "Withholding a row of " + table.name() + " from the sinks",
-                    "it is over max.event.bytes (" + environment.maxEventBytes()
-                            + "), a change to it was parked for its"
-                            + " size, or a value does not fit its type. It comes back when that is over.");
+                    "it is over max.event.bytes (" + environment.maxEventBytes() + "), a change to it was parked for"
+                            + " its size, or a value does not fit its type. It comes back once that is fixed.");
             return false;
         }
-        RowImage row = event.after() == null ? requireNonNull(event.before()) : event.after();
-        int partition = ChangePartitioner.partition(row.key().raw().array(), route.partitions());
-        forward.accept(new Record<>(
-                record.key(), new Outgoing(route.topic(), partition, record.value()), now, headers(event, version)));
-        environment.monitor().rowEvents.add(table.name(), 1);
+        send(route, event, record.key(), record.value(), version, now);
+        monitor.rowEvents.add(table.name(), 1);
         if (event.after() == null) {
-            forward.accept(new Record<>(
-                    record.key(), new Outgoing(route.topic(), partition, null), now, headers(event, version)));
+            send(route, event, record.key(), null, version, now);
         }
         return true;
     }
 
     @Override
-    public void disown(TableDefinition table, RowImage key) {
+    public void emitTombstone(TableDefinition table, RowImage row) {
         RowRoutes.Route route = routes.route(table);
-        int partition = ChangePartitioner.partition(key.key().raw().array(), route.partitions());
-        forward.accept(new Record<>(
-                routes.attempt(table, () -> route.writer().keyOf(key)),
-                new Outgoing(route.topic(), partition, null),
-                environment.clock().millis(),
-                headers(new RowEvent(key, null, Cause.REPAIR, 0), meta.nextRowVersion())));
+        byte[] key = routes.attempt(table, () -> route.writer().keyOf(row));
+        long now = environment.clock().millis();
+        send(route, new RowEvent(row, null, Cause.REPAIR, 0), key, null, meta.nextRowVersion(), now);
     }
 
     @Override
-    public void deferred(TableName table, String reason) {
-        environment.monitor().heldBack.add(table, 1);
-        problems.report("Holding back a row event of " + table + " to try it again", reason);
+    public void deferred(TableName table, Refusal refusal) {
+        monitor.heldBack.add(table, 1);
+        monitor.warn("Holding back a row event of " + table + " to try it again", refusal.getMessage());
     }
 
     @Override
@@ -106,15 +93,15 @@ public final class RowPublisher implements RowOutput {
         routes.forget(table);
     }
 
-    /** Compaction, or a transform, can leave the key and these as the only trace of a delete. */
-    private static Headers headers(RowEvent event, long version) {
-        Headers headers = new RecordHeaders().add(CqlParameters.ROW_VERSION, ascii(Long.toString(version)));
-        return event.after() == null
-                ? headers.add(CAUSE_HEADER, ascii(event.cause().label()))
-                : headers;
-    }
-
-    private static byte[] ascii(String text) {
-        return text.getBytes(StandardCharsets.US_ASCII);
+    /** Compaction, or a transform, can leave the key and the headers as the only trace of a delete. */
+    private void send(RowRoutes.Route to, RowEvent event, byte[] key, byte @Nullable [] value, long version, long now) {
+        RowImage row = event.after() == null ? requireNonNull(event.before()) : event.after();
+        int partition = ChangePartitioner.partition(row.key().raw().array(), to.partitions());
+        var record = new ProducerRecord<>(to.topic(), partition, now, key, value);
+        record.headers().add(CqlParameters.ROW_VERSION, Long.toString(version).getBytes(US_ASCII));
+        if (event.after() == null) {
+            record.headers().add(CAUSE_HEADER, event.cause().label().getBytes(US_ASCII));
+        }
+        out.accept(record);
     }
 }

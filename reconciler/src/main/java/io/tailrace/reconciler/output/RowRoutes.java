@@ -3,14 +3,14 @@ package io.tailrace.reconciler.output;
 import io.tailrace.core.tables.TableDefinition;
 import io.tailrace.core.tables.TableName;
 import io.tailrace.events.RowWriter;
-import io.tailrace.pipeline.kafka.KafkaUnavailableException;
 import io.tailrace.pipeline.topics.RowTopic;
 import io.tailrace.reconciler.merge.Refusal;
 import io.tailrace.reconciler.process.Environment;
 import io.tailrace.reconciler.state.StateLimit;
-import io.tailrace.registry.RegistryUnavailableException;
 import io.tailrace.registry.SchemaRejectedException;
+import io.tailrace.support.clocks.Interval;
 import io.tailrace.support.errors.SetupException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.Map;
@@ -20,7 +20,7 @@ import java.util.function.Supplier;
 /** Each table's row topic and registered schemas, for one task. Methods throw a {@link Refusal} where a server says no. */
 final class RowRoutes {
     /** After a refusal, Kafka and the registry are not asked about the same table again for this long. */
-    private static final long REFUSAL_MILLIS = 2_000;
+    private static final Duration RETRY = Duration.ofSeconds(2);
 
     private static final int MAX_ROUTES = 10_000;
 
@@ -44,7 +44,7 @@ final class RowRoutes {
     /** Makes the topic, and registers nothing. */
     void prepare(TableDefinition table) {
         if (!table.equals(prepared.get(table.id()))) {
-            attempt(table, () -> ensureTopic(table));
+            attempt(table, () -> environment.ensureRowTopic(table));
             prepared.put(table.id(), table);
         }
     }
@@ -68,22 +68,13 @@ final class RowRoutes {
     }
 
     private Route open(TableDefinition table) {
-        RowTopic topic = ensureTopic(table);
-        return new Route(
-                topic.name(),
-                topic.partitions(),
-                roomIn(topic.maxMessageBytes()),
-                new RowWriter(environment.registry(), environment.names().prefix(), topic.name(), table));
-    }
-
-    /** The largest event that fits a topic's limit and the producer's, with Kafka's framing and the headers. */
-    private int roomIn(int maxMessageBytes) {
-        int room = (int) ((maxMessageBytes - (32L << 10)) * 100 / 101);
-        return Math.min(room, StateLimit.bytesFor(environment.maxEventBytes()));
-    }
-
-    private RowTopic ensureTopic(TableDefinition table) {
-        return environment.topics().ensureRowTopic(table.name(), environment.deleteRetention(table));
+        RowTopic topic = environment.ensureRowTopic(table);
+        // What fits the topic's limit and the producer's, with Kafka's framing and the headers.
+        int room = (int) ((topic.maxMessageBytes() - (32L << 10)) * 100 / 101);
+        int maxBytes = Math.min(room, StateLimit.bytesFor(environment.maxEventBytes()));
+        RowWriter writer =
+                new RowWriter(environment.registry(), environment.names().prefix(), topic.name(), table);
+        return new Route(topic.name(), topic.partitions(), maxBytes, writer);
     }
 
     /** A server that says no refuses this table alone. One that does not answer stops the task until it does. */
@@ -91,13 +82,12 @@ final class RowRoutes {
         Refused earlier = refused.get(table.id());
         if (earlier != null
                 && earlier.table().equals(table)
-                && Math.abs(environment.clock().millis() - earlier.at()) < REFUSAL_MILLIS) {
+                && !Interval.hasElapsed(RETRY, earlier.at(), environment.clock().millis())) {
             throw earlier.refusal();
         }
         try {
             return request.get();
-        } catch (RegistryUnavailableException | KafkaUnavailableException e) {
-            throw e;
+
         } catch (SchemaRejectedException | SetupException | IllegalArgumentException e) {
             Refusal refusal = new Refusal(String.valueOf(e.getMessage()));
             refused.put(

@@ -26,11 +26,11 @@ public final class RecentChanges {
     }
 
     /** Takes one task's fingerprints. No other task's are equal to them: its successor must repeat what it did not commit. */
-    public static final class Printer {
+    public static final class Fingerprinter {
         private final ByteBuffer salt = ByteBuffer.allocate(2 * Long.BYTES);
         private final MessageDigest digest;
 
-        private Printer(long task) {
+        private Fingerprinter(long task) {
             salt.putLong(0, task);
             try {
                 digest = MessageDigest.getInstance("SHA-256");
@@ -51,8 +51,8 @@ public final class RecentChanges {
     private final long[] words = new long[BUCKETS * BUCKET_WORDS];
     private final AtomicLong tasks = new AtomicLong();
 
-    public Printer newPrinter() {
-        return new Printer(tasks.incrementAndGet());
+    public Fingerprinter newFingerprinter() {
+        return new Fingerprinter(tasks.incrementAndGet());
     }
 
     public boolean contains(Fingerprint change) {

@@ -2,10 +2,12 @@ package io.tailrace.reconciler.process;
 
 import io.tailrace.core.tables.TableName;
 import io.tailrace.pipeline.control.Ring;
+import io.tailrace.support.clocks.Interval;
 import io.tailrace.support.metrics.FolderSize;
 import io.tailrace.support.metrics.Monitored;
 import io.tailrace.support.metrics.Scrape;
 import io.tailrace.support.metrics.TableCounter;
+import io.tailrace.support.metrics.ThrottledLog;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -17,16 +19,20 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * How the process fares, over all its tasks. Heartbeats reach a task behind the changes that went before them, so its
+ * The process's metrics, health and warnings, over all its tasks. Heartbeats reach a task behind the changes that went before them, so its
  * lag is the age of the latest that it has read, and an idle pipeline has none.
  */
 public final class ReconcilerMonitor implements Monitored {
-    public static final int USUAL_PORT = 9472;
+
+    private static final Logger LOG = LoggerFactory.getLogger(ReconcilerMonitor.class);
 
     /** A process with no task is a spare, unless it has lost its tasks to a failure this recently. */
-    private static final long FAILURE_MILLIS = 60_000;
+    private static final Duration RECENT = Duration.ofMinutes(1);
 
     /** @param silent whether its agent is, for each node */
     private record Reading(long upTo, Map<UUID, Boolean> silent) {}
@@ -38,6 +44,7 @@ public final class ReconcilerMonitor implements Monitored {
     public final TaskGauges gauges;
 
     private final InstantSource clock;
+    private final ThrottledLog warnings;
     private final Path stateDir;
     private final long startedAt;
     private final Map<Integer, Reading> tasks = new HashMap<>();
@@ -52,11 +59,22 @@ public final class ReconcilerMonitor implements Monitored {
     public ReconcilerMonitor(InstantSource clock, Path stateDir) {
         this.clock = clock;
         this.gauges = new TaskGauges(clock);
+        this.warnings = new ThrottledLog(clock, Duration.ofSeconds(10));
         this.stateDir = stateDir;
         this.startedAt = clock.millis();
     }
 
-    public void meet(TableName table) {
+    /** Counts and logs what goes wrong with single changes: each kind at once, and then at most every ten seconds. */
+    public synchronized void warn(String what, @Nullable String reason) {
+        warnings.add(what, total -> LOG.warn("{} ({} so far): {}", what, total, reason));
+    }
+
+    /** Logs the counts that have grown since they were last logged. */
+    public synchronized void flushWarnings() {
+        warnings.logDue();
+    }
+
+    public void addTable(TableName table) {
         List.of(changes, rowEvents, parked, heldBack).forEach(counter -> counter.startAtZero(table));
     }
 
@@ -74,6 +92,7 @@ public final class ReconcilerMonitor implements Monitored {
         lastKnown = readUpTo();
         tasks.remove(partition);
         blocked.remove(partition);
+        gauges.closed(partition);
     }
 
     /** @param reasons why one task cannot use each of these topics */
@@ -98,14 +117,14 @@ public final class ReconcilerMonitor implements Monitored {
         running = isRunning;
     }
 
-    public synchronized void wentBack(String reason) {
+    public synchronized void retried(String reason) {
         failures++;
         failedAt = clock.millis();
         failure = reason;
     }
 
     private boolean hasJustFailed() {
-        return failures > 0 && clock.millis() - failedAt < FAILURE_MILLIS;
+        return failures > 0 && !Interval.hasElapsed(RECENT, failedAt, clock.millis());
     }
 
     /** 0 while it is not known. */
@@ -146,8 +165,8 @@ public final class ReconcilerMonitor implements Monitored {
                 "Tries to send a row event that Kafka or the registry refused."));
         gauges.writeTo(scrape);
         writeTasks(scrape);
-        scrape.gauge("tailrace_reconciler_state_bytes", "What state.dir holds.").add((double) FolderSize.of(stateDir));
-        scrape.gauge("tailrace_reconciler_disk_free_bytes", "The room left on the disk of state.dir.")
+        scrape.gauge("tailrace_reconciler_state_bytes", "Size of state.dir.").add((double) FolderSize.of(stateDir));
+        scrape.gauge("tailrace_reconciler_disk_free_bytes", "Free space on the disk of state.dir.")
                 .add((double) stateDir.toFile().getUsableSpace());
         scrape.gauge("tailrace_reconciler_disk_size_bytes", "The size of that disk.")
                 .add((double) stateDir.toFile().getTotalSpace());
@@ -156,7 +175,9 @@ public final class ReconcilerMonitor implements Monitored {
     private synchronized void writeTasks(Scrape scrape) {
         scrape.gauge("tailrace_reconciler_tasks", "The partitions that this process merges.")
                 .add(tasks.size());
-        scrape.counter("tailrace_reconciler_retries_total", "Returns to the last commit, because a server was away.")
+        scrape.counter(
+                        "tailrace_reconciler_retries_total",
+                        "Returns to the last commit, because a server was unavailable.")
                 .add((double) failures);
         Scrape.Family denied = scrape.gauge(
                 "tailrace_reconciler_topic_blocked", "1 for each table's topic that Kafka does not let it use.");

@@ -13,11 +13,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
-import java.util.stream.Collectors;
 
 /** How far each table's time is behind, who holds it back, and the rows that sinks lack; over a process's tasks. */
 public final class TaskGauges {
-    private record TableReading(long shownAt, TableTimeTracker.Wait waitsFor, long waiting, long unfit) {}
+    private record TableReading(long shownAt, TableTimeTracker.Wait waitsFor, long waiting, long withheld) {}
 
     /** @param nodes how far each running node has come */
     private record Reading(Map<TableName, TableReading> tables, Map<UUID, Long> nodes) {}
@@ -33,56 +32,46 @@ public final class TaskGauges {
     }
 
     /** Called on the task's thread. */
-    public void read(int partition, TaskState task, Map<TableName, TableTimeTracker.Wait> waits) {
-        Map<TableName, TableReading> tables = new HashMap<>();
-        waits.forEach((name, wait) -> tables.put(
-                name,
-                new TableReading(
-                        task.progress().shownAt(name),
-                        wait,
-                        held(task, name, EmitState.Hold.WAITING),
-                        held(task, name, EmitState.Hold.UNFIT))));
-        Ring ring = task.clocks().ring();
-        take(
-                partition,
-                new Reading(tables, ring.running().stream().collect(Collectors.toMap(node -> node, ring::caughtUpTo))));
+    public void read(TaskState task, Map<TableName, TableTimeTracker.Wait> waits) {
+        Reading reading = new Reading(new HashMap<>(), new HashMap<>());
+        waits.forEach((name, wait) -> {
+            long waiting = unsent(task, name, EmitState.Status.WAITING);
+            long withheld = unsent(task, name, EmitState.Status.WITHHELD);
+            reading.tables.put(name, new TableReading(task.times().shownAt(name), wait, waiting, withheld));
+        });
+        Ring ring = task.clock().ring();
+        ring.running().forEach(node -> reading.nodes.put(node, ring.caughtUpTo(node)));
+        take(task.partition(), reading);
     }
 
-    private static long held(TaskState task, TableName name, EmitState.Hold hold) {
+    private static long unsent(TaskState task, TableName name, EmitState.Status status) {
         return task.tables().generations(name).stream()
-                .mapToLong(table -> task.held().count(table, hold))
+                .mapToLong(table -> task.unsent().count(table, status))
                 .sum();
     }
 
     private synchronized void take(int partition, Reading reading) {
         tasks.put(partition, reading);
         reading.nodes().forEach((node, millis) -> lastCaughtUp.merge(node, millis, Math::max));
-        lastCaughtUp
-                .keySet()
-                .removeIf(node ->
-                        tasks.values().stream().noneMatch(task -> task.nodes().containsKey(node)));
+        lastCaughtUp.keySet().removeIf(node -> tasks.values().stream().noneMatch(task -> task.nodes.containsKey(node)));
     }
 
-    public synchronized void closed(int partition) {
+    synchronized void closed(int partition) {
         tasks.remove(partition);
     }
 
     public synchronized void writeTo(Scrape scrape) {
         Map<TableName, TableReading> tables = new HashMap<>();
-        tasks.values()
-                .forEach(task ->
-                        task.tables().forEach((name, reading) -> tables.merge(name, reading, TaskGauges::both)));
+        for (Reading task : tasks.values()) {
+            task.tables.forEach((name, reading) -> tables.merge(name, reading, TaskGauges::both));
+        }
         Scrape.Family lag = scrape.gauge(
                 "tailrace_reconciler_table_time_lag_seconds",
                 "How far the time by which a table's rows expire is behind, and what it waits for.");
-        tables.forEach((name, table) -> lag.add(
-                age(table.shownAt()),
-                "keyspace",
-                name.keyspace(),
-                "table",
-                name.table(),
-                "waits_for",
-                table.waitsFor().name().toLowerCase(Locale.ROOT)));
+        tables.forEach((name, table) -> {
+            String waitsFor = table.waitsFor.name().toLowerCase(Locale.ROOT);
+            lag.add(age(table.shownAt), "keyspace", name.keyspace(), "table", name.table(), "waits_for", waitsFor);
+        });
         Scrape.Family nodes = scrape.gauge(
                 "tailrace_reconciler_node_time_lag_seconds",
                 "How far each node that is not down holds back the time of all tables.");
@@ -90,12 +79,14 @@ public final class TaskGauges {
         Scrape.Family waiting = scrape.gauge(
                 "tailrace_reconciler_rows_waiting",
                 "Rows whose events Kafka or the registry refuses. They are tried again.");
-        tables.forEach((name, table) ->
-                waiting.add((double) table.waiting(), "keyspace", name.keyspace(), "table", name.table()));
-        Scrape.Family unfit = scrape.gauge(
+        tables.forEach((name, table) -> add(waiting, name, table.waiting));
+        Scrape.Family withheld = scrape.gauge(
                 "tailrace_reconciler_rows_withheld", "Rows that no event can hold, and that sinks therefore lack.");
-        tables.forEach(
-                (name, table) -> unfit.add((double) table.unfit(), "keyspace", name.keyspace(), "table", name.table()));
+        tables.forEach((name, table) -> add(withheld, name, table.withheld));
+    }
+
+    private static void add(Scrape.Family family, TableName table, long rows) {
+        family.add((double) rows, "keyspace", table.keyspace(), "table", table.table());
     }
 
     private static TableReading both(TableReading one, TableReading other) {
@@ -103,7 +94,7 @@ public final class TaskGauges {
                 Math.min(one.shownAt(), other.shownAt()),
                 Collections.max(List.of(one.waitsFor(), other.waitsFor())),
                 one.waiting() + other.waiting(),
-                one.unfit() + other.unfit());
+                one.withheld() + other.withheld());
     }
 
     /** A time that is not known counts from the start of the process. */

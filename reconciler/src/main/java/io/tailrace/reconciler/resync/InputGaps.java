@@ -5,35 +5,38 @@ import io.tailrace.reconciler.store.Store;
 import io.tailrace.reconciler.store.StoreKeys;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
-import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Notices changes that Kafka deleted before one task read them, alone or with their topic. Offsets in a change topic have no holes. How far each topic
- * has been read is stored too, because Streams can commit an offset beyond a gap before the task has seen it.
+ * Notices changes that Kafka deleted before one task read them, alone or with their topic. Offsets in a change topic have no
+ * holes. How far each topic has been read is stored too, because Streams can commit an offset beyond a gap before the task
+ * has seen it.
  */
 public final class InputGaps {
-    private static final ByteString IDS = ByteString.wrap(new byte[] {20});
+    private static final class Input {
+        long next;
+        boolean isOpen;
+        boolean wasRead;
+        boolean isUnsaved;
+        boolean hasLost;
+
+        /** Null if it is the stored one. */
+        @Nullable
+        ByteString newId;
+    }
 
     private final Store store;
-    private final Map<String, Long> committed = new HashMap<>();
-    private final Map<String, Long> next = new HashMap<>();
-    private final Map<String, ByteString> unsavedIds = new HashMap<>();
-    private final Set<String> open = new HashSet<>();
-    private final Set<String> unsaved = new HashSet<>();
-    private final Set<String> expired = new HashSet<>();
+    private final Map<String, Input> inputs = new HashMap<>();
 
     public InputGaps(Store store) {
         this.store = store;
     }
 
     boolean isOpen(String topic) {
-        return open.contains(topic);
+        return of(topic).isOpen;
     }
 
     /**
@@ -42,91 +45,105 @@ public final class InputGaps {
      * @param position where the group goes on, if it has committed
      */
     public void open(String topic, Uuid id, long beginning, @Nullable Long position) {
-        ByteBuffer stored = store.get(key(topic));
+        Input input = of(topic);
+        ByteBuffer stored = store.get(key(StoreKeys.INPUTS, topic));
         long read = stored == null ? 0 : stored.getLong();
         ByteString present = ByteString.utf8(id.toString());
-        ByteBuffer earlier = store.get(idKey(topic));
-        boolean isAnother = earlier != null && !earlier.equals(present.buffer());
-        // Deleting a topic deletes its offsets too, and its successor begins at 0.
-        boolean hasLost = beginning > read || (beginning < read && position == null);
-        if (isAnother || (hasLost && !next.containsKey(topic))) {
-            expired.add(topic);
+        ByteBuffer earlier = store.get(key(StoreKeys.INPUT_IDS, topic));
+        if (!present.buffer().equals(earlier)) {
+            input.hasLost = earlier != null;
+            input.newId = present;
+            input.isUnsaved = true;
         }
-        if (earlier == null || isAnother) {
-            unsavedIds.put(topic, present);
-            unsaved.add(topic);
+        if (input.next == 0) {
+            // Deleting a topic deletes its offsets too, and its successor begins at 0.
+            input.hasLost |= beginning > read || (beginning < read && position == null);
+            input.next = position == null ? beginning : Math.max(position, beginning);
         }
-        open.add(topic);
-        committed.put(topic, position == null ? 0 : position);
-        next.putIfAbsent(topic, position == null ? beginning : Math.max(position, beginning));
+        input.isOpen = true;
+        input.wasRead = position != null && position > 0;
+    }
+
+    /** Whether a topic that a source has written to is another than the one that this task reads, or is going to. */
+    boolean isOther(String topic, String id) {
+        ByteString named = ByteString.utf8(id);
+        ByteString newId = of(topic).newId;
+        ByteBuffer known = newId != null ? newId.buffer() : store.get(key(StoreKeys.INPUT_IDS, topic));
+        if (known == null) {
+            store.put(key(StoreKeys.INPUT_IDS, topic), named.array());
+        }
+        return known != null && !known.equals(named.buffer());
     }
 
     void forget(String topic) {
-        List.of(committed.keySet(), next.keySet(), unsavedIds.keySet(), open, unsaved, expired)
-                .forEach(topics -> topics.remove(topic));
-        store.delete(key(topic));
-        store.delete(idKey(topic));
+        inputs.remove(topic);
+        store.delete(key(StoreKeys.INPUTS, topic));
+        store.delete(key(StoreKeys.INPUT_IDS, topic));
     }
 
     /** Whether this partition of the topic was read before the task started. */
     boolean wasRead(String topic) {
-        return committed.getOrDefault(topic, 0L) > 0;
+        return of(topic).wasRead;
     }
 
     /** For a topic whose every unread record has expired, so that none comes to show the gap. */
     public void compare(Map<String, Long> beginnings) {
         beginnings.forEach((topic, beginning) -> {
-            if (isOpen(topic) && beginning > next(topic)) {
-                expired.add(topic);
-                next.put(topic, beginning);
+            Input input = of(topic);
+            if (input.isOpen && beginning > input.next) {
+                input.hasLost = true;
+                input.next = beginning;
             }
         });
     }
 
     /** One topic that has lost changes. The caller must heal it in the same transaction. */
     public Optional<String> takeExpired() {
-        Optional<String> topic = expired.stream().findFirst();
-        topic.ifPresent(name -> {
-            expired.remove(name);
-            save(name);
-        });
-        return topic;
+        Optional<String> lost =
+                inputs.keySet().stream().filter(topic -> of(topic).hasLost).findFirst();
+        lost.ifPresent(topic -> save(topic, of(topic)));
+        return lost;
     }
 
     /** Notes a record, and returns whether any are missing before it. */
     public boolean isGapBefore(String topic, long offset) {
-        Long expected = next.put(topic, offset + 1);
-        unsaved.add(topic);
-        return expired.remove(topic) || offset != (expected == null ? 0 : expected);
+        Input input = of(topic);
+        boolean isGap = input.hasLost || offset != input.next;
+        input.next = offset + 1;
+        input.hasLost = false;
+        input.isUnsaved = true;
+        return isGap;
     }
 
-    boolean hasExpired(String topic) {
-        return expired.contains(topic);
-    }
-
+    /** The offset of the next change that the task will read; -1 while a loss before it is not healed. */
     long next(String topic) {
-        return next.getOrDefault(topic, 0L);
+        return of(topic).hasLost ? -1 : of(topic).next;
     }
 
     /** What is stored may trail a little, which can only cause a needless resync. */
     public void save() {
-        unsaved.stream().filter(topic -> !expired.contains(topic)).forEach(this::save);
-        unsaved.clear();
+        inputs.forEach((topic, input) -> {
+            if (input.isUnsaved && !input.hasLost) {
+                save(topic, input);
+            }
+        });
     }
 
-    private void save(String topic) {
-        store.put(key(topic), ByteString.ofLong(next(topic)).array());
-        ByteString id = unsavedIds.remove(topic);
-        if (id != null) {
-            store.put(idKey(topic), id.array());
+    private void save(String topic, Input input) {
+        store.put(key(StoreKeys.INPUTS, topic), ByteString.ofLong(input.next).array());
+        if (input.newId != null) {
+            store.put(key(StoreKeys.INPUT_IDS, topic), input.newId.array());
         }
+        input.newId = null;
+        input.isUnsaved = false;
+        input.hasLost = false;
     }
 
-    private static ByteString idKey(String topic) {
-        return StoreKeys.join(IDS, ByteString.utf8(topic));
+    private Input of(String topic) {
+        return inputs.computeIfAbsent(topic, unused -> new Input());
     }
 
-    private static ByteString key(String topic) {
-        return StoreKeys.join(StoreKeys.INPUTS, ByteString.utf8(topic));
+    private static ByteString key(ByteString area, String topic) {
+        return StoreKeys.join(area, ByteString.utf8(topic));
     }
 }

@@ -12,6 +12,8 @@ import io.tailrace.reconciler.output.RowTopicRefiller;
 import io.tailrace.reconciler.process.Environment;
 import io.tailrace.reconciler.store.StoreKeys;
 import io.tailrace.reconciler.store.StoredTable;
+import io.tailrace.support.clocks.Interval;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -26,107 +28,99 @@ import org.slf4j.LoggerFactory;
 /** Asks for a resync when one task has lost changes or its state, and ends any resync once the task has all of it. */
 public final class Resyncs implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Resyncs.class);
-    private static final long CHECK_MILLIS = 500;
-    private static final long COMPARE_MILLIS = 60_000;
+
+    public final TaskInputs inputs;
 
     private final Environment environment;
     private final TaskState task;
-    private final int partition;
+
     private final RowPublisher publisher;
-    private final Consumer<ProducerRecord<byte[], byte[]>> send;
-    private final InputGaps gaps;
-    private final Map<TableName, StateSeeder> seedings = new HashMap<>();
-    private final ControlLookup control;
-    private final RowTopicRefiller rowTopics;
-    private final TaskInputs inputs;
-    private boolean hasMetAll;
-    private long comparedAt;
-    private long checkedAt;
+    private final Consumer<ProducerRecord<byte[], byte[]>> out;
+    private final RowTopicRefiller refiller;
+    private final Map<TableName, StateSeeder> seeders = new HashMap<>();
+    private final Interval checks = new Interval(Duration.ofMillis(500));
+    private final Interval comparisons = new Interval(Duration.ofMinutes(1));
+    private final Interval controlUse = new Interval(Duration.ofSeconds(5));
+    private @Nullable ControlLog control;
+    private boolean knowsAllTables;
 
     public Resyncs(
             Environment environment,
             TaskState task,
-            int partition,
             RowPublisher publisher,
-            Consumer<ProducerRecord<byte[], byte[]>> send) {
+            Consumer<ProducerRecord<byte[], byte[]>> out) {
         this.environment = environment;
         this.task = task;
-        this.partition = partition;
+
         this.publisher = publisher;
-        this.send = send;
-        this.hasMetAll = task.store().get(StoreKeys.ALL_MET) != null;
-        this.comparedAt = task.clocks().millis();
-        this.control = new ControlLookup(environment);
-        this.gaps = new InputGaps(task.store());
-        this.inputs = new TaskInputs(environment, partition, gaps);
-        this.rowTopics = new RowTopicRefiller(environment, task, partition, this::nextOffset, this::send);
+        this.out = out;
+        this.knowsAllTables = task.store().get(StoreKeys.ALL_KNOWN) != null;
+        this.inputs = new TaskInputs(environment, task);
+        this.refiller = new RowTopicRefiller(environment, task, inputs, this::send);
+        comparisons.restart(task.clock().millis());
         inputs.open();
     }
 
     public void take(ControlRecord record) {
         if (record instanceof ControlRecord.Filled report) {
-            rowTopics.take(report);
+            refiller.take(report);
+        } else if (record instanceof ControlRecord.ChangeTopic topic && inputs.gaps.isOther(topic.name(), topic.id())) {
+            ask(topic.table(), "a source wrote to a topic " + topic.name() + " that has been deleted");
         } else if (record instanceof ControlRecord.Retire request) {
             TableName name = request.table();
-            Optional.ofNullable(seedings.remove(name)).ifPresent(StateSeeder::close);
-            gaps.forget(changeTopic(name));
-            rowTopics.forget(name);
-            task.forget(name);
+            Optional.ofNullable(seeders.remove(name)).ifPresent(StateSeeder::close);
             StateSeeder.forget(task.store(), name);
-            LOG.info("Partition {} has forgotten {}, which is retired", partition, name);
+            inputs.gaps.forget(environment.names().changes(name));
+            refiller.forget(name);
+            task.forget(name);
+            LOG.info("Partition {} has forgotten {}, which is retired", task.partition(), name);
         }
     }
 
     public void beforeChange(String topic, long offset) {
         inputs.open();
-        if (gaps.isGapBefore(topic, offset)) {
+        if (inputs.gaps.isGapBefore(topic, offset)) {
             healGap(topic);
         }
     }
 
     /** Called before anything else is done with a table. One that is new here but has a past has lost its state. */
-    public void meet(TableDefinition table, long generation) {
+    public void ensureKnown(TableDefinition table, long generation) {
         if (!task.tables().generations(table.name()).isEmpty()) {
             return;
         }
         inputs.open();
         // A row topic that cannot be looked into may hold anything.
         boolean hasPast = !publisher.prepare(table)
-                || gaps.wasRead(changeTopic(table.name()))
-                || StateSeeder.hasEvents(environment, partition, table);
-        rowTopics.begin(table.name());
+                || inputs.gaps.wasRead(environment.names().changes(table.name()))
+                || StateSeeder.hasEvents(environment, task.partition(), table.name());
+        refiller.begin(table.name());
         if (!hasPast) {
             task.tables().learn(table, generation);
             return;
         }
-        ControlRecord.Status newest = control.now()
+        ControlRecord.Status newest = controlNow()
                 .newest(table.name())
                 .filter(status -> status.generation() >= generation)
                 .orElse(new ControlRecord.Status(new UUID(0, 0), table, generation, SnapshotStatus.waiting("")));
-        task.tables()
-                .addSeeded(newest.table(), newest.generation(), request(newest, "the reconciler has lost its state"));
+        long resync = request(newest, "the reconciler has lost its state");
+        task.tables().addSeeded(newest.table(), newest.generation(), resync);
     }
 
     private void healGap(String topic) {
-        control.now().tables().stream()
-                .filter(name -> changeTopic(name).equals(topic))
+        controlNow().tables().stream()
+                .filter(name -> environment.names().changes(name).equals(topic))
                 .findFirst()
                 .ifPresent(name -> ask(name, "Kafka deleted changes in " + topic + " before the reconciler read them"));
     }
 
     /** Asks for a resync, for a reason that follows "as". */
     public void ask(TableName name, String reason) {
-        control.now().newest(name).ifPresent(newest -> {
-            meet(newest.table(), newest.generation());
+        controlNow().newest(name).ifPresent(newest -> {
+            ensureKnown(newest.table(), newest.generation());
             task.tables().learn(newest.table(), newest.generation());
             task.tables().learn(newest.table(), request(newest, reason));
         });
-    }
-
-    /** The offset of the table's next change that this task will read; -1 while a loss before it is not healed. */
-    public long nextOffset(TableName name) {
-        String topic = changeTopic(name);
-        return gaps.hasExpired(topic) ? -1 : gaps.next(topic);
     }
 
     /**
@@ -145,7 +139,18 @@ public final class Resyncs implements AutoCloseable {
     }
 
     private void send(ControlRecord record) {
-        record.records(environment.names(), environment.partitions()).forEach(send);
+        record.records(environment.names(), environment.partitions()).forEach(out);
+    }
+
+    /** The control topic as it is in Kafka, which this task may lag behind. Its consumer lives only while it is in use. */
+    private ControlLog controlNow() {
+        if (control == null) {
+            control = new ControlLog(
+                    environment.readers().apply(environment.names().control(), Map.of(0, 0L)));
+        }
+        control.catchUp();
+        controlUse.restart(task.clock().millis());
+        return control;
     }
 
     public void work(BooleanSupplier timeIsUp) {
@@ -154,88 +159,83 @@ public final class Resyncs implements AutoCloseable {
         do {
             more = step();
         } while (more && !timeIsUp.getAsBoolean());
-        long now = task.clocks().millis();
-        if (Math.abs(now - checkedAt) >= CHECK_MILLIS) {
-            checkedAt = now;
+        long now = task.clock().millis();
+        if (checks.tick(now)) {
             task.tables().all().forEach(this::check);
-            environment.monitor().blocked(partition, rowTopics.check());
-            gaps.save();
+            environment.monitor().blocked(task.partition(), refiller.check());
+            inputs.gaps.save();
         }
-        if (Math.abs(now - comparedAt) >= COMPARE_MILLIS) {
-            comparedAt = now;
-            gaps.compare(environment.topics().offsets().beginningsOfChanges(partition));
+        if (comparisons.tick(now)) {
+            inputs.gaps.compare(environment.topics().offsets().beginningsOfChanges(task.partition()));
         }
-        control.closeIfIdle();
+        if (control != null && controlUse.isDue(now)) {
+            control.close();
+            control = null;
+        }
     }
 
     /** Does one small piece of work, so that no transaction lasts long. Returns whether there was any. */
     private boolean step() {
-        if (!hasMetAll) {
-            meetNext();
+        if (!knowsAllTables) {
+            learnNextTable();
             return true;
         }
-        Optional<String> expired = gaps.takeExpired();
+        Optional<String> expired = inputs.gaps.takeExpired();
         expired.ifPresent(this::healGap);
-        return expired.isPresent() || seedings.values().stream().anyMatch(StateSeeder::step);
+        return expired.isPresent() || seeders.values().stream().anyMatch(StateSeeder::step);
     }
 
     /** A task without state may have read the control topic in an earlier life, and will not be told again. */
-    private void meetNext() {
-        ControlLog log = control.now();
+    private void learnNextTable() {
+        ControlLog log = controlNow();
         Optional<ControlRecord.Status> unknown = log.tables().stream()
                 .filter(name -> task.tables().generations(name).isEmpty())
                 .flatMap(name -> log.newest(name).stream())
                 .filter(status -> status.table().unsupported().isEmpty())
                 .filter(status -> status.stop() == null || Generation.isDropped(status.generation()))
                 .findFirst();
-        unknown.ifPresent(status -> meet(status.table(), status.generation()));
+        unknown.ifPresent(status -> ensureKnown(status.table(), status.generation()));
         if (unknown.isEmpty()) {
-            hasMetAll = true;
-            task.store().put(StoreKeys.ALL_MET, new byte[0]);
+            knowsAllTables = true;
+            task.store().put(StoreKeys.ALL_KNOWN, new byte[0]);
         }
     }
 
     private void check(StoredTable table) {
-        TableName name = table.definition().name();
+        TableName name = table.name();
         switch (table.role()) {
             case SEEDED -> {
                 // One at a time, since each has a consumer.
-                if (!seedings.containsKey(name)
-                        && seedings.values().stream().allMatch(StateSeeder::isDone)
+                if (!seeders.containsKey(name)
+                        && seeders.values().stream().allMatch(StateSeeder::isDone)
                         && publisher.prepare(table.definition())) {
-                    seedings.put(name, new StateSeeder(environment, task, partition, table));
+                    seeders.put(name, new StateSeeder(environment, task, table));
                 }
             }
-            case SHADOW -> promoteIfComplete(table, seedings.get(name));
+            case SHADOW -> promoteIfComplete(table, seeders.get(name));
             case RETIRED, FORGOTTEN -> task.tables().drain(table);
             case LIVE -> {}
         }
     }
 
-    private void promoteIfComplete(StoredTable shadow, @Nullable StateSeeder seeding) {
-        TableName name = shadow.definition().name();
-        long next = gaps.next(changeTopic(name));
+    private void promoteIfComplete(StoredTable shadow, @Nullable StateSeeder seeder) {
+        TableName name = shadow.name();
         boolean isFilled = Generation.isDropped(shadow.generation())
-                || task.snapshots().isComplete(name, shadow.generation(), next);
+                || task.snapshots().isComplete(name, shadow.generation(), inputs.next(name));
         boolean isSeeded =
-                task.tables().shown(name).role() != StoredTable.Role.SEEDED || (seeding != null && seeding.isDone());
+                task.tables().shown(name).role() != StoredTable.Role.SEEDED || (seeder != null && seeder.isDone());
         if (isFilled && isSeeded) {
-            if (seeding != null) {
-                seeding.finish();
-                seedings.remove(name);
+            if (seeders.remove(name) != null) {
+                StateSeeder.forget(task.store(), name);
             }
             task.tables().promote(shadow);
-            LOG.info("Every node's snapshot of {} has arrived in partition {}", name, partition);
+            LOG.info("Every node's snapshot of {} has arrived in partition {}", name, task.partition());
         }
-    }
-
-    private String changeTopic(TableName name) {
-        return environment.names().changes(name);
     }
 
     @Override
     public void close() {
-        control.close();
-        seedings.values().forEach(StateSeeder::close);
+        Optional.ofNullable(control).ifPresent(ControlLog::close);
+        seeders.values().forEach(StateSeeder::close);
     }
 }

@@ -2,23 +2,42 @@ package io.tailrace.reconciler.resync;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tailrace.core.tables.TableName;
 import io.tailrace.pipeline.topics.TopicOffsets;
 import io.tailrace.pipeline.topics.TopicState;
+import io.tailrace.reconciler.merge.TableTimeTracker;
+import io.tailrace.reconciler.merge.TaskState;
 import io.tailrace.reconciler.process.Environment;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 
-/** Tells one task's {@link InputGaps} of each change topic, as the watch finds it. */
-final class TaskInputs {
+/** One task's partition of the change topics. It tells {@link InputGaps} of each topic as the watch finds it. */
+public final class TaskInputs implements TableTimeTracker.Input {
+    final InputGaps gaps;
+
     private final Environment environment;
-    private final int partition;
-    private final InputGaps gaps;
+    private final TaskState task;
+
     private Map<String, TopicState> opened = Map.of();
 
-    TaskInputs(Environment environment, int partition, InputGaps gaps) {
+    TaskInputs(Environment environment, TaskState task) {
         this.environment = environment;
-        this.partition = partition;
-        this.gaps = gaps;
+        this.task = task;
+        this.gaps = new InputGaps(task.store());
+    }
+
+    @Override
+    public Map<TableName, CompletableFuture<Long>> ends(List<TableName> tables) {
+        return environment.topics().offsets().endsOfChangesLater(tables, task.partition());
+    }
+
+    /** -1 while changes are skipped or lost, since what has been read then proves no snapshot complete. */
+    @Override
+    public long next(TableName table) {
+        return task.denials().holdsBack(table)
+                ? -1
+                : gaps.next(environment.names().changes(table));
     }
 
     /** The consumer subscribes to no topic before the watch has it, and a topic's loss ends this task. */
@@ -29,13 +48,12 @@ final class TaskInputs {
             return;
         }
         opened = view;
-        List<String> fresh = view.entrySet().stream()
-                .filter(topic -> topic.getValue().mayRead() && topic.getValue().partitions() > partition)
-                .map(Map.Entry::getKey)
-                .filter(topic -> !gaps.isOpen(topic) && environment.names().isChanges(topic))
+        int partition = task.partition();
+        TopicOffsets offsets = environment.topics().offsets();
+        List<String> fresh = offsets.readableChanges(view, partition).stream()
+                .filter(topic -> !gaps.isOpen(topic))
                 .toList();
         if (!fresh.isEmpty()) {
-            TopicOffsets offsets = environment.topics().offsets();
             Map<String, Long> committed = offsets.committed(environment.names().reconciler(), partition);
             offsets.beginningsOfChanges(partition).forEach((topic, beginning) -> {
                 if (fresh.contains(topic)) {

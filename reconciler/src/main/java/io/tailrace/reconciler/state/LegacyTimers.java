@@ -1,11 +1,11 @@
 package io.tailrace.reconciler.state;
 
-import io.tailrace.core.bytes.ByteSink;
 import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.merge.Cell;
 import io.tailrace.reconciler.store.Store;
 import io.tailrace.reconciler.store.StoreKeys;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.function.IntFunction;
 
 /** A queue of format 1, which held the timers of all tables. They move to each table's own, the earliest first. */
 final class LegacyTimers {
@@ -23,20 +23,17 @@ final class LegacyTimers {
 
     void cancel(ByteString dataKey, long second) {
         if (!isEmpty) {
-            store.delete(new ByteSink()
-                    .put(area)
-                    .putFixed(Math.max(second, 0), Long.BYTES)
-                    .put(dataKey)
-                    .toByteString());
+            store.delete(StoreKeys.join(StoreKeys.join(area, ByteString.ofLong(Math.max(second, 0))), dataKey));
         }
     }
 
-    /** Hands over some timers, and returns whether there were any. */
-    boolean move(int limit, Consumer<TimerQueue.Timer> to) {
+    /** Moves some timers to the queues of their slots, and returns whether there were any. */
+    boolean move(int limit, IntFunction<TimerQueue> queues) {
         List<ByteString> keys = isEmpty ? List.of() : store.keys(from, StoreKeys.endOf(area), limit);
         for (ByteString key : keys) {
-            to.accept(new TimerQueue.Timer(
-                    key.buffer().getLong(area.size()), StoreKeys.tail(key, area.size() + Long.BYTES)));
+            ByteString dataKey = StoreKeys.tail(key, area.size() + Long.BYTES);
+            long second = key.buffer().getLong(area.size());
+            queues.apply(StoreKeys.slotOf(dataKey)).arm(dataKey, Cell.NEVER, second);
             store.delete(key);
             from = key;
         }

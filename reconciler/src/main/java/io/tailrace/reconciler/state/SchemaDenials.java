@@ -8,32 +8,32 @@ import io.tailrace.core.bytes.VarInts;
 import io.tailrace.core.tables.TableName;
 import io.tailrace.reconciler.store.Store;
 import io.tailrace.reconciler.store.StoreKeys;
+import io.tailrace.support.clocks.Interval;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BooleanSupplier;
 import java.util.function.IntPredicate;
 
 /**
  * Tables whose changes cannot be read, since the registry withholds their schema from this login. Waiting would hold up every
- * table. So those changes are passed over, the table's time stands still, and a resync follows once the schema can be had.
+ * table. So those changes are skipped, the table's time stands still, and a resync follows once the schema is available.
  */
 public final class SchemaDenials {
-    private static final long RETRY_MILLIS = 5_000;
 
     /** @param isLatest whether no change has been readable since, as after a record that someone else wrote */
     private record Denial(int schemaId, boolean isLatest) {}
 
     private final Store store;
-    private final TaskClock clocks;
+    private final TaskClock clock;
     private final Map<TableName, Denial> denials = new HashMap<>();
-    private BooleanSupplier mayAsk = () -> true;
+    private final Interval retries = new Interval(Duration.ofSeconds(5));
 
-    public SchemaDenials(Store store, TaskClock clocks) {
+    public SchemaDenials(Store store, TaskClock clock) {
         this.store = store;
-        this.clocks = clocks;
+        this.clock = clock;
         for (ByteString key : store.keys(StoreKeys.DENIALS, StoreKeys.endOf(StoreKeys.DENIALS), Integer.MAX_VALUE)) {
             ByteBuffer in = requireNonNull(store.get(key));
             denials.put(new TableName(text(in), text(in)), new Denial(in.getInt(), in.get() != 0));
@@ -69,14 +69,14 @@ public final class SchemaDenials {
         }
     }
 
-    /** The tables whose schemas can be had again. The caller must ask for their resyncs in the same transaction. */
-    public List<TableName> takeLifted(IntPredicate canBeHad) {
-        if (denials.isEmpty() || !mayAsk.getAsBoolean()) {
+    /** The tables whose schemas are available again. The caller must ask for their resyncs in the same transaction. */
+    public List<TableName> takeLifted(IntPredicate isAvailable) {
+        if (denials.isEmpty() || !retries.tick(clock.millis())) {
             return List.of();
         }
-        mayAsk = clocks.after(RETRY_MILLIS);
+
         List<TableName> lifted = denials.entrySet().stream()
-                .filter(denial -> canBeHad.test(denial.getValue().schemaId()))
+                .filter(denial -> isAvailable.test(denial.getValue().schemaId()))
                 .map(Map.Entry::getKey)
                 .toList();
         lifted.forEach(this::forget);

@@ -20,17 +20,21 @@ import java.util.UUID;
 /** What each node last said of each table's capture and snapshot, stored because a task reads the control topic only once. */
 public final class SnapshotReports {
     /** @param end where the node's snapshot ends in this task's partition; {@link #UNFINISHED} until it does */
-    private record Report(long generation, long end, boolean isStopped) {}
+    private record Report(long generation, long end, boolean isStopped) {
+        boolean isRead(long nextOffset) {
+            return end != UNFINISHED && end <= nextOffset;
+        }
+    }
 
     private static final long UNFINISHED = -1;
 
     private final Store store;
-    private final TaskClock clocks;
+    private final TaskClock clock;
     private final Map<TableName, Map<UUID, Report>> reports = new HashMap<>();
 
-    public SnapshotReports(Store store, TaskClock clocks) {
+    public SnapshotReports(Store store, TaskClock clock) {
         this.store = store;
-        this.clocks = clocks;
+        this.clock = clock;
     }
 
     public void take(ControlRecord.Status status, int partition) {
@@ -41,40 +45,30 @@ public final class SnapshotReports {
                 status.stop() != null);
         TableName table = status.table().name();
         if (!report.equals(of(table).put(status.node(), report))) {
-            ByteString key = new ByteSink()
-                    .put(StoreKeys.about(StoreKeys.REPORTS, table))
-                    .putFixed(status.node().getMostSignificantBits(), Long.BYTES)
-                    .putFixed(status.node().getLeastSignificantBits(), Long.BYTES)
-                    .toByteString();
-            store.put(
-                    key,
-                    new ByteSink()
-                            .putFixed(report.generation(), Long.BYTES)
-                            .putFixed(report.end(), Long.BYTES)
-                            .put(report.isStopped() ? 1 : 0)
-                            .toArray());
+            ByteSink key = new ByteSink().put(StoreKeys.about(StoreKeys.REPORTS, table));
+            key.putFixed(status.node().getMostSignificantBits(), Long.BYTES);
+            key.putFixed(status.node().getLeastSignificantBits(), Long.BYTES);
+            ByteSink value =
+                    new ByteSink().putFixed(report.generation(), Long.BYTES).putFixed(report.end(), Long.BYTES);
+            store.put(key.toByteString(), value.put(report.isStopped() ? 1 : 0).toArray());
         }
     }
 
     /** Whether every node in the ring has finished this generation's snapshot, and all of it has been read. */
     public boolean isComplete(TableName table, long generation, long nextOffset) {
-        return !clocks.ring().nodes().isEmpty()
-                && clocks.ring().nodes().stream()
+        Set<UUID> nodes = clock.ring().nodes();
+        return !nodes.isEmpty()
+                && nodes.stream()
                         .map(of(table)::get)
-                        .allMatch(report -> report != null
-                                && report.generation() == generation
-                                && report.end() != UNFINISHED
-                                && report.end() <= nextOffset);
+                        .allMatch(report ->
+                                report != null && report.generation == generation && report.isRead(nextOffset));
     }
 
     /** Whether one of the nodes has named the table, and the task has not read its whole snapshot of the generation. */
     public boolean isAwaited(TableName table, long generation, Set<UUID> nodes, long nextOffset) {
         return nodes.stream()
                 .map(of(table)::get)
-                .anyMatch(report -> report != null
-                        && (report.generation() < generation
-                                || report.end() == UNFINISHED
-                                || report.end() > nextOffset));
+                .anyMatch(report -> report != null && (report.generation < generation || !report.isRead(nextOffset)));
     }
 
     /** Whether one of the nodes has stopped the table's capture. If none has named the table, the last word of others holds. */

@@ -7,7 +7,7 @@ import io.tailrace.events.Withheld;
 import io.tailrace.reconciler.store.Store;
 import io.tailrace.reconciler.store.StoreKeys;
 import io.tailrace.reconciler.store.StoredTable;
-import java.nio.ByteBuffer;
+import io.tailrace.reconciler.store.TableValues;
 
 /**
  * Keeps each stored value within what the changelog takes: a larger one would stop every table. A row that outgrows the
@@ -17,13 +17,15 @@ public final class StateLimit {
     private static final int LEAST_BYTES = 1 << 20;
     private static final int MOST_BYTES = 3 << 29;
 
-    private final Store store;
-    private final TaskClock clocks;
+    /** For each table that has given up values, the limit at that time. */
+    private final TableValues<Integer> shedUnder;
+
+    private final TaskClock clock;
     private final int bytes;
 
-    public StateLimit(Store store, TaskClock clocks, int bytes) {
-        this.store = store;
-        this.clocks = clocks;
+    public StateLimit(Store store, TaskClock clock, int bytes) {
+        this.shedUnder = TableValues.ofInts(store, StoreKeys.SHED);
+        this.clock = clock;
         this.bytes = bytes;
     }
 
@@ -43,16 +45,13 @@ public final class StateLimit {
     }
 
     public Row shed(StoredTable table, Row row, int excess) {
-        store.put(
-                StoreKeys.about(StoreKeys.SHED, table.definition().name()),
-                ByteString.ofInt(bytes).array());
-        return Withheld.shed(row, excess, clocks.wallSecond());
+        shedUnder.put(table.name(), bytes);
+        return Withheld.shed(row, excess, clock.wallSecond());
     }
 
     /** Whether the table gave up values under a lower limit, so that a resync may bring them back. It says so once. */
     public boolean takeRaised(TableName table) {
-        ByteBuffer stored = store.get(StoreKeys.about(StoreKeys.SHED, table));
-        boolean isRaised = stored != null && stored.getInt() < bytes;
+        boolean isRaised = shedUnder.get(table) > 0 && shedUnder.get(table) < bytes;
         if (isRaised) {
             forget(table);
         }
@@ -60,6 +59,6 @@ public final class StateLimit {
     }
 
     public void forget(TableName table) {
-        store.delete(StoreKeys.about(StoreKeys.SHED, table));
+        shedUnder.remove(table);
     }
 }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.tailrace.core.bytes.ByteSink;
 import io.tailrace.core.bytes.ByteString;
-import io.tailrace.events.Cause;
 import io.tailrace.reconciler.store.Span;
 import io.tailrace.reconciler.store.Store;
 import io.tailrace.reconciler.store.StoreKeys;
@@ -17,9 +16,7 @@ import org.jspecify.annotations.Nullable;
  * The stored work of looking over many rows: one job for a table or a partition, with a cursor. That keeps a deletion of
  * any size <b>bounded</b> in memory and in time per transaction, and lets it go on after a crash.
  */
-@SuppressWarnings("EnumOrdinal")
-public // The order of Cause is part of the format.
-final class Sweeps {
+public final class Sweeps {
     /**
      * @param rest the data keys that this pass has yet to visit
      * @param again what was asked for since the pass began, and gets a pass of its own
@@ -83,14 +80,12 @@ final class Sweeps {
         if (in == null) {
             return null;
         }
-        Trigger trigger = new Trigger(Cause.values()[in.get()], in.getLong());
+        Trigger trigger = Trigger.read(in);
         return new Job(owner, Span.read(in), in.hasRemaining() ? Span.read(in) : null, trigger);
     }
 
     private void save(Job job) {
-        ByteSink out = new ByteSink()
-                .put(job.trigger().cause().ordinal())
-                .putFixed(job.trigger().timestamp(), Long.BYTES);
+        ByteSink out = job.trigger().write(new ByteSink());
         job.rest().write(out);
         if (job.again() != null) {
             job.again().write(out);

@@ -1,13 +1,11 @@
 package io.tailrace.reconciler.state;
 
-import io.tailrace.core.bytes.ByteSink;
 import io.tailrace.core.tables.TableName;
 import io.tailrace.reconciler.store.Store;
 import io.tailrace.reconciler.store.StoreKeys;
 import io.tailrace.reconciler.store.StoredTable;
+import io.tailrace.reconciler.store.TableValues;
 import java.nio.ByteBuffer;
-import java.util.HashMap;
-import java.util.Map;
 
 /**
  * Each table's time in one task. Rows are shown, expire and lose their tombstones by it, and never by the wall clock: while
@@ -18,22 +16,30 @@ public final class TableTimes {
     /** What is stored may trail by this much. Each row keeps the time that it was shown at, so none comes back. */
     private static final long SAVE_MILLIS = 10_000;
 
-    private static final class Times {
-        long start;
-        long complete;
-        long saved;
+    private record Times(long start, long complete, long saved) {
+        static Times read(ByteBuffer in) {
+            return new Times(in.getLong(0), in.getLong(Long.BYTES), in.getLong(Long.BYTES));
+        }
+
+        byte[] toBytes() {
+            return ByteBuffer.allocate(2 * Long.BYTES)
+                    .putLong(start)
+                    .putLong(complete)
+                    .array();
+        }
     }
 
     private final Store store;
-    private final TaskClock clocks;
+    private final TaskClock clock;
     private final Tables tables;
-    private final Map<TableName, Times> times = new HashMap<>();
+    private final TableValues<Times> times;
     private long inKafkaUntil;
 
-    public TableTimes(Store store, TaskClock clocks, Tables tables) {
+    public TableTimes(Store store, TaskClock clock, Tables tables) {
         this.store = store;
-        this.clocks = clocks;
+        this.clock = clock;
         this.tables = tables;
+        this.times = new TableValues<>(store, StoreKeys.TIMES, new Times(0, 0, 0), Times::read, Times::toBytes);
     }
 
     /**
@@ -41,25 +47,25 @@ public final class TableTimes {
      * until the first snapshot has arrived, and never falls.
      */
     public long completeUntil(TableName table) {
-        return of(table).complete;
+        return times.get(table).complete;
     }
 
     /** The time as of which the table's rows are shown, in milliseconds; 0 while nothing is known of it. */
     public long shownAt(TableName table) {
-        Times known = of(table);
-        return Math.min(clocks.millis(), Math.max(known.start, known.complete));
+        Times known = times.get(table);
+        return Math.min(clock.millis(), Math.max(known.start, known.complete));
     }
 
     public long expirySecond(StoredTable table) {
-        return shownAt(table.definition().name()) / 1000;
+        return shownAt(table.name()) / 1000;
     }
 
     public long purgeSecond(StoredTable table) {
-        return Math.min(clocks.millis(), completeUntil(table.definition().name())) / 1000;
+        return Math.min(clock.millis(), completeUntil(table.name())) / 1000;
     }
 
     /** Takes note of how far all running nodes have come, which is 0 again whenever an agent starts. */
-    public void hear(long caughtUpTo) {
+    public void noteCaughtUp(long caughtUpTo) {
         inKafkaUntil = Math.max(inKafkaUntil, caughtUpTo);
     }
 
@@ -68,53 +74,28 @@ public final class TableTimes {
      * expired would show until it ends. Where rows are held already, that start is unknown, and a guess could expire them.
      */
     public void begin(TableName table, long publishedAt) {
-        Times known = of(table);
+        Times known = times.get(table);
         if (known.start == 0 && known.complete == 0) {
             boolean hasRows = tables.generations(table).stream()
                     .filter(StoredTable::takesChanges)
                     .map(StoredTable::dataKeys)
                     .anyMatch(data -> !store.keys(data.from(), data.until(), 1).isEmpty());
             long start = inKafkaUntil == 0 ? publishedAt : Math.min(publishedAt, inKafkaUntil);
-            known.start = hasRows ? 1 : Math.max(1, Math.min(start, clocks.millis()));
-            save(table, known);
+            times.put(table, new Times(hasRows ? 1 : Math.max(1, Math.min(start, clock.millis())), 0, 0));
         }
     }
 
     public void advance(TableName table, long millis) {
-        Times known = of(table);
-        known.complete = Math.max(known.complete, millis);
-        if (known.complete - known.saved >= SAVE_MILLIS) {
-            save(table, known);
+        Times known = times.get(table);
+        long complete = Math.max(known.complete, millis);
+        if (complete - known.saved >= SAVE_MILLIS) {
+            times.put(table, new Times(known.start, complete, complete));
+        } else {
+            times.putUnsaved(table, new Times(known.start, complete, known.saved));
         }
     }
 
     public void forget(TableName table) {
         times.remove(table);
-        store.delete(StoreKeys.about(StoreKeys.PROGRESS, table));
-    }
-
-    private void save(TableName table, Times known) {
-        known.saved = known.complete;
-        store.put(
-                StoreKeys.about(StoreKeys.PROGRESS, table),
-                new ByteSink()
-                        .putFixed(known.start, Long.BYTES)
-                        .putFixed(known.complete, Long.BYTES)
-                        .toArray());
-    }
-
-    private Times of(TableName table) {
-        Times known = times.get(table);
-        if (known == null) {
-            known = new Times();
-            ByteBuffer stored = store.get(StoreKeys.about(StoreKeys.PROGRESS, table));
-            if (stored != null) {
-                known.start = stored.getLong();
-                known.complete = stored.getLong();
-                known.saved = known.complete;
-            }
-            times.put(table, known);
-        }
-        return known;
     }
 }

@@ -14,7 +14,6 @@ import io.tailrace.reconciler.store.Store;
 import io.tailrace.reconciler.store.StoreKeys;
 import io.tailrace.reconciler.store.StoreMeta;
 import io.tailrace.reconciler.store.StoredTable;
-import io.tailrace.reconciler.store.Trigger;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
@@ -33,26 +32,25 @@ import org.jspecify.annotations.Nullable;
  * the next is filled as a shadow and takes its place when every node has finished. Either way the old one is retired:
  * it only remembers what sinks were last told of its rows, until {@code RetiredRows} has accounted for each.
  */
-@SuppressWarnings("EnumOrdinal")
-public // The order of Role is part of the format.
-final class Tables {
+@SuppressWarnings("EnumOrdinal") // The order of Role is part of the format.
+public final class Tables {
     /** The answer for the last definition and generation seen: events of one schema share the instance. */
     private record Targets(TableDefinition definition, long generation, List<StoredTable> tables) {}
 
     private final Store store;
     private final StoreMeta meta;
     private final Sweeps sweeps;
-    private final TaskClock clocks;
+    private final TaskClock clock;
     private final NavigableMap<Integer, StoredTable> bySlot = new TreeMap<>();
     private final Map<TableName, List<StoredTable>> byName = new HashMap<>();
     private final Map<TableName, Targets> lastSeen = new HashMap<>();
     private long edition;
 
-    public Tables(Store store, StoreMeta meta, Sweeps sweeps, TaskClock clocks) {
+    public Tables(Store store, StoreMeta meta, Sweeps sweeps, TaskClock clock) {
         this.store = store;
         this.meta = meta;
         this.sweeps = sweeps;
-        this.clocks = clocks;
+        this.clock = clock;
         for (ByteString key : store.keys(StoreKeys.TABLES, StoreKeys.endOf(StoreKeys.TABLES), Integer.MAX_VALUE)) {
             ByteBuffer in = requireNonNull(store.get(key));
             int slot = key.buffer().getInt(StoreKeys.TABLES.size());
@@ -150,7 +148,7 @@ final class Tables {
 
     /** Shows a shadow in place of the generation before it. */
     public void promote(StoredTable shadow) {
-        change(shown(shadow.definition().name()), StoredTable.Role.RETIRED);
+        change(shown(shadow.name()), StoredTable.Role.RETIRED);
         change(shadow, StoredTable.Role.LIVE);
     }
 
@@ -166,9 +164,9 @@ final class Tables {
             return;
         }
         if (store.keys(data.from(), data.until(), 1).isEmpty()) {
-            store.delete(StoreKeys.table(retired.slot()));
+            store.delete(StoreKeys.about(StoreKeys.TABLES, retired.slot()));
             bySlot.remove(retired.slot());
-            index(retired.definition().name());
+            index(retired.name());
         } else {
             sweep(retired, Cause.SNAPSHOT);
         }
@@ -202,7 +200,7 @@ final class Tables {
     }
 
     public void sweep(StoredTable table, Cause cause) {
-        sweeps.request(table.dataKeys().from(), table.dataKeys(), new Trigger(cause, clocks.micros()));
+        sweeps.request(table.dataKeys().from(), table.dataKeys(), clock.trigger(cause));
     }
 
     /** A slot is used again only once nothing is left in it. */
@@ -212,33 +210,23 @@ final class Tables {
     }
 
     private StoredTable save(StoredTable table) {
-        ByteString json =
-                ByteString.utf8(DefinitionJson.toJson(table.definition()).toString());
-        store.put(
-                StoreKeys.table(table.slot()),
-                new ByteSink()
-                        .put(table.role().ordinal())
-                        .putFixed(table.generation(), Long.BYTES)
-                        .put(json)
-                        .toArray());
+        ByteSink out = new ByteSink().put(table.role().ordinal()).putFixed(table.generation(), Long.BYTES);
+        out.put(ByteString.utf8(DefinitionJson.toJson(table.definition()).toString()));
+        store.put(StoreKeys.about(StoreKeys.TABLES, table.slot()), out.toArray());
         remember(table);
         return table;
     }
 
     private void remember(StoredTable table) {
         bySlot.put(table.slot(), table);
-        index(table.definition().name());
+        index(table.name());
     }
 
     private void index(TableName name) {
         List<StoredTable> generations = bySlot.values().stream()
-                .filter(table -> table.definition().name().equals(name) && table.role() != StoredTable.Role.FORGOTTEN)
+                .filter(table -> table.name().equals(name) && table.role() != StoredTable.Role.FORGOTTEN)
                 .toList();
-        if (generations.isEmpty()) {
-            byName.remove(name);
-        } else {
-            byName.put(name, generations);
-        }
+        byName.compute(name, (unused, old) -> generations.isEmpty() ? null : generations);
         lastSeen.remove(name);
         edition++;
     }

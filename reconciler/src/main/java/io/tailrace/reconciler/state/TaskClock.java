@@ -1,36 +1,17 @@
 package io.tailrace.reconciler.state;
 
-import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.events.Cause;
 import io.tailrace.pipeline.control.Ring;
-import java.time.Clock;
+import io.tailrace.reconciler.store.Trigger;
+import io.tailrace.support.clocks.Interval;
+import java.time.Duration;
+import java.time.InstantSource;
 import java.util.function.BooleanSupplier;
 
 /** The reconciler's own clock, and those of the nodes as far as one task has read their heartbeats. */
-public final class TaskClock {
-    private final Clock wall;
-    private final Ring ring = new Ring();
-
-    public TaskClock(Clock wall) {
-        this.wall = wall;
-    }
-
-    public void heartbeat(ControlRecord.Heartbeat beat) {
-        ring.take(beat);
-    }
-
-    /** The nodes whose agents are waited for: none until the first heartbeat. */
-    public Ring ring() {
-        return ring;
-    }
-
+public record TaskClock(InstantSource wall, Ring ring) {
     public long millis() {
         return wall.millis();
-    }
-
-    /** Tells whether that long has passed since this call, or the clock has stepped back as far. */
-    public BooleanSupplier after(long millis) {
-        long start = millis();
-        return () -> Math.abs(millis() - start) >= millis;
     }
 
     public long micros() {
@@ -39,5 +20,15 @@ public final class TaskClock {
 
     public long wallSecond() {
         return wall.millis() / 1000;
+    }
+
+    public Trigger trigger(Cause cause) {
+        return new Trigger(cause, micros());
+    }
+
+    /** Starts a time box. The answer tells whether its time is up. */
+    public BooleanSupplier after(Duration length) {
+        long start = millis();
+        return () -> Interval.hasElapsed(length, start, millis());
     }
 }

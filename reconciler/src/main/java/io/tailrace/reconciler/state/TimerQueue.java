@@ -7,23 +7,23 @@ import io.tailrace.reconciler.store.Store;
 import io.tailrace.reconciler.store.StoreKeys;
 import java.util.List;
 
-/** Stored alarms on one generation's data keys, in order of time. Finding what is due costs what is due, whatever the tables hold. */
+/** Stored timers on one generation's data keys, in order of time. Finding what is due costs what is due, whatever the tables hold. */
 public final class TimerQueue {
     public record Timer(long second, ByteString dataKey) {}
 
     private final Store store;
     private final ByteString area;
     private final ByteString data;
-    private final LegacyTimers shared;
+    private final LegacyTimers legacy;
 
     /** No timer sorts before it. Starting there also steps over what RocksDB still keeps of timers that have fired. */
     private ByteString floor;
 
-    TimerQueue(Store store, ByteString area, int slot, LegacyTimers shared) {
+    TimerQueue(Store store, ByteString area, int slot, LegacyTimers legacy) {
         this.store = store;
-        this.area = StoreKeys.join(area, ByteString.ofInt(slot));
+        this.area = StoreKeys.about(area, slot);
         this.data = StoreKeys.dataOf(slot);
-        this.shared = shared;
+        this.legacy = legacy;
         this.floor = this.area;
     }
 
@@ -45,7 +45,7 @@ public final class TimerQueue {
     void cancel(ByteString dataKey, long armed) {
         if (armed != Cell.NEVER) {
             store.delete(key(armed, dataKey));
-            shared.cancel(dataKey, armed);
+            legacy.cancel(dataKey, armed);
         }
     }
 

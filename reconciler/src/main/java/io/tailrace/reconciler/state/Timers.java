@@ -18,26 +18,26 @@ public final class Timers {
     public record Queues(TimerQueue expiries, TimerQueue purges) {}
 
     private final Store store;
-    private final TableTimes progress;
+    private final TableTimes times;
     private final Duration leastHorizon;
-    private final LegacyTimers sharedExpiries;
-    private final LegacyTimers sharedPurges;
+    private final LegacyTimers legacyExpiries;
+    private final LegacyTimers legacyPurges;
     private final Map<Integer, Queues> bySlot = new HashMap<>();
 
-    public Timers(Store store, TableTimes progress, Duration leastHorizon) {
+    public Timers(Store store, TableTimes times, Duration leastHorizon) {
         this.store = store;
-        this.progress = progress;
+        this.times = times;
         this.leastHorizon = leastHorizon;
-        this.sharedExpiries = new LegacyTimers(store, StoreKeys.SHARED_EXPIRIES);
-        this.sharedPurges = new LegacyTimers(store, StoreKeys.SHARED_PURGES);
+        this.legacyExpiries = new LegacyTimers(store, StoreKeys.LEGACY_EXPIRIES);
+        this.legacyPurges = new LegacyTimers(store, StoreKeys.LEGACY_PURGES);
     }
 
     public Queues of(int slot) {
         Queues queues = bySlot.get(slot);
         if (queues == null) {
             queues = new Queues(
-                    new TimerQueue(store, StoreKeys.EXPIRIES, slot, sharedExpiries),
-                    new TimerQueue(store, StoreKeys.PURGES, slot, sharedPurges));
+                    new TimerQueue(store, StoreKeys.EXPIRIES, slot, legacyExpiries),
+                    new TimerQueue(store, StoreKeys.PURGES, slot, legacyPurges));
             bySlot.put(slot, queues);
         }
         return queues;
@@ -45,31 +45,23 @@ public final class Timers {
 
     /** Moves some of the timers of format 1, and returns whether there were any. */
     public boolean migrate(int limit) {
-        return sharedExpiries.move(
-                        limit,
-                        timer -> arm(timer.dataKey(), DueTimes.NONE, new DueTimes(timer.second(), Cell.NEVER, 0)))
-                || sharedPurges.move(
-                        limit,
-                        timer -> arm(timer.dataKey(), DueTimes.NONE, new DueTimes(Cell.NEVER, timer.second(), 0)));
+        return legacyExpiries.move(limit, slot -> of(slot).expiries)
+                || legacyPurges.move(limit, slot -> of(slot).purges);
     }
 
     /** Keeps the tombstones and expired cells that are still within the horizon. */
-    public CellFilter withinHorizon(StoredTable table, DueTimes upkeep) {
-        return CellFilter.purging(progress.purgeSecond(table) - upkeep.lag() - horizon(table));
+    public CellFilter withinHorizon(StoredTable table, DueTimes due) {
+        return CellFilter.purging(times.purgeSecond(table) - due.lag() - horizon(table));
     }
 
-    /** The upkeep that a value needs, given its next expiry and the first death in it. Nothing is stored yet. */
+    /** The due times that a value needs, given its next expiry and the first death in it. Nothing is stored yet. */
     public DueTimes plan(StoredTable table, DueTimes armed, long nextExpiry, long firstDeath) {
         if (firstDeath == Cell.NEVER) {
-            return planAt(new DueTimes(armed.expiry(), armed.purge(), 0), nextExpiry, Cell.NEVER);
+            return new DueTimes(armed.expiry(), armed.purge(), 0).noLaterThan(nextExpiry, Cell.NEVER);
         }
         long purge = firstDeath + armed.lag() + horizon(table);
         // A value is planned for again when its expiry timer fires, so a later purge needs no timer yet.
-        return planAt(armed, nextExpiry, purge < nextExpiry ? purge : Cell.NEVER);
-    }
-
-    public static DueTimes planAt(DueTimes armed, long expiry, long purge) {
-        return new DueTimes(Math.min(armed.expiry(), expiry), Math.min(armed.purge(), purge), armed.lag());
+        return armed.noLaterThan(nextExpiry, purge < nextExpiry ? purge : Cell.NEVER);
     }
 
     public void arm(ByteString dataKey, DueTimes armed, DueTimes planned) {

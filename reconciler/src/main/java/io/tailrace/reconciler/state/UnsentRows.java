@@ -4,96 +4,89 @@ import static java.util.Objects.requireNonNull;
 
 import io.tailrace.core.bytes.ByteSink;
 import io.tailrace.core.bytes.ByteString;
-import io.tailrace.events.Cause;
-import io.tailrace.reconciler.store.EmitState;
+import io.tailrace.reconciler.store.EmitState.Status;
 import io.tailrace.reconciler.store.Span;
 import io.tailrace.reconciler.store.Store;
 import io.tailrace.reconciler.store.StoreKeys;
 import io.tailrace.reconciler.store.StoredTable;
 import io.tailrace.reconciler.store.Trigger;
+import io.tailrace.support.clocks.Interval;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** An index of the rows whose events are held back: to try them again, and to count them. */
-@SuppressWarnings("EnumOrdinal")
-public // The order of Cause is part of the format.
-final class UnsentRows {
-    private static final long RETRY_MILLIS = 2_000;
+public final class UnsentRows {
 
-    /** One generation's held rows, and how far this life of the task has gone over them. */
+    /** One generation's unsent rows, and how far this life of the task has gone over them. */
     private static final class Tally {
         long waiting;
-        long unfit;
+        long withheld;
 
         @Nullable
         ByteString waitingFrom;
 
         @Nullable
-        ByteString unfitFrom;
+        ByteString withheldFrom;
 
-        boolean hasTriedUnfit;
-        BooleanSupplier mayRetry = () -> true;
+        boolean hasTriedWithheld;
+        final Interval retries = new Interval(Duration.ofSeconds(2));
     }
 
     private final Store store;
-    private final TaskClock clocks;
+    private final TaskClock clock;
     private final Map<Integer, Tally> tallies = new HashMap<>();
 
-    public UnsentRows(Store store, TaskClock clocks) {
+    public UnsentRows(Store store, TaskClock clock) {
         this.store = store;
-        this.clocks = clocks;
+        this.clock = clock;
     }
 
-    public long count(StoredTable table, EmitState.Hold hold) {
+    public long count(StoredTable table, Status status) {
         Tally tally = of(table.slot());
-        return hold == EmitState.Hold.WAITING ? tally.waiting : tally.unfit;
+        return status == Status.WAITING ? tally.waiting : tally.withheld;
     }
 
     /** Notes a row's new state, and what its event is to say. */
-    public void move(ByteString dataKey, EmitState.Hold from, EmitState.Hold to, Trigger trigger) {
+    public void move(ByteString dataKey, Status from, Status to, Trigger trigger) {
         if (from != to) {
             release(dataKey, from);
             add(dataKey, to, 1);
         }
-        if (to != EmitState.Hold.NONE) {
-            store.put(
-                    StoreKeys.join(area(to), dataKey),
-                    new ByteSink()
-                            .put(trigger.cause().ordinal())
-                            .putFixed(trigger.timestamp(), Long.BYTES)
-                            .toArray());
+        if (to != Status.SETTLED) {
+            ByteSink value = trigger.write(new ByteSink());
+            store.put(StoreKeys.join(area(to), dataKey), value.toArray());
         }
     }
 
-    public void release(ByteString dataKey, EmitState.Hold from) {
-        if (from != EmitState.Hold.NONE) {
+    public void release(ByteString dataKey, Status from) {
+        if (from != Status.SETTLED) {
             store.delete(StoreKeys.join(area(from), dataKey));
             add(dataKey, from, -1);
         }
     }
 
     /**
-     * Has one row tried again, and returns whether one was due. Waiting rows take turns, with a pause after each refusal. An
-     * unfit row is tried once after each start, since only a change to it or to the settings can help.
+     * Has one row tried again, and returns whether one was due. Waiting rows take turns, with a pause after each refusal. A
+     * withheld row is tried once after each start, since only a change to it or to the settings can help.
      */
     public boolean retry(StoredTable table, BiConsumer<ByteString, Trigger> attempt) {
         Tally tally = of(table.slot());
-        if (tally.waiting > 0 && tally.mayRetry.getAsBoolean()) {
+        if (tally.waiting > 0 && tally.retries.isDue(clock.millis())) {
             long before = tally.waiting;
             tally.waitingFrom = visit(StoreKeys.WAITING, table, tally.waitingFrom, attempt);
             if (tally.waitingFrom != null && tally.waiting >= before) {
-                tally.mayRetry = clocks.after(RETRY_MILLIS);
+                tally.retries.restart(clock.millis());
             }
             return true;
         }
-        if (tally.unfit > 0 && !tally.hasTriedUnfit) {
-            tally.unfitFrom = visit(StoreKeys.UNFIT, table, tally.unfitFrom, attempt);
-            tally.hasTriedUnfit = tally.unfitFrom == null;
+        if (tally.withheld > 0 && !tally.hasTriedWithheld) {
+            tally.withheldFrom = visit(StoreKeys.WITHHELD, table, tally.withheldFrom, attempt);
+            tally.hasTriedWithheld = tally.withheldFrom == null;
             return true;
         }
         return false;
@@ -108,28 +101,26 @@ final class UnsentRows {
         if (keys.isEmpty()) {
             return null;
         }
-        ByteBuffer in = requireNonNull(store.get(keys.get(0)));
-        attempt.accept(StoreKeys.tail(keys.get(0), area.size()), new Trigger(Cause.values()[in.get()], in.getLong()));
+        Trigger trigger = Trigger.read(requireNonNull(store.get(keys.get(0))));
+        attempt.accept(StoreKeys.tail(keys.get(0), area.size()), trigger);
         return StoreKeys.next(keys.get(0));
     }
 
-    private void add(ByteString dataKey, EmitState.Hold hold, int amount) {
-        if (hold == EmitState.Hold.NONE) {
+    private void add(ByteString dataKey, Status status, int amount) {
+        if (status == Status.SETTLED) {
             return;
         }
         int slot = StoreKeys.slotOf(dataKey);
         Tally tally = of(slot);
-        tally.waiting += hold == EmitState.Hold.WAITING ? amount : 0;
-        tally.unfit += hold == EmitState.Hold.UNFIT ? amount : 0;
-        if (tally.waiting == 0 && tally.unfit == 0) {
+        tally.waiting += status == Status.WAITING ? amount : 0;
+        tally.withheld += status == Status.WITHHELD ? amount : 0;
+        if (tally.waiting == 0 && tally.withheld == 0) {
             store.delete(countKey(slot));
         } else {
+            ByteBuffer out = ByteBuffer.allocate(2 * Long.BYTES);
             store.put(
                     countKey(slot),
-                    new ByteSink()
-                            .putFixed(tally.waiting, Long.BYTES)
-                            .putFixed(tally.unfit, Long.BYTES)
-                            .toArray());
+                    out.putLong(tally.waiting).putLong(tally.withheld).array());
         }
     }
 
@@ -139,17 +130,17 @@ final class UnsentRows {
             ByteBuffer stored = store.get(countKey(slot));
             if (stored != null) {
                 tally.waiting = stored.getLong();
-                tally.unfit = stored.getLong();
+                tally.withheld = stored.getLong();
             }
             return tally;
         });
     }
 
     private static ByteString countKey(int slot) {
-        return StoreKeys.join(StoreKeys.HELD_COUNTS, ByteString.ofInt(slot));
+        return StoreKeys.about(StoreKeys.UNSENT_COUNTS, slot);
     }
 
-    private static ByteString area(EmitState.Hold hold) {
-        return hold == EmitState.Hold.WAITING ? StoreKeys.WAITING : StoreKeys.UNFIT;
+    private static ByteString area(Status status) {
+        return status == Status.WAITING ? StoreKeys.WAITING : StoreKeys.WITHHELD;
     }
 }

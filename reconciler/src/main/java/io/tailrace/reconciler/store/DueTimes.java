@@ -18,6 +18,11 @@ public record DueTimes(long expiry, long purge, long lag) {
         return firstDeath < now - lag ? new DueTimes(expiry, purge, now - firstDeath) : this;
     }
 
+    /** Timers are only brought forward. One that is too early fires in vain, and is set again. */
+    public DueTimes noLaterThan(long otherExpiry, long otherPurge) {
+        return new DueTimes(Math.min(expiry, otherExpiry), Math.min(purge, otherPurge), lag);
+    }
+
     public DueTimes withoutExpiry() {
         return new DueTimes(Cell.NEVER, purge, lag);
     }

@@ -8,47 +8,49 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a stored row stands with the sinks. Most are {@link #SETTLED}, which takes no byte.
+ * Whether a stored row's latest event has been emitted. Most are {@link #SETTLED}, which takes no byte.
  *
- * @param refill the count of {@code RefillCounts} under which it was last emitted
+ * @param refill how often the row topic had been refilled when the row was last emitted
  * @param shape of what sinks hold while it waits
  * @param values what sinks hold while it waits; null if they hold no row
  */
-@SuppressWarnings("EnumOrdinal")
-public // The order of Hold is part of the format.
-record EmitState(
-        Hold hold, int refill, long shape, @Nullable Map<String, ByteString> values) {
+@SuppressWarnings("EnumOrdinal") // The order of Status is part of the format.
+public record EmitState(
+        Status status, int refill, long shape, @Nullable Map<String, ByteString> values) {
     public static final EmitState SETTLED = settled(0);
-    public static final EmitState UNFIT = new EmitState(Hold.UNFIT, 0, 0, null);
+    public static final EmitState WITHHELD = new EmitState(Status.WITHHELD, 0, 0, null);
 
-    public enum Hold {
+    public enum Status {
         /** Sinks hold the row's image, if it was emitted. */
-        NONE,
+        SETTLED,
         /** Its event was refused with all of its table's, and is tried again. */
         WAITING,
         /** No event can hold it, and sinks hold nothing of it. */
-        UNFIT
+        WITHHELD
     }
 
     public static EmitState settled(int refill) {
-        return new EmitState(Hold.NONE, refill, 0, null);
+        return new EmitState(Status.SETTLED, refill, 0, null);
     }
 
-    public static EmitState waiting(@Nullable EmittedRow told) {
-        return told == null
-                ? new EmitState(Hold.WAITING, 0, 0, null)
+    public static EmitState waiting(@Nullable EmittedRow emitted) {
+        return emitted == null
+                ? new EmitState(Status.WAITING, 0, 0, null)
                 : new EmitState(
-                        Hold.WAITING, told.refill(), told.shape(), told.image().values());
+                        Status.WAITING,
+                        emitted.refill(),
+                        emitted.shape(),
+                        emitted.image().values());
     }
 
     /** Remembers only that sinks hold some row, under a shape that none has. */
     public EmitState withoutValues() {
-        return values == null ? this : new EmitState(hold, refill, StoredRow.UNSENT, Map.of());
+        return values == null ? this : new EmitState(status, refill, StoredRow.UNSENT, Map.of());
     }
 
     void write(ByteSink out) {
         if (!equals(SETTLED)) {
-            VarInts.writeUnsigned(out.put(hold.ordinal()), refill);
+            VarInts.writeUnsigned(out.put(status.ordinal()), refill);
             VarInts.writeUnsigned(out, shape);
             StoredRow.writeValues(out, values);
         }
@@ -57,7 +59,7 @@ record EmitState(
     static EmitState read(ByteBuffer in) {
         return in.hasRemaining()
                 ? new EmitState(
-                        Hold.values()[in.get()],
+                        Status.values()[in.get()],
                         (int) VarInts.readUnsigned(in),
                         VarInts.readUnsigned(in),
                         StoredRow.readValues(in))

@@ -11,7 +11,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A run of one partition's range tombstones, as fragments that are sorted and do not overlap. */
-public record RangePage(List<Fragment> fragments, DueTimes upkeep) {
+public record RangePage(List<Fragment> fragments, DueTimes due) {
     public static final RangePage EMPTY = new RangePage(List.of(), DueTimes.NONE);
 
     /** @param occupied whether a row may have outlived the deletion, so that a newer one must look here again */
@@ -73,7 +73,7 @@ public record RangePage(List<Fragment> fragments, DueTimes upkeep) {
 
     public byte[] toBytes() {
         ByteSink out = new ByteSink();
-        upkeep.write(out);
+        due.write(out);
         for (Fragment fragment : fragments) {
             fragment.span().write(out);
             RowBytes.writeDeletion(out, fragment.deletion());
@@ -83,11 +83,11 @@ public record RangePage(List<Fragment> fragments, DueTimes upkeep) {
     }
 
     public static RangePage read(ByteBuffer in) {
-        DueTimes upkeep = DueTimes.read(in);
+        DueTimes due = DueTimes.read(in);
         List<Fragment> fragments = new ArrayList<>();
         while (in.hasRemaining()) {
             fragments.add(new Fragment(Span.read(in), RowBytes.readDeletion(in), in.get() != 0));
         }
-        return new RangePage(fragments, upkeep);
+        return new RangePage(fragments, due);
     }
 }

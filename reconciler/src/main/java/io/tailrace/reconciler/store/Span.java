@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** The keys, or sort keys, from the first up to but not including the second. */
 public record Span(ByteString from, ByteString until) {
     public static final Span EVERYTHING = new Span(ByteString.EMPTY, StoreKeys.BEYOND);
+    public static final Span EMPTY = new Span(ByteString.EMPTY, ByteString.EMPTY);
 
     public boolean isEmpty() {
         return from.compareTo(until) >= 0;

@@ -21,45 +21,47 @@ import java.util.HexFormat;
  * EXPIRY  slot  second  the rest of the data key
  * PURGE   the same
  * WAITING data key
- * UNFIT   data key
- * HELD_COUNT  slot
- * PROGRESS, REFILL, SHED, DENIAL  table name
- * SWEEP   the start of the data keys of a table or a partition
- * REPORT  table name  node
- * SEEDING table name
- * STRAY   table name  record key
- *  INPUT   topic
- * ALL_MET
+ * WITHHELD  data key
+ * UNSENT_COUNTS  slot
+ * TIMES, REFILLS, SHED, DENIALS, SEEDINGS, ROW_TOPICS  table name
+ * SWEEPS  the start of the data keys of a table or a partition
+ * REPORTS  table name  node
+ * FILLED  table name  task
+ * ORPHANS  table name  record key
+ * INPUTS, INPUT_IDS  topic
+ * ALL_KNOWN
  * </pre>
  */
-@SuppressWarnings("EnumOrdinal")
-public // The order of Kind is part of the format.
-final class StoreKeys {
+@SuppressWarnings("EnumOrdinal") // The order of Kind is part of the format.
+public final class StoreKeys {
     public static final ByteString META = area(0);
     public static final ByteString TABLES = area(1);
     private static final ByteString DATA = area(2);
     /** These two are of format 1, which had one queue for all tables: a second, then a data key. */
-    public static final ByteString SHARED_EXPIRIES = area(3);
+    public static final ByteString LEGACY_EXPIRIES = area(3);
 
-    public static final ByteString SHARED_PURGES = area(4);
+    public static final ByteString LEGACY_PURGES = area(4);
     public static final ByteString SWEEPS = area(5);
     public static final ByteString REPORTS = area(6);
     public static final ByteString SEEDINGS = area(7);
     public static final ByteString INPUTS = area(8);
 
-    /** Present once the task has met every table that the control topic named when its state was new. */
-    public static final ByteString ALL_MET = area(9);
+    /** Present once the task knows every table that the control topic named when its state was new. */
+    public static final ByteString ALL_KNOWN = area(9);
 
     public static final ByteString EXPIRIES = area(10);
     public static final ByteString PURGES = area(11);
-    public static final ByteString PROGRESS = area(12);
+    public static final ByteString TIMES = area(12);
     public static final ByteString WAITING = area(13);
-    public static final ByteString UNFIT = area(14);
-    public static final ByteString HELD_COUNTS = area(15);
+    public static final ByteString WITHHELD = area(14);
+    public static final ByteString UNSENT_COUNTS = area(15);
     public static final ByteString SHED = area(16);
     public static final ByteString REFILLS = area(17);
-    public static final ByteString STRAYS = area(18);
+    public static final ByteString ORPHANS = area(18);
     public static final ByteString DENIALS = area(19);
+    public static final ByteString INPUT_IDS = area(20);
+    public static final ByteString ROW_TOPICS = area(21);
+    public static final ByteString FILLED = area(22);
 
     /** Sorts after every sort key and every position between two. */
     public static final ByteString BEYOND = ByteString.wrap(new byte[] {-1, -1});
@@ -76,7 +78,11 @@ final class StoreKeys {
     }
 
     /** A data key, taken apart. */
-    public record Location(int slot, ByteString partitionKey, Kind kind, ByteString position) {}
+    public record Location(int slot, ByteString partitionKey, Kind kind, ByteString position) {
+        public boolean isRow() {
+            return kind == Kind.ROW || kind == Kind.STATIC_ROW;
+        }
+    }
 
     private StoreKeys() {}
 
@@ -84,8 +90,8 @@ final class StoreKeys {
         return ByteString.wrap(new byte[] {(byte) tag});
     }
 
-    public static ByteString table(int slot) {
-        return join(TABLES, ByteString.ofInt(slot));
+    public static ByteString about(ByteString area, int number) {
+        return join(area, ByteString.ofInt(number));
     }
 
     public static ByteString about(ByteString area, TableName table) {
@@ -95,7 +101,7 @@ final class StoreKeys {
     }
 
     public static ByteString dataOf(int slot) {
-        return join(DATA, ByteString.ofInt(slot));
+        return about(DATA, slot);
     }
 
     public static int slotOf(ByteString dataKey) {

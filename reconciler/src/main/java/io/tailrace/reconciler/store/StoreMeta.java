@@ -1,9 +1,8 @@
 package io.tailrace.reconciler.store;
 
-import io.tailrace.core.bytes.ByteSink;
 import io.tailrace.support.errors.SetupException;
 import java.nio.ByteBuffer;
-import java.time.Clock;
+import java.time.InstantSource;
 
 /**
  * The state's format version, and the source of row versions.
@@ -18,12 +17,12 @@ public final class StoreMeta {
     private static final long LEASE_MICROS = 1_000_000;
 
     private final Store store;
-    private final Clock clock;
+    private final InstantSource clock;
     private long lastVersion;
     private long leasedUpTo;
     private boolean isOlder;
 
-    public StoreMeta(Store store, Clock clock) {
+    public StoreMeta(Store store, InstantSource clock) {
         this.store = store;
         this.clock = clock;
         ByteBuffer stored = store.get(StoreKeys.META);
@@ -48,18 +47,14 @@ public final class StoreMeta {
     }
 
     public long nextRowVersion() {
-        lastVersion = Math.max(lastVersion + 1, clock.millis() * 1000);
-        renewLease();
+        stayAbove(Math.max(lastVersion + 1, clock.millis() * 1000));
         return lastVersion;
     }
 
-    /** Takes note of a version that an earlier state gave out. */
+    /** Takes note of a version that has been given out, perhaps by an earlier state. */
     public void stayAbove(long version) {
         lastVersion = Math.max(lastVersion, version);
-        renewLease();
-    }
 
-    private void renewLease() {
         if (lastVersion > leasedUpTo) {
             leasedUpTo = lastVersion + LEASE_MICROS;
             save();
@@ -67,11 +62,7 @@ public final class StoreMeta {
     }
 
     public void save() {
-        store.put(
-                StoreKeys.META,
-                new ByteSink()
-                        .putFixed(FORMAT, Integer.BYTES)
-                        .putFixed(leasedUpTo, Long.BYTES)
-                        .toArray());
+        ByteBuffer out = ByteBuffer.allocate(Integer.BYTES + Long.BYTES);
+        store.put(StoreKeys.META, out.putInt(FORMAT).putLong(leasedUpTo).array());
     }
 }

@@ -15,31 +15,15 @@ import java.nio.ByteBuffer;
  *     static cells a write for each row; once a sweep is over, 0 means that the static-only row is due.
  */
 public record StoredHead(
-        Row cells, long renderedAt, boolean hasRanges, long rowsWithStatics, boolean hasStaticRow, DueTimes upkeep) {
+        Row cells, long renderedAt, boolean hasRanges, long rowsWithStatics, boolean hasStaticRow, DueTimes due) {
     public static final StoredHead NONE = new StoredHead(Row.EMPTY, 0, false, 0, false, DueTimes.NONE);
-
-    public boolean isEmpty() {
-        return cells.isEmpty() && !hasRanges && rowsWithStatics == 0 && !hasStaticRow;
-    }
-
-    public StoredHead withCells(Row otherCells, long now, DueTimes otherUpkeep) {
-        return new StoredHead(otherCells, now, hasRanges, rowsWithStatics, hasStaticRow, otherUpkeep);
-    }
-
-    public StoredHead withRanges(boolean any) {
-        return new StoredHead(cells, renderedAt, any, rowsWithStatics, hasStaticRow, upkeep);
-    }
-
-    public StoredHead withRows(long withStatics, boolean staticRow) {
-        return new StoredHead(cells, renderedAt, hasRanges, withStatics, staticRow, upkeep);
-    }
 
     public byte[] toBytes() {
         ByteSink out = new ByteSink();
         RowBytes.write(out, cells);
         VarInts.writeUnsigned(out, renderedAt);
         VarInts.writeUnsigned(out.put(hasRanges ? 1 : 0), rowsWithStatics);
-        upkeep.write(out.put(hasStaticRow ? 1 : 0));
+        due.write(out.put(hasStaticRow ? 1 : 0));
         return out.toArray();
     }
 

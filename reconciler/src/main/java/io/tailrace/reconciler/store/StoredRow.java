@@ -29,8 +29,8 @@ public record StoredRow(
         long renderedAt,
         long shape,
         @Nullable Map<String, ByteString> statics,
-        DueTimes upkeep,
-        EmitState delivery) {
+        DueTimes due,
+        EmitState emitState) {
     /** The shape of a row that a shadow generation would show. */
     public static final long UNSENT = 2;
 
@@ -43,14 +43,14 @@ public record StoredRow(
     }
 
     /** Null if sinks hold nothing of it. */
-    public @Nullable EmittedRow told(StoredTable table, PartitionKey key) {
-        if (delivery.hold() == EmitState.Hold.NONE) {
-            return isShown() && shape != UNSENT ? new EmittedRow(image(table, key), shape, delivery.refill()) : null;
+    public @Nullable EmittedRow emitted(StoredTable table, PartitionKey key) {
+        if (emitState.status() == EmitState.Status.SETTLED) {
+            return isShown() && shape != UNSENT ? new EmittedRow(image(table, key), shape, emitState.refill()) : null;
         }
-        Map<String, ByteString> values = delivery.values();
+        Map<String, ByteString> values = emitState.values();
         return values == null
                 ? null
-                : new EmittedRow(new RowImage(key, clustering, values), delivery.shape(), delivery.refill());
+                : new EmittedRow(new RowImage(key, clustering, values), emitState.shape(), emitState.refill());
     }
 
     public RowImage image(StoredTable table, PartitionKey key) {
@@ -66,12 +66,12 @@ public record StoredRow(
         return clustering != null && statics != null;
     }
 
-    public StoredRow with(Row otherRow, DueTimes otherUpkeep) {
-        return new StoredRow(clustering, otherRow, renderedAt, shape, statics, otherUpkeep, delivery);
+    public StoredRow with(Row otherRow, DueTimes otherDue) {
+        return new StoredRow(clustering, otherRow, renderedAt, shape, statics, otherDue, emitState);
     }
 
-    public StoredRow with(EmitState otherDelivery) {
-        return new StoredRow(clustering, row, renderedAt, shape, statics, upkeep, otherDelivery);
+    public StoredRow with(EmitState otherState) {
+        return new StoredRow(clustering, row, renderedAt, shape, statics, due, otherState);
     }
 
     public byte[] toBytes() {
@@ -84,8 +84,8 @@ public record StoredRow(
         VarInts.writeUnsigned(out, renderedAt);
         VarInts.writeUnsigned(out, shape);
         writeValues(out, statics);
-        upkeep.write(out);
-        delivery.write(out);
+        due.write(out);
+        emitState.write(out);
         return out.toArray();
     }
 

@@ -6,6 +6,7 @@ import io.tailrace.core.merge.PartitionKey;
 import io.tailrace.core.merge.Row;
 import io.tailrace.core.tables.Generation;
 import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.tables.TableName;
 import io.tailrace.core.types.Column;
 import io.tailrace.core.types.CqlType;
 import io.tailrace.core.types.NativeType;
@@ -108,6 +109,10 @@ public final class StoredTable {
 
     public TableDefinition definition() {
         return definition;
+    }
+
+    public TableName name() {
+        return definition.name();
     }
 
     public List<Column> clustering() {

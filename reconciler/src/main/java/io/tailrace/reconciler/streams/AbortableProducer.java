@@ -36,17 +36,17 @@ final class AbortableProducer implements InvocationHandler {
 
     private final Producer<byte[], byte[]> producer;
     private final StreamsClients clients;
-    private final Runnable lookAtTopics;
+
     private final int earlierLosses;
     private volatile boolean isAbandoned;
     private volatile boolean isClosed;
     private volatile boolean hasBegun;
     private @Nullable Thread waiter;
 
-    AbortableProducer(Producer<byte[], byte[]> producer, StreamsClients clients, Runnable lookAtTopics) {
+    AbortableProducer(Producer<byte[], byte[]> producer, StreamsClients clients) {
         this.producer = producer;
         this.clients = clients;
-        this.lookAtTopics = lookAtTopics;
+
         this.earlierLosses = clients.losses();
     }
 
@@ -69,7 +69,7 @@ final class AbortableProducer implements InvocationHandler {
         }
     }
 
-    boolean isOver() {
+    boolean isClosed() {
         return isClosed;
     }
 
@@ -123,7 +123,7 @@ final class AbortableProducer implements InvocationHandler {
     /** Not every error of a transaction names the topic that caused it. */
     private void blameTopics() {
         try {
-            lookAtTopics.run();
+            clients.topics.watch().look();
         } catch (TailraceException e) {
             LOG.debug("The producer's own error stands", e);
         }

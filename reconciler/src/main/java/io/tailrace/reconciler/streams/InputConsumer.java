@@ -51,7 +51,7 @@ final class InputConsumer extends KafkaConsumer<byte[], byte[]> {
         try {
             return super.poll(timeout);
         } catch (TopicAuthorizationException e) {
-            throw clients.areOfTables(e.unauthorizedTopics()) ? migrated(e) : e;
+            throw translate(e);
         }
     }
 
@@ -62,7 +62,7 @@ final class InputConsumer extends KafkaConsumer<byte[], byte[]> {
             try {
                 return position(partition, POSITION_WAIT);
             } catch (TopicAuthorizationException e) {
-                throw clients.areOfTables(e.unauthorizedTopics()) ? migrated(e) : e;
+                throw translate(e);
             } catch (TimeoutException e) {
                 requireNoLoss();
                 if (tries == POSITION_TRIES) {
@@ -78,7 +78,9 @@ final class InputConsumer extends KafkaConsumer<byte[], byte[]> {
         }
     }
 
-    private static TaskMigratedException migrated(Exception cause) {
-        return new TaskMigratedException(AbortableProducer.REASON, cause);
+    private RuntimeException translate(TopicAuthorizationException denial) {
+        return clients.areOfTables(denial.unauthorizedTopics())
+                ? new TaskMigratedException(AbortableProducer.REASON, denial)
+                : denial;
     }
 }

@@ -77,6 +77,7 @@ final class LocalStateCheck {
     }
 
     private SetupException unwritable(IOException e) {
-        return new SetupException("Cannot write " + file + " (" + e.getMessage() + "). Make room there.", e);
+        return new SetupException(
+                "Cannot write " + file + " (" + e.getMessage() + "). Free disk space, or check its permissions.", e);
     }
 }

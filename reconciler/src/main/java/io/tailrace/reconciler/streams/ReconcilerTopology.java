@@ -1,14 +1,12 @@
 package io.tailrace.reconciler.streams;
 
 import io.tailrace.pipeline.topics.TopicNames;
-import io.tailrace.reconciler.output.Outgoing;
 import io.tailrace.reconciler.process.Environment;
-import io.tailrace.reconciler.task.ReconcilerTask;
-import io.tailrace.reconciler.task.TaskProcessor;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
@@ -28,27 +26,19 @@ final class ReconcilerTopology {
         TopicNames names = environment.names();
         Pattern sources = Pattern.compile(
                 Pattern.quote(names.control()) + "|" + names.changePattern().pattern());
-        // Values are checked against their limit before they are stored, and Streams never updates a topic's
-        // settings.
+        // Values are checked against their limit before they are stored, and Streams never updates a topic's settings.
         Map<String, String> changelog =
                 Map.of(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, Integer.toString(Integer.MAX_VALUE));
         return new Topology()
                 .addSource("changes", new ByteArrayDeserializer(), new ByteArrayDeserializer(), sources)
-                .addProcessor(
-                        "merge",
-                        () -> new TaskProcessor(context -> new ReconcilerTask(
-                                environment,
-                                new StreamsStore(context.getStateStore(STORE)),
-                                context.taskId().partition(),
-                                context::forward)),
-                        "changes")
+                .addProcessor("merge", () -> new TaskProcessor(environment), "changes")
                 .addStateStore(
                         Stores.keyValueStoreBuilder(
                                         Stores.persistentKeyValueStore(STORE), Serdes.Bytes(), Serdes.ByteArray())
                                 .withCachingDisabled()
                                 .withLoggingEnabled(changelog),
                         "merge")
-                .<byte[], Outgoing>addSink(
+                .<byte[], ProducerRecord<byte[], byte[]>>addSink(
                         "rows",
                         (key, outgoing, context) -> outgoing.topic(),
                         new ByteArraySerializer(),

@@ -22,17 +22,10 @@ public final class RocksDbMemory implements RocksDBConfigSetter {
 
     /** Shared by all stores for the life of the process. Write buffers may take half of the cache. */
     public record Budget(Cache cache, WriteBufferManager writeBuffers) {
-        public Budget(long bytes) {
-            this(newCache(bytes), bytes / 2);
-        }
-
-        private Budget(Cache cache, long writeBufferBytes) {
-            this(cache, new WriteBufferManager(writeBufferBytes, cache));
-        }
-
-        private static Cache newCache(long bytes) {
+        public static Budget of(long bytes) {
             RocksDB.loadLibrary();
-            return new LRUCache(bytes, -1, false, FILTER_SHARE);
+            Cache cache = new LRUCache(bytes, -1, false, FILTER_SHARE);
+            return new Budget(cache, new WriteBufferManager(bytes / 2, cache));
         }
     }
 

@@ -13,13 +13,10 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.Producer;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
-import org.apache.kafka.streams.KafkaClientSupplier;
+import org.apache.kafka.streams.processor.internals.DefaultKafkaClientSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,25 +24,20 @@ import org.slf4j.LoggerFactory;
  * <b>Harmless:</b> Kafka Streams' clients, made so that one table's topic stops no other.
  *
  * <p>Left alone, Streams waits a minute for a topic that has gone and then wipes its state, and it ends at one that is denied.
- * Here the loss of a topic or of a right ends the open transactions at once, and Streams is told that its tasks have migrated.
+ * Here the loss of a topic or of a permission ends the open transactions at once, and Streams is told that its tasks have migrated.
  * At that it goes back to its last commit, keeps its state, and makes its tasks and producers anew.
  */
-public final class StreamsClients implements KafkaClientSupplier {
+final class StreamsClients extends DefaultKafkaClientSupplier {
     private static final Logger LOG = LoggerFactory.getLogger(StreamsClients.class);
 
-    private final Topics topics;
+    final Topics topics;
     private final Set<AbortableProducer> producers = ConcurrentHashMap.newKeySet();
     private final AtomicInteger losses = new AtomicInteger();
     private volatile Set<String> inputs = Set.of();
 
-    private StreamsClients(Topics topics) {
+    StreamsClients(Topics topics) {
         this.topics = topics;
-    }
-
-    public static StreamsClients watching(Topics topics) {
-        StreamsClients clients = new StreamsClients(topics);
-        topics.watch().findAll(clients::onChange);
-        return clients;
+        topics.watch().findAll(this::onChange);
     }
 
     private void onChange(Map<String, TopicState> before, Map<String, TopicState> now) {
@@ -73,10 +65,6 @@ public final class StreamsClients implements KafkaClientSupplier {
         return inputs;
     }
 
-    int partitions() {
-        return topics.partitions();
-    }
-
     int losses() {
         return losses.get();
     }
@@ -87,16 +75,11 @@ public final class StreamsClients implements KafkaClientSupplier {
     }
 
     @Override
-    public Admin getAdmin(Map<String, Object> config) {
-        return Admin.create(config);
-    }
-
-    @Override
     public Producer<byte[], byte[]> getProducer(Map<String, Object> config) {
-        producers.removeIf(AbortableProducer::isOver);
-        AbortableProducer transactions = new AbortableProducer(Producers.create(config), this, topics.watch()::look);
-        producers.add(transactions);
-        return transactions.asProducer();
+        producers.removeIf(AbortableProducer::isClosed);
+        AbortableProducer producer = new AbortableProducer(Producers.create(config), this);
+        producers.add(producer);
+        return producer.asProducer();
     }
 
     @Override
@@ -105,15 +88,5 @@ public final class StreamsClients implements KafkaClientSupplier {
         own.put(ConsumerConfig.PARTITION_ASSIGNMENT_STRATEGY_CONFIG, FirstPartitionsAssignor.class.getName());
         own.put(FirstPartitionsAssignor.CLIENTS, this);
         return new InputConsumer(own, this);
-    }
-
-    @Override
-    public Consumer<byte[], byte[]> getRestoreConsumer(Map<String, Object> config) {
-        return new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer());
-    }
-
-    @Override
-    public Consumer<byte[], byte[]> getGlobalConsumer(Map<String, Object> config) {
-        return getRestoreConsumer(config);
     }
 }

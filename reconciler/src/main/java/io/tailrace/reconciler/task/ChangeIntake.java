@@ -10,7 +10,6 @@ import io.tailrace.reconciler.merge.Merger;
 import io.tailrace.reconciler.merge.Refusal;
 import io.tailrace.reconciler.merge.TaskState;
 import io.tailrace.reconciler.process.Environment;
-import io.tailrace.reconciler.process.ProblemLog;
 import io.tailrace.reconciler.process.RecentChanges;
 import io.tailrace.reconciler.resync.Resyncs;
 import io.tailrace.reconciler.state.SchemaDenials;
@@ -19,28 +18,30 @@ import io.tailrace.registry.RegistryDeniedException;
 import io.tailrace.registry.SchemaRejectedException;
 import io.tailrace.registry.WireFormat;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one task's change records into the merge, and asks for a resync once what it had to leave out can be had. */
+/** Reads one task's change records into the merge, and asks for a resync once what it had to skip is available. */
 final class ChangeIntake {
     private final Environment environment;
     private final TaskState task;
     private final Merger merger;
     private final Resyncs resyncs;
-    private final ProblemLog problems;
+
     private final ChangeReader reader;
-    private final RecentChanges.Printer printer;
+    private final RecentChanges.Fingerprinter fingerprinter;
     private boolean hasCheckedLimit;
 
-    ChangeIntake(Environment environment, TaskState task, Merger merger, Resyncs resyncs, ProblemLog problems) {
+    ChangeIntake(Environment environment, TaskState task, Merger merger, Resyncs resyncs) {
         this.environment = environment;
         this.task = task;
         this.merger = merger;
         this.resyncs = resyncs;
-        this.problems = problems;
+
         this.reader = new ChangeReader(environment.registry());
-        this.printer = environment.recent().newPrinter();
+        this.fingerprinter = environment.recent().newFingerprinter();
     }
 
     /** @throws Refusal if the record is no change event */
@@ -52,11 +53,12 @@ final class ChangeIntake {
         }
         environment.monitor().changes.add(content.table(), 1);
         byte[] marks = StandIn.marksIn(record.headers());
-        RecentChanges.Fingerprint change = printer.of(content, task.tables().edition());
+        RecentChanges.Fingerprint change =
+                fingerprinter.of(content, task.tables().edition());
         // Two stand-ins may differ in their marks alone.
         if (marks != null || !environment.recent().contains(change)) {
             ChangeEvent event = Refusal.unlessReadable(() -> StandIn.restore(reader.read(value), marks));
-            resyncs.meet(event.table(), event.generation());
+            resyncs.ensureKnown(event.table(), event.generation());
             merger.apply(event);
             environment.recent().add(change);
         }
@@ -75,8 +77,7 @@ final class ChangeIntake {
             return content;
         } catch (RegistryDeniedException e) {
             denials.denied(tableOf(topic), WireFormat.schemaId(value));
-            problems.report(
-                    "Passing over changes in " + topic + ", until a resync can follow", String.valueOf(e.getMessage()));
+            environment.monitor().warn("Skipping changes in " + topic + ", until a resync can follow", e.getMessage());
             return null;
         }
     }
@@ -84,30 +85,29 @@ final class ChangeIntake {
     /** A topic's name may hold only a part of its table's. */
     private TableName tableOf(String topic) {
         TableName spelt = environment.names().tableOf(topic);
-        return task.tables().names().contains(spelt)
-                ? spelt
-                : task.tables().names().stream()
-                        .filter(name -> environment.names().changes(name).equals(topic))
-                        .findFirst()
-                        .orElse(spelt);
+        Set<TableName> known = task.tables().names();
+        Stream<TableName> others = known.contains(spelt) ? Stream.empty() : known.stream();
+        return others.filter(name -> environment.names().changes(name).equals(topic))
+                .findFirst()
+                .orElse(spelt);
     }
 
     void work() {
         task.denials()
-                .takeLifted(this::canBeHad)
+                .takeLifted(this::isAvailable)
                 .forEach(name -> resyncs.ask(name, "the registry denied its schema for a while"));
         if (!hasCheckedLimit) {
             hasCheckedLimit = true;
             for (TableName name : List.copyOf(task.tables().names())) {
                 if (task.limit().takeRaised(name)
-                        && task.held().count(task.tables().shown(name), EmitState.Hold.UNFIT) > 0) {
+                        && task.unsent().count(task.tables().shown(name), EmitState.Status.WITHHELD) > 0) {
                     resyncs.ask(name, "max.event.bytes was raised, and rows that were too large may fit");
                 }
             }
         }
     }
 
-    private boolean canBeHad(int schemaId) {
+    private boolean isAvailable(int schemaId) {
         try {
             var unused = environment.registry().schema(schemaId);
             return true;

@@ -9,16 +9,16 @@ import io.tailrace.reconciler.merge.Merger;
 import io.tailrace.reconciler.merge.Refusal;
 import io.tailrace.reconciler.merge.TableTimeTracker;
 import io.tailrace.reconciler.merge.TaskState;
-import io.tailrace.reconciler.output.Outgoing;
 import io.tailrace.reconciler.output.RowPublisher;
 import io.tailrace.reconciler.process.Environment;
-import io.tailrace.reconciler.process.ProblemLog;
+import io.tailrace.reconciler.process.ReconcilerMonitor;
 import io.tailrace.reconciler.resync.Resyncs;
 import io.tailrace.reconciler.state.StateLimit;
 import io.tailrace.reconciler.state.TaskClock;
 import io.tailrace.reconciler.store.Store;
 import io.tailrace.reconciler.store.StoreMeta;
 import io.tailrace.reconciler.store.StoredTable;
+import io.tailrace.support.clocks.Interval;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -26,52 +26,45 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.streams.processor.api.Record;
 
 /** One partition number of all of a prefix's topics: takes its change and control records, and parks what it must. */
-public final class ReconcilerTask implements TaskProcessor.Task {
-
-    private static final long READING_MILLIS = 1_000;
+public final class ReconcilerTask implements AutoCloseable {
+    /** Nothing commits, and no change is read, while timers and sweeps are worked on. */
+    private static final Duration TIME_BOX = Duration.ofMillis(50);
 
     private final Environment environment;
-    private final Consumer<Record<byte[], Outgoing>> forward;
-    private final ProblemLog problems;
-    private final int partition;
+    private final ReconcilerMonitor monitor;
+    private final Consumer<ProducerRecord<byte[], byte[]>> out;
+
     private final TaskState task;
     private final Resyncs resyncs;
     private final RowPublisher publisher;
     private final Merger merger;
     private final ChangeIntake intake;
-    private final TableTimeTracker pacer;
+    private final TableTimeTracker timeTracker;
+    private final Interval readings = new Interval(Duration.ofSeconds(1));
     private long reportedUpTo;
-    private BooleanSupplier isReadingDue = () -> true;
 
+    /** @param out takes records in the store's transaction */
     public ReconcilerTask(
-            Environment environment, Store store, int partition, Consumer<Record<byte[], Outgoing>> forward) {
+            Environment environment, Store store, int partition, Consumer<ProducerRecord<byte[], byte[]>> out) {
         this.environment = environment;
-        this.forward = forward;
-        this.problems = new ProblemLog(environment.clock());
-        this.partition = partition;
-        TaskClock clocks = new TaskClock(environment.clock());
+        this.monitor = environment.monitor();
+        this.out = out;
+
         StoreMeta meta = new StoreMeta(store, environment.clock());
-        this.publisher = new RowPublisher(environment, meta, forward, problems);
-        this.task = TaskState.open(
-                store,
-                meta,
-                clocks,
-                environment.leastHorizon(),
-                publisher,
-                StateLimit.bytesFor(environment.maxEventBytes()));
+        TaskClock clock = new TaskClock(environment.clock(), new Ring());
+        int maxValueBytes = StateLimit.bytesFor(environment.maxEventBytes());
+        this.publisher = new RowPublisher(environment, meta, out);
+        this.task = TaskState.open(partition, store, meta, clock, environment.leastHorizon(), publisher, maxValueBytes);
         this.merger = new Merger(task);
-        this.resyncs = new Resyncs(environment, task, partition, publisher, this::send);
-        this.intake = new ChangeIntake(environment, task, merger, resyncs, problems);
-        this.pacer = new TableTimeTracker(task, new ChangeTopics(environment, partition, resyncs));
-        environment.monitor().opened(partition);
+        this.resyncs = new Resyncs(environment, task, publisher, out);
+        this.intake = new ChangeIntake(environment, task, merger, resyncs);
+        this.timeTracker = new TableTimeTracker(task, resyncs.inputs);
+        monitor.opened(partition);
     }
 
-    @Override
     public void process(ConsumerRecord<byte[], byte[]> record) {
-
         task.meta().claim();
         boolean isControl = record.topic().equals(environment.names().control());
         try {
@@ -83,41 +76,38 @@ public final class ReconcilerTask implements TaskProcessor.Task {
                 intake.take(record);
             }
         } catch (Refusal refusal) {
-            String reason = String.valueOf(refusal.getMessage());
             if (isControl) {
                 // Changes carry their table's definition too, and are parked if it is of no use.
-                problems.report("Ignoring a record of " + record.topic(), reason);
+                monitor.warn("Ignoring a record of " + record.topic(), refusal.getMessage());
             } else {
-                park(record, reason);
+                park(record, String.valueOf(refusal.getMessage()));
             }
         }
     }
 
-    @Override
-    public void work(Duration timeBox) {
-
-        BooleanSupplier timeIsUp = task.clocks().after(timeBox.toMillis());
+    /** Does some of the work that no record brings. */
+    public void work() {
+        BooleanSupplier timeIsUp = task.clock().after(TIME_BOX);
         task.meta().claim();
-        pacer.work();
+        timeTracker.work();
         merger.work(timeIsUp);
         resyncs.work(timeIsUp);
         intake.work();
-        if (isReadingDue.getAsBoolean()) {
-            isReadingDue = task.clocks().after(READING_MILLIS);
-            pacer.review();
-            environment.monitor().gauges.read(partition, task, pacer.waits());
+        if (readings.tick(task.clock().millis())) {
+
+            monitor.gauges.read(task, timeTracker.review());
         }
-        problems.flush();
-        Ring ring = task.clocks().ring();
+        monitor.flushWarnings();
+        Ring ring = task.clock().ring();
         if (ring.latestSentAt() != reportedUpTo) {
             reportedUpTo = ring.latestSentAt();
-            environment.monitor().read(partition, ring);
+            monitor.read(task.partition(), ring);
         }
     }
 
     private void control(ControlRecord record) {
         if (record instanceof ControlRecord.Heartbeat beat) {
-            task.clocks().heartbeat(beat);
+            task.clock().ring().take(beat);
         } else if (record instanceof ControlRecord.Repair request) {
             merger.repair(request);
         } else if (record instanceof ControlRecord.Status status) {
@@ -129,17 +119,17 @@ public final class ReconcilerTask implements TaskProcessor.Task {
 
     private void status(ControlRecord.Status status) {
         TableDefinition definition = status.table();
-        task.snapshots().take(status, partition);
+        task.snapshots().take(status, task.partition());
         boolean isStopped = status.stop() != null;
-        // Sinks may hold rows of a dropped table from before a loss of state. Any other is met at its return.
+        // Sinks may hold rows of a dropped table from before a loss of state. Any other can wait for its return.
         boolean canWait = isStopped
                 && !Generation.isDropped(status.generation())
                 && task.tables().generations(definition.name()).isEmpty();
         if (canWait || definition.unsupported().isPresent()) {
             return;
         }
-        environment.monitor().meet(definition.name());
-        resyncs.meet(definition, status.generation());
+        monitor.addTable(definition.name());
+        resyncs.ensureKnown(definition, status.generation());
         List<StoredTable> targets = task.tables().learn(definition, status.generation());
         if (!isStopped) {
             targets.forEach(table -> publisher.prepare(table.definition()));
@@ -149,23 +139,14 @@ public final class ReconcilerTask implements TaskProcessor.Task {
     private void park(ConsumerRecord<byte[], byte[]> record, String reason) {
         Instant now = environment.clock().instant();
         ParkedChange.records(environment.names(), environment.partitions(), record, reason, now)
-                .forEach(this::send);
-        environment.monitor().parked.add(environment.names().tableOf(record.topic()), 1);
-        problems.report("Parked a change from " + record.topic() + ", see tailrace parked list", reason);
-    }
-
-    private void send(ProducerRecord<byte[], byte[]> record) {
-        forward.accept(new Record<>(
-                record.key(),
-                new Outgoing(record.topic(), record.partition(), record.value()),
-                environment.clock().millis(),
-                record.headers()));
+                .forEach(out);
+        monitor.parked.add(environment.names().tableOf(record.topic()), 1);
+        monitor.warn("Parked a change from " + record.topic() + ", see tailrace parked list", reason);
     }
 
     @Override
     public void close() {
-        environment.monitor().closed(partition);
-        environment.monitor().gauges.closed(partition);
+        monitor.closed(task.partition());
         resyncs.close();
     }
 }

@@ -221,7 +221,7 @@ class GenerationsTest {
 
     @Test
     void aSnapshotIsCompleteWhenEveryNodeInTheRingHasFinishedAndAllOfItIsRead() {
-        rig.clocks.heartbeat(new ControlRecord.Heartbeat(Rig.NODE, rig.millis, rig.millis, Set.of(PEER)));
+        rig.clock.ring().take(new ControlRecord.Heartbeat(Rig.NODE, rig.millis, rig.millis, Set.of(PEER)));
         report(Rig.NODE, 2, SnapshotStatus.done(List.of(7L)));
         report(PEER, 1, SnapshotStatus.done(List.of()));
         assertThat(isComplete(7)).as("a node has not joined").isFalse();

@@ -180,11 +180,11 @@ class MergerTest {
 
     @Test
     void rowVersionsAreMonotonicAcrossARestartWithAClockThatStepsBack() {
-        StoreMeta meta = new StoreMeta(rig, rig.clock);
+        StoreMeta meta = new StoreMeta(rig, rig.wall);
         long first = meta.nextRowVersion();
         long second = meta.nextRowVersion();
         rig.millis -= 3_600_000;
-        assertThat(List.of(first, second, new StoreMeta(rig, rig.clock).nextRowVersion()))
+        assertThat(List.of(first, second, new StoreMeta(rig, rig.wall).nextRowVersion()))
                 .isSorted()
                 .doesNotHaveDuplicates();
         assertThat(first).isEqualTo(Rig.START * 1_000_000);

@@ -51,7 +51,7 @@ class ReleasedStateTest {
         rig.events.clear();
         rig.handsOver = true;
         // The resync would hold the time still.
-        rig.task.progress().advance(TABLE.name(), rig.millis + 10_000);
+        rig.task.times().advance(TABLE.name(), rig.millis + 10_000);
         rig.pass(10);
         rig.apply(TABLE, 2, update(1, 1, "w", live(6, 9)));
         rig.promote();

@@ -52,7 +52,7 @@ class RepairTest {
                         event -> event.cause() == Cause.REPAIR && event.after().equals(event.before()))
                 .extracting(event -> event.after().keyOnly())
                 .containsExactlyInAnyOrder(row(1, 1), row(2, null));
-        assertThat(rig.disowned).containsExactlyInAnyOrder(row(1, 2), row(1, null), row(3, 1));
+        assertThat(rig.tombstones).containsExactlyInAnyOrder(row(1, 2), row(1, null), row(3, 1));
     }
 
     @Test
@@ -80,6 +80,6 @@ class RepairTest {
         assertThatThrownBy(() ->
                         rig.merger.repair(new ControlRecord.Repair(TABLE.name(), new UUID(9, 9), List.of(row(1, 2)))))
                 .isInstanceOf(Refusal.class);
-        assertThat(rig.disowned).isEmpty();
+        assertThat(rig.tombstones).isEmpty();
     }
 }

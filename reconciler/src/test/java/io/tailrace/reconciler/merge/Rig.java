@@ -12,17 +12,16 @@ import io.tailrace.events.RowEvent;
 import io.tailrace.events.RowImage;
 import io.tailrace.events.Withheld;
 import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.control.Ring;
 import io.tailrace.reconciler.state.TaskClock;
 import io.tailrace.reconciler.store.Store;
 import io.tailrace.reconciler.store.StoreKeys;
 import io.tailrace.reconciler.store.StoreMeta;
 import io.tailrace.reconciler.store.StoredTable;
 import java.nio.ByteBuffer;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -36,7 +35,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Future;
 import java.util.stream.Collectors;
 
 /** A merger on a sorted map, with a clock that tests move. It checks each event against those before it. */
@@ -49,7 +47,7 @@ public final class Rig implements Store, RowOutput, TableTimeTracker.Input {
     final NavigableMap<ByteString, byte[]> state = new TreeMap<>();
     final Map<List<Object>, RowImage> shown = new HashMap<>();
     final List<RowEvent> events = new ArrayList<>();
-    final List<RowImage> disowned = new ArrayList<>();
+    final List<RowImage> tombstones = new ArrayList<>();
     final List<String> deferred = new ArrayList<>();
     long millis = START * 1000;
     long reads;
@@ -70,27 +68,12 @@ public final class Rig implements Store, RowOutput, TableTimeTracker.Input {
     /** Each event takes this long, which makes time boxes end. */
     long millisPerEvent;
 
-    final Clock clock = new Clock() {
-        @Override
-        public ZoneId getZone() {
-            return ZoneOffset.UTC;
-        }
+    final InstantSource wall = () -> Instant.ofEpochMilli(millis);
 
-        @Override
-        public Clock withZone(ZoneId zone) {
-            return this;
-        }
-
-        @Override
-        public Instant instant() {
-            return Instant.ofEpochMilli(millis);
-        }
-    };
-
-    TaskClock clocks;
+    TaskClock clock;
     TaskState task;
     Merger merger;
-    TableTimeTracker pacer;
+    TableTimeTracker timeTracker;
 
     public Rig() {
         restart();
@@ -98,10 +81,10 @@ public final class Rig implements Store, RowOutput, TableTimeTracker.Input {
     }
 
     void restart() {
-        clocks = new TaskClock(clock);
-        task = TaskState.open(this, new StoreMeta(this, clock), clocks, HORIZON, this, maxValueBytes);
+        clock = new TaskClock(wall, new Ring());
+        task = TaskState.open(0, this, new StoreMeta(this, wall), clock, HORIZON, this, maxValueBytes);
         merger = new Merger(task);
-        pacer = new TableTimeTracker(task, this);
+        timeTracker = new TableTimeTracker(task, this);
     }
 
     void heartbeat() {
@@ -109,13 +92,13 @@ public final class Rig implements Store, RowOutput, TableTimeTracker.Input {
     }
 
     void hear(ControlRecord.Heartbeat beat) {
-        clocks.heartbeat(beat);
-        pacer.work();
-        pacer.work();
+        clock.ring().take(beat);
+        timeTracker.work();
+        timeTracker.work();
     }
 
     @Override
-    public Map<TableName, Future<Long>> ends(List<TableName> tables) {
+    public Map<TableName, CompletableFuture<Long>> ends(List<TableName> tables) {
         return tables.stream()
                 .collect(Collectors.toMap(table -> table, table -> CompletableFuture.completedFuture(end)));
     }
@@ -159,19 +142,19 @@ public final class Rig implements Store, RowOutput, TableTimeTracker.Input {
     void pass(long seconds) {
         millis += seconds * 1000;
         // A new one asks at once, and not only in the next second.
-        pacer = new TableTimeTracker(task, this);
+        timeTracker = new TableTimeTracker(task, this);
         heartbeat();
         work(Duration.ofDays(1));
     }
 
     void work(Duration timeBox) {
-        merger.work(clocks.after(timeBox.toMillis()));
+        merger.work(clock.after(timeBox));
     }
 
     /** Everything stored but the format, and the tables' definitions and times. */
     int dataEntries() {
         return state.tailMap(StoreKeys.endOf(StoreKeys.TABLES)).size()
-                - state.subMap(StoreKeys.PROGRESS, StoreKeys.endOf(StoreKeys.PROGRESS))
+                - state.subMap(StoreKeys.TIMES, StoreKeys.endOf(StoreKeys.TIMES))
                         .size();
     }
 
@@ -217,14 +200,14 @@ public final class Rig implements Store, RowOutput, TableTimeTracker.Input {
     public void forget(TableName table) {}
 
     @Override
-    public void disown(TableDefinition table, RowImage key) {
+    public void emitTombstone(TableDefinition table, RowImage key) {
         assertThat(shown).doesNotContainKey(keyOf(key));
-        disowned.add(key);
+        tombstones.add(key);
     }
 
     @Override
-    public void deferred(TableName table, String reason) {
-        deferred.add(reason);
+    public void deferred(TableName table, Refusal refusal) {
+        deferred.add(refusal.getMessage());
     }
 
     @Override

@@ -75,12 +75,12 @@ class TimeTest {
 
         rig.next = 5;
         rig.end = 9;
-        rig.pacer.work();
+        rig.timeTracker.work();
         rig.work(Duration.ofSeconds(1));
         assertThat(rig.shown)
                 .as("what came after the heartbeat is not waited for")
                 .hasSize(1);
-        assertThat(rig.task.progress().completeUntil(TABLE.name())).isEqualTo(rig.millis);
+        assertThat(rig.task.times().completeUntil(TABLE.name())).isEqualTo(rig.millis);
     }
 
     @Test
@@ -137,7 +137,7 @@ class TimeTest {
         report(1, SnapshotStatus.done(List.of(7L)), null);
         rig.pass(100);
         assertThat(rig.shown).hasSize(1);
-        assertThat(rig.task.progress().completeUntil(TABLE.name())).isZero();
+        assertThat(rig.task.times().completeUntil(TABLE.name())).isZero();
 
         rig.next = 7;
         rig.pass(1);
@@ -151,7 +151,7 @@ class TimeTest {
         rig.millis += 1000;
         rig.heartbeat();
         rig.millis += 100_000;
-        rig.pacer.work();
+        rig.timeTracker.work();
         rig.work(Duration.ofSeconds(1));
         assertThat(rig.shown).hasSize(1);
     }
@@ -186,10 +186,10 @@ class TimeTest {
     private List<String> gauges() {
         long now = rig.millis;
         rig.millis = Rig.START * 1000;
-        TaskGauges gauges = new TaskGauges(rig.clock);
+        TaskGauges gauges = new TaskGauges(rig.wall);
         rig.millis = now;
-        rig.pacer.review();
-        gauges.read(0, rig.task, rig.pacer.waits());
+
+        gauges.read(rig.task, rig.timeTracker.review());
         Scrape scrape = new Scrape();
         gauges.writeTo(scrape);
         return scrape.toString().lines().toList();

@@ -23,8 +23,8 @@ class UnsentRowsTest {
         return Cell.live(timestamp, ByteString.wrap(new byte[bytes]));
     }
 
-    private long count(EmitState.Hold hold) {
-        return rig.task.held().count(rig.task.tables().shown(TABLE.name()), hold);
+    private long count(EmitState.Status status) {
+        return rig.task.unsent().count(rig.task.tables().shown(TABLE.name()), status);
     }
 
     private List<String> causes() {
@@ -38,7 +38,7 @@ class UnsentRowsTest {
         rig.apply(TABLE, update(1, 1, "v", live(2, 2)), deletePartition(2, 2), update(3, 1, "v", live(1, 1)));
         rig.restart();
         rig.pass(2);
-        assertThat(count(EmitState.Hold.WAITING)).isEqualTo(3);
+        assertThat(count(EmitState.Status.WAITING)).isEqualTo(3);
 
         rig.refusing = false;
         rig.apply(TABLE, update(1, 1, "w", live(3, 3)));
@@ -46,7 +46,7 @@ class UnsentRowsTest {
                 .isEqualTo(Map.of("v", ByteString.ofInt(2), "w", ByteString.ofInt(3)));
         rig.pass(2);
         assertThat(rig.shown.values()).extracting(RowImage::key).containsOnly(Writes.key(1), Writes.key(3));
-        assertThat(count(EmitState.Hold.WAITING)).isZero();
+        assertThat(count(EmitState.Status.WAITING)).isZero();
     }
 
     @Test
@@ -54,12 +54,12 @@ class UnsentRowsTest {
         rig.apply(
                 TABLE, update(1, 1, "v", large(1, 2000)), update(1, 1, "w", large(2, 2000)), setStatic(1, live(3, 3)));
         assertThat(rig.shown).isEmpty();
-        assertThat(count(EmitState.Hold.UNFIT)).isOne();
+        assertThat(count(EmitState.Status.WITHHELD)).isOne();
 
         rig.apply(TABLE, update(1, 1, "v", live(4, 4)));
         assertThat(causes()).containsExactly("write", "withheld", "write");
         assertThat(rig.events.get(2).after().values()).containsOnlyKeys("s", "v", "w");
-        assertThat(count(EmitState.Hold.UNFIT)).isZero();
+        assertThat(count(EmitState.Status.WITHHELD)).isZero();
     }
 
     @Test

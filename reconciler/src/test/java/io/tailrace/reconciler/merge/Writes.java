@@ -17,7 +17,7 @@ import java.util.UUID;
 
 /** A table {@code (p, c, s static, v, w)} of ints, and changes to it. */
 public final class Writes {
-    static final TableDefinition TABLE = table(false);
+    public static final TableDefinition TABLE = table(false);
 
     private Writes() {}
 
@@ -41,7 +41,7 @@ public final class Writes {
         return PartitionKey.of(List.of(ByteString.ofInt(p)));
     }
 
-    static Cell live(long timestamp, int value) {
+    public static Cell live(long timestamp, int value) {
         return Cell.live(timestamp, ByteString.ofInt(value));
     }
 
@@ -53,7 +53,7 @@ public final class Writes {
         return new Row(null, Deletion.NONE, Map.of(column, cell));
     }
 
-    static Change update(int p, int c, String column, Cell cell) {
+    public static Change update(int p, int c, String column, Cell cell) {
         return new Change.RowChange(key(p), List.of(ByteString.ofInt(c)), cells(column, cell), Row.EMPTY);
     }
 
@@ -61,7 +61,7 @@ public final class Writes {
         return new Change.RowChange(key(p), null, Row.EMPTY, cells("s", cell));
     }
 
-    static Change deletePartition(int p, long timestamp) {
+    public static Change deletePartition(int p, long timestamp) {
         return new Change.PartitionDeletion(key(p), new Deletion(timestamp, Rig.START));
     }
 

@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 
 class RecentChangesTest {
     private final RecentChanges recent = new RecentChanges();
-    private final RecentChanges.Printer task = recent.newPrinter();
+    private final RecentChanges.Fingerprinter task = recent.newFingerprinter();
 
     @Test
     void aCopyIsKnownOnlyToTheTaskThatMergedItAndUntilItsTablesChange() {
@@ -18,7 +18,7 @@ class RecentChangesTest {
         assertThat(recent.contains(task.of(change(1), 7))).isTrue();
         assertThat(recent.contains(task.of(change(2), 7))).isFalse();
         assertThat(recent.contains(task.of(change(1), 8))).isFalse();
-        assertThat(recent.contains(recent.newPrinter().of(change(1), 7))).isFalse();
+        assertThat(recent.contains(recent.newFingerprinter().of(change(1), 7))).isFalse();
     }
 
     /** Bounded. */

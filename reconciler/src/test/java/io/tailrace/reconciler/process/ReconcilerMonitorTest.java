@@ -67,11 +67,11 @@ class ReconcilerMonitorTest {
         read(0, now);
         for (int i = 0; i < 10; i++) {
             now += 20_000;
-            monitor.wentBack("The registry is away.");
+            monitor.retried("The registry is down.");
             monitor.closed(0);
             assertThat(monitor.lag()).hasSeconds(20 * (i + 1L));
             monitor.opened(0);
         }
-        assertThat(monitor.problem(true).orElseThrow()).contains("200 s behind", "The registry is away.");
+        assertThat(monitor.problem(true).orElseThrow()).contains("200 s behind", "The registry is down.");
     }
 }

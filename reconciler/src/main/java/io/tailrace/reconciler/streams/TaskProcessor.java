@@ -1,10 +1,11 @@
-package io.tailrace.reconciler.task;
+package io.tailrace.reconciler.streams;
 
-import io.tailrace.reconciler.output.Outgoing;
+import io.tailrace.reconciler.process.Environment;
+import io.tailrace.reconciler.task.ReconcilerTask;
 import java.time.Duration;
 import java.util.Objects;
-import java.util.function.Function;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.streams.processor.Cancellable;
 import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.Processor;
@@ -14,45 +15,39 @@ import org.apache.kafka.streams.processor.api.RecordMetadata;
 import org.jspecify.annotations.Nullable;
 
 /** Feeds a task from Streams. After an aborted transaction Streams closes and starts the same processor again. */
-public final class TaskProcessor implements Processor<byte[], byte[], byte[], Outgoing> {
+final class TaskProcessor implements Processor<byte[], byte[], byte[], ProducerRecord<byte[], byte[]>> {
     private static final Duration WORK_INTERVAL = Duration.ofMillis(100);
-    /** Nothing commits, and no change is read, while timers and sweeps are worked on. */
-    private static final Duration WORK_TIME_BOX = Duration.ofMillis(50);
 
-    public interface Task {
-        void process(ConsumerRecord<byte[], byte[]> record);
+    private record Life(ProcessorContext<?, ?> context, ReconcilerTask task, Cancellable work) {}
 
-        void work(Duration timeBox);
-
-        void close();
-    }
-
-    private record Life(ProcessorContext<byte[], Outgoing> context, Task task, Cancellable work) {}
-
-    private final Function<ProcessorContext<byte[], Outgoing>, Task> tasks;
+    private final Environment environment;
     private @Nullable Life life;
 
-    public TaskProcessor(Function<ProcessorContext<byte[], Outgoing>, Task> tasks) {
-        this.tasks = tasks;
+    TaskProcessor(Environment environment) {
+        this.environment = environment;
     }
 
     /** Each start has a new task, since nothing in the last one's memory can be trusted. */
     @Override
-    public void init(ProcessorContext<byte[], Outgoing> context) {
+    public void init(ProcessorContext<byte[], ProducerRecord<byte[], byte[]>> context) {
         close();
-        Task task = tasks.apply(context);
-        life = new Life(
-                context,
-                task,
-                context.schedule(WORK_INTERVAL, PunctuationType.WALL_CLOCK_TIME, now -> task.work(WORK_TIME_BOX)));
+        StreamsStore store = new StreamsStore(context.getStateStore(ReconcilerTopology.STORE));
+        ReconcilerTask task =
+                new ReconcilerTask(environment, store, context.taskId().partition(), out -> {
+                    long timestamp = out.timestamp() != null
+                            ? out.timestamp()
+                            : environment.clock().millis();
+                    context.forward(new Record<>(out.key(), out, timestamp, out.headers()));
+                });
+        Cancellable work = context.schedule(WORK_INTERVAL, PunctuationType.WALL_CLOCK_TIME, now -> task.work());
+        life = new Life(context, task, work);
     }
 
     @Override
     public void process(Record<byte[], byte[]> record) {
         Life current = Objects.requireNonNull(life, "the processor has not been started");
         RecordMetadata from = current.context().recordMetadata().orElseThrow();
-        ConsumerRecord<byte[], byte[]> raw =
-                new ConsumerRecord<>(from.topic(), from.partition(), from.offset(), record.key(), record.value());
+        var raw = new ConsumerRecord<>(from.topic(), from.partition(), from.offset(), record.key(), record.value());
         record.headers().forEach(raw.headers()::add);
         current.task().process(raw);
     }
