@@ -8,6 +8,7 @@ import io.tailrace.core.tables.TableName;
 import io.tailrace.pipeline.parked.Parked;
 import io.tailrace.pipeline.topics.TopicNames;
 import io.tailrace.support.errors.SetupException;
+import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.Set;
@@ -81,5 +82,17 @@ class TopicFormatsTest {
                 .containsOnly(records.get(0).partition());
         assertThat(Parked.chunk(records.get(chunks - 1).headers()))
                 .isEqualTo(new Parked.Chunk(parked, chunks - 1, chunks));
+    }
+
+    @Test
+    void aReportOfAFilledTopicFromAnEarlierReleaseNamesNoGeneration() {
+        TableName table = new TableName("k", "t");
+        var report = new ControlRecord.Filled(table, "id", 5, 2, 1);
+        byte[] key = report.key().getBytes(StandardCharsets.UTF_8);
+        byte[] earlier = """
+                {"version":1,"kind":"filled","keyspace":"k","table":"t","topic_id":"id","task":1}""".getBytes(StandardCharsets.UTF_8);
+
+        assertThat(ControlRecord.parse(key, report.value())).contains(report);
+        assertThat(ControlRecord.parse(key, earlier)).contains(new ControlRecord.Filled(table, "id", 0, 0, 1));
     }
 }
