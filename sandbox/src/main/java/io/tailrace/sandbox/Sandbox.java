@@ -66,7 +66,7 @@ public final class Sandbox implements AutoCloseable {
             servers.add(new CassandraNode(layout, node, options));
         }
         servers.addAll(List.of(
-                new KafkaBroker(layout, options.settings(Part.KAFKA)),
+                new KafkaBroker(layout, 1, options.settings(Part.KAFKA)),
                 new RegistryServer(layout),
                 new PostgresServer(layout, options),
                 SearchNode.elasticsearch(layout, options),
@@ -285,6 +285,13 @@ public final class Sandbox implements AutoCloseable {
         };
         servers.add(second);
         return second.name;
+    }
+
+    /** Adds kafka-2 or a later broker in the same way. */
+    public String addBroker(int id) {
+        Server broker = new KafkaBroker(layout, id, Map.of());
+        servers.add(broker);
+        return broker.name;
     }
 
     /** Stops a process, which is no longer expected to run. Its folder stays. */

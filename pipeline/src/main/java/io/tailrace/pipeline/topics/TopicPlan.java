@@ -73,6 +73,7 @@ record TopicPlan(int partitions, boolean isRows, Map<String, String> first, Map<
             Config actual = admin.config(topic);
             return admin.describe(topic).flatMap(state -> {
                 correct(admin, topic, actual, state.partitions());
+                MinInSyncReplicas.raise(admin, topic, state);
                 return admin.describe(topic);
             });
         });

@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param id tells it from an earlier topic of the same name
  */
-public record TopicState(Uuid id, int partitions, boolean mayRead, boolean mayWrite) {
+public record TopicState(Uuid id, int partitions, int replicas, boolean mayRead, boolean mayWrite) {
     /** The client may not even ask whether it exists. */
-    public static final TopicState HIDDEN = new TopicState(Uuid.ZERO_UUID, 0, false, false);
+    public static final TopicState HIDDEN = new TopicState(Uuid.ZERO_UUID, 0, 0, false, false);
 
     static TopicState of(TopicDescription topic) {
         Set<AclOperation> allowed = topic.authorizedOperations();
@@ -21,6 +21,10 @@ public record TopicState(Uuid id, int partitions, boolean mayRead, boolean mayWr
         return new TopicState(
                 topic.topicId(),
                 topic.partitions().size(),
+                topic.partitions().stream()
+                        .mapToInt(each -> each.replicas().size())
+                        .min()
+                        .orElse(0),
                 isUntold || allowed.contains(AclOperation.READ),
                 isUntold || allowed.contains(AclOperation.WRITE));
     }

@@ -1,5 +1,6 @@
 package io.tailrace.reconciler.streams;
 
+import io.tailrace.pipeline.topics.MinInSyncReplicas;
 import io.tailrace.pipeline.topics.TopicState;
 import io.tailrace.pipeline.topics.Topics;
 import io.tailrace.support.errors.SetupException;
@@ -61,6 +62,7 @@ final class LocalStateCheck {
     }
 
     private void adopt(TopicState topic) {
+        MinInSyncReplicas.raise(topics.admin(), changelog, topic);
         topics.watch().askFor(changelog);
         topics.watch().look();
         try {

@@ -14,14 +14,16 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A Kafka broker that is its own KRaft controller. */
+/** A Kafka broker. The first is also the KRaft controller, and any others take any free port. */
 public final class KafkaBroker extends Server {
     private static final String CLUSTER_ID = "dGFpbHJhY2Utc2FuZGJveA";
 
+    private final int id;
     private final Map<String, String> overrides;
 
-    public KafkaBroker(SandboxLayout layout, Map<String, String> overrides) {
-        super(Part.KAFKA, Part.KAFKA.processName(), layout);
+    public KafkaBroker(SandboxLayout layout, int id, Map<String, String> overrides) {
+        super(Part.KAFKA, id == 1 ? Part.KAFKA.processName() : Part.KAFKA.processName(id), layout);
+        this.id = id;
         this.overrides = overrides;
     }
 
@@ -50,11 +52,14 @@ public final class KafkaBroker extends Server {
     private Map<String, String> settings() {
         String controller = layout.address(Port.CONTROLLER);
         Map<String, String> settings = new HashMap<>();
-        settings.put("process.roles", "broker,controller");
-        settings.put("node.id", "1");
+        settings.put("process.roles", id == 1 ? "broker,controller" : "broker");
+        settings.put("node.id", Integer.toString(id));
         settings.put("controller.quorum.voters", "1@" + controller);
         settings.put("controller.listener.names", "CONTROLLER");
-        settings.put("listeners", "PLAINTEXT://" + endpoints.kafka() + ",CONTROLLER://" + controller);
+        settings.put(
+                "listeners",
+                "PLAINTEXT://"
+                        + (id == 1 ? endpoints.kafka() + ",CONTROLLER://" + controller : SandboxLayout.HOST + ":0"));
         settings.put("log.dirs", "data");
         settings.put("group.initial.rebalance.delay.ms", "0");
         settings.put("log.cleaner.dedupe.buffer.size", String.valueOf(16 << 20));
@@ -76,7 +81,7 @@ public final class KafkaBroker extends Server {
 
     @Override
     public List<InetSocketAddress> listensOn() {
-        return loopback(Port.KAFKA, Port.CONTROLLER);
+        return id == 1 ? loopback(Port.KAFKA, Port.CONTROLLER) : List.of();
     }
 
     @Override
