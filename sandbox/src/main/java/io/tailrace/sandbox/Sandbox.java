@@ -3,8 +3,8 @@ package io.tailrace.sandbox;
 import io.tailrace.sandbox.layout.Endpoints;
 import io.tailrace.sandbox.layout.Part;
 import io.tailrace.sandbox.layout.SandboxLayout;
+import io.tailrace.sandbox.layout.SandboxLayout.Port;
 import io.tailrace.sandbox.process.ChildProcess;
-import io.tailrace.sandbox.process.FolderLock;
 import io.tailrace.sandbox.process.Folders;
 import io.tailrace.sandbox.process.SandboxException;
 import io.tailrace.sandbox.process.TextFiles;
@@ -21,8 +21,10 @@ import io.tailrace.sandbox.servers.ServerOptions;
 import io.tailrace.sandbox.servers.TailraceService;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -67,15 +69,15 @@ public final class Sandbox implements AutoCloseable {
         }
         servers.addAll(List.of(
                 new KafkaBroker(layout, 1, options.settings(Part.KAFKA)),
-                new RegistryServer(layout),
+                new RegistryServer(layout, options.settings(Part.REGISTRY)),
                 new PostgresServer(layout, options),
-                SearchNode.elasticsearch(layout, options),
-                SearchNode.openSearch(layout, options),
-                new RedisServer(layout)));
+                new SearchNode(Part.ELASTICSEARCH, layout, options, Port.ELASTICSEARCH, Port.ELASTICSEARCH_TRANSPORT),
+                new SearchNode(Part.OPENSEARCH, layout, options, Port.OPENSEARCH, Port.OPENSEARCH_TRANSPORT),
+                new RedisServer(layout, options.settings(Part.REDIS))));
         for (int node = 1; node <= layout.nodes(); node++) {
-            servers.add(TailraceService.agent(layout, node, options));
+            servers.add(TailraceService.agent(layout, options, node));
         }
-        servers.add(TailraceService.reconciler(layout, options.pipelineSettings));
+        servers.add(TailraceService.reconciler(layout, options, 1));
         servers.removeIf(server -> !options.parts.contains(server.part));
         if (options.parts.contains(Part.CONNECT)) {
             servers.add(new ConnectServer(layout, options, servers));
@@ -102,7 +104,7 @@ public final class Sandbox implements AutoCloseable {
     static Sandbox start(SandboxOptions options) {
         try {
             Path dir = Files.createDirectories(options.dir).toRealPath();
-            try (FolderLock unused = new FolderLock(dir)) {
+            try (FileChannel unused = lock(dir)) {
                 Sandbox sandbox = new Sandbox(options, SandboxLayout.readOrCreate(dir, options.nodes));
                 sandbox.startAll();
                 return sandbox;
@@ -117,7 +119,7 @@ public final class Sandbox implements AutoCloseable {
         if (!SandboxLayout.existsIn(dir)) {
             throw new SandboxException(dir + " holds no sandbox. Give the folder that `sandbox up` was given.");
         }
-        try (FolderLock unused = new FolderLock(dir)) {
+        try (FileChannel unused = lock(dir)) {
             Sandbox sandbox = new Sandbox(in(dir).only(Part.values()), SandboxLayout.read(dir.toRealPath()));
             List<String> running = Shutdown.running(sandbox.servers);
             Shutdown.gracefully(sandbox.servers);
@@ -147,6 +149,18 @@ public final class Sandbox implements AutoCloseable {
         } catch (IOException e) {
             throw unusable(dir, e);
         }
+    }
+
+    /** Keeps two commands from starting or stopping one sandbox at the same time, until it is closed. */
+    private static FileChannel lock(Path dir) throws IOException {
+        var channel =
+                FileChannel.open(dir.resolve("sandbox.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        if (channel.tryLock() == null) {
+            channel.close();
+            throw new SandboxException(
+                    "Another command is starting or stopping the sandbox in " + dir + ". Let it finish.");
+        }
+        return channel;
     }
 
     private static SandboxException unusable(Path dir, IOException cause) {
@@ -279,7 +293,7 @@ public final class Sandbox implements AutoCloseable {
      */
     public String addSecond(Part part) {
         Server second = switch (part) {
-            case RECONCILER -> TailraceService.secondReconciler(layout, options.servers.pipelineSettings);
+            case RECONCILER -> TailraceService.reconciler(layout, options.servers, 2);
             case CONNECT -> new SecondWorker(layout);
             default -> throw new IllegalArgumentException("A sandbox cannot have a second " + part.processName());
         };

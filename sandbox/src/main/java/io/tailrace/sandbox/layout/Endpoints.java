@@ -108,6 +108,10 @@ public final class Endpoints {
                 .toList();
     }
 
+    public String address(Part server) {
+        return String.valueOf(addresses().get(server));
+    }
+
     private Map<Part, Object> addresses() {
         return new EnumMap<>(Map.of(
                 Part.CASSANDRA, cassandraAddresses(),

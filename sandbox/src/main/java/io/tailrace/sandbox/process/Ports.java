@@ -1,7 +1,6 @@
 package io.tailrace.sandbox.process;
 
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.net.ServerSocket;
@@ -34,8 +33,9 @@ public final class Ports {
         return ports;
     }
 
+    @SuppressWarnings("AddressSelection") // Servers bind this literal, and the JVM's loopback may be that of IPv6.
     public static InetSocketAddress loopback(int port) {
-        return new InetSocketAddress(InetAddress.getLoopbackAddress(), port);
+        return new InetSocketAddress(HOST, port);
     }
 
     public static boolean isListening(InetSocketAddress address) {

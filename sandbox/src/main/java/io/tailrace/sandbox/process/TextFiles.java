@@ -39,7 +39,7 @@ public final class TextFiles {
     }
 
     /** One setting a line, with nothing escaped. */
-    public static Path writeLines(Path file, Map<String, String> settings, String separator) throws IOException {
+    public static Path writeLines(Path file, Map<String, ?> settings, String separator) throws IOException {
         StringBuilder text = new StringBuilder();
         settings.forEach((name, value) ->
                 text.append(name).append(separator).append(value).append('\n'));

@@ -26,7 +26,7 @@ import javax.management.remote.JMXServiceURL;
 
 /** A Cassandra node with CDC on, and its commit log settings as shipped. */
 public final class CassandraNode extends Server {
-    private static final String LOGBACK = """
+    public static final String LOGBACK = """
             <configuration>
               <appender name="out" class="ch.qos.logback.core.ConsoleAppender">
                 <encoder><pattern>%date %level %logger{0} - %message%n</pattern></encoder>
@@ -52,7 +52,7 @@ public final class CassandraNode extends Server {
 
     @Override
     public ProcessBuilder prepare() throws IOException {
-        Path yaml = TextFiles.replace(yaml(layout, node), settings());
+        Path yaml = TextFiles.writeLines(yaml(layout, node), settings(), ": ");
         Path jamm = Jvm.jars(options.cassandraServer).stream()
                 .filter(jar -> jar.getFileName().toString().startsWith("jamm-"))
                 .findFirst()
@@ -78,7 +78,7 @@ public final class CassandraNode extends Server {
         return Jvm.withClassPath(options.cassandraServer, Jvm.command(options.cassandraJava, folder, 1024, arguments));
     }
 
-    private String settings() {
+    private Map<String, Object> settings() {
         String seeds = IntStream.rangeClosed(1, layout.nodes())
                 .mapToObj(seed -> SandboxLayout.nodeHost(seed) + ":" + layout.port(Port.GOSSIP))
                 .collect(Collectors.joining(","));
@@ -109,9 +109,7 @@ public final class CassandraNode extends Server {
         }
         // These two have no default in the code; the values are those of the shipped cassandra.yaml.
         yaml.put("commitlog_sync", "periodic");
-        if (options.settings(Part.CASSANDRA)
-                .getOrDefault("commitlog_sync", "periodic")
-                .equals("periodic")) {
+        if (options.settings(part).getOrDefault("commitlog_sync", "periodic").equals("periodic")) {
             putMillis(yaml, "commitlog_sync_period", 10_000);
         }
         yaml.put("auto_snapshot", false);
@@ -125,10 +123,8 @@ public final class CassandraNode extends Server {
                         "cas_contention",
                         "request")
                 .forEach(kind -> putMillis(yaml, kind + "_timeout", 30_000));
-        yaml.putAll(options.settings(Part.CASSANDRA));
-        return yaml.entrySet().stream()
-                .map(entry -> entry.getKey() + ": " + entry.getValue() + "\n")
-                .collect(Collectors.joining());
+        yaml.putAll(options.settings(part));
+        return yaml;
     }
 
     /** Units moved from the names to the values in 4.1. */

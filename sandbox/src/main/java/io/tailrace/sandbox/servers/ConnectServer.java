@@ -7,7 +7,6 @@ import io.tailrace.sandbox.process.Installation;
 import io.tailrace.sandbox.process.Jvm;
 import io.tailrace.sandbox.process.TextFiles;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -20,20 +19,16 @@ import java.util.stream.Stream;
 /** A distributed-mode Connect worker, with a sink for each of the sandbox's targets. */
 public final class ConnectServer extends Server {
     private final List<SandboxSink> sinks;
-    private final List<Path> pluginPaths;
-    private final Map<String, String> overrides;
-    private final String server;
+    private final ServerOptions options;
     private final Set<SandboxSink> registered = new HashSet<>();
 
     public ConnectServer(SandboxLayout layout, ServerOptions options, List<Server> others) {
-        super(Part.CONNECT, Part.CONNECT.processName(), layout);
+        super(Part.CONNECT, layout, Port.CONNECT);
+        this.options = options;
         this.sinks = others.stream()
                 .filter(target -> !target.sinkSettings().isEmpty())
                 .map(target -> new SandboxSink(endpoints, target.name, target.sinkSettings()))
                 .toList();
-        this.pluginPaths = options.pluginPaths;
-        this.overrides = options.settings(Part.CONNECT);
-        this.server = options.connectServer;
     }
 
     @Override
@@ -41,7 +36,7 @@ public final class ConnectServer extends Server {
         registered.clear();
         Path file = TextFiles.writeProperties(folder.resolve("worker.properties"), workerSettings());
         return Jvm.withClassPath(
-                server,
+                options.connectServer,
                 KafkaBroker.jvm(folder, 512, "org.apache.kafka.connect.cli.ConnectDistributed", file.toString()));
     }
 
@@ -52,7 +47,7 @@ public final class ConnectServer extends Server {
         settings.put("group.id", "connect");
         settings.put(
                 "plugin.path",
-                Stream.concat(Stream.of(Installation.home().resolve("plugins")), pluginPaths.stream())
+                Stream.concat(Stream.of(Installation.home().resolve("plugins")), options.pluginPaths.stream())
                         .map(Path::toString)
                         .collect(Collectors.joining(",")));
         settings.put("plugin.discovery", "service_load");
@@ -67,7 +62,7 @@ public final class ConnectServer extends Server {
         // After a kill, the next worker must not wait minutes for the dead one's tasks and partitions.
         settings.put("scheduled.rebalance.max.delay.ms", "0");
         settings.put("consumer.session.timeout.ms", "10000");
-        settings.putAll(overrides);
+        settings.putAll(options.settings(part));
         return settings;
     }
 
@@ -86,15 +81,5 @@ public final class ConnectServer extends Server {
             areRunning = areRunning && sink.isRunning();
         }
         return areRunning;
-    }
-
-    @Override
-    public List<InetSocketAddress> listensOn() {
-        return loopback(Port.CONNECT);
-    }
-
-    @Override
-    public String description() {
-        return endpoints.connect();
     }
 }

@@ -11,7 +11,6 @@ import io.tailrace.sandbox.process.TextFiles;
 import io.tailrace.sandbox.process.Unprivileged;
 import java.io.BufferedInputStream;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -29,7 +28,7 @@ public final class PostgresServer extends Server {
     private final ServerOptions options;
 
     public PostgresServer(SandboxLayout layout, ServerOptions options) {
-        super(Part.POSTGRES, Part.POSTGRES.processName(), layout);
+        super(Part.POSTGRES, layout, Port.POSTGRES);
         this.options = options;
     }
 
@@ -62,15 +61,14 @@ public final class PostgresServer extends Server {
             Files.move(draft, data);
         }
         String port = String.valueOf(layout.port(Port.POSTGRES));
-        for (Map.Entry<String, String> given : options.files(Part.POSTGRES).entrySet()) {
+        for (Map.Entry<String, String> given : options.files(part).entrySet()) {
             Path file = TextFiles.replace(data.resolve(given.getKey()), given.getValue());
             Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------"));
             Files.setOwner(file, Files.getOwner(data));
         }
         ProcessBuilder server =
                 command(user, "postgres", "-D", data.toString(), "-h", SandboxLayout.HOST, "-p", port, "-k", "");
-        options.settings(Part.POSTGRES)
-                .forEach((name, value) -> server.command().addAll(List.of("-c", name + "=" + value)));
+        options.settings(part).forEach((name, value) -> server.command().addAll(List.of("-c", name + "=" + value)));
         return server;
     }
 
@@ -112,11 +110,6 @@ public final class PostgresServer extends Server {
     }
 
     @Override
-    public List<InetSocketAddress> listensOn() {
-        return loopback(Port.POSTGRES);
-    }
-
-    @Override
     Map<String, String> sinkSettings() {
         return Map.of(
                 "connector.class",
@@ -125,10 +118,5 @@ public final class PostgresServer extends Server {
                 endpoints.jdbcUrl(),
                 "connection.user",
                 Endpoints.POSTGRES_USER);
-    }
-
-    @Override
-    public String description() {
-        return endpoints.postgres();
     }
 }

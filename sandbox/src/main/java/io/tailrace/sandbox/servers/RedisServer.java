@@ -9,7 +9,6 @@ import io.tailrace.sandbox.process.Installation;
 import io.tailrace.sandbox.process.SandboxException;
 import io.tailrace.sandbox.process.TextFiles;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -22,8 +21,11 @@ public final class RedisServer extends Server {
     /** Before 6.2, Redis always overwrites its command line, by which {@code ChildProcess} knows it. */
     private static final Pattern TOO_OLD = Pattern.compile(" v=([0-5]\\.|6\\.[01]\\.)");
 
-    public RedisServer(SandboxLayout layout) {
-        super(Part.REDIS, Part.REDIS.processName(), layout);
+    private final Map<String, String> overrides;
+
+    public RedisServer(SandboxLayout layout, Map<String, String> overrides) {
+        super(Part.REDIS, layout, Port.REDIS);
+        this.overrides = overrides;
     }
 
     @Override
@@ -35,6 +37,7 @@ public final class RedisServer extends Server {
         settings.put("save", "\"\"");
         settings.put("appendonly", "yes");
         settings.put("appendfsync", "always");
+        settings.putAll(overrides);
         Path file = TextFiles.writeLines(folder.resolve("redis.conf"), settings, " ");
         ProcessBuilder command = new ProcessBuilder(program(), file.toString());
         // Redis does not start under a locale that is not installed.
@@ -71,11 +74,6 @@ public final class RedisServer extends Server {
     }
 
     @Override
-    public List<InetSocketAddress> listensOn() {
-        return loopback(Port.REDIS);
-    }
-
-    @Override
     Map<String, String> sinkSettings() {
         return Map.of(
                 "connector.class",
@@ -84,10 +82,5 @@ public final class RedisServer extends Server {
                 endpoints.redis(),
                 "mode",
                 "mirror");
-    }
-
-    @Override
-    public String description() {
-        return endpoints.redis();
     }
 }

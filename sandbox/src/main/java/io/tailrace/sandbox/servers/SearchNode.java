@@ -9,7 +9,6 @@ import io.tailrace.sandbox.process.Jvm;
 import io.tailrace.sandbox.process.TextFiles;
 import io.tailrace.sandbox.process.Unprivileged;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -24,39 +23,23 @@ public final class SearchNode extends Server {
 
     private final Path home = folder.resolve("home");
     private final Map<String, String> settings = new LinkedHashMap<>();
-    private final Map<String, String> files = new LinkedHashMap<>();
+    private final ServerOptions options;
     private final String variablePrefix;
-    private final Port http;
-    private final Port transport;
 
-    private SearchNode(Part part, SandboxLayout layout, String variablePrefix, Port http, Port transport) {
-        super(part, part.processName(), layout);
-        this.variablePrefix = variablePrefix;
-        this.http = http;
-        this.transport = transport;
+    public SearchNode(Part part, SandboxLayout layout, ServerOptions options, Port http, Port transport) {
+        super(part, layout, http, transport);
+        this.options = options;
+        variablePrefix = part == Part.ELASTICSEARCH ? "ES" : "OPENSEARCH";
         settings.put("discovery.type", "single-node");
         settings.put("network.host", SandboxLayout.HOST);
         settings.put("http.port", String.valueOf(layout.port(http)));
         settings.put("transport.port", String.valueOf(layout.port(transport)));
         // Or a developer's nearly full disk would make every index read-only.
         settings.put("cluster.routing.allocation.disk.threshold_enabled", "false");
-    }
-
-    public static SearchNode elasticsearch(SandboxLayout layout, ServerOptions options) {
-        SearchNode node =
-                new SearchNode(Part.ELASTICSEARCH, layout, "ES", Port.ELASTICSEARCH, Port.ELASTICSEARCH_TRANSPORT);
-        Stream.of(SECURITY, "telemetry.metrics.enabled", "telemetry.tracing.enabled")
-                .forEach(feature -> node.settings.put(feature, "false"));
-        node.settings.putAll(options.settings(Part.ELASTICSEARCH));
-        node.files.putAll(options.files(Part.ELASTICSEARCH));
-        return node;
-    }
-
-    public static SearchNode openSearch(SandboxLayout layout, ServerOptions options) {
-        SearchNode node =
-                new SearchNode(Part.OPENSEARCH, layout, "OPENSEARCH", Port.OPENSEARCH, Port.OPENSEARCH_TRANSPORT);
-        node.settings.putAll(options.settings(Part.OPENSEARCH));
-        return node;
+        if (part == Part.ELASTICSEARCH) {
+            Stream.of(SECURITY, "telemetry.metrics.enabled", "telemetry.tracing.enabled")
+                    .forEach(feature -> settings.put(feature, "false"));
+        }
     }
 
     @Override
@@ -88,6 +71,7 @@ public final class SearchNode extends Server {
     }
 
     private void writeSettings(Path config) throws IOException {
+        settings.putAll(options.settings(part));
         TextFiles.writeLines(config.resolve(name + ".yml"), settings, ": ");
         List<String> flags = new ArrayList<>(Jvm.flags(512));
         flags.addAll(List.of(
@@ -98,7 +82,7 @@ public final class SearchNode extends Server {
                 "-Djava.io.tmpdir=${" + variablePrefix + "_TMPDIR}",
                 "18-:-Djava.security.manager=allow"));
         Files.write(config.resolve("jvm.options"), flags);
-        for (Map.Entry<String, String> file : files.entrySet()) {
+        for (Map.Entry<String, String> file : options.files(part).entrySet()) {
             TextFiles.replace(config.resolve(file.getKey()), file.getValue());
         }
     }
@@ -106,16 +90,11 @@ public final class SearchNode extends Server {
     /** A secured node cannot be asked without its password, so its log must do. */
     @Override
     public boolean isReady() throws IOException {
-        if ("true".equals(settings.get(SECURITY))) {
+        if ("true".equals(options.settings(part).get(SECURITY))) {
             return process.hasLogged("] started") && process.hasLogged("indices into cluster_state");
         }
-        return get(description() + "/_cluster/health?wait_for_status=yellow&timeout=1s")
+        return get(endpoints.address(part) + "/_cluster/health?wait_for_status=yellow&timeout=1s")
                 .isOk();
-    }
-
-    @Override
-    public List<InetSocketAddress> listensOn() {
-        return loopback(http, transport);
     }
 
     @Override
@@ -127,10 +106,5 @@ public final class SearchNode extends Server {
                         "io.tailrace.sink.elasticsearch.ElasticsearchSinkConnector",
                         "connection.url",
                         endpoints.elasticsearch());
-    }
-
-    @Override
-    public String description() {
-        return "http://" + layout.address(http);
     }
 }

@@ -4,10 +4,8 @@ import io.tailrace.sandbox.layout.Part;
 import io.tailrace.sandbox.layout.SandboxLayout;
 import io.tailrace.sandbox.process.TextFiles;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 
 /** A Connect worker with the settings of the first, and so in its group, on any free port. */
 public final class SecondWorker extends Server {
@@ -28,11 +26,6 @@ public final class SecondWorker extends Server {
     @Override
     public boolean isReady() throws IOException {
         return process.hasLogged("Finished starting connectors and tasks");
-    }
-
-    @Override
-    public List<InetSocketAddress> listensOn() {
-        return List.of();
     }
 
     @Override

@@ -27,11 +27,17 @@ public abstract class Server {
     final Endpoints endpoints;
     public final Path folder;
     public final ChildProcess process;
+    private final List<InetSocketAddress> addresses;
 
-    Server(Part part, String name, SandboxLayout layout) {
+    Server(Part part, SandboxLayout layout, Port... ports) {
+        this(part, part.processName(), layout, ports);
+    }
+
+    Server(Part part, String name, SandboxLayout layout, Port... ports) {
         this.part = part;
         this.name = name;
         this.layout = layout;
+        this.addresses = loopback(ports);
         this.endpoints = new Endpoints(layout, Set.of(Part.values()));
         this.folder = layout.dir().resolve(name);
         this.process = new ChildProcess(folder, layout.dir().resolve("logs").resolve(name + ".log"));
@@ -46,10 +52,14 @@ public abstract class Server {
     /** Asked again and again until it is true. An IOException means "not yet". */
     public abstract boolean isReady() throws IOException;
 
-    public abstract List<InetSocketAddress> listensOn();
+    public List<InetSocketAddress> listensOn() {
+        return addresses;
+    }
 
     /** What the line of progress says after the name. */
-    public abstract String description();
+    public String description() {
+        return endpoints.address(part);
+    }
 
     /** The settings that are particular to the sink that writes to this server. Empty if it is no sink's target. */
     Map<String, String> sinkSettings() {

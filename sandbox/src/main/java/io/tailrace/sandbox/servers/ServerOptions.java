@@ -4,12 +4,11 @@ import io.tailrace.sandbox.layout.Part;
 import io.tailrace.sandbox.process.Installation;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Which servers run, and how they differ from the defaults. A change holds from a server's next start. */
 public final class ServerOptions {
@@ -21,21 +20,14 @@ public final class ServerOptions {
     public Path cassandraJava = Installation.javaHome();
     public String connectServer = "kafka";
 
-    private final Map<Part, Map<String, String>> settings = new EnumMap<>(Part.class);
-    private final Map<Part, Map<String, String>> files = new EnumMap<>(Part.class);
-
-    public ServerOptions() {
-        for (Part part : Part.values()) {
-            settings.put(part, new LinkedHashMap<>());
-            files.put(part, new LinkedHashMap<>());
-        }
-    }
+    private final Map<Part, Map<String, String>> settings = new ConcurrentHashMap<>();
+    private final Map<Part, Map<String, String>> files = new ConcurrentHashMap<>();
 
     public Map<String, String> settings(Part part) {
-        return Objects.requireNonNull(settings.get(part));
+        return settings.computeIfAbsent(part, unused -> new LinkedHashMap<>());
     }
 
     public Map<String, String> files(Part part) {
-        return Objects.requireNonNull(files.get(part));
+        return files.computeIfAbsent(part, unused -> new LinkedHashMap<>());
     }
 }

@@ -20,70 +20,40 @@ import java.util.Map;
 public final class TailraceService extends Server {
     private static final int ANY_PORT = 0;
 
-    private final Map<String, String> settings;
-    private Map<String, String> own = Map.of();
+    private final Map<String, String> own = new HashMap<>();
+    private final ServerOptions options;
     private final int metricsPort;
-    private final String readyLine;
     private final String description;
 
     private TailraceService(
-            Part part,
-            String name,
-            SandboxLayout layout,
-            Map<String, String> overrides,
-            int metricsPort,
-            String readyLine,
-            String description) {
+            Part part, String name, SandboxLayout layout, ServerOptions options, int metricsPort, String description) {
         super(part, name, layout);
-        this.settings = sharedSettings(endpoints, overrides);
-        this.settings.putIfAbsent("metrics.port", Integer.toString(metricsPort));
+        this.options = options;
         this.metricsPort = metricsPort;
-        this.readyLine = readyLine;
         this.description = description;
     }
 
-    public static TailraceService agent(SandboxLayout layout, int node, ServerOptions options) {
+    public static TailraceService agent(SandboxLayout layout, ServerOptions options, int node) {
+        String name = Part.AGENT.processName(node);
         String description = "reads the commit log of " + Part.CASSANDRA.processName(node);
-        TailraceService agent = new TailraceService(
-                Part.AGENT,
-                Part.AGENT.processName(node),
-                layout,
-                options.pipelineSettings,
-                layout.metricsPort(Part.AGENT.processName(node)),
-                "Agent is running",
-                description);
-        agent.settings.put("cassandra.config", CassandraNode.yaml(layout, node).toString());
-        agent.settings.put(
+        var agent = new TailraceService(Part.AGENT, name, layout, options, layout.metricsPort(name), description);
+        agent.own.put("cassandra.config", CassandraNode.yaml(layout, node).toString());
+        agent.own.put(
                 "offset.backing.store.dir", agent.folder.resolve("offsets").toString());
-        agent.settings.put("cassandra.jmx.port", Integer.toString(agent.endpoints.jmxPort(node)));
-        agent.own = options.settings(Part.AGENT);
+        agent.own.put("cassandra.jmx.port", Integer.toString(layout.jmxPort(node)));
         return agent;
     }
 
-    public static TailraceService reconciler(SandboxLayout layout, Map<String, String> overrides) {
-        String name = Part.RECONCILER.processName();
-        return reconciler(name, layout, overrides, layout.metricsPort(name));
-    }
-
-    public static TailraceService secondReconciler(SandboxLayout layout, Map<String, String> overrides) {
-        return reconciler(Part.RECONCILER.processName(2), layout, overrides, ANY_PORT);
-    }
-
-    private static TailraceService reconciler(
-            String name, SandboxLayout layout, Map<String, String> overrides, int metricsPort) {
-        TailraceService reconciler = new TailraceService(
-                Part.RECONCILER,
-                name,
-                layout,
-                overrides,
-                metricsPort,
-                "Reconciler is running",
-                "merges changes into rows");
-        reconciler.settings.put("state.dir", reconciler.folder.resolve("state").toString());
+    /** @param number 1 for the usual one. Any other serves its metrics on a free port. */
+    public static TailraceService reconciler(SandboxLayout layout, ServerOptions options, int number) {
+        String name = number == 1 ? Part.RECONCILER.processName() : Part.RECONCILER.processName(number);
+        int port = number == 1 ? layout.metricsPort(name) : ANY_PORT;
+        var reconciler = new TailraceService(Part.RECONCILER, name, layout, options, port, "merges changes into rows");
+        reconciler.own.put("state.dir", reconciler.folder.resolve("state").toString());
         return reconciler;
     }
 
-    static Map<String, String> sharedSettings(Endpoints endpoints, Map<String, String> overrides) {
+    private static Map<String, String> sharedSettings(Endpoints endpoints, Map<String, String> overrides) {
         Map<String, String> settings = new HashMap<>();
         settings.put("topic.prefix", Endpoints.TOPIC_PREFIX);
         settings.put("kafka.bootstrap.servers", endpoints.kafka());
@@ -107,7 +77,10 @@ public final class TailraceService extends Server {
     @Override
     public ProcessBuilder prepare() throws IOException {
         // Read at each start, so that a restart takes up a changed setting.
+        Map<String, String> settings = sharedSettings(endpoints, options.pipelineSettings);
+        settings.putIfAbsent("metrics.port", Integer.toString(metricsPort));
         settings.putAll(own);
+        settings.putAll(options.settings(part));
         Path file = TextFiles.writeProperties(folder.resolve(part.processName() + ".properties"), settings);
         Path launcher = Installation.home().resolve("bin/tailrace");
         ProcessBuilder command =
@@ -125,7 +98,7 @@ public final class TailraceService extends Server {
 
     @Override
     public boolean isReady() throws IOException {
-        return process.hasLogged(readyLine);
+        return process.hasLogged(part == Part.AGENT ? "Agent is running" : "Reconciler is running");
     }
 
     @Override
