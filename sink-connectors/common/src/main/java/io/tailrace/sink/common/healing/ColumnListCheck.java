@@ -1,8 +1,10 @@
 package io.tailrace.sink.common.healing;
 
 import io.tailrace.events.encoding.AvroNames;
+import io.tailrace.events.encoding.CqlParameters;
 import io.tailrace.sink.common.rows.Hashes;
 import io.tailrace.sink.common.rows.RowShape;
+import io.tailrace.sink.common.rows.SchemaParameters;
 import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.settings.ConfiguredTransform;
 import io.tailrace.sink.common.settings.SinkSettings;
@@ -21,7 +23,11 @@ import java.util.Optional;
  * that is yet to come, so only a table with a column that looks like it waits.
  */
 final class ColumnListCheck {
-    private record Name(String text, ConfiguredTransform transform, String setting, List<String> list) {}
+    private record Name(String text, ConfiguredTransform transform, String setting, List<String> list) {
+        boolean mayApplyTo(SinkEvent event) {
+            return transform.mayApplyTo(event.record());
+        }
+    }
 
     /** The form in the target. */
     record Found(String connector, String column) {}
@@ -44,22 +50,24 @@ final class ColumnListCheck {
     /** Comes before the events are written. Throws {@link TableBlockedException}. */
     @SuppressWarnings("ReferenceEquality") // It only saves work.
     void check(List<SinkEvent> events) {
+        List<SinkEvent> examples = new ArrayList<>();
         for (int i = 0; i < events.size() && !unproven.isEmpty(); i++) {
             SinkEvent event = events.get(i);
             if (event.isUnwrapped()
                     && (i == 0 || event.shape() != events.get(i - 1).shape())) {
-                // First, since other tables may be waiting for it.
-                unproven.removeIf(
-                        name -> name.transform().mayApplyTo(event.record()) && isProvenBy(event.shape(), name));
-                unproven.removeIf(
-                        name -> name.transform().mayApplyTo(event.record()) && requireProof(event.shape(), name));
+                examples.add(event);
             }
         }
+        // First, since other tables may be waiting for it, and so may this one's rows from before the column was added.
+        examples.forEach(event -> unproven.removeIf(name -> name.mayApplyTo(event) && isProvenBy(event, name)));
+        examples.forEach(event -> unproven.removeIf(name -> name.mayApplyTo(event) && requireProof(event, name)));
     }
 
-    private boolean isProvenBy(RowShape shape, Name name) {
+    private boolean isProvenBy(SinkEvent event, Name name) {
+        RowShape shape = event.shape();
         String column = AvroNames.original(name.text());
         boolean isProven = shape.sourceFields().contains(name.text())
+                || event.record().valueSchema().field(name.text()) != null
                 || shape.dropped().containsKey(column)
                 || shape.excluded().contains(column);
         if (isProven) {
@@ -69,15 +77,21 @@ final class ColumnListCheck {
     }
 
     /** Returns whether the table has needed the proof, and another task has left it. */
-    private boolean requireProof(RowShape shape, Name name) {
+    private boolean requireProof(SinkEvent event, Name name) {
+        RowShape shape = event.shape();
         List<String> others = new ArrayList<>(shape.sourceFields());
         others.removeAll(name.list());
         shape.key().forEach(column -> others.remove(column.field().name()));
         Optional<String> meant = lookalike(name.text(), others);
         if (meant.isPresent() && store.read(List.of(key(name))).isEmpty()) {
+            boolean mayBeRemoved = name.setting().endsWith(".exclude")
+                    && SchemaParameters.get(event.record().valueSchema(), CqlParameters.COLUMNS) == null;
             throw new TableBlockedException(name.setting() + " names " + name.text()
                     + ", which no table has had so far, and " + shape.table() + " has " + meant.get()
-                    + ". Correct the name, or limit the transform to its tables with a TopicNameMatches predicate.");
+                    + ". Correct the name, or limit the transform to its tables with a TopicNameMatches predicate."
+                    + (mayBeRemoved
+                            ? " If it is correct, unwrap with io.tailrace.smt.Unwrap, which lets the sink see removed columns."
+                            : ""));
         }
         return meant.isPresent();
     }

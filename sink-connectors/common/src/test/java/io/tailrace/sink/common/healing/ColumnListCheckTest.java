@@ -72,6 +72,42 @@ class ColumnListCheckTest {
     }
 
     @Test
+    void aColumnThatWasAddedAfterItsLookalikeIsFoundInTheSameBatch() {
+        settings.put("transforms.less.exclude", "email");
+        add(table("users", "email_opt_in"), 1, "email_opt_in");
+        add(table("users", "email_opt_in"), 2, "email_opt_in,email");
+
+        start();
+
+        sink.runFor(Duration.ofSeconds(30));
+        assertThat(target.rows("k.users")).hasSize(2);
+    }
+
+    @Test
+    void aFieldThatUnwrapHasAddedIsNoMisspelling() {
+        settings.put("transforms.less.include", "id,__op");
+        add(table("users", "shop"), "shop");
+
+        start();
+
+        sink.runFor(Duration.ofSeconds(30));
+        assertThat(target.rows("k.users")).hasSize(1);
+    }
+
+    @Test
+    void afterAnotherUnwrapperTheRemedyIsUnwrap() {
+        settings.put("transforms.flat.type", "io.debezium.transforms.ExtractNewRecordState");
+        settings.put("transforms.less.exclude", "escaped2");
+        broker.create("cdc-rows.k.users", 1);
+        broker.append(Events.unwrapped(table("users", "name").upsert(1, 1, "value"), false));
+
+        start();
+
+        sink.runFor(Duration.ofSeconds(30));
+        assertThat(sink.note("cdc-rows.k.users").blocked()).contains("io.tailrace.smt.Unwrap");
+    }
+
+    @Test
     void aDroppedColumnIsNoMisspelling() {
         settings.put("transforms.less.exclude", "email");
         add(table("users", "emails").dropped("email", 1), "emails");
@@ -105,16 +141,22 @@ class ColumnListCheckTest {
         return new Events("k", name).key("id", "int").column(column, "text");
     }
 
-    /** @param columns that Unwrap has seen, besides the key */
     private void add(Events table, String columns) {
-        SinkRecord flat = Events.unwrapped(table.upsert(1, 1, "value"), false);
+        add(table, 1, columns);
+    }
+
+    /** @param columns that Unwrap has seen, besides the key */
+    private void add(Events table, int id, String columns) {
+        SinkRecord flat = Events.unwrapped(table.upsert(1, id, "value"), false);
         SchemaBuilder schema = SchemaBuilder.struct()
                 .parameters(flat.valueSchema().parameters())
                 .parameter("cql.columns", "id," + columns);
         flat.valueSchema().fields().forEach(field -> schema.field(field.name(), field.schema()));
         Struct row = new Struct(schema.build());
         flat.valueSchema().fields().forEach(field -> row.put(field.name(), ((Struct) flat.value()).get(field)));
-        broker.create(flat.topic(), 2);
+        if (id == 1) {
+            broker.create(flat.topic(), 1);
+        }
         broker.append(flat.newRecord(flat.topic(), 0, flat.keySchema(), flat.key(), row.schema(), row, null));
     }
 }
