@@ -79,7 +79,7 @@ public final class AvroConverter implements Converter, Versioned {
         Schema connect = schema == null ? infer(topic, value) : schema.schema();
         try {
             ByteArrayOutputStream out = new ByteArrayOutputStream();
-            WireFormat.writePrefix(out, id(topic, connect));
+            out.writeBytes(WireFormat.prefix(id(topic, connect)));
             if (connect.type() == Schema.Type.BYTES) {
                 out.writeBytes(ConnectValueWriter.toBytes(connect, value));
             } else {

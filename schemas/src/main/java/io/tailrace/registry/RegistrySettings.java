@@ -17,8 +17,13 @@ import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.config.types.Password;
 import org.jspecify.annotations.Nullable;
 
-/** Where the registry is and how to log in to it, under the names that Confluent's clients use. */
-public final class RegistrySettings {
+/**
+ * Where the registry is and how to log in to it, under the names that Confluent's clients use.
+ *
+ * @param tls null for the JVM's own, which {@code javax.net.ssl.*} configures
+ */
+public record RegistrySettings(
+        List<Endpoint> endpoints, @Nullable SSLContext tls) {
     public static final String URL = "schema.registry.url";
     public static final String BASIC_SOURCE = "basic.auth.credentials.source";
     public static final String BASIC_USER_INFO = "basic.auth.user.info";
@@ -33,14 +38,6 @@ public final class RegistrySettings {
         public String toString() {
             return url;
         }
-    }
-
-    private final List<Endpoint> endpoints;
-    private final @Nullable SSLContext tls;
-
-    private RegistrySettings(List<Endpoint> endpoints, @Nullable SSLContext tls) {
-        this.endpoints = List.copyOf(endpoints);
-        this.tls = tls;
     }
 
     /** Adds the registry's settings to a definition. */
@@ -111,17 +108,7 @@ public final class RegistrySettings {
                     token.isEmpty() ? basic : "Bearer " + token));
         }
         return new RegistrySettings(
-                endpoints, Tls.hasStore(values, TLS_PREFIX) ? Tls.context(values, TLS_PREFIX) : null);
-    }
-
-    /** Null for the JVM's own, which {@code javax.net.ssl.*} configures. */
-    @Nullable
-    SSLContext tls() {
-        return tls;
-    }
-
-    List<Endpoint> endpoints() {
-        return endpoints;
+                List.copyOf(endpoints), Tls.hasStore(values, TLS_PREFIX) ? Tls.context(values, TLS_PREFIX) : null);
     }
 
     private static String secret(@Nullable Object value) {

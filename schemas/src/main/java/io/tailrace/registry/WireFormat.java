@@ -1,6 +1,5 @@
 package io.tailrace.registry;
 
-import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import org.apache.kafka.common.errors.SerializationException;
 
@@ -25,10 +24,6 @@ public final class WireFormat {
         for (int i = 1; i < PREFIX_BYTES; i++) {
             record[i] = (byte) (schemaId >>> ((PREFIX_BYTES - 1 - i) * Byte.SIZE));
         }
-    }
-
-    public static void writePrefix(ByteArrayOutputStream out, int schemaId) {
-        out.writeBytes(prefix(schemaId));
     }
 
     /**

@@ -24,7 +24,12 @@ public sealed interface CqlType
 
     /** Whether a column of this type keeps one cell for each element: it is a collection or user type, not frozen. */
     default boolean isMultiCell() {
-        return false;
+        return !frozen();
+    }
+
+    /** Only a collection or a user type can be otherwise. */
+    default boolean frozen() {
+        return true;
     }
 
     /** The types directly inside this one. */
@@ -48,11 +53,6 @@ public sealed interface CqlType
         }
 
         @Override
-        public boolean isMultiCell() {
-            return !frozen;
-        }
-
-        @Override
         public List<CqlType> parts() {
             return List.of(element);
         }
@@ -70,11 +70,6 @@ public sealed interface CqlType
         }
 
         @Override
-        public boolean isMultiCell() {
-            return !frozen;
-        }
-
-        @Override
         public List<CqlType> parts() {
             return List.of(element);
         }
@@ -89,11 +84,6 @@ public sealed interface CqlType
         @Override
         public String toCql() {
             return freeze("map<" + key.toCql() + ", " + value.toCql() + ">", frozen);
-        }
-
-        @Override
-        public boolean isMultiCell() {
-            return !frozen;
         }
 
         @Override
@@ -118,11 +108,6 @@ public sealed interface CqlType
         @Override
         public String toCql() {
             return freeze('"' + name.replace("\"", "\"\"") + '"', frozen);
-        }
-
-        @Override
-        public boolean isMultiCell() {
-            return !frozen;
         }
 
         /** A field's path is its index. */

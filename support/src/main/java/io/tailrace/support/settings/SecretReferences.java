@@ -3,7 +3,6 @@ package io.tailrace.support.settings;
 import io.tailrace.support.errors.SetupException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -12,17 +11,9 @@ import java.util.regex.Pattern;
  * providers have this syntax, but they leave in place what they cannot find, and so send it to a server as the password.
  * What is filled in is not searched for references again.
  */
-final class SecretReferences {
+record SecretReferences(Path file) {
     private static final Pattern REFERENCE = Pattern.compile("\\$\\{(env|file):([^}]*)(}?)");
     private static final Pattern VARIABLE = Pattern.compile("[A-Za-z_][\\w.-]*");
-
-    private final Path file;
-    private final Map<String, String> environment;
-
-    SecretReferences(Path file, Map<String, String> environment) {
-        this.file = file;
-        this.environment = environment;
-    }
 
     SettingLine resolve(SettingLine entry) {
         try {
@@ -40,12 +31,12 @@ final class SecretReferences {
         }
     }
 
-    private String variable(String name) {
+    private static String variable(String name) {
         if (!VARIABLE.matcher(name).matches()) {
             // The rest may be a default, and so a secret.
             throw new SetupException("Write ${env:NAME}, with the variable's name alone.");
         }
-        String value = environment.get(name);
+        String value = System.getenv(name);
         if (value == null) {
             throw new SetupException("The environment variable " + name + " is not set. Export it.");
         }

@@ -65,8 +65,9 @@ public class Settings {
 
     /** The file's entries, with their references resolved. */
     public static List<SettingLine> read(Path file) {
-        SecretReferences references = new SecretReferences(file, System.getenv());
-        return PropertiesFile.read(file).stream().map(references::resolve).toList();
+        return PropertiesFile.read(file).stream()
+                .map(new SecretReferences(file)::resolve)
+                .toList();
     }
 
     private void refuseUnlessOpen(SettingLine entry, Set<String> known, String openPrefix) {

@@ -1,6 +1,7 @@
 package io.tailrace.sink.common;
 
 import io.tailrace.sink.common.settings.SinkValidation;
+import io.tailrace.sink.common.spi.SinkProvider;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -10,7 +11,7 @@ import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.sink.SinkConnector;
 
 /** What every sink connector does: it checks its settings, and gives each task the same. */
-public abstract class RowSinkConnector extends SinkConnector {
+public abstract class RowSinkConnector extends SinkConnector implements SinkProvider {
     private Map<String, String> settings = Map.of();
 
     /** Tries the settings on the target. It is called only if each of those in {@link #config()} is well formed. */

@@ -4,6 +4,7 @@ import static java.util.Map.entry;
 
 import io.tailrace.sink.common.RowSinkConnector;
 import io.tailrace.sink.common.settings.SinkValidation;
+import io.tailrace.sink.common.spi.TargetReader;
 import io.tailrace.sink.common.spi.TargetUnavailableException;
 import io.tailrace.sink.elasticsearch.client.ElasticsearchClient;
 import io.tailrace.sink.elasticsearch.client.ElasticsearchSettings;
@@ -71,5 +72,10 @@ public final class ElasticsearchSinkConnector extends RowSinkConnector {
     @Override
     public Class<? extends Task> taskClass() {
         return ElasticsearchSinkTask.class;
+    }
+
+    @Override
+    public TargetReader reader(Map<String, String> settings) {
+        return new ElasticsearchReader(settings);
     }
 }

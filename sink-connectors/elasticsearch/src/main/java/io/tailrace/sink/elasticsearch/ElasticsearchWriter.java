@@ -4,7 +4,6 @@ import io.tailrace.sink.common.rows.RejectedRowException;
 import io.tailrace.sink.common.rows.RowShape;
 import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.rows.SourceColumn;
-import io.tailrace.sink.common.rows.SourceTable;
 import io.tailrace.sink.common.spi.BackgroundJobs;
 import io.tailrace.sink.common.spi.TableBlockedException;
 import io.tailrace.sink.common.spi.TargetWriter;
@@ -49,7 +48,7 @@ final class ElasticsearchWriter implements TargetWriter {
     }
 
     @Override
-    public void write(SourceTable table, List<SinkEvent> events, BiConsumer<SinkEvent, String> rejected) {
+    public void write(List<SinkEvent> events, BiConsumer<SinkEvent, String> rejected) {
         IndexTarget place = names.of(events.get(0));
         List<List<SinkEvent>> shapes = byShape(events, rejected);
         KeyDefinition key = KeyDefinition.of((shapes.isEmpty() ? events : shapes.get(0)).get(0));

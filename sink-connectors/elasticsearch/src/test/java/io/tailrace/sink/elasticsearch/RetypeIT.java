@@ -195,7 +195,7 @@ class RetypeIT extends OnEachServer {
                     .pollDelay(Duration.ZERO)
                     .atMost(Duration.ofSeconds(30))
                     .ignoreExceptionsInstanceOf(TableBlockedException.class)
-                    .untilAsserted(() -> writer.write(events.get(0).shape().table(), events, (event, reason) -> {
+                    .untilAsserted(() -> writer.write(events, (event, reason) -> {
                         throw new IllegalStateException(reason);
                     }));
         }

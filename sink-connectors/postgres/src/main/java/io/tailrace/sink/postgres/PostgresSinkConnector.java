@@ -2,6 +2,7 @@ package io.tailrace.sink.postgres;
 
 import io.tailrace.sink.common.RowSinkConnector;
 import io.tailrace.sink.common.settings.SinkValidation;
+import io.tailrace.sink.common.spi.TargetReader;
 import io.tailrace.sink.postgres.healing.StateTable;
 import io.tailrace.sink.postgres.jdbc.SqlFailure;
 import io.tailrace.sink.postgres.jdbc.SqlSession;
@@ -71,5 +72,10 @@ public final class PostgresSinkConnector extends RowSinkConnector {
     @Override
     public Class<? extends Task> taskClass() {
         return PostgresSinkTask.class;
+    }
+
+    @Override
+    public TargetReader reader(Map<String, String> settings) {
+        return new PostgresReader(settings);
     }
 }

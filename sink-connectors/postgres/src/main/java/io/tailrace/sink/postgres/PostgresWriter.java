@@ -3,7 +3,6 @@ package io.tailrace.sink.postgres;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.tailrace.sink.common.rows.SinkEvent;
-import io.tailrace.sink.common.rows.SourceTable;
 import io.tailrace.sink.common.spi.TargetUnavailableException;
 import io.tailrace.sink.common.spi.TargetWriter;
 import io.tailrace.sink.common.write.NewRowPredictor;
@@ -37,12 +36,12 @@ final class PostgresWriter implements TargetWriter {
     }
 
     @Override
-    public void write(SourceTable table, List<SinkEvent> events, BiConsumer<SinkEvent, String> rejected) {
+    public void write(List<SinkEvent> events, BiConsumer<SinkEvent, String> rejected) {
         write(events, false, rejected);
     }
 
     @Override
-    public void withhold(SourceTable table, List<SinkEvent> events) {
+    public void withhold(List<SinkEvent> events) {
         write(events, true, (event, reason) -> {});
     }
 

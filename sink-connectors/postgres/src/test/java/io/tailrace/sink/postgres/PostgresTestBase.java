@@ -69,7 +69,7 @@ abstract class PostgresTestBase {
         List<SinkEvent> events = read(records);
         List<String> reasons = new ArrayList<>();
         try (PostgresWriter writer = new PostgresWriter(new PostgresSettings(settings))) {
-            writer.write(events.get(0).shape().table(), events, (event, reason) -> reasons.add(reason));
+            writer.write(events, (event, reason) -> reasons.add(reason));
         }
         return reasons;
     }

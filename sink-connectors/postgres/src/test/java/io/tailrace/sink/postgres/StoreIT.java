@@ -160,7 +160,7 @@ class StoreIT extends PostgresTestBase {
         write(settings, events.upsert(1, 1, "stale"));
 
         try (PostgresWriter writer = new PostgresWriter(new PostgresSettings(settings))) {
-            writer.withhold(new SourceTable(keyspace, "t"), read(events.upsert(2, 1, "fresh")));
+            writer.withhold(read(events.upsert(2, 1, "fresh")));
         }
         write(settings, events.upsert(1, 1, "stale"));
         assertThat(sql(current)).isEmpty();

@@ -2,6 +2,7 @@ package io.tailrace.sink.redis;
 
 import io.tailrace.sink.common.RowSinkConnector;
 import io.tailrace.sink.common.settings.SinkValidation;
+import io.tailrace.sink.common.spi.TargetReader;
 import io.tailrace.sink.redis.client.RedisClient;
 import io.tailrace.sink.redis.client.RedisFailure;
 import io.tailrace.sink.redis.client.RedisSettings;
@@ -24,6 +25,11 @@ public final class RedisSinkConnector extends RowSinkConnector {
     @Override
     public Class<? extends Task> taskClass() {
         return RedisSinkTask.class;
+    }
+
+    @Override
+    public TargetReader reader(Map<String, String> settings) {
+        return new RedisReader(settings);
     }
 
     @Override

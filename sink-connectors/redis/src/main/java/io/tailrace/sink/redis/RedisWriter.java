@@ -2,7 +2,6 @@ package io.tailrace.sink.redis;
 
 import io.tailrace.sink.common.rows.RejectedRowException;
 import io.tailrace.sink.common.rows.SinkEvent;
-import io.tailrace.sink.common.rows.SourceTable;
 import io.tailrace.sink.common.spi.TargetWriter;
 import io.tailrace.sink.common.write.NewRowPredictor;
 import io.tailrace.sink.redis.client.Command;
@@ -40,9 +39,9 @@ final class RedisWriter implements TargetWriter {
     }
 
     @Override
-    public void write(SourceTable table, List<SinkEvent> events, BiConsumer<SinkEvent, String> rejected) {
+    public void write(List<SinkEvent> events, BiConsumer<SinkEvent, String> rejected) {
         formats.checkTable(events.get(0));
-        String action = "write " + table;
+        String action = "write " + events.get(0).shape().table();
         if (mirror != null
                 && newRows.areLikely(events)
                 && newRows.settle(client.call(action, () -> writeAsNew(mirror, events)))) {
@@ -92,9 +91,9 @@ final class RedisWriter implements TargetWriter {
 
     /** An invalidation stores no row, and has cleared the keys that it could build. */
     @Override
-    public void withhold(SourceTable table, List<SinkEvent> events) {
+    public void withhold(List<SinkEvent> events) {
         if (mirror != null) {
-            TargetWriter.super.withhold(table, events);
+            TargetWriter.super.withhold(events);
         }
     }
 

@@ -2,7 +2,6 @@ package io.tailrace.sink.common.erasure;
 
 import io.tailrace.sink.common.erasure.ExclusionRecord.Exclusion;
 import io.tailrace.sink.common.rows.Hashes;
-import io.tailrace.sink.common.rows.RejectedRowException;
 import io.tailrace.sink.common.rows.RowShape;
 import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.rows.SourceColumn;
@@ -25,7 +24,6 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A row that is kept after its delete gets no further event. So the first event that names a column as excluded has that
@@ -51,34 +49,22 @@ public final class ErasingWriter implements TargetWriter {
     }
 
     @Override
-    public void write(SourceTable table, List<SinkEvent> events, BiConsumer<SinkEvent, String> rejected) {
-        String place = placeOf(events);
+    public void write(List<SinkEvent> events, BiConsumer<SinkEvent, String> rejected) {
+        String place = store.placeOf(events);
         if (place == null) {
-            writer.write(table, events, rejected);
+            writer.write(events, rejected);
             return;
         }
         while (true) {
             ExclusionRecord known = update(store, place, stored -> stored.after(events));
-            if (isErased(table, place, known)) {
-                writeWithout(known, table, events, rejected);
+            if (isErased(events.get(0).shape().table(), place, known)) {
+                writeWithout(known, events, rejected);
                 // Another task's pass may have gone by while these rows were on their way.
                 if (known.equals(update(store, place, stored -> stored))) {
                     return;
                 }
             }
         }
-    }
-
-    /** Null if the writer is going to reject every event. */
-    private @Nullable String placeOf(List<SinkEvent> events) {
-        for (SinkEvent event : events) {
-            try {
-                return store.placeOf(event);
-            } catch (RejectedRowException e) {
-                // Its key may be all that is wrong.
-            }
-        }
-        return null;
     }
 
     /** If not, it waits for a pass, after which the record is to be read again. */
@@ -114,10 +100,9 @@ public final class ErasingWriter implements TargetWriter {
         }
     }
 
-    private void writeWithout(
-            ExclusionRecord known, SourceTable table, List<SinkEvent> events, BiConsumer<SinkEvent, String> rejected) {
+    private void writeWithout(ExclusionRecord known, List<SinkEvent> events, BiConsumer<SinkEvent, String> rejected) {
         if (known.columns().isEmpty()) {
-            writer.write(table, events, rejected);
+            writer.write(events, rejected);
             return;
         }
         IdentityHashMap<SinkEvent, SinkEvent> originals = new IdentityHashMap<>();
@@ -130,30 +115,12 @@ public final class ErasingWriter implements TargetWriter {
                     .filter(column -> !known.excludes(column, event.version()))
                     .toList();
             RowShape narrowed = shapes.computeIfAbsent(shape, unused -> new HashMap<>())
-                    .computeIfAbsent(
-                            values.size(),
-                            size -> new RowShape(
-                                    shape.table(),
-                                    shape.key(),
-                                    values,
-                                    shape.dropped(),
-                                    shape.excluded(),
-                                    shape.sourceFields()));
-            SinkEvent copy = new SinkEvent(
-                    event.record(),
-                    narrowed,
-                    event.key(),
-                    event.identity(),
-                    event.version(),
-                    event.before(),
-                    event.after());
+                    .computeIfAbsent(values.size(), size -> shape.withValues(values));
+            SinkEvent copy = event.withShape(narrowed);
             originals.put(copy, event);
             written.add(copy);
         }
-        writer.write(
-                table,
-                written,
-                (event, reason) -> rejected.accept(Objects.requireNonNull(originals.get(event)), reason));
+        writer.write(written, (event, reason) -> rejected.accept(Objects.requireNonNull(originals.get(event)), reason));
     }
 
     private static ExclusionRecord update(ErasingStore store, String place, UnaryOperator<ExclusionRecord> change) {

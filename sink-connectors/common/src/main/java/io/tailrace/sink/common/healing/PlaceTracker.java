@@ -32,19 +32,6 @@ final class PlaceTracker {
                 incarnation != null && sweeps && state.store().mayHoldRows(place));
     }
 
-    /** That of the events of one write. Null if the writer is going to reject them all. */
-    @Nullable
-    String of(List<SinkEvent> events) {
-        for (SinkEvent event : events) {
-            try {
-                return state.store().placeOf(event);
-            } catch (RejectedRowException e) {
-                // Its key may be all that is wrong, and the others must still be confirmed.
-            }
-        }
-        return null;
-    }
-
     /** A key that the target cannot hold has none. */
     List<String> addresses(String place, List<SinkEvent> rows) {
         try {

@@ -225,7 +225,7 @@ final class TopicCopy {
 
     /** Comes before a write. False if that must wait for the next check. */
     boolean claim(List<SinkEvent> events) {
-        String place = places.of(events);
+        String place = state.store().placeOf(events);
         ReplayRecord current = replay;
         if (place != null && current != null && !current.places().containsKey(place)) {
             follow(state.update(current.id(), held -> {
@@ -242,12 +242,12 @@ final class TopicCopy {
     }
 
     boolean creates(List<SinkEvent> events) {
-        String place = places.of(events);
+        String place = state.store().placeOf(events);
         return replay != null && place != null && replay.awaits(place);
     }
 
     void confirm(List<SinkEvent> events, boolean hasLanded) {
-        String place = places.of(events);
+        String place = state.store().placeOf(events);
         if (place != null && (replay == null || replay.sweeps(place) || replay.awaits(place))) {
             events.stream()
                     .filter(event -> !event.isDelete())

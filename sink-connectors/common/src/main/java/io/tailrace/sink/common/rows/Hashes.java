@@ -1,7 +1,9 @@
 package io.tailrace.sink.common.rows;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
+import java.nio.CharBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
@@ -14,7 +16,7 @@ public final class Hashes {
     private Hashes() {}
 
     public static byte[] sha256(String text) {
-        return SHA_256.get().digest(text.getBytes(StandardCharsets.UTF_8));
+        return SHA_256.get().digest(text.getBytes(UTF_8));
     }
 
     public static long number(String text) {
@@ -22,7 +24,19 @@ public final class Hashes {
     }
 
     public static String name(String text) {
-        return HexFormat.of().formatHex(sha256(text), 0, 16);
+        return hex(text, 32);
+    }
+
+    /** The first digits of the hash, of which there are 64. */
+    public static String hex(String text, int digits) {
+        return HexFormat.of().formatHex(sha256(text), 0, digits / 2);
+    }
+
+    /** As much of the start as fits in so many bytes of UTF-8, with the ASCII ending after it. */
+    public static String cutToFit(String start, String ending, int maxBytes) {
+        ByteBuffer kept = ByteBuffer.allocate(maxBytes - ending.length());
+        UTF_8.newEncoder().encode(CharBuffer.wrap(start), kept, true); // Stops between characters.
+        return new String(kept.array(), 0, kept.position(), UTF_8) + ending;
     }
 
     private static MessageDigest newDigest() {

@@ -31,18 +31,18 @@ public final class JsonRows {
 
     private JsonRows() {}
 
-    public static JsonNode parse(byte[] json) throws IOException {
-        return JSON.readTree(json);
-    }
-
     public static JsonParser parser(String json) throws IOException {
         return JSON.createParser(json);
     }
 
-    /** A missing node for what is not JSON. */
     public static JsonNode parseOrMissing(String json) {
+        return parseOrMissing(json.getBytes(UTF_8));
+    }
+
+    /** A missing node for what is not JSON, such as a proxy's page. */
+    public static JsonNode parseOrMissing(byte[] json) {
         try {
-            return parse(json.getBytes(UTF_8));
+            return JSON.readTree(json);
         } catch (IOException e) {
             return MissingNode.getInstance();
         }

@@ -35,6 +35,10 @@ public record RowShape(
         return Stream.concat(key.stream(), values.stream()).toList();
     }
 
+    public RowShape withValues(List<SourceColumn> others) {
+        return new RowShape(table, key, others, dropped, excluded, sourceFields);
+    }
+
     /** All that a bare tombstone tells. A key keeps its first names for ever, so they count as older than any other. */
     static RowShape ofKey(Schema key) {
         List<SourceColumn> columns = key.fields().stream()

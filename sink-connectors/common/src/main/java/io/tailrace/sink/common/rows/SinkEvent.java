@@ -76,6 +76,10 @@ public record SinkEvent(
                 : this;
     }
 
+    public SinkEvent withShape(RowShape other) {
+        return new SinkEvent(record, other, key, identity, version, before, after);
+    }
+
     /** A bare tombstone for every version of the row before this one. */
     public SinkEvent deleteOfEarlier() {
         return new SinkEvent(record, RowShape.ofKey(key.schema()), key, identity, version - 1, null, null);

@@ -36,15 +36,10 @@ public final class Template {
         }
     }
 
-    /** A template for {@link #nameOf}. */
-    public static Template forNames(String text) {
-        return forNames(text, List.of());
-    }
-
-    /** A template for {@link #nameOf(RowEvent, UnaryOperator)}, which may have these placeholders too. */
-    public static Template forNames(String text, List<String> more) {
+    /** A template for {@link #nameOf}, which may have these placeholders too. */
+    public static Template forNames(String text, String... more) {
         Template template = new Template(text);
-        List<String> known = Stream.concat(Stream.of("keyspace", "table", "topic"), more.stream())
+        List<String> known = Stream.concat(Stream.of("keyspace", "table", "topic"), Stream.of(more))
                 .toList();
         for (String variable : template.variables) {
             if (!known.contains(variable)) {

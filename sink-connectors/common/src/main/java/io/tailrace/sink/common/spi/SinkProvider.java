@@ -4,20 +4,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
-import org.apache.kafka.connect.sink.SinkConnector;
 
-/** What a sink registers for the commands, in {@code META-INF/services}. They know sinks in no other way. */
+/** A sink's connector as the commands see it. They find it in {@code META-INF/services}, and know sinks in no other way. */
 public interface SinkProvider {
-    /** The connector, which also defines and validates the sink's settings. */
-    Class<? extends SinkConnector> connector();
-
     /** @throws org.apache.kafka.common.config.ConfigException if the connector's settings are not valid */
     TargetReader reader(Map<String, String> settings);
 
     /** By a {@code connector.class}. Connect takes a class's simple name too, with or without Connector at its end. */
     static Optional<SinkProvider> of(String connectorClass) {
         for (SinkProvider provider : ServiceLoader.load(SinkProvider.class)) {
-            Class<?> type = provider.connector();
+            Class<?> type = provider.getClass();
             if (type.getName().equals(connectorClass)
                     || List.of(connectorClass, connectorClass + "Connector").contains(type.getSimpleName())) {
                 return Optional.of(provider);

@@ -1,5 +1,6 @@
 package io.tailrace.sink.common.spi;
 
+import io.tailrace.sink.common.rows.RejectedRowException;
 import io.tailrace.sink.common.rows.SinkEvent;
 import java.util.Collection;
 import java.util.List;
@@ -38,6 +39,18 @@ public interface TargetStore extends AutoCloseable {
 
     /** Asks nothing of the target. Throws {@code RejectedRowException} if the event can have none. */
     String placeOf(SinkEvent event);
+
+    /** That of the events of one write. Null if the writer is going to reject them all. */
+    default @Nullable String placeOf(List<SinkEvent> events) {
+        for (SinkEvent event : events) {
+            try {
+                return placeOf(event);
+            } catch (RejectedRowException e) {
+                // Its key may be all that is wrong.
+            }
+        }
+        return null;
+    }
 
     /**
      * A text that stays the same while rows are written, and changes whenever the place may have lost rows, or parts of

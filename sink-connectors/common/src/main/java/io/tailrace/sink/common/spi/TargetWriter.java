@@ -1,7 +1,6 @@
 package io.tailrace.sink.common.spi;
 
 import io.tailrace.sink.common.rows.SinkEvent;
-import io.tailrace.sink.common.rows.SourceTable;
 import java.util.List;
 import java.util.function.BiConsumer;
 
@@ -16,15 +15,15 @@ public interface TargetWriter extends AutoCloseable {
      * @throws TargetUnavailableException if the whole target is unavailable
      * @throws TableBlockedException if this table alone must wait
      */
-    void write(SourceTable table, List<SinkEvent> events, BiConsumer<SinkEvent, String> rejected);
+    void write(List<SinkEvent> events, BiConsumer<SinkEvent, String> rejected);
 
     /**
      * Makes sure that no earlier version of these rows, which {@link #write} has just rejected, passes for the current
      * one. Writing the same events later must still work. One that has no row stands for a record whose value cannot be read. It throws as {@link #write} does.
      */
-    default void withhold(SourceTable table, List<SinkEvent> events) {
+    default void withhold(List<SinkEvent> events) {
         // A key that the target cannot hold has no row there.
-        write(table, events.stream().map(SinkEvent::deleteOfEarlier).toList(), (event, reason) -> {});
+        write(events.stream().map(SinkEvent::deleteOfEarlier).toList(), (event, reason) -> {});
     }
 
     /** Whether {@link #write} is to get each version of a row once, instead of the newest alone. */

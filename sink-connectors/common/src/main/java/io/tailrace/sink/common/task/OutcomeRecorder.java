@@ -16,26 +16,17 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Records what became of a batch. Harmless: a record is never skipped in silence. */
-final class OutcomeRecorder {
+/**
+ * Records what became of a batch. Harmless: a record is never skipped in silence.
+ *
+ * @param queue takes the rejected records, which are otherwise set aside
+ */
+record OutcomeRecorder(
+        AssignedTopics assignment,
+        @Nullable Healer healer,
+        @Nullable ErrantRecordReporter queue,
+        SinkMetrics metrics) {
     private static final Logger LOG = LoggerFactory.getLogger(OutcomeRecorder.class);
-
-    private final AssignedTopics assignment;
-    private final @Nullable Healer healer;
-    private final @Nullable ErrantRecordReporter queue;
-    private final SinkMetrics metrics;
-
-    /** @param queue takes the rejected records, which are otherwise set aside */
-    OutcomeRecorder(
-            AssignedTopics assignment,
-            @Nullable Healer healer,
-            @Nullable ErrantRecordReporter queue,
-            SinkMetrics metrics) {
-        this.assignment = assignment;
-        this.healer = healer;
-        this.queue = queue;
-        this.metrics = metrics;
-    }
 
     /** What may throw comes first, or a batch that is written again would report its records twice. */
     void take(PolledBatch.Outcome outcome, long now) {

@@ -6,7 +6,6 @@ import io.tailrace.sink.common.assignment.Revocations;
 import io.tailrace.sink.common.rows.RejectedRowException;
 import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.rows.SinkEventReader;
-import io.tailrace.sink.common.rows.SourceTable;
 import io.tailrace.sink.common.settings.SinkSettings;
 import io.tailrace.sink.common.spi.TableBlockedException;
 import io.tailrace.sink.common.spi.TargetWriter;
@@ -119,7 +118,7 @@ public final class PolledBatch {
                 new Outcome(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new HashMap<>(), firstOffsets);
         unreadable.stream().filter(rejection -> isOwn(rejection.record())).forEach(outcome.rejections()::add);
         for (SinkEvent row : outdated) {
-            attempt(List.of(row), outcome, events -> target.withhold(row.shape().table(), events));
+            attempt(List.of(row), outcome, target::withhold);
         }
         for (List<SinkEvent> all : writes) {
             attempt(all, outcome, events -> write(events, target, outcome));
@@ -146,9 +145,8 @@ public final class PolledBatch {
     }
 
     private void write(List<SinkEvent> events, TargetWriter target, Outcome outcome) {
-        SourceTable table = events.get(0).shape().table();
         IdentityHashMap<SinkEvent, String> refused = new IdentityHashMap<>();
-        target.write(table, events, refused::putIfAbsent);
+        target.write(events, refused::putIfAbsent);
         refused.keySet().removeIf(event -> event.isDelete() && !hasWritableKey(event));
         if (refused.isEmpty()) {
             outcome.landed().add(events);
@@ -157,7 +155,7 @@ public final class PolledBatch {
         List<SinkEvent> unfit = events.stream().filter(refused::containsKey).toList();
         List<SinkEvent> stale = unfit.stream().filter(not(SinkEvent::isDelete)).toList();
         if (withholds && !stale.isEmpty()) {
-            target.withhold(table, stale);
+            target.withhold(stale);
         }
         outcome.refused().add(unfit);
         unfit.forEach(event -> outcome.rejections()

@@ -103,7 +103,7 @@ class ErasingWriterTest {
 
     private static void write(TargetWriter writer, SinkRecord record) {
         SinkEvent event = new SinkEventReader().read(record);
-        writer.write(event.shape().table(), List.of(event), (rejected, reason) -> {});
+        writer.write(List.of(event), (rejected, reason) -> {});
     }
 
     private TargetWriter writer(boolean truncates) {
@@ -121,7 +121,7 @@ class ErasingWriterTest {
     private Object answer(String method, Object[] arguments) {
         if (method.equals("write")) {
             Optional.ofNullable(beforeWrite.poll()).ifPresent(Runnable::run);
-            SinkEvent event = (SinkEvent) ((List<?>) arguments[1]).get(0);
+            SinkEvent event = (SinkEvent) ((List<?>) arguments[0]).get(0);
             cards.compute(event.identity(), (key, old) -> event.json().contains("card") ? event.version() : null);
         } else if (method.equals("erase")) {
             passes.incrementAndGet();

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.pipeline.topics.SinkNote;
 import io.tailrace.sink.common.assignment.SetAsideRows;
-import io.tailrace.sink.common.rows.SourceTable;
 import io.tailrace.sink.contract.Events;
 import io.tailrace.sink.contract.HealingContract;
 import java.time.Duration;
@@ -195,7 +194,7 @@ class HealingTest extends HealingContract {
         sink.rebalance();
         sink.settle();
         // The table is there and empty. While one task looks into it, the other records it and writes.
-        target.write(new SourceTable(keyspace, "late"), List.of(), (event, reason) -> {});
+        target.create(keyspace + ".late");
         target.beforeLookingForRows = () -> {
             target.beforeLookingForRows = () -> {};
             sink.turnOthers();

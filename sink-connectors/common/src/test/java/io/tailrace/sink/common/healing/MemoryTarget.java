@@ -3,7 +3,6 @@ package io.tailrace.sink.common.healing;
 import io.tailrace.sink.common.RowSinkTask;
 import io.tailrace.sink.common.rows.RejectedRowException;
 import io.tailrace.sink.common.rows.SinkEvent;
-import io.tailrace.sink.common.rows.SourceTable;
 import io.tailrace.sink.common.settings.SinkSettings;
 import io.tailrace.sink.common.spi.TableBlockedException;
 import io.tailrace.sink.common.spi.TargetStore;
@@ -69,6 +68,11 @@ final class MemoryTarget implements TargetWriter, TargetStore {
         return Set.copyOf(now.records().keySet());
     }
 
+    synchronized void create(String place) {
+        now.incarnations().putIfAbsent(place, UUID.randomUUID().toString());
+        now.tables().putIfAbsent(place, new HashMap<>());
+    }
+
     synchronized void drop(String place) {
         now.tables().remove(place);
         now.incarnations().remove(place);
@@ -107,10 +111,11 @@ final class MemoryTarget implements TargetWriter, TargetStore {
     }
 
     @Override
-    public synchronized void write(SourceTable table, List<SinkEvent> events, BiConsumer<SinkEvent, String> rejected) {
-        reach(table.toString());
-        now.incarnations().putIfAbsent(table.toString(), UUID.randomUUID().toString());
-        Map<String, Cell> cells = now.tables().computeIfAbsent(table.toString(), place -> new HashMap<>());
+    public synchronized void write(List<SinkEvent> events, BiConsumer<SinkEvent, String> rejected) {
+        String place = events.get(0).shape().table().toString();
+        reach(place);
+        create(place);
+        Map<String, Cell> cells = cells(place);
         for (SinkEvent event : events) {
             writes++;
             try {

@@ -3,7 +3,6 @@ package io.tailrace.sink.common.task;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.sink.common.rows.SinkEvent;
-import io.tailrace.sink.common.rows.SourceTable;
 import io.tailrace.sink.common.settings.SinkSettings;
 import io.tailrace.sink.common.spi.TargetWriter;
 import io.tailrace.sink.common.worker.WorkerAccess;
@@ -36,7 +35,7 @@ class PollProcessorTest {
 
     private static final class Discarding implements TargetWriter {
         @Override
-        public void write(SourceTable table, List<SinkEvent> events, BiConsumer<SinkEvent, String> rejected) {}
+        public void write(List<SinkEvent> events, BiConsumer<SinkEvent, String> rejected) {}
 
         @Override
         public void close() {}

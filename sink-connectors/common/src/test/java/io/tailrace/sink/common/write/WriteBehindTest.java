@@ -6,7 +6,6 @@ import static org.awaitility.Awaitility.await;
 
 import io.tailrace.sink.common.RowSinkTask;
 import io.tailrace.sink.common.rows.SinkEvent;
-import io.tailrace.sink.common.rows.SourceTable;
 import io.tailrace.sink.common.settings.SinkSettings;
 import io.tailrace.sink.common.spi.TableBlockedException;
 import io.tailrace.sink.common.spi.TargetUnavailableException;
@@ -53,7 +52,7 @@ class WriteBehindTest {
 
     private final class Target implements TargetWriter {
         @Override
-        public void write(SourceTable table, List<SinkEvent> events, BiConsumer<SinkEvent, String> rejected) {
+        public void write(List<SinkEvent> events, BiConsumer<SinkEvent, String> rejected) {
             await().pollInSameThread().until(answers::poll, Objects::nonNull).run();
             events.forEach(event -> held.add(event.identity()));
         }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tailrace.sink.common.rows.JsonRows;
 import io.tailrace.sink.common.spi.TableBlockedException;
 import io.tailrace.sink.common.spi.TargetUnavailableException;
 import io.tailrace.sink.elasticsearch.documents.Mappings;
@@ -11,6 +12,7 @@ import io.tailrace.support.http.Failover;
 import io.tailrace.support.http.HttpCaller;
 import io.tailrace.support.http.NoAnswerException;
 import java.net.http.HttpRequest;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
@@ -28,8 +30,9 @@ public final class ElasticsearchClient {
     public ElasticsearchClient(ElasticsearchSettings settings) {
         urls = new Failover<>(settings.urls(), TargetUnavailableException.class);
         authorization = settings.authorization();
-        http = new HttpCaller(settings.tls(), settings.readTimeout(), Integer.MAX_VALUE);
-        bulkBytes = settings.bulkBytes();
+        Duration timeout = Duration.ofMillis(settings.getInt(ElasticsearchSettings.READ_TIMEOUT));
+        http = new HttpCaller(settings.tls(), timeout, Integer.MAX_VALUE);
+        bulkBytes = settings.getInt(ElasticsearchSettings.BULK_BYTES);
     }
 
     public int bulkBytes() {
@@ -100,7 +103,7 @@ public final class ElasticsearchClient {
     private Reply sendTo(String url, HttpRequest request) {
         try {
             HttpCaller.Answer answer = http.send(request);
-            Reply reply = Reply.parse(answer.status(), answer.body());
+            Reply reply = new Reply(answer.status(), JsonRows.parseOrMissing(answer.body()));
             if (reply.isOutage()) {
                 throw new TargetUnavailableException(url + " is unavailable (" + reply.summary() + ").");
             }

@@ -145,12 +145,4 @@ public final class ElasticsearchSettings extends SinkSettings {
     public IndexNames indexNames() {
         return new IndexNames(getString(INDEX_NAME));
     }
-
-    int bulkBytes() {
-        return getInt(BULK_BYTES);
-    }
-
-    Duration readTimeout() {
-        return Duration.ofMillis(getInt(READ_TIMEOUT));
-    }
 }

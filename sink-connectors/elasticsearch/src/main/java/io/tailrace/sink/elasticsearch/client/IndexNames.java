@@ -2,12 +2,11 @@ package io.tailrace.sink.elasticsearch.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tailrace.sink.common.rows.Hashes;
 import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.settings.Template;
 import io.tailrace.sink.elasticsearch.documents.FieldNames;
 import java.net.URLEncoder;
-import java.nio.ByteBuffer;
-import java.nio.CharBuffer;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.config.ConfigException;
@@ -41,9 +40,7 @@ public final class IndexNames {
 
     /** A valid name that starts like the given one, and differs for each seed. Indices have these: it must never change. */
     public static String derive(String name, String seed) {
-        ByteBuffer kept = ByteBuffer.allocate(MAX_BYTES - FieldNames.HASH_DIGITS - 1);
-        UTF_8.newEncoder().encode(CharBuffer.wrap(name.replaceFirst("^[-_+]+", "")), kept, true);
-        return new String(kept.array(), 0, kept.position(), UTF_8) + "-" + FieldNames.hash(seed);
+        return Hashes.cutToFit(name.replaceFirst("^[-_+]+", ""), "-" + FieldNames.hash(seed), MAX_BYTES);
     }
 
     static String path(String name) {

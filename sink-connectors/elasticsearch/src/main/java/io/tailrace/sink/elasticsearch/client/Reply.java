@@ -1,11 +1,8 @@
 package io.tailrace.sink.elasticsearch.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.MissingNode;
-import io.tailrace.sink.common.rows.JsonRows;
 import io.tailrace.sink.common.spi.TableBlockedException;
 import io.tailrace.sink.common.spi.TargetUnavailableException;
-import java.io.IOException;
 import java.util.Set;
 import org.apache.kafka.connect.errors.ConnectException;
 
@@ -25,14 +22,6 @@ public record Reply(int status, JsonNode body) {
             "validation_exception",
             "unavailable_shards_exception",
             "no_shard_available_action_exception");
-
-    static Reply parse(int status, byte[] body) {
-        try {
-            return new Reply(status, JsonRows.parse(body));
-        } catch (IOException e) {
-            return new Reply(status, MissingNode.getInstance()); // A proxy's page, for example.
-        }
-    }
 
     public boolean isOk() {
         return status / 100 == 2;

@@ -15,15 +15,9 @@ import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
 /** The sinks' own records, as the documents of one hidden index. Every table needs it, so any failure is an outage. */
-public final class StateIndex {
+public record StateIndex(ElasticsearchClient client) {
     private static final String INDEX = "tailrace-state";
     private static final int FORMAT = 1;
-
-    private final ElasticsearchClient client;
-
-    public StateIndex(ElasticsearchClient client) {
-        this.client = client;
-    }
 
     public Map<String, String> read(Collection<String> keys) {
         Map<String, String> values = new HashMap<>();

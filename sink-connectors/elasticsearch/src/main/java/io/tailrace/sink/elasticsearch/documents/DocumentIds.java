@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tailrace.sink.common.rows.Hashes;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -24,9 +23,7 @@ public final class DocumentIds {
         String id = parts.stream()
                 .map(part -> part == null ? "~null" : part.replace("~", "~~").replace(":", "~:"))
                 .collect(Collectors.joining(":"));
-        return id.isEmpty() || id.getBytes(UTF_8).length > MAX_BYTES
-                ? HASHED + HexFormat.of().formatHex(Hashes.sha256(id))
-                : id;
+        return id.isEmpty() || id.getBytes(UTF_8).length > MAX_BYTES ? HASHED + Hashes.hex(id, 64) : id;
     }
 
     /** The reverse of {@link #of}, for an id that it made. Empty if it hashed that. */

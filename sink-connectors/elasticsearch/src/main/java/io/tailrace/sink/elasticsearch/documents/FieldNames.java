@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  * @param takesFields whether the sink will map those that it lacks
  */
 public record FieldNames(JsonNode holder, Collection<String> neighbours, boolean isTop, boolean takesFields) {
-    public static final int HASH_DIGITS = 12;
+    private static final int HASH_DIGITS = 12;
 
     private static final Pattern SUFFIX = Pattern.compile("_[0-9a-f]{" + HASH_DIGITS + "}$");
 
@@ -29,7 +29,7 @@ public record FieldNames(JsonNode holder, Collection<String> neighbours, boolean
             .split(" ", -1));
 
     public static String hash(String text) {
-        return Hashes.name(text).substring(0, HASH_DIGITS);
+        return Hashes.hex(text, HASH_DIGITS);
     }
 
     public static String spare(String name) {

@@ -6,7 +6,6 @@ import io.tailrace.events.encoding.CqlParameters;
 import io.tailrace.sink.common.rows.Hashes;
 import io.tailrace.sink.common.rows.RowShape;
 import io.tailrace.sink.common.rows.ValueType;
-import java.util.HexFormat;
 import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -20,14 +19,14 @@ import org.jspecify.annotations.Nullable;
 public record KeyForm(@Nullable String signature, String salt, boolean lacksSpellings) {
     static final KeyForm OF_FORMAT_1 = new KeyForm(null, "", true);
 
-    private static final int SIGNATURE_BYTES = 4;
+    private static final int SIGNATURE_DIGITS = 8;
 
     /** No change to a table alters it: names are left out, and so are the fields of a user type. */
     public static String signatureOf(RowShape shape) {
         String key = shape.key().stream()
                 .map(column -> (column.inPartitionKey() ? "p " : "c ") + describe(column.schema()))
                 .collect(joining(","));
-        return HexFormat.of().formatHex(Hashes.sha256(key), 0, SIGNATURE_BYTES);
+        return Hashes.hex(key, SIGNATURE_DIGITS);
     }
 
     /** @param earlier what had the table's name before, if anything did */

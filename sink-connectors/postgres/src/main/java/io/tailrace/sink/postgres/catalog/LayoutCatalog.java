@@ -9,7 +9,6 @@ import io.tailrace.sink.common.spi.TableBlockedException;
 import io.tailrace.sink.postgres.jdbc.SqlSession;
 import io.tailrace.sink.postgres.settings.SqlNames;
 import io.tailrace.sink.postgres.settings.TargetTable;
-import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.UUID;
@@ -136,6 +135,6 @@ public final class LayoutCatalog {
     }
 
     public static long lockId(String name) {
-        return ByteBuffer.wrap(Hashes.sha256("tailrace " + name)).getLong();
+        return Hashes.number("tailrace " + name);
     }
 }

@@ -10,7 +10,6 @@ import io.tailrace.sink.postgres.settings.PostgresSettings;
 import io.tailrace.sink.postgres.settings.TargetTable;
 import java.sql.SQLException;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -119,6 +118,6 @@ public final class Incarnations {
     }
 
     private static String keyOf(TargetTable target) {
-        return "postgres.table." + HexFormat.of().formatHex(Hashes.sha256(target.quoted()));
+        return "postgres.table." + Hashes.hex(target.quoted(), 64);
     }
 }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * The table in which a role's sinks keep their positions and set-aside rows. It lies in the schema {@code tailrace} if the
  * role may make it there, and otherwise in any schema where it may, so it needs no permission beyond those for rows.
  */
-public final class StateTable {
+public record StateTable(SqlSession session, String table) {
     public static final String NO_SCHEMA = "the role may create tables in no schema. Grant it USAGE and CREATE on one";
 
     private static final String FORMAT = "format 1";
@@ -38,14 +38,6 @@ public final class StateTable {
 
     private static final String MAY_MAKE_HOME = "SELECT 1 WHERE has_database_privilege(current_database(), 'CREATE')"
             + " AND NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = ?)";
-
-    private final SqlSession session;
-    private final String table;
-
-    private StateTable(SqlSession session, String table) {
-        this.session = session;
-        this.table = table;
-    }
 
     /** Starts a transaction. It looks for the table each time, since someone may have dropped it. */
     public static StateTable open(SqlSession session) throws SQLException {
@@ -73,10 +65,6 @@ public final class StateTable {
         return !session.rows(FIND, SqlNames.records(session.begin())).isEmpty()
                 || !session.column(MAY_MAKE_HOME, HOME).isEmpty()
                 || !session.column(OPEN_SCHEMAS, HOME).isEmpty();
-    }
-
-    String table() {
-        return table;
     }
 
     public Map<String, String> read(Collection<String> keys) throws SQLException {

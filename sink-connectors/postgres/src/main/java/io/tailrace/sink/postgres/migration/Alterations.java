@@ -26,7 +26,7 @@ public final class Alterations {
 
     private String name;
     private boolean isWide;
-    private boolean admitsNulls;
+    boolean admitsNulls;
     private boolean disturbsViews;
 
     public Alterations(TargetTable target, @Nullable Relation relation, TargetLayout layout) {
@@ -78,14 +78,6 @@ public final class Alterations {
 
     String remedy() {
         return "Set " + PostgresSettings.ADD_COLUMNS + " to true, or run: " + String.join("; ", additions) + ".";
-    }
-
-    boolean admitsNulls() {
-        return admitsNulls;
-    }
-
-    void admitsNulls(boolean admits) {
-        admitsNulls = admits;
     }
 
     void create(List<Column> key) {

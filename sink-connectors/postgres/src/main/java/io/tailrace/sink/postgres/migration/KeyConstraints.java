@@ -57,7 +57,7 @@ public final class KeyConstraints {
         }
         next.key().forEach(column -> table.addIfMissing(column.target(), column.type()));
         table.alter("ADD CONSTRAINT " + table.constraint() + " PRIMARY KEY " + next.keyNames(false));
-        table.admitsNulls(false);
+        table.admitsNulls = false;
     }
 
     /** In a user's table, does what the earlier Cassandra table's deletes would, which will be passed over. */
@@ -105,8 +105,8 @@ public final class KeyConstraints {
         boolean spells = required.has(TableRequirement.Extra.SPELLING) && !table.has(SqlNames.SPELLING);
         boolean nulls = required.has(TableRequirement.Extra.NULL_IN_KEY);
         if (layout.madeBySink()) {
-            if (spells || (nulls && !table.admitsNulls())) {
-                rebuild(table, layout, spells, nulls || table.admitsNulls());
+            if (spells || (nulls && !table.admitsNulls)) {
+                rebuild(table, layout, spells, nulls || table.admitsNulls);
             }
             return;
         }
@@ -152,7 +152,7 @@ public final class KeyConstraints {
         }
         table.alter("ADD CONSTRAINT " + table.constraint() + (nulls ? " UNIQUE NULLS NOT DISTINCT " : " PRIMARY KEY ")
                 + layout.keyNames(table.has(SqlNames.SPELLING)));
-        table.admitsNulls(nulls);
+        table.admitsNulls = nulls;
     }
 
     private static List<UniqueKey> fitting(TargetLayout layout, @Nullable Relation relation) {

@@ -3,9 +3,6 @@ package io.tailrace.sink.postgres.settings;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tailrace.sink.common.rows.Hashes;
-import java.nio.ByteBuffer;
-import java.nio.CharBuffer;
-import java.util.HexFormat;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -72,9 +69,6 @@ public final class SqlNames {
     }
 
     private static String withHash(String start, String whole) {
-        ByteBuffer kept = ByteBuffer.allocate(MAX_BYTES - HASH_DIGITS - 1);
-        UTF_8.newEncoder().encode(CharBuffer.wrap(start.replace('\0', '_')), kept, true); // Stops between characters.
-        return new String(kept.array(), 0, kept.position(), UTF_8) + "_"
-                + HexFormat.of().formatHex(Hashes.sha256(whole), 0, HASH_DIGITS / 2);
+        return Hashes.cutToFit(start.replace('\0', '_'), "_" + Hashes.hex(whole, HASH_DIGITS), MAX_BYTES);
     }
 }

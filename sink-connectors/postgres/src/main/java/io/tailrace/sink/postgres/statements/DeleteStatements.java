@@ -13,25 +13,13 @@ import java.util.List;
 import java.util.Map;
 
 /** The SQL that deletes rows, and the record of deletes that keeps an older event from bringing one back. */
-public final class DeleteStatements {
+public record DeleteStatements(SqlSession session, PreparedTable stored) {
     /** Each batch of deletes forgets up to this many more than it remembers, so the record of them stays bounded. */
     private static final int EXTRA_FORGOTTEN = 1000;
 
-    private final SqlSession session;
-    private final PreparedTable stored;
-    private final KeyMatch keys;
-    private final String record;
-
-    public DeleteStatements(SqlSession session, PreparedTable stored) {
-        this.session = session;
-        this.stored = stored;
-        this.keys = new KeyMatch(stored);
-        this.record = stored.target().sibling(LayoutCatalog.DELETES);
-    }
-
     boolean hasAny(Collection<byte[]> keyHashes) throws SQLException {
         Object hashes = keyHashes.toArray(byte[][]::new);
-        return session.hasRow(record + " WHERE key_hash = ANY (?::bytea[])", hashes);
+        return session.hasRow(deletes() + " WHERE key_hash = ANY (?::bytea[])", hashes);
     }
 
     /**
@@ -42,7 +30,7 @@ public final class DeleteStatements {
     String noneSince(String isMarked) {
         return stored.mode() == TableMode.HISTORY
                 ? "true"
-                : "NOT EXISTS (SELECT FROM " + record + " d WHERE d.key_hash = b.hash AND d.row_version >= b.version"
+                : "NOT EXISTS (SELECT FROM " + deletes() + " d WHERE d.key_hash = b.hash AND d.row_version >= b.version"
                         + " AND NOT (d.row_version = b.version AND " + isMarked + "))";
     }
 
@@ -51,6 +39,7 @@ public final class DeleteStatements {
         if (rows.isEmpty()) {
             return;
         }
+        KeyMatch keys = new KeyMatch(stored);
         String table = stored.name();
         String action = soft
                 ? "UPDATE " + table + " t SET " + EventColumn.DELETED.column + " = true, " + SqlNames.ROW_VERSION
@@ -63,7 +52,7 @@ public final class DeleteStatements {
                     keys.arrays(group.getValue()));
         }
         session.update(
-                "INSERT INTO " + record + " AS d SELECT b.hash, b.version, now() + interval '" + retention.toMillis()
+                "INSERT INTO " + deletes() + " AS d SELECT b.hash, b.version, now() + interval '" + retention.toMillis()
                         + " milliseconds' FROM " + BatchSql.sql(0) + " ON CONFLICT (key_hash) DO UPDATE"
                         + " SET row_version = greatest(d.row_version, excluded.row_version),"
                         + " forget_at = greatest(d.forget_at, excluded.forget_at)",
@@ -73,8 +62,12 @@ public final class DeleteStatements {
     /** It locks rows of other tables' deletes, so it must come last in its transaction, and it never waits. */
     public void forgetOld(int justRemembered) throws SQLException {
         session.update(
-                "DELETE FROM " + record + " WHERE key_hash = ANY (ARRAY(SELECT key_hash FROM " + record
+                "DELETE FROM " + deletes() + " WHERE key_hash = ANY (ARRAY(SELECT key_hash FROM " + deletes()
                         + " WHERE forget_at < now() ORDER BY forget_at LIMIT ? FOR UPDATE SKIP LOCKED))",
                 justRemembered + EXTRA_FORGOTTEN);
+    }
+
+    private String deletes() {
+        return stored.target().sibling(LayoutCatalog.DELETES);
     }
 }

@@ -11,9 +11,8 @@ import org.jspecify.annotations.Nullable;
  * @param spelling see {@code KeySpelling.exact}
  * @param cells the key's columns, then, unless it is to be deleted, the other written ones and the mode's marks
  */
-@SuppressWarnings("ArrayRecordComponent")
-public // Rows are never compared.
-record EncodedRow(
+@SuppressWarnings("ArrayRecordComponent") // Rows are never compared.
+public record EncodedRow(
         SinkEvent event,
         boolean toDelete,
         byte[] keyHash,

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.postgres.catalog.PreparedTable;
 import io.tailrace.sink.postgres.catalog.TargetLayout.Column;
+import io.tailrace.sink.postgres.jdbc.SqlFailure;
 import io.tailrace.sink.postgres.jdbc.SqlSession;
 import io.tailrace.sink.postgres.settings.EventColumn;
 import io.tailrace.sink.postgres.settings.SqlNames;
@@ -36,6 +37,7 @@ public final class RowStatements {
     private final TableMode mode;
     private final String table;
     private final KeyMatch keys;
+    private final String keyBatch;
     private final CellMapping cells;
     private final DeleteStatements deletes;
 
@@ -45,6 +47,7 @@ public final class RowStatements {
         this.mode = stored.mode();
         this.table = stored.name();
         this.keys = new KeyMatch(stored);
+        this.keyBatch = BatchSql.sql(keys.width());
         this.cells = new CellMapping(stored);
         this.deletes = new DeleteStatements(session, stored);
     }
@@ -77,8 +80,7 @@ public final class RowStatements {
                 .sorted(Comparator.comparing(EncodedRow::keyHash, Arrays::compareUnsigned)
                         .thenComparingLong(row -> row.event().version()))
                 .toList();
-        KeyChecks checks = new KeyChecks(session, stored, deletes);
-        checks.before(rows);
+        checkKeysBefore(rows);
         Map<String, String> values = new LinkedHashMap<>(cells.assignments());
         if (stored.hasSpelling()) {
             values.put(SqlNames.SPELLING, keys.spelling());
@@ -89,9 +91,50 @@ public final class RowStatements {
                         + deletes.noneSince(values.getOrDefault(EventColumn.DELETED.column, "false")) + " ON CONFLICT "
                         + stored.keyNames() + " DO " + onConflict(),
                 BatchSql.arrays(rows, cells.width()));
-        checks.after(rows);
+        checkKeysAfter(rows);
         if (mode == TableMode.HISTORY && changed < rows.size()) {
             fillGaps(rows);
+        }
+    }
+
+    /** Harmless: two rows of Cassandra must not become one in silence. Most tables need none of these checks. */
+    private void checkKeysBefore(List<EncodedRow> rows) throws SQLException {
+        if (keys.mayRound() && session.hasRow(keyBatch + " WHERE NOT (" + keys.isKept() + ")", keys.arrays(rows))) {
+            throw new SQLException("A key would be rounded", SqlFailure.KEY_ROUNDED);
+        }
+        if (stored.hasSpelling() && stored.layout().form().lacksSpellings()) {
+            spellOldRows(rows.stream().filter(row -> row.spelling() != null).toList());
+        }
+    }
+
+    private void checkKeysAfter(List<EncodedRow> rows) throws SQLException {
+        if (!keys.mayCollide()) {
+            return;
+        }
+        String counts = mode == TableMode.HISTORY
+                ? "t." + VERSION + " = b.version"
+                : deletes.noneSince(Boolean.toString(mode == TableMode.SOFT_DELETE));
+        for (var group : keys.byEquality(rows, EncodedRow::cells).entrySet()) {
+            String where = " WHERE " + group.getKey() + " AND NOT (" + keys.same() + ") AND " + counts;
+            if (session.hasRow(keyBatch + ", " + table + " t" + where, keys.arrays(group.getValue()))) {
+                throw new SQLException("Two keys are equal in Postgres", SqlFailure.KEY_COLLISION);
+            }
+        }
+    }
+
+    /** A row that was written without its spelling is known by its version, which a replay brings again. */
+    private void spellOldRows(List<EncodedRow> rows) throws SQLException {
+        for (var group : keys.byEquality(rows, EncodedRow::cells).entrySet()) {
+            String equal = group.getKey();
+            String version = " AND t." + VERSION + " = b.version";
+            session.update(
+                    "UPDATE " + table + " t SET " + SqlNames.SPELLING + " = b.spelling FROM " + keyBatch + " WHERE "
+                            + equal
+                            + " AND t." + SqlNames.SPELLING + " = " + keys.plainSpelling() + version
+                            + " AND NOT EXISTS (SELECT FROM " + table + " t WHERE " + equal + " AND t."
+                            + SqlNames.SPELLING
+                            + " = b.spelling" + (mode == TableMode.HISTORY ? version : "") + ")",
+                    keys.arrays(group.getValue()));
         }
     }
 

@@ -31,28 +31,15 @@ import java.util.function.BiFunction;
  *
  * <p>Batches that only store rows share the table's lock. A batch with deletes, and a migration, hold it alone: an upsert
  * could not see a delete that is not yet committed, and would bring the row back.
+ *
+ * @param rejections takes each event that Postgres cannot hold, with the reason
  */
-final class WriteAttempt {
-    private final SqlSession session;
-    private final Migrator migrator;
-    private final PostgresSettings settings;
-    private final PreparedTable current;
-    private final Map<SinkEvent, String> rejections;
-
-    /** @param rejections takes each event that Postgres cannot hold, with the reason */
-    WriteAttempt(
-            SqlSession session,
-            Migrator migrator,
-            PostgresSettings settings,
-            PreparedTable current,
-            Map<SinkEvent, String> rejections) {
-        this.session = session;
-        this.migrator = migrator;
-        this.settings = settings;
-        this.current = current;
-        this.rejections = rejections;
-    }
-
+record WriteAttempt(
+        SqlSession session,
+        Migrator migrator,
+        PostgresSettings settings,
+        PreparedTable current,
+        Map<SinkEvent, String> rejections) {
     boolean write(List<List<SinkEvent>> groups) throws SQLException {
         boolean soft = current.mode() == TableMode.SOFT_DELETE;
         List<EncodedRow> rows = new ArrayList<>();

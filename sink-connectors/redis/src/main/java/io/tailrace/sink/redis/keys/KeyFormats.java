@@ -79,7 +79,7 @@ public final class KeyFormats {
     }
 
     private static List<Template> general(String text, boolean distinct) {
-        Template template = Template.forNames(text, List.of(KEY));
+        Template template = Template.forNames(text, KEY);
         List<String> variables = template.variables();
         if (distinct
                 && !(variables.contains(KEY)
