@@ -20,7 +20,11 @@ class NodeStatesTest {
 
     private static Status.Node node(long sentAt, long caughtUpTo, NodeFacts facts, long clockOffset) {
         return NodeStates.describe(
-                ID, new Heartbeat(ID, sentAt, caughtUpTo, Set.of(), facts), NOW, clockOffset, Duration.ofMinutes(1));
+                ID,
+                new Heartbeat(ID, sentAt, caughtUpTo, Set.of(), Set.of(), facts),
+                NOW,
+                clockOffset,
+                Duration.ofMinutes(1));
     }
 
     @Test

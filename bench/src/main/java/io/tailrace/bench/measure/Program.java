@@ -5,12 +5,13 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /** A process that is measured. It works in a folder of its own, which also holds its log. */
 public final class Program implements Usage, AutoCloseable {
     private static final Duration QUIET_WINDOW = Duration.ofMillis(500);
-    private static final double QUIET_SHARE = 0.25;
+    private static final double QUIET_PERCENT = 25;
 
     private final Process process;
     private final Path log;
@@ -40,16 +41,15 @@ public final class Program implements Usage, AutoCloseable {
                 "'" + line + "' in " + log,
                 () -> pid() > 0
                         && Files.readString(log, StandardCharsets.ISO_8859_1).contains(line));
-        Waits.until("the process of " + log + " to rest", () -> coreShare(QUIET_WINDOW) < QUIET_SHARE);
+        Waits.until("the process of " + log + " to rest", () -> percentOfCore(QUIET_WINDOW) < QUIET_PERCENT);
         return this;
     }
 
-    /** The share of one core that it uses over the coming time. */
-    public double coreShare(Duration window) throws InterruptedException {
-        long start = System.nanoTime();
-        double before = cpuSeconds();
+    /** How much of one core it uses over the coming time. */
+    public double percentOfCore(Duration window) throws InterruptedException {
+        Cost.Meter meter = new Cost.Meter(List.of(this));
         Thread.sleep(window.toMillis());
-        return (cpuSeconds() - before) / Waits.secondsSince(start);
+        return meter.stop(0).percentOfCore();
     }
 
     /** Asks politely first, so that a profiler writes its file. */

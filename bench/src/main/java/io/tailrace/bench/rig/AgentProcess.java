@@ -5,6 +5,7 @@ import io.tailrace.bench.measure.Program;
 import io.tailrace.bench.measure.Waits;
 import io.tailrace.sandbox.layout.Endpoints;
 import io.tailrace.sandbox.servers.CassandraModules;
+import io.tailrace.sandbox.servers.CassandraNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -84,13 +85,7 @@ public record AgentProcess(Rig rig, String prefix, int node, Path cdcRaw, Progra
             settings.put(side + ".converter.schemas.enable", String.valueOf(withSchemas));
         }
 
-        Path logging = Files.writeString(folder.resolve("logback.xml"), """
-                <configuration>
-                  <appender name="out" class="ch.qos.logback.core.ConsoleAppender">
-                    <encoder><pattern>%date %level %message%n</pattern></encoder>
-                  </appender>
-                  <root level="INFO"><appender-ref ref="out"/></root>
-                </configuration>""");
+        Path logging = Files.writeString(folder.resolve("logback.xml"), CassandraNode.LOGBACK);
         List<String> arguments = new ArrayList<>(
                 List.of("-Xmx1g", "-Dcassandra.storagedir=" + folder, "-Dlogback.configurationFile=" + logging));
         arguments.addAll(List.of(jvmOptions));

@@ -38,16 +38,11 @@ public final class Arrivals implements AutoCloseable {
             watch.run(this);
             return true;
         });
-    }
-
-    private static Arrivals start(Watch watch) {
-        Arrivals arrivals = new Arrivals(watch);
-        new Thread(arrivals.task, "arrivals").start();
-        return arrivals;
+        new Thread(task, "arrivals").start();
     }
 
     public static Arrivals inTopic(KafkaProbe kafka, String topic) {
-        return start(arrivals -> {
+        return new Arrivals(arrivals -> {
             try (KafkaConsumer<byte[], byte[]> consumer = kafka.consumer(topic)) {
                 while (arrivals.isOpen) {
                     for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(100))) {
@@ -63,7 +58,7 @@ public final class Arrivals implements AutoCloseable {
 
     /** A write's number is its row's id. */
     public static Arrivals inPostgres(Rig rig, String table) {
-        return start(arrivals -> {
+        return new Arrivals(arrivals -> {
             try (Connection connection = PostgresTables.connect(rig);
                     PreparedStatement exists =
                             connection.prepareStatement("SELECT 1 WHERE to_regclass('" + table + "') IS NOT NULL");

@@ -61,13 +61,8 @@ public final class KafkaProbe implements AutoCloseable {
 
     /** Whether the group has so many members, and each has been given partitions. */
     boolean isShared(String group, int members) throws Exception {
-        var described = admin.describeConsumerGroups(List.of(group))
-                .all()
-                .get()
-                .values()
-                .iterator()
-                .next();
-        return described.members().stream()
+        return admin.describeConsumerGroups(List.of(group)).all().get().values().stream()
+                        .flatMap(described -> described.members().stream())
                         .filter(member -> !member.assignment().topicPartitions().isEmpty())
                         .count()
                 == members;

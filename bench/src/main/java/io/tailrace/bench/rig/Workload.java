@@ -31,13 +31,12 @@ public record Workload(
     private static final int UPDATES = 10;
 
     public static Workload orders(String table) {
-        return new Workload(
-                table,
-                Order.COLUMNS,
-                Order.INSERT,
-                number -> Order.number(number).values(),
-                1,
-                1);
+        return orders(table, 1);
+    }
+
+    private static Workload orders(String table, int capturedEvery) {
+        LongFunction<Object[]> values = number -> Order.number(number).values();
+        return new Workload(table, Order.COLUMNS, Order.INSERT, values, 1, capturedEvery);
     }
 
     /** Each row is updated ten times, in two of its columns. */
@@ -107,13 +106,7 @@ public record Workload(
     }
 
     public static Workload mostlyUncaptured() {
-        return new Workload(
-                "mostly_uncaptured",
-                Order.COLUMNS,
-                Order.INSERT,
-                number -> Order.number(number).values(),
-                1,
-                20);
+        return orders("mostly_uncaptured", 20);
     }
 
     /** Makes the table or its twin, and prepares the write to it. */

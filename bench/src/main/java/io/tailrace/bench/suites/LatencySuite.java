@@ -87,8 +87,7 @@ public final class LatencySuite {
 
             for (int run = 0; run < rig.runs(); run++) {
                 figures.add(
-                        "Agent when idle, % of a core",
-                        100 * agent.program().coreShare(WINDOW.dividedBy(2)), atMost(1));
+                        "Agent when idle, % of a core", agent.program().percentOfCore(WINDOW.dividedBy(2)), atMost(1));
             }
         }
     }

@@ -10,6 +10,7 @@ import io.tailrace.bench.rig.Flow;
 import io.tailrace.bench.rig.LogBacklog;
 import io.tailrace.bench.rig.Rig;
 import io.tailrace.bench.rig.Workload;
+import io.tailrace.pipeline.topics.TopicNames;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -31,29 +32,19 @@ public final class ReconcilerSuite {
             double cold;
             double warm;
             try (Flow flow = Flow.reconciled(rig, List.of(MORE))) {
-                cold = figures.add(
-                        "New rows, new JVM" + CPU,
-                        flow.feed(parts.get(0)).readers().cpuPer100k());
-                warm = figures.add(
-                        "New rows, warm" + CPU,
-                        flow.feed(parts.get(1)).readers().cpuPer100k());
-                String changelog = flow.group() + "-state-changelog";
+                cold = addCpu(figures, "New rows, new JVM", flow.feed(parts.get(0)));
+                warm = addCpu(figures, "New rows, warm", flow.feed(parts.get(1)));
+                String changelog = new TopicNames(flow.prefix()).changelog();
                 long stored = rig.kafka().count(changelog);
-                double copy = figures.add(
-                        "Duplicates, warm" + CPU,
-                        flow.repeat(parts.get(1)).readers().cpuPer100k());
+                double copy = addCpu(figures, "Duplicates, warm", flow.repeat(parts.get(1)));
                 figures.add("A duplicate over a new row", copy / warm, atMost(1 / 3.0));
                 figures.add("Changelog records for all duplicates", (double)
                         (rig.kafka().count(changelog) - stored));
                 rig.kafka().requireComplete(MORE.rowTopic(flow.prefix()), 2L * rig.rows(), 2L * rig.rows());
             }
             try (Flow flow = Flow.bare(rig, List.of(MORE))) {
-                double bareCold = figures.add(
-                        "Bare processor, new JVM" + CPU,
-                        flow.feed(parts.get(0)).readers().cpuPer100k());
-                double bareWarm = figures.add(
-                        "Bare processor, warm" + CPU,
-                        flow.feed(parts.get(1)).readers().cpuPer100k());
+                double bareCold = addCpu(figures, "Bare processor, new JVM", flow.feed(parts.get(0)));
+                double bareWarm = addCpu(figures, "Bare processor, warm", flow.feed(parts.get(1)));
                 rig.kafka().requireComplete(flow.group(), 2L * rig.rows(), 2L * rig.rows());
                 figures.add("Reconciler over bare processor, new JVM", cold / bareCold, atMost(1.5));
                 figures.add("Reconciler over bare processor, warm", warm / bareWarm, atMost(1.5));
@@ -106,9 +97,7 @@ public final class ReconcilerSuite {
                         "Reconciler, last three tenths" + CPU,
                         Arrays.stream(costs, SCALE - 3, SCALE).sum() / 3);
                 figures.add("Last three tenths over the second", late / costs[1], atMost(1.5));
-                figures.add(
-                        "Duplicates of the first tenth" + CPU,
-                        flow.repeat(parts.get(0)).readers().cpuPer100k());
+                addCpu(figures, "Duplicates of the first tenth", flow.repeat(parts.get(0)));
                 rig.kafka().requireComplete(MORE.rowTopic(flow.prefix()), rows, rows);
             }
             rig.kafka().deleteTopics();
@@ -137,6 +126,10 @@ public final class ReconcilerSuite {
             rig.kafka().requireComplete(MORE.rowTopic(prefix), backlog.rows(), backlog.rows());
             return cost;
         }
+    }
+
+    private static double addCpu(Figures figures, String name, Flow.Costs costs) {
+        return figures.add(name + CPU, costs.readers().cpuPer100k());
     }
 
     private static List<LogBacklog> parts(Rig rig, int count) throws Exception {

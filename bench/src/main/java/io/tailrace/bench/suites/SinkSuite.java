@@ -21,7 +21,11 @@ import java.util.List;
 import java.util.Map;
 import redis.clients.jedis.Jedis;
 
-/** Each sink and its peer write one row topic from its start. A first run, which is not counted, warms both. */
+/**
+ * Each sink and its peer write one row topic from its start. A first run, which is not counted, warms both.
+ *
+ * @param newer a topic with a later version of every row
+ */
 public record SinkSuite(Rig rig, SinkWorker worker, LogBacklog backlog, String topic, String newer)
         implements AutoCloseable {
     private static SinkSuite start(Rig rig) throws Exception {
@@ -44,12 +48,12 @@ public record SinkSuite(Rig rig, SinkWorker worker, LogBacklog backlog, String t
             for (Figures figures : runs(rig, counted)) {
                 String table = rig.newName("orders");
                 Map<String, String> settings = PostgresTables.ours(sinks.worker(), table);
-                double ours = sinks.write(figures, "Tailrace", "postgres", settings);
+                double ours = sinks.write(figures, "Tailrace", "postgres", settings, sinks.topic());
                 PostgresTables.require(rig, table, digest);
-                sinks.overwrite(figures, "postgres", settings);
+                sinks.write(figures, "Tailrace overwriting", "postgres", settings, sinks.newer());
                 PostgresTables.requireAndDrop(rig, table, digest);
-                double peer =
-                        sinks.write(figures, "Debezium", "postgres", PostgresTables.debezium(sinks.worker(), table));
+                double peer = sinks.write(
+                        figures, "Debezium", "postgres", PostgresTables.debezium(sinks.worker(), table), sinks.topic());
                 PostgresTables.requireAndDrop(rig, table, digest);
                 figures.add("Tailrace's rate over Debezium's", ours / peer, atLeast(3));
             }
@@ -66,7 +70,7 @@ public record SinkSuite(Rig rig, SinkWorker worker, LogBacklog backlog, String t
             settings.keySet().removeIf(name -> name.startsWith("connection."));
             settings.put("connection.url", url);
             for (Figures figures : runs(rig, counted)) {
-                double ours = sinks.write(figures, "Tailrace", "elasticsearch", settings);
+                double ours = sinks.write(figures, "Tailrace", "elasticsearch", settings, sinks.topic());
                 JsonNode mappings =
                         JsonRequests.get(url + "/" + index + "/_mapping").path(index);
                 sinks.requireAndDrop(url + "/" + index);
@@ -98,9 +102,9 @@ public record SinkSuite(Rig rig, SinkWorker worker, LogBacklog backlog, String t
             Map<String, String> settings = sinks.worker().example("redis-mirror.json");
             settings.put("connection.url", rig.endpoints().redis());
             for (Figures figures : runs(rig, counted)) {
-                double ours = sinks.write(figures, "Tailrace", "redis", settings);
+                double ours = sinks.write(figures, "Tailrace", "redis", settings, sinks.topic());
                 sinks.requireRows(redis);
-                sinks.overwrite(figures, "redis", settings);
+                sinks.write(figures, "Tailrace overwriting", "redis", settings, sinks.newer());
                 sinks.requireAndFlush(redis);
                 double bare = figures.add("Bare client, rows/s", BareClients.redis(redis, rig.rows()));
                 sinks.requireAndFlush(redis);
@@ -127,15 +131,6 @@ public record SinkSuite(Rig rig, SinkWorker worker, LogBacklog backlog, String t
     }
 
     /** Returns rows a second. */
-    private double write(Figures figures, String who, String server, Map<String, String> settings) throws Exception {
-        return write(figures, who, server, settings, topic);
-    }
-
-    /** Writes a later version of every row. */
-    private void overwrite(Figures figures, String server, Map<String, String> settings) throws Exception {
-        write(figures, "Tailrace overwriting", server, settings, newer);
-    }
-
     private double write(Figures figures, String who, String server, Map<String, String> settings, String from)
             throws Exception {
         String name = rig.newName("sink");

@@ -75,7 +75,7 @@ class TableCaptureTest {
             node.stored = TableCapture.next(
                     node.stored, observation, new TableCapture.ClusterView(control.values(), control.get(node), 0));
             if (steps > 1) {
-                control.put(node, new Report(node.table, node.stored.generation(), SnapshotStatus.waiting("")));
+                control.put(node, new Report(node.table, node.stored.generation(), SnapshotStatus.waiting(""), null));
             }
             if (steps > 2) {
                 for (int i = node.offset; i < node.log.size(); i++) {

@@ -32,11 +32,7 @@ public final class ControlLog implements AutoCloseable {
             UUID tableId,
             long generation,
             SnapshotStatus snapshot,
-            @Nullable CaptureStop stop) {
-        public Report(UUID tableId, long generation, SnapshotStatus snapshot) {
-            this(tableId, generation, snapshot, null);
-        }
-    }
+            @Nullable CaptureStop stop) {}
 
     private final TopicLogReader reader;
     private final Map<TableName, Map<UUID, Report>> reports = new HashMap<>();

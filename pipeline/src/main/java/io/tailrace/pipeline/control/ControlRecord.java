@@ -317,11 +317,7 @@ public interface ControlRecord {
         private static final String KIND = "heartbeat";
 
         public Heartbeat(UUID node, long sentAt, long caughtUpTo, Set<UUID> peers) {
-            this(node, sentAt, caughtUpTo, peers, null);
-        }
-
-        public Heartbeat(UUID node, long sentAt, long caughtUpTo, Set<UUID> peers, @Nullable NodeFacts facts) {
-            this(node, sentAt, caughtUpTo, peers, Set.of(), facts);
+            this(node, sentAt, caughtUpTo, peers, Set.of(), null);
         }
 
         private static Set<UUID> uuids(JsonNode list) {

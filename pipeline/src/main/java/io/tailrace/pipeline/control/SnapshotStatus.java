@@ -2,7 +2,6 @@ package io.tailrace.pipeline.control;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
@@ -70,13 +69,11 @@ public record SnapshotStatus(Phase phase, int percent, long secondsLeft, String 
     }
 
     static SnapshotStatus of(JsonNode json) {
-        List<Long> ends = new ArrayList<>();
-        json.required("end_offsets").forEach(offset -> ends.add(offset.asLong()));
         return new SnapshotStatus(
                 Phase.valueOf(json.required("phase").asText().toUpperCase(Locale.ROOT)),
                 json.required("percent").asInt(),
                 json.required("seconds_left").asLong(),
                 json.required("detail").asText(),
-                ends);
+                json.required("end_offsets").valueStream().map(JsonNode::asLong).toList());
     }
 }

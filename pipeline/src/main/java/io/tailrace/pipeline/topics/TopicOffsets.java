@@ -98,20 +98,8 @@ public final class TopicOffsets {
                 .listOffsets(partitions.stream().collect(Collectors.toMap(where -> where, where -> which)));
     }
 
-    /** Where a group goes on reading in one partition of each topic. */
-    public Map<String, Long> committed(String group, int partition) {
-        Map<String, Long> offsets = new HashMap<>();
-        committed(group).forEach((where, offset) -> {
-            if (where.partition() == partition) {
-                offsets.put(where.topic(), offset);
-            }
-        });
-        return offsets;
-    }
-
     /** Where a group goes on reading in each partition for which it has committed. */
     public Map<TopicPartition, Long> committed(String group) {
-
         Map<TopicPartition, Long> offsets = new HashMap<>();
         admin.await(
                         "list the offsets of " + group,
@@ -131,7 +119,6 @@ public final class TopicOffsets {
     }
 
     private static Map<TopicPartition, Long> list(TopicAdmin admin, List<TopicPartition> partitions, OffsetSpec which) {
-
         Map<TopicPartition, Long> offsets = new HashMap<>();
         admin.await("list offsets", ask(admin, partitions, which).all())
                 .forEach((partition, found) -> offsets.put(partition, found.offset()));

@@ -15,7 +15,7 @@ class HeartbeatsTest {
     @Test
     void factsAreOptional() {
         NodeFacts facts = new NodeFacts("db-1:9042", 7, 100, 400, 9, true, false, true, 20_001);
-        Heartbeat with = new Heartbeat(A, 20, 10, Set.of(B), facts);
+        Heartbeat with = new Heartbeat(A, 20, 10, Set.of(B), Set.of(), facts);
         Heartbeat without = new Heartbeat(A, 20, 10, Set.of(B));
 
         assertThat(ControlRecord.parse(with.key().getBytes(UTF_8), with.value()))

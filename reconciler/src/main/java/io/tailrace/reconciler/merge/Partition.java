@@ -44,7 +44,6 @@ final class Partition implements AutoCloseable {
     private final TaskState task;
     private final StoredTable table;
     private final PartitionKey key;
-
     private final RangeTombstones ranges;
 
     Partition(TaskState task, StoredTable table, PartitionKey key, Trigger trigger) {

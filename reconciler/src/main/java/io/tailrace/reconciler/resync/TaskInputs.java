@@ -11,6 +11,7 @@ import io.tailrace.reconciler.process.Environment;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.common.TopicPartition;
 
 /** One task's partition of the change topics. It tells {@link InputGaps} of each topic as the watch finds it. */
 public final class TaskInputs implements TableTimeTracker.Input {
@@ -54,10 +55,12 @@ public final class TaskInputs implements TableTimeTracker.Input {
                 .filter(topic -> !gaps.isOpen(topic))
                 .toList();
         if (!fresh.isEmpty()) {
-            Map<String, Long> committed = offsets.committed(environment.names().reconciler(), partition);
+            Map<TopicPartition, Long> committed =
+                    offsets.committed(environment.names().reconciler());
             offsets.beginningsOfChanges(partition).forEach((topic, beginning) -> {
                 if (fresh.contains(topic)) {
-                    gaps.open(topic, requireNonNull(view.get(topic)).id(), beginning, committed.get(topic));
+                    Long position = committed.get(new TopicPartition(topic, partition));
+                    gaps.open(topic, requireNonNull(view.get(topic)).id(), beginning, position);
                 }
             });
         }

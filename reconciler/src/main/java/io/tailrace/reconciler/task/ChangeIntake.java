@@ -29,7 +29,6 @@ final class ChangeIntake {
     private final TaskState task;
     private final Merger merger;
     private final Resyncs resyncs;
-
     private final ChangeReader reader;
     private final RecentChanges.Fingerprinter fingerprinter;
     private boolean hasCheckedLimit;
@@ -39,7 +38,6 @@ final class ChangeIntake {
         this.task = task;
         this.merger = merger;
         this.resyncs = resyncs;
-
         this.reader = new ChangeReader(environment.registry());
         this.fingerprinter = environment.recent().newFingerprinter();
     }

@@ -35,7 +35,6 @@ public final class ReconcilerTask implements AutoCloseable {
     private final Environment environment;
     private final ReconcilerMonitor monitor;
     private final Consumer<ProducerRecord<byte[], byte[]>> out;
-
     private final TaskState task;
     private final Resyncs resyncs;
     private final RowPublisher publisher;
@@ -94,7 +93,6 @@ public final class ReconcilerTask implements AutoCloseable {
         resyncs.work(timeIsUp);
         intake.work();
         if (readings.tick(task.clock().millis())) {
-
             monitor.gauges.read(task, timeTracker.review());
         }
         monitor.flushWarnings();

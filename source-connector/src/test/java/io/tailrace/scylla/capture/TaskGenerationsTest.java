@@ -69,7 +69,7 @@ class TaskGenerationsTest {
 
     @Test
     void aTableThatIsMadeAgainStartsWithNoRows() {
-        ControlLog.Report other = new ControlLog.Report(new UUID(2, 2), 3, SnapshotStatus.done(List.of()));
+        ControlLog.Report other = new ControlLog.Report(new UUID(2, 2), 3, SnapshotStatus.done(List.of()), null);
         Decision anew = new Decision(Generation.afterReset(3), false);
 
         assertThat(decide(Map.of(OWN.node(), other), 0, Set.of(), false)).isEqualTo(anew);
@@ -100,7 +100,7 @@ class TaskGenerationsTest {
     }
 
     private static ControlLog.Report at(long generation) {
-        return new ControlLog.Report(TABLE, generation, SnapshotStatus.waiting(""));
+        return new ControlLog.Report(TABLE, generation, SnapshotStatus.waiting(""), null);
     }
 
     private static Decision decide(
