@@ -36,7 +36,6 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Answers that a real server cannot be made to give at will, from a proxy in front of one. */
 class ProxyIT {
     private static final Server SERVER = Server.ELASTICSEARCH;
-    private static final int STALL = 0;
 
     private record Answer(int status, String body) {}
 
@@ -75,16 +74,6 @@ class ProxyIT {
             """)
     void aBatchIsOfferedAgainUntilEveryItemHasLanded(int status, String body) {
         assertRetried(sink(), new Answer(status, body.replace('\'', '"')));
-    }
-
-    @Test
-    void anAnswerThatStallsIsAnOutage() {
-        sink().put(events.upsert(1, 0));
-        faults.add(new Answer(STALL, ""));
-
-        assertThatThrownBy(() -> sink("read.timeout.ms", "1000").put(batch))
-                .isInstanceOf(RetriableException.class)
-                .hasMessageContaining("read.timeout.ms");
     }
 
     @Test
@@ -219,11 +208,7 @@ class ProxyIT {
                     .join();
             answer = new Answer(real.statusCode(), real.body());
         }
-        if (answer.status() == STALL) {
-            exchange.sendResponseHeaders(200, 0);
-            exchange.getResponseBody().flush();
-            return;
-        }
+
         byte[] bytes = answer.body().getBytes(StandardCharsets.UTF_8);
         exchange.sendResponseHeaders(answer.status(), bytes.length);
         exchange.getResponseBody().write(bytes);

@@ -11,7 +11,9 @@ import io.tailrace.sink.elasticsearch.documents.Mappings;
 import io.tailrace.support.http.Failover;
 import io.tailrace.support.http.HttpCaller;
 import io.tailrace.support.http.NoAnswerException;
+import java.net.http.HttpConnectTimeoutException;
 import java.net.http.HttpRequest;
+import java.net.http.HttpTimeoutException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -115,6 +117,10 @@ public final class ElasticsearchClient {
             }
             return reply;
         } catch (NoAnswerException e) {
+            if (e.getCause() instanceof HttpTimeoutException late && !(late instanceof HttpConnectTimeoutException)) {
+                throw new TargetUnavailableException(
+                        url + " did not answer within " + ElasticsearchSettings.READ_TIMEOUT + ".");
+            }
             throw new TargetUnavailableException(
                     e.explain("the server", url, ElasticsearchSettings.URL, "elastic.https."));
         }
