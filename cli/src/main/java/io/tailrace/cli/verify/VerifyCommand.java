@@ -28,7 +28,7 @@ import picocli.CommandLine.Parameters;
         header = "Compare Cassandra's tables with the sinks, and repair them.",
         description = "Reports missing, extra and different rows, and is safe to run during writes. Needs the settings"
                 + " cassandra.nodes and connect.url. Exits with 0 if all rows are equal, 1 if some differ, and 2 if it"
-                + " could not tell. See docs/guides/verify.md.",
+                + " could not tell.%nSee docs/guides/verify.md.",
         sortOptions = false)
 public final class VerifyCommand implements Callable<Integer> {
     private static final Pattern PERCENT = Pattern.compile("(\\d*\\.?\\d+) ?%?");
