@@ -7,14 +7,20 @@ import io.tailrace.core.tables.Generation;
 import io.tailrace.core.tables.TableName;
 import io.tailrace.pipeline.control.ControlRecord;
 import io.tailrace.pipeline.topics.TopicNames;
+import io.tailrace.pipeline.topics.Topics;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.common.config.ConfigResource;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -89,6 +95,35 @@ class ChecksIT {
         assertThat(run("status").out()).containsPattern("applying.t +applying");
         run("snapshot", "applying.t").assertStatus(0);
         awaitSnapshot("applying.t");
+    }
+
+    @Test
+    @Tag("long")
+    void aSnapshotIsNotDoneWhileItsRowTopicIsBeingFilled() throws Exception {
+        createWithOneRow("refilled");
+        awaitSnapshot("refilled.t");
+
+        setDeleteRetention("cdc-rows.refilled.t", Topics.FILLING);
+        try {
+            await().atMost(Stack.TIMEOUT)
+                    .pollInSameThread()
+                    .untilAsserted(() -> assertThat(run("status").out()).containsPattern("refilled.t +filling"));
+            assertThat(run("snapshot", "--status", "refilled.t").assertStatus(1).out())
+                    .contains("The reconciler: still filling the topic cdc-rows.refilled.t");
+        } finally {
+            setDeleteRetention("cdc-rows.refilled.t", Duration.ofDays(30).toMillis());
+        }
+        awaitSnapshot("refilled.t");
+    }
+
+    private static void setDeleteRetention(String topic, long millis) throws Exception {
+        var change = new AlterConfigOp(
+                new ConfigEntry("delete.retention.ms", Long.toString(millis)), AlterConfigOp.OpType.SET);
+        try (Admin admin = Stack.admin()) {
+            admin.incrementalAlterConfigs(Map.of(new ConfigResource(ConfigResource.Type.TOPIC, topic), List.of(change)))
+                    .all()
+                    .get();
+        }
     }
 
     private void awaitSnapshot(String table) {

@@ -40,12 +40,15 @@ public final class DeliveryCheck {
                 reconciler = "still applying the snapshot in " + unfinished.getAsLong() + " of " + kafka.partitions()
                         + " partitions";
             }
+            String rows = names.rows(table);
+            if (reconciler.equals(DONE) && !pipeline.await(TIMEOUT, () -> !kafka.isFilling(rows))) {
+                reconciler = "still filling the topic " + rows;
+            }
             report.accept("The reconciler: " + reconciler);
             if (!reconciler.equals(DONE)) {
                 return false;
             }
             boolean allHaveIt = true;
-            String rows = names.rows(table);
             for (Reader sink : new TopicConsumers(kafka).sinks(List.of(rows), report)) {
                 if (sink.topics().contains(rows) && sink.state() != Status.State.GONE) {
                     String state = await(pipeline, sink.group(), pipeline.ends(rows), rows);
@@ -63,6 +66,9 @@ public final class DeliveryCheck {
         SinkNote note = offsets.note(topic);
         if (!hasRead) {
             return "about " + offsets.distanceTo(ends) + " events to go. " + note.blocked();
+        }
+        if (!note.blocked().isEmpty()) {
+            return "blocked. " + note.blocked();
         }
         if (note.setAside() > 0) {
             return note.setAside() + " set aside. " + note.setAsideReason();

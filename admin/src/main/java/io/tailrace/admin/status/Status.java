@@ -97,6 +97,7 @@ public record Status(
     /**
      * @param snapshots the nodes that have not finished theirs
      * @param unfinishedTasks how many reconciler tasks have yet to apply the latest snapshot
+     * @param filling whether its row topic lacks rows, as one does that is new or has lost records
      * @param sinks by name, those that read the table
      * @param excluded the columns whose values stay on the nodes
      * @param stop why it is not captured; null while it is
@@ -106,6 +107,7 @@ public record Status(
             long generation,
             List<Snapshot> snapshots,
             long unfinishedTasks,
+            boolean filling,
             long parked,
             Backlog reconciler,
             Map<String, Copy> sinks,

@@ -136,6 +136,7 @@ public final class StatusReader {
                 generation,
                 snapshots,
                 stop == null ? control.unfinishedTasks(name, kafka.partitions()) : 0,
+                stop == null && kafka.isFilling(names.rows(name)),
                 parked.getOrDefault(name, 0L),
                 unmerged.getOrDefault(names.changes(name), Backlog.NONE),
                 copies.getOrDefault(names.rows(name), Map.of()),

@@ -90,7 +90,8 @@ final class StatusText {
             return "not captured";
         }
         if (table.snapshots().isEmpty()) {
-            return nodes == 0 ? UNKNOWN : table.unfinishedTasks() > 0 ? "applying" : "done";
+            String state = table.unfinishedTasks() > 0 ? "applying" : table.filling() ? "filling" : "done";
+            return nodes == 0 ? UNKNOWN : state;
         }
         if (table.snapshots().stream().anyMatch(snapshot -> snapshot.phase().equals("failed"))) {
             return "failed";

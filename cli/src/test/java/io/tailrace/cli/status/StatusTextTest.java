@@ -38,12 +38,15 @@ class StatusTextTest {
                             1,
                             List.of(new Status.Snapshot(ID, "running", 40, "40% done")),
                             4,
+                            true,
                             2,
                             Backlog.NONE,
                             Map.of("pg", copy),
                             Set.of(),
                             null),
-                    new Status.Table("shop.orders", 1, List.of(), 1, 0, Backlog.NONE, Map.of(), Set.of(), null)),
+                    new Status.Table("shop.orders", 1, List.of(), 1, true, 0, Backlog.NONE, Map.of(), Set.of(), null),
+                    new Status.Table("shop.prices", 1, List.of(), 0, true, 0, Backlog.NONE, Map.of(), Set.of(), null),
+                    new Status.Table("shop.users", 1, List.of(), 0, false, 0, Backlog.NONE, Map.of(), Set.of(), null)),
             2,
             List.of(),
             false,
@@ -67,6 +70,8 @@ class StatusTextTest {
                         TABLE SNAPSHOT PARKED RECONCILER PG
                         shop.carts 70% 2 0 120 (4.2 s), blocked, 3 set aside
                         shop.orders applying 0 0 -
+                        shop.prices filling 0 0 -
+                        shop.users done 0 0 -
 
                         Snapshot of shop.carts on ID: 40% done
                         2 parked in all. See tailrace parked list.""");

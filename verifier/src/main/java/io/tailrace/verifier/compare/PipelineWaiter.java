@@ -88,7 +88,11 @@ public final class PipelineWaiter {
                 .or(() -> await("a snapshot", timeout, new TableSnapshot(pipeline, name)::isDone))
                 .or(() -> awaitReconciler(names.changes(name)))
                 .or(() -> awaitReconciler(names.control()))
-                .or(() -> await("the reconciler", timeout, () -> control.unfinishedTasks(name, tasks) == 0));
+                .or(() -> await("the reconciler", timeout, () -> control.unfinishedTasks(name, tasks) == 0))
+                .or(() -> await(
+                        "the row topic to be filled",
+                        timeout,
+                        () -> !pipeline.topics().isFilling(names.rows(name))));
     }
 
     private Optional<String> awaitReconciler(String topic) {
