@@ -3,6 +3,7 @@ package io.tailrace.agent;
 import io.tailrace.agent.config.AgentSettings;
 import io.tailrace.agent.parked.ParkedReplay;
 import io.tailrace.agent.parked.PayloadReplayer;
+import io.tailrace.agent.publish.ParkedPayload;
 import io.tailrace.cql.NodeSession;
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.kafka.KafkaClients;
@@ -16,7 +17,6 @@ import io.tailrace.pipeline.publish.Outbox;
 import io.tailrace.pipeline.topics.Topics;
 import io.tailrace.support.errors.SetupException;
 import java.nio.file.Path;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.kafka.common.KafkaException;
@@ -28,14 +28,10 @@ public final class ParkedEntries {
 
     /** Oldest first within each page. Returns how many there are. */
     public static long list(PipelineSettings pipeline, @Nullable String table, Consumer<Entry> action) {
-        LongAdder count = new LongAdder();
+
         try (ParkedTopic topic = new ParkedTopic(pipeline)) {
-            topic.forEachPage(of(table), entries -> {
-                entries.forEach(action);
-                count.add(entries.size());
-            });
+            return topic.forEachPage(of(table), entries -> entries.forEach(action));
         }
-        return count.sum();
     }
 
     /** Sends entries on their way again. What an agent parked needs that agent's settings file. */
@@ -55,7 +51,7 @@ public final class ParkedEntries {
                 }
                 return replayer == null
                         ? "an agent parked it; replay it on a node, with that agent's settings file"
-                        : replayer.replay(parked, payload);
+                        : replayer.replay(parked, ParkedPayload.parse(payload));
             });
             topic.forEachPage(filter, replay::take);
             return replay;
@@ -74,14 +70,10 @@ public final class ParkedEntries {
 
     /** Removes entries for good without replaying them, and returns how many. */
     public static long discard(PipelineSettings pipeline, @Nullable String table) {
-        LongAdder count = new LongAdder();
+
         try (ParkedTopic topic = new ParkedTopic(pipeline);
                 Outbox<?> outbox = new Outbox<>(KafkaClients.producer(pipeline))) {
-            topic.forEachPage(of(table), entries -> {
-                ParkedReplay.remove(topic, entries, outbox);
-                count.add(entries.size());
-            });
-            return count.sum();
+            return topic.forEachPage(of(table), entries -> ParkedReplay.remove(topic, entries, outbox));
         } catch (KafkaException e) {
             throw KafkaErrors.of(e)
                     .orElseGet(() ->

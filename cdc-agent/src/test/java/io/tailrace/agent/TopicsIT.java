@@ -53,7 +53,7 @@ class TopicsIT extends RealStack {
 
         PipelineSettings larger = pipeline.configure("max.event.bytes=20000000");
         try (Topics topics = Topics.open(larger);
-                Admin admin = Admin.create(larger.adminProperties())) {
+                Admin admin = Admin.create(larger.clientProperties())) {
             topics.ensureRowTopic(TABLE, Duration.ofDays(1));
             String rows = topics.names().rows("ks", "t");
             SOON.until(() -> Long.parseLong(config(admin, rows, "max.message.bytes")) > 20_000_000);
@@ -73,7 +73,7 @@ class TopicsIT extends RealStack {
     void topicsThatABrokerMadeOrSomeoneAlteredAreFixed() throws Exception {
         PipelineSettings settings = pipeline.settings();
         TopicNames names = new TopicNames(settings.topicPrefix());
-        try (Admin admin = Admin.create(settings.adminProperties())) {
+        try (Admin admin = Admin.create(settings.clientProperties())) {
             admin.createTopics(Stream.of(names.control(), names.parked(), names.changes(TABLE), names.rows(TABLE))
                             .map(name -> new NewTopic(name, 1, (short) 1))
                             .toList())
@@ -113,7 +113,7 @@ class TopicsIT extends RealStack {
         PipelineSettings settings = pipeline.configure("kafka.producer.max.block.ms=1500");
         String topic = new TopicNames(settings.topicPrefix()).changes(TABLE);
         try (Producer<byte[], byte[]> producer = KafkaClients.producer(settings);
-                Admin admin = Admin.create(settings.adminProperties())) {
+                Admin admin = Admin.create(settings.clientProperties())) {
             assertThatThrownBy(() -> producer.partitionsFor(topic)).isInstanceOf(TimeoutException.class);
             assertThat(admin.listTopics().names().get()).doesNotContain(topic);
         }

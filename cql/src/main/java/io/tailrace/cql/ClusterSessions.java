@@ -3,6 +3,7 @@ package io.tailrace.cql;
 import com.datastax.oss.driver.api.core.AllNodesFailedException;
 import com.datastax.oss.driver.api.core.CqlSession;
 import io.tailrace.support.errors.SetupException;
+import io.tailrace.support.errors.UnavailableException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
@@ -24,7 +25,7 @@ public final class ClusterSessions {
                     .withApplicationName("tailrace")
                     .build();
         } catch (AllNodesFailedException e) {
-            throw new CassandraUnavailableException(
+            throw new UnavailableException(
                     LoginErrors.of(e)
                             .map("Cassandra"::concat)
                             .orElse(

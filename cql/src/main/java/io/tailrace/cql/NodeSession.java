@@ -10,6 +10,7 @@ import com.datastax.oss.driver.api.core.type.codec.TypeCodec;
 import com.datastax.oss.driver.api.core.type.codec.TypeCodecs;
 import io.tailrace.core.tables.TableName;
 import io.tailrace.support.errors.SetupException;
+import io.tailrace.support.errors.UnavailableException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -31,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Queries to one node and no other, since each node has its own view of the schema. It connects on first use, and
- * again after any failure. Methods throw {@link CassandraUnavailableException}. Not for use by several threads.
+ * again after any failure. Methods throw {@link UnavailableException}. Not for use by several threads.
  */
 public final class NodeSession implements AutoCloseable {
     /** The node's identity, a value that changes with its schema, and its tables' truncations by id. */
@@ -73,7 +74,7 @@ public final class NodeSession implements AutoCloseable {
                 return new Status(String.valueOf(local.getString(2)), hostId, schemaVersion, truncations);
             }
         }
-        throw new CassandraUnavailableException(this + " has not finished starting. Wait for it.");
+        throw new UnavailableException(this + " has not finished starting. Wait for it.");
     }
 
     /** The host ids of the cluster's other nodes, up or down. */
@@ -100,14 +101,6 @@ public final class NodeSession implements AutoCloseable {
                 .filter(row -> !row.isNull(1))
                 .collect(Collectors.toMap(
                         row -> String.valueOf(row.getString(0)), row -> String.valueOf(row.getString(1))));
-    }
-
-    /** The keyspaces with {@code durable_writes = false}, whose writes bypass the commit log. */
-    public Set<String> unloggedKeyspaces() {
-        return query("SELECT keyspace_name, durable_writes FROM system_schema.keyspaces").stream()
-                .filter(keyspace -> !keyspace.getBoolean(1))
-                .map(keyspace -> String.valueOf(keyspace.getString(0)))
-                .collect(Collectors.toUnmodifiableSet());
     }
 
     /**
@@ -138,7 +131,7 @@ public final class NodeSession implements AutoCloseable {
         // A node that resets its schema has none for a moment, which must not pass for the DROP of every table.
         if (tables.stream()
                 .noneMatch(table -> table.definition().name().keyspace().equals("system_auth"))) {
-            throw new CassandraUnavailableException(this + " has no schema at the moment. Wait for it.");
+            throw new UnavailableException(this + " has no schema at the moment. Wait for it.");
         }
         return tables;
     }
@@ -146,7 +139,7 @@ public final class NodeSession implements AutoCloseable {
     private Optional<List<Row>> queryIfPermitted(String cql) {
         try {
             return Optional.of(query(cql));
-        } catch (CassandraUnavailableException e) {
+        } catch (UnavailableException e) {
             if (e.getCause() instanceof UnauthorizedException) {
                 return Optional.empty();
             }
@@ -162,7 +155,7 @@ public final class NodeSession implements AutoCloseable {
             return await(Pages.all(session.executeAsync(cql)));
         } catch (DriverException e) {
             close();
-            throw new CassandraUnavailableException(explain(e), e);
+            throw new UnavailableException(explain(e), e);
         }
     }
 

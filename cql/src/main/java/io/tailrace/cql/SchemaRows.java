@@ -7,6 +7,7 @@ import io.tailrace.core.tables.DroppedColumn;
 import io.tailrace.core.tables.TableDefinition;
 import io.tailrace.core.tables.TableName;
 import io.tailrace.core.types.Column;
+import io.tailrace.support.errors.UnavailableException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -16,12 +17,26 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** Reads the tables from {@code system_schema}. */
-final class SchemaRows {
+public final class SchemaRows {
     private static final int MAX_READS = 20;
     private static final TableName MASKS = new TableName("system_schema", "column_masks");
     private static final String OPTIONS = "id, gc_grace_seconds, WRITETIME(gc_grace_seconds) AS written";
 
     private SchemaRows() {}
+
+    /**
+     * The tables and views of some keyspaces of ScyllaDB, whose {@code system_schema} differs a little from Cassandra's.
+     *
+     * @param isScylla false for a Cassandra that stands in for it
+     * @param query must ask the same node each time
+     */
+    public static List<TableDefinition> readScylla(
+            Set<String> keyspaces, boolean isScylla, Function<String, List<Row>> query) {
+        String where = " WHERE keyspace_name IN " + NodeSession.literals(keyspaces);
+        return readSettled(cql -> query.apply(cql + where), !isScylla).stream()
+                .map(NodeTable::definition)
+                .toList();
+    }
 
     /**
      * A schema change spans several tables and is not isolated, so this reads until two readings agree.
@@ -37,8 +52,7 @@ final class SchemaRows {
             }
             previous = next;
         }
-        throw new CassandraUnavailableException(
-                "The schema changes faster than it can be read. Let the changes finish.");
+        throw new UnavailableException("The schema changes faster than it can be read. Let the changes finish.");
     }
 
     /** Each query comes before those for what it refers to, which is made no later than itself. */

@@ -2,6 +2,7 @@ package io.tailrace.cql;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tailrace.support.errors.UnavailableException;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -23,7 +24,7 @@ class NodeSessionTest {
                 NodeSession session = new NodeSession(
                         (InetSocketAddress) silent.getLocalSocketAddress(), file, Duration.ofMillis(500))) {
             assertThatThrownBy(session::status)
-                    .isInstanceOf(CassandraUnavailableException.class)
+                    .isInstanceOf(UnavailableException.class)
                     .hasMessageContaining("does not answer");
         }
     }

@@ -47,7 +47,7 @@ class ScyllaSchemaTest {
                 "dropped_columns",
                         List.of(row(Map.of("column_name", "v", "dropped_time", Instant.ofEpochMilli(DROPPED_AT)))));
 
-        TableDefinition table = ScyllaSchema.read(Set.of("k"), true, cql -> {
+        TableDefinition table = SchemaRows.readScylla(Set.of("k"), true, cql -> {
                     assertThat(cql).doesNotContain(" cdc,", "dropped_time, kind");
                     return tables.getOrDefault(cql.replaceAll(".*system_schema\\.(\\w+).*", "$1"), List.of());
                 })

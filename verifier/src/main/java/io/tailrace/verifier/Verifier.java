@@ -26,7 +26,6 @@ import io.tailrace.verifier.sinks.SinkFinder;
 import io.tailrace.verifier.sinks.VerifiedSink;
 import io.tailrace.verifier.source.SourceRows;
 import java.net.InetSocketAddress;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -75,9 +74,8 @@ public final class Verifier {
         List<VerifiedSink> sinks = SinkFinder.find(settings, options.sinkNames(), options.sinkFiles());
         try (PipelineClient pipeline = new PipelineClient(settings)) {
             List<ControlRecord.Status> tables = tables(pipeline.control(), options.tables(), settings.topicPrefix());
-            Path driverFile =
-                    settings.has(PipelineSettings.DRIVER_CONFIG) ? settings.path(PipelineSettings.DRIVER_CONFIG) : null;
-            try (CqlSession session = ClusterSessions.connect(nodes, driverFile)) {
+
+            try (CqlSession session = ClusterSessions.connect(nodes, settings.driverConfig())) {
                 Verifier verifier = new Verifier(options, sinks, session, pipeline, progress);
                 tables.forEach(status -> verifier.verify(status.table()).forEach(report));
             }

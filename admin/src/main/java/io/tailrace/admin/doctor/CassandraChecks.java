@@ -5,13 +5,12 @@ import static io.tailrace.admin.doctor.Finding.warning;
 
 import io.tailrace.admin.status.Status;
 import io.tailrace.agent.AgentFile;
-import io.tailrace.cql.CassandraUnavailableException;
 import io.tailrace.cql.NodeSession;
 import io.tailrace.cql.NodeTable;
 import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.support.errors.UnavailableException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +36,7 @@ final class CassandraChecks {
             try (NodeSession session = nodes.get(i)) {
                 check(session, status, found);
                 return;
-            } catch (CassandraUnavailableException e) {
+            } catch (UnavailableException e) {
                 if (i == nodes.size() - 1) {
                     throw e;
                 }
@@ -66,7 +65,7 @@ final class CassandraChecks {
 
     private static void check(NodeSession session, @Nullable Status status, List<Finding> found) {
         UUID id = session.status().hostId();
-        Set<String> unlogged = session.unloggedKeyspaces();
+
         List<NodeTable> wanted =
                 session.tables().stream().filter(NodeTable::cdc).toList();
         if (session.isCdcDisabled()) {
@@ -81,9 +80,9 @@ final class CassandraChecks {
             found.add(warning("No table has cdc = true.", "Run ALTER TABLE keyspace.table WITH cdc = true."));
         }
         wanted.stream()
+                .filter(table -> !table.durableWrites())
                 .map(table -> table.definition().name().keyspace())
                 .distinct()
-                .filter(unlogged::contains)
                 .forEach(keyspace -> found.add(error(
                         "The keyspace " + keyspace + " has durable_writes = false, so its writes are never captured.",
                         "Run ALTER KEYSPACE with durable_writes = true. Its tables are then resynced.")));

@@ -22,11 +22,7 @@ public final class TopicConsumers {
     private static final String CONNECT_GROUP_PREFIX = "connect-";
 
     /** @param state whatever its lag */
-    public record Reader(String name, String group, State state, int tasks, List<String> topics) {
-        Reader in(State other) {
-            return new Reader(name, group, other, tasks, topics);
-        }
-    }
+    public record Reader(String name, String group, State state, int tasks, List<String> topics) {}
 
     private final KafkaView kafka;
     private final ConsumerGroups groups;
@@ -73,7 +69,7 @@ public final class TopicConsumers {
                 // With no word from Connect, a connector that is stopped looks like one that was deleted.
                 boolean isGone = group.state() == State.STOPPED && (connectors.isPresent() || !isConnects);
                 if (!group.topics().isEmpty()) {
-                    readers.add(isGone ? group.in(State.GONE) : group);
+                    readers.add(isGone ? new Reader(id, id, State.GONE, group.tasks(), group.topics()) : group);
                 }
             }
         }

@@ -162,9 +162,7 @@ public record AgentSettings(PipelineSettings pipeline) {
     }
 
     public NodeSession session(InetSocketAddress node) {
-        return new NodeSession(
-                node,
-                pipeline.has(PipelineSettings.DRIVER_CONFIG) ? pipeline.path(PipelineSettings.DRIVER_CONFIG) : null);
+        return new NodeSession(node, pipeline.driverConfig());
     }
 
     public TailOptions tailOptions(CassandraYaml yaml) {

@@ -81,12 +81,12 @@ public final class TableLayout {
         return clusteringWidths[index];
     }
 
-    /** @throws UnknownColumnException if the table never had such a column */
+    /** @throws IllegalArgumentException if the table never had such a column */
     public Slot slot(ByteString name) {
         Slot slot = slots.get(name);
         if (slot == null) {
-            throw new UnknownColumnException(
-                    new String(name.array(), 0, Math.min(name.size(), 64), StandardCharsets.UTF_8));
+            throw new IllegalArgumentException("it writes to the unknown column "
+                    + new String(name.array(), 0, Math.min(name.size(), 64), StandardCharsets.UTF_8));
         }
         return slot;
     }

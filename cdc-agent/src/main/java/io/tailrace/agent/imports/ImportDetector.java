@@ -6,8 +6,8 @@ import io.tailrace.agent.sstable.files.TableFiles;
 import io.tailrace.agent.tables.LocalNode;
 import io.tailrace.agent.threads.PeriodicTask;
 import io.tailrace.core.tables.TableDefinition;
-import io.tailrace.cql.CassandraUnavailableException;
 import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.support.errors.UnavailableException;
 import io.tailrace.support.metrics.ThrottledLog;
 import java.io.Closeable;
 import java.io.IOException;
@@ -130,7 +130,7 @@ public final class ImportDetector implements Closeable {
     private void attempt(WatchedTable.Step step) {
         try {
             step.run();
-        } catch (IOException | CassandraUnavailableException e) {
+        } catch (IOException | UnavailableException e) {
             if (!Thread.currentThread().isInterrupted()) {
                 warnings.add(
                         "blind",

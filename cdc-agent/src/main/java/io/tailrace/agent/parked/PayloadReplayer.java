@@ -42,12 +42,7 @@ public final class PayloadReplayer {
     }
 
     /** Returns why it must stay parked, or null if all of it has been sent or is needless. */
-    public @Nullable String replay(Parked parked, byte[] bytes) {
-        return replay(parked, ParkedPayload.parse(bytes));
-    }
-
-    @Nullable
-    String replay(Parked parked, ParkedPayload payload) {
+    public @Nullable String replay(Parked parked, ParkedPayload payload) {
         if (!(payload.content() instanceof ParkedPayload.Decoded decoded)) {
             return "it cannot be decoded; the agent that parked it resyncs, and then removes it";
         }

@@ -172,9 +172,7 @@ final class SnapshotRun {
     private void finish(Outbox<?> outbox, long count) throws IOException {
         outbox.flush();
         Topics topics = context.topics();
-        List<Long> ends = topics.offsets()
-                .ends(topics.names()
-                        .changes(table.name().keyspace(), table.name().table()));
+        List<Long> ends = topics.offsets().ends(topics.names().changes(table.name()));
         if (captures.advance(table.name(), generation, new TableCapture.Done(ends))) {
             LOG.info("The snapshot of {} is done, with {} events", table.name(), count);
         }

@@ -124,7 +124,7 @@ public final class SnapshotReader {
 
     /**
      * Text from which {@link #open} goes on with exactly the changes that {@link #next} has not yet returned. It holds no
-     * keys or values, and a few bytes for each file.  It is not valid after a failure.
+     * keys or values, and a few bytes for each file. It is not valid after a failure.
      */
     public String cursor() {
         List<SnapshotCursor.Place> places =

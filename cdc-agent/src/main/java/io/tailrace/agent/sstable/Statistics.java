@@ -4,7 +4,6 @@ import io.tailrace.agent.decode.RowDecoder;
 import io.tailrace.agent.decode.TableLayout;
 import io.tailrace.agent.decode.TableLayout.Slot;
 import io.tailrace.agent.decode.TimeBase;
-import io.tailrace.agent.decode.UnknownColumnException;
 import io.tailrace.agent.sstable.files.Component;
 import io.tailrace.agent.sstable.files.UnreadableSSTableException;
 import io.tailrace.core.bytes.ByteString;
@@ -127,7 +126,7 @@ final class Statistics {
     private Slot slot(ByteString name) throws IOException {
         try {
             return table.slot(name);
-        } catch (UnknownColumnException e) {
+        } catch (IllegalArgumentException unknown) {
             throw foreign("it has the column " + text(name) + ", which "
                     + table.definition().name() + " lacks");
         }

@@ -11,13 +11,13 @@ import io.tailrace.agent.threads.OutageWaiter;
 import io.tailrace.core.tables.Generation;
 import io.tailrace.core.tables.TableDefinition;
 import io.tailrace.core.tables.TableName;
-import io.tailrace.cql.CassandraUnavailableException;
 import io.tailrace.cql.NodeSession;
 import io.tailrace.cql.Truncation;
 import io.tailrace.pipeline.control.ControlLog;
 import io.tailrace.pipeline.control.ControlRecord;
 import io.tailrace.support.clocks.Deadline;
 import io.tailrace.support.errors.SetupException;
+import io.tailrace.support.errors.UnavailableException;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -133,7 +133,7 @@ final class GenerationTracker implements MutationDispatcher.Schema {
     private Set<UUID> peers() {
         try {
             return node.session().peers();
-        } catch (CassandraUnavailableException askedAgainInASecond) {
+        } catch (UnavailableException askedAgainInASecond) {
             return Set.of();
         }
     }

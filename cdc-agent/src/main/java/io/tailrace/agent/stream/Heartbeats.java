@@ -8,7 +8,6 @@ import io.tailrace.pipeline.control.ControlRecord;
 import io.tailrace.pipeline.control.NodeFacts;
 import io.tailrace.support.clocks.Interval;
 import io.tailrace.support.metrics.FolderSize;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Set;
@@ -23,7 +22,7 @@ public final class Heartbeats {
     private final LocalNode node;
     private final CassandraYaml yaml;
     private final CommitLogRelay.Log log;
-    private final Path cdcRaw;
+
     private final NodeStatePoller jmx;
     private final OutageWaiter outages;
     private final InstantSource clock = InstantSource.system();
@@ -38,7 +37,7 @@ public final class Heartbeats {
         this.node = node;
         this.yaml = yaml;
         this.log = log;
-        this.cdcRaw = log.folders().cdcRaw();
+
         this.jmx = jmx;
         this.outages = outages;
         this.running = yaml;
@@ -70,7 +69,7 @@ public final class Heartbeats {
         return new NodeFacts(
                 node.session().address(),
                 lastChangeAt,
-                FolderSize.of(cdcRaw),
+                FolderSize.of(log.folders().cdcRaw()),
                 cdcRawLimit(),
                 FolderSize.of(log.folders().spool()),
                 cdcEnabled,
@@ -88,6 +87,6 @@ public final class Heartbeats {
     }
 
     long cdcRawLimit() {
-        return running.cdcTotalBytes(cdcRaw);
+        return running.cdcTotalBytes(log.folders().cdcRaw());
     }
 }

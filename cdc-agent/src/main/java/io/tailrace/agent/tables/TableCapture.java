@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * How one table name is captured on this node. {@link #next} is the whole rule for generations, and compares no clocks.
  *
  * @param alteredAt as of the last look at {@code cdc_raw}
- * @param needsResync whether this generation lacks a change, which was undecodable or not logged.  The resync waits
+ * @param needsResync whether this generation lacks a change, which was undecodable or not logged. The resync waits
  *     for a snapshot that is under way, which would never finish under a series of such changes.
  */
 public record TableCapture(

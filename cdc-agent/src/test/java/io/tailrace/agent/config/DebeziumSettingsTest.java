@@ -52,7 +52,7 @@ class DebeziumSettingsTest {
 
         Map<String, Object> connection = Map.of(
                 "bootstrap.servers", "unused.invalid:9093", "security.protocol", "SASL_SSL", "sasl.mechanism", "PLAIN");
-        assertThat(pipeline.adminProperties()).isEqualTo(connection);
+        assertThat(pipeline.clientProperties()).isEqualTo(connection);
         assertThat(pipeline.producerProperties())
                 .containsAllEntriesOf(connection)
                 .containsEntry("linger.ms", "20");
@@ -71,7 +71,7 @@ class DebeziumSettingsTest {
         PipelineSettings pipeline =
                 load(DEBEZIUM + "kafka.bootstrap.servers=unused.invalid:9092").pipeline();
 
-        assertThat(pipeline.adminProperties()).containsOnlyKeys("bootstrap.servers");
+        assertThat(pipeline.clientProperties()).containsOnlyKeys("bootstrap.servers");
         assertThat(pipeline.producerProperties()).containsEntry("security.protocol", "SASL_SSL");
     }
 

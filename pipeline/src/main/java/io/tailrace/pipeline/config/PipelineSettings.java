@@ -158,6 +158,10 @@ public final class PipelineSettings extends Settings {
                 .toList();
     }
 
+    public @Nullable Path driverConfig() {
+        return has(DRIVER_CONFIG) ? path(DRIVER_CONFIG) : null;
+    }
+
     /** Resolves a host:port that a setting holds. */
     public InetSocketAddress address(String setting, String text, String complaint) {
         Matcher parts = NODE.matcher(text);
@@ -177,20 +181,15 @@ public final class PipelineSettings extends Settings {
     }
 
     /** A new map of {@code kafka.*} without {@code kafka.producer.*}. */
-    public Map<String, Object> adminProperties() {
+    public Map<String, Object> clientProperties() {
         Map<String, Object> properties = withPrefix(KAFKA);
         properties.keySet().removeIf(name -> name.startsWith(PRODUCER));
         return properties;
     }
 
-    /** A new map of {@code kafka.*} without {@code kafka.producer.*}. */
-    public Map<String, Object> consumerProperties() {
-        return adminProperties();
-    }
-
     /** A new map of {@code kafka.*}, overridden by {@code kafka.producer.*}. */
     public Map<String, Object> producerProperties() {
-        Map<String, Object> properties = adminProperties();
+        Map<String, Object> properties = clientProperties();
         properties.putAll(withPrefix(KAFKA + PRODUCER));
         return properties;
     }

@@ -83,7 +83,7 @@ public final class KafkaClients {
 
     /** A consumer of committed records that belongs to no group. */
     public static Consumer<byte[], byte[]> consumer(PipelineSettings settings) {
-        Map<String, Object> properties = settings.consumerProperties();
+        Map<String, Object> properties = settings.clientProperties();
         properties.remove(ConsumerConfig.GROUP_ID_CONFIG);
         properties.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
         properties.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
@@ -99,7 +99,7 @@ public final class KafkaClients {
 
     /** A client that gives up on a question after ten seconds. */
     public static Admin admin(PipelineSettings settings) {
-        Map<String, Object> properties = settings.adminProperties();
+        Map<String, Object> properties = settings.clientProperties();
         properties.putIfAbsent(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, ANSWER_MILLIS);
         properties.putIfAbsent(
                 AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG,

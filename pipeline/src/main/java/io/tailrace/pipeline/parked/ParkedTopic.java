@@ -48,12 +48,13 @@ public final class ParkedTopic implements AutoCloseable {
 
     /**
      * Hands over the entries that the filter accepts, without payloads, in pages that are never empty. Each page is oldest
-     * first, and costs one reading of the topic. What is parked meanwhile is left out.
+     * first, and costs one reading of the topic. What is parked meanwhile is left out. Returns how many there were.
      */
-    public void forEachPage(Predicate<Parked> filter, Consumer<List<Entry>> action) {
+    public long forEachPage(Predicate<Parked> filter, Consumer<List<Entry>> action) {
         Map<Integer, Long> ends = ends();
         Map<Integer, Long> from = new HashMap<>();
         ends.keySet().forEach(partition -> from.put(partition, 0L));
+        long count = 0;
         while (!from.isEmpty()) {
             ParkedPage page = new ParkedPage(filter, PAGE_ENTRIES);
             scan(from, record -> {
@@ -67,7 +68,9 @@ public final class ParkedTopic implements AutoCloseable {
             if (!entries.isEmpty()) {
                 action.accept(entries);
             }
+            count += entries.size();
         }
+        return count;
     }
 
     /** Hands over the payload of each of these entries once. An entry that lacks a chunk is left out. */

@@ -69,7 +69,7 @@ class PipelineSettingsTest {
                         """.formatted(folder.resolve("logins.properties"))).getBytes(UTF_8));
 
         assertThat(settings.secret("bearer.auth.token")).isEqualTo("a$1\\${env:PATH}");
-        assertThat(settings.adminProperties())
+        assertThat(settings.clientProperties())
                 .containsEntry("client.id", System.getenv("PATH"))
                 .containsEntry("sasl.jaas.config", "Login a=\"a$1\\${env:PATH}\" b=\"b c\";")
                 .containsEntry("ssl.key.password", "${vault:kafka:key}");
@@ -80,7 +80,7 @@ class PipelineSettingsTest {
         PipelineSettings settings =
                 load((VALID + "kafka.client.id=all\nkafka.producer.client.id=mine\nkafka.my.plugin=x").getBytes(UTF_8));
 
-        assertThat(settings.consumerProperties())
+        assertThat(settings.clientProperties())
                 .isEqualTo(Map.of("bootstrap.servers", "127.0.0.1:9092", "client.id", "all", "my.plugin", "x"));
         assertThat(settings.producerProperties()).containsEntry("client.id", "mine");
     }

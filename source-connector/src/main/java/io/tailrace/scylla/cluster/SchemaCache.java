@@ -3,7 +3,7 @@ package io.tailrace.scylla.cluster;
 import com.datastax.oss.driver.api.core.cql.Row;
 import io.tailrace.core.tables.TableDefinition;
 import io.tailrace.core.tables.TableName;
-import io.tailrace.cql.ScyllaSchema;
+import io.tailrace.cql.SchemaRows;
 import io.tailrace.scylla.config.ScyllaSettings;
 import io.tailrace.support.errors.UnavailableException;
 import java.util.Map;
@@ -58,7 +58,7 @@ public final class SchemaCache {
                         version,
                         String.valueOf(local.getString(1)),
                         isScylla,
-                        ScyllaSchema.read(keyspaces, isScylla, cluster::local).stream()
+                        SchemaRows.readScylla(keyspaces, isScylla, cluster::local).stream()
                                 .collect(Collectors.toMap(TableDefinition::name, table -> table)),
                         ConcurrentHashMap.newKeySet());
                 isDoubted = false;
