@@ -1,2 +1,5 @@
-/** The command behind {@code bench/run}. */
+/**
+ * The command behind {@code bench/run}.
+ * <p>May use: bench.measure, bench.rig, bench.suites, sandbox.*.
+ */
 package io.tailrace.bench;

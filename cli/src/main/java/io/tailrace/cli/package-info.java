@@ -1,2 +1,6 @@
-/** The entry points. Each command has a package, which parses and prints and leaves the logic to other modules. */
+/**
+ * The entry points. Each command has a package, which parses and prints and leaves the logic to other modules.
+ * <p>May use: cli.agent, cli.demo, cli.doctor, cli.parked, cli.reconciler, cli.repartition, cli.retire, cli.sandbox,
+ * cli.snapshot, cli.status, cli.tail, cli.verify, pipeline.*, support.*.
+ */
 package io.tailrace.cli;

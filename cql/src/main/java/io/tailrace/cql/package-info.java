@@ -1,2 +1,5 @@
-/** Reads Cassandra and ScyllaDB over CQL: sessions, the schema, paging and token ranges. */
+/**
+ * Reads Cassandra and ScyllaDB over CQL: sessions, the schema, paging and token ranges.
+ * <p>May use: core.*, support.*.
+ */
 package io.tailrace.cql;

@@ -1,2 +1,5 @@
-/** The schema registry client and its wire format. */
+/**
+ * The schema registry client and its wire format.
+ * <p>May use: support.*.
+ */
 package io.tailrace.registry;

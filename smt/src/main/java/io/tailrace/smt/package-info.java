@@ -1,2 +1,5 @@
-/** The Unwrap transform, which replaces an event's envelope with its row. */
+/**
+ * The Unwrap transform, which replaces an event's envelope with its row.
+ * <p>May use: events.*.
+ */
 package io.tailrace.smt;

@@ -1,2 +1,5 @@
-/** Measures the time, CPU and memory of processes, and prints the figures. */
+/**
+ * Measures the time, CPU and memory of processes, and prints the figures.
+ * <p>May use: support.*.
+ */
 package io.tailrace.bench.measure;

@@ -1,2 +1,5 @@
-/** The servers, workloads and contenders that the suites share. */
+/**
+ * The servers, workloads and contenders that the suites share.
+ * <p>May use: bench.measure, pipeline.*, sandbox.*, support.*.
+ */
 package io.tailrace.bench.rig;

@@ -1,2 +1,5 @@
-/** Follows the segments in {@code cdc_raw} and the spool, stores how far they are published, and notices lost ones. */
+/**
+ * Follows the segments in {@code cdc_raw} and the spool, stores how far they are published, and notices lost ones.
+ * <p>May use: agent.commitlog.segment, agent.disk, support.*.
+ */
 package io.tailrace.agent.commitlog;

@@ -1,2 +1,5 @@
-/** The options and the output that commands share. */
+/**
+ * The options and the output that commands share.
+ * <p>May use: agent.*, core.*, pipeline.*, reconciler.*, support.*.
+ */
 package io.tailrace.cli.common;

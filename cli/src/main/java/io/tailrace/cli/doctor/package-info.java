@@ -1,2 +1,5 @@
-/** {@code tailrace doctor}. */
+/**
+ * {@code tailrace doctor}.
+ * <p>May use: cli.common, admin.*.
+ */
 package io.tailrace.cli.doctor;

@@ -1,2 +1,5 @@
-/** {@code tailrace parked}, with list, replay and discard. */
+/**
+ * {@code tailrace parked}, with list, replay and discard.
+ * <p>May use: cli.common, agent.*, pipeline.*.
+ */
 package io.tailrace.cli.parked;

@@ -1,2 +1,5 @@
-/** {@code tailrace reconciler}. */
+/**
+ * {@code tailrace reconciler}.
+ * <p>May use: reconciler.*.
+ */
 package io.tailrace.cli.reconciler;

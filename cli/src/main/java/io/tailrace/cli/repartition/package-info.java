@@ -1,2 +1,5 @@
-/** {@code tailrace repartition}. */
+/**
+ * {@code tailrace repartition}.
+ * <p>May use: cli.common, admin.*, pipeline.*.
+ */
 package io.tailrace.cli.repartition;

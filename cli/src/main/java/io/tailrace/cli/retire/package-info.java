@@ -1,2 +1,5 @@
-/** {@code tailrace retire}. */
+/**
+ * {@code tailrace retire}.
+ * <p>May use: cli.common, admin.*.
+ */
 package io.tailrace.cli.retire;

@@ -1,2 +1,5 @@
-/** {@code tailrace sandbox}, with up and down. */
+/**
+ * {@code tailrace sandbox}, with up and down.
+ * <p>May use: sandbox.*.
+ */
 package io.tailrace.cli.sandbox;

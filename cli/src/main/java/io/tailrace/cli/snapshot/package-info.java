@@ -1,2 +1,5 @@
-/** {@code tailrace snapshot}. */
+/**
+ * {@code tailrace snapshot}.
+ * <p>May use: cli.common, admin.*, core.*.
+ */
 package io.tailrace.cli.snapshot;

@@ -1,2 +1,5 @@
-/** {@code tailrace status}, and its screen. */
+/**
+ * {@code tailrace status}, and its screen.
+ * <p>May use: cli.common, admin.*, pipeline.*.
+ */
 package io.tailrace.cli.status;

@@ -1,2 +1,5 @@
-/** Splits a CQL file into statements and directives. */
+/**
+ * Splits a CQL file into statements and directives.
+ * <p>May use: support.*.
+ */
 package io.tailrace.oracle.script;

@@ -1,2 +1,5 @@
-/** The settings that all services and commands share. */
+/**
+ * The settings that all services and commands share.
+ * <p>May use: pipeline.connect, registry, support.*.
+ */
 package io.tailrace.pipeline.config;

@@ -1,2 +1,5 @@
-/** A client that reads Kafka Connect's REST API. */
+/**
+ * A client that reads Kafka Connect's REST API.
+ * <p>May use: support.*.
+ */
 package io.tailrace.pipeline.connect;

@@ -1,2 +1,5 @@
-/** What a sandbox consists of: its parts, folder, ports and addresses. */
+/**
+ * What a sandbox consists of: its parts, folder, ports and addresses.
+ * <p>May use: sandbox.process.
+ */
 package io.tailrace.sandbox.layout;

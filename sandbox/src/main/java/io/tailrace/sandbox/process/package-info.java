@@ -1,2 +1,5 @@
-/** Child processes, their files and their ports. */
+/**
+ * Child processes, their files and their ports.
+ * <p>May use: support.*.
+ */
 package io.tailrace.sandbox.process;

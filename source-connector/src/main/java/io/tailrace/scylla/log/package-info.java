@@ -1,2 +1,5 @@
-/** Decodes the rows of a CDC log table into changes. It does no I/O. */
+/**
+ * Decodes the rows of a CDC log table into changes. It does no I/O.
+ * <p>May use: core.*.
+ */
 package io.tailrace.scylla.log;

@@ -1,2 +1,5 @@
-/** Deadlines, recurring intervals, and noticing a clock that steps back. */
+/**
+ * Deadlines, recurring intervals, and noticing a clock that steps back.
+ * <p>May use: no other package.
+ */
 package io.tailrace.support.clocks;

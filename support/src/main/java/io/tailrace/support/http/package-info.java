@@ -1,2 +1,5 @@
-/** HTTP calls with deadlines, size limits and failover. */
+/**
+ * HTTP calls with deadlines, size limits and failover.
+ * <p>May use: support.secrets.
+ */
 package io.tailrace.support.http;

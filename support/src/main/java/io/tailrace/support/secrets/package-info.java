@@ -1,2 +1,5 @@
-/** TLS keys and trust stores, and why a certificate was refused. */
+/**
+ * TLS keys and trust stores, and why a certificate was refused.
+ * <p>May use: no other package.
+ */
 package io.tailrace.support.secrets;

@@ -1,2 +1,5 @@
-/** What a verification reports: verdicts, wrong rows and progress. */
+/**
+ * What a verification reports: verdicts, wrong rows and progress.
+ * <p>May use: core.*, sink.common.*.
+ */
 package io.tailrace.verifier.result;

@@ -1,2 +1,5 @@
-/** Finds an SSTable's component files, and reads their bytes with checksums verified. */
+/**
+ * Finds an SSTable's component files, and reads their bytes with checksums verified.
+ * <p>May use: agent.decode, core.*, support.*.
+ */
 package io.tailrace.agent.sstable.files;

@@ -1,2 +1,5 @@
-/** Splits a poll into writes, and runs large ones in the background. */
+/**
+ * Splits a poll into writes, and runs large ones in the background.
+ * <p>May use: sink.common.assignment, sink.common.rows, sink.common.settings, sink.common.spi.
+ */
 package io.tailrace.sink.common.write;
