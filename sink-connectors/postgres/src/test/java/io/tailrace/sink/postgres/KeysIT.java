@@ -102,6 +102,28 @@ class KeysIT extends PostgresTestBase {
     }
 
     @Test
+    void aPartThatPostgresRespellsHidesNoDifferenceInAnother() {
+        Events events = events().key("k", "decimal").key("c", "double").column("v", "text");
+        BigDecimal stripped = new BigDecimal("7E+3");
+
+        write(settings(), events.upsert(1, stripped, 0.0, "first"));
+        write(settings(), events.upsert(2, stripped, -0.0, "second"));
+
+        assertThat(rows("v")).containsExactly("first", "second");
+    }
+
+    @Test
+    void aTextKeyIsNotCutToItsColumnsLength() {
+        sql("CREATE SCHEMA " + keyspace + "; CREATE TABLE " + table + " (k varchar(3) PRIMARY KEY)");
+        Events events = events().key("k", "text").column("v", "text");
+        write(settings(), events.upsert(1, "abc", "first"));
+
+        assertThat(refusals(settings(), events.upsert(2, "abc ", "second"))).hasSize(1);
+        write(settings(), events.tombstone(3, "abc "));
+        assertThat(rows("v")).containsExactly("first");
+    }
+
+    @Test
     void keysThatDoNotMeetLeaveThePrimaryKeyAlone() {
         Events events = events().key("k", "decimal");
 
@@ -156,10 +178,13 @@ class KeysIT extends PostgresTestBase {
     @CsvSource({
         "integer, 01, 1",
         "char(3), 'a ', a",
+        "text COLLATE KS.caseless, A, a",
         "uuid, A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11, a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11"
     })
     void twoTextsThatAUsersColumnReadsAlikeDoNotShareARow(String column, String first, String second) {
-        sql("CREATE SCHEMA " + keyspace + "; CREATE TABLE " + table + " (k " + column + " PRIMARY KEY)");
+        sql("CREATE SCHEMA " + keyspace + "; CREATE COLLATION " + keyspace
+                + ".caseless (provider = icu, locale = '@colStrength=secondary', deterministic = false)");
+        sql("CREATE TABLE " + table + " (k " + column.replace("KS", keyspace) + " PRIMARY KEY)");
         Events events = events().key("k", "text").column("v", "text");
         write(settings(), events.upsert(1, first, "first"));
 

@@ -35,17 +35,18 @@ public final class KeySpelling {
         return false;
     }
 
-    /** With a null for each part that Postgres prints faithfully. Null if all are such. */
+    /** With a null for each part that Postgres both prints and compares faithfully. Null if it prints all faithfully. */
     public static @Nullable String exact(SinkEvent event) {
         if (!isLost(event)) {
             return null;
         }
         ArrayNode parts = JsonNodeFactory.instance.arrayNode();
         for (Field field : event.key().schema().fields()) {
+            boolean isDoubtful = isLost(event, field)
+                    || TargetLayout.keyColumn(event.shape().key().get(field.index()))
+                            .matchedAsText();
             parts.add(
-                    isLost(event, field)
-                            ? CanonicalJson.text(field.schema(), event.key().get(field))
-                            : null);
+                    isDoubtful ? CanonicalJson.text(field.schema(), event.key().get(field)) : null);
         }
         return parts.toString();
     }

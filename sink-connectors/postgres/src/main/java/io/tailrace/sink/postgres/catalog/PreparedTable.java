@@ -41,7 +41,7 @@ public record PreparedTable(TargetTable target, TargetLayout layout, Relation re
 
     public Attribute attribute(Column column) {
         return overflows(column)
-                ? new Attribute(0, column.type(), column.type(), false)
+                ? new Attribute(0, column.type(), column.type(), false, false)
                 : relation.column(column.target());
     }
 

@@ -38,8 +38,9 @@ public record Relation(
     /**
      * @param cast its type without a length or a domain, since a cast to those would cut a value that is too long
      * @param declared its whole type
+     * @param isLoose whether it takes different texts for equal, as citext and a nondeterministic collation do
      */
-    public record Attribute(int number, String cast, String declared, boolean isGenerated) {
+    public record Attribute(int number, String cast, String declared, boolean isGenerated, boolean isLoose) {
         /** Whether it keeps a value as the text that the sink sent. */
         public boolean isText() {
             return cast.equals("text") || cast.equals("character varying");
@@ -61,13 +62,14 @@ public record Relation(
             "bpchar|smallint|integer|bigint|numeric|real|double precision|boolean|bytea|uuid|inet|jsonb|date|interval|time.* zone");
 
     private static final String COLUMNS = """
-            WITH RECURSIVE a(name, type, declared, generated, number) AS (
-              SELECT attname, atttypid, format_type(atttypid, atttypmod), attgenerated <> '', attnum
+            WITH RECURSIVE a(name, type, declared, generated, number, collate_id) AS (
+              SELECT attname, atttypid, format_type(atttypid, atttypmod), attgenerated <> '', attnum, attcollation
               FROM pg_attribute WHERE attrelid = ?::oid AND attnum > 0 AND NOT attisdropped
               UNION ALL
-              SELECT name, typbasetype, declared, generated, number
+              SELECT name, typbasetype, declared, generated, number, collate_id
               FROM a JOIN pg_type t ON t.oid = type WHERE typtype = 'd')
-            SELECT name, format_type(type, -1), declared, generated::text, number
+            SELECT name, format_type(type, -1), declared, generated::text, number,
+              (typname = 'citext' OR collate_id IN (SELECT oid FROM pg_collation WHERE NOT collisdeterministic))::text
             FROM a JOIN pg_type t ON t.oid = type WHERE typtype <> 'd' ORDER BY number
             """;
 
@@ -104,7 +106,11 @@ public record Relation(
             columns.put(
                     row.get(0),
                     new Attribute(
-                            Integer.parseInt(row.get(4)), row.get(1), row.get(2), Boolean.parseBoolean(row.get(3))));
+                            Integer.parseInt(row.get(4)),
+                            row.get(1),
+                            row.get(2),
+                            Boolean.parseBoolean(row.get(3)),
+                            Boolean.parseBoolean(row.get(5))));
         }
         List<UniqueKey> keys = session.rows(KEYS, oid).stream().collect(groupingBy(row -> row.get(0))).values().stream()
                 .map(rows -> new UniqueKey(

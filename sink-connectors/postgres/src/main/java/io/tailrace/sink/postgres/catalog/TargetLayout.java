@@ -169,7 +169,7 @@ public record TargetLayout(
         return shape.key().stream().map(TargetLayout::keyColumn).toList();
     }
 
-    private static Column keyColumn(SourceColumn source) {
+    static Column keyColumn(SourceColumn source) {
         String type = PostgresTypes.type(source.schema(), true);
         // Cassandra compares partition keys by their bytes, and sorts -0.0 before 0.0.
         boolean asText = type.startsWith("real")

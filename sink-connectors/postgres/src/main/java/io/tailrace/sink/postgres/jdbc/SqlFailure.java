@@ -122,7 +122,8 @@ public final class SqlFailure {
                     + " change the column's type in Postgres.";
         }
         if (is(KEY_ROUNDED)) {
-            return "the table's columns would round its key " + keyNames + ". Give them wider types in Postgres.";
+            return "the table's columns would round or cut its key " + keyNames
+                    + ". Give them wider types in Postgres.";
         }
         if (isWiderThanAPage()) {
             return "it is wider than a Postgres page. Exclude columns from capture, or let the sink make the table.";

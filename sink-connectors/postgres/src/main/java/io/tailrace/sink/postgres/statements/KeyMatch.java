@@ -148,15 +148,18 @@ public final class KeyMatch {
     /** Not in a column of the user's type, which may spell the same value otherwise, unless it holds text as it came. */
     private boolean isMatchedAsText(Column column) {
         Attribute held = stored.attribute(column);
-        return column.matchedAsText()
-                ? held.declared().equals(column.type())
-                : held.cast().endsWith("citext");
+        return column.matchedAsText() ? held.declared().equals(column.type()) : held.isLoose();
     }
 
     private boolean mayRound(Column column) {
         Attribute held = stored.attribute(column);
+        if (held.isText()) {
+            // A varchar(n) cuts the spaces at the end of a longer text, with no error.
+            return !held.declared().equals(held.cast())
+                    && held.cast().equals("character varying")
+                    && column.type().equals("text");
+        }
         return ROUNDED.contains(column.type())
-                && !held.isText()
                 && !held.declared()
                         .replace("timestamp with time zone", "timestamptz")
                         .equals(column.type());
