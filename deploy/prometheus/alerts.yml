@@ -128,6 +128,14 @@ groups:
           summary: "Rows of {{ $labels.keyspace }}.{{ $labels.table }} have expired, but are still in the sinks."
           runbook: docs/guides/runbook.md#tailraceexpiryheldback
 
+      - alert: TailraceWatermarkBehind
+        expr: max by (keyspace, table) (tailrace_reconciler_watermark_lag_seconds{waits_for=~"input|registry"}) > 60
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "The row topic of {{ $labels.keyspace }}.{{ $labels.table }} is {{ $value | humanizeDuration }} behind. tailrace wait names the cause."
+          runbook: docs/guides/runbook.md#tailracewatermarkbehind
+
       - alert: TailraceStateDiskFilling
         expr: tailrace_reconciler_disk_free_bytes / tailrace_reconciler_disk_size_bytes < 0.15
         for: 10m
@@ -202,15 +210,13 @@ groups:
           summary: "{{ $labels.connector }} cannot reach its target or the registry."
           runbook: docs/guides/runbook.md#tailracesinkstalled
 
-      # An idle sink keeps the lag of its last batch.
+      # This grows whichever stage is at fault, and also while a table is idle.
       - alert: TailraceSinkBehind
-        expr: |
-          tailrace_connector_lag_seconds > 60
-          and rate(tailrace_sink_rows_written_total[2m]) + rate(tailrace_sink_rows_deleted_total[2m]) > 0
+        expr: max by (connector) (tailrace_sink_watermark_lag_seconds) > 60
         for: 10m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.connector }} is {{ $value | humanizeDuration }} behind."
+          summary: "{{ $labels.connector }} is {{ $value | humanizeDuration }} behind. tailrace wait names the cause."
           runbook: docs/guides/runbook.md#tailracesinkbehind
 
       - alert: TailraceSinkRejectsRows

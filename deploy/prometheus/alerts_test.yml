@@ -234,23 +234,29 @@ tests:
               summary: "b cannot reach its target or the registry."
               runbook: docs/guides/runbook.md#tailracesinkstalled
 
-  - name: a sink that only deletes is behind, and an idle one is not
+  - name: one task holds a sink's watermark back, and a snapshot excuses a row topic's
     interval: 1m
     input_series:
-      - {series: 'tailrace_connector_lag_seconds{connector="a"}', values: 120x15}
-      - {series: 'tailrace_connector_lag_seconds{connector="b"}', values: 120x15}
-      - {series: 'tailrace_sink_rows_written_total{connector="a"}', values: 5x15}
-      - {series: 'tailrace_sink_rows_written_total{connector="b"}', values: 5x15}
-      - {series: 'tailrace_sink_rows_deleted_total{connector="a"}', values: 0+100x15}
-      - {series: 'tailrace_sink_rows_deleted_total{connector="b"}', values: 7x15}
+      - {series: 'tailrace_sink_watermark_lag_seconds{connector="a", task="0"}', values: 1x15}
+      - {series: 'tailrace_sink_watermark_lag_seconds{connector="a", task="1"}', values: 120x15}
+      - {series: 'tailrace_sink_watermark_lag_seconds{connector="b", task="0"}', values: 1x15}
+      - {series: 'tailrace_reconciler_watermark_lag_seconds{keyspace="k", table="a", waits_for="input"}', values: 120x15}
+      - {series: 'tailrace_reconciler_watermark_lag_seconds{keyspace="k", table="b", waits_for="snapshot"}', values: 120x15}
     alert_rule_test:
       - eval_time: 12m
         alertname: TailraceSinkBehind
         exp_alerts:
           - exp_labels: {severity: warning, connector: a}
             exp_annotations:
-              summary: "a is 2m 0s behind."
+              summary: "a is 2m 0s behind. tailrace wait names the cause."
               runbook: docs/guides/runbook.md#tailracesinkbehind
+      - eval_time: 12m
+        alertname: TailraceWatermarkBehind
+        exp_alerts:
+          - exp_labels: {severity: warning, keyspace: k, table: a}
+            exp_annotations:
+              summary: "The row topic of k.a is 2m 0s behind. tailrace wait names the cause."
+              runbook: docs/guides/runbook.md#tailracewatermarkbehind
 
   - name: a sink rejects a row
     interval: 1m

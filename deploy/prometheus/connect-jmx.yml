@@ -43,6 +43,12 @@ rules:
     help: The present pause between retries.
     valueFactor: 0.001
     labels: {connector: "$1", task: "$2"}
+  - pattern: 'kafka.connect<type=plugins, connector="?(.+?)"?, task=(\d+)><>watermark-lag-ms:'
+    name: tailrace_sink_watermark_lag_seconds
+    type: GAUGE
+    help: Now minus the watermark of a sink task's slowest partition.
+    valueFactor: 0.001
+    labels: {connector: "$1", task: "$2"}
   - pattern: 'kafka.connect<type=plugins, connector="?(.+?)"?, task=(\d+)><>lag-ms:'
     name: tailrace_connector_lag_seconds
     type: GAUGE

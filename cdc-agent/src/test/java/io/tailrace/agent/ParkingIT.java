@@ -12,6 +12,7 @@ import io.tailrace.core.merge.Change.RowChange;
 import io.tailrace.events.ChangeEvent;
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.control.Heartbeat;
 import io.tailrace.pipeline.kafka.KafkaClients;
 import io.tailrace.pipeline.parked.Parked;
 import io.tailrace.pipeline.parked.ParkedChange;
@@ -185,8 +186,8 @@ class ParkingIT extends RealStack {
         pipeline.start();
         pipeline.catchUp();
         pipeline.close();
-        var position = new ChangePosition(
-                pipeline.control(ControlRecord.Heartbeat.class).get(0).node(), "CommitLog-7-1.log", 28);
+        var position =
+                new ChangePosition(pipeline.control(Heartbeat.class).get(0).node(), "CommitLog-7-1.log", 28);
         try (Topics topics = Topics.open(pipeline.settings());
                 Producer<byte[], byte[]> producer = KafkaClients.producer(pipeline.settings())) {
             new Parked(Parked.Stage.AGENT, "a reason", pipeline.prefix, "t", position.toString(), Instant.EPOCH)

@@ -7,6 +7,7 @@ import io.tailrace.events.ChangeEvent;
 import io.tailrace.events.ChangeReader;
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.control.Heartbeat;
 import io.tailrace.pipeline.kafka.KafkaClients;
 import io.tailrace.pipeline.parked.Parked;
 import io.tailrace.pipeline.parked.ParkedTopic;
@@ -99,7 +100,7 @@ final class Pipeline implements AutoCloseable {
         long now = System.currentTimeMillis();
         SOON.until(() -> {
             end.getNow(null);
-            return control(ControlRecord.Heartbeat.class).stream().anyMatch(beat -> beat.caughtUpTo() > now);
+            return control(Heartbeat.class).stream().anyMatch(beat -> beat.caughtUpTo() > now);
         });
     }
 

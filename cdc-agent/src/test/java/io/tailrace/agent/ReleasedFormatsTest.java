@@ -19,6 +19,7 @@ import io.tailrace.events.ChangeReader;
 import io.tailrace.events.ChangeWriter;
 import io.tailrace.events.Origin;
 import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.control.Heartbeat;
 import io.tailrace.pipeline.parked.Parked;
 import io.tailrace.support.errors.SetupException;
 import java.io.IOException;
@@ -91,7 +92,7 @@ class ReleasedFormatsTest {
                 .collect(Collectors.toMap(status -> status.table().name(), status -> status, (older, newer) -> newer));
         CaptureStore captures = new CaptureStore(sample.state);
 
-        assertThat(records).hasAtLeastOneElementOfType(ControlRecord.Heartbeat.class);
+        assertThat(records).hasAtLeastOneElementOfType(Heartbeat.class);
         assertThat(sample.layouts().captured())
                 .hasSameSizeAs(announced.values())
                 .isNotEmpty();

@@ -12,6 +12,7 @@ import io.tailrace.cli.snapshot.SnapshotCommand;
 import io.tailrace.cli.status.StatusCommand;
 import io.tailrace.cli.tail.TailCommand;
 import io.tailrace.cli.verify.VerifyCommand;
+import io.tailrace.cli.wait.WaitCommand;
 import io.tailrace.pipeline.kafka.KafkaErrors;
 import io.tailrace.support.errors.TailraceException;
 import java.io.PrintWriter;
@@ -36,6 +37,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             AgentCommand.class,
             ReconcilerCommand.class,
             StatusCommand.class,
+            WaitCommand.class,
             DoctorCommand.class,
             TailCommand.class,
             VerifyCommand.class,

@@ -134,7 +134,7 @@ class ChecksIT {
 
     @Test
     @Tag("long")
-    void aRowThatKeepsChangingIsProvedOnlyWhereItIsRight() throws Exception {
+    void aRowThatKeepsChangingGetsAVerdictInEverySink() throws Exception {
         createWithOneRow("spinning");
         garbleEveryWrite();
         AtomicBoolean stop = new AtomicBoolean();
@@ -150,11 +150,12 @@ class ChecksIT {
                     .until(() ->
                             !Stack.query("SELECT 1 FROM spinning.t WHERE n < 0").isEmpty());
 
-            assertThat(run("verify", "spinning.t", "--timeout", 15)
-                            .assertStatus(2)
+            assertThat(run("verify", "spinning.t", "--timeout", 60)
+                            .assertStatus(1)
                             .out())
                     .contains(
-                            "in postgres: unknown, 1 row compared, 1 row never at rest",
+                            "in postgres: different, 1 row compared",
+                            "the sink holds none of the states",
                             "in redis: equal",
                             "in elasticsearch: equal");
         } finally {

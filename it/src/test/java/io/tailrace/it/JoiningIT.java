@@ -37,7 +37,7 @@ class JoiningIT {
         Stack.startInstead(options -> options.nodes(2)
                 .only(Part.AGENT)
                 .setting(Part.CASSANDRA, "commitlog_sync", "group")
-                .setting(Part.CASSANDRA, "commitlog_sync_group_window", "60ms")
+                .setting(Part.CASSANDRA, "commitlog_sync_group_window", "90ms")
                 .setting(Part.CASSANDRA, "commitlog_segment_size", "1MiB")
                 .setting(Part.CASSANDRA, "cdc_total_space", "16MiB")
                 .setting(Part.AGENT, "commit.log.relocation.max.bytes", "0")

@@ -11,14 +11,18 @@ import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.Date;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.connect.data.Struct;
@@ -82,6 +86,30 @@ class PythonClientIT {
                             .as("its output, beside the errors:%n%s", run.errSoFar())
                             .isNotEmpty()
                             .containsExactlyElementsOf(shown));
+        }
+    }
+
+    @Test
+    void theExampleInTheWatermarksGuideReportsATimeOnlyAfterItsRows() throws Exception {
+        Stack.createKeyspace("python_marks");
+        SandboxSinks.createTable("python_marks.t", 30);
+        Instant written = Instant.now();
+        Stack.awaitEqual("python_marks");
+        Path script = Files.writeString(
+                scratch.resolve("complete.py"),
+                block(Files.readString(Path.of("../docs/guides/watermarks.md")), "python"));
+
+        try (Run run = start(script, "cdc-rows.python_marks.t")) {
+            // An idle table's own records are repeated only in turn with all others.
+            AtomicInteger rounds = new AtomicInteger();
+            await().atMost(Stack.TIMEOUT).pollInterval(Duration.ofSeconds(1)).untilAsserted(() -> {
+                String value = "round " + rounds.incrementAndGet();
+                IntStream.range(0, 30).forEach(id -> SandboxSinks.write("python_marks.t", id, value));
+                assertThat(run.outSoFar()).as(run.errSoFar()).contains("\n");
+            });
+            String[] first = run.outSoFar().lines().findFirst().orElseThrow().split(" events, complete up to ", -1);
+            assertThat(Integer.parseInt(first[0])).isGreaterThanOrEqualTo(30);
+            assertThat(OffsetDateTime.parse(first[1]).toInstant()).isAfter(written);
         }
     }
 

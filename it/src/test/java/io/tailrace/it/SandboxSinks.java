@@ -44,7 +44,7 @@ final class SandboxSinks {
                     .entrySet()
                     .stream()
                     .filter(each -> each.getKey().topic().equals("cdc-rows." + table))
-                    .map(each -> SinkNote.parse(each.getValue().metadata()))
+                    .map(each -> SinkNote.parse(each.getValue().metadata()).withWatermark(SinkNote.UNTOLD))
                     .toList();
         }
     }

@@ -2,7 +2,7 @@ package io.tailrace.it;
 
 import static org.awaitility.Awaitility.await;
 
-import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.control.Heartbeat;
 import io.tailrace.pipeline.topics.TopicNames;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -84,7 +84,7 @@ final class SecondReconciler implements AutoCloseable {
                 () -> {
                     long now = System.currentTimeMillis();
                     try (KafkaProducer<byte[], byte[]> producer = Stack.producer()) {
-                        new ControlRecord.Heartbeat(new UUID(0, 1), now, now, Set.of())
+                        new Heartbeat(new UUID(0, 1), now, now, Set.of())
                                 .records(new TopicNames(prefix), Stack.PARTITIONS)
                                 .forEach(producer::send);
                     }

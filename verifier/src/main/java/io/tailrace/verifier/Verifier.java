@@ -129,13 +129,14 @@ public final class Verifier {
     }
 
     private List<VerifyResult> compare(TableDefinition table, String topic, List<VerifiedSink> comparable) {
-        PipelineWaiter waiter = new PipelineWaiter(pipeline, table, options.timeout(), progress);
-        List<SinkComparison> first = scan(table, topic, waiter, comparable);
-        boolean isResynced = first.stream().anyMatch(SinkComparison::needsResync) && tryTo(waiter::resync, first);
-        List<SinkComparison> last = isResynced ? scan(table, topic, waiter, comparable) : first;
-        return IntStream.range(0, first.size())
-                .mapToObj(i -> first.get(i).result(table.name(), last.get(i)))
-                .toList();
+        try (PipelineWaiter waiter = new PipelineWaiter(pipeline, table, options.timeout(), progress)) {
+            List<SinkComparison> first = scan(table, topic, waiter, comparable);
+            boolean isResynced = first.stream().anyMatch(SinkComparison::needsResync) && tryTo(waiter::resync, first);
+            List<SinkComparison> last = isResynced ? scan(table, topic, waiter, comparable) : first;
+            return IntStream.range(0, first.size())
+                    .mapToObj(i -> first.get(i).result(table.name(), last.get(i)))
+                    .toList();
+        }
     }
 
     private List<SinkComparison> scan(

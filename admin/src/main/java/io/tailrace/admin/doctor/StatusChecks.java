@@ -134,6 +134,13 @@ public final class StatusChecks {
                         "See their reasons with tailrace parked list, fix those, and run tailrace parked replay."));
             }
         }
+        for (Status.Table table : status.tables()) {
+            if (table.withheld() > 0 && table.parked() == 0) {
+                found.add(error(
+                        "Sinks lack " + Units.count(table.withheld(), "withheld row") + " of " + table.name() + ".",
+                        "Follow TailraceRowsTooLarge in docs/guides/runbook.md."));
+            }
+        }
         if (!status.strayTopics().isEmpty()) {
             found.add(warning(
                     "No table has the topic " + some(status.strayTopics()) + ", which harms nothing.",

@@ -148,7 +148,9 @@ record TopicChecks(
     List<Finding> agentAcls() {
         return apply(
                 new Rule(
-                        topic -> !names.isRows(topic.name()) && lacks(topic, AGENT_ACLS),
+                        topic -> !names.isRows(topic.name())
+                                && !topic.name().equals(names.watermarks())
+                                && lacks(topic, AGENT_ACLS),
                         error("The agent lacks permissions on %s.", "Grant it Write and DescribeConfigs.")),
                 new Rule(
                         topic -> topic.name().equals(names.control()) && lacks(topic, Set.of(AclOperation.READ)),

@@ -40,7 +40,8 @@ public record ConsumerGroups(TopicAdmin admin) {
                                     one.setAside() + other.setAside(),
                                     one.setAside() > 0 ? one.setAsideReason() : other.setAsideReason(),
                                     one.blocked().isEmpty() ? other.blocked() : one.blocked(),
-                                    one.replaying().isEmpty() ? other.replaying() : one.replaying()));
+                                    one.replaying().isEmpty() ? other.replaying() : one.replaying(),
+                                    Math.max(one.watermark(), other.watermark())));
         }
     }
 

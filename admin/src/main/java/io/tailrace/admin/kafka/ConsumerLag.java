@@ -26,8 +26,15 @@ public final class ConsumerLag implements AutoCloseable {
     public record Backlog(long events, long lagMs) {
         public static final Backlog NONE = new Backlog(0, 0);
 
-        public static Backlog total(Map<String, Backlog> byTopic) {
-            return byTopic.values().stream().reduce(NONE, Backlog::plus);
+        public static Backlog total(Map<TopicPartition, Backlog> backlogs) {
+            return backlogs.values().stream().reduce(NONE, Backlog::plus);
+        }
+
+        public static Backlog ofTopic(Map<TopicPartition, Backlog> backlogs, String topic) {
+            return backlogs.entrySet().stream()
+                    .filter(each -> each.getKey().topic().equals(topic))
+                    .map(Map.Entry::getValue)
+                    .reduce(NONE, Backlog::plus);
         }
 
         private Backlog plus(Backlog other) {
@@ -44,12 +51,12 @@ public final class ConsumerLag implements AutoCloseable {
     }
 
     /**
-     * By topic, what lies between a group's offsets and these ends. A topic with nothing unread is left out.
+     * What lies between a group's offsets and these ends. A partition with nothing unread is left out.
      *
      * @throws TimeoutException if no further partition answers within the timeout
      */
-    public Map<String, Backlog> between(ConsumerGroups.Offsets offsets, Map<TopicPartition, Long> ends) {
-        Map<String, Backlog> backlogs = new HashMap<>();
+    public Map<TopicPartition, Backlog> between(ConsumerGroups.Offsets offsets, Map<TopicPartition, Long> ends) {
+        Map<TopicPartition, Backlog> backlogs = new HashMap<>();
         Map<TopicPartition, Long> open = new HashMap<>(ends);
         open.entrySet().removeIf(end -> offsets.next(end.getKey()) >= end.getValue());
         consumer.assign(open.keySet());
@@ -58,10 +65,11 @@ public final class ConsumerLag implements AutoCloseable {
         while (!open.isEmpty()) {
             int before = open.size();
             for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
-                Long end = open.remove(new TopicPartition(record.topic(), record.partition()));
+                TopicPartition partition = new TopicPartition(record.topic(), record.partition());
+                Long end = open.remove(partition);
                 if (end != null && end > record.offset()) {
                     long age = Math.max(0, offsets.askedAt() - record.timestamp());
-                    backlogs.merge(record.topic(), new Backlog(end - record.offset(), age), Backlog::plus);
+                    backlogs.put(partition, new Backlog(end - record.offset(), age));
                 }
             }
             open.entrySet().removeIf(end -> consumer.position(end.getKey()) >= end.getValue());

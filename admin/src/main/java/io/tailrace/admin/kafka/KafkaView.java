@@ -53,7 +53,10 @@ public final class KafkaView implements AutoCloseable {
     }
 
     private boolean isOurs(String topic) {
-        return topic.equals(names.control()) || topic.equals(names.parked()) || names.isOfATable(topic);
+        return topic.equals(names.control())
+                || topic.equals(names.parked())
+                || topic.equals(names.watermarks())
+                || names.isOfATable(topic);
     }
 
     public TopicAdmin admin() {
@@ -64,7 +67,7 @@ public final class KafkaView implements AutoCloseable {
         return names;
     }
 
-    /** The control, parked, change and row topics, by name. */
+    /** The control, parked, watermark, change and row topics, by name. */
     public Map<String, TopicDescription> topics() {
         return topics;
     }

@@ -95,8 +95,12 @@ public final class PipelineClient implements AutoCloseable {
 
     /** Whether a group has read every committed record before these ends. */
     public boolean hasRead(String group, Map<TopicPartition, Long> ends) {
+        return hasRead(groups().offsets(group), ends);
+    }
+
+    public boolean hasRead(ConsumerGroups.Offsets offsets, Map<TopicPartition, Long> ends) {
         try {
-            return lag.between(groups().offsets(group), ends).isEmpty();
+            return lag.between(offsets, ends).isEmpty();
         } catch (TimeoutException behindAnOpenTransaction) {
             return false;
         }

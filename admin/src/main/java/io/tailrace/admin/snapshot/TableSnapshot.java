@@ -7,6 +7,7 @@ import io.tailrace.core.tables.TableName;
 import io.tailrace.pipeline.control.CaptureStop;
 import io.tailrace.pipeline.control.ControlLog;
 import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.control.Heartbeat;
 import io.tailrace.pipeline.control.SnapshotStatus;
 import io.tailrace.pipeline.control.SnapshotStatus.Phase;
 import io.tailrace.support.clocks.Deadline;
@@ -98,7 +99,7 @@ public final class TableSnapshot {
     }
 
     private String describe(UUID node) {
-        ControlRecord.Heartbeat beat = control.heartbeats().get(node);
+        Heartbeat beat = control.heartbeats().get(node);
         boolean isSilent = beat == null || System.currentTimeMillis() - beat.sentAt() > NodeStates.SILENCE_MILLIS;
         if (isSilent && !isIn(Phase.DONE, node)) {
             return "its agent is silent. Start the node and its agent, or remove the node from the cluster";

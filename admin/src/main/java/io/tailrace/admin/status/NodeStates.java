@@ -3,7 +3,7 @@ package io.tailrace.admin.status;
 import io.tailrace.admin.status.Status.Node;
 import io.tailrace.admin.status.Status.State;
 import io.tailrace.pipeline.control.ControlLog;
-import io.tailrace.pipeline.control.ControlRecord.Heartbeat;
+import io.tailrace.pipeline.control.Heartbeat;
 import io.tailrace.pipeline.control.NodeFacts;
 import io.tailrace.support.clocks.Deadline;
 import java.time.Duration;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells from heartbeats which agents are busy, idle or dead. */
 public final class NodeStates {
-    /** Heartbeats come once a second. */
+    /** Heartbeats come at least once a second. */
     public static final long SILENCE_MILLIS = 10_000;
 
     private static final Duration LISTEN = Duration.ofSeconds(3);

@@ -1,16 +1,21 @@
 package io.tailrace.admin.status;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.annotation.JsonValue;
 import io.tailrace.admin.kafka.ConsumerLag.Backlog;
 import io.tailrace.pipeline.control.CaptureStop;
 import io.tailrace.pipeline.control.NodeFacts;
 import io.tailrace.pipeline.topics.SinkNote;
+import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -89,15 +94,47 @@ public record Status(
         }
     }
 
-    public record Reconciler(State state, int threads, long lagMs) {}
+    /** Both are null where there is no watermark. */
+    public record Completeness(
+            @Nullable String completeUntil, @Nullable Long watermarkLagMs) {
+        public static final Completeness UNKNOWN = new Completeness(null, null);
+
+        /** @param watermark 0 for none */
+        public static Completeness of(long watermark, long now) {
+            return watermark <= 0
+                    ? UNKNOWN
+                    : new Completeness(Instant.ofEpochMilli(watermark).toString(), Math.max(0, now - watermark));
+        }
+
+        /** The oldest of those that are known. */
+        static Completeness least(Stream<Completeness> all) {
+            return all.filter(each -> each.watermarkLagMs != null)
+                    .max(Comparator.comparing(each -> requireNonNull(each.watermarkLagMs)))
+                    .orElse(UNKNOWN);
+        }
+    }
+
+    /** @param lagMs the age of the oldest change that it has not read, which tells whether it is the one that is slow */
+    public record Reconciler(
+            State state,
+            int threads,
+            long lagMs,
+            @JsonUnwrapped Completeness completeness) {}
 
     /** A connector, or without Connect's API a consumer group, that reads row topics. */
-    public record Sink(String name, State state, int tasks, long lagMs) {}
+    public record Sink(
+            String name,
+            State state,
+            int tasks,
+            long lagMs,
+            @JsonUnwrapped Completeness completeness) {}
 
     /**
      * @param snapshots the nodes that have not finished theirs
      * @param unfinishedTasks how many reconciler tasks have yet to apply the latest snapshot
      * @param filling whether its row topic lacks rows, as one does that is new or has lost records
+     * @param withheld the rows that no event can hold
+     * @param completeness of its row topic
      * @param sinks by name, those that read the table
      * @param excluded the columns whose values stay on the nodes
      * @param stop why it is not captured; null while it is
@@ -109,6 +146,8 @@ public record Status(
             long unfinishedTasks,
             boolean filling,
             long parked,
+            long withheld,
+            @JsonUnwrapped Completeness completeness,
             Backlog reconciler,
             Map<String, Copy> sinks,
             Set<String> excluded,
@@ -116,7 +155,9 @@ public record Status(
 
     /** A table in one sink. */
     public record Copy(
-            @JsonUnwrapped Backlog backlog, @JsonUnwrapped SinkNote note) {}
+            @JsonUnwrapped Backlog backlog,
+            @JsonUnwrapped SinkNote note,
+            @JsonUnwrapped Completeness completeness) {}
 
     /** @param phase waiting, running or failed */
     public record Snapshot(UUID node, String phase, int percent, String description) {}

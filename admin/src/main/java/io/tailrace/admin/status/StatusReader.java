@@ -1,8 +1,11 @@
 package io.tailrace.admin.status;
 
+import io.tailrace.admin.kafka.ConsumerGroups;
 import io.tailrace.admin.kafka.ConsumerLag;
 import io.tailrace.admin.kafka.ConsumerLag.Backlog;
 import io.tailrace.admin.kafka.KafkaView;
+import io.tailrace.admin.kafka.WatermarkReader;
+import io.tailrace.admin.status.Status.Completeness;
 import io.tailrace.admin.status.Status.State;
 import io.tailrace.admin.status.TopicConsumers.Reader;
 import io.tailrace.agent.ParkedEntries;
@@ -14,6 +17,7 @@ import io.tailrace.pipeline.control.ControlRecord;
 import io.tailrace.pipeline.control.SnapshotStatus;
 import io.tailrace.pipeline.topics.SinkNote;
 import io.tailrace.pipeline.topics.TopicNames;
+import io.tailrace.support.errors.SetupException;
 import io.tailrace.support.metrics.MetricsSettings;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,7 +28,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
@@ -43,11 +46,14 @@ public final class StatusReader {
     private final ControlLog control;
     private final Duration maxLag;
     private final Map<TableName, Long> parked = new HashMap<>();
-    private final Map<String, Backlog> unmerged = new HashMap<>();
+    private final Map<TopicPartition, Backlog> unmerged = new HashMap<>();
+    private final WatermarkReader watermarks;
+    private long watermarksReadAt;
     /** By row topic, then by sink. */
     private final Map<String, Map<String, Status.Copy>> copies = new HashMap<>();
 
-    private StatusReader(KafkaView kafka, ControlLog control) {
+    private StatusReader(KafkaView kafka, ControlLog control, WatermarkReader watermarks) {
+        this.watermarks = watermarks;
         this.kafka = kafka;
         this.settings = kafka.admin().settings();
         this.names = kafka.names();
@@ -59,58 +65,94 @@ public final class StatusReader {
         kafka.requireControlTopic();
         PipelineSettings settings = kafka.admin().settings();
         try (ControlLog control = ControlLog.read(settings);
-                ConsumerLag lag = new ConsumerLag(settings, FETCH_TIMEOUT)) {
-            return new StatusReader(kafka, control).status(lag);
+                ConsumerLag lag = new ConsumerLag(settings, FETCH_TIMEOUT);
+                WatermarkReader watermarks = new WatermarkReader(kafka.admin(), kafka.names())) {
+            return new StatusReader(kafka, control, watermarks).status(lag);
         } catch (KafkaException e) {
             throw KafkaView.failure("read the topics", e);
         }
     }
 
+    /** By table. */
+    public static Map<TableName, Long> countParked(PipelineSettings settings) {
+        Map<TableName, Long> parked = new HashMap<>();
+        ParkedEntries.list(
+                settings,
+                null,
+                entry -> parked.merge(
+                        new TableName(entry.parked().keyspace(), entry.parked().table()), 1L, Long::sum));
+        return parked;
+    }
+
     private Status status(ConsumerLag lag) {
         if (kafka.topics().containsKey(names.parked())) {
-            ParkedEntries.list(
-                    settings,
-                    null,
-                    entry -> parked.merge(
-                            new TableName(
-                                    entry.parked().keyspace(), entry.parked().table()),
-                            1L,
-                            Long::sum));
+            parked.putAll(countParked(settings));
         }
-        // Before any group's offsets, or what was written in between would count as lag.
-        Map<TopicPartition, Long> ends = kafka.ends(topic -> true);
-        TopicConsumers consumers = new TopicConsumers(kafka);
-        Function<Reader, Map<String, Backlog>> unread = reader -> {
-            Map<TopicPartition, Long> own = new HashMap<>(ends);
-            own.keySet().removeIf(partition -> !reader.topics().contains(partition.topic()));
-            return lag.between(consumers.offsets(reader.group()), own);
-        };
-        Reader reconciler = consumers.reconciler(control.tables().stream().map(names::changes));
-        unmerged.putAll(unread.apply(reconciler));
-        long reconcilerLag = Backlog.total(unmerged).lagMs();
         List<String> notes = new ArrayList<>();
-        List<Status.Sink> sinks = new ArrayList<>();
-        for (Reader sink :
-                consumers.sinks(control.tables().stream().map(names::rows).toList(), notes::add)) {
-            Map<String, Backlog> byTopic = unread.apply(sink);
-            for (String topic : sink.state() == State.GONE ? List.<String>of() : sink.topics()) {
-                SinkNote note = consumers.offsets(sink.group()).note(topic);
-                copies.computeIfAbsent(topic, unused -> new LinkedHashMap<>())
-                        .put(sink.name(), new Status.Copy(byTopic.getOrDefault(topic, Backlog.NONE), note));
-            }
-            long lagMs = Backlog.total(byTopic).lagMs();
-            sinks.add(new Status.Sink(sink.name(), state(sink, lagMs), sink.tasks(), lagMs));
+        List<String> rowTopics = control.tables().stream().map(names::rows).toList();
+        TopicConsumers consumers = new TopicConsumers(kafka);
+        Reader reconciler = consumers.reconciler(control.tables().stream().map(names::changes));
+        List<Reader> readers = consumers.sinks(rowTopics, notes::add);
+        try {
+            watermarks.catchUp(rowTopics);
+        } catch (SetupException e) {
+            notes.add("The row topics' watermarks are not shown. " + e.getMessage());
         }
+        watermarksReadAt = System.currentTimeMillis();
+        // Before any group's offsets, or what was written in between would count as lag.
+        Map<TopicPartition, Long> ends = kafka.ends(topic -> !topic.equals(names.watermarks()));
+        ConsumerGroups groups = new ConsumerGroups(kafka.admin());
+        unmerged.putAll(lag.between(groups.offsets(reconciler.group()), endsFor(reconciler, ends)));
+        long reconcilerLag = Backlog.total(unmerged).lagMs();
+        List<Status.Sink> sinks = readers.stream()
+                .map(sink -> sink(sink, groups.offsets(sink.group()), lag, endsFor(sink, ends)))
+                .toList();
+        List<Status.Table> tables = control.captured().stream().map(this::table).toList();
+        Completeness merged = Completeness.least(tables.stream().map(Status.Table::completeness));
         return new Status(
                 names.prefix(),
                 NodeStates.of(control, maxLag),
-                new Status.Reconciler(state(reconciler, reconcilerLag), reconciler.tasks(), reconcilerLag),
+                new Status.Reconciler(state(reconciler, reconcilerLag), reconciler.tasks(), reconcilerLag, merged),
                 sinks,
-                control.captured().stream().map(this::table).toList(),
+                tables,
                 parked.values().stream().mapToLong(Long::longValue).sum(),
                 strayTopics(),
                 kafka.isRepartitioning(),
                 notes);
+    }
+
+    private static Map<TopicPartition, Long> endsFor(Reader reader, Map<TopicPartition, Long> ends) {
+        Map<TopicPartition, Long> own = new HashMap<>(ends);
+        own.keySet().removeIf(partition -> !reader.topics().contains(partition.topic()));
+        return own;
+    }
+
+    private Status.Sink sink(
+            Reader sink, ConsumerGroups.Offsets offsets, ConsumerLag lag, Map<TopicPartition, Long> ends) {
+        Map<TopicPartition, Backlog> unread = lag.between(offsets, ends);
+        List<Completeness> captured = new ArrayList<>();
+        for (String topic : sink.topics()) {
+            SinkNote note = offsets.note(topic);
+            Completeness completeness = note.watermark() != SinkNote.UNTOLD
+                    ? Completeness.of(note.watermark(), offsets.askedAt())
+                    : Completeness.of(
+                            watermarks.timeAt(
+                                    topic,
+                                    where -> ends.getOrDefault(where, -1L)
+                                            - unread.getOrDefault(where, Backlog.NONE)
+                                                    .events()),
+                            watermarksReadAt);
+            if (watermarks.time(topic) > 0) {
+                captured.add(completeness);
+            }
+            if (sink.state() != State.GONE) {
+                copies.computeIfAbsent(topic, unused -> new LinkedHashMap<>())
+                        .put(sink.name(), new Status.Copy(Backlog.ofTopic(unread, topic), note, completeness));
+            }
+        }
+        long lagMs = Backlog.total(unread).lagMs();
+        return new Status.Sink(
+                sink.name(), state(sink, lagMs), sink.tasks(), lagMs, Completeness.least(captured.stream()));
     }
 
     private State state(Reader reader, long lagMs) {
@@ -138,7 +180,9 @@ public final class StatusReader {
                 stop == null ? control.unfinishedTasks(name, kafka.partitions()) : 0,
                 stop == null && kafka.isFilling(names.rows(name)),
                 parked.getOrDefault(name, 0L),
-                unmerged.getOrDefault(names.changes(name), Backlog.NONE),
+                watermarks.withheld(names.rows(name)),
+                Completeness.of(watermarks.time(names.rows(name)), watermarksReadAt),
+                Backlog.ofTopic(unmerged, names.changes(name)),
                 copies.getOrDefault(names.rows(name), Map.of()),
                 newest.table().excluded(),
                 stop);

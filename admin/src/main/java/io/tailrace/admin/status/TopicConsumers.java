@@ -7,9 +7,7 @@ import io.tailrace.pipeline.connect.ConnectClient;
 import io.tailrace.pipeline.connect.ConnectorInfo;
 import io.tailrace.support.errors.TailraceException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -26,16 +24,10 @@ public final class TopicConsumers {
 
     private final KafkaView kafka;
     private final ConsumerGroups groups;
-    private final Map<String, ConsumerGroups.Offsets> offsets = new HashMap<>();
 
     public TopicConsumers(KafkaView kafka) {
         this.kafka = kafka;
         this.groups = new ConsumerGroups(kafka.admin());
-    }
-
-    /** Kafka is asked once for each group. */
-    ConsumerGroups.Offsets offsets(String group) {
-        return offsets.computeIfAbsent(group, groups::offsets);
     }
 
     /** @param changes the known tables' topics. The reconciler ignores a stray one */
@@ -111,10 +103,11 @@ public final class TopicConsumers {
                 .orElse(sink.isRunning() ? State.RUNNING : State.STARTING);
     }
 
-    private Reader rowGroup(String id, List<String> rows) {
+    /** Any consumer group, with those of the row topics that it has offsets in or is assigned. */
+    public Reader rowGroup(String id, List<String> rows) {
         Optional<ConsumerGroupDescription> group = groups.describe(id);
         Stream<TopicPartition> read =
-                Stream.concat(offsets(id).committed().keySet().stream(), ConsumerGroups.assigned(group));
+                Stream.concat(groups.offsets(id).committed().keySet().stream(), ConsumerGroups.assigned(group));
         return group(
                 id,
                 group,

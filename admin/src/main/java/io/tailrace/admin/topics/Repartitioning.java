@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 public final class Repartitioning {
     private static final int MAX_PARTITIONS = 10_000;
 
-    /** Sources look for the marker, and send a heartbeat, every second. */
+    /** Sources look for the marker, and send a heartbeat, at least every second. */
     private static final Duration SILENCE = Duration.ofSeconds(4);
 
     private final TopicAdmin admin;
@@ -107,12 +107,13 @@ public final class Repartitioning {
     }
 
     /**
-     * The change topics, and the row topics that cannot be kept: a tuple reads back from one with all its fields, and may then
+     * The change and watermark topics, and the row topics that cannot be kept: a tuple reads back from one with all its fields, and may then
      * belong to another task than the key as it was written. They are filled again.
      */
     private List<String> ofTables() {
         Set<String> all = admin.list();
-        Stream<String> changes = all.stream().filter(names::isChanges);
+        Stream<String> changes =
+                all.stream().filter(topic -> names.isChanges(topic) || topic.equals(names.watermarks()));
         if (!all.contains(names.control())) {
             return changes.toList();
         }

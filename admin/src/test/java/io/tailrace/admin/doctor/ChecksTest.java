@@ -45,10 +45,21 @@ class ChecksTest {
         return new Status(
                 "cdc",
                 List.of(new Status.Node(ID, agent, 100L, 100L, null, 0, facts)),
-                new Status.Reconciler(reconciler, 1, 0),
+                new Status.Reconciler(reconciler, 1, 0, Status.Completeness.UNKNOWN),
                 List.of(),
                 List.of(new Status.Table(
-                        "k.t", 1, List.of(snapshots), 0, false, 0, Backlog.NONE, Map.of(), Set.of(), null)),
+                        "k.t",
+                        1,
+                        List.of(snapshots),
+                        0,
+                        false,
+                        0,
+                        0,
+                        Status.Completeness.UNKNOWN,
+                        Backlog.NONE,
+                        Map.of(),
+                        Set.of(),
+                        null)),
                 0,
                 List.of(),
                 false,
@@ -92,9 +103,9 @@ class ChecksTest {
         Status status = new Status(
                 "cdc",
                 List.of(new Status.Node(ID, State.IDLE, 100L, 100L, null, 0, null)),
-                new Status.Reconciler(State.RUNNING, 1, 0),
+                new Status.Reconciler(State.RUNNING, 1, 0, Status.Completeness.UNKNOWN),
                 Stream.of(State.RUNNING, State.PAUSED, State.UNASSIGNED, State.NO_TOPICS, State.GONE)
-                        .map(state -> new Status.Sink("a", state, 1, 0))
+                        .map(state -> new Status.Sink("a", state, 1, 0, Status.Completeness.UNKNOWN))
                         .toList(),
                 List.of(
                         new Status.Table(
@@ -104,8 +115,15 @@ class ChecksTest {
                                 0,
                                 false,
                                 0,
+                                0,
+                                Status.Completeness.UNKNOWN,
                                 none,
-                                Map.of("a", new Status.Copy(none, new SinkNote(2, "A NUL.", "A lock.", "Wiped."))),
+                                Map.of(
+                                        "a",
+                                        new Status.Copy(
+                                                none,
+                                                new SinkNote(2, "A NUL.", "A lock.", "Wiped."),
+                                                Status.Completeness.UNKNOWN)),
                                 Set.of(),
                                 null),
                         new Status.Table(
@@ -115,6 +133,8 @@ class ChecksTest {
                                 0,
                                 false,
                                 0,
+                                0,
+                                Status.Completeness.UNKNOWN,
                                 none,
                                 Map.of(),
                                 Set.of(),
@@ -126,6 +146,8 @@ class ChecksTest {
                                 0,
                                 false,
                                 0,
+                                0,
+                                Status.Completeness.UNKNOWN,
                                 none,
                                 Map.of(),
                                 Set.of(),

@@ -3,8 +3,9 @@ package io.tailrace.admin.status;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.admin.status.Status.State;
-import io.tailrace.pipeline.control.ControlRecord.Heartbeat;
+import io.tailrace.pipeline.control.Heartbeat;
 import io.tailrace.pipeline.control.NodeFacts;
+import io.tailrace.pipeline.control.RecentWrites;
 import java.time.Duration;
 import java.util.Set;
 import java.util.UUID;
@@ -21,7 +22,7 @@ class NodeStatesTest {
     private static Status.Node node(long sentAt, long caughtUpTo, NodeFacts facts, long clockOffset) {
         return NodeStates.describe(
                 ID,
-                new Heartbeat(ID, sentAt, caughtUpTo, Set.of(), Set.of(), facts),
+                new Heartbeat(ID, sentAt, caughtUpTo, Set.of(), Set.of(), RecentWrites.UNKNOWN, facts),
                 NOW,
                 clockOffset,
                 Duration.ofMinutes(1));

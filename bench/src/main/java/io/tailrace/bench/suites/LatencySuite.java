@@ -14,6 +14,7 @@ import io.tailrace.bench.rig.Order;
 import io.tailrace.bench.rig.PostgresTables;
 import io.tailrace.bench.rig.Rig;
 import io.tailrace.bench.rig.SinkWorker;
+import io.tailrace.bench.rig.WatermarkAges;
 import io.tailrace.bench.rig.Workload;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -57,10 +58,13 @@ public final class LatencySuite {
                 Arrivals rows = Arrivals.inPostgres(rig, table.table())) {
             worker.add(table.table(), table.rowTopic(flow.prefix()), PostgresTables.ours(worker, table.table()));
             rows.delays(write(FAST));
-            for (int run = 0; run < rig.runs(); run++) {
-                Map<Long, Long> sent = write(FAST);
-                report("Change topic at 2,000/s", changes.delays(sent), Figures.Target.NONE);
-                report("Postgres at 2,000/s", rows.delays(sent), atMost(1000));
+            try (WatermarkAges ages = new WatermarkAges(rig, table.table())) {
+                for (int run = 0; run < rig.runs(); run++) {
+                    Map<Long, Long> sent = write(FAST);
+                    report("Watermark in Postgres at 2,000/s", ages.take(), atMost(2000));
+                    report("Change topic at 2,000/s", changes.delays(sent), Figures.Target.NONE);
+                    report("Postgres at 2,000/s", rows.delays(sent), atMost(1000));
+                }
             }
             LogBacklog.endSegments(rig);
             Waits.until(
@@ -85,9 +89,11 @@ public final class LatencySuite {
                 }
             }
 
-            for (int run = 0; run < rig.runs(); run++) {
-                figures.add(
-                        "Agent when idle, % of a core", agent.program().percentOfCore(WINDOW.dividedBy(2)), atMost(1));
+            try (WatermarkAges ages = new WatermarkAges(rig, table.table())) {
+                for (int run = 0; run < rig.runs(); run++) {
+                    figures.add("Agent when idle, % of a core", agent.program().percentOfCore(WINDOW), atMost(1));
+                    report("Watermark in Postgres when idle", ages.take(), atMost(2000));
+                }
             }
         }
     }

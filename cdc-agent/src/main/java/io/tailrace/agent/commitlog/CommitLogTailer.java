@@ -5,12 +5,11 @@ import io.tailrace.agent.commitlog.segment.SegmentFile;
 import io.tailrace.agent.commitlog.segment.SegmentFolders;
 import io.tailrace.agent.commitlog.segment.SegmentName;
 import io.tailrace.agent.commitlog.segment.TailOptions;
-import io.tailrace.support.clocks.Interval;
+import io.tailrace.pipeline.control.Heartbeat;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -28,7 +27,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class CommitLogTailer implements Closeable {
     private static final int WINDOW_BYTES = 256 << 10;
-    private static final Duration LISTING_PERIOD = Duration.ofMillis(500);
+
+    /** No time after the last listing counts as read, so each heartbeat's period starts with one. */
+    private static final long LISTING_MILLIS = Heartbeat.PERIOD.toMillis();
 
     private final SegmentFolders folders;
     private final TailOptions options;
@@ -62,7 +63,7 @@ public final class CommitLogTailer implements Closeable {
                 || last.more()
                 || !last.done().isEmpty()
                 || clock.millis() < readAt
-                || Interval.hasElapsed(LISTING_PERIOD, listedAt, clock.millis())) {
+                || clock.millis() / LISTING_MILLIS != listedAt / LISTING_MILLIS) {
             lastProgress = poll(handler);
         } else if (hasNews()) {
             lastProgress = readListed(handler);

@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
 public final class GapDetector {
     private static final Logger LOG = LoggerFactory.getLogger(GapDetector.class);
 
-    /** It looks once a second. After a longer pause, whole segments can have come and gone. */
+    /** It looks twice a second. After a longer pause, whole segments can have come and gone. */
     private static final Duration LONG_PAUSE = Duration.ofSeconds(3);
 
     /** @param indexed those of {@code all} in which Cassandra has marked CDC data */

@@ -22,6 +22,7 @@ public final class NodeStatePoller implements AutoCloseable {
     private final JmxSettings jmx;
     private final PeriodicTask task;
     private volatile Reading latest = new Reading(NodeState.UNKNOWN, Deadline.after(STALE), "");
+    private volatile long askedAt;
     private volatile boolean wantsStreams;
     private volatile @Nullable NodeControl control;
     private Deadline warnAt = Deadline.after(WARNING_PERIOD);
@@ -33,6 +34,7 @@ public final class NodeStatePoller implements AutoCloseable {
 
     private Duration ask() {
         Deadline staleAt = Deadline.after(STALE);
+        long now = System.currentTimeMillis();
         boolean withStreams = wantsStreams;
         wantsStreams = false;
         try {
@@ -42,6 +44,7 @@ public final class NodeStatePoller implements AutoCloseable {
                 control = open;
             }
             latest = new Reading(open.state(withStreams), staleAt, "");
+            askedAt = now;
         } catch (IOException e) {
             latest = new Reading(NodeState.UNKNOWN, staleAt, String.valueOf(e.getMessage()));
             disconnect();
@@ -49,6 +52,11 @@ public final class NodeStatePoller implements AutoCloseable {
             return e.getCause() instanceof SecurityException ? LOGIN_RETRY : PERIOD;
         }
         return PERIOD;
+    }
+
+    /** No state that is returned after this call was asked for before this time, in milliseconds. */
+    public long askedAt() {
+        return askedAt;
     }
 
     public NodeState state() {

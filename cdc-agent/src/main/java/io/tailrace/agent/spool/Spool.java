@@ -81,6 +81,8 @@ public final class Spool {
             return discard();
         }
         long excess = FolderSize.of(cdcRaw) - settings.cdcBytes() / 2;
+        // Asked from a quarter on, since the first answer comes late.
+        boolean drops = settings.drops() || (excess > -settings.cdcBytes() / 4 && policy.yieldsToStreams());
         if (excess <= 0) {
             return Outcome.IDLE;
         }
@@ -88,7 +90,7 @@ public final class Spool {
         Deque<SegmentName> spooled = new ArrayDeque<>(SegmentFolders.segmentsIn(folder));
         List<SegmentName> all = SegmentFolders.segmentsIn(cdcRaw);
         long last = lastFinished(all);
-        boolean drops = settings.drops() || policy.yieldsToStreams();
+
         for (SegmentName name : all) {
             if (name.id() > last || excess <= 0) {
                 break;

@@ -29,12 +29,17 @@ final class Checkpoints {
         this.positions = offsets.positions();
     }
 
-    void commit() throws IOException {
+    /** Stores nothing yet. */
+    void takeAcknowledged() {
         for (LogProgress progress = outbox.nextAcknowledged(); progress != null; progress = outbox.nextAcknowledged()) {
             positions = progress.positions();
             done.addAll(progress.done());
             caughtUpTo = progress.readUpTo();
         }
+    }
+
+    void commit() throws IOException {
+        takeAcknowledged();
 
         offsets.store(positions);
         gaps.forget(done);

@@ -17,6 +17,7 @@ import io.tailrace.agent.tables.LocalNode;
 import io.tailrace.agent.threads.OutageWaiter;
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.control.ControlLog;
+import io.tailrace.pipeline.control.PeerListTurns;
 import io.tailrace.pipeline.publish.ChangeTopicKeeper;
 import io.tailrace.pipeline.publish.ForbiddenTopics;
 import io.tailrace.pipeline.publish.Outbox;
@@ -95,7 +96,7 @@ public final class CommitLogRelay {
         while (!outages.isStopping()) {
             ClockWatch steps = new ClockWatch();
             try (Topics topics = outages.await(() -> ChangeTopicKeeper.open(pipeline));
-                    ControlLog control = outages.await(() -> ControlLog.read(pipeline));
+                    ControlLog control = outages.await(() -> ControlLog.readForSource(topics));
                     SnapshotScheduler snapshots = SnapshotScheduler.start(node, pipeline, topics, imports, producers)) {
                 publishWhileAble(new Clients(topics, control, snapshots, steps));
             }
@@ -157,10 +158,12 @@ public final class CommitLogRelay {
                 clients.snapshots(),
                 SnapshotSettings.of(settings.pipeline()).wantsFirstSnapshot());
         node.history().store();
-        gaps.look(false, gap -> generations.eachSecond(gap, 0));
+        gaps.look(false, gap -> generations.beforeHeartbeat(gap, 0));
         EntryHandler handler = log.readAhead()
                 .around(new MutationDispatcher(node.id(), generations, node.captures(), publisher, node.warnings()));
         Interval ticks = new Interval(TICK);
+        HeartbeatTimer beats = new HeartbeatTimer();
+        PeerListTurns peerLists = new PeerListTurns();
         while (canContinue(clients)) {
             LogProgress progress = tailer.follow(handler);
             outbox.seal(progress);
@@ -175,13 +178,19 @@ public final class CommitLogRelay {
             if (!progress.more()) {
                 outages.pause(POLL);
             }
+            checkpoints.takeAcknowledged();
             if (ticks.tick(clock.millis())) {
                 commit(checkpoints);
                 warnIfUnacknowledged(outbox);
-                gaps.look(!progress.more(), gap -> generations.eachSecond(gap, checkpoints.caughtUpTo()));
-                imports.requests().forEach(publisher::broadcast);
-                publisher.broadcast(heartbeats.next(checkpoints.caughtUpTo(), gaps.hasLoss()));
                 node.warnings().logDue();
+            }
+            long caughtUpTo = checkpoints.caughtUpTo();
+            if (beats.tick(clock.millis(), caughtUpTo)) {
+                // Whatever kept a change from before that time out of Kafka is announced before the heartbeat claims
+                // it.
+                gaps.look(!progress.more(), gap -> generations.beforeHeartbeat(gap, caughtUpTo));
+                imports.requests().forEach(publisher::broadcast);
+                publisher.broadcast(peerLists.next(heartbeats.next(caughtUpTo, gaps.hasLoss())));
             }
         }
     }

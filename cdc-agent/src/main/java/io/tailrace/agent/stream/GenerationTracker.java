@@ -104,7 +104,7 @@ final class GenerationTracker implements MutationDispatcher.Schema {
     }
 
     /** Picks up schema changes that no write follows, and lets go of tables that the unread log cannot mention. */
-    void eachSecond(Gap gap, long publishedUpTo) throws IOException {
+    void beforeHeartbeat(Gap gap, long publishedUpTo) throws IOException {
         caughtUpTo = publishedUpTo;
         Map<UUID, Truncation> present = checkNode();
         cdcDisabled = outages.await(node.session()::isCdcDisabled);
@@ -133,7 +133,7 @@ final class GenerationTracker implements MutationDispatcher.Schema {
     private Set<UUID> peers() {
         try {
             return node.session().peers();
-        } catch (UnavailableException askedAgainInASecond) {
+        } catch (UnavailableException askedAgainSoon) {
             return Set.of();
         }
     }

@@ -4,8 +4,9 @@ import io.tailrace.agent.config.CassandraYaml;
 import io.tailrace.agent.jmx.NodeStatePoller;
 import io.tailrace.agent.tables.LocalNode;
 import io.tailrace.agent.threads.OutageWaiter;
-import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.control.Heartbeat;
 import io.tailrace.pipeline.control.NodeFacts;
+import io.tailrace.pipeline.control.RecentWrites;
 import io.tailrace.support.clocks.Interval;
 import io.tailrace.support.metrics.FolderSize;
 import java.time.Duration;
@@ -13,8 +14,9 @@ import java.time.InstantSource;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
-/** What the agent tells the control topic each second. The log's thread makes them, and any may ask what they said. */
+/** What the agent tells the control topic of its progress. The log's thread makes them, and any may ask what they said. */
 public final class Heartbeats {
     /** Some of the node's settings can be changed while it runs. */
     private final Interval settingsRefresh = new Interval(Duration.ofSeconds(30));
@@ -26,6 +28,13 @@ public final class Heartbeats {
     private final NodeStatePoller jmx;
     private final OutageWaiter outages;
     private final InstantSource clock = InstantSource.system();
+    private final WrittenTables written = new WrittenTables(clock.millis());
+
+    /** These cost a query and two listings. A node that joins is a peer long before it acknowledges a write. */
+    private final Interval peersAndFacts = new Interval(Duration.ofMillis(1900));
+
+    private Set<UUID> peers = Set.of();
+    private @Nullable NodeFacts facts;
     private volatile CassandraYaml running;
     private volatile boolean cdcEnabled = true;
     private volatile long caughtUpTo;
@@ -47,19 +56,27 @@ public final class Heartbeats {
      * @param acknowledgedUpTo 0 if it is not known
      * @param hasLoss whether changes were lost, and the resync is not announced yet
      */
-    ControlRecord.Heartbeat next(long acknowledgedUpTo, boolean hasLoss) {
-        Set<UUID> peers = outages.await(node.session()::peers);
+    Heartbeat next(long acknowledgedUpTo, boolean hasLoss) {
         cdcEnabled = !outages.await(node.session()::isCdcDisabled);
         if (settingsRefresh.tick(clock.millis())) {
             running = yaml.overriddenBy(outages.await(() -> node.session().settings(CassandraYaml.CDC_SETTINGS)));
         }
+        if (peersAndFacts.isDue(clock.millis())) {
+            peers = outages.await(node.session()::peers);
+            facts = facts(clock.millis());
+            peersAndFacts.restart(clock.millis());
+        }
+        long askedAt = jmx.askedAt();
+        Set<UUID> down =
+                jmx.stateOf(node.id()).down().stream().filter(peers::contains).collect(Collectors.toSet());
         long now = clock.millis();
         long claimed = acknowledgedUpTo == 0 || hasLoss || !cdcEnabled ? caughtUpTo : acknowledgedUpTo;
         // One from before a step of the clock says nothing of what is logged after it.
         caughtUpTo = claimed > now ? 0 : claimed;
-        Set<UUID> down =
-                jmx.stateOf(node.id()).down().stream().filter(peers::contains).collect(Collectors.toSet());
-        return new ControlRecord.Heartbeat(node.id(), now, caughtUpTo, peers, down, facts(now));
+        // A peer that was down when the node was asked may have come back and taken writes since.
+        long until = down.isEmpty() ? caughtUpTo : Math.min(caughtUpTo, askedAt);
+        RecentWrites recent = written.at(now, node.captures().all().keySet(), node.metrics()::logged);
+        return new Heartbeat(node.id(), now, until, peers, down, recent, facts);
     }
 
     private NodeFacts facts(long now) {

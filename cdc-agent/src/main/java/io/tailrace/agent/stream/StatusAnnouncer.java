@@ -51,21 +51,24 @@ final class StatusAnnouncer {
 
     /**
      * Tells the others what has changed. Kafka has a new generation before any change is sent under it: the reconciler
-     * counts on that when it asks for the next.
+     * counts on that when it asks for the next. It also has a stop or a new definition before the heartbeat that follows, in every partition.
      */
     void announce(List<ControlRecord.Status> statuses) {
         node.metrics().announced(statuses);
-        boolean hasRisen = false;
+        boolean isUrgent = false;
         for (ControlRecord.Status status : statuses) {
             ControlRecord.Status last = announced.get(status.table().name());
             if (!status.equals(last)) {
                 log(status, last);
                 publisher.broadcast(status);
                 announced.put(status.table().name(), status);
-                hasRisen |= last == null || last.generation() != status.generation();
+                isUrgent |= last == null
+                        || last.generation() != status.generation()
+                        || !Objects.equals(last.stop(), status.stop())
+                        || !last.table().equals(status.table());
             }
         }
-        if (hasRisen) {
+        if (isUrgent) {
             outbox.flush();
         }
     }

@@ -135,7 +135,10 @@ public final class CaptureStore {
                 node,
                 table,
                 capture.generation(),
-                status(table.name(), capture.stage()),
+                // The next review starts the resync, and until then nothing may pass for complete.
+                capture.needsResync() && capture.stage() instanceof TableCapture.Done
+                        ? SnapshotStatus.waiting("its resync to begin")
+                        : status(table.name(), capture.stage()),
                 stop(table.name(), capture).orElse(null));
     }
 

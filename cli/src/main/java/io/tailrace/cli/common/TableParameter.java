@@ -10,6 +10,10 @@ public final class TableParameter {
     String text = "";
 
     public TableName name() {
+        return parse(text);
+    }
+
+    public static TableName parse(String text) {
         if (!text.matches("\\w+\\.\\w+")) {
             throw new SetupException("Name the table as keyspace.table, without quotes.");
         }

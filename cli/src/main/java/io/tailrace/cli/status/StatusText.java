@@ -54,14 +54,15 @@ final class StatusText {
         Status.Reconciler reconciler = status.reconciler();
         List<List<String>> rows = new ArrayList<>();
         rows.add(List.of("STAGE", "STATE", "WORKERS", "LAG"));
-        rows.add(stage("reconciler", reconciler.state(), reconciler.threads(), reconciler.lagMs()));
+        rows.add(stage("reconciler", reconciler.state(), reconciler.threads(), reconciler.completeness()));
         status.sinks()
-                .forEach(sink -> rows.add(stage("sink " + sink.name(), sink.state(), sink.tasks(), sink.lagMs())));
+                .forEach(sink ->
+                        rows.add(stage("sink " + sink.name(), sink.state(), sink.tasks(), sink.completeness())));
         return TextColumns.align(rows);
     }
 
-    private static List<String> stage(String name, Status.State state, int workers, long lagMs) {
-        return List.of(name, state.toString(), Integer.toString(workers), Units.time(lagMs));
+    private static List<String> stage(String name, Status.State state, int workers, Status.Completeness completeness) {
+        return List.of(name, state.toString(), Integer.toString(workers), time(completeness.watermarkLagMs(), ""));
     }
 
     private static List<String> tables(Status status) {
@@ -78,7 +79,8 @@ final class StatusText {
                     table.name(),
                     snapshot(table, status.nodes().size()),
                     Long.toString(table.parked()),
-                    backlog(table.reconciler())));
+                    lag(table.completeness(), table.reconciler())
+                            + (table.withheld() == 0 ? "" : ", " + table.withheld() + " withheld")));
             sinks.forEach(sink -> row.add(copy(table.sinks().get(sink))));
             rows.add(row);
         }
@@ -130,14 +132,15 @@ final class StatusText {
             return UNKNOWN;
         }
         SinkNote note = copy.note();
-        return backlog(copy.backlog())
+        return lag(copy.completeness(), copy.backlog())
                 + (note.blocked().isEmpty() ? "" : ", blocked")
                 + (note.replaying().isEmpty() ? "" : ", replaying")
                 + (note.setAside() == 0 ? "" : ", " + note.setAside() + " set aside");
     }
 
-    private static String backlog(Backlog backlog) {
-        return backlog.events() == 0 ? "0" : backlog.events() + " (" + Units.time(backlog.lagMs()) + ")";
+    private static String lag(Status.Completeness completeness, Backlog backlog) {
+        return time(completeness.watermarkLagMs(), "")
+                + (backlog.events() == 0 ? "" : ", " + backlog.events() + " unread");
     }
 
     private static String time(@Nullable Long millis, String suffix) {

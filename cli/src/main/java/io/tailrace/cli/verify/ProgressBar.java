@@ -1,34 +1,22 @@
 package io.tailrace.cli.verify;
 
-import io.tailrace.support.clocks.Interval;
+import io.tailrace.cli.common.ProgressLine;
 import io.tailrace.verifier.result.ProgressListener;
 import java.io.PrintStream;
-import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Locale;
 
-/** A bar that redraws itself on a terminal, and a line now and then anywhere else. */
+/** The progress of a comparison, as a bar with the time left. */
 final class ProgressBar implements ProgressListener {
     private static final int BAR = 20;
-    /** A line that wraps cannot be drawn over. */
-    private static final int MAX_WIDTH = 79;
-
-    private static final String ERASE_LINE = "\r\u001b[K";
-
-    private final PrintStream out;
-    private final boolean isTerminal;
+    private final ProgressLine line;
     private final InstantSource clock;
-    private final Interval redraw;
-    private boolean isDrawn;
     private String stage = "";
     private long stageBeganAt;
 
     ProgressBar(PrintStream out, boolean isTerminal, InstantSource clock) {
-        this.out = out;
-        this.isTerminal = isTerminal;
+        this.line = new ProgressLine(out, isTerminal, clock);
         this.clock = clock;
-        this.redraw = new Interval(Duration.ofMillis(isTerminal ? 200 : 30_000));
-        redraw.restart(clock.millis());
     }
 
     @Override
@@ -46,24 +34,11 @@ final class ProgressBar implements ProgressListener {
 
     @Override
     public void say(String text) {
-        if (!redraw.tick(clock.millis())) {
-            return;
-        }
-        if (isTerminal) {
-            out.print(ERASE_LINE + text.substring(0, Math.min(text.length(), MAX_WIDTH)));
-            isDrawn = true;
-        } else {
-            out.println(text);
-        }
-        out.flush();
+        line.say(text);
     }
 
     /** Makes way for other output. */
     void clear() {
-        if (isDrawn) {
-            out.print(ERASE_LINE);
-            out.flush();
-            isDrawn = false;
-        }
+        line.clear();
     }
 }

@@ -28,11 +28,17 @@ final class Campaign {
         Marks marks = new Marks(workload);
         List<Planned> plan = planner.apply(new Kinds(processes, workload, marks, SEED));
         List<Throwable> failures;
-        try (workload) {
+        WatermarkChecker watermarks = new WatermarkChecker(processes, SEED);
+        try (workload;
+                watermarks) {
             workload.start();
             marks.pass();
+            watermarks.awaitEverySink();
             timeline.note("The tables flow to every sink, and " + plan.size() + " faults are planned");
             failures = new Schedule(processes, marks, timeline).run(plan, window);
+            if (failures.isEmpty()) {
+                watermarks.awaitEverySink();
+            }
         }
         timeline.note("The faults are over, and the writes have stopped");
 
@@ -51,12 +57,15 @@ final class Campaign {
                 audit::nothingNeededAResync,
                 audit::resyncsKeptEveryRow,
                 Leases::noneExpired,
+                () -> assertThat(watermarks.lies().stream().limit(20))
+                        .as("watermarks that lied")
+                        .isEmpty(),
                 // A worker's next start would have hidden it.
                 () -> assertThat(worker.lines("id=(postgres|elasticsearch|redis)-\\d.*unrecoverable exception"))
                         .as("sink tasks that failed")
                         .isEmpty(),
                 () -> assertThat(workload.acknowledged()).as("writes").isGreaterThan(workload.failed()));
-        System.out.print(summary(plan, workload, audit, timeline));
+        System.out.print(summary(plan, workload, audit, watermarks, timeline));
     }
 
     private static void awaitRest(Marks marks) {
@@ -65,7 +74,8 @@ final class Campaign {
         marks.pass();
     }
 
-    private static String summary(List<Planned> plan, Workload workload, Audit audit, Timeline timeline)
+    private static String summary(
+            List<Planned> plan, Workload workload, Audit audit, WatermarkChecker watermarks, Timeline timeline)
             throws Exception {
         String kinds = plan.stream()
                 .collect(Collectors.groupingBy(Planned::kind, TreeMap::new, Collectors.counting()))
@@ -81,6 +91,7 @@ final class Campaign {
                 | Random statements | %,d acknowledged, and %,d that failed or timed out |
                 | Events | %,d change events, and %,d row events, each key's in one chain |
                 | Rows | %,d in %d tables, equal to `SELECT` in Postgres, Elasticsearch and Redis |
+                | Watermarks | %s |
                 | Time | %d min %d s, without the sandbox's start |
 
                 """.formatted(
@@ -93,6 +104,7 @@ final class Campaign {
                         audit.rowEvents(),
                         audit.rows(),
                         audit.tables(),
+                        watermarks.summary(),
                         timeline.elapsed().toMinutes(),
                         timeline.elapsed().toSecondsPart());
     }

@@ -87,7 +87,7 @@ final class Processes {
         return pid;
     }
 
-    private int absences(List<String> names) {
+    int absences(List<String> names) {
         return names.stream().mapToInt(name -> absences.getOrDefault(name, 0)).sum();
     }
 

@@ -18,7 +18,8 @@ record Targets(Processes processes, Workload workload, Marks marks) {
             switch (target) {
                 case "postgres" ->
                     Patience.until("the tables to be dropped", () -> {
-                        Tampering.postgres("DROP TABLE " + Resyncs.STOCK + ", " + Workload.LEDGER);
+                        Tampering.postgres("DROP TABLE " + Resyncs.STOCK + ", " + Workload.LEDGER + ", "
+                                + WatermarkChecker.TABLES.get(0));
                         return true;
                     });
                 case "elasticsearch" ->

@@ -7,6 +7,7 @@ import io.tailrace.core.tables.TableName;
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.kafka.TopicLogReader;
 import io.tailrace.pipeline.topics.TopicNames;
+import io.tailrace.pipeline.topics.Topics;
 import io.tailrace.support.errors.SetupException;
 import io.tailrace.support.settings.NameSuggestions;
 import java.time.Duration;
@@ -25,7 +26,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
 
-/** What the control topic says, as far as it has been read. Every partition says the same. Not for several threads. */
+/** What the control topic says, as far as it has been read. Not for several threads. */
 public final class ControlLog implements AutoCloseable {
     /** One node's last word on a table. */
     public record Report(
@@ -39,20 +40,30 @@ public final class ControlLog implements AutoCloseable {
     private final Map<TableName, ControlRecord.Status> newest = new HashMap<>();
     private final Map<TableName, ControlRecord.Resync> requests = new HashMap<>();
     private final Map<TableName, Map<Integer, Long>> filledGenerations = new HashMap<>();
-    private final Map<UUID, ControlRecord.Heartbeat> heartbeats = new HashMap<>();
+
     private final Map<UUID, KeyShare> keyShares = new HashMap<>();
     private final Set<String> keys = new HashSet<>();
     private final Ring ring = new Ring();
+    private long progress;
 
-    /** @param reader at the start of the first partition. Nothing is read yet. */
+    /** @param reader at the start of one partition. Nothing is read yet. */
     public ControlLog(TopicLogReader reader) {
         this.reader = reader;
     }
 
-    /** Reads up to the present. */
+    /** Reads the first partition up to the present. It alone has the heartbeats and the tasks' reports. */
     public static ControlLog read(PipelineSettings settings) {
+        return read(settings, 0);
+    }
+
+    /** Reads the last partition, so that no source has to read every other one's heartbeats. */
+    public static ControlLog readForSource(Topics topics) {
+        return read(topics.admin().settings(), topics.partitions() - 1);
+    }
+
+    private static ControlLog read(PipelineSettings settings, int partition) {
         ControlLog log = new ControlLog(
-                new TopicLogReader(settings, new TopicNames(settings.topicPrefix()).control(), Map.of(0, 0L)));
+                new TopicLogReader(settings, new TopicNames(settings.topicPrefix()).control(), Map.of(partition, 0L)));
         try {
             log.catchUp();
             return log;
@@ -95,9 +106,10 @@ public final class ControlLog implements AutoCloseable {
             newest.merge(name, status, (old, next) -> next.generation() >= old.generation() ? next : old);
         } else if (record instanceof ControlRecord.Resync request) {
             requests.merge(request.table(), request, (old, next) -> next.generation() >= old.generation() ? next : old);
-        } else if (record instanceof ControlRecord.Heartbeat beat) {
-            heartbeats.put(beat.node(), beat);
+        } else if (record instanceof Heartbeat beat) {
             ring.take(beat);
+        } else if (record instanceof Progress report) {
+            progress = report.until();
         } else if (record instanceof ControlRecord.Filled report) {
             filledGenerations
                     .computeIfAbsent(report.table(), unused -> new HashMap<>())
@@ -120,7 +132,7 @@ public final class ControlLog implements AutoCloseable {
     public Set<UUID> capturers(TableName table) {
         Set<UUID> nodes = new TreeSet<>();
         reports(table).forEach((node, report) -> {
-            boolean hasLeft = heartbeats.containsKey(node) && !ring.nodes().contains(node);
+            boolean hasLeft = heartbeats().containsKey(node) && !ring.nodes().contains(node);
             if (report.stop() == null && !Generation.isDropped(report.generation()) && !hasLeft) {
                 nodes.add(node);
             }
@@ -195,8 +207,21 @@ public final class ControlLog implements AutoCloseable {
     }
 
     /** Each node's latest. */
-    public Map<UUID, ControlRecord.Heartbeat> heartbeats() {
-        return heartbeats;
+    public Map<UUID, Heartbeat> heartbeats() {
+        return ring.heartbeats();
+    }
+
+    /** The nodes that hold the watermarks back before this time, in order. */
+    public List<UUID> behind(long time) {
+        return ring.running().stream()
+                .filter(node -> ring.caughtUpTo(node) < time)
+                .sorted()
+                .toList();
+    }
+
+    /** Kafka has all that the running nodes logged before this time, and their statuses up to then have been read. */
+    public long caughtUpTo() {
+        return Math.max(progress, ring.caughtUpTo());
     }
 
     /** Each node's latest. */

@@ -2,10 +2,8 @@ package io.tailrace.pipeline.control;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tailrace.core.tables.Generation;
 import io.tailrace.core.tables.TableDefinition;
@@ -19,7 +17,6 @@ import io.tailrace.pipeline.topics.VersionedJson;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -58,7 +55,10 @@ public interface ControlRecord {
         return switch (new String(key, UTF_8).split("/", 2)[0]) {
             case Status.KIND -> Optional.of(Status.of(VersionedJson.parse(value, "table status")));
             case Resync.KIND -> Optional.of(Resync.of(VersionedJson.parse(value, "resync request")));
-            case Heartbeat.KIND -> Optional.of(Heartbeat.of(VersionedJson.parse(value, "heartbeat")));
+            case Progress.KIND -> Optional.of(Progress.of(VersionedJson.parse(value, "report of progress")));
+            case Members.KIND -> Optional.of(Members.of(VersionedJson.parse(value, "list of nodes")));
+            case Heartbeat.KIND, Heartbeat.BRIEF_KIND ->
+                Optional.of(Heartbeat.of(VersionedJson.parse(value, "heartbeat")));
             case Repair.KIND -> Optional.of(Repair.of(VersionedJson.parse(value, "repair request")));
             case Retire.KIND -> Optional.of(Retire.of(VersionedJson.parse(value, "retirement")));
             case Filled.KIND -> Optional.of(Filled.of(VersionedJson.parse(value, "report of a filled row topic")));
@@ -295,62 +295,6 @@ public interface ControlRecord {
         @Override
         public List<ProducerRecord<byte[], byte[]>> records(TopicNames names, int partitions) {
             return ControlRecord.super.records(names, 1);
-        }
-    }
-
-    /**
-     * Sent about once a second while the agent can reach its node. Times are the node's, in milliseconds.
-     *
-     * @param caughtUpTo Kafka has acknowledged all that the node logged before this time; 0 until the agent has first
-     *     caught up after its start
-     * @param peers the cluster's other nodes, up or down
-     * @param down those of the peers that this node sees as down
-     * @param facts null from a source that has no {@code cdc_raw}, and from an earlier release
-     */
-    record Heartbeat(
-            UUID node,
-            long sentAt,
-            long caughtUpTo,
-            Set<UUID> peers,
-            Set<UUID> down,
-            @Nullable NodeFacts facts) implements ControlRecord {
-        private static final String KIND = "heartbeat";
-
-        public Heartbeat(UUID node, long sentAt, long caughtUpTo, Set<UUID> peers) {
-            this(node, sentAt, caughtUpTo, peers, Set.of(), null);
-        }
-
-        private static Set<UUID> uuids(JsonNode list) {
-            return list.valueStream().map(ControlRecord::uuid).collect(toSet());
-        }
-
-        private static Heartbeat of(JsonNode json) {
-            return new Heartbeat(
-                    uuid(json.required("node")),
-                    json.required("sent_at_ms").asLong(),
-                    json.required("caught_up_to_ms").asLong(),
-                    uuids(json.required("peers")),
-                    uuids(json.path("down")),
-                    json.path("facts").isObject() ? NodeFacts.of(json.path("facts")) : null);
-        }
-
-        @Override
-        public String key() {
-            return KIND + "/" + node;
-        }
-
-        @Override
-        public byte[] value() {
-            ObjectNode json = start(KIND, node).put("sent_at_ms", sentAt).put("caught_up_to_ms", caughtUpTo);
-            ArrayNode list = json.putArray("peers");
-            peers.stream().sorted().forEach(peer -> list.add(peer.toString()));
-            down.stream()
-                    .sorted()
-                    .forEach(peer -> json.withArrayProperty("down").add(peer.toString()));
-            if (facts != null) {
-                facts.write(json.putObject("facts"));
-            }
-            return VersionedJson.bytes(json);
         }
     }
 }

@@ -2,7 +2,9 @@ package io.tailrace.pipeline.topics;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 
 /**
  * What a sink says of one partition of a row topic. It is the metadata of the offset that Connect commits, so a sink needs no
@@ -12,8 +14,17 @@ import com.fasterxml.jackson.databind.JsonNode;
  * @param setAsideReason why, for one of them; empty if there is none
  * @param blocked why the table waits; empty if it does not
  * @param replaying why the topic is being read again; empty if it is not
+ * @param watermark that of the whole table in the target, in milliseconds, and 0 while it has none. Only the note of the first
+ *     partition tells it, and only from a sink that can read the watermark topic. Otherwise it is {@link #UNTOLD}
  */
-public record SinkNote(long setAside, String setAsideReason, String blocked, String replaying) {
+public record SinkNote(
+        long setAside,
+        String setAsideReason,
+        String blocked,
+        String replaying,
+        @JsonIgnore long watermark) {
+    public static final long UNTOLD = -1;
+
     public static final SinkNote NONE = new SinkNote(0, "", "", "");
 
     /** A broker takes 4,096 characters of metadata by default, and JSON may need two for one. */
@@ -25,6 +36,14 @@ public record SinkNote(long setAside, String setAsideReason, String blocked, Str
         replaying = shorten(replaying);
     }
 
+    public SinkNote(long setAside, String setAsideReason, String blocked, String replaying) {
+        this(setAside, setAsideReason, blocked, replaying, UNTOLD);
+    }
+
+    public SinkNote withWatermark(long time) {
+        return new SinkNote(setAside, setAsideReason, blocked, replaying, time);
+    }
+
     /** Other people's consumers keep metadata of their own, which counts as no note. */
     public static SinkNote parse(String metadata) {
         try {
@@ -33,7 +52,8 @@ public record SinkNote(long setAside, String setAsideReason, String blocked, Str
                     json.path("set_aside").asLong(),
                     json.path("set_aside_reason").asText(),
                     json.path("blocked").asText(),
-                    json.path("replaying").asText());
+                    json.path("replaying").asText(),
+                    json.path("watermark_ms").asLong(UNTOLD));
         } catch (IllegalArgumentException e) {
             return NONE;
         }
@@ -41,14 +61,14 @@ public record SinkNote(long setAside, String setAsideReason, String blocked, Str
 
     /** Never empty: after a rebalance Connect takes the last metadata to be that, and would not commit over an old note. */
     public String toMetadata() {
-        return equals(NONE)
-                ? VersionedJson.object().toString()
-                : VersionedJson.object()
-                        .put("set_aside", setAside)
-                        .put("set_aside_reason", setAsideReason)
-                        .put("blocked", blocked)
-                        .put("replaying", replaying)
-                        .toString();
+        ObjectNode json = VersionedJson.object();
+        if (!withWatermark(UNTOLD).equals(NONE)) {
+            json.put("set_aside", setAside)
+                    .put("set_aside_reason", setAsideReason)
+                    .put("blocked", blocked)
+                    .put("replaying", replaying);
+        }
+        return (watermark == UNTOLD ? json : json.put("watermark_ms", watermark)).toString();
     }
 
     private static String shorten(String text) {

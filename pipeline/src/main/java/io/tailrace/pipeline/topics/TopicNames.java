@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tailrace.core.tables.TableName;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.regex.Pattern;
@@ -46,6 +47,18 @@ public record TopicNames(String prefix, Set<String> suffixed) {
         return prefix + "-parked";
     }
 
+    public String watermarks() {
+        return prefix + "-watermarks";
+    }
+
+    /** The names of the prefix that a row topic belongs to; empty for any other topic. */
+    public static Optional<TopicNames> ofRows(String topic) {
+        int end = topic.indexOf("-rows.");
+        return end < 1 || topic.indexOf('.', end + "-rows.".length()) < 0
+                ? Optional.empty()
+                : Optional.of(new TopicNames(topic.substring(0, end)));
+    }
+
     /** The reconcilers' consumer group, which also starts the name of their changelog. */
     public String reconciler() {
         return prefix + "-reconciler";
@@ -60,9 +73,9 @@ public record TopicNames(String prefix, Set<String> suffixed) {
         return prefix + ".repartition";
     }
 
-    /** The table of a change topic, for messages: a name that was too long comes back cut. */
-    public TableName tableOf(String changeTopic) {
-        String[] parts = SUFFIX.matcher(changeTopic).replaceFirst("").split("\\.", 3);
+    /** The table of a change or row topic, for messages: a name that was too long comes back cut. */
+    public TableName tableOf(String topic) {
+        String[] parts = SUFFIX.matcher(topic).replaceFirst("").split("\\.", 3);
         return new TableName(parts[1], parts[2]);
     }
 
@@ -94,6 +107,11 @@ public record TopicNames(String prefix, Set<String> suffixed) {
 
     public boolean isOfATable(String topic) {
         return isRows(topic) || isChanges(topic);
+    }
+
+    /** Whether other tables' rows keep flowing while this topic is missing or denied. */
+    public boolean isDispensable(String topic) {
+        return isOfATable(topic) || topic.equals(watermarks());
     }
 
     /** Matches this prefix's change topics and no other. Cassandra allows only word characters in both names. */

@@ -51,6 +51,19 @@ public final class TopicOffsets {
         return ends;
     }
 
+    /** Where these partitions end, open transactions included. It does not wait, and each fails alone. */
+    public Map<TopicPartition, CompletableFuture<Long>> endsLater(List<TopicPartition> partitions) {
+        ListOffsetsResult answers = ask(admin, partitions, OffsetSpec.latest());
+        return partitions.stream().collect(Collectors.toMap(where -> where, where -> later(answers, where)));
+    }
+
+    private static CompletableFuture<Long> later(ListOffsetsResult answers, TopicPartition where) {
+        return answers.partitionResult(where)
+                .toCompletionStage()
+                .thenApply(found -> found.offset())
+                .toCompletableFuture();
+    }
+
     /** The change topics in a view of the watch that have this partition, and can be read. */
     public List<String> readableChanges(Map<String, TopicState> view, int partition) {
         return view.entrySet().stream()
@@ -87,8 +100,7 @@ public final class TopicOffsets {
         ListOffsetsResult answers = ask(admin, partitions, which);
         Map<String, CompletableFuture<Long>> sums = new HashMap<>();
         for (TopicPartition where : partitions) {
-            var offset = answers.partitionResult(where).toCompletionStage().thenApply(found -> found.offset());
-            sums.merge(where.topic(), offset.toCompletableFuture(), (one, other) -> one.thenCombine(other, Long::sum));
+            sums.merge(where.topic(), later(answers, where), (one, other) -> one.thenCombine(other, Long::sum));
         }
         return sums;
     }

@@ -29,6 +29,7 @@ import org.slf4j.LoggerFactory;
 record TopicPlan(int partitions, boolean isRows, Map<String, String> first, Map<String, Long> least) {
     private static final Logger LOG = LoggerFactory.getLogger(Topics.class);
 
+    /** For the watermark topic too. Short segments let compaction keep either small enough to read at each start. */
     static TopicPlan control(int partitions) {
         return compacted(partitions, false, Map.of(SEGMENT_MS_CONFIG, millis(Duration.ofMinutes(10))), Map.of());
     }

@@ -110,6 +110,16 @@ public final class Topics implements AutoCloseable {
         return RowTopic.widened(admin, names().rows(table), state);
     }
 
+    /** Ensures that the watermark topic can be written, and has the watch follow it. */
+    public TopicState ensureWatermarkTopic() {
+        String topic = names().watermarks();
+        TopicState state = TopicPlan.control(partitions()).ensure(admin, topic);
+        require(state.mayWrite(), "write to", topic);
+        watch.askFor(topic);
+        watch.look();
+        return state;
+    }
+
     /** Whether a row topic is marked as lacking rows, as each new one is. Sinks remove nothing on its word meanwhile. */
     public boolean isFilling(String rowTopic) {
         ConfigEntry retention = admin.config(rowTopic).get(DELETE_RETENTION_MS_CONFIG);

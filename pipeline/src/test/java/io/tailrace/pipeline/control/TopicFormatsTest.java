@@ -38,8 +38,8 @@ class TopicFormatsTest {
     }
 
     @Test
-    void aHeartbeatOfVersionOneGoesToEveryPartition() {
-        var heartbeat = new ControlRecord.Heartbeat(new UUID(0, 1), 20, 10, Set.of(new UUID(0, 2)));
+    void aHeartbeatOfVersionOneGoesToTheFirstPartition() {
+        var heartbeat = new Heartbeat(new UUID(0, 1), 20, 10, Set.of(new UUID(0, 2)));
         String stored = "{\"version\":1,\"kind\":\"heartbeat\",\"node\":\"00000000-0000-0000-0000-000000000001\","
                 + "\"sent_at_ms\":20,\"caught_up_to_ms\":10,\"peers\":[\"00000000-0000-0000-0000-000000000002\"]}";
 
@@ -47,7 +47,7 @@ class TopicFormatsTest {
         assertThat(parse(heartbeat.key(), stored)).contains(heartbeat);
         assertThat(heartbeat.records(NAMES, 3))
                 .extracting(ProducerRecord::partition)
-                .containsExactly(0, 1, 2);
+                .containsExactly(0);
     }
 
     @Test

@@ -2,18 +2,21 @@ package io.tailrace.reconciler.merge;
 
 import io.tailrace.core.tables.Generation;
 import io.tailrace.core.tables.TableName;
+import io.tailrace.pipeline.control.Progress;
 import io.tailrace.reconciler.store.StoredTable;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Moves each table's {@code TableTimes} on. Heartbeats say that Kafka has all that was logged before some time, but those
  * changes lie in other topics. So Kafka is asked, after the heartbeats were read, where the table's topic ends, and the
- * time holds once the task has read that far.
+ * time holds once the task has read that far. A table that no source has written to lately needs no such question.
  */
 public final class TableTimeTracker {
     /** One task's partition of the change topics. */
@@ -41,7 +44,10 @@ public final class TableTimeTracker {
     private final Input input;
     private final Map<TableName, Mark> marks = new HashMap<>();
     private final Map<TableName, Wait> waits = new HashMap<>();
-    private long askedFor;
+    /** How far each table has come in this life of the task. */
+    private final Map<TableName, Long> reached = new HashMap<>();
+
+    private Progress askedFor = Progress.NONE;
 
     public TableTimeTracker(TaskState task, Input input) {
         this.task = task;
@@ -49,25 +55,53 @@ public final class TableTimeTracker {
     }
 
     public void work() {
-        marks.entrySet().removeIf(mark -> settle(mark.getKey(), mark.getValue()));
-        // A node's clock that is far ahead must not leave the time there.
-        long reached = Math.min(task.clock().ring().caughtUpTo(), task.clock().millis());
-        task.times().noteCaughtUp(reached);
-        if (reached / 1000 != askedFor / 1000) {
-            askedFor = reached;
-            review();
-            List<TableName> behind = waits.keySet().stream()
-                    .filter(table -> waits.get(table) == Wait.INPUT && !marks.containsKey(table))
-                    .filter(table -> task.times().completeUntil(table) < reached)
-                    .toList();
-            input.ends(behind).forEach((table, end) -> marks.put(table, new Mark(reached, end)));
+        Progress progress = task.clock().sources().latest();
+        boolean isLate = marks.values().stream().anyMatch(mark -> mark.millis() < progress.until());
+        boolean hasSettled = marks.entrySet().removeIf(mark -> settle(mark.getKey(), mark.getValue()));
+        if (!progress.equals(askedFor) || (isLate && hasSettled)) {
+            askedFor = progress;
+            task.times().noteCaughtUp(progress.until());
+            ask(progress);
         }
+    }
+
+    private void ask(Progress progress) {
+        List<TableName> written = new ArrayList<>();
+        review().forEach((table, wait) -> {
+            if (wait != Wait.INPUT || marks.containsKey(table) || mergedUntil(table) >= progress.until()) {
+                return;
+            }
+            if (input.next(table) >= 0 && progress.written().isIdleSince(table, mergedUntil(table))) {
+                advance(table, progress.until());
+            } else {
+                written.add(table);
+            }
+        });
+        if (!written.isEmpty()) {
+            input.ends(written).forEach((table, end) -> marks.put(table, new Mark(progress.until(), end)));
+        }
+    }
+
+    /** As {@code TableTimes.completeUntil}, but 0 until this life of the task has seen it hold. So no restart takes it back. */
+    public long mergedUntil(TableName table) {
+        return reached.getOrDefault(table, 0L);
+    }
+
+    private void advance(TableName table, long millis) {
+        reached.merge(table, millis, Math::max);
+        task.times().advance(table, millis);
+    }
+
+    /** As of the last review; null for a table that has been dropped. */
+    public @Nullable Wait waitOf(TableName table) {
+        return waits.get(table);
     }
 
     /** Returns what each table that has not been dropped waits for. */
     public Map<TableName, Wait> review() {
-        Set<UUID> running = task.clock().ring().running();
+        Set<UUID> running = task.clock().sources().running();
         waits.clear();
+        reached.keySet().retainAll(task.tables().names());
         for (TableName table : task.tables().names()) {
             if (!Generation.isDropped(task.tables().shown(table).generation())) {
                 waits.put(table, waitOf(table, running));
@@ -105,8 +139,8 @@ public final class TableTimeTracker {
         }
         // The changes just read may have begun a resync.
         if (!task.tables().generations(table).isEmpty()
-                && waitOf(table, task.clock().ring().running()) == Wait.INPUT) {
-            task.times().advance(table, mark.millis());
+                && waitOf(table, task.clock().sources().running()) == Wait.INPUT) {
+            advance(table, mark.millis());
         }
         return true;
     }

@@ -85,7 +85,7 @@ public record TaskState(
 
     /** Whether the table's capture has stopped, so that its rows stand still. */
     public boolean isStopped(TableName name) {
-        return snapshots.isStopped(name, clock.ring().running());
+        return snapshots.isStopped(name, clock.sources().running());
     }
 
     /** Deletes all that is kept of the table, with no event. It is unknown at once, and its rows go in the background. */

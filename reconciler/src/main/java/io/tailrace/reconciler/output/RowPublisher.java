@@ -29,9 +29,16 @@ public final class RowPublisher implements RowOutput {
     private final ReconcilerMonitor monitor;
     private final StoreMeta meta;
     private final Consumer<ProducerRecord<byte[], byte[]>> out;
+    private final Consumer<TableName> onForget;
     private final RowRoutes routes;
 
-    public RowPublisher(Environment environment, StoreMeta meta, Consumer<ProducerRecord<byte[], byte[]>> out) {
+    /** @param onForget is told of a table whose row topic has lost events, or that is retired */
+    public RowPublisher(
+            Environment environment,
+            StoreMeta meta,
+            Consumer<ProducerRecord<byte[], byte[]>> out,
+            Consumer<TableName> onForget) {
+        this.onForget = onForget;
         this.environment = environment;
         this.monitor = environment.monitor();
         this.meta = meta;
@@ -91,6 +98,7 @@ public final class RowPublisher implements RowOutput {
     @Override
     public void forget(TableName table) {
         routes.forget(table);
+        onForget.accept(table);
     }
 
     /** Compaction, or a transform, can leave the key and the headers as the only trace of a delete. */

@@ -83,6 +83,15 @@ public final class RowTopicRefiller {
         reportKeys(table).filter(key -> task.store().get(key) != null).forEach(task.store()::delete);
     }
 
+    /** The table's row topic, unless it has lost events that the task is yet to emit again. */
+    public Optional<TopicState> writtenTopic(TableName table) {
+        String topic = topics.names().rows(table);
+        WrittenTopic known = written.get(table);
+        return Optional.ofNullable(topics.watch().view().get(topic))
+                .filter(seen -> !seen.isHidden()
+                        && known.is(seen.id(), topics.watch().logStart(topic).orElse(known.logStart())));
+    }
+
     /** Returns the topics of its tables that Kafka refuses, with the reasons. It asks Kafka nothing while all is well. */
     public Map<String, String> check() {
         BooleanSupplier timeIsUp = task.clock().after(TIME_BOX);

@@ -11,7 +11,6 @@ import io.tailrace.support.metrics.ThrottledLog;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -82,10 +81,11 @@ public final class ReconcilerMonitor implements Monitored {
         tasks.put(partition, new Reading(readUpTo(), Map.of()));
     }
 
-    public synchronized void read(int partition, Ring ring) {
+    /** @param ring empty in any task but the first */
+    public synchronized void read(int partition, long heardAt, Ring ring) {
         Map<UUID, Boolean> silent = new HashMap<>();
         ring.nodes().forEach(node -> silent.put(node, ring.isSilent(node)));
-        tasks.put(partition, new Reading(ring.latestSentAt(), silent));
+        tasks.put(partition, new Reading(heardAt, silent));
     }
 
     public synchronized void closed(int partition) {
@@ -179,15 +179,13 @@ public final class ReconcilerMonitor implements Monitored {
                         "tailrace_reconciler_retries_total",
                         "Returns to the last commit, because a server was unavailable.")
                 .add((double) failures);
-        Scrape.Family denied = scrape.gauge(
-                "tailrace_reconciler_topic_blocked", "1 for each table's topic that Kafka does not let it use.");
+        Scrape.Family denied =
+                scrape.gauge("tailrace_reconciler_topic_blocked", "1 for each topic that Kafka does not let it use.");
         blockedTopics().keySet().forEach(topic -> denied.add(1, "topic", topic));
         Scrape.Family silent = scrape.gauge(
                 "tailrace_reconciler_node_silent",
                 "For each node of the ring, 1 if other agents speak and its own does not.");
-        tasks.values().stream()
-                .max(Comparator.comparingLong(Reading::upTo))
-                .ifPresent(latest ->
-                        latest.silent().forEach((node, is) -> silent.add(is ? 1 : 0, "node", node.toString())));
+        tasks.values()
+                .forEach(task -> task.silent().forEach((node, is) -> silent.add(is ? 1 : 0, "node", node.toString())));
     }
 }

@@ -13,10 +13,12 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.ToLongFunction;
 
-/** How far each table's time is behind, who holds it back, and the rows that sinks lack; over a process's tasks. */
+/** How far each table's time and watermark are behind, who holds it back, and the rows that sinks lack; over a process's tasks. */
 public final class TaskGauges {
-    private record TableReading(long shownAt, TableTimeTracker.Wait waitsFor, long waiting, long withheld) {}
+    private record TableReading(
+            long shownAt, long watermark, TableTimeTracker.Wait waitsFor, long waiting, long withheld) {}
 
     /** @param nodes how far each running node has come */
     private record Reading(Map<TableName, TableReading> tables, Map<UUID, Long> nodes) {}
@@ -31,15 +33,26 @@ public final class TaskGauges {
         this.startedAt = clock.millis();
     }
 
-    /** Called on the task's thread. */
-    public void read(TaskState task, Map<TableName, TableTimeTracker.Wait> waits) {
+    /**
+     * Called on the task's thread.
+     *
+     * @param ring empty in any task but the first
+     */
+    public void read(
+            TaskState task,
+            Map<TableName, TableTimeTracker.Wait> waits,
+            ToLongFunction<TableName> watermarks,
+            Ring ring) {
         Reading reading = new Reading(new HashMap<>(), new HashMap<>());
         waits.forEach((name, wait) -> {
             long waiting = unsent(task, name, EmitState.Status.WAITING);
             long withheld = unsent(task, name, EmitState.Status.WITHHELD);
-            reading.tables.put(name, new TableReading(task.times().shownAt(name), wait, waiting, withheld));
+            reading.tables.put(
+                    name,
+                    new TableReading(
+                            task.times().shownAt(name), watermarks.applyAsLong(name), wait, waiting, withheld));
         });
-        Ring ring = task.clock().ring();
+
         ring.running().forEach(node -> reading.nodes.put(node, ring.caughtUpTo(node)));
         take(task.partition(), reading);
     }
@@ -68,10 +81,11 @@ public final class TaskGauges {
         Scrape.Family lag = scrape.gauge(
                 "tailrace_reconciler_table_time_lag_seconds",
                 "How far the time by which a table's rows expire is behind, and what it waits for.");
-        tables.forEach((name, table) -> {
-            String waitsFor = table.waitsFor.name().toLowerCase(Locale.ROOT);
-            lag.add(age(table.shownAt), "keyspace", name.keyspace(), "table", name.table(), "waits_for", waitsFor);
-        });
+        tables.forEach((name, table) -> addLag(lag, name, table, table.shownAt));
+        Scrape.Family watermarks = scrape.gauge(
+                "tailrace_reconciler_watermark_lag_seconds",
+                "Now minus the watermark of a table's row topic, and what its time waits for.");
+        tables.forEach((name, table) -> addLag(watermarks, name, table, table.watermark));
         Scrape.Family nodes = scrape.gauge(
                 "tailrace_reconciler_node_time_lag_seconds",
                 "How far each node that is not down holds back the time of all tables.");
@@ -85,6 +99,11 @@ public final class TaskGauges {
         tables.forEach((name, table) -> add(withheld, name, table.withheld));
     }
 
+    private void addLag(Scrape.Family family, TableName name, TableReading table, long millis) {
+        String waitsFor = table.waitsFor.name().toLowerCase(Locale.ROOT);
+        family.add(age(millis), "keyspace", name.keyspace(), "table", name.table(), "waits_for", waitsFor);
+    }
+
     private static void add(Scrape.Family family, TableName table, long rows) {
         family.add((double) rows, "keyspace", table.keyspace(), "table", table.table());
     }
@@ -92,6 +111,7 @@ public final class TaskGauges {
     private static TableReading both(TableReading one, TableReading other) {
         return new TableReading(
                 Math.min(one.shownAt(), other.shownAt()),
+                Math.min(one.watermark(), other.watermark()),
                 Collections.max(List.of(one.waitsFor(), other.waitsFor())),
                 one.waiting() + other.waiting(),
                 one.withheld() + other.withheld());

@@ -30,18 +30,20 @@ public final class Resyncs implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Resyncs.class);
 
     public final TaskInputs inputs;
+    public final RowTopicRefiller refiller;
 
     private final Environment environment;
     private final TaskState task;
 
     private final RowPublisher publisher;
     private final Consumer<ProducerRecord<byte[], byte[]>> out;
-    private final RowTopicRefiller refiller;
+
     private final Map<TableName, StateSeeder> seeders = new HashMap<>();
     private final Interval checks = new Interval(Duration.ofMillis(500));
     private final Interval comparisons = new Interval(Duration.ofMinutes(1));
     private final Interval controlUse = new Interval(Duration.ofSeconds(5));
     private @Nullable ControlLog control;
+    private Map<String, String> blocked = Map.of();
     private boolean knowsAllTables;
 
     public Resyncs(
@@ -162,7 +164,7 @@ public final class Resyncs implements AutoCloseable {
         long now = task.clock().millis();
         if (checks.tick(now)) {
             task.tables().all().forEach(this::check);
-            environment.monitor().blocked(task.partition(), refiller.check());
+            blocked = refiller.check();
             inputs.gaps.save();
         }
         if (comparisons.tick(now)) {
@@ -172,6 +174,11 @@ public final class Resyncs implements AutoCloseable {
             control.close();
             control = null;
         }
+    }
+
+    /** The topics of its tables that Kafka refuses, with the reasons. */
+    public Map<String, String> blocked() {
+        return blocked;
     }
 
     /** Does one small piece of work, so that no transaction lasts long. Returns whether there was any. */

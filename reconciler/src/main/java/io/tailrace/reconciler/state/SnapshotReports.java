@@ -56,7 +56,11 @@ public final class SnapshotReports {
 
     /** Whether every node in the ring has finished this generation's snapshot, and all of it has been read. */
     public boolean isComplete(TableName table, long generation, long nextOffset) {
-        Set<UUID> nodes = clock.ring().nodes();
+        return isComplete(table, generation, clock.sources().nodes(), nextOffset);
+    }
+
+    /** The same of these nodes. */
+    public boolean isComplete(TableName table, long generation, Set<UUID> nodes, long nextOffset) {
         return !nodes.isEmpty()
                 && nodes.stream()
                         .map(of(table)::get)

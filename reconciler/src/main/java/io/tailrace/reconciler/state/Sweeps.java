@@ -7,9 +7,14 @@ import io.tailrace.core.bytes.ByteString;
 import io.tailrace.reconciler.store.Span;
 import io.tailrace.reconciler.store.Store;
 import io.tailrace.reconciler.store.StoreKeys;
+import io.tailrace.reconciler.store.StoredTable;
 import io.tailrace.reconciler.store.Trigger;
 import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,9 +28,26 @@ public final class Sweeps {
      */
     public record Job(ByteString owner, Span rest, @Nullable Span again, Trigger trigger) {}
 
+    /** The passes that some jobs still needed at one moment. Work that is asked for later does not hold it up. */
+    public final class Backlog implements AutoCloseable {
+        private final Map<ByteString, Integer> passes = new HashMap<>();
+
+        public boolean isDone() {
+            return passes.isEmpty();
+        }
+
+        @Override
+        public void close() {
+            backlogs.remove(this);
+        }
+    }
+
     private static final ByteString END = StoreKeys.endOf(StoreKeys.SWEEPS);
 
+    private static final int MOST_IN_A_BACKLOG = 1000;
+
     private final Store store;
+    private final Set<Backlog> backlogs = new HashSet<>();
     private ByteString turn = StoreKeys.SWEEPS;
     private boolean idle;
 
@@ -44,6 +66,27 @@ public final class Sweeps {
                 pending == null
                         ? new Job(owner, keys, null, trigger)
                         : new Job(owner, pending.rest(), keys.hull(pending.again()), trigger));
+    }
+
+    /** The jobs of a table and of its partitions as they are now, for the caller to close. Null while they are too many to note. */
+    public @Nullable Backlog backlog(StoredTable table) {
+        Span data = table.dataKeys();
+        List<ByteString> keys = idle
+                ? List.of()
+                : store.keys(
+                        StoreKeys.join(StoreKeys.SWEEPS, data.from()),
+                        StoreKeys.join(StoreKeys.SWEEPS, data.until()),
+                        MOST_IN_A_BACKLOG);
+        if (keys.size() == MOST_IN_A_BACKLOG) {
+            return null;
+        }
+        Backlog backlog = new Backlog();
+        for (ByteString key : keys) {
+            ByteString owner = StoreKeys.tail(key, StoreKeys.SWEEPS.size());
+            backlog.passes.put(owner, requireNonNull(find(owner)).again() == null ? 1 : 2);
+        }
+        backlogs.add(backlog);
+        return backlog;
     }
 
     /** Jobs take turns, so that a large one holds up no other. */
@@ -68,7 +111,11 @@ public final class Sweeps {
         Job job = requireNonNull(find(owner));
         if (!rest.isEmpty()) {
             save(new Job(owner, rest, job.again(), job.trigger()));
-        } else if (job.again() != null) {
+            return;
+        }
+        backlogs.forEach(
+                backlog -> backlog.passes.computeIfPresent(owner, (unused, left) -> left == 1 ? null : left - 1));
+        if (job.again() != null) {
             save(new Job(owner, job.again(), null, job.trigger()));
         } else {
             store.delete(StoreKeys.join(StoreKeys.SWEEPS, owner));

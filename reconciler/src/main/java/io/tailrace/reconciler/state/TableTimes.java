@@ -6,6 +6,8 @@ import io.tailrace.reconciler.store.StoreKeys;
 import io.tailrace.reconciler.store.StoredTable;
 import io.tailrace.reconciler.store.TableValues;
 import java.nio.ByteBuffer;
+import java.util.HashSet;
+import java.util.Set;
 
 /**
  * Each table's time in one task. Rows are shown, expire and lose their tombstones by it, and never by the wall clock: while
@@ -15,6 +17,9 @@ import java.nio.ByteBuffer;
 public final class TableTimes {
     /** What is stored may trail by this much. Each row keeps the time that it was shown at, so none comes back. */
     private static final long SAVE_MILLIS = 10_000;
+
+    /** The same for a table that has had no change since, so that idle tables cost the changelog next to nothing. */
+    private static final long IDLE_SAVE_MILLIS = 600_000;
 
     private record Times(long start, long complete, long saved) {
         static Times read(ByteBuffer in) {
@@ -33,6 +38,7 @@ public final class TableTimes {
     private final TaskClock clock;
     private final Tables tables;
     private final TableValues<Times> times;
+    private final Set<TableName> changed = new HashSet<>();
     private long inKafkaUntil;
 
     public TableTimes(Store store, TaskClock clock, Tables tables) {
@@ -64,7 +70,7 @@ public final class TableTimes {
         return Math.min(clock.millis(), completeUntil(table.name())) / 1000;
     }
 
-    /** Takes note of how far all running nodes have come, which is 0 again whenever an agent starts. */
+    /** Takes note of how far all running nodes have come. */
     public void noteCaughtUp(long caughtUpTo) {
         inKafkaUntil = Math.max(inKafkaUntil, caughtUpTo);
     }
@@ -74,6 +80,7 @@ public final class TableTimes {
      * expired would show until it ends. Where rows are held already, that start is unknown, and a guess could expire them.
      */
     public void begin(TableName table, long publishedAt) {
+        changed.add(table);
         Times known = times.get(table);
         if (known.start == 0 && known.complete == 0) {
             boolean hasRows = tables.generations(table).stream()
@@ -88,7 +95,8 @@ public final class TableTimes {
     public void advance(TableName table, long millis) {
         Times known = times.get(table);
         long complete = Math.max(known.complete, millis);
-        if (complete - known.saved >= SAVE_MILLIS) {
+        if (complete - known.saved >= (changed.contains(table) ? SAVE_MILLIS : IDLE_SAVE_MILLIS)) {
+            changed.remove(table);
             times.put(table, new Times(known.start, complete, complete));
         } else {
             times.putUnsaved(table, new Times(known.start, complete, known.saved));
@@ -97,5 +105,6 @@ public final class TableTimes {
 
     public void forget(TableName table) {
         times.remove(table);
+        changed.remove(table);
     }
 }

@@ -1,7 +1,6 @@
 package io.tailrace.reconciler.state;
 
 import io.tailrace.events.Cause;
-import io.tailrace.pipeline.control.Ring;
 import io.tailrace.reconciler.store.Trigger;
 import io.tailrace.support.clocks.Interval;
 import java.time.Duration;
@@ -9,7 +8,7 @@ import java.time.InstantSource;
 import java.util.function.BooleanSupplier;
 
 /** The reconciler's own clock, and those of the nodes as far as one task has read their heartbeats. */
-public record TaskClock(InstantSource wall, Ring ring) {
+public record TaskClock(InstantSource wall, SourceProgress sources) {
     public long millis() {
         return wall.millis();
     }

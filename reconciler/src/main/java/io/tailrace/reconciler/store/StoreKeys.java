@@ -29,7 +29,7 @@ import java.util.HexFormat;
  * FILLED  table name  task
  * ORPHANS  table name  record key
  * INPUTS, INPUT_IDS  topic
- * ALL_KNOWN
+ * ALL_KNOWN, MEMBERS, PROGRESS
  * </pre>
  */
 @SuppressWarnings("EnumOrdinal") // The order of Kind is part of the format.
@@ -62,6 +62,8 @@ public final class StoreKeys {
     public static final ByteString INPUT_IDS = area(20);
     public static final ByteString ROW_TOPICS = area(21);
     public static final ByteString FILLED = area(22);
+    public static final ByteString MEMBERS = area(23);
+    public static final ByteString PROGRESS = area(24);
 
     /** Sorts after every sort key and every position between two. */
     public static final ByteString BEYOND = ByteString.wrap(new byte[] {-1, -1});

@@ -6,13 +6,17 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.PartitionInfo;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.ProducerFencedException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
@@ -34,6 +38,10 @@ final class AbortableProducer implements InvocationHandler {
     private static final Set<String> WAITING =
             Set.of("sendOffsetsToTransaction", "commitTransaction", "abortTransaction", "flush");
 
+    /** A stream thread has one producer at a time, and sends with it before a task's forward returns. */
+    private static final ThreadLocal<@Nullable AbortableProducer> LAST_USED = new ThreadLocal<>();
+
+    private final Map<TopicPartition, Long> ends = new ConcurrentHashMap<>();
     private final Producer<byte[], byte[]> producer;
     private final StreamsClients clients;
 
@@ -69,6 +77,19 @@ final class AbortableProducer implements InvocationHandler {
         }
     }
 
+    /**
+     * Waits for what the calling thread has sent, and returns the offset after its last record in each partition. A record that
+     * failed is missing, and its transaction cannot commit.
+     */
+    static Map<TopicPartition, Long> flushOfThisThread() {
+        AbortableProducer own = LAST_USED.get();
+        if (own == null || own.isClosed) {
+            return Map.of();
+        }
+        own.asProducer().flush();
+        return Collections.unmodifiableMap(own.ends);
+    }
+
     boolean isClosed() {
         return isClosed;
     }
@@ -85,7 +106,13 @@ final class AbortableProducer implements InvocationHandler {
             }
         }
         if (arguments != null && arguments.length == 2 && arguments[1] instanceof Callback callback) {
-            arguments[1] = (Callback) (sent, failure) -> callback.onCompletion(sent, translate(failure));
+            LAST_USED.set(this);
+            arguments[1] = (Callback) (sent, failure) -> {
+                if (failure == null) {
+                    ends.put(new TopicPartition(sent.topic(), sent.partition()), sent.offset() + 1);
+                }
+                callback.onCompletion(sent, translate(failure));
+            };
         }
         try {
             return WAITING.contains(name) ? interruptibly(method, arguments) : method.invoke(producer, arguments);
@@ -130,7 +157,8 @@ final class AbortableProducer implements InvocationHandler {
     }
 
     private @Nullable Exception translate(@Nullable Exception failure) {
-        if (failure instanceof TopicAuthorizationException denied && clients.areOfTables(denied.unauthorizedTopics())) {
+        if (failure instanceof TopicAuthorizationException denied
+                && clients.areDispensable(denied.unauthorizedTopics())) {
             isAbandoned = true;
         }
         return failure != null && isAbandoned ? new ProducerFencedException(REASON) : failure;

@@ -79,7 +79,7 @@ final class InputConsumer extends KafkaConsumer<byte[], byte[]> {
     }
 
     private RuntimeException translate(TopicAuthorizationException denial) {
-        return clients.areOfTables(denial.unauthorizedTopics())
+        return clients.areDispensable(denial.unauthorizedTopics())
                 ? new TaskMigratedException(AbortableProducer.REASON, denial)
                 : denial;
     }

@@ -69,9 +69,9 @@ final class StreamsClients extends DefaultKafkaClientSupplier {
         return losses.get();
     }
 
-    /** Whether Kafka's denial of these topics concerns single tables. The watch then sees it within a second. */
-    boolean areOfTables(Set<String> denied) {
-        return denied.stream().allMatch(topics.names()::isOfATable);
+    /** Whether rows can flow without these topics. The watch then sees their denial within a second. */
+    boolean areDispensable(Set<String> denied) {
+        return denied.stream().allMatch(topics.names()::isDispensable);
     }
 
     @Override

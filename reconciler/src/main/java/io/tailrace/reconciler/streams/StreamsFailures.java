@@ -62,7 +62,7 @@ final class StreamsFailures implements StreamsUncaughtExceptionHandler {
                 || error instanceof TaskMigratedException
                 || error instanceof MissingSourceTopicException
                 || (error instanceof TopicAuthorizationException denied
-                        && denied.unauthorizedTopics().stream().allMatch(environment.names()::isOfATable));
+                        && denied.unauthorizedTopics().stream().allMatch(environment.names()::isDispensable));
     }
 
     private static Stream<Throwable> causes(Throwable error) {

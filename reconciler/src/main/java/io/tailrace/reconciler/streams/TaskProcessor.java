@@ -32,13 +32,8 @@ final class TaskProcessor implements Processor<byte[], byte[], byte[], ProducerR
     public void init(ProcessorContext<byte[], ProducerRecord<byte[], byte[]>> context) {
         close();
         StreamsStore store = new StreamsStore(context.getStateStore(ReconcilerTopology.STORE));
-        ReconcilerTask task =
-                new ReconcilerTask(environment, store, context.taskId().partition(), out -> {
-                    long timestamp = out.timestamp() != null
-                            ? out.timestamp()
-                            : environment.clock().millis();
-                    context.forward(new Record<>(out.key(), out, timestamp, out.headers()));
-                });
+        ReconcilerTask task = new ReconcilerTask(
+                environment, store, context.taskId().partition(), new StreamsOutput(context, environment.clock()));
         Cancellable work = context.schedule(WORK_INTERVAL, PunctuationType.WALL_CLOCK_TIME, now -> task.work());
         life = new Life(context, task, work);
     }

@@ -2,30 +2,37 @@ package io.tailrace.reconciler.task;
 
 import io.tailrace.core.tables.Generation;
 import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.tables.TableName;
 import io.tailrace.pipeline.control.ControlRecord;
-import io.tailrace.pipeline.control.Ring;
+import io.tailrace.pipeline.control.Heartbeat;
+import io.tailrace.pipeline.control.Members;
+import io.tailrace.pipeline.control.Progress;
 import io.tailrace.pipeline.parked.ParkedChange;
 import io.tailrace.reconciler.merge.Merger;
 import io.tailrace.reconciler.merge.Refusal;
 import io.tailrace.reconciler.merge.TableTimeTracker;
 import io.tailrace.reconciler.merge.TaskState;
 import io.tailrace.reconciler.output.RowPublisher;
+import io.tailrace.reconciler.output.TaskOutput;
 import io.tailrace.reconciler.process.Environment;
 import io.tailrace.reconciler.process.ReconcilerMonitor;
 import io.tailrace.reconciler.resync.Resyncs;
+import io.tailrace.reconciler.state.SourceProgress;
 import io.tailrace.reconciler.state.StateLimit;
 import io.tailrace.reconciler.state.TaskClock;
 import io.tailrace.reconciler.store.Store;
 import io.tailrace.reconciler.store.StoreMeta;
 import io.tailrace.reconciler.store.StoredTable;
+import io.tailrace.reconciler.watermarks.ProgressRelay;
+import io.tailrace.reconciler.watermarks.WatermarkPublisher;
 import io.tailrace.support.clocks.Interval;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.producer.ProducerRecord;
 
 /** One partition number of all of a prefix's topics: takes its change and control records, and parks what it must. */
 public final class ReconcilerTask implements AutoCloseable {
@@ -34,33 +41,42 @@ public final class ReconcilerTask implements AutoCloseable {
 
     private final Environment environment;
     private final ReconcilerMonitor monitor;
-    private final Consumer<ProducerRecord<byte[], byte[]>> out;
+    private final TaskOutput out;
     private final TaskState task;
     private final Resyncs resyncs;
     private final RowPublisher publisher;
     private final Merger merger;
     private final ChangeIntake intake;
     private final TableTimeTracker timeTracker;
-    private final Interval readings = new Interval(Duration.ofSeconds(1));
-    private long reportedUpTo;
+    private final ProgressRelay relay;
+    private final WatermarkPublisher watermarks;
+    private final Interval readings = new Interval(Duration.ofMillis(500));
 
-    /** @param out takes records in the store's transaction */
-    public ReconcilerTask(
-            Environment environment, Store store, int partition, Consumer<ProducerRecord<byte[], byte[]>> out) {
+    public ReconcilerTask(Environment environment, Store store, int partition, TaskOutput out) {
         this.environment = environment;
         this.monitor = environment.monitor();
         this.out = out;
 
         StoreMeta meta = new StoreMeta(store, environment.clock());
-        TaskClock clock = new TaskClock(environment.clock(), new Ring());
+        TaskClock clock = new TaskClock(environment.clock(), new SourceProgress(store));
         int maxValueBytes = StateLimit.bytesFor(environment.maxEventBytes());
-        this.publisher = new RowPublisher(environment, meta, out);
+        this.publisher = new RowPublisher(environment, meta, out::send, this::withdrawWatermarks);
         this.task = TaskState.open(partition, store, meta, clock, environment.leastHorizon(), publisher, maxValueBytes);
         this.merger = new Merger(task);
-        this.resyncs = new Resyncs(environment, task, publisher, out);
+        this.resyncs = new Resyncs(environment, task, publisher, out::send);
         this.intake = new ChangeIntake(environment, task, merger, resyncs);
         this.timeTracker = new TableTimeTracker(task, resyncs.inputs);
+        this.relay = new ProgressRelay(
+                store,
+                environment.clock(),
+                record -> record.records(environment.names(), environment.partitions())
+                        .forEach(out::send));
+        this.watermarks = new WatermarkPublisher(environment, task, timeTracker, resyncs.inputs, resyncs.refiller, out);
         monitor.opened(partition);
+    }
+
+    private void withdrawWatermarks(TableName table) {
+        watermarks.withdraw(table);
     }
 
     public void process(ConsumerRecord<byte[], byte[]> record) {
@@ -92,20 +108,29 @@ public final class ReconcilerTask implements AutoCloseable {
         merger.work(timeIsUp);
         resyncs.work(timeIsUp);
         intake.work();
+        watermarks.work();
+        Map<String, String> blocked = new HashMap<>(resyncs.blocked());
+        blocked.putAll(watermarks.blocked());
+        monitor.blocked(task.partition(), blocked);
         if (readings.tick(task.clock().millis())) {
-            monitor.gauges.read(task, timeTracker.review());
+            monitor.gauges.read(task, timeTracker.review(), watermarks::watermark, relay.ring);
         }
         monitor.flushWarnings();
-        Ring ring = task.clock().ring();
-        if (ring.latestSentAt() != reportedUpTo) {
-            reportedUpTo = ring.latestSentAt();
-            monitor.read(task.partition(), ring);
-        }
     }
 
     private void control(ControlRecord record) {
-        if (record instanceof ControlRecord.Heartbeat beat) {
-            task.clock().ring().take(beat);
+        if (record instanceof Heartbeat beat) {
+            // An earlier release sent each to every partition.
+            if (task.partition() == 0) {
+                relay.take(beat);
+            }
+        } else if (record instanceof Members members) {
+            task.clock().sources().take(members);
+        } else if (record instanceof Progress progress) {
+            task.clock().sources().take(progress);
+            monitor.read(task.partition(), progress.heardAt(), relay.ring);
+            // So that Kafka has answered by the next turn of the work.
+            timeTracker.work();
         } else if (record instanceof ControlRecord.Repair request) {
             merger.repair(request);
         } else if (record instanceof ControlRecord.Status status) {
@@ -137,7 +162,7 @@ public final class ReconcilerTask implements AutoCloseable {
     private void park(ConsumerRecord<byte[], byte[]> record, String reason) {
         Instant now = environment.clock().instant();
         ParkedChange.records(environment.names(), environment.partitions(), record, reason, now)
-                .forEach(out);
+                .forEach(out::send);
         monitor.parked.add(environment.names().tableOf(record.topic()), 1);
         monitor.warn("Parked a change from " + record.topic() + ", see tailrace parked list", reason);
     }

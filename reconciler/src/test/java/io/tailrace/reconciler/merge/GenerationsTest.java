@@ -17,6 +17,7 @@ import io.tailrace.core.types.NativeType;
 import io.tailrace.events.RowEvent;
 import io.tailrace.events.RowImage;
 import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.control.Heartbeat;
 import io.tailrace.pipeline.control.SnapshotStatus;
 import io.tailrace.reconciler.resync.InputGaps;
 import io.tailrace.reconciler.store.Store;
@@ -221,7 +222,7 @@ class GenerationsTest {
 
     @Test
     void aSnapshotIsCompleteWhenEveryNodeInTheRingHasFinishedAndAllOfItIsRead() {
-        rig.clock.ring().take(new ControlRecord.Heartbeat(Rig.NODE, rig.millis, rig.millis, Set.of(PEER)));
+        rig.relay.take(new Heartbeat(Rig.NODE, rig.millis, rig.millis, Set.of(PEER)));
         report(Rig.NODE, 2, SnapshotStatus.done(List.of(7L)));
         report(PEER, 1, SnapshotStatus.done(List.of()));
         assertThat(isComplete(7)).as("a node has not joined").isFalse();

@@ -11,13 +11,16 @@ import io.tailrace.events.ChangeEvent;
 import io.tailrace.events.RowEvent;
 import io.tailrace.events.RowImage;
 import io.tailrace.events.Withheld;
-import io.tailrace.pipeline.control.ControlRecord;
-import io.tailrace.pipeline.control.Ring;
+import io.tailrace.pipeline.control.Heartbeat;
+import io.tailrace.pipeline.control.Members;
+import io.tailrace.pipeline.control.Progress;
+import io.tailrace.reconciler.state.SourceProgress;
 import io.tailrace.reconciler.state.TaskClock;
 import io.tailrace.reconciler.store.Store;
 import io.tailrace.reconciler.store.StoreKeys;
 import io.tailrace.reconciler.store.StoreMeta;
 import io.tailrace.reconciler.store.StoredTable;
+import io.tailrace.reconciler.watermarks.ProgressRelay;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
@@ -71,6 +74,7 @@ public final class Rig implements Store, RowOutput, TableTimeTracker.Input {
     final InstantSource wall = () -> Instant.ofEpochMilli(millis);
 
     TaskClock clock;
+    ProgressRelay relay;
     TaskState task;
     Merger merger;
     TableTimeTracker timeTracker;
@@ -81,18 +85,29 @@ public final class Rig implements Store, RowOutput, TableTimeTracker.Input {
     }
 
     void restart() {
-        clock = new TaskClock(wall, new Ring());
+        clock = new TaskClock(wall, new SourceProgress(this));
+        relay = newRelay();
         task = TaskState.open(0, this, new StoreMeta(this, wall), clock, HORIZON, this, maxValueBytes);
         merger = new Merger(task);
         timeTracker = new TableTimeTracker(task, this);
     }
 
-    void heartbeat() {
-        hear(new ControlRecord.Heartbeat(NODE, millis, millis, Set.of()));
+    private ProgressRelay newRelay() {
+        return new ProgressRelay(this, wall, record -> {
+            if (record instanceof Members members) {
+                clock.sources().take(members);
+            } else {
+                clock.sources().take((Progress) record);
+            }
+        });
     }
 
-    void hear(ControlRecord.Heartbeat beat) {
-        clock.ring().take(beat);
+    void heartbeat() {
+        hear(new Heartbeat(NODE, millis, millis, Set.of()));
+    }
+
+    void hear(Heartbeat beat) {
+        relay.take(beat);
         timeTracker.work();
         timeTracker.work();
     }
@@ -141,8 +156,9 @@ public final class Rig implements Store, RowOutput, TableTimeTracker.Input {
     /** Lets the time pass with the agent up to date, and does all the work that is due. */
     void pass(long seconds) {
         millis += seconds * 1000;
-        // A new one asks at once, and not only in the next second.
+        // New ones report and ask at once, and not only in the next round.
         timeTracker = new TableTimeTracker(task, this);
+        relay = newRelay();
         heartbeat();
         work(Duration.ofDays(1));
     }
@@ -151,9 +167,10 @@ public final class Rig implements Store, RowOutput, TableTimeTracker.Input {
         merger.work(clock.after(timeBox));
     }
 
-    /** Everything stored but the format, and the tables' definitions and times. */
+    /** Everything stored but the format, the tables' definitions and times, and the nodes' progress. */
     int dataEntries() {
-        return state.tailMap(StoreKeys.endOf(StoreKeys.TABLES)).size()
+        return state.subMap(StoreKeys.endOf(StoreKeys.TABLES), StoreKeys.MEMBERS)
+                        .size()
                 - state.subMap(StoreKeys.TIMES, StoreKeys.endOf(StoreKeys.TIMES))
                         .size();
     }

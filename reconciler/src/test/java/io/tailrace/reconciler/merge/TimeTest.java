@@ -15,6 +15,8 @@ import io.tailrace.events.RowEvent;
 import io.tailrace.events.RowImage;
 import io.tailrace.pipeline.control.CaptureStop;
 import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.control.Heartbeat;
+import io.tailrace.pipeline.control.RecentWrites;
 import io.tailrace.pipeline.control.SnapshotStatus;
 import io.tailrace.reconciler.ReconcilerSettings;
 import io.tailrace.reconciler.process.TaskGauges;
@@ -56,7 +58,7 @@ class TimeTest {
         rig.apply(TABLE, update(1, 1, "v", expiring(1, 10, 1)));
         rig.millis += 86_400_000;
         rig.restart();
-        rig.hear(new ControlRecord.Heartbeat(Rig.NODE, rig.millis, 0, Set.of()));
+        rig.hear(new Heartbeat(Rig.NODE, rig.millis, 0, Set.of()));
         rig.work(Duration.ofSeconds(1));
         rig.apply(TABLE, update(1, 1, "v", live(2, 1)), update(2, 1, "v", expiring(1, 20, 1)));
         assertThat(rig.shown).hasSize(2);
@@ -87,7 +89,7 @@ class TimeTest {
     void aSilentAgentHoldsTimeBackUntilItsNodeIsDown() {
         rig.apply(TABLE, deletePartition(1, 5), update(2, 1, "v", expiring(1, 10, 1)));
         rig.millis += 2 * HORIZON * 1000;
-        rig.hear(new ControlRecord.Heartbeat(Rig.NODE, rig.millis, rig.millis, Set.of(PEER)));
+        rig.hear(new Heartbeat(Rig.NODE, rig.millis, rig.millis, Set.of(PEER)));
         rig.work(Duration.ofSeconds(1));
         rig.apply(TABLE, update(1, 1, "v", live(4, 1)));
         assertThat(rig.events).hasSize(1);
@@ -98,7 +100,8 @@ class TimeTest {
                         "tailrace_reconciler_node_time_lag_seconds{node=\"" + Rig.NODE + "\"} 0");
 
         rig.millis += 1000;
-        rig.hear(new ControlRecord.Heartbeat(Rig.NODE, rig.millis, rig.millis, Set.of(PEER), Set.of(PEER), null));
+        rig.hear(new Heartbeat(
+                Rig.NODE, rig.millis, rig.millis, Set.of(PEER), Set.of(PEER), RecentWrites.UNKNOWN, null));
         rig.work(Duration.ofSeconds(1));
         assertThat(rig.shown).isEmpty();
         assertThat(gauges()).noneMatch(line -> line.contains(PEER.toString()));
@@ -147,7 +150,7 @@ class TimeTest {
     @Test
     void aNodesClockThatIsAheadExpiresNothingEarlyAndLeavesNoTrace() {
         rig.apply(TABLE, update(1, 1, "v", expiring(1, 10, 1)));
-        rig.hear(new ControlRecord.Heartbeat(Rig.NODE, rig.millis * 2, rig.millis * 2, Set.of()));
+        rig.hear(new Heartbeat(Rig.NODE, rig.millis * 2, rig.millis * 2, Set.of()));
         rig.millis += 1000;
         rig.heartbeat();
         rig.millis += 100_000;
@@ -189,7 +192,7 @@ class TimeTest {
         TaskGauges gauges = new TaskGauges(rig.wall);
         rig.millis = now;
 
-        gauges.read(rig.task, rig.timeTracker.review());
+        gauges.read(rig.task, rig.timeTracker.review(), table -> 0, rig.relay.ring);
         Scrape scrape = new Scrape();
         gauges.writeTo(scrape);
         return scrape.toString().lines().toList();

@@ -2,7 +2,7 @@ package io.tailrace.reconciler.process;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.control.Heartbeat;
 import io.tailrace.pipeline.control.Ring;
 import io.tailrace.support.metrics.Scrape;
 import java.nio.file.Path;
@@ -21,8 +21,10 @@ class ReconcilerMonitorTest {
 
     private void read(int partition, long sentAt) {
         Ring ring = new Ring();
-        ring.take(new ControlRecord.Heartbeat(NODE, sentAt, sentAt, Set.of(PEER)));
-        monitor.read(partition, ring);
+        if (partition == 0) {
+            ring.take(new Heartbeat(NODE, sentAt, sentAt, Set.of(PEER)));
+        }
+        monitor.read(partition, sentAt, ring);
     }
 
     @Test

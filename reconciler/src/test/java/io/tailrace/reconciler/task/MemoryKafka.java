@@ -54,6 +54,9 @@ public final class MemoryKafka {
     /** The reconciler's group. */
     public final Map<TopicPartition, Long> committed = new HashMap<>();
 
+    /** How many partitions were asked for their ends, by topic. */
+    public final Map<String, Integer> asked = new HashMap<>();
+
     /** How many records consumers have been given, by topic. */
     public final Map<String, Integer> polled = new HashMap<>();
 
@@ -86,6 +89,10 @@ public final class MemoryKafka {
         return topics.containsKey(topic);
     }
 
+    String id(String topic) {
+        return topics.get(topic).id().toString();
+    }
+
     public Map<String, String> config(String topic) {
         return topics.get(topic).config();
     }
@@ -116,11 +123,11 @@ public final class MemoryKafka {
         return topics.get(where.topic()).logs().get(where.partition());
     }
 
-    private long start(TopicPartition where) {
+    long start(TopicPartition where) {
         return starts.getOrDefault(where, 0L);
     }
 
-    private long end(TopicPartition where) {
+    long end(TopicPartition where) {
         return log(where).size();
     }
 
@@ -236,6 +243,7 @@ public final class MemoryKafka {
     }
 
     private ListOffsetsResult.ListOffsetsResultInfo offset(TopicPartition where, OffsetSpec which) {
+        asked.merge(where.topic(), which instanceof OffsetSpec.LatestSpec ? 1 : 0, Integer::sum);
         long offset = which instanceof OffsetSpec.EarliestSpec ? start(where) : end(where);
         return new ListOffsetsResult.ListOffsetsResultInfo(offset, 0, Optional.empty());
     }

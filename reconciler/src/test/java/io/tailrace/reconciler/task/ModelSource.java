@@ -4,12 +4,16 @@ import static io.tailrace.reconciler.merge.Writes.TABLE;
 
 import io.tailrace.core.merge.Cell;
 import io.tailrace.core.merge.Change;
+import io.tailrace.core.tables.TableDefinition;
 import io.tailrace.core.tables.TableName;
 import io.tailrace.events.ChangeWriter;
 import io.tailrace.events.EncodedRecord;
 import io.tailrace.events.Origin;
 import io.tailrace.pipeline.control.ControlLog;
 import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.control.Heartbeat;
+import io.tailrace.pipeline.control.PeerListTurns;
+import io.tailrace.pipeline.control.RecentWrites;
 import io.tailrace.pipeline.control.SnapshotStatus;
 import io.tailrace.pipeline.topics.ChangePartitioner;
 import io.tailrace.pipeline.topics.Topics;
@@ -17,8 +21,10 @@ import io.tailrace.reconciler.merge.Writes;
 import io.tailrace.registry.SchemaRegistry;
 import java.time.InstantSource;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -30,11 +36,23 @@ public final class ModelSource {
     private static final UUID NODE = new UUID(0, 1);
     private static final TableName NAME = TABLE.name();
 
+    /** It has no rows, and keeps the tasks' clocks ticking whatever happens to the other. */
+    private static final TableDefinition IDLE =
+            new TableDefinition(new TableName("k", "idle"), new UUID(2, 2), TABLE.columns(), List.of(), Set.of(), 0, 1);
+
     /** The one row of each partition. */
     final Map<Integer, Cell> rows = new TreeMap<>();
 
     /** When each row was last deleted, as a count of writes. */
     final Map<Integer, Long> deletedAt = new HashMap<>();
+
+    /** A write or a delete that was logged, by its count of writes. */
+    record Logged(int p, long number, long at) {}
+
+    final List<Logged> log = new ArrayList<>();
+
+    /** While it is set, the agent sends no heartbeat. */
+    public boolean isSilent;
 
     /** While it is set, no snapshot gets any further. */
     public boolean isSnapshotPaused;
@@ -50,6 +68,7 @@ public final class ModelSource {
     private final ControlLog control;
     private final InstantSource clock;
     private final ChangeWriter writer;
+    private final PeerListTurns peerLists = new PeerListTurns();
     private Deque<Integer> snapshot;
 
     ModelSource(MemoryKafka kafka, Topics topics, SchemaRegistry registry, ControlLog control, InstantSource clock) {
@@ -60,6 +79,11 @@ public final class ModelSource {
         this.writer = new ChangeWriter(registry, "cdc", Simulation.CHANGES, TABLE);
         openTopic();
         beginSnapshot();
+    }
+
+    public void addIdleTable() {
+        topics.ensureChangeTopic("k", "idle");
+        broadcast(new ControlRecord.Status(NODE, IDLE, 1, SnapshotStatus.done(List.of())));
     }
 
     /** What SELECT returns: the value by partition key. */
@@ -76,11 +100,13 @@ public final class ModelSource {
     public void write(int p) {
         writes++;
         rows.put(p, Writes.live(writes, (int) writes));
+        log.add(new Logged(p, writes, clock.millis()));
         publish(Writes.update(p, 1, "v", rows.get(p)), false);
     }
 
     public void delete(int p) {
         deleteUnlogged(p);
+        log.add(new Logged(p, writes, clock.millis()));
         publish(Writes.deletePartition(p, writes), false);
     }
 
@@ -119,7 +145,13 @@ public final class ModelSource {
                 publish(Writes.update(p, 1, "v", rows.get(p)), true);
             }
         }
-        broadcast(new ControlRecord.Heartbeat(NODE, clock.millis(), clock.millis(), Set.of()));
+        long now = clock.millis();
+        long since = now - 5000;
+        boolean isWritten = !log.isEmpty() && log.get(log.size() - 1).at() >= since;
+        RecentWrites written = RecentWrites.of(since, isWritten ? Set.of(NAME) : Set.of());
+        if (!isSilent) {
+            broadcast(peerLists.next(new Heartbeat(NODE, now, now, Set.of(), Set.of(), written, null)));
+        }
     }
 
     private void beginSnapshot() {

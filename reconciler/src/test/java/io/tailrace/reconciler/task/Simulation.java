@@ -12,6 +12,7 @@ import io.tailrace.pipeline.control.ControlLog;
 import io.tailrace.pipeline.kafka.TopicLogReader;
 import io.tailrace.pipeline.topics.TopicAdmin;
 import io.tailrace.pipeline.topics.Topics;
+import io.tailrace.reconciler.output.TaskOutput;
 import io.tailrace.reconciler.process.Environment;
 import io.tailrace.reconciler.process.RecentChanges;
 import io.tailrace.reconciler.process.ReconcilerMonitor;
@@ -55,6 +56,7 @@ import org.apache.kafka.common.header.Headers;
  *   <li><b>Monotonic:</b> a key's row version only grows.
  *   <li><b>One chain:</b> an event's {@code before} is the key's last {@code after}. Only a topic that lost records begins anew.
  *   <li><b>Never emptied:</b> no row is deleted that the source has had ever since it was written.
+ *   <li><b>A watermark never lies:</b> the events before its offset hold every write from before its time. It never goes back.
  *   <li><b>Complete means complete:</b> once every task has reported a generation, or the row topic's mark is cleared, the
  *       topic has the rows from before that snapshot. At a report, it has none that was deleted before it.
  * </ul>
@@ -104,6 +106,7 @@ public final class Simulation {
     private final IdentityHashMap<byte[], RowReader.Read> decoded = new IdentityHashMap<>();
     private final Map<Integer, GenericDatumReader<GenericRecord>> readers = new HashMap<>();
     private final ControlLog control;
+    private final WatermarkAudit watermarks;
     private boolean hasLostRows;
     private long millis = 1_000_000_000;
 
@@ -134,6 +137,7 @@ public final class Simulation {
         environment.topics().watch().findAll((before, now) -> {});
         control = new ControlLog(reader(CONTROL, Map.of(0, 0L)));
         source = new ModelSource(kafka, openTopics(), registry, new ControlLog(reader(CONTROL, Map.of(0, 0L))), clock);
+        watermarks = new WatermarkAudit(kafka, source, value -> decoded.computeIfAbsent(value, rowReader::read));
         kafka.afterPoll = () -> millis += 20;
         kafka.afterRetentionChange = this::checkMark;
     }
@@ -163,6 +167,7 @@ public final class Simulation {
             environment.topics().watch().look();
             tasks.forEach(Task::takeTurn);
             checkReports();
+            watermarks.check();
         }
     }
 
@@ -191,6 +196,17 @@ public final class Simulation {
         int count = events.size();
         run(4);
         assertThat(events).as("events after the end").hasSize(count);
+        long end = millis;
+        runUntil("the watermark has passed the end", () -> watermark() > end);
+    }
+
+    /** The least over the row topic's partitions; 0 for none. */
+    public long watermark() {
+        return watermarks.least();
+    }
+
+    public long millis() {
+        return millis;
     }
 
     public boolean isReportedComplete() {
@@ -239,11 +255,11 @@ public final class Simulation {
         kafka.deleteRecords(ROWS, partition);
     }
 
-    private static boolean isEvent(byte[] value, Headers headers) {
+    static boolean isEvent(byte[] value, Headers headers) {
         return value != null && headers.lastHeader(CqlParameters.ROW_VERSION) != null;
     }
 
-    private static int keyOf(RowReader.Read event) {
+    static int keyOf(RowReader.Read event) {
         return event.row().key().raw().buffer().getInt();
     }
 
@@ -310,7 +326,7 @@ public final class Simulation {
     }
 
     /** One partition number, with its store and its open transaction. */
-    private final class Task implements Store {
+    private final class Task implements Store, TaskOutput {
         private final int partition;
         private final List<ProducerRecord<byte[], byte[]>> sent = new ArrayList<>();
         private final Map<TopicPartition, Long> positions = new HashMap<>();
@@ -325,11 +341,7 @@ public final class Simulation {
         void takeTurn() {
             if (running == null) {
                 state = new TreeMap<>(saved);
-                // Each record takes a while, so that time boxes end.
-                running = new ReconcilerTask(environment, this, partition, record -> {
-                    sent.add(record);
-                    millis += 5;
-                });
+                running = new ReconcilerTask(environment, this, partition, this);
             }
             // No order holds between topics.
             for (String topic : random.nextBoolean() ? List.of(CONTROL, CHANGES) : List.of(CHANGES, CONTROL)) {
@@ -346,6 +358,24 @@ public final class Simulation {
             } else if (random.nextInt(3) > 0) {
                 commit();
             }
+        }
+
+        @Override
+        public void send(ProducerRecord<byte[], byte[]> record) {
+            sent.add(record);
+            // Each event takes a while, so that time boxes end.
+            millis += record.topic().equals(ROWS) ? 5 : 0;
+        }
+
+        @Override
+        public Map<TopicPartition, Long> flush() {
+            TopicPartition where = new TopicPartition(ROWS, partition);
+            return Map.of(
+                    where,
+                    kafka.end(where)
+                            + sent.stream()
+                                    .filter(record -> record.topic().equals(ROWS))
+                                    .count());
         }
 
         private void commit() {

@@ -7,7 +7,8 @@ import io.tailrace.cql.Throttle;
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.control.CaptureStop;
 import io.tailrace.pipeline.control.ControlLog;
-import io.tailrace.pipeline.control.ControlRecord.Heartbeat;
+import io.tailrace.pipeline.control.Heartbeat;
+import io.tailrace.pipeline.control.PeerListTurns;
 import io.tailrace.pipeline.kafka.KafkaUnavailableException;
 import io.tailrace.pipeline.publish.ChangeTopicKeeper;
 import io.tailrace.pipeline.publish.ForbiddenTopics;
@@ -48,6 +49,7 @@ public final class TaskLoop implements AutoCloseable {
     private final Map<TableName, ListedTable> captures = new LinkedHashMap<>();
     private final Map<TableName, TaskAnnouncer> unlisted = new HashMap<>();
     private final Deque<ListedTable> turns = new ArrayDeque<>();
+    private final PeerListTurns peerLists = new PeerListTurns();
     private boolean hasReviewed;
 
     /** @throws KafkaUnavailableException if Kafka does not answer */
@@ -65,7 +67,7 @@ public final class TaskLoop implements AutoCloseable {
         TaskPublisher publisher = null;
         try {
             publisher = new TaskPublisher(values, topics, forbidden, metrics, clock);
-            control = ControlLog.read(values);
+            control = ControlLog.readForSource(topics);
         } catch (RuntimeException e) {
             Utils.closeQuietly(publisher, "producer");
             topics.close();
@@ -137,7 +139,9 @@ public final class TaskLoop implements AutoCloseable {
                 task.metrics().caughtUpTo.set(head);
             }
             TaskShare share = task.share();
-            task.publisher().broadcast(new Heartbeat(share.node(), task.clock().millis(), caughtUpTo, share.peers()));
+            task.publisher()
+                    .broadcast(peerLists.next(
+                            new Heartbeat(share.node(), task.clock().millis(), caughtUpTo, share.peers())));
         });
     }
 

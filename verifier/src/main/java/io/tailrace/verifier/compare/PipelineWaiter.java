@@ -1,5 +1,8 @@
 package io.tailrace.verifier.compare;
 
+import static java.util.Objects.requireNonNull;
+
+import io.tailrace.admin.completion.CompletionCheck;
 import io.tailrace.admin.kafka.PipelineClient;
 import io.tailrace.admin.snapshot.TableSnapshot;
 import io.tailrace.core.bytes.ByteString;
@@ -9,6 +12,7 @@ import io.tailrace.core.types.Column;
 import io.tailrace.events.RowImage;
 import io.tailrace.pipeline.control.ControlLog;
 import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.control.Heartbeat;
 import io.tailrace.pipeline.topics.TopicNames;
 import io.tailrace.support.clocks.Deadline;
 import io.tailrace.support.errors.UnavailableException;
@@ -20,14 +24,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
-import org.apache.kafka.common.TopicPartition;
+import java.util.function.Supplier;
 
-/** Waits for the agents, the reconciler and the sinks to deliver a table's writes, and asks them for repairs. */
-public final class PipelineWaiter {
+/** Waits for a table's watermark in the sinks, and asks the pipeline for repairs. */
+public final class PipelineWaiter implements AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(200);
-    private static final long HEARTBEAT_MILLIS = 1000;
+
     /** A sink that did not run at the start may only have been restarting. */
     private static final Duration STOPPED_SINK_TIMEOUT = Duration.ofSeconds(5);
     /** Of keys in one request, which spells each byte twice. */
@@ -39,6 +43,7 @@ public final class PipelineWaiter {
     private final ProgressListener progress;
     private final TopicNames names;
     private final ControlLog control;
+    private final CompletionCheck completion;
 
     public PipelineWaiter(PipelineClient pipeline, TableDefinition table, Duration timeout, ProgressListener progress) {
         this.pipeline = pipeline;
@@ -47,6 +52,7 @@ public final class PipelineWaiter {
         this.progress = progress;
         this.names = pipeline.topics().names();
         this.control = pipeline.control();
+        this.completion = new CompletionCheck(pipeline);
     }
 
     RowTopicWatch watch(Map<ByteString, SuspectRow> suspects) {
@@ -59,45 +65,32 @@ public final class PipelineWaiter {
 
     /** Waits until all that was written or asked for before now is in the sinks. Returns what holds up each that lacks some. */
     Map<VerifiedSink, String> awaitDelivery(List<VerifiedSink> sinks) {
-        Optional<String> upstream = awaitRowEvents();
-        Map<TopicPartition, Long> ends = pipeline.ends(names.rows(table.name()));
+        // A little later, since a clock that is slightly behind the nodes' cannot be told from one that is not.
+        long now = completion.now() + Heartbeat.PERIOD.toMillis();
+        TableName name = table.name();
+        Optional<String> upstream = await(timeout, () -> {
+                    completion.catchUp(List.of(name));
+                    return hasChanged() ? Optional.empty() : completion.inRowTopic(name, now);
+                })
+                .or(() -> hasChanged()
+                        ? Optional.of("The table has changed meanwhile. Verify it again.")
+                        : Optional.empty());
         Map<VerifiedSink, String> behind = new HashMap<>();
         for (VerifiedSink sink : sinks) {
             boolean runs = sink.connector().isRunning();
             upstream.or(() -> await(
-                            "the sink " + sink.name() + (runs ? "" : ", which does not run"),
                             runs ? timeout : STOPPED_SINK_TIMEOUT,
-                            () -> pipeline.hasRead(sink.connector().groupId(), ends)))
+                            () -> completion
+                                    .inSink(
+                                            sink.name(),
+                                            pipeline.groups()
+                                                    .offsets(sink.connector().groupId()),
+                                            name,
+                                            now)
+                                    .map(obstacle -> obstacle + (runs ? "" : " It does not run."))))
                     .ifPresent(delay -> behind.put(sink, delay));
         }
         return behind;
-    }
-
-    private Optional<String> awaitRowEvents() {
-        control.catchUp();
-        // The nodes' time, should this machine's clock be behind theirs.
-        long now = control.heartbeats().values().stream()
-                .mapToLong(beat -> beat.sentAt() + HEARTBEAT_MILLIS)
-                .reduce(System.currentTimeMillis(), Math::max);
-        TableName name = table.name();
-        int tasks = pipeline.topics().partitions();
-        return await("the agents", timeout, () -> everyHeartbeat(beat -> beat.caughtUpTo() >= now))
-                .or(() -> hasChanged()
-                        ? Optional.of("The table has changed meanwhile. Verify it again.")
-                        : Optional.empty())
-                .or(() -> await("a snapshot", timeout, new TableSnapshot(pipeline, name)::isDone))
-                .or(() -> awaitReconciler(names.changes(name)))
-                .or(() -> awaitReconciler(names.control()))
-                .or(() -> await("the reconciler", timeout, () -> control.unfinishedTasks(name, tasks) == 0))
-                .or(() -> await(
-                        "the row topic to be filled",
-                        timeout,
-                        () -> !pipeline.topics().isFilling(names.rows(name))));
-    }
-
-    private Optional<String> awaitReconciler(String topic) {
-        Map<TopicPartition, Long> ends = pipeline.ends(topic);
-        return await("the reconciler", timeout, () -> pipeline.hasRead(names.reconciler(), ends));
     }
 
     private boolean hasChanged() {
@@ -140,21 +133,29 @@ public final class PipelineWaiter {
         }
     }
 
-    private boolean everyHeartbeat(Predicate<ControlRecord.Heartbeat> condition) {
+    private boolean everyHeartbeat(Predicate<Heartbeat> condition) {
         return !control.ring().isEmpty()
                 && control.ring().stream()
                         .map(control.heartbeats()::get)
                         .allMatch(beat -> beat != null && condition.test(beat));
     }
 
-    /** Returns the complaint, if the time runs out. */
-    private Optional<String> await(String what, Duration limit, BooleanSupplier condition) {
-        boolean isMet = pipeline.await(limit, () -> {
-            progress.say("Rechecking rows that differ: waiting for " + what);
-            return condition.getAsBoolean();
+    /** Returns the last obstacle, if the time runs out. */
+    private Optional<String> await(Duration limit, Supplier<Optional<String>> obstacles) {
+        AtomicReference<Optional<String>> last = new AtomicReference<>(Optional.empty());
+        pipeline.await(limit, () -> {
+            Optional<String> obstacle = obstacles.get();
+            obstacle.ifPresent(cause -> progress.say("Rechecking rows that differ. " + cause));
+            last.set(obstacle);
+            return obstacle.isEmpty();
         });
-        String complaint =
-                "Waited " + limit.toSeconds() + " s for " + what + ". See tailrace status, or raise --timeout.";
-        return isMet ? Optional.empty() : Optional.of(complaint);
+        return requireNonNull(last.get())
+                .map(cause ->
+                        "Waited " + limit.toSeconds() + " s. " + cause + " See tailrace status, or raise --timeout.");
+    }
+
+    @Override
+    public void close() {
+        completion.close();
     }
 }

@@ -42,7 +42,7 @@ final class RecentStates {
         return isAbsent;
     }
 
-    private static long size(RowImage row) {
+    static long size(RowImage row) {
         return row.values().values().stream()
                 .mapToLong(value -> value.array().length + BYTES_FOR_A_VALUE)
                 .reduce(BYTES_FOR_A_VALUE, Long::sum);

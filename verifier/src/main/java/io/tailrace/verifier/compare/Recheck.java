@@ -6,7 +6,6 @@ import io.tailrace.events.RowImage;
 import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.spi.RowComparison;
 import io.tailrace.sink.common.spi.TargetReader;
-import io.tailrace.support.clocks.Deadline;
 import io.tailrace.verifier.result.Difference;
 import io.tailrace.verifier.sinks.SinkEvents;
 import io.tailrace.verifier.sinks.VerifiedSink;
@@ -26,7 +25,7 @@ import java.util.stream.Collectors;
 
 /**
  * Looks again at rows that seemed wrong, blames those that no write in flight explains, and has them repaired. It takes
- * them in batches (Bounded), and waits for the pipeline itself and not for a length of time.
+ * them in batches (Bounded), and waits for the sinks' watermarks and not for a length of time.
  */
 public final class Recheck {
     private static final int BATCH = 20_000;
@@ -110,7 +109,7 @@ public final class Recheck {
             Difference certain = still.get(mismatch);
             Difference passing = changing.get(mismatch);
             if (certain != null) {
-                wrong.put(mismatch, certain.orNote(whyNotRepaired(mismatch)));
+                wrong.put(mismatch, certain.note().isEmpty() ? certain.orNote(whyNotRepaired(mismatch)) : certain);
             } else if (passing != null && passing.overlaps(before)) {
                 wrong.put(mismatch, before.orNote("It kept changing after the repair, and was never seen equal."));
             } else if (mismatch.check().isOpen()) {
@@ -145,14 +144,14 @@ public final class Recheck {
             Collection<Mismatch> first, RowTopicWatch watch, Map<Mismatch, Difference> wrong) {
         Map<Mismatch, Difference> changing = new HashMap<>();
         Map<Mismatch, Difference> open = look(first);
-        Deadline deadline = pipeline.deadline();
+
         while (!open.isEmpty()) {
             suspects.values().forEach(SuspectRow::beginWait);
             Map<VerifiedSink, String> behind = pipeline.awaitDelivery(open.keySet().stream()
                     .map(mismatch -> mismatch.check().sink())
                     .distinct()
                     .toList());
-            watch.forgetWork();
+
             watch.catchUp();
             open = look(open.keySet());
             watch.catchUp();
@@ -166,29 +165,30 @@ public final class Recheck {
                     Optional<Difference> certain = suspect.certainPartOf(entry.getValue());
                     if (certain.isEmpty()) {
                         changing.put(mismatch, entry.getValue());
-                        open.remove(mismatch);
-                    } else if (!watch.isAtWorkOn(suspect.key())) {
+                    } else {
                         wrong.put(mismatch, certain.get());
-                        open.remove(mismatch);
-                    } else if (deadline.hasPassed()) {
-                        mismatch.check()
-                                .giveUp("Rows differ while the reconciler works through a large deletion, expiry"
-                                        + " or snapshot. Verify again later, or raise --timeout.");
                     }
+                    open.remove(mismatch);
                 }
             }
             open.keySet().removeIf(mismatch -> !mismatch.check().isOpen());
         }
-        dropProved(changing.keySet());
+        judgeBusy(changing.keySet(), watch, wrong);
         return changing;
     }
 
-    private void dropProved(Set<Mismatch> changing) {
+    /** Leaves in the set those that cannot be told. */
+    private void judgeBusy(Set<Mismatch> changing, RowTopicWatch watch, Map<Mismatch, Difference> wrong) {
         changing.stream().collect(Collectors.groupingBy(Mismatch::check)).forEach((check, own) -> {
-            Set<RowImage> unproved = new BusyRowCheck(source, form).unproved(check, keys(own), pipeline.deadline());
-            own.stream()
-                    .filter(mismatch -> !unproved.contains(suspectOf(mismatch).key()))
-                    .forEach(changing::remove);
+            BusyRowCheck.Verdicts verdicts = new BusyRowCheck(source, form, pipeline, watch, check)
+                    .judge(own.stream().map(this::suspectOf).distinct().toList());
+            for (Mismatch mismatch : own) {
+                RowImage key = suspectOf(mismatch).key();
+                Optional.ofNullable(verdicts.wrong().get(key)).ifPresent(difference -> wrong.put(mismatch, difference));
+                if (!verdicts.open().contains(key)) {
+                    changing.remove(mismatch);
+                }
+            }
         });
     }
 

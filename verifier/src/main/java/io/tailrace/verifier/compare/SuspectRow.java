@@ -46,6 +46,7 @@ final class SuspectRow {
     private boolean hasChanged;
     private boolean hadEventDuringLook;
     private int looks;
+    private @Nullable EventTrail trail;
 
     SuspectRow(RowImage key) {
         this.key = key;
@@ -64,15 +65,23 @@ final class SuspectRow {
     void seenInSource(@Nullable RowImage row) {
         Checksums checksums = Checksums.of(row);
         hasChanged |= inSource != null && !inSource.equals(checksums);
-        inSource = follow(inSource, checksums);
+        inSource = compare(inSource, checksums);
         hadEventDuringLook = false;
         looks++;
     }
 
+    /** From here on the trail gets the row's events; null for none. */
+    void follow(@Nullable EventTrail next) {
+        trail = next;
+    }
+
     void seenInEvent(@Nullable RowImage after) {
+        if (trail != null) {
+            trail.add(after);
+        }
         hasChanged = true;
         hadEventDuringLook = true;
-        inEvents = follow(inEvents, Checksums.of(after));
+        inEvents = compare(inEvents, Checksums.of(after));
         repeated = inEvents;
     }
 
@@ -81,7 +90,7 @@ final class SuspectRow {
         repeated = Checksums.of(row);
     }
 
-    private Checksums follow(@Nullable Checksums earlier, Checksums later) {
+    private Checksums compare(@Nullable Checksums earlier, Checksums later) {
         Map<String, Long> before = earlier == null ? later.columns() : earlier.columns();
         Map<String, Long> after = later.columns();
         if (before != null && after != null) {

@@ -1,16 +1,17 @@
 package io.tailrace.sink.common;
 
 import io.tailrace.sink.common.settings.SinkValidation;
+import io.tailrace.sink.common.settings.TaskNumber;
 import io.tailrace.sink.common.spi.SinkProvider;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.kafka.common.config.Config;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.sink.SinkConnector;
 
-/** What every sink connector does: it checks its settings, and gives each task the same. */
+/** What every sink connector does: it checks its settings, and gives each task the same, with its number. */
 public abstract class RowSinkConnector extends SinkConnector implements SinkProvider {
     private Map<String, String> settings = Map.of();
 
@@ -39,7 +40,9 @@ public abstract class RowSinkConnector extends SinkConnector implements SinkProv
 
     @Override
     public final List<Map<String, String>> taskConfigs(int maxTasks) {
-        return Collections.nCopies(maxTasks, settings);
+        return IntStream.range(0, maxTasks)
+                .mapToObj(task -> new TaskNumber(task, maxTasks).addedTo(settings))
+                .toList();
     }
 
     @Override

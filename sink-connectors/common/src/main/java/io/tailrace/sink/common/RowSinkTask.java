@@ -3,6 +3,7 @@ package io.tailrace.sink.common;
 import io.tailrace.sink.common.settings.SinkSettings;
 import io.tailrace.sink.common.spi.TargetStore;
 import io.tailrace.sink.common.spi.TargetWriter;
+import io.tailrace.sink.common.spi.WatermarkStore;
 import io.tailrace.sink.common.task.PollProcessor;
 import java.util.Collection;
 import java.util.Map;
@@ -34,6 +35,11 @@ public abstract class RowSinkTask<S extends SinkSettings> extends SinkTask {
         return null;
     }
 
+    /** Must not connect yet. It is asked for only if there is no {@link #newStore}. Null for a target that can hold no watermark. */
+    protected @Nullable WatermarkStore newWatermarkStore(S settings) {
+        return null;
+    }
+
     @Override
     public final String version() {
         return pluginVersion();
@@ -46,7 +52,12 @@ public abstract class RowSinkTask<S extends SinkSettings> extends SinkTask {
     @Override
     public final void start(Map<String, String> given) {
         S settings = settings(given);
-        processor = new PollProcessor(settings, context, () -> newWriter(settings), () -> newStore(settings));
+        processor = new PollProcessor(
+                settings,
+                context,
+                () -> newWriter(settings),
+                () -> newStore(settings),
+                () -> newWatermarkStore(settings));
     }
 
     @Override

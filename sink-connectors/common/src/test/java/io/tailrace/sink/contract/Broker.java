@@ -1,5 +1,9 @@
 package io.tailrace.sink.contract;
 
+import io.tailrace.core.tables.TableName;
+import io.tailrace.pipeline.topics.TopicNames;
+import io.tailrace.pipeline.watermarks.Watermark;
+import io.tailrace.pipeline.watermarks.WatermarkLog;
 import io.tailrace.sink.common.worker.WorkerAccess.Content;
 import io.tailrace.sink.common.worker.WorkerAccess.Span;
 import io.tailrace.sink.common.worker.WorkerAccess.TopicFacts;
@@ -30,7 +34,9 @@ public final class Broker {
 
     final Map<String, Map<TopicPartition, OffsetAndMetadata>> committed = new HashMap<>();
     private final Map<String, Log> topics = new TreeMap<>();
+    final WatermarkLog watermarks = new WatermarkLog();
     private long millis = 1_800_000_000_000L;
+    private boolean hasWatermarks;
 
     /** In place of any that has the name. */
     public void create(String topic, int partitions) {
@@ -81,8 +87,21 @@ public final class Broker {
         committed.remove(connector);
     }
 
+    /** From here on, whenever time passes, each whole topic is complete up to then at its end. */
+    public void publishWatermarks() {
+        hasWatermarks = true;
+    }
+
     public void pass(Duration time) {
         millis += time.toMillis();
+        for (TopicPartition partition : hasWatermarks ? partitions() : List.<TopicPartition>of()) {
+            Log log = topics.get(partition.topic());
+            if (log.content == Content.WHOLE) {
+                var key = new Watermark.Key(partition.topic(), partition.partition(), partition.partition());
+                TableName table = new TopicNames("cdc").tableOf(partition.topic());
+                watermarks.take(new Watermark(key, table, log.id, millis, end(partition), 1, 0, Watermark.NO_CLOCK), 0);
+            }
+        }
     }
 
     public long millis() {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.tailrace.pipeline.topics.SinkNote;
+import io.tailrace.sink.common.settings.TaskNumber;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +30,7 @@ public final class Connector implements AutoCloseable {
         this.broker = broker;
         this.name = settings.get("name");
         this.tasks = IntStream.range(0, TASKS)
-                .mapToObj(i -> new TaskRunner(broker, newTask.get(), settings))
+                .mapToObj(i -> new TaskRunner(broker, newTask.get(), new TaskNumber(i, TASKS).addedTo(settings)))
                 .toList();
         rebalance();
     }

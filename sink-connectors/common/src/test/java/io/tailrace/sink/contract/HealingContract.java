@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tailrace.pipeline.topics.SinkNote;
 import io.tailrace.sink.common.worker.WorkerAccess.Content;
 import java.time.Duration;
+import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -51,6 +52,9 @@ public abstract class HealingContract {
     /** The live rows of the test's table as JSON objects, read without the sink's code; none if there is no table. */
     protected abstract List<String> read() throws Exception;
 
+    /** The watermark of the test's table, read from its documented place without the sink's code; null if there is none. */
+    protected abstract String readWatermark() throws Exception;
+
     /** Loses the test's table, as an operator's mistake would. */
     protected abstract void wipe() throws Exception;
 
@@ -60,6 +64,7 @@ public abstract class HealingContract {
     @BeforeEach
     void fill() throws Exception {
         broker.create(topic, 3);
+        broker.publishWatermarks();
         IntStream.range(0, ROWS).forEach(p -> upsert(p, "first"));
         sink = start(Map.of());
         assertSettlesEqual();
@@ -89,6 +94,64 @@ public abstract class HealingContract {
         sink = start(Map.of());
 
         assertSettlesEqual();
+    }
+
+    @Test
+    void anIdleTablesWatermarkAdvances() throws Exception {
+        sink.runFor(Duration.ofSeconds(10));
+
+        assertThat(watermark()).isBetween(broker.millis() - 1500, broker.millis());
+    }
+
+    @ParameterizedTest(name = "in polls of {0}")
+    @ValueSource(ints = {20, 500})
+    void aWatermarkNeverComesBeforeItsRows(int poll) throws Exception {
+        sink.close();
+        sink = start(Map.of("consumer.override.max.poll.records", "" + poll));
+        sink.settle();
+        long written = broker.millis();
+        IntStream.range(ROWS, ROWS + 12 * poll).forEach(p -> upsert(p, "backlog"));
+        delete(1);
+
+        runUntilWatermarkPasses(written);
+    }
+
+    @Test
+    void aWatermarkIsWithdrawnUntilAWipedTargetIsWholeAgain() throws Exception {
+        IntStream.range(ROWS, 1200).forEach(p -> upsert(p, "more"));
+        assertSettlesEqual();
+        wipe();
+
+        sink.runUntil(() -> assertThat(watermark()).isZero());
+
+        runUntilWatermarkPasses(0);
+    }
+
+    @Test
+    void aWatermarkStandsStillThroughAReplayOverIntactRows() throws Exception {
+        sink.runFor(Duration.ofSeconds(2));
+        sink.close();
+        long before = watermark();
+        missDeletes(10);
+        sink = start(Map.of());
+
+        sink.turn();
+        sink.runUntil(() -> assertThat(sink.note(topic).replaying() + (watermark() > before ? "advanced" : ""))
+                .isNotEmpty());
+
+        assertThat(watermark()).isEqualTo(before).isPositive();
+        runUntilWatermarkPasses(before + 1000);
+    }
+
+    /** The first watermark after that time must find every row. */
+    private void runUntilWatermarkPasses(long time) throws Exception {
+        sink.runUntil(() -> assertThat(watermark()).isGreaterThan(time));
+        assertThat(Set.copyOf(rows())).isEqualTo(Set.copyOf(expected()));
+    }
+
+    private long watermark() throws Exception {
+        String text = readWatermark();
+        return text == null ? 0 : OffsetDateTime.parse(text).toInstant().toEpochMilli();
     }
 
     @Test
@@ -218,12 +281,14 @@ public abstract class HealingContract {
         sink.rebalance();
         try (AutoCloseable block = block()) {
             assumeTrue(block != null, "The target cannot block one table");
+            long blockedAt = broker.millis();
             upsert(1, "second");
             delete(2);
             sink.runUntil(() -> assertThat(sink.note(topic).blocked()).isNotEmpty());
             IntStream.range(0, 10).forEach(p -> broker.append(table("u").upsert(version++, p, 0, "free")));
             sink.runUntil(() -> assertThat(sink.hasCommitted(free)).isTrue());
             assertThat(sink.hasCommitted(topic)).isFalse();
+            assertThat(watermark()).isLessThanOrEqualTo(blockedAt);
             assertThat(sink.note(free).blocked()).isEmpty();
         }
 

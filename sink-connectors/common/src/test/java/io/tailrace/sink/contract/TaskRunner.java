@@ -8,6 +8,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -60,6 +61,8 @@ final class TaskRunner {
                 ((Set<TopicPartition>) arguments[0])
                         .stream().filter(each -> !committed.containsKey(each)).collect(Collectors.toSet());
             case "millis" -> broker.millis();
+            case "paused" -> Set.copyOf(paused);
+            case "watermarks" -> Optional.of(broker.watermarks);
             default -> null;
         };
     }

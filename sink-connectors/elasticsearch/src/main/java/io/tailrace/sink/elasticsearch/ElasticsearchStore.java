@@ -27,12 +27,14 @@ import org.jspecify.annotations.Nullable;
 
 /** What healing needs of a cluster. A row's address is its document's id. */
 final class ElasticsearchStore implements ErasingStore {
+    private final String connector;
     private final IndexNames names;
     private final Indices indices;
     private final StateIndex records;
 
     ElasticsearchStore(ElasticsearchSettings settings) {
         ElasticsearchClient client = new ElasticsearchClient(settings);
+        connector = settings.connector();
         names = settings.indexNames();
         indices = new Indices(client, settings);
         records = new StateIndex(client);
@@ -46,6 +48,12 @@ final class ElasticsearchStore implements ErasingStore {
     @Override
     public boolean replace(String key, @Nullable String expected, @Nullable String value) {
         return records.replace(key, expected, value);
+    }
+
+    @Override
+    public boolean put(List<TableMark> marks) {
+        records.putWatermarks(connector, marks);
+        return true;
     }
 
     @Override

@@ -110,4 +110,12 @@ class HealingIT extends HealingContract {
         server().call("POST", index + "/_close", "");
         return () -> server().call("POST", index + "/_open", "");
     }
+
+    @Override
+    protected String readWatermark() {
+        String id = "watermark:" + keyspace + ":" + index;
+        return server().call("POST", "tailrace-state/_mget", "{'ids': ['" + id + "']}")
+                .at("/docs/0/_source/complete_until")
+                .asText(null);
+    }
 }

@@ -9,6 +9,7 @@ import io.tailrace.sink.postgres.catalog.Relation;
 import io.tailrace.sink.postgres.healing.Incarnations;
 import io.tailrace.sink.postgres.healing.StateTable;
 import io.tailrace.sink.postgres.healing.SweepStatements;
+import io.tailrace.sink.postgres.healing.WatermarkTable;
 import io.tailrace.sink.postgres.jdbc.LazySession;
 import io.tailrace.sink.postgres.migration.KeyConstraints;
 import io.tailrace.sink.postgres.settings.PostgresSettings;
@@ -48,6 +49,11 @@ final class PostgresStore implements TargetStore {
     @Override
     public boolean replace(String key, @Nullable String expected, @Nullable String value) {
         return connection.run(null, session -> StateTable.open(session).replace(key, expected, value));
+    }
+
+    @Override
+    public boolean put(List<TableMark> marks) {
+        return connection.run(null, session -> WatermarkTable.put(session, settings.connector(), marks));
     }
 
     @Override

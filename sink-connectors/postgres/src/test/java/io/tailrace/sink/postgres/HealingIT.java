@@ -3,6 +3,7 @@ package io.tailrace.sink.postgres;
 import static io.tailrace.sink.postgres.PostgresTestBase.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.sink.contract.Connector;
 import io.tailrace.sink.contract.Cql;
 import io.tailrace.sink.contract.Events;
 import io.tailrace.sink.contract.HealingContract;
@@ -10,6 +11,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.time.OffsetDateTime;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -96,5 +98,54 @@ class HealingIT extends HealingContract {
         sink.settle();
 
         assertThat(sql("SELECT p, v FROM " + table)).containsExactly("1|new");
+    }
+
+    @Override
+    protected String readWatermark() {
+        return sql("SELECT 1 WHERE to_regclass('tailrace.watermarks') IS NOT NULL")
+                        .isEmpty()
+                ? null
+                : sql(
+                                "SELECT to_json(complete_until) #>> '{}' FROM tailrace.watermarks WHERE table_name = 't' AND keyspace_name = '"
+                                        + keyspace + "'")
+                        .stream()
+                        .findAny()
+                        .orElse(null);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"TRUNCATE @.t", "DROP TABLE @.t"})
+    void theViewLosesAWatermarkBeforeTheSinkHasNoticedTheLoss(String loss) {
+        sink.runUntil(() -> assertThat(sql(
+                        "SELECT 1 FROM tailrace.watermarks_by_target WHERE complete_until IS NOT NULL AND target_schema = '"
+                                + keyspace + "'"))
+                .hasSize(1));
+
+        sql(loss.replace("@", keyspace));
+
+        assertThat(readWatermark()).isNull();
+        upsert(1, "second");
+        sink.runUntil(() -> assertThat(readWatermark()).isNotNull());
+        assertThat(read()).hasSize(90);
+    }
+
+    @Test
+    void theViewHasOneRowForATableThatTwoConnectorsCopyAndItIsTheSlowerOnes() {
+        Connector history = start(
+                Map.of("name", keyspace + "-history", "mode", "history", "table.name.format", keyspace + ".history"));
+        history.settle();
+        history.runFor(Duration.ofSeconds(4));
+        history.close();
+        long stoppedAt = broker.millis();
+
+        sink.runFor(Duration.ofSeconds(10));
+
+        assertThat(sql("SELECT count(*) FROM tailrace.watermarks WHERE keyspace_name = '" + keyspace + "'"))
+                .containsExactly("1");
+        assertThat(OffsetDateTime.parse(readWatermark()).toInstant().toEpochMilli())
+                .isLessThanOrEqualTo(stoppedAt);
+        sql("DROP TABLE " + keyspace + ".history");
+        assertThat(OffsetDateTime.parse(readWatermark()).toInstant().toEpochMilli())
+                .isGreaterThan(stoppedAt);
     }
 }

@@ -4,6 +4,7 @@ import io.tailrace.sink.common.RowSinkTask;
 import io.tailrace.sink.common.erasure.ErasingWriter;
 import io.tailrace.sink.common.spi.TargetStore;
 import io.tailrace.sink.common.spi.TargetWriter;
+import io.tailrace.sink.common.spi.WatermarkStore;
 import io.tailrace.sink.redis.client.RedisSettings;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -25,5 +26,10 @@ public final class RedisSinkTask extends RowSinkTask<RedisSettings> {
     @Override
     protected @Nullable TargetStore newStore(RedisSettings settings) {
         return settings.mirrors() ? new RedisStore(settings) : null;
+    }
+
+    @Override
+    protected WatermarkStore newWatermarkStore(RedisSettings settings) {
+        return new RedisStore(settings);
     }
 }

@@ -14,6 +14,7 @@ import io.tailrace.sink.redis.keys.KeyFormats;
 import io.tailrace.sink.redis.keys.KeyPattern;
 import io.tailrace.sink.redis.modes.DatasetFingerprint;
 import io.tailrace.sink.redis.modes.Mirror;
+import io.tailrace.sink.redis.modes.WatermarkKeys;
 import io.tailrace.support.clocks.Deadline;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -47,6 +48,7 @@ final class RedisStore implements ErasingStore {
     /** Each may take megabytes. */
     private static final int ROWS_TO_READ_AT_ONCE = 32;
 
+    private final String connector;
     private final KeyFormats formats;
     private final Mirror mirror;
     private final RedisClient client;
@@ -54,6 +56,7 @@ final class RedisStore implements ErasingStore {
     private int searchPagesLeft;
 
     RedisStore(RedisSettings settings) {
+        connector = settings.connector();
         formats = new KeyFormats(settings);
         mirror = new Mirror(formats, settings.deleteRetention());
         client = new RedisClient(settings);
@@ -87,6 +90,11 @@ final class RedisStore implements ErasingStore {
             }
             return Long.valueOf(1).equals(reply);
         });
+    }
+
+    @Override
+    public boolean put(List<TableMark> marks) {
+        return WatermarkKeys.put(client, connector, marks);
     }
 
     @Override

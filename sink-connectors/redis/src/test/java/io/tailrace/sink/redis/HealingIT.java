@@ -110,4 +110,14 @@ class HealingIT extends HealingContract {
         String[] rules = ("resetkeys ~__tailrace:* " + keys).split(" ");
         redis.nodes().forEach(node -> node.call(client -> client.aclSetUser("sink", rules)));
     }
+
+    @Override
+    protected String readWatermark() {
+        String key = "__tailrace:watermarks:1:" + keyspace + ":" + keyspace + ".t";
+        return redis.nodes().stream()
+                .filter(node -> !node.call(client -> client.keys(key)).isEmpty())
+                .map(node -> node.call(client -> client.get(key)))
+                .findAny()
+                .orElse(null);
+    }
 }

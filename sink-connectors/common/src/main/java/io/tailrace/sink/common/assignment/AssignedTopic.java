@@ -29,6 +29,7 @@ public final class AssignedTopic {
     private String healingFailure = "";
     private String replaying = "";
     private String unswept = "";
+    private long watermark = SinkNote.UNTOLD;
     private long pauseMillis;
     private long resumeAt;
     private boolean isWaiting;
@@ -98,6 +99,11 @@ public final class AssignedTopic {
         replaying = reason;
     }
 
+    /** See {@link SinkNote#watermark}. One that was told stands until a later one is. */
+    public void watermark(long time) {
+        watermark = time == SinkNote.UNTOLD ? time : Math.max(watermark, time);
+    }
+
     void seek(SinkTaskContext context, long now) {
         cursors.values().forEach(cursor -> cursor.seek(context));
         isWaiting &= now < resumeAt;
@@ -118,10 +124,15 @@ public final class AssignedTopic {
     /** @param outage why the whole target is unavailable; empty if it is not */
     SinkNote note(PartitionCursor cursor, String outage) {
         return new SinkNote(
-                cursor.setAside.size(), cursor.setAside.reason(), outage.isEmpty() ? problem() : outage, replaying);
+                cursor.setAside.size(),
+                cursor.setAside.reason(),
+                outage.isEmpty() ? problem() : outage,
+                replaying,
+                cursor.partition.partition() == 0 ? watermark : SinkNote.UNTOLD);
     }
 
-    String problem() {
+    /** Why the table cannot be written, checked or swept; empty if it can. */
+    public String problem() {
         return !blocked.isEmpty() ? blocked : !healingFailure.isEmpty() ? healingFailure : unswept;
     }
 

@@ -190,6 +190,23 @@ public final class Healer {
         }
     }
 
+    /** The topic's record as of the last check; null while that is not known. */
+    public @Nullable ReplayRecord replayOf(String topic) {
+        TopicCopy copy = copies.get(topic);
+        return copy == null ? null : copy.replay();
+    }
+
+    /** Whether the target is known to be right up to the partition's cursor. */
+    public boolean isSound(TopicPartition partition) {
+        TopicCopy copy = copies.get(partition.topic());
+        return copy != null && copy.isSound(partition.partition(), worker.millis());
+    }
+
+    /** Has the next {@code put} check the target. */
+    public void doubt() {
+        schedule.checkAtOnce();
+    }
+
     /** The target may come back without its last writes, so each partition goes back to the position that it then has. */
     public void outage() {
         copies.values().forEach(TopicCopy::forgetPositions);

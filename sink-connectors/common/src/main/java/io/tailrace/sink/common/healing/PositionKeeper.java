@@ -112,6 +112,11 @@ final class PositionKeeper {
         goal = null;
     }
 
+    /** Whether Kafka may have removed a delete before it was read. That is settled when the cursor reaches the end. */
+    boolean mayHaveMissed(long retention, long now) {
+        return missed || now - reachedAt > retention;
+    }
+
     /** False if the record is not the one that this left. */
     boolean save(ReplayRecord current, long here, long retention) {
         // After each rebalance a cursor is just behind its last transaction's marker, which is not worth a write.

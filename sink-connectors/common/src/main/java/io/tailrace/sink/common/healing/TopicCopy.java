@@ -75,6 +75,15 @@ final class TopicCopy {
         return replay != null && positions.containsKey(partition);
     }
 
+    /** Whether the target holds every event before the partition's cursor, and no row that those have deleted. */
+    boolean isSound(int partition, long now) {
+        PositionKeeper keeper = positions.get(partition);
+        return replay != null
+                && replay.done()
+                && keeper != null
+                && !(places.sweeps && keeper.mayHaveMissed(retention, now));
+    }
+
     boolean isSettled() {
         return replay != null && replay.done() && positions.keySet().containsAll(assigned.cursors.keySet());
     }
@@ -202,6 +211,7 @@ final class TopicCopy {
                 facts.partitions(),
                 settings.selectionHash(),
                 isRemade,
+                false,
                 Map.of(),
                 Set.of(),
                 0,
@@ -215,6 +225,7 @@ final class TopicCopy {
         if (unreplayed != null) {
             next = places.add(next, unreplayed);
         }
+        next = next.after(last);
         if (!state.store().replace(state.key(), text, TopicRecords.format(next))) {
             return null;
         }

@@ -2,9 +2,7 @@ package io.tailrace.sink.common.spi;
 
 import io.tailrace.sink.common.rows.RejectedRowException;
 import io.tailrace.sink.common.rows.SinkEvent;
-import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -20,22 +18,9 @@ import org.jspecify.annotations.Nullable;
  * <p>A <i>place</i> is a text that names where one table's rows go, such as a table or an index. It is stored, and must be
  * enough, with the settings, to find those rows. An <i>address</i> is a text that tells a row from the others of its place.
  */
-public interface TargetStore extends AutoCloseable {
+public interface TargetStore extends WatermarkStore {
     /** A row as a scan found it. */
     record Row(String address, long version) {}
-
-    /**
-     * The values of those keys that have one, as last written by any task. Records are as durable as rows, and a backup of
-     * the whole target has both. A key is up to 200 characters of {@code [A-Za-z0-9._:-]}, and a value up to 1 MB of ASCII.
-     */
-    Map<String, String> read(Collection<String> keys);
-
-    /**
-     * Atomically, and only if the record is as expected. Null stands for no record.
-     *
-     * @return whether it was
-     */
-    boolean replace(String key, @Nullable String expected, @Nullable String value);
 
     /** Asks nothing of the target. Throws {@code RejectedRowException} if the event can have none. */
     String placeOf(SinkEvent event);
@@ -84,7 +69,4 @@ public interface TargetStore extends AutoCloseable {
 
     /** Removes each row if it still has that version. An event of the same version can write it again. */
     void remove(String place, List<Row> rows);
-
-    @Override
-    void close();
 }

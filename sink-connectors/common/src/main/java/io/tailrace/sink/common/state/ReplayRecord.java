@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param id is new with each replay. A position under another id counts for nothing.
  * @param selection a hash of the settings that shape the rows
  * @param remade whether the topic has been made again, and is not yet known to be whole
+ * @param intact whether the places still hold what the last finished replay and the events since had put there
  * @param places where its rows go, each with its incarnation, or an empty text until the place is there
  * @param stale the places that held rows when it began, and are swept; once it is done, those that keep unconfirmed rows
  * @param round each partition answers a new one by reading to an end that it has asked for since
@@ -26,6 +27,7 @@ public record ReplayRecord(
         int partitions,
         String selection,
         boolean remade,
+        boolean intact,
         Map<String, String> places,
         Set<String> stale,
         int round,
@@ -41,6 +43,28 @@ public record ReplayRecord(
         return with(morePlaces, moreStale, round, done);
     }
 
+    /** For a replay that is about to begin. */
+    public ReplayRecord after(@Nullable ReplayRecord last) {
+        boolean isIntact = last != null
+                && (last.done || last.intact)
+                && last.selection.equals(selection)
+                && last.places.equals(places);
+        return new ReplayRecord(
+                connector,
+                topic,
+                id,
+                reason,
+                topicId,
+                partitions,
+                selection,
+                remade,
+                isIntact,
+                places,
+                stale,
+                round,
+                done);
+    }
+
     public ReplayRecord nextRound() {
         return with(places, stale, round + 1, done);
     }
@@ -52,7 +76,19 @@ public record ReplayRecord(
     private ReplayRecord with(Map<String, String> places, Set<String> stale, int round, boolean done) {
         boolean isRemade = remade && !done;
         return new ReplayRecord(
-                connector, topic, id, reason, topicId, partitions, selection, isRemade, places, stale, round, done);
+                connector,
+                topic,
+                id,
+                reason,
+                topicId,
+                partitions,
+                selection,
+                isRemade,
+                intact,
+                places,
+                stale,
+                round,
+                done);
     }
 
     /** Whether the place was not there, and no write is known to have made it. */

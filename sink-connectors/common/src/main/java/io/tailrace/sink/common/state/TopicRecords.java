@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tailrace.sink.common.rows.Hashes;
 import io.tailrace.sink.common.spi.TargetStore;
@@ -133,6 +134,10 @@ public final class TopicRecords {
             if (version > VERSION) {
                 throw new ConnectException("The sink's records in the target have version " + version
                         + ", and this release reads version " + VERSION + ". Upgrade the sink.");
+            }
+            if (type == ReplayRecord.class && json instanceof ObjectNode replay) {
+                // The first release with such records did not store this.
+                replay.putIfAbsent("intact", BooleanNode.FALSE);
             }
             return version == VERSION ? JSON.treeToValue(json, type) : null;
         } catch (JsonProcessingException e) {

@@ -9,10 +9,13 @@ import io.tailrace.sink.common.healing.Healer;
 import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.rows.SinkEventReader;
 import io.tailrace.sink.common.settings.SinkSettings;
+import io.tailrace.sink.common.settings.TaskNumber;
 import io.tailrace.sink.common.spi.TableBlockedException;
 import io.tailrace.sink.common.spi.TargetStore;
 import io.tailrace.sink.common.spi.TargetUnavailableException;
 import io.tailrace.sink.common.spi.TargetWriter;
+import io.tailrace.sink.common.spi.WatermarkStore;
+import io.tailrace.sink.common.watermarks.WatermarkKeeper;
 import io.tailrace.sink.common.worker.PollBudget;
 import io.tailrace.sink.common.worker.ReflectiveWorkerAccess;
 import io.tailrace.sink.common.worker.SinkMetrics;
@@ -38,14 +41,17 @@ import org.jspecify.annotations.Nullable;
 /** The way of a poll through a started task: checks of the target, what may be written now, and where to read next. */
 public final class PollProcessor {
     private static final long BACKLOG_POLL_MILLIS = 20;
-    private static final long IDLE_POLL_MILLIS = 200;
+    private static final long IDLE_POLL_MILLIS = 100;
     private static final long LONGEST_PAUSE_MILLIS = 30_000;
 
     /** A target may answer a check and still refuse rows, which take a moment to be fetched again. */
     private static final long QUIET_MILLIS = 2000;
 
     /** Left alone, a worker commits once a minute, and by its offsets a healthy sink would seem that far behind. */
-    private final Interval commits = new Interval(Duration.ofSeconds(1));
+    private final Interval commits = new Interval(Duration.ofMillis(500));
+
+    /** A commit holds every partition, so a task with very many reports its watermarks less often. */
+    private static final long REPORT_MILLIS_PER_PARTITION = 2;
 
     private final SinkMetrics metrics = new SinkMetrics();
     private final Revocations revocations = new Revocations();
@@ -58,7 +64,10 @@ public final class PollProcessor {
     private final @Nullable WorkerAccess worker;
     private final @Nullable PollBudget budget;
     private final @Nullable Healer healer;
+    private final @Nullable WatermarkKeeper watermarks;
     private boolean hasNews;
+    private boolean hasNewWatermarks;
+    private long committedAt;
 
     /** Why the whole target is unavailable; empty if it is not. */
     private String outage = "";
@@ -69,7 +78,8 @@ public final class PollProcessor {
             SinkSettings settings,
             SinkTaskContext context,
             Supplier<TargetWriter> writers,
-            Supplier<@Nullable TargetStore> stores) {
+            Supplier<@Nullable TargetStore> stores,
+            Supplier<@Nullable WatermarkStore> watermarkStores) {
         this.settings = settings;
         this.context = context;
         reader = new SinkEventReader(settings.maskedFields());
@@ -81,6 +91,11 @@ public final class PollProcessor {
         healer = worker == null || store == null
                 ? null
                 : new Healer(assignment, worker, store, () -> Objects.requireNonNull(stores.get()), settings, metrics);
+        WatermarkStore marks = store != null ? store : watermarkStores.get();
+        TaskNumber number = TaskNumber.in(settings.given()).orElse(null);
+        watermarks = worker == null || marks == null || number == null
+                ? null
+                : new WatermarkKeeper(assignment, worker, healer, marks, settings, metrics, number);
         outcomes = new OutcomeRecorder(
                 assignment, healer, settings.toleratesErrors() ? context.errantRecordReporter() : null, metrics);
         if (!settings.given().containsKey("errors.retry.timeout")) {
@@ -117,12 +132,23 @@ public final class PollProcessor {
                 && Interval.hasElapsed(Duration.ofMillis(metrics.backoff.get() + QUIET_MILLIS), failedAt, now())) {
             endOutage();
         }
-        if (hasNews && commits.tick(now())) {
+        hasNewWatermarks |= watermarks != null && watermarks.step(behind::firstUnfinished, behind.isBusy());
+        if ((hasNews || (hasNewWatermarks && isReportDue())) && commits.tick(now())) {
             context.requestCommit();
+            committedAt = now();
             hasNews = false;
+            hasNewWatermarks = false;
         }
-        // The next put must come soon even if no record does: to take an outcome, or to check the target.
+        // The next put must come soon even if no record does: to take an outcome or a watermark, or to check the
+        // target.
         context.timeout(behind.isBusy() ? BACKLOG_POLL_MILLIS : IDLE_POLL_MILLIS);
+    }
+
+    private boolean isReportDue() {
+        long partitions = assignment.all().stream()
+                .mapToLong(assigned -> assigned.cursors.size())
+                .sum();
+        return Interval.hasElapsed(Duration.ofMillis(REPORT_MILLIS_PER_PARTITION * partitions), committedAt, now());
     }
 
     private void write(Collection<SinkRecord> records) {
@@ -218,6 +244,9 @@ public final class PollProcessor {
         behind.close();
         if (healer != null) {
             healer.stop();
+        }
+        if (watermarks != null) {
+            watermarks.stop();
         }
         if (worker != null) {
             worker.close();

@@ -1,8 +1,10 @@
 package io.tailrace.sink.common.worker;
 
+import io.tailrace.pipeline.watermarks.WatermarkLog;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -18,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Asks the task's own consumer, and an admin client with that consumer's address and login. */
+/** Asks the task's own consumer, and clients of its own with that consumer's address and login. */
 public final class ReflectiveWorkerAccess implements WorkerAccess {
     private static final Logger LOG = LoggerFactory.getLogger(ReflectiveWorkerAccess.class);
     private static final String OVERRIDE = "consumer.override.";
@@ -27,6 +29,7 @@ public final class ReflectiveWorkerAccess implements WorkerAccess {
 
     private final Consumer<?, ?> consumer;
     private final Map<String, Object> client;
+    private final Map<String, WatermarkFeed> feeds = new HashMap<>();
     private @Nullable TopicLookup topics;
 
     private ReflectiveWorkerAccess(Consumer<?, ?> consumer, Map<String, Object> client) {
@@ -92,6 +95,17 @@ public final class ReflectiveWorkerAccess implements WorkerAccess {
                 Set.of());
     }
 
+    @Override
+    public Set<TopicPartition> paused() {
+        return consumer.paused();
+    }
+
+    @Override
+    public Optional<WatermarkLog> watermarks(String topic, Set<Integer> partitions) {
+        return feeds.computeIfAbsent(topic, unused -> new WatermarkFeed(client, topic))
+                .readOn(partitions, millis());
+    }
+
     private <T> T ask(Supplier<T> question, T unknown) {
         try {
             return question.get();
@@ -110,6 +124,7 @@ public final class ReflectiveWorkerAccess implements WorkerAccess {
 
     @Override
     public void close() {
+        feeds.values().forEach(WatermarkFeed::close);
         if (topics != null) {
             topics.close();
         }

@@ -22,6 +22,16 @@ public final class SinkMetrics {
     public final AtomicLong replays = add("replays-total", "Replays that the task has started, first fills included.");
     public final AtomicLong swept = add("rows-swept-total", "Rows removed because a replay did not confirm them.");
 
+    /** The least watermark of the task's partitions, in milliseconds; 0 while none is due. */
+    public final AtomicLong watermark = new AtomicLong();
+
+    public SinkMetrics() {
+        metrics.add("watermark-lag-ms", "Now minus the watermark of the task's slowest partition.", () -> {
+            long time = watermark.get();
+            return time == 0 ? 0 : Math.max(0, System.currentTimeMillis() - time);
+        });
+    }
+
     private AtomicLong add(String name, String description) {
         AtomicLong value = new AtomicLong();
         metrics.add(name, description, value::get);

@@ -1,7 +1,9 @@
 package io.tailrace.sink.common.worker;
 
+import io.tailrace.pipeline.watermarks.WatermarkLog;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
@@ -42,6 +44,16 @@ public interface WorkerAccess extends AutoCloseable {
 
     /** Those for which the connector is known to have no offset in Kafka. */
     Set<TopicPartition> uncommitted(Set<TopicPartition> partitions);
+
+    /** The partitions that the consumer does not read for now, as while the connector is paused. */
+    Set<TopicPartition> paused();
+
+    /**
+     * Reads on in a watermark topic, without waiting. Empty if the task may not read it.
+     *
+     * @param partitions the numbers of the row topics' partitions whose watermarks are wanted
+     */
+    Optional<WatermarkLog> watermarks(String topic, Set<Integer> partitions);
 
     long millis();
 

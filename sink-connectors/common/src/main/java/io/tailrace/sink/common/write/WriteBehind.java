@@ -102,6 +102,14 @@ public final class WriteBehind {
         }
     }
 
+    /** The first offset of the partition that is still being written, or the greatest there is. */
+    public long firstUnfinished(TopicPartition partition) {
+        return unfinished.stream()
+                .mapToLong(poll -> poll.batch().firstOffsets().getOrDefault(partition, Long.MAX_VALUE))
+                .min()
+                .orElse(Long.MAX_VALUE);
+    }
+
     /** Writes no more of these partitions, and returns those of them that had something unfinished. */
     public Set<TopicPartition> abandon(Collection<TopicPartition> partitions) {
         Set<TopicPartition> abandoned = new HashSet<>();

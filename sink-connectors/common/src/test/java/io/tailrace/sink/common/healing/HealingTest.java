@@ -299,4 +299,9 @@ class HealingTest extends HealingContract {
         target.restore(backup);
         target.isAway = usual;
     }
+
+    @Override
+    protected String readWatermark() {
+        return target.watermark(keyspace + ".t");
+    }
 }

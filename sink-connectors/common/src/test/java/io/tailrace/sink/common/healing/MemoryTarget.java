@@ -64,6 +64,10 @@ final class MemoryTarget implements TargetWriter, TargetStore {
                 .toList();
     }
 
+    synchronized String watermark(String table) {
+        return now.records().get("watermark:" + table);
+    }
+
     synchronized Set<String> keys() {
         return Set.copyOf(now.records().keySet());
     }
@@ -147,6 +151,14 @@ final class MemoryTarget implements TargetWriter, TargetStore {
         boolean matches = Objects.equals(now.records().get(key), expected);
         now.records().compute(key, (unused, held) -> matches ? value : held);
         return matches;
+    }
+
+    @Override
+    public synchronized boolean put(List<TableMark> marks) {
+        reach("");
+        marks.forEach(mark ->
+                now.records().compute("watermark:" + mark.table(), (key, held) -> Objects.toString(mark.time(), null)));
+        return true;
     }
 
     @Override

@@ -4,12 +4,15 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tailrace.sink.common.spi.TableBlockedException;
 import io.tailrace.sink.common.spi.TargetUnavailableException;
+import io.tailrace.sink.common.spi.WatermarkStore;
 import io.tailrace.sink.elasticsearch.documents.Mappings;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +32,25 @@ public record StateIndex(ElasticsearchClient client) {
         JsonNode existing = get(List.of(key)).get(key);
         return Objects.equals(expected, existing == null ? null : valueOf(existing))
                 && ((existing == null && value == null) || asOutage(() -> write(key, existing, value)));
+    }
+
+    /** A document's version is its watermark, so the server lowers none. */
+    public void putWatermarks(String connector, List<WatermarkStore.TableMark> marks) {
+        BulkWriter bulk = new BulkWriter(client, INDEX);
+        Consumer<Reply> refused = refusal -> {
+            throw new TableBlockedException("The index " + INDEX + " refuses a watermark (" + refusal.summary() + ").");
+        };
+        for (WatermarkStore.TableMark mark : marks) {
+            String id = "watermark:" + connector + ":" + mark.table();
+            Instant time = mark.time();
+            if (time == null) {
+                bulk.add("delete", Mappings.object().put("_id", id), null, refused);
+            } else {
+                JsonNode document = Mappings.object().put("format", FORMAT).put("complete_until", time.toString());
+                bulk.add("index", BulkWriter.versioned(id, time.toEpochMilli(), null), document.toString(), refused);
+            }
+        }
+        var unused = asOutage(bulk::flush);
     }
 
     private Map<String, JsonNode> get(Collection<String> keys) {

@@ -44,7 +44,7 @@ public record StateTable(SqlSession session, String table) {
         String name = SqlNames.records(session.begin());
         List<List<String>> found = session.rows(FIND, name);
         if (found.isEmpty()) {
-            session.lock(LayoutCatalog.lockId(SqlNames.quote(HOME)), true);
+            lockHome(session);
             if (session.rows(FIND, name).isEmpty()) {
                 create(session, name);
             }
@@ -92,10 +92,19 @@ public record StateTable(SqlSession session, String table) {
         return changed == 1;
     }
 
-    private static void create(SqlSession session, String name) throws SQLException {
+    /** One task at a time makes the sinks' own tables. */
+    static void lockHome(SqlSession session) throws SQLException {
+        session.lock(LayoutCatalog.lockId(SqlNames.quote(HOME)), true);
+    }
+
+    static void maybeMakeHome(SqlSession session) throws SQLException {
         if (!session.column(MAY_MAKE_HOME, HOME).isEmpty()) {
             session.define("CREATE SCHEMA " + HOME);
         }
+    }
+
+    private static void create(SqlSession session, String name) throws SQLException {
+        maybeMakeHome(session);
         List<String> schemas = session.column(OPEN_SCHEMAS, HOME);
         if (schemas.isEmpty()) {
             throw new SQLException("permission denied: " + NO_SCHEMA, "42501");

@@ -70,7 +70,10 @@ public final class RedisFailure {
         if (isLogin()) {
             return subject + " refused the user (" + text + "). Check " + RedisSettings.USER + ", "
                     + RedisSettings.PASSWORD + ", and the user's ACL for commands and keys. The sink needs "
-                    + (settings.mirrors() ? MIRROR_ACL : "+ping +unlink +asking +select") + ".";
+                    + (settings.mirrors()
+                            ? MIRROR_ACL
+                            : "+ping +unlink +asking +select, and for watermarks ~__tailrace:* +eval +get +set")
+                    + ".";
         }
         Matcher format = OTHER_FORMAT.matcher(text);
         if (format.find()) {

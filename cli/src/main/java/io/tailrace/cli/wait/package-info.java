@@ -1,0 +1,6 @@
+/**
+ * {@code tailrace wait}.
+ *
+ * <p>May use: cli.common, admin.*, core.*, pipeline.*, support.*.
+ */
+package io.tailrace.cli.wait;

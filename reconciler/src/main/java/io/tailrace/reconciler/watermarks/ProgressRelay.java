@@ -1,0 +1,72 @@
+package io.tailrace.reconciler.watermarks;
+
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.control.Heartbeat;
+import io.tailrace.pipeline.control.Members;
+import io.tailrace.pipeline.control.Progress;
+import io.tailrace.pipeline.control.RecentWrites;
+import io.tailrace.pipeline.control.Ring;
+import io.tailrace.reconciler.store.Store;
+import io.tailrace.reconciler.store.StoreKeys;
+import io.tailrace.support.clocks.Interval;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.function.Consumer;
+
+/**
+ * The first task reads the heartbeats, and tells every task their sum. So progress costs one record for each node and one for each
+ * task, and not one for each pair.
+ */
+public final class ProgressRelay {
+    /** A round of heartbeats makes one report, and not one for each node. */
+    private static final long LEAST_STEP_MILLIS = Heartbeat.PERIOD.toMillis() / 2;
+
+    public final Ring ring = new Ring();
+
+    /** While the time stands still, reports only show the tasks how far they lag. */
+    private final Interval reports = new Interval(Duration.ofSeconds(1));
+
+    /** For a task that has lost its state. */
+    private final Interval reminders = new Interval(Duration.ofSeconds(30));
+
+    private final Store store;
+    private final InstantSource clock;
+    private final Consumer<ControlRecord> send;
+    private Members told = Members.UNKNOWN;
+    private long until;
+
+    public ProgressRelay(Store store, InstantSource clock, Consumer<ControlRecord> send) {
+        this.store = store;
+        this.clock = clock;
+        this.send = send;
+        ByteBuffer stored = store.get(StoreKeys.PROGRESS);
+        this.until = stored == null ? 0 : stored.getLong();
+    }
+
+    public void take(Heartbeat beat) {
+        ring.take(beat);
+        if (!ring.isKnown()) {
+            return;
+        }
+        long now = clock.millis();
+        Members members = new Members(ring.nodes(), ring.running());
+        if (!members.equals(told) || reminders.isDue(now)) {
+            send.accept(members);
+            told = members;
+            reminders.restart(now);
+        }
+        // A node's clock that is far ahead must not leave the time there.
+        long reached = Math.min(ring.caughtUpTo(), now);
+        if (reached >= until + LEAST_STEP_MILLIS || reports.isDue(now)) {
+            reports.restart(now);
+            if (reached > until) {
+                until = reached;
+                store.put(StoreKeys.PROGRESS, ByteString.ofLong(until).array());
+            }
+            send.accept(
+                    new Progress(ring.latestSentAt(), until, reached == until ? ring.written() : RecentWrites.UNKNOWN));
+        }
+    }
+}

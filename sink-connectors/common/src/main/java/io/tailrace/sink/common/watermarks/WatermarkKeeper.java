@@ -1,0 +1,299 @@
+package io.tailrace.sink.common.watermarks;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import io.tailrace.core.tables.TableName;
+import io.tailrace.pipeline.topics.SinkNote;
+import io.tailrace.pipeline.topics.TopicNames;
+import io.tailrace.pipeline.watermarks.WatermarkLog;
+import io.tailrace.sink.common.assignment.AssignedTopic;
+import io.tailrace.sink.common.assignment.AssignedTopics;
+import io.tailrace.sink.common.assignment.PartitionCursor;
+import io.tailrace.sink.common.healing.Healer;
+import io.tailrace.sink.common.settings.SinkSettings;
+import io.tailrace.sink.common.settings.TaskNumber;
+import io.tailrace.sink.common.spi.TableBlockedException;
+import io.tailrace.sink.common.spi.TargetUnavailableException;
+import io.tailrace.sink.common.spi.WatermarkStore;
+import io.tailrace.sink.common.worker.SinkMetrics;
+import io.tailrace.sink.common.worker.WorkerAccess;
+import io.tailrace.support.clocks.Interval;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.ToLongFunction;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Takes a task's partitions from "written up to this offset" to "complete up to this time". The task with a topic's first
+ * partition adds the other tasks' {@link TaskShares}, and stores the table's watermark. It runs on the task's thread, between
+ * writes, so a watermark never reaches the target before the rows that it covers.
+ */
+public final class WatermarkKeeper {
+    private static final Logger LOG = LoggerFactory.getLogger(WatermarkKeeper.class);
+    private static final Duration LEAST_PAUSE = Duration.ofMillis(40);
+    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(5);
+    private static final Duration REFUSAL_PAUSE = Duration.ofSeconds(15);
+
+    /** While rows queue up, watermarks get one part in this many of the task's time. */
+    private static final int WORK_PER_STEP = 60;
+
+    private final AssignedTopics assignment;
+    private final WorkerAccess worker;
+    private final @Nullable Healer healer;
+    private final WatermarkStore store;
+    private final SinkSettings settings;
+    private final SinkMetrics metrics;
+    private final TaskNumber number;
+    private final Map<String, CopyProgress> copies = new HashMap<>();
+    private final Map<String, TableName> tables = new HashMap<>();
+    private final Map<TopicPartition, Long> lastKnown = new HashMap<>();
+    private final Interval looks = new Interval(Duration.ofSeconds(5));
+    private final long startedAt;
+    private Map<String, WorkerAccess.TopicFacts> topics = Map.of();
+    private @Nullable TaskShares shares;
+    private String refusal = "";
+    private long refusedAt;
+    private long steppedAt;
+    private long stepCost;
+    private long advancedAt;
+    private long readSharesAt;
+
+    /** @param healer null for a target that holds no copy. The store is then this keeper's own */
+    public WatermarkKeeper(
+            AssignedTopics assignment,
+            WorkerAccess worker,
+            @Nullable Healer healer,
+            WatermarkStore store,
+            SinkSettings settings,
+            SinkMetrics metrics,
+            TaskNumber number) {
+        this.assignment = assignment;
+        this.worker = worker;
+        this.healer = healer;
+        this.store = store;
+        this.settings = settings;
+        this.metrics = metrics;
+        this.number = number;
+        this.startedAt = worker.millis();
+    }
+
+    /**
+     * Comes at the end of a {@code put}. Returns whether a table's watermark has changed.
+     *
+     * @param unfinished gives the first offset of a partition that is still being written
+     */
+    public boolean step(ToLongFunction<TopicPartition> unfinished, boolean hasBacklog) {
+        long now = worker.millis();
+        long pause = Math.max(
+                LEAST_PAUSE.toMillis(),
+                Math.min(LONGEST_PAUSE.toMillis(), stepCost * (hasBacklog ? WORK_PER_STEP : 1)));
+        if (!Interval.hasElapsed(Duration.ofMillis(pause), steppedAt, now)) {
+            return false;
+        }
+        boolean hasNews = false;
+        try {
+            lookAtTopics(now);
+            observe(unfinished);
+            hasNews = tell(now);
+        } catch (TargetUnavailableException | TableBlockedException e) {
+            if (healer == null) {
+                refused(e, now);
+            } else {
+                // The connection is broken only once, and the target may come back without its last writes.
+                healer.outage();
+            }
+        }
+        steppedAt = worker.millis();
+        stepCost = steppedAt - now;
+        return hasNews;
+    }
+
+    /** The healer knows the topics, and only the cluster's id is missing. */
+    private void lookAtTopics(long now) {
+        boolean isWanted = shares == null || healer == null;
+        if (isWanted && !assignment.all().isEmpty() && looks.tick(now)) {
+            topics = worker.look(assignment.all().stream()
+                    .map(assigned -> assigned.partitions().get(0))
+                    .collect(toSet()));
+            if (shares == null && !topics.isEmpty()) {
+                shares = new TaskShares(
+                        store, topics.values().iterator().next().cluster(), settings.connector(), number);
+            }
+        }
+    }
+
+    private void observe(ToLongFunction<TopicPartition> unfinished) {
+        Map<String, List<AssignedTopic>> byFeed = new HashMap<>();
+        assignment
+                .all()
+                .forEach(assigned -> TopicNames.ofRows(assigned.topic)
+                        .ifPresent(names -> byFeed.computeIfAbsent(names.watermarks(), unused -> new ArrayList<>())
+                                .add(assigned)));
+        copies.keySet().removeIf(topic -> assignment.get(topic) == null);
+        lastKnown.keySet().removeIf(partition -> assignment.get(partition.topic()) == null);
+        Set<TopicPartition> paused = worker.paused();
+        LongSummaryStatistics times = new LongSummaryStatistics();
+        byFeed.forEach((feed, all) -> {
+            Set<Integer> numbers = all.stream()
+                    .flatMap(assigned -> assigned.cursors.keySet().stream())
+                    .collect(toSet());
+            WatermarkLog log = worker.watermarks(feed, numbers).orElse(null);
+            for (AssignedTopic assigned : all) {
+                assigned.watermark(log == null || isUnableToShare() ? SinkNote.UNTOLD : 0);
+                CopyProgress progress = progressOf(assigned.topic);
+                if (progress != null) {
+                    progress.observed(
+                            log == null
+                                    ? Map.of()
+                                    : timesOf(assigned, progress.copy().topicId(), log, paused, unfinished));
+                }
+                // A table that is not captured, or is in its first snapshot, has no watermark to lag behind.
+                for (TopicPartition partition : assigned.partitions()) {
+                    Optional<TableName> table = log == null ? Optional.empty() : log.tableOf(partition);
+                    table.ifPresent(name -> tables.put(assigned.topic, name));
+                    if (log == null || table.isPresent()) {
+                        times.accept(lastKnown.getOrDefault(partition, startedAt));
+                    }
+                }
+            }
+        });
+        metrics.watermark.set(times.getCount() == 0 ? 0 : times.getMin());
+    }
+
+    private Map<Integer, Long> timesOf(
+            AssignedTopic assigned,
+            String topicId,
+            WatermarkLog log,
+            Set<TopicPartition> paused,
+            ToLongFunction<TopicPartition> unfinished) {
+        Map<Integer, Long> times = new HashMap<>();
+        for (PartitionCursor cursor : assigned.cursors.values()) {
+            TopicPartition partition = cursor.partition;
+            if (assigned.problem().isEmpty()
+                    && !paused.contains(partition)
+                    && (healer == null || healer.isSound(partition))) {
+                long time = log.timeAt(
+                        partition, topicId, Math.min(cursor.here().orElse(-1), unfinished.applyAsLong(partition)));
+                if (time > 0) {
+                    times.put(partition.partition(), time);
+                    lastKnown.merge(partition, time, Math::max);
+                }
+            }
+        }
+        return times;
+    }
+
+    private @Nullable CopyProgress progressOf(String topic) {
+        Optional<CopyProgress.Copy> copy = healer == null
+                ? Optional.ofNullable(topics.get(topic)).map(CopyProgress.Copy::of)
+                : Optional.ofNullable(healer.replayOf(topic)).map(CopyProgress.Copy::of);
+        return copies.compute(topic, (unused, known) -> {
+            if (known == null
+                    || copy.isEmpty()
+                    || !known.copy().id().equals(copy.get().id())) {
+                return copy.map(present -> new CopyProgress(topic, present)).orElse(null);
+            }
+            known.follow(copy.get());
+            return known;
+        });
+    }
+
+    private boolean isUnableToShare() {
+        return healer == null && !refusal.isEmpty();
+    }
+
+    private boolean tell(long now) {
+        if (shares == null || (isUnableToShare() && !Interval.hasElapsed(REFUSAL_PAUSE, refusedAt, now))) {
+            return false;
+        }
+        Map<TaskShares.Part, Long> own = new HashMap<>();
+        Map<String, CopyProgress> led = new HashMap<>();
+        boolean awaitsOthers = false;
+        for (Map.Entry<String, CopyProgress> each : copies.entrySet()) {
+            Set<Integer> partitions =
+                    requireNonNull(assignment.get(each.getKey())).cursors.keySet();
+            CopyProgress progress = each.getValue();
+            if (partitions.contains(0)) {
+                led.put(each.getKey(), progress);
+                awaitsOthers |= partitions.size() < progress.copy().partitions() && progress.isAhead(partitions);
+            } else {
+                progress.share(own);
+            }
+        }
+        shares.write(own);
+        // Less and less often while another task is stuck.
+        long pause = Math.min(1000, Math.abs(now - advancedAt) / 16);
+        Map<TaskShares.Part, Long> others = Map.of();
+        if (awaitsOthers && Interval.hasElapsed(Duration.ofMillis(pause), readSharesAt, now)) {
+            readSharesAt = now;
+            others = shares.readOthers();
+        }
+        return store(led, others, now);
+    }
+
+    private boolean store(Map<String, CopyProgress> led, Map<TaskShares.Part, Long> others, long now) {
+        Map<String, WatermarkStore.TableMark> news = new HashMap<>();
+        led.forEach(
+                (topic, progress) -> progress.news(tableOf(topic), others).ifPresent(mark -> news.put(topic, mark)));
+        if (news.isEmpty()) {
+            return false;
+        }
+        advancedAt = now;
+        boolean isAsLeft = false;
+        if (refusal.isEmpty() || Interval.hasElapsed(REFUSAL_PAUSE, refusedAt, now)) {
+            try {
+                isAsLeft = store.put(List.copyOf(news.values()));
+                refusal = "";
+            } catch (TableBlockedException e) {
+                refused(e, now);
+            }
+        }
+        if (!isAsLeft && refusal.isEmpty()) {
+            // The check comes before the next step, and starts a replay if rows have gone too.
+            Optional.ofNullable(healer).ifPresent(Healer::doubt);
+            led.values().forEach(CopyProgress::forgetTold);
+            return false;
+        }
+        news.forEach((topic, mark) -> {
+            CopyProgress progress = requireNonNull(led.get(topic));
+            progress.told(mark);
+            if (!refusal.isEmpty()) {
+                progress.forgetTold();
+            }
+            if (!isUnableToShare()) {
+                requireNonNull(assignment.get(topic)).watermark(progress.told());
+            }
+        });
+        return true;
+    }
+
+    private TableName tableOf(String topic) {
+        TableName known = tables.get(topic);
+        return known != null ? known : TopicNames.ofRows(topic).orElseThrow().tableOf(topic);
+    }
+
+    private void refused(RuntimeException cause, long now) {
+        String reason = String.valueOf(cause.getMessage());
+        if (!reason.equals(refusal)) {
+            LOG.warn("Cannot store watermarks in the target. Its rows keep flowing. {}", reason);
+        }
+        refusal = reason;
+        refusedAt = now;
+    }
+
+    public void stop() {
+        if (healer == null) {
+            store.close();
+        }
+    }
+}
