@@ -1,6 +1,7 @@
 package io.tailrace.cli.common;
 
 import io.tailrace.support.clocks.Interval;
+import java.io.Console;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -45,6 +46,18 @@ public final class ProgressLine {
             out.print(ERASE_LINE);
             out.flush();
             isDrawn = false;
+        }
+    }
+
+    /** From Java 22 on there may be a console without a terminal, and a method that tells. */
+    @SuppressWarnings("SystemConsoleNull")
+    public static boolean hasTerminal() {
+        Console console = System.console();
+        try {
+            return console != null
+                    && (Boolean) Console.class.getMethod("isTerminal").invoke(console);
+        } catch (ReflectiveOperationException olderJava) {
+            return true;
         }
     }
 }

@@ -1,13 +1,13 @@
 package io.tailrace.cli.verify;
 
 import io.tailrace.cli.common.ConfigOption;
+import io.tailrace.cli.common.ProgressLine;
 import io.tailrace.cli.common.StandardOutput;
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.support.errors.SetupException;
 import io.tailrace.support.errors.TailraceException;
 import io.tailrace.verifier.Verifier;
 import io.tailrace.verifier.VerifyOptions;
-import java.io.Console;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -104,7 +104,7 @@ public final class VerifyCommand implements Callable<Integer> {
                 repair);
         PipelineSettings settings = config.pipeline();
         VerifyReport report = new VerifyReport(StandardOutput.open(), json, options);
-        ProgressBar progress = new ProgressBar(System.err, isTerminal(), InstantSource.system());
+        ProgressBar progress = new ProgressBar(System.err, ProgressLine.hasTerminal(), InstantSource.system());
         try {
             Verifier.run(settings, options, progress, result -> {
                 progress.clear();
@@ -120,18 +120,6 @@ public final class VerifyCommand implements Callable<Integer> {
             progress.clear();
         }
         return report.finish();
-    }
-
-    /** From Java 22 on there may be a console without a terminal, and a method that tells. */
-    @SuppressWarnings("SystemConsoleNull")
-    private static boolean isTerminal() {
-        Console console = System.console();
-        try {
-            return console != null
-                    && (Boolean) Console.class.getMethod("isTerminal").invoke(console);
-        } catch (ReflectiveOperationException olderJava) {
-            return true;
-        }
     }
 
     private double share() {

@@ -68,7 +68,7 @@ public final class WaitCommand implements Callable<Integer> {
                 tables.stream().map(TableParameter::parse).toList(),
                 time == null ? null : TimeOption.parse(time, ZoneId.systemDefault()),
                 Duration.ofSeconds(timeout));
-        ProgressLine progress = new ProgressLine(System.err, System.console() != null, InstantSource.system());
+        ProgressLine progress = new ProgressLine(System.err, ProgressLine.hasTerminal(), InstantSource.system());
         CompletionWait.Outcome outcome;
         try {
             outcome = CompletionWait.run(config.pipeline(), request, obstacle -> progress.say("Waiting: " + obstacle));

@@ -90,6 +90,11 @@ public final class WatermarkLog {
         ticks.remove(partition);
     }
 
+    /** Whether {@link #reachedEnd} would have anything to apply. */
+    public boolean hasTicks(int partition) {
+        return ticks.containsKey(partition);
+    }
+
     /** Whether the watermarks of a row topic's partition may lie in every partition of the watermark topic. */
     public boolean hasSharedPartitions() {
         return hasSharedPartitions;

@@ -13,14 +13,34 @@ import io.tailrace.reconciler.store.StoreKeys;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 
 /** What each node last said of each table's capture and snapshot, stored because a task reads the control topic only once. */
 public final class SnapshotReports {
     /** @param end where the node's snapshot ends in this task's partition; {@link #UNFINISHED} until it does */
-    private record Report(long generation, long end, boolean isStopped) {
+    private record Report(long generation, long end, boolean isStopped) {}
+
+    /**
+     * The reports of some nodes on one table. Each table is asked about several times a second, and they seldom change.
+     *
+     * @param end the greatest, or {@link #UNFINISHED}
+     */
+    private record Summary(Set<UUID> nodes, LongSummaryStatistics generations, long end, boolean isStopped) {
+        static Summary of(Set<UUID> nodes, Map<UUID, Report> all) {
+            List<Report> own =
+                    nodes.stream().map(all::get).filter(Objects::nonNull).toList();
+            LongSummaryStatistics ends = own.stream().mapToLong(Report::end).summaryStatistics();
+            return new Summary(
+                    nodes,
+                    own.stream().mapToLong(Report::generation).summaryStatistics(),
+                    ends.getMin() == UNFINISHED ? UNFINISHED : ends.getMax(),
+                    own.stream().anyMatch(Report::isStopped));
+        }
+
         boolean isRead(long nextOffset) {
             return end != UNFINISHED && end <= nextOffset;
         }
@@ -31,6 +51,8 @@ public final class SnapshotReports {
     private final Store store;
     private final TaskClock clock;
     private final Map<TableName, Map<UUID, Report>> reports = new HashMap<>();
+
+    private final Map<TableName, Summary> summaries = new HashMap<>();
 
     public SnapshotReports(Store store, TaskClock clock) {
         this.store = store;
@@ -45,6 +67,7 @@ public final class SnapshotReports {
                 status.stop() != null);
         TableName table = status.table().name();
         if (!report.equals(of(table).put(status.node(), report))) {
+            summaries.remove(table);
             ByteSink key = new ByteSink().put(StoreKeys.about(StoreKeys.REPORTS, table));
             key.putFixed(status.node().getMostSignificantBits(), Long.BYTES);
             key.putFixed(status.node().getLeastSignificantBits(), Long.BYTES);
@@ -61,31 +84,42 @@ public final class SnapshotReports {
 
     /** The same of these nodes. */
     public boolean isComplete(TableName table, long generation, Set<UUID> nodes, long nextOffset) {
+        Summary summary = summary(table, nodes);
+        LongSummaryStatistics named = summary.generations();
         return !nodes.isEmpty()
-                && nodes.stream()
-                        .map(of(table)::get)
-                        .allMatch(report ->
-                                report != null && report.generation == generation && report.isRead(nextOffset));
+                && named.getCount() == nodes.size()
+                && named.getMin() == generation
+                && named.getMax() == generation
+                && summary.isRead(nextOffset);
     }
 
     /** Whether one of the nodes has named the table, and the task has not read its whole snapshot of the generation. */
     public boolean isAwaited(TableName table, long generation, Set<UUID> nodes, long nextOffset) {
-        return nodes.stream()
-                .map(of(table)::get)
-                .anyMatch(report -> report != null && (report.generation < generation || !report.isRead(nextOffset)));
+        Summary summary = summary(table, nodes);
+        return summary.generations().getCount() > 0
+                && (summary.generations().getMin() < generation || !summary.isRead(nextOffset));
     }
 
     /** Whether one of the nodes has stopped the table's capture. If none has named the table, the last word of others holds. */
     public boolean isStopped(TableName table, Set<UUID> nodes) {
-        Map<UUID, Report> all = of(table);
-        if (nodes.stream().anyMatch(all::containsKey)) {
-            return nodes.stream().map(all::get).anyMatch(report -> report != null && report.isStopped());
+        Summary summary = summary(table, nodes);
+        if (summary.generations().getCount() > 0) {
+            return summary.isStopped();
         }
+        Map<UUID, Report> all = of(table);
         long newest = all.values().stream().mapToLong(Report::generation).max().orElse(Generation.NONE);
         return all.values().stream().anyMatch(report -> report.generation() == newest && report.isStopped());
     }
 
+    @SuppressWarnings("ReferenceEquality") // The set of running nodes stays one instance until it changes.
+    private Summary summary(TableName table, Set<UUID> nodes) {
+        return summaries.compute(
+                table,
+                (unused, known) -> known != null && known.nodes() == nodes ? known : Summary.of(nodes, of(table)));
+    }
+
     public void forget(TableName table) {
+        summaries.remove(table);
         keysOf(table).forEach(store::delete);
         reports.remove(table);
     }

@@ -205,7 +205,7 @@ class GenerationsTest {
 
         rig.task.forget(TABLE.name());
         rig.settle();
-        assertThat(rig.state).containsOnlyKeys(StoreKeys.META);
+        assertThat(rig.state).containsOnlyKeys(StoreKeys.META, StoreKeys.MEMBERS, StoreKeys.PROGRESS);
     }
 
     @Test

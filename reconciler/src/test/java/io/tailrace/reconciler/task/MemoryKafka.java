@@ -89,6 +89,10 @@ public final class MemoryKafka {
         return topics.containsKey(topic);
     }
 
+    int partitions(String topic) {
+        return topics.get(topic).logs().size();
+    }
+
     String id(String topic) {
         return topics.get(topic).id().toString();
     }

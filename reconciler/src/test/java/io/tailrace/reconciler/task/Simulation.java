@@ -1,6 +1,7 @@
 package io.tailrace.reconciler.task;
 
 import static io.tailrace.reconciler.merge.Writes.TABLE;
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.core.bytes.ByteString;
@@ -369,6 +370,13 @@ public final class Simulation {
 
         @Override
         public Map<TopicPartition, Long> flush() {
+            if (kafka.has(ROWS) && kafka.partitions(ROWS) != TASKS) {
+                // Records get their offsets here only at the commit, and another task's may come first.
+                commit();
+                return IntStream.range(0, kafka.partitions(ROWS))
+                        .mapToObj(number -> new TopicPartition(ROWS, number))
+                        .collect(toMap(where -> where, kafka::end));
+            }
             TopicPartition where = new TopicPartition(ROWS, partition);
             return Map.of(
                     where,

@@ -10,7 +10,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.LongStream;
 import org.apache.kafka.common.TopicPartition;
 
 /** Reads a {@link Simulation}'s watermark topic as a consumer would, and holds each claim against what the source has logged. */
@@ -22,7 +21,7 @@ final class WatermarkAudit {
     private final Function<byte[], RowReader.Read> reader;
     private final WatermarkLog log = new WatermarkLog();
     private final long[] read = new long[Simulation.TASKS];
-    private final long[] claimed = new long[Simulation.TASKS];
+    private final Map<Integer, Long> claimed = new HashMap<>();
     private String topicId = "";
 
     WatermarkAudit(MemoryKafka kafka, ModelSource source, Function<byte[], RowReader.Read> reader) {
@@ -32,7 +31,7 @@ final class WatermarkAudit {
     }
 
     long least() {
-        return LongStream.of(claimed).min().orElseThrow();
+        return claimed.values().stream().min(Long::compare).orElse(0L);
     }
 
     void check() {
@@ -40,25 +39,26 @@ final class WatermarkAudit {
             topicId = kafka.id(TOPIC);
             Arrays.fill(read, 0);
         }
-        for (int number = 0; number < Simulation.TASKS && kafka.has(Simulation.ROWS); number++) {
+        for (int number = 0; number < Simulation.TASKS; number++) {
             for (var record : kafka.read(new TopicPartition(TOPIC, number), read[number])) {
                 log.take(record);
                 read[number]++;
             }
             log.reachedEnd(number);
+        }
+        for (int number = 0; kafka.has(Simulation.ROWS) && number < kafka.partitions(Simulation.ROWS); number++) {
+            long before = claimed.getOrDefault(number, 0L);
             TopicPartition rows = new TopicPartition(Simulation.ROWS, number);
             long time = log.timeAt(rows, kafka.id(Simulation.ROWS), Long.MAX_VALUE);
             // Records that have just been deleted are missed only a moment later.
-            if (time > claimed[number] && kafka.start(rows) < kafka.end(rows)) {
+            if (time > before && kafka.start(rows) < kafka.end(rows)) {
                 check(
                         rows,
                         time,
                         log.offsetAt(rows, kafka.id(Simulation.ROWS), time).orElseThrow());
             }
-            assertThat(time == 0 || time >= claimed[number])
-                    .as("it never goes back")
-                    .isTrue();
-            claimed[number] = Math.max(time, claimed[number]);
+            assertThat(time == 0 || time >= before).as("it never goes back").isTrue();
+            claimed.put(number, Math.max(time, before));
         }
     }
 
@@ -75,7 +75,7 @@ final class WatermarkAudit {
                                 : (long) event.row().values().get("v").buffer().getInt()));
         for (ModelSource.Logged write : source.log) {
             int partition =
-                    ChangePartitioner.partition(Writes.key(write.p()).raw().array(), Simulation.TASKS);
+                    ChangePartitioner.partition(Writes.key(write.p()).raw().array(), kafka.partitions(Simulation.ROWS));
             if (write.at() < time && partition == rows.partition()) {
                 assertThat(held.getOrDefault(write.p(), source.deletedAt.getOrDefault(write.p(), 0L)))
                         .as("%s under the watermark %d", write, time)

@@ -109,7 +109,9 @@ final class WatermarkFeed {
             }
             failure = "";
         }
+        // Until a first fetch has told the end, each question about the lag would send a request and log a line.
         partitions.stream()
+                .filter(partition -> log.hasTicks(partition.partition()))
                 .filter(partition -> open.currentLag(partition).orElse(1) == 0)
                 .forEach(partition -> log.reachedEnd(partition.partition()));
     }

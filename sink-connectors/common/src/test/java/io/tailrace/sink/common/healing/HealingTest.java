@@ -140,6 +140,7 @@ class HealingTest extends HealingContract {
         assertSettlesEqual();
         sink.runFor(NOTICE);
         assertThat(target.keys())
+                .filteredOn(key -> !key.startsWith("watermark"))
                 .as("the topic's, its partitions' and its place's")
                 .hasSize(5);
     }
