@@ -158,7 +158,7 @@ class WatermarksIT {
     @Tag("long")
     @CsvSource({
         "agent-1, The agent of node .* has sent no heartbeat",
-        "reconciler, No reconciler is running",
+        "reconciler, No reconciler is running|The reconciler is .* behind",
         "connect, The sink .*postgres"
     })
     void theLagGrowsWhileAStageIsStoppedAndWaitNamesIt(String process, String cause) throws Exception {
@@ -167,7 +167,12 @@ class WatermarksIT {
         run("wait", keyspace + ".t").assertStatus(0);
         assertThat(lagInPostgres(keyspace)).isLessThan(8000);
 
-        Stack.sandbox().stop(process);
+        // A reconciler that is killed leaves a transaction open in the control topic.
+        if (process.equals("reconciler")) {
+            Stack.sandbox().kill(process);
+        } else {
+            Stack.sandbox().stop(process);
+        }
         try {
             Instant stopped = Instant.now();
             assertThat(run("wait", keyspace + ".t", "--timeout", 8)

@@ -1,6 +1,7 @@
 package io.tailrace.reconciler;
 
 import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.control.ControlLog;
 import io.tailrace.pipeline.kafka.TopicLogReader;
 import io.tailrace.pipeline.topics.Topics;
 import io.tailrace.reconciler.process.Environment;
@@ -74,7 +75,9 @@ public final class Reconciler {
             Environment environment = new Environment(
                     topics,
                     pipeline.registry(),
-                    (topic, from) -> new TopicLogReader(pipeline, topic, from),
+                    (topic, from) -> topic.equals(topics.names().control())
+                            ? ControlLog.uncommittedReader(pipeline, from)
+                            : new TopicLogReader(pipeline, topic, from),
                     Clock.systemUTC(),
                     settings.leastHorizon(),
                     monitor,

@@ -5,10 +5,12 @@ import io.tailrace.admin.kafka.KafkaView;
 import io.tailrace.admin.status.Status;
 import io.tailrace.admin.status.TopicConsumers;
 import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.connect.ConnectClient;
 import io.tailrace.support.errors.SetupException;
 import io.tailrace.support.settings.NameSuggestions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -20,6 +22,9 @@ final class AwaitedSinks {
 
     /** Whether a table that none of them reads is known to have no reader. Without Connect's word, one may just not have found it. */
     final boolean areAllKnown;
+
+    /** Why "all sinks" cannot be told, although the settings name Connect. */
+    final Optional<String> connectFailure;
 
     private final Set<String> rowTopics;
 
@@ -43,6 +48,11 @@ final class AwaitedSinks {
                             .distinct()
                             .map(name -> named(name, all, groups, consumers, rowTopics))
                             .toList();
+            connectFailure = doubts.stream()
+                    .findFirst()
+                    .filter(doubt ->
+                            names.isEmpty() && ConnectClient.of(settings).isPresent())
+                    .map(doubt -> "Connect does not say which sinks there are. Start it, or name them with --sink.");
             areAllKnown = doubts.isEmpty()
                     || (names.isEmpty() && groups.stream().noneMatch(id -> id.startsWith(CONNECT_GROUP_PREFIX)));
         }

@@ -154,7 +154,7 @@ public final class CompletionCheck implements AutoCloseable {
     }
 
     /**
-     * Of a table whose row topic is complete. A sink that reports its own watermark has stored it in its target by then.
+     * Of a table whose row topic is complete.
      *
      * @param offsets what the sink's group has committed
      */
@@ -162,19 +162,36 @@ public final class CompletionCheck implements AutoCloseable {
         String topic = rowTopic(table);
         SinkNote note = offsets.note(topic);
         Map<TopicPartition, Long> goal = watermarks.offsetsAt(topic, time).orElseThrow();
-        if (!note.blocked().isEmpty()) {
-            return Optional.of("The sink " + sink + " cannot write " + table + ": " + note.blocked());
+        if (note.replaying().isEmpty() && pipeline.hasRead(offsets, goal)) {
+            return Optional.empty();
         }
-        if (!note.replaying().isEmpty()) {
-            return Optional.of("The sink " + sink + " is replaying " + table + ": " + note.replaying());
+        String backlog = "The sink " + sink + " has about " + Units.count(offsets.distanceTo(goal), "event") + " of "
+                + table + " to go.";
+        return blocked(sink, note, table)
+                .or(() -> Optional.of(
+                        note.replaying().isEmpty()
+                                ? backlog
+                                : "The sink " + sink + " is replaying " + table + ": " + note.replaying()));
+    }
+
+    /** Of a sink that has the events: whether it holds all their rows, and has stored the watermark if it stores any. */
+    Optional<String> inTarget(String sink, ConsumerGroups.Offsets offsets, TableName table, long time) {
+        SinkNote note = offsets.note(rowTopic(table));
+        if (note.setAside() > 0) {
+            return Optional.of("The sink " + sink + " has set aside " + Units.count(note.setAside(), "row") + " of "
+                    + table + ": " + note.setAsideReason());
         }
-        if (!pipeline.hasRead(offsets, goal)) {
-            return Optional.of("The sink " + sink + " has about " + Units.count(offsets.distanceTo(goal), "event")
-                    + " of " + table + " to go.");
-        }
-        return note.watermark() == SinkNote.UNTOLD || note.watermark() >= Math.max(1, time)
+        boolean isStored = note.watermark() == SinkNote.UNTOLD || note.watermark() >= Math.max(1, time);
+        return blocked(sink, note, table)
+                .or(() -> isStored
+                        ? Optional.empty()
+                        : Optional.of("The sink " + sink + " has yet to store the watermark of " + table + "."));
+    }
+
+    private static Optional<String> blocked(String sink, SinkNote note, TableName table) {
+        return note.blocked().isEmpty()
                 ? Optional.empty()
-                : Optional.of("The sink " + sink + " has yet to store the watermark of " + table + ".");
+                : Optional.of("The sink " + sink + " cannot write " + table + ": " + note.blocked());
     }
 
     @Override

@@ -13,7 +13,6 @@ import io.tailrace.core.tables.TableName;
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.control.CaptureStop;
 import io.tailrace.pipeline.control.ControlLog;
-import io.tailrace.pipeline.topics.SinkNote;
 import io.tailrace.support.clocks.Interval;
 import io.tailrace.support.errors.UnavailableException;
 import java.time.Duration;
@@ -162,31 +161,23 @@ public final class CompletionWait {
             String state = sink.state() == Status.State.RUNNING ? "" : " Its state is " + sink.state() + ".";
             tables.stream()
                     .filter(table -> reads(sink, table))
-                    .flatMap(
-                            table -> check
-                                    .inSink(sink.name(), offsets, table, time)
-                                    .or(() -> setAside(sink, offsets, table))
-                                    .stream())
+                    .flatMap(table -> check
+                            .inSink(sink.name(), offsets, table, time)
+                            .or(() -> check.inTarget(sink.name(), offsets, table, time))
+                            .stream())
                     .findFirst()
                     .ifPresent(obstacle -> found.add(obstacle + state));
             if (!request.sinks().isEmpty() && !readsAny(sink)) {
                 found.add("The sink " + sink.name() + " reads none of the tables.");
             }
         }
+        awaited.connectFailure.ifPresent(found::add);
         if (!awaited.areAllKnown || !request.sinks().isEmpty()) {
             request.tables().stream()
                     .filter(table -> awaited.readers.stream().noneMatch(sink -> reads(sink, table)))
                     .forEach(table -> found.add("None of the sinks is known to read " + table + "."));
         }
         return found;
-    }
-
-    private Optional<String> setAside(TopicConsumers.Reader sink, ConsumerGroups.Offsets offsets, TableName table) {
-        SinkNote note = offsets.note(check.rowTopic(table));
-        return note.setAside() == 0
-                ? Optional.empty()
-                : Optional.of("The sink " + sink.name() + " has set aside " + Units.count(note.setAside(), "row")
-                        + " of " + table + ": " + note.setAsideReason());
     }
 
     /** A watermark passes over these, so that one bad row stops no other. */

@@ -30,10 +30,9 @@ public final class Heartbeats {
     private final InstantSource clock = InstantSource.system();
     private final WrittenTables written = new WrittenTables(clock.millis());
 
-    /** These cost a query and two listings. A node that joins is a peer long before it acknowledges a write. */
-    private final Interval peersAndFacts = new Interval(Duration.ofMillis(1900));
+    /** They cost two listings, and only operators read them. */
+    private final Interval factsRefresh = new Interval(Duration.ofMillis(1900));
 
-    private Set<UUID> peers = Set.of();
     private @Nullable NodeFacts facts;
     private volatile CassandraYaml running;
     private volatile boolean cdcEnabled = true;
@@ -61,11 +60,11 @@ public final class Heartbeats {
         if (settingsRefresh.tick(clock.millis())) {
             running = yaml.overriddenBy(outages.await(() -> node.session().settings(CassandraYaml.CDC_SETTINGS)));
         }
-        if (peersAndFacts.isDue(clock.millis())) {
-            peers = outages.await(node.session()::peers);
+        if (factsRefresh.tick(clock.millis())) {
             facts = facts(clock.millis());
-            peersAndFacts.restart(clock.millis());
         }
+        // Asked each time, since a node that has joined takes writes from the moment that it is a peer.
+        Set<UUID> peers = outages.await(node.session()::peers);
         long askedAt = jmx.askedAt();
         Set<UUID> down =
                 jmx.stateOf(node.id()).down().stream().filter(peers::contains).collect(Collectors.toSet());

@@ -39,9 +39,10 @@ final class Batches {
         }
     }
 
-    /** The node is claimed, since one that is killed may lose the batch. */
+    /** The node is claimed, since one that is killed may lose the batch. So is Postgres where it is watched, or the table may be locked. */
     Fault inside(String victim, int node, Outages.Blow blow) {
-        return outages.inside(victim, blow, () -> begin(victim, node), "cassandra-" + node);
+        String watched = victim.equals("connect") || victim.equals("kafka") ? "postgres" : victim;
+        return outages.inside(victim, blow, () -> begin(victim, node), "cassandra-" + node, watched);
     }
 
     private Outages.Work begin(String victim, int node) {

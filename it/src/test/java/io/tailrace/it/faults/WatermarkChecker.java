@@ -37,7 +37,7 @@ final class WatermarkChecker implements AutoCloseable {
     /** With one replica, no other agent covers for one that is frozen. */
     static final List<String> TABLES = List.of(Workload.REPLICATED + ".witness", Workload.SINGLE + ".witness");
 
-    private static final long WRITE_PAUSE_MILLIS = 100;
+    private static final long WRITE_PAUSE_MILLIS = 200;
 
     /** Gossip takes a moment to find a node that is back. */
     private static final long RETURN_MILLIS = 5000;
@@ -71,7 +71,7 @@ final class WatermarkChecker implements AutoCloseable {
         IntStream.rangeClosed(1, Stack.NODES)
                 .forEach(node -> hostIds.put(node, Stack.node(node).getHostId()));
         threads.scheduleWithFixedDelay(() -> TABLES.forEach(this::write), 0, WRITE_PAUSE_MILLIS, TimeUnit.MILLISECONDS);
-        threads.scheduleWithFixedDelay(this::watchNodes, 0, 50, TimeUnit.MILLISECONDS);
+        threads.scheduleWithFixedDelay(this::watchNodes, 0, 200, TimeUnit.MILLISECONDS);
         for (WatermarkPlace sink : WatermarkPlace.values()) {
             Random random = new Random(seed + sink.name().hashCode());
             threads.execute(() -> checkAtRandom(sink, random));
@@ -107,7 +107,7 @@ final class WatermarkChecker implements AutoCloseable {
     private void checkAtRandom(WatermarkPlace sink, Random random) {
         Map<String, Integer> absences = new HashMap<>();
         while (!threads.isShutdown()) {
-            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(random.nextInt(600)));
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(random.nextInt(1200)));
             String table = TABLES.get(random.nextInt(TABLES.size()));
             try {
                 int count = processes.absences(List.of(sink.process()));

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tailrace.core.tables.Generation;
 import io.tailrace.core.tables.TableName;
 import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.kafka.KafkaClients;
 import io.tailrace.pipeline.kafka.TopicLogReader;
 import io.tailrace.pipeline.topics.TopicNames;
 import io.tailrace.pipeline.topics.Topics;
@@ -21,9 +22,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.IsolationLevel;
 import org.jspecify.annotations.Nullable;
 
 /** What the control topic says, as far as it has been read. Not for several threads. */
@@ -46,9 +49,32 @@ public final class ControlLog implements AutoCloseable {
     private final Ring ring = new Ring();
     private long progress;
 
+    private final @Nullable Supplier<TopicLogReader> committedReaders;
+    private @Nullable TopicLogReader committed;
+    private boolean mayHaveNewReports = true;
+
     /** @param reader at the start of one partition. Nothing is read yet. */
     public ControlLog(TopicLogReader reader) {
+        this(reader, null);
+    }
+
+    /** @param committedReaders gives a reader for the tasks' reports, if the first one also reads aborted records */
+    private ControlLog(TopicLogReader reader, @Nullable Supplier<TopicLogReader> committedReaders) {
         this.reader = reader;
+        this.committedReaders = committedReaders;
+    }
+
+    /**
+     * A reader that does not wait for transactions. A reconciler nearly always has one open here, and one that dies would hide
+     * the sources' records for a minute. Of its own records, only a {@link ControlRecord.Filled} is false when it is aborted.
+     */
+    public static TopicLogReader uncommittedReader(PipelineSettings settings, Map<Integer, Long> from) {
+        return new TopicLogReader(
+                settings, KafkaClients.consumer(settings, IsolationLevel.READ_UNCOMMITTED), topicOf(settings), from);
+    }
+
+    private static String topicOf(PipelineSettings settings) {
+        return new TopicNames(settings.topicPrefix()).control();
     }
 
     /** Reads the first partition up to the present. It alone has the heartbeats and the tasks' reports. */
@@ -62,8 +88,9 @@ public final class ControlLog implements AutoCloseable {
     }
 
     private static ControlLog read(PipelineSettings settings, int partition) {
+        Map<Integer, Long> from = Map.of(partition, 0L);
         ControlLog log = new ControlLog(
-                new TopicLogReader(settings, new TopicNames(settings.topicPrefix()).control(), Map.of(partition, 0L)));
+                uncommittedReader(settings, from), () -> new TopicLogReader(settings, topicOf(settings), from));
         try {
             log.catchUp();
             return log;
@@ -74,11 +101,13 @@ public final class ControlLog implements AutoCloseable {
     }
 
     public void catchUp() {
+        mayHaveNewReports = true;
         reader.readToEnd(this::take);
     }
 
     /** Takes in what has arrived within the wait. */
     public void poll(Duration wait) {
+        mayHaveNewReports = true;
         reader.poll(wait, this::take);
     }
 
@@ -87,13 +116,7 @@ public final class ControlLog implements AutoCloseable {
             forget(new String(raw.key(), UTF_8).split("/", -1));
             return;
         }
-        ControlRecord record;
-        try {
-            record = ControlRecord.parse(raw.key(), raw.value()).orElse(null);
-        } catch (IllegalArgumentException notOurs) {
-            // The reconciler reads the same record, and logs it.
-            return;
-        }
+        ControlRecord record = parse(raw);
         if (record != null) {
             keys.add(record.key());
         }
@@ -110,12 +133,41 @@ public final class ControlLog implements AutoCloseable {
             ring.take(beat);
         } else if (record instanceof Progress report) {
             progress = report.until();
-        } else if (record instanceof ControlRecord.Filled report) {
-            filledGenerations
-                    .computeIfAbsent(report.table(), unused -> new HashMap<>())
-                    .put(report.task(), report.generation());
+        } else if (record instanceof ControlRecord.Filled report && committedReaders == null) {
+            take(report);
         } else if (record instanceof KeyShare share) {
             keyShares.put(share.node(), share);
+        }
+    }
+
+    private static @Nullable ControlRecord parse(ConsumerRecord<byte[], byte[]> raw) {
+        try {
+            return ControlRecord.parse(raw.key(), raw.value()).orElse(null);
+        } catch (IllegalArgumentException notOurs) {
+            // The reconciler reads the same record, and logs it.
+            return null;
+        }
+    }
+
+    private void take(ControlRecord.Filled report) {
+        filledGenerations
+                .computeIfAbsent(report.table(), unused -> new HashMap<>())
+                .put(report.task(), report.generation());
+    }
+
+    private void readCommittedReports() {
+        if (committedReaders != null && mayHaveNewReports) {
+            committed = committed != null ? committed : committedReaders.get();
+            committed.readToEnd(raw -> {
+                String key = raw.key() == null ? "" : new String(raw.key(), UTF_8);
+                if (key.startsWith(ControlRecord.Filled.KIND) && raw.value() == null) {
+                    filledGenerations.keySet().removeIf(table -> key.endsWith("/" + table));
+                } else if (key.startsWith(ControlRecord.Filled.KIND)
+                        && parse(raw) instanceof ControlRecord.Filled report) {
+                    take(report);
+                }
+            });
+            mayHaveNewReports = false;
         }
     }
 
@@ -192,6 +244,7 @@ public final class ControlLog implements AutoCloseable {
      * @param partitions the control topic's count, which is that of the tasks
      */
     public long unfinishedTasks(TableName table, int partitions) {
+        readCommittedReports();
         Map<Integer, Long> filled = filledGenerations.getOrDefault(table, Map.of());
         long latest = generation(table);
         return IntStream.range(0, partitions)
@@ -264,5 +317,8 @@ public final class ControlLog implements AutoCloseable {
     @Override
     public void close() {
         reader.close();
+        if (committed != null) {
+            committed.close();
+        }
     }
 }

@@ -262,7 +262,7 @@ public interface ControlRecord {
      * @param logStart the sum of the topic's log start offsets, which grows when records are deleted from it
      */
     record Filled(TableName table, String topicId, long logStart, long generation, int task) implements ControlRecord {
-        private static final String KIND = "filled";
+        static final String KIND = "filled";
 
         private static Filled of(JsonNode json) {
             return new Filled(

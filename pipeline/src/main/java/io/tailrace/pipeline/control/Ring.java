@@ -19,10 +19,12 @@ public final class Ring {
 
     private final Map<UUID, Heartbeat> latest = new HashMap<>();
     private final Map<Long, Set<UUID>> nodesByDigest = new HashMap<>();
+    private long firstSentAt;
     private long latestSentAt;
 
     /** Takes heartbeats in the order of the control topic. */
     public void take(Heartbeat beat) {
+        firstSentAt = latest.isEmpty() ? beat.sentAt() : firstSentAt;
         latest.put(beat.node(), beat);
         // Not the highest ever seen: a clock that was ahead and is corrected must not leave every node looking silent.
         latestSentAt =
@@ -76,8 +78,12 @@ public final class Ring {
     /** The nodes whose writes SELECT may see: all but those that are silent, and down to every node that speaks. */
     public Set<UUID> running() {
         Set<UUID> running = nodes();
-        running.removeIf(node ->
-                isSilent(node) && speakers().allMatch(speaker -> speaker.down().contains(node)));
+        // A reader that has only just begun may have heard none but a node that is cut off, and sees all others as
+        // down.
+        boolean hasListened = Math.abs(latestSentAt - firstSentAt) >= SILENCE_MILLIS;
+        running.removeIf(node -> hasListened
+                && isSilent(node)
+                && speakers().allMatch(speaker -> speaker.down().contains(node)));
         return running;
     }
 

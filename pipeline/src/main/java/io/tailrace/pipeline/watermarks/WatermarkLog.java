@@ -24,6 +24,7 @@ public final class WatermarkLog {
     private final Map<Integer, Map<Integer, Watermark>> ticks = new HashMap<>();
 
     private boolean hasSharedPartitions;
+    private long edition;
 
     /**
      * Skips a record that is no watermark.
@@ -47,6 +48,7 @@ public final class WatermarkLog {
     }
 
     public void take(Watermark mark, int from) {
+        edition++;
         Watermark.Key key = mark.key();
         if (mark.isTick()) {
             ticks.computeIfAbsent(from, unused -> new HashMap<>()).put(key.task(), mark);
@@ -67,6 +69,7 @@ public final class WatermarkLog {
     }
 
     private void withdraw(Watermark.Key key) {
+        edition++;
         byTask.getOrDefault(key.task(), new HashMap<>()).remove(key);
         byPartition.computeIfPresent(partitionOf(key), (unused, tasks) -> {
             tasks.remove(key.task());
@@ -87,7 +90,12 @@ public final class WatermarkLog {
                 .forEach((task, tick) -> byTask.getOrDefault(task, Map.of()).values().stream()
                         .filter(series -> series.last().clock() == tick.clock())
                         .forEach(series -> series.advance(tick.time())));
-        ticks.remove(partition);
+        edition += ticks.remove(partition) == null ? 0 : 1;
+    }
+
+    /** Changes whenever an answer may have. */
+    public long edition() {
+        return edition;
     }
 
     /** Whether {@link #reachedEnd} would have anything to apply. */

@@ -136,4 +136,15 @@ class HeartbeatsTest {
         assertThat(written.isIdleSince(idle, 96_999)).isFalse();
         assertThat(written.isIdleSince(busy, 99_000)).isFalse();
     }
+
+    @Test
+    void aNodeThatIsCutOffAndHeardFirstLeavesNoOtherOut() {
+        Ring ring = new Ring();
+
+        ring.take(new Heartbeat(A, 100_000, 99_000, Set.of(B), Set.of(B), RecentWrites.UNKNOWN, null));
+        assertThat(ring.caughtUpTo()).isZero();
+
+        ring.take(new Heartbeat(A, 105_000, 104_000, Set.of(B), Set.of(B), RecentWrites.UNKNOWN, null));
+        assertThat(ring.caughtUpTo()).isEqualTo(104_000);
+    }
 }

@@ -203,6 +203,12 @@ public final class Resyncs implements AutoCloseable {
                 .findFirst();
         unknown.ifPresent(status -> ensureKnown(status.table(), status.generation()));
         if (unknown.isEmpty()) {
+            // A table without a past gets no resync, so no node is going to repeat its report.
+            for (TableName name : task.tables().names()) {
+                log.reports(name)
+                        .forEach(
+                                (node, report) -> task.snapshots().takeIfUnknown(name, node, report, task.partition()));
+            }
             knowsAllTables = true;
             task.store().put(StoreKeys.ALL_KNOWN, new byte[0]);
         }

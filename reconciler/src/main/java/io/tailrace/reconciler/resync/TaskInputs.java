@@ -33,12 +33,11 @@ public final class TaskInputs implements TableTimeTracker.Input {
         return environment.topics().offsets().endsOfChangesLater(tables, task.partition());
     }
 
-    /** -1 while changes are skipped or lost, since what has been read then proves no snapshot complete. */
+    /** -1 while changes are skipped or lost, or their topic has not been found, since what has been read then proves no snapshot complete. */
     @Override
     public long next(TableName table) {
-        return task.denials().holdsBack(table)
-                ? -1
-                : gaps.next(environment.names().changes(table));
+        String topic = environment.names().changes(table);
+        return task.denials().holdsBack(table) || !gaps.isOpen(topic) ? -1 : gaps.next(topic);
     }
 
     /** The consumer subscribes to no topic before the watch has it, and a topic's loss ends this task. */

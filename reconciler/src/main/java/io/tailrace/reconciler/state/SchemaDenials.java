@@ -53,6 +53,11 @@ public final class SchemaDenials {
         return new Denial(schemaId, true).equals(denials.get(table));
     }
 
+    /** Whether a change has been skipped, and its resync has not been asked for yet. */
+    public boolean hasSkipped(TableName table) {
+        return denials.containsKey(table);
+    }
+
     public boolean holdsBack(TableName table) {
         Denial denial = denials.get(table);
         return denial != null && denial.isLatest();

@@ -6,6 +6,8 @@ import io.tailrace.core.bytes.ByteSink;
 import io.tailrace.core.bytes.ByteString;
 import io.tailrace.core.tables.Generation;
 import io.tailrace.core.tables.TableName;
+import io.tailrace.pipeline.control.CaptureStop;
+import io.tailrace.pipeline.control.ControlLog;
 import io.tailrace.pipeline.control.ControlRecord;
 import io.tailrace.pipeline.control.SnapshotStatus;
 import io.tailrace.reconciler.store.Store;
@@ -18,11 +20,16 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** What each node last said of each table's capture and snapshot, stored because a task reads the control topic only once. */
 public final class SnapshotReports {
     /** @param end where the node's snapshot ends in this task's partition; {@link #UNFINISHED} until it does */
-    private record Report(long generation, long end, boolean isStopped) {}
+    private record Report(long generation, long end, boolean isStopped) {
+        static Report of(long generation, SnapshotStatus snapshot, @Nullable CaptureStop stop, int partition) {
+            return new Report(generation, snapshot.isDone() ? snapshot.endOffset(partition) : UNFINISHED, stop != null);
+        }
+    }
 
     /**
      * The reports of some nodes on one table. Each table is asked about several times a second, and they seldom change.
@@ -60,17 +67,24 @@ public final class SnapshotReports {
     }
 
     public void take(ControlRecord.Status status, int partition) {
-        SnapshotStatus snapshot = status.snapshot();
-        Report report = new Report(
-                status.generation(),
-                snapshot.isDone() ? snapshot.endOffset(partition) : UNFINISHED,
-                status.stop() != null);
-        TableName table = status.table().name();
-        if (!report.equals(of(table).put(status.node(), report))) {
+        take(
+                status.table().name(),
+                status.node(),
+                Report.of(status.generation(), status.snapshot(), status.stop(), partition));
+    }
+
+    public void takeIfUnknown(TableName table, UUID node, ControlLog.Report report, int partition) {
+        if (!of(table).containsKey(node)) {
+            take(table, node, Report.of(report.generation(), report.snapshot(), report.stop(), partition));
+        }
+    }
+
+    private void take(TableName table, UUID node, Report report) {
+        if (!report.equals(of(table).put(node, report))) {
             summaries.remove(table);
             ByteSink key = new ByteSink().put(StoreKeys.about(StoreKeys.REPORTS, table));
-            key.putFixed(status.node().getMostSignificantBits(), Long.BYTES);
-            key.putFixed(status.node().getLeastSignificantBits(), Long.BYTES);
+            key.putFixed(node.getMostSignificantBits(), Long.BYTES);
+            key.putFixed(node.getLeastSignificantBits(), Long.BYTES);
             ByteSink value =
                     new ByteSink().putFixed(report.generation(), Long.BYTES).putFixed(report.end(), Long.BYTES);
             store.put(key.toByteString(), value.put(report.isStopped() ? 1 : 0).toArray());

@@ -42,7 +42,9 @@ final class EmissionTracker implements AutoCloseable {
         }
         List<StoredTable> generations = task.tables().generations(name);
         StoredTable table = generations.get(0);
-        if (generations.size() > 1 || table.role() != StoredTable.Role.LIVE) {
+        if (generations.size() > 1
+                || table.role() != StoredTable.Role.LIVE
+                || task.denials().hasSkipped(name)) {
             close();
             return false;
         }

@@ -88,6 +88,15 @@ class WatermarksTest {
     }
 
     @Test
+    void aTableThatNeverHadARowGetsItsWatermarkBackAfterALossOfState() {
+        Simulation run = Simulation.withRows(6, 0);
+
+        run.loseState();
+
+        run.settle();
+    }
+
+    @Test
     void aDeletedWatermarkTopicIsMadeAndFilledAgain() {
         Simulation run = Simulation.withRows(5, 10);
 

@@ -47,6 +47,7 @@ public final class Healer {
     private final Set<TopicPartition> opened = new HashSet<>();
     private final Set<TopicPartition> uncommitted = new HashSet<>();
     private @Nullable String cluster;
+    private boolean hasJustChecked;
 
     public Healer(
             AssignedTopics assignment,
@@ -69,7 +70,9 @@ public final class Healer {
         schedule.checkAtOnce();
     }
 
+    /** Comes at the start of each {@code put}. */
     public boolean isDue(boolean isBusy) {
+        hasJustChecked = false;
         long now = worker.millis();
         if (isBusy) {
             schedule.noteActivity(now);
@@ -96,6 +99,7 @@ public final class Healer {
                 .filter(assigned -> isFull || !isSettled(assigned))
                 .toList());
         schedule.checked(isFull, began, worker.millis());
+        hasJustChecked = isFull;
     }
 
     private void check(List<AssignedTopic> due) {
@@ -200,6 +204,11 @@ public final class Healer {
     public boolean isSound(TopicPartition partition) {
         TopicCopy copy = copies.get(partition.topic());
         return copy != null && copy.isSound(partition.partition(), worker.millis());
+    }
+
+    /** Whether this {@code put} has checked every topic. */
+    public boolean hasJustChecked() {
+        return hasJustChecked;
     }
 
     /** Has the next {@code put} check the target. */

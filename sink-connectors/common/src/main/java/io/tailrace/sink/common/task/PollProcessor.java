@@ -51,7 +51,7 @@ public final class PollProcessor {
     private final Interval commits = new Interval(Duration.ofMillis(500));
 
     /** A commit holds every partition, so a task with very many reports its watermarks less often. */
-    private static final long REPORT_MILLIS_PER_PARTITION = 2;
+    private static final long REPORT_MILLIS_PER_PARTITION = 5;
 
     private final SinkMetrics metrics = new SinkMetrics();
     private final Revocations revocations = new Revocations();
@@ -120,8 +120,9 @@ public final class PollProcessor {
         if (budget != null) {
             budget.renew();
         }
+        boolean wasBusy = behind.isBusy() || !records.isEmpty();
         try {
-            write(records);
+            write(records, wasBusy);
         } catch (TargetUnavailableException e) {
             revocations.refused(records);
             throw backOff(String.valueOf(e.getMessage()));
@@ -132,7 +133,7 @@ public final class PollProcessor {
                 && Interval.hasElapsed(Duration.ofMillis(metrics.backoff.get() + QUIET_MILLIS), failedAt, now())) {
             endOutage();
         }
-        hasNewWatermarks |= watermarks != null && watermarks.step(behind::firstUnfinished, behind.isBusy());
+        hasNewWatermarks |= watermarks != null && watermarks.step(behind::firstUnfinished, wasBusy, behind.isBusy());
         if ((hasNews || (hasNewWatermarks && isReportDue())) && commits.tick(now())) {
             context.requestCommit();
             committedAt = now();
@@ -151,8 +152,7 @@ public final class PollProcessor {
         return Interval.hasElapsed(Duration.ofMillis(REPORT_MILLIS_PER_PARTITION * partitions), committedAt, now());
     }
 
-    private void write(Collection<SinkRecord> records) {
-        boolean isBusy = behind.isBusy() || !records.isEmpty();
+    private void write(Collection<SinkRecord> records, boolean isBusy) {
         hasNews |= isBusy;
         assignment.offer(records);
         if (healer != null && healer.isDue(isBusy)) {

@@ -29,6 +29,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.ToLongFunction;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -45,7 +46,10 @@ public final class WatermarkKeeper {
     private static final Duration REFUSAL_PAUSE = Duration.ofSeconds(15);
 
     /** While rows queue up, watermarks get one part in this many of the task's time. */
-    private static final int WORK_PER_STEP = 60;
+    private static final int BACKLOG_SHARE = 60;
+
+    /** The same at other times. */
+    private static final int USUAL_SHARE = 6;
 
     private final AssignedTopics assignment;
     private final WorkerAccess worker;
@@ -58,6 +62,12 @@ public final class WatermarkKeeper {
     private final Map<String, TableName> tables = new HashMap<>();
     private final Map<TopicPartition, Long> lastKnown = new HashMap<>();
     private final Interval looks = new Interval(Duration.ofSeconds(5));
+    /** For what no watermark and no write brings: a rebalance, a replay or its end. */
+    private final Interval reviews = new Interval(Duration.ofMillis(700));
+
+    private final Map<String, WatermarkLog> logs = new HashMap<>();
+    private final Map<String, Long> editions = new HashMap<>();
+    private final Map<String, Set<Integer>> wanted = new HashMap<>();
     private final long startedAt;
     private Map<String, WorkerAccess.TopicFacts> topics = Map.of();
     private @Nullable TaskShares shares;
@@ -67,6 +77,8 @@ public final class WatermarkKeeper {
     private long stepCost;
     private long advancedAt;
     private long readSharesAt;
+    private boolean awaitsCheck;
+    private boolean hasWork;
 
     /** @param healer null for a target that holds no copy. The store is then this keeper's own */
     public WatermarkKeeper(
@@ -91,20 +103,28 @@ public final class WatermarkKeeper {
      * Comes at the end of a {@code put}. Returns whether a table's watermark has changed.
      *
      * @param unfinished gives the first offset of a partition that is still being written
+     * @param hasWritten whether rows have been written since the last call
      */
-    public boolean step(ToLongFunction<TopicPartition> unfinished, boolean hasBacklog) {
+    public boolean step(ToLongFunction<TopicPartition> unfinished, boolean hasWritten, boolean hasBacklog) {
         long now = worker.millis();
+        hasWork |= hasWritten;
         long pause = Math.max(
                 LEAST_PAUSE.toMillis(),
-                Math.min(LONGEST_PAUSE.toMillis(), stepCost * (hasBacklog ? WORK_PER_STEP : 1)));
-        if (!Interval.hasElapsed(Duration.ofMillis(pause), steppedAt, now)) {
+                Math.min(LONGEST_PAUSE.toMillis(), stepCost * (hasBacklog ? BACKLOG_SHARE : USUAL_SHARE)));
+        if (!awaitsCheck && !Interval.hasElapsed(Duration.ofMillis(pause), steppedAt, now)) {
             return false;
         }
+        awaitsCheck = false;
         boolean hasNews = false;
         try {
-            lookAtTopics(now);
-            observe(unfinished);
-            hasNews = tell(now);
+            readFeeds();
+            if (hasWork || reviews.isDue(now)) {
+                reviews.restart(now);
+                hasWork = false;
+                lookAtTopics(now);
+                observe(unfinished);
+                hasNews = tell(now);
+            }
         } catch (TargetUnavailableException | TableBlockedException e) {
             if (healer == null) {
                 refused(e, now);
@@ -112,10 +132,25 @@ public final class WatermarkKeeper {
                 // The connection is broken only once, and the target may come back without its last writes.
                 healer.outage();
             }
+        } catch (ConnectException e) {
+            // A target that holds no copy need not have the commands for records at all.
+            if (healer != null) {
+                throw e;
+            }
+            refused(e, now);
         }
         steppedAt = worker.millis();
         stepCost = steppedAt - now;
         return hasNews;
+    }
+
+    private void readFeeds() {
+        wanted.forEach((feed, numbers) -> {
+            WatermarkLog log = worker.watermarks(feed, numbers).orElse(null);
+            logs.compute(feed, (unused, old) -> log);
+            Long edition = log == null ? -1 : log.edition();
+            hasWork |= !edition.equals(editions.put(feed, edition));
+        });
     }
 
     /** The healer knows the topics, and only the cluster's id is missing. */
@@ -144,10 +179,15 @@ public final class WatermarkKeeper {
         Set<TopicPartition> paused = worker.paused();
         LongSummaryStatistics times = new LongSummaryStatistics();
         byFeed.forEach((feed, all) -> {
-            Set<Integer> numbers = all.stream()
-                    .flatMap(assigned -> assigned.cursors.keySet().stream())
-                    .collect(toSet());
-            WatermarkLog log = worker.watermarks(feed, numbers).orElse(null);
+            if (wanted.put(
+                            feed,
+                            all.stream()
+                                    .flatMap(assigned -> assigned.cursors.keySet().stream())
+                                    .collect(toSet()))
+                    == null) {
+                readFeeds();
+            }
+            WatermarkLog log = logs.get(feed);
             for (AssignedTopic assigned : all) {
                 assigned.watermark(log == null || isUnableToShare() ? SinkNote.UNTOLD : 0);
                 CopyProgress progress = progressOf(assigned.topic);
@@ -238,7 +278,14 @@ public final class WatermarkKeeper {
             readSharesAt = now;
             others = shares.readOthers();
         }
-        return store(led, others, now);
+        boolean hasNews = store(led, others, now);
+        hasWork |= awaitsOthers
+                && led.entrySet().stream()
+                        .anyMatch(each -> each.getValue()
+                                .isAhead(requireNonNull(assignment.get(each.getKey()))
+                                        .cursors
+                                        .keySet()));
+        return hasNews;
     }
 
     private boolean store(Map<String, CopyProgress> led, Map<TaskShares.Part, Long> others, long now) {
@@ -249,8 +296,19 @@ public final class WatermarkKeeper {
             return false;
         }
         advancedAt = now;
+        boolean mayTry = refusal.isEmpty() || Interval.hasElapsed(REFUSAL_PAUSE, refusedAt, now);
+        if (mayTry
+                && healer != null
+                && !healer.hasJustChecked()
+                && news.values().stream().anyMatch(mark -> mark.isFirst() && mark.time() != null)) {
+            // A first watermark vouches for the table as it finds it.
+            healer.doubt();
+            awaitsCheck = true;
+            hasWork = true;
+            return false;
+        }
         boolean isAsLeft = false;
-        if (refusal.isEmpty() || Interval.hasElapsed(REFUSAL_PAUSE, refusedAt, now)) {
+        if (mayTry) {
             try {
                 isAsLeft = store.put(List.copyOf(news.values()));
                 refusal = "";

@@ -33,7 +33,9 @@ public final class WatermarkTable {
 
     /** Of the row {@code w}. A wide table lies behind a view, under another name. */
     private static final String FILE = """
-            (SELECT c.oid || ':' || relfilenode FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+            (SELECT concat_ws(':', c.oid, relfilenode,
+              (SELECT sum(part.relfilenode::bigint) FROM pg_inherits JOIN pg_class part ON part.oid = inhrelid WHERE inhparent = c.oid))
+            FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
             WHERE nspname = w.target_schema::name AND relname IN (w.target_table::name, w.storage_table::name)
               AND relkind IN ('r', 'p') LIMIT 1)""";
 
