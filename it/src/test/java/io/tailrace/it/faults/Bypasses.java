@@ -40,8 +40,9 @@ final class Bypasses {
                     "UPDATE " + Workload.SINGLE + ".staged SET v = " + round + " WHERE p IN (" + keys + ")"));
             Log log = Log.fromNow("agent-" + node);
             new Imports(node, Workload.SINGLE).importRows("staged", "imported");
-            log.await("imported is resynced, since");
-            return "its agent began a resync";
+            // A resync that another fault has left pending takes the import in, and needs no second one.
+            log.await("imported is resynced, since|snapshot of " + Workload.SINGLE + ".imported is done");
+            return "its agent resynced the table";
         });
     }
 
