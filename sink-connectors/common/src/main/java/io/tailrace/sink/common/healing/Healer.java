@@ -212,7 +212,7 @@ public final class Healer {
     }
 
     /** Has the next {@code put} check the target. */
-    public void doubt() {
+    public void checkAtOnce() {
         schedule.checkAtOnce();
     }
 

@@ -1,6 +1,5 @@
 package io.tailrace.sink.common.watermarks;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import io.tailrace.core.tables.TableName;
@@ -31,19 +30,15 @@ import java.util.function.ToLongFunction;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
- * Takes a task's partitions from "written up to this offset" to "complete up to this time". The task with a topic's first
- * partition adds the other tasks' {@link TaskShares}, and stores the table's watermark. It runs on the task's thread, between
- * writes, so a watermark never reaches the target before the rows that it covers.
+ * Takes a task's partitions from "written up to this offset" to "complete up to this time", for the {@link WatermarkWriter}. It
+ * runs on the task's thread, between writes, so a watermark never reaches the target before the rows that it covers.
  */
 public final class WatermarkKeeper {
-    private static final Logger LOG = LoggerFactory.getLogger(WatermarkKeeper.class);
+
     private static final Duration LEAST_PAUSE = Duration.ofMillis(40);
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(5);
-    private static final Duration REFUSAL_PAUSE = Duration.ofSeconds(15);
 
     /** While rows queue up, watermarks get one part in this many of the task's time. */
     private static final int BACKLOG_SHARE = 60;
@@ -70,13 +65,11 @@ public final class WatermarkKeeper {
     private final Map<String, Set<Integer>> wanted = new HashMap<>();
     private final long startedAt;
     private Map<String, WorkerAccess.TopicFacts> topics = Map.of();
-    private @Nullable TaskShares shares;
-    private String refusal = "";
-    private long refusedAt;
+    private @Nullable WatermarkWriter writer;
+
     private long steppedAt;
     private long stepCost;
-    private long advancedAt;
-    private long readSharesAt;
+
     private boolean awaitsCheck;
     private boolean hasWork;
 
@@ -123,7 +116,7 @@ public final class WatermarkKeeper {
                 hasWork = false;
                 lookAtTopics(now);
                 observe(unfinished);
-                hasNews = tell(now);
+                hasNews = writer != null && write(writer, now);
             }
         } catch (TargetUnavailableException | TableBlockedException e) {
             if (healer == null) {
@@ -144,6 +137,19 @@ public final class WatermarkKeeper {
         return hasNews;
     }
 
+    private boolean write(WatermarkWriter to, long now) {
+        WatermarkWriter.Outcome outcome = to.write(copies, this::tableOf, now);
+        awaitsCheck = outcome == WatermarkWriter.Outcome.AWAITS_CHECK;
+        hasWork |= awaitsCheck || to.awaitsOthers(copies);
+        return outcome == WatermarkWriter.Outcome.CHANGED;
+    }
+
+    private void refused(RuntimeException cause, long now) {
+        if (writer != null) {
+            writer.refused(cause, now);
+        }
+    }
+
     private void readFeeds() {
         wanted.forEach((feed, numbers) -> {
             WatermarkLog log = worker.watermarks(feed, numbers).orElse(null);
@@ -155,14 +161,15 @@ public final class WatermarkKeeper {
 
     /** The healer knows the topics, and only the cluster's id is missing. */
     private void lookAtTopics(long now) {
-        boolean isWanted = shares == null || healer == null;
+        boolean isWanted = writer == null || healer == null;
         if (isWanted && !assignment.all().isEmpty() && looks.tick(now)) {
             topics = worker.look(assignment.all().stream()
                     .map(assigned -> assigned.partitions().get(0))
                     .collect(toSet()));
-            if (shares == null && !topics.isEmpty()) {
-                shares = new TaskShares(
-                        store, topics.values().iterator().next().cluster(), settings.connector(), number);
+            if (writer == null && !topics.isEmpty()) {
+                String cluster = topics.values().iterator().next().cluster();
+                writer = new WatermarkWriter(
+                        assignment, healer, store, new TaskShares(store, cluster, settings.connector(), number));
             }
         }
     }
@@ -189,7 +196,7 @@ public final class WatermarkKeeper {
             }
             WatermarkLog log = logs.get(feed);
             for (AssignedTopic assigned : all) {
-                assigned.watermark(log == null || isUnableToShare() ? SinkNote.UNTOLD : 0);
+                assigned.watermark(log == null || (writer != null && writer.isUnableToShare()) ? SinkNote.UNTOLD : 0);
                 CopyProgress progress = progressOf(assigned.topic);
                 if (progress != null) {
                     progress.observed(
@@ -248,105 +255,9 @@ public final class WatermarkKeeper {
         });
     }
 
-    private boolean isUnableToShare() {
-        return healer == null && !refusal.isEmpty();
-    }
-
-    private boolean tell(long now) {
-        if (shares == null || (isUnableToShare() && !Interval.hasElapsed(REFUSAL_PAUSE, refusedAt, now))) {
-            return false;
-        }
-        Map<TaskShares.Part, Long> own = new HashMap<>();
-        Map<String, CopyProgress> led = new HashMap<>();
-        boolean awaitsOthers = false;
-        for (Map.Entry<String, CopyProgress> each : copies.entrySet()) {
-            Set<Integer> partitions =
-                    requireNonNull(assignment.get(each.getKey())).cursors.keySet();
-            CopyProgress progress = each.getValue();
-            if (partitions.contains(0)) {
-                led.put(each.getKey(), progress);
-                awaitsOthers |= partitions.size() < progress.copy().partitions() && progress.isAhead(partitions);
-            } else {
-                progress.share(own);
-            }
-        }
-        shares.write(own);
-        // Less and less often while another task is stuck.
-        long pause = Math.min(1000, Math.abs(now - advancedAt) / 16);
-        Map<TaskShares.Part, Long> others = Map.of();
-        if (awaitsOthers && Interval.hasElapsed(Duration.ofMillis(pause), readSharesAt, now)) {
-            readSharesAt = now;
-            others = shares.readOthers();
-        }
-        boolean hasNews = store(led, others, now);
-        hasWork |= awaitsOthers
-                && led.entrySet().stream()
-                        .anyMatch(each -> each.getValue()
-                                .isAhead(requireNonNull(assignment.get(each.getKey()))
-                                        .cursors
-                                        .keySet()));
-        return hasNews;
-    }
-
-    private boolean store(Map<String, CopyProgress> led, Map<TaskShares.Part, Long> others, long now) {
-        Map<String, WatermarkStore.TableMark> news = new HashMap<>();
-        led.forEach(
-                (topic, progress) -> progress.news(tableOf(topic), others).ifPresent(mark -> news.put(topic, mark)));
-        if (news.isEmpty()) {
-            return false;
-        }
-        advancedAt = now;
-        boolean mayTry = refusal.isEmpty() || Interval.hasElapsed(REFUSAL_PAUSE, refusedAt, now);
-        if (mayTry
-                && healer != null
-                && !healer.hasJustChecked()
-                && news.values().stream().anyMatch(mark -> mark.isFirst() && mark.time() != null)) {
-            // A first watermark vouches for the table as it finds it.
-            healer.doubt();
-            awaitsCheck = true;
-            hasWork = true;
-            return false;
-        }
-        boolean isAsLeft = false;
-        if (mayTry) {
-            try {
-                isAsLeft = store.put(List.copyOf(news.values()));
-                refusal = "";
-            } catch (TableBlockedException e) {
-                refused(e, now);
-            }
-        }
-        if (!isAsLeft && refusal.isEmpty()) {
-            // The check comes before the next step, and starts a replay if rows have gone too.
-            Optional.ofNullable(healer).ifPresent(Healer::doubt);
-            led.values().forEach(CopyProgress::forgetTold);
-            return false;
-        }
-        news.forEach((topic, mark) -> {
-            CopyProgress progress = requireNonNull(led.get(topic));
-            progress.told(mark);
-            if (!refusal.isEmpty()) {
-                progress.forgetTold();
-            }
-            if (!isUnableToShare()) {
-                requireNonNull(assignment.get(topic)).watermark(progress.told());
-            }
-        });
-        return true;
-    }
-
     private TableName tableOf(String topic) {
         TableName known = tables.get(topic);
         return known != null ? known : TopicNames.ofRows(topic).orElseThrow().tableOf(topic);
-    }
-
-    private void refused(RuntimeException cause, long now) {
-        String reason = String.valueOf(cause.getMessage());
-        if (!reason.equals(refusal)) {
-            LOG.warn("Cannot store watermarks in the target. Its rows keep flowing. {}", reason);
-        }
-        refusal = reason;
-        refusedAt = now;
     }
 
     public void stop() {
