@@ -71,6 +71,8 @@ class RepartitionIT {
         assertThat(fewest).hasValueGreaterThanOrEqualTo(39 + 12);
         assertThat(TopicRig.awaitFilled("cdc-rows.grown.pairs")).hasSize(12);
         TopicRig.write("grown.t", 39, "third");
+        TopicRig.tailrace(scratch, "wait", "grown.t").assertStatus(0);
+        assertThat(Stack.query("SELECT v FROM grown.t")).hasSize(39).containsOnly("third");
         Stack.awaitEqual("grown");
 
         assertThat(TopicRig.describe("cdc.grown.t").partitions()).hasSize(6);
@@ -89,6 +91,8 @@ class RepartitionIT {
 
         TopicRig.delete("cdc-control", "cdc-reconciler-state-changelog");
         TopicRig.write("grown.t", 39, "fourth");
+        TopicRig.tailrace(scratch, "wait", "grown.t").assertStatus(0);
+        assertThat(Stack.query("SELECT v FROM grown.t")).hasSize(39).containsOnly("fourth");
         Stack.awaitEqual("grown");
         assertThat(TopicRig.describe("cdc-control").partitions()).hasSize(6);
     }

@@ -160,6 +160,20 @@ abstract class ScyllaScenarios {
     }
 
     @Test
+    @Order(32)
+    void aWaitCoversAWriteThatArrivesLate() throws Exception {
+        database.run(models.get(TABLETS), insert(key(25, 0, 0), 0, set("v", 1)), LATE);
+        Instant written = Instant.now();
+
+        try (Run wait = pipeline.tailrace("wait", "--sink", "connect-" + prefix() + "_sink", TABLETS)) {
+            wait.finish().assertStatus(0);
+        }
+
+        assertThat(has(TABLETS, 25)).isTrue();
+        assertThat(WatermarksIT.inPostgres(TABLETS.keyspace())).isAfter(written);
+    }
+
+    @Test
     @Order(35)
     void aTruncationStartsAResync() throws Exception {
         truncateOlder();

@@ -124,6 +124,8 @@ class SecuredPipelineIT {
         assertThat(clients.run("viewer", "doctor").assertStatus(0).out())
                 .containsPattern("(?i)ok +sinks")
                 .doesNotContain("may not");
+        assertThat(clients.run("viewer", "wait shop.orders").assertStatus(0).out())
+                .contains("shop.orders in postgres");
         assertThat(clients.run("viewer", "tail shop.orders --no-follow")
                         .assertStatus(0)
                         .out())

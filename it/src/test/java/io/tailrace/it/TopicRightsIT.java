@@ -4,6 +4,7 @@ import static io.tailrace.it.TopicRig.SOON;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.sandbox.layout.Part;
+import java.time.Instant;
 import java.util.List;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.acl.AccessControlEntry;
@@ -19,6 +20,7 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** A right that Kafka withdraws on one table's topic stops that table alone, and only for so long. */
 @Order(12)
@@ -72,6 +74,29 @@ class TopicRightsIT {
         Stack.awaitEqual("rights");
         SOON.untilAsserted(() -> assertThat(Scraped.health(service)).startsWith("200"));
         assertThat(TopicRig.storeIdentities()).isEqualTo(stores);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"WRITE", "READ", "ALL"})
+    void rowsFlowWithoutTheWatermarkTopic(AclOperation right) throws Exception {
+        String topic = "cdc-watermarks";
+        AclBinding denial = acl(topic, right, AclPermissionType.DENY);
+        try (Admin admin = Stack.admin()) {
+            admin.createAcls(List.of(acl(topic, AclOperation.ALL, AclPermissionType.ALLOW), denial))
+                    .all()
+                    .get();
+            try {
+                SOON.until(() ->
+                        WatermarksIT.inPostgres("rights").isBefore(Instant.now().minusSeconds(10)));
+                TopicRig.write("rights.t", 12, "unmarked " + right);
+                TopicRig.awaitInPostgres("rights.t", 12, "unmarked " + right);
+            } finally {
+                admin.deleteAcls(List.of(denial.toFilter())).all().get();
+            }
+        }
+
+        Instant allowed = Instant.now();
+        SOON.until(() -> WatermarksIT.inPostgres("rights").isAfter(allowed));
     }
 
     private static AclBinding acl(String topic, AclOperation right, AclPermissionType type) {

@@ -45,7 +45,7 @@ class WatermarksIT {
                         .toArray());
     }
 
-    private static Instant inPostgres(String keyspace) throws SQLException {
+    static Instant inPostgres(String keyspace) throws SQLException {
         return Stack.query("SELECT to_json(complete_until) #>> '{}' FROM tailrace.watermarks WHERE keyspace_name = '"
                         + keyspace + "'")
                 .stream()

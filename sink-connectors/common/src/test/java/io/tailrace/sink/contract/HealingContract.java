@@ -149,7 +149,7 @@ public abstract class HealingContract {
         assertThat(Set.copyOf(rows())).isEqualTo(Set.copyOf(expected()));
     }
 
-    private long watermark() throws Exception {
+    protected final long watermark() throws Exception {
         String text = readWatermark();
         return text == null ? 0 : OffsetDateTime.parse(text).toInstant().toEpochMilli();
     }

@@ -148,4 +148,24 @@ class HealingIT extends HealingContract {
         assertThat(OffsetDateTime.parse(readWatermark()).toInstant().toEpochMilli())
                 .isGreaterThan(stoppedAt);
     }
+
+    @Test
+    void aRoleWithoutTheWatermarksSchemaWritesRowsAndStoresWatermarksOnceItIsGranted() throws Exception {
+        sink.close();
+        sql("CREATE DATABASE " + keyspace);
+        sql("CREATE ROLE " + keyspace + " LOGIN");
+        sql(keyspace, "CREATE SCHEMA " + keyspace + " AUTHORIZATION " + keyspace);
+        sink = start(Map.of("connection.url", PostgresTestBase.url(keyspace), "connection.user", keyspace));
+
+        sink.runFor(NOTICE);
+
+        assertThat(sql(keyspace, "SELECT count(*) FROM " + table)).containsExactly("90");
+        assertThat(sql(keyspace, "SELECT to_regnamespace('tailrace') IS NULL")).containsExactly("t");
+        assertThat(sink.note(topic).blocked()).isEmpty();
+
+        sql(keyspace, "CREATE SCHEMA tailrace; GRANT USAGE, CREATE ON SCHEMA tailrace TO " + keyspace);
+        sink.runFor(NOTICE);
+
+        assertThat(sql(keyspace, "SELECT table_name FROM tailrace.watermarks")).containsExactly("t");
+    }
 }

@@ -75,6 +75,20 @@ class HealingIT extends HealingContract {
         redis.nodes().get(0).call(client -> client.del(others));
     }
 
+    @Test
+    void aCachesWatermarkComesAfterTheKeysOfEarlierWritesHaveGone() throws Exception {
+        sink.close();
+        sink = start(Map.of("mode", "invalidate"));
+        sink.settle();
+        assertThat(read()).hasSize(90);
+        long written = broker.millis();
+
+        IntStream.range(0, 90).forEach(p -> upsert(p, "second"));
+
+        sink.runUntil(() -> assertThat(watermark()).isGreaterThan(written));
+        assertThat(read()).isEmpty();
+    }
+
     @Override
     protected SinkTask newTask() {
         return new RedisSinkTask();
