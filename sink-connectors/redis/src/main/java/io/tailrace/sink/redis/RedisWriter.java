@@ -9,10 +9,13 @@ import io.tailrace.sink.redis.client.RedisClient;
 import io.tailrace.sink.redis.client.RedisSettings;
 import io.tailrace.sink.redis.keys.KeyFormats;
 import io.tailrace.sink.redis.modes.Invalidation;
+import io.tailrace.sink.redis.modes.KeyGroups;
 import io.tailrace.sink.redis.modes.Mirror;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -49,13 +52,27 @@ final class RedisWriter implements TargetWriter {
         }
         List<Command> commands = new ArrayList<>();
         List<SinkEvent> causes = new ArrayList<>();
+        Map<String, List<SinkEvent>> groups = new LinkedHashMap<>();
         for (SinkEvent event : events) {
             try {
-                plan(event, commands::add);
+                plan(
+                        event,
+                        commands::add,
+                        set -> groups.computeIfAbsent(set, unused -> new ArrayList<>())
+                                .add(event));
             } catch (RejectedRowException e) {
                 rejected.accept(event, String.valueOf(e.getMessage()));
             }
             causes.addAll(Collections.nCopies(commands.size() - causes.size(), event));
+        }
+        // Before the keys, one of which may be such a set.
+        for (String name : client.call(action, () -> KeyGroups.clear(client, groups.keySet()))) {
+            groups.getOrDefault(name, List.of())
+                    .forEach(
+                            event -> rejected.accept(
+                                    event,
+                                    "a key that members() names in " + KeyFormats.settingOf(event)
+                                            + " holds something other than a set. List the keys with SADD, or correct the template."));
         }
         List<@Nullable Object> replies = client.call(action, () -> client.run(commands));
         for (int i = 0; i < replies.size(); i++) {
@@ -68,11 +85,11 @@ final class RedisWriter implements TargetWriter {
         }
     }
 
-    private void plan(SinkEvent event, Consumer<Command> commands) {
+    private void plan(SinkEvent event, Consumer<Command> commands, Consumer<String> sets) {
         if (mirror != null) {
             mirror.plan(event, commands);
         } else {
-            Invalidation.plan(formats, event, commands);
+            Invalidation.plan(formats, event, commands, sets);
         }
     }
 

@@ -102,10 +102,14 @@ class ClusterIT {
 
     @Test
     void keysAreClearedOnEveryNode() {
-        IntStream.range(0, 50).forEach(i -> reader.set("v:" + i, "cached"));
+        IntStream.range(0, 50).forEach(i -> {
+            reader.set("v:" + i, "cached");
+            reader.set("page:" + i, "cached");
+            reader.sadd("pages:" + i % 7, "page:" + i);
+        });
         assertThat(cluster.nodes).allMatch(node -> node.call(Jedis::dbSize) > 0);
 
-        try (Sink sink = sink(Map.of("mode", "invalidate", "key.format.ks.t", "v:${v}"))) {
+        try (Sink sink = sink(Map.of("mode", "invalidate", "key.format.ks.t", "v:${v},members(pages:${v})"))) {
             sink.put(IntStream.range(0, 50)
                     .mapToObj(i -> events.upsert(1, "k" + i, "" + i))
                     .toList());

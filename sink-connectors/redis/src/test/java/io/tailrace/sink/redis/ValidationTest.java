@@ -43,6 +43,7 @@ class ValidationTest {
                 "key.format; ${table}:${key; not closed",
                 "key.format.users; u:${id}; key.format.<keyspace>.<table>",
                 "key.format.a.b; ${a}-${b}; Put a : between",
+                "key.format.a.b; members(pages:${a}); Set mode to invalidate",
                 "key.format.a.b; ''; is empty",
                 "key.format.a.b; ','; is empty",
                 "errors.tolerance; all; errors.deadletterqueue.topic.name"
@@ -58,6 +59,9 @@ class ValidationTest {
             delimiter = ';',
             value = {
                 "key.format.shop.users; user:${id}:*; a * would match nothing",
+                "key.format.shop.users; members(a:${id},b:${id}); not closed",
+                "key.format.shop.users; members(); is empty",
+                "key.format; members(pages:${table}); one table's templates",
                 "key.format; ${table}:*; a * would match nothing",
                 "key.format; a:${key},b:${key}; takes one template",
                 "key.format.shop.usres; user:${id}; does not read"

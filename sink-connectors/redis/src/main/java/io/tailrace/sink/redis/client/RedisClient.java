@@ -142,7 +142,7 @@ public final class RedisClient implements AutoCloseable {
     }
 
     private void send(HostAndPort node, Command command) {
-        connectionTo(node).sendCommand(command.name(), command.arguments().toArray(new String[0]));
+        connectionTo(node).sendCommand(command.name(), command.encodedArguments());
     }
 
     /** The value of each key that holds a string. */

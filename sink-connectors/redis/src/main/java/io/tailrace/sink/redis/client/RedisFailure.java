@@ -72,7 +72,7 @@ public final class RedisFailure {
                     + RedisSettings.PASSWORD + ", and the user's ACL for commands and keys. The sink needs "
                     + (settings.mirrors()
                             ? MIRROR_ACL
-                            : "+ping +unlink +asking +select, and for watermarks ~__tailrace:* +eval +get +set")
+                            : "+ping +unlink +asking +select, for members() +sscan +srem, and for watermarks ~__tailrace:* +eval +get +set")
                     + ".";
         }
         Matcher format = OTHER_FORMAT.matcher(text);

@@ -54,7 +54,8 @@ public final class RedisSettings extends SinkSettings {
                         Importance.MEDIUM,
                         "Template of a row's key, with ${keyspace}, ${table}, ${topic} and ${key}, the escaped primary key. For"
                                 + " one table, set key.format.<keyspace>.<table> to a comma-separated list of templates with"
-                                + " its columns, such as user:${id},email:${email}.");
+                                + " its columns, such as user:${id},email:${email}. In invalidate mode, members(pages:${id})"
+                                + " deletes every key that is listed in that set.");
         return Tls.define(definition, "");
     }
 

@@ -4,6 +4,7 @@ import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.settings.Template;
 import io.tailrace.sink.common.spi.TableBlockedException;
 import io.tailrace.sink.redis.client.RedisSettings;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -11,8 +12,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +26,9 @@ public final class KeyFormats {
     /** A comma, unless it is within a placeholder. */
     private static final Pattern SEPARATOR = Pattern.compile("\\s*,(?![^{]*})\\s*");
 
+    private static final Pattern GROUP = Pattern.compile("(?is)members\\s*\\(\\s*(.*?)\\s*(\\))?");
+
+    private final Set<Template> groups = new HashSet<>();
     private final Map<String, List<Template>> bySetting = new HashMap<>();
 
     private final RedisSettings settings;
@@ -34,7 +39,8 @@ public final class KeyFormats {
         KeyRules.problems(settings).values().forEach(problem -> {
             throw new ConfigException(problem);
         });
-        settings.keyFormats().forEach((name, text) -> bySetting.put(name, parse(name, text, settings.mirrors())));
+        settings.keyFormats()
+                .forEach((name, text) -> bySetting.put(name, parse(name, text, settings.mirrors(), groups::add)));
     }
 
     /** Throws {@link TableBlockedException} if the general format cannot be what the user meant for the table. */
@@ -58,11 +64,14 @@ public final class KeyFormats {
         checked.add(setting);
     }
 
-    /** @param distinct whether two rows must never get one key */
-    static List<Template> parse(String name, String text, boolean distinct) {
+    /**
+     * @param distinct whether two rows must never get one key
+     * @param groups takes those of the templates that name a set of keys
+     */
+    static List<Template> parse(String name, String text, boolean distinct, Consumer<Template> groups) {
         try {
             List<Template> templates =
-                    name.equals(RedisSettings.KEY_FORMAT) ? general(text, distinct) : own(name, text);
+                    name.equals(RedisSettings.KEY_FORMAT) ? general(text, distinct) : own(name, text, distinct, groups);
             if (distinct
                     && !templates.stream()
                             .flatMap(template -> template.separators().stream())
@@ -79,6 +88,10 @@ public final class KeyFormats {
     }
 
     private static List<Template> general(String text, boolean distinct) {
+        if (GROUP.matcher(text.strip()).matches()) {
+            throw new ConfigException(
+                    "members() is for one table's templates. Set " + RedisSettings.KEY_FORMAT + ".<keyspace>.<table>.");
+        }
         Template template = Template.forNames(text, KEY);
         List<String> variables = template.variables();
         if (distinct
@@ -90,11 +103,33 @@ public final class KeyFormats {
         return List.of(template);
     }
 
-    private static List<Template> own(String name, String text) {
+    private static List<Template> own(String name, String text, boolean distinct, Consumer<Template> groups) {
         if (!OF_A_TABLE.matcher(name).matches()) {
             throw new ConfigException("Name the setting " + RedisSettings.KEY_FORMAT + ".<keyspace>.<table>.");
         }
-        return Stream.of(SEPARATOR.split(text.strip(), -1)).map(Template::new).toList();
+        List<Template> templates = new ArrayList<>();
+        for (String part : SEPARATOR.split(text.strip(), -1)) {
+            Matcher group = GROUP.matcher(part);
+            boolean isGroup = group.matches();
+            if (isGroup && distinct) {
+                throw new ConfigException(
+                        "members() deletes cached keys, which a mirror does not do. Set mode to invalidate.");
+            }
+            if (isGroup && group.group(2) == null) {
+                throw new ConfigException("members( is not closed. It takes one template, as in members(pages:${id}).");
+            }
+            Template template = new Template(isGroup ? group.group(1) : part);
+            if (isGroup) {
+                groups.accept(template);
+            }
+            templates.add(template);
+        }
+        return templates;
+    }
+
+    /** Whether one of a table's own templates names a set of the keys to delete. */
+    public boolean namesGroup(Template template) {
+        return groups.contains(template);
     }
 
     public static String settingOf(SinkEvent event) {

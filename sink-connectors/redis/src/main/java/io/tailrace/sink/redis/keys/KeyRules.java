@@ -31,7 +31,7 @@ public final class KeyRules {
         Map<String, List<Template>> earlier = new LinkedHashMap<>();
         settings.keyFormats().forEach((name, text) -> {
             try {
-                List<Template> templates = KeyFormats.parse(name, text, settings.mirrors());
+                List<Template> templates = KeyFormats.parse(name, text, settings.mirrors(), group -> {});
                 if (settings.mirrors() && !name.equals(RedisSettings.KEY_FORMAT)) {
                     templates.forEach(template -> requireApart(KeyPattern.of(template), name, earlier));
                     earlier.put(name, templates);
@@ -81,7 +81,7 @@ public final class KeyRules {
         String literal = text.replaceAll("\\$\\{[^{}]+}", "");
         if (literal.contains("*")) {
             throw new ConfigException("A template names one key, so a * would match nothing. List each key, with"
-                    + " commas, or keep a row's cached values in one hash.");
+                    + " commas, or have the application list them in a set, and write members(<the set's template>).");
         }
         if (isGeneral && literal.contains(",")) {
             throw new ConfigException(

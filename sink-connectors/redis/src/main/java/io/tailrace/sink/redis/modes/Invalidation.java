@@ -1,5 +1,7 @@
 package io.tailrace.sink.redis.modes;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tailrace.sink.common.rows.CanonicalJson;
 import io.tailrace.sink.common.rows.RejectedRowException;
 import io.tailrace.sink.common.rows.SinkEvent;
@@ -25,24 +27,32 @@ public final class Invalidation {
 
     private Invalidation() {}
 
-    /** Throws {@link RejectedRowException} if it cannot build every key. The commands given until then are to run. */
-    public static void plan(KeyFormats formats, SinkEvent event, Consumer<Command> commands) {
+    /**
+     * Throws {@link RejectedRowException} if it cannot build every key. What it has given until then is to be done.
+     *
+     * @param sets takes the names for {@link KeyGroups}
+     */
+    public static void plan(KeyFormats formats, SinkEvent event, Consumer<Command> commands, Consumer<String> sets) {
         List<Template> templates = formats.ownOf(event);
-        Set<String> keys = new LinkedHashSet<>();
         if (templates.isEmpty()) {
-            keys.add(formats.generalKey(event));
+            commands.accept(unlink(formats.generalKey(event)));
         }
         for (Template template : templates) {
+            Set<String> keys = new LinkedHashSet<>();
             addKey(template, event, event.before(), keys);
             addKey(template, event, event.after(), keys);
+            keys.forEach(formats.namesGroup(template) ? sets : key -> commands.accept(unlink(key)));
         }
-        keys.forEach(key -> commands.accept(new Command(Command.slotOf(key), Protocol.Command.UNLINK, List.of(key))));
         if (event.before() != null || event.after() != null) {
             for (Template template : templates) {
                 template.variables().forEach(name -> requireColumn(event, name));
                 requirePlaceholders(event, template);
             }
         }
+    }
+
+    private static Command unlink(String key) {
+        return Command.unlink(key.getBytes(UTF_8));
     }
 
     /** The application spells these keys, so nothing is escaped. A null column makes no key. */

@@ -1,5 +1,6 @@
 package io.tailrace.sink.redis.modes;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,10 +11,14 @@ import io.tailrace.sink.redis.RedisSinkTask;
 import io.tailrace.sink.redis.RedisTestBase;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.apache.kafka.connect.errors.RetriableException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import redis.clients.jedis.Jedis;
 
 class InvalidationIT extends RedisTestBase {
     private static final String TEMPLATES = "user:${id}, email:${email}";
@@ -149,6 +154,96 @@ class InvalidationIT extends RedisTestBase {
         sink.put(users.tombstone(2, 2));
 
         assertThat(server.values("*")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "members(pages:${email})",
+                "user:${id} , MEMBERS ( pages:${email} )",
+                "members(pages:${email}),pages:${email}"
+            })
+    void theKeysInTheSetsOfTheOldAndTheNewValueAreCleared(String templates) {
+        cache("page:1", "page:2", "page:3", "page:4");
+        redis.sadd("pages:a", "page:1", "page:2", "expired");
+        redis.sadd("pages:b", "page:2", "page:3");
+        redis.sadd("pages:c", "page:3", "page:4");
+        Sink sink = clearing(templates);
+
+        sink.put(users.update(1, List.of(1, "a"), List.of(1, "b")), users.upsert(1, 2, "has no set"));
+
+        assertThat(redis.keys("*")).containsExactlyInAnyOrder("page:4", "pages:c");
+        assertThat(sink.rejected).isEmpty();
+    }
+
+    @Test
+    void largeSetsManySetsAndKeysThatAreNotTextAreClearedWithNoScanOfTheKeyspace() {
+        byte[] serialized = {(byte) 0xac, (byte) 0xed, 0, 5};
+        redis.set(serialized, serialized);
+        redis.sadd("pages:0".getBytes(UTF_8), serialized);
+        String[] pages = IntStream.range(0, 20_000).mapToObj(i -> "page:" + i).toArray(String[]::new);
+        redis.mset(pages);
+        redis.sadd("pages:1", pages);
+        IntStream.range(2, 250).forEach(i -> {
+            cache("list:" + i);
+            redis.sadd("pages:" + i, "list:" + i);
+        });
+        redis.configResetStat();
+
+        clearing("members(pages:${id})")
+                .put(IntStream.range(0, 250)
+                        .mapToObj(i -> users.tombstone(1, i))
+                        .toList());
+
+        assertThat(redis.dbSize()).isZero();
+        assertThat(redis.info("commandstats")).contains("cmdstat_sscan").doesNotContain("cmdstat_scan", "cmdstat_keys");
+    }
+
+    @Test
+    void aKeyStaysListedUntilItHasBeenDeleted() {
+        cache("page:1");
+        redis.sadd("pages:1", "page:1");
+        Sink sink = clearing("members(pages:${id})");
+
+        redis.aclSetUser("default", "-unlink");
+        try {
+            sink.put(users.tombstone(1, 1));
+        } finally {
+            redis.aclSetUser("default", "+unlink");
+        }
+
+        assertThat(sink.note().blocked()).contains("+unlink");
+        assertThat(redis.smembers("pages:1")).containsExactly("page:1");
+    }
+
+    @Test
+    void aKeyThatIsCachedAgainWhileItsSetIsClearedIsNeverLeftUnlisted() throws Exception {
+        Sink sink = clearing("members(pages:${id})");
+        try (Jedis application = server.client()) {
+            for (int round = 0; round < 300; round++) {
+                String script = "redis.call('SET', 'page', 'cached') redis.call('SADD', 'pages:1', 'page')";
+                application.eval(script);
+                int times = round % 20;
+                var caching = CompletableFuture.runAsync(
+                        () -> IntStream.range(0, times).forEach(i -> application.eval(script)));
+                sink.put(users.tombstone(round, 1));
+                caching.get();
+
+                assertThat(!redis.exists("page") || redis.sismember("pages:1", "page"))
+                        .isTrue();
+            }
+        }
+    }
+
+    @Test
+    void aGroupThatIsNotASetIsReportedAndLeftAlone() {
+        cache("user:1", "pages:1");
+        Sink sink = clearing("members(pages:${id}),user:${id}");
+
+        sink.put(users.upsert(1, 1, "a"));
+
+        assertThat(redis.keys("*")).containsExactly("pages:1");
+        assertThat(sink.reasons).singleElement().asString().contains("other than a set", "key.format.shop.users");
     }
 
     private Sink clearing(String templates) {
