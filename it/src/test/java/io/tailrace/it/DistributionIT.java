@@ -93,8 +93,8 @@ class DistributionIT {
                 mkdir "$dir"
                 trap 'rm -r "$dir"' EXIT
                 echo 'cdc_enabled: false' > "$dir/cassandra.yaml"
-                sed 's|/etc/cassandra|${env:CONF}|' "$1/deploy/config/agent.properties" > "$dir/agent.properties"
-                CONF=$dir "$1/bin/tailrace" agent --config "$dir/agent.properties"
+                cp "$1/deploy/config/agent.properties" "$dir"
+                CASSANDRA_CONF=$dir "$1/bin/tailrace" agent --config "$dir/agent.properties"
                 """);
 
         assertThat(agent.onlyError()).contains("CDC is off in", "größe/cassandra.yaml");

@@ -53,7 +53,7 @@ public record AgentSettings(PipelineSettings pipeline) {
                         STRING,
                         null,
                         Importance.HIGH,
-                        "Path of the node's cassandra.yaml. Required for an agent.")
+                        "Path of the node's cassandra.yaml. If it is not set, the agent looks in $CASSANDRA_CONF, $CASSANDRA_HOME/conf, and the folders of Cassandra's packages and images, such as /etc/cassandra.")
                 .define(
                         STATE_DIR,
                         STRING,
@@ -112,22 +112,21 @@ public record AgentSettings(PipelineSettings pipeline) {
     }
 
     public boolean isForNode() {
-        return pipeline.has(CASSANDRA_CONFIG);
+        return pipeline.has(CASSANDRA_CONFIG) || pipeline.has(STATE_DIR);
     }
 
     public CassandraYaml yaml() {
-        return new CassandraYaml(requiredPath(CASSANDRA_CONFIG, "Give the path of the node's cassandra.yaml."));
+        return new CassandraYaml(
+                pipeline.has(CASSANDRA_CONFIG)
+                        ? pipeline.path(CASSANDRA_CONFIG)
+                        : CassandraYamlFinder.find(System.getenv(), Path.of("/")));
     }
 
     public Path stateDir() {
-        return requiredPath(STATE_DIR, "Give a folder of the agent's own on the node's disk.");
-    }
-
-    private Path requiredPath(String name, String remedy) {
-        if (!pipeline.has(name)) {
-            throw pipeline.problem(name, "is not set. " + remedy);
+        if (!pipeline.has(STATE_DIR)) {
+            throw pipeline.problem(STATE_DIR, "is not set. Give a folder of the agent's own on the node's disk.");
         }
-        return pipeline.path(name);
+        return pipeline.path(STATE_DIR);
     }
 
     public boolean hasCdcRaw(CassandraYaml yaml) {

@@ -14,7 +14,6 @@ import picocli.CommandLine.Option;
             "  topic.prefix=cdc",
             "  kafka.bootstrap.servers=localhost:9092",
             "  schema.registry.url=http://localhost:8081",
-            "  cassandra.config=/etc/cassandra/cassandra.yaml",
             "  offset.backing.store.dir=/var/lib/tailrace/agent"
         })
 public final class AgentCommand implements Runnable {
