@@ -69,6 +69,10 @@ public final class SinkFinder {
             return new VerifiedSink(
                     connector, null, "Its transform drops deletes, so it is not meant to equal the source.", isNamed);
         }
+        Optional<String> reason = provider.whyNotComparable(config);
+        if (reason.isPresent()) {
+            return new VerifiedSink(connector, null, "It cannot be compared: " + reason.get() + ".", isNamed);
+        }
         List<String> unresolved = ConnectorFiles.withPlaceholders(config);
         if (!unresolved.isEmpty()) {
             String why =
@@ -82,10 +86,7 @@ public final class SinkFinder {
         } catch (ConfigException e) {
             return new VerifiedSink(connector, null, "Its settings do not work here. " + e.getMessage(), true);
         }
-        Optional<String> reason = reader.whyNotComparable();
-        if (reason.isPresent()) {
-            return new VerifiedSink(connector, null, "It cannot be compared: " + reason.get() + ".", isNamed);
-        }
+
         return aliases(config)
                 .filter(alias -> !isPlainUnwrap(config, "transforms." + alias + "."))
                 .findFirst()

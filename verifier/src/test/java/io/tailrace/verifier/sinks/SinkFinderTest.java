@@ -36,6 +36,7 @@ class SinkFinderTest {
         "value.converter.basic.auth.user.info=${env:LOGIN} table.name.format=${keyspace}.${table},,",
         "transforms=u transforms.u.type=io.tailrace.smt.Unwrap transforms.u.add.fields=op,,",
         "mode=history, every version, false",
+        "mode=history connection.password=${env:PASSWORD}, every version, false",
         "transforms=u transforms.u.type=io.tailrace.smt.Unwrap transforms.u.skipped.causes=ttl, drops deletes, false",
         "transforms=u transforms.u.type=io.tailrace.smt.Unwrap transforms.u.delete.tombstone.handling.mode=drop, drops deletes, false",
         "transforms=r transforms.r.type=org.apache.kafka.connect.transforms.RegexRouter, transform r, true",

@@ -37,11 +37,6 @@ public final class ElasticsearchReader implements TargetReader {
     }
 
     @Override
-    public Optional<String> whyNotComparable() {
-        return Optional.empty();
-    }
-
-    @Override
     public List<RowComparison> compare(List<SinkEvent> events) {
         List<String> ids =
                 events.stream().map(event -> DocumentIds.of(event.keyParts())).toList();

@@ -13,7 +13,6 @@ import io.tailrace.sink.postgres.jdbc.SqlSession;
 import io.tailrace.sink.postgres.read.RowAddresses;
 import io.tailrace.sink.postgres.read.TableReader;
 import io.tailrace.sink.postgres.settings.PostgresSettings;
-import io.tailrace.sink.postgres.settings.TableMode;
 import io.tailrace.sink.postgres.settings.TargetTable;
 import java.sql.SQLException;
 import java.util.Collections;
@@ -37,13 +36,6 @@ public final class PostgresReader implements TargetReader {
     public PostgresReader(Map<String, String> settings) {
         this.settings = new PostgresSettings(settings);
         this.connection = new LazySession(this.settings);
-    }
-
-    @Override
-    public Optional<String> whyNotComparable() {
-        return settings.mode() == TableMode.HISTORY
-                ? Optional.of("in the mode history it keeps every version of a row, and the source only the last")
-                : Optional.empty();
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.tailrace.sink.postgres;
 
 import io.tailrace.sink.common.RowSinkConnector;
+import io.tailrace.sink.common.settings.SinkSettings;
 import io.tailrace.sink.common.settings.SinkValidation;
 import io.tailrace.sink.common.spi.TargetReader;
 import io.tailrace.sink.postgres.healing.StateTable;
@@ -10,6 +11,7 @@ import io.tailrace.sink.postgres.settings.PostgresSettings;
 import io.tailrace.sink.postgres.settings.TableMode;
 import java.sql.SQLException;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.connector.Task;
 
@@ -72,6 +74,13 @@ public final class PostgresSinkConnector extends RowSinkConnector {
     @Override
     public Class<? extends Task> taskClass() {
         return PostgresSinkTask.class;
+    }
+
+    @Override
+    public Optional<String> whyNotComparable(Map<String, String> settings) {
+        return SinkSettings.hasMode(settings, TableMode.HISTORY.name())
+                ? Optional.of("in the mode history it keeps every version of a row, and the source only the last")
+                : Optional.empty();
     }
 
     @Override

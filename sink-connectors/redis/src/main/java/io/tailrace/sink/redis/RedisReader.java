@@ -43,11 +43,6 @@ public final class RedisReader implements TargetReader {
     }
 
     @Override
-    public Optional<String> whyNotComparable() {
-        return settings.mirrors() ? Optional.empty() : Optional.of("in the mode invalidate it stores no rows");
-    }
-
-    @Override
     public List<RowComparison> compare(List<SinkEvent> events) {
         List<List<String>> keys = events.stream().map(mirror::keys).toList();
         Map<String, String> values =

@@ -1,6 +1,7 @@
 package io.tailrace.sink.redis;
 
 import io.tailrace.sink.common.RowSinkConnector;
+import io.tailrace.sink.common.settings.SinkSettings;
 import io.tailrace.sink.common.settings.SinkValidation;
 import io.tailrace.sink.common.spi.TargetReader;
 import io.tailrace.sink.redis.client.RedisClient;
@@ -10,6 +11,7 @@ import io.tailrace.sink.redis.keys.KeyRules;
 import io.tailrace.sink.redis.modes.Invalidation;
 import io.tailrace.sink.redis.modes.Mirror;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.connect.connector.Task;
@@ -25,6 +27,13 @@ public final class RedisSinkConnector extends RowSinkConnector {
     @Override
     public Class<? extends Task> taskClass() {
         return RedisSinkTask.class;
+    }
+
+    @Override
+    public Optional<String> whyNotComparable(Map<String, String> settings) {
+        return SinkSettings.hasMode(settings, RedisSettings.INVALIDATE)
+                ? Optional.of("in the mode invalidate it stores no rows")
+                : Optional.empty();
     }
 
     @Override

@@ -85,6 +85,11 @@ public class SinkSettings extends AbstractConfig {
                 () -> form);
     }
 
+    /** For settings that cannot be parsed yet. */
+    public static boolean hasMode(Map<String, String> settings, String mode) {
+        return mode.equalsIgnoreCase(String.valueOf(settings.get("mode")).strip());
+    }
+
     /** Whether a change of the setting changes what the target should hold, or where, and so calls for a replay. */
     protected boolean shapesRows(String name) {
         return name.equals(TRUNCATE)

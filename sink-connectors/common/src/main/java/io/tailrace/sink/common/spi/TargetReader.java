@@ -14,8 +14,6 @@ import org.jspecify.annotations.Nullable;
  * event of the table, which stands for its names and types.
  */
 public interface TargetReader extends AutoCloseable {
-    /** Why the target is not meant to equal the source; empty if it is. */
-    Optional<String> whyNotComparable();
 
     /** What the target holds under the key of each event, in order. The events are of one table and one shape. */
     List<RowComparison> compare(List<SinkEvent> events);

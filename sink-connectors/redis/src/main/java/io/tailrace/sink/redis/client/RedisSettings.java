@@ -20,6 +20,8 @@ public final class RedisSettings extends SinkSettings {
     static final String MODE = "mode";
     public static final String KEY_FORMAT = "key.format";
 
+    public static final String INVALIDATE = "invalidate";
+
     private static final String MIRROR = "mirror";
     private static final int CONNECT_MILLIS = 5_000;
     private static final int REPLY_MILLIS = 20_000;
@@ -43,7 +45,7 @@ public final class RedisSettings extends SinkSettings {
                         MODE,
                         ConfigDef.Type.STRING,
                         MIRROR,
-                        ConfigDef.ValidString.in(MIRROR, "invalidate"),
+                        ConfigDef.ValidString.in(MIRROR, INVALIDATE),
                         Importance.HIGH,
                         "Write mode: mirror stores each row as JSON; invalidate deletes a row's keys when it changes.")
                 .define(
