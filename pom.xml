@@ -27,6 +27,7 @@
     <module>sink-connectors/postgres</module>
     <module>sink-connectors/elasticsearch</module>
     <module>sink-connectors/redis</module>
+    <module>sink-connectors/webhook</module>
     <module>smt</module>
     <module>admin</module>
     <module>verifier</module>
@@ -120,6 +121,11 @@
       </dependency>
       <dependency>
         <groupId>io.tailrace</groupId>
+        <artifactId>tailrace-sink-webhook</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tailrace</groupId>
         <artifactId>tailrace-smt</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -194,6 +200,12 @@
         <groupId>redis.clients</groupId>
         <artifactId>jedis</artifactId>
         <version>6.2.0</version>
+      </dependency>
+      <!-- The webhook sink's tests -->
+      <dependency>
+        <groupId>com.standardwebhooks</groupId>
+        <artifactId>standardwebhooks</artifactId>
+        <version>1.3.0</version>
       </dependency>
       <!-- The Postgres sink -->
       <dependency>

@@ -62,6 +62,11 @@
     </dependency>
     <dependency>
       <groupId>io.tailrace</groupId>
+      <artifactId>tailrace-sink-webhook</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.tailrace</groupId>
       <artifactId>tailrace-smt</artifactId>
       <scope>runtime</scope>
     </dependency>
@@ -170,6 +175,7 @@
                 <connect-plugin name="elasticsearch-sink" jars="tailrace-sink-common-* tailrace-sink-elasticsearch-*"/>
                 <connect-plugin name="redis-sink" jars="tailrace-sink-common-* tailrace-sink-redis-*
                     jedis-* commons-pool2-* gson-* json-2* redis-authx-core-*"/>
+                <connect-plugin name="webhook-sink" jars="tailrace-sink-common-* tailrace-sink-webhook-*"/>
                 <connect-plugin name="scylla-source" jars="tailrace-cql-* java-driver-* native-protocol-* netty-* config-*
                     metrics-core-* HdrHistogram-* reactive-streams-*">
                   <fileset file="${io.tailrace:tailrace-source-connector:jar}"/>

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
+import java.net.http.HttpHeaders;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
@@ -20,7 +21,7 @@ import java.util.concurrent.TimeoutException;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
-/** Calls JSON APIs, with limits on the time and the size of the whole answer. Thread-safe. */
+/** Calls JSON APIs, with limits on the time and the size of the whole answer. It follows no redirect. Thread-safe. */
 public final class HttpCaller {
     public static final String JSON = "application/json";
 
@@ -28,7 +29,7 @@ public final class HttpCaller {
     private static final ObjectMapper MAPPER = new ObjectMapper();
 
     @SuppressWarnings("ArrayRecordComponent") // Answers are not compared, and can be too large to copy.
-    public record Answer(int status, byte[] body) {
+    public record Answer(int status, HttpHeaders headers, byte[] body) {
         public boolean isOk() {
             return status / 100 == 2;
         }
@@ -84,7 +85,7 @@ public final class HttpCaller {
         Future<HttpResponse<byte[]>> call = client().sendAsync(request, info -> new LimitedBody(maxBytes));
         try {
             HttpResponse<byte[]> response = call.get(deadline.toNanos(), TimeUnit.NANOSECONDS);
-            return new Answer(response.statusCode(), response.body());
+            return new Answer(response.statusCode(), response.headers(), response.body());
         } catch (TimeoutException e) {
             throw new NoAnswerException(new HttpTimeoutException("Waited for " + deadline));
         } catch (ExecutionException e) {

@@ -45,6 +45,11 @@ public record SinkEvent(
         return CanonicalJson.row(shape, Objects.requireNonNull(after, "A delete has no row"));
     }
 
+    /** As {@link #json}, for an event that has a before image. */
+    public String beforeJson() {
+        return CanonicalJson.row(shape, Objects.requireNonNull(before, "The event has no before image"));
+    }
+
     /** Each part of the key as {@link CanonicalJson#text}. The clustering parts of a static-only row are null. */
     public List<@Nullable String> keyParts() {
         List<@Nullable String> parts = new ArrayList<>();

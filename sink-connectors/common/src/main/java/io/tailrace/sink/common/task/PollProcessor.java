@@ -93,7 +93,7 @@ public final class PollProcessor {
                 : new Healer(assignment, worker, store, () -> Objects.requireNonNull(stores.get()), settings, metrics);
         WatermarkStore marks = store != null ? store : watermarkStores.get();
         TaskNumber number = TaskNumber.in(settings.given()).orElse(null);
-        watermarks = worker == null || marks == null || number == null
+        watermarks = worker == null || number == null
                 ? null
                 : new WatermarkKeeper(assignment, worker, healer, marks, settings, metrics, number);
         outcomes = new OutcomeRecorder(

@@ -49,7 +49,7 @@ public final class WatermarkKeeper {
     private final AssignedTopics assignment;
     private final WorkerAccess worker;
     private final @Nullable Healer healer;
-    private final WatermarkStore store;
+    private final @Nullable WatermarkStore store;
     private final SinkSettings settings;
     private final SinkMetrics metrics;
     private final TaskNumber number;
@@ -73,12 +73,15 @@ public final class WatermarkKeeper {
     private boolean awaitsCheck;
     private boolean hasWork;
 
-    /** @param healer null for a target that holds no copy. The store is then this keeper's own */
+    /**
+     * @param healer null for a target that holds no copy. The store is then this keeper's own
+     * @param store null for a target that can hold no watermark, which then shows only in the metrics
+     */
     public WatermarkKeeper(
             AssignedTopics assignment,
             WorkerAccess worker,
             @Nullable Healer healer,
-            WatermarkStore store,
+            @Nullable WatermarkStore store,
             SinkSettings settings,
             SinkMetrics metrics,
             TaskNumber number) {
@@ -166,7 +169,7 @@ public final class WatermarkKeeper {
             topics = worker.look(assignment.all().stream()
                     .map(assigned -> assigned.partitions().get(0))
                     .collect(toSet()));
-            if (writer == null && !topics.isEmpty()) {
+            if (writer == null && store != null && !topics.isEmpty()) {
                 String cluster = topics.values().iterator().next().cluster();
                 writer = new WatermarkWriter(
                         assignment, healer, store, new TaskShares(store, cluster, settings.connector(), number));
@@ -196,7 +199,10 @@ public final class WatermarkKeeper {
             }
             WatermarkLog log = logs.get(feed);
             for (AssignedTopic assigned : all) {
-                assigned.watermark(log == null || (writer != null && writer.isUnableToShare()) ? SinkNote.UNTOLD : 0);
+                assigned.watermark(
+                        log == null || store == null || (writer != null && writer.isUnableToShare())
+                                ? SinkNote.UNTOLD
+                                : 0);
                 CopyProgress progress = progressOf(assigned.topic);
                 if (progress != null) {
                     progress.observed(
@@ -261,7 +267,7 @@ public final class WatermarkKeeper {
     }
 
     public void stop() {
-        if (healer == null) {
+        if (healer == null && store != null) {
             store.close();
         }
     }
