@@ -57,9 +57,10 @@ final class TaskRunner {
         return switch (method) {
             case "look" -> broker.look((Set<TopicPartition>) arguments[0]);
             case "position" -> OptionalLong.of(positions.get((TopicPartition) arguments[0]));
-            case "uncommitted" ->
-                ((Set<TopicPartition>) arguments[0])
-                        .stream().filter(each -> !committed.containsKey(each)).collect(Collectors.toSet());
+            case "committedNotes" ->
+                Optional.of(committed.entrySet().stream()
+                        .collect(Collectors.toMap(
+                                Map.Entry::getKey, each -> each.getValue().metadata())));
             case "millis" -> broker.millis();
             case "paused" -> Set.copyOf(paused);
             case "watermarks" -> Optional.of(broker.watermarks);

@@ -12,7 +12,7 @@ import org.apache.kafka.common.cache.SynchronizedCache;
  * Thread-safe.
  */
 final class Acknowledgements {
-    /** Several polls of the size in the example. */
+    /** Far more than the three polls that a task holds. */
     private static final int REMEMBERED_ROWS = 32_768;
 
     private record Row(String topic, int partition, long key) {

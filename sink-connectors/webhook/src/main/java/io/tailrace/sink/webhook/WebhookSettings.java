@@ -21,12 +21,16 @@ final class WebhookSettings extends SinkSettings {
     static final String AUTHORIZATION = "connection.authorization";
     static final String TIMEOUT = "connection.timeout.ms";
 
+    /** A task notices only between two writes that it has lost a partition, so a write should be one request. */
+    private static final int BATCH_EVENTS = 100;
+
     WebhookSettings(Map<String, String> settings) {
         super(definition(), settings);
     }
 
     static ConfigDef definition() {
-        ConfigDef definition = shared().define(
+        ConfigDef definition = shared(BATCH_EVENTS)
+                .define(
                         URL,
                         ConfigDef.Type.PASSWORD,
                         ConfigDef.NO_DEFAULT_VALUE,

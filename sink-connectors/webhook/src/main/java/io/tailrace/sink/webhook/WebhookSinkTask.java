@@ -30,6 +30,6 @@ public final class WebhookSinkTask extends RowSinkTask<WebhookSettings> {
         if (endpoint == null) {
             endpoint = new Endpoint(settings, clock);
         }
-        return new WebhookWriter(endpoint, acknowledged);
+        return new WebhookWriter(endpoint, acknowledged, clock);
     }
 }

@@ -4,7 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tailrace.sink.common.rows.RejectedRowException;
 import io.tailrace.sink.common.rows.SinkEvent;
+import io.tailrace.sink.common.spi.TableBlockedException;
+import io.tailrace.sink.common.spi.TargetUnavailableException;
 import io.tailrace.sink.common.spi.TargetWriter;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -13,9 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Sends one table's events in order, in requests of a size that the receiver takes, each after the answer to the last. */
 final class WebhookWriter implements TargetWriter {
-    /** Below the 100 kB at which common web frameworks refuse a body. */
-    private static final int FIRST_LIMIT_BYTES = 64 << 10;
-
     private record Entry(SinkEvent event, @Nullable String cause, String json, int bytes) {
         static Entry of(SinkEvent event, @Nullable String cause, boolean withBefore) {
             String json = Payloads.event(event, cause, withBefore);
@@ -25,9 +27,11 @@ final class WebhookWriter implements TargetWriter {
 
     private final Endpoint endpoint;
     private final Acknowledgements acknowledged;
-    private int limitBytes = FIRST_LIMIT_BYTES;
+    private final InstantSource clock;
+    private final RequestLimit limit = new RequestLimit();
 
-    WebhookWriter(Endpoint endpoint, Acknowledgements acknowledged) {
+    WebhookWriter(Endpoint endpoint, Acknowledgements acknowledged, InstantSource clock) {
+        this.clock = clock;
         this.endpoint = endpoint;
         this.acknowledged = acknowledged;
     }
@@ -62,7 +66,7 @@ final class WebhookWriter implements TargetWriter {
             if (post(request)) {
                 at += request.size();
             } else if (request.size() > 1) {
-                limitBytes = request.stream().mapToInt(Entry::bytes).sum() / 2;
+                limit.tooLarge(bytesOf(request));
             } else {
                 Entry alone = entries.get(at++);
                 if (alone.event().before() == null || !post(List.of(Entry.of(alone.event(), alone.cause(), false)))) {
@@ -78,20 +82,32 @@ final class WebhookWriter implements TargetWriter {
     private List<Entry> firstRequestOf(List<Entry> entries) {
         int count = 1;
         long bytes = entries.get(0).bytes();
-        while (count < entries.size() && bytes + entries.get(count).bytes() <= limitBytes) {
+        while (count < entries.size() && bytes + entries.get(count).bytes() <= limit.bytes()) {
             bytes += entries.get(count++).bytes();
         }
         return entries.subList(0, count);
     }
 
+    private static int bytesOf(List<Entry> entries) {
+        return entries.stream().mapToInt(Entry::bytes).sum();
+    }
+
     private boolean post(List<Entry> entries) {
-        boolean isTaken = endpoint.post(Payloads.request(
+        String body = Payloads.request(
                 entries.get(entries.size() - 1).event(),
-                entries.stream().map(Entry::json).toList()));
-        if (isTaken) {
-            entries.forEach(entry -> acknowledged.add(entry.event()));
+                entries.stream().map(Entry::json).toList());
+        Instant start = clock.instant();
+        try {
+            if (!endpoint.post(body)) {
+                return false;
+            }
+        } catch (TargetUnavailableException | TableBlockedException e) {
+            limit.failed(bytesOf(entries), Duration.between(start, clock.instant()));
+            throw e;
         }
-        return isTaken;
+        limit.taken(bytesOf(entries), Duration.between(start, clock.instant()));
+        entries.forEach(entry -> acknowledged.add(entry.event()));
+        return true;
     }
 
     @Override

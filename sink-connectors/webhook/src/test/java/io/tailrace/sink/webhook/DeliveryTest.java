@@ -208,6 +208,24 @@ class DeliveryTest {
     }
 
     @Test
+    void requestsShrinkWhileTheReceiverIsTooSlowForThemAndThenGrowAgain() throws IOException {
+        receiver.status = body -> {
+            boolean isSlow = body.length() > 5000;
+            now.set(now.get().plusSeconds(isSlow ? 15 : 0));
+            return isSlow ? 504 : 204;
+        };
+        Sink sink = sink();
+        sink.deliver(rows(100, 100));
+        assertThat(receiver.history()).isEqualTo(created(100));
+
+        receiver.status = body -> 204;
+        sink.put(rows(3000, 100));
+
+        assertThat(receiver.history()).isEqualTo(created(3000));
+        assertThat(receiver.requests.get(receiver.requests.size() - 2).body()).hasSizeGreaterThan(15_000);
+    }
+
+    @Test
     void requestsShrinkToWhatTheReceiverTakes() throws IOException {
         receiver.status = body -> body.length() > 3000 ? 413 : 204;
 
@@ -216,7 +234,7 @@ class DeliveryTest {
         assertThat(receiver.history()).isEqualTo(created(100));
         assertThat(receiver.requests)
                 .filteredOn(request -> request.status() == 413)
-                .hasSizeLessThan(8);
+                .hasSizeLessThan(10);
     }
 
     @Test

@@ -43,6 +43,12 @@ public final class AssignedTopics {
         return assigned == null ? null : assigned.cursors.get(record.originalKafkaPartition());
     }
 
+    @Nullable
+    PartitionCursor cursor(TopicPartition partition) {
+        AssignedTopic assigned = assignment.get(partition.topic());
+        return assigned == null ? null : assigned.cursors.get(partition.partition());
+    }
+
     public void open(Collection<TopicPartition> partitions, SinkTaskContext context) {
         partitions.forEach(this::open);
         // Connect keeps a partition paused if it comes back to the same task.

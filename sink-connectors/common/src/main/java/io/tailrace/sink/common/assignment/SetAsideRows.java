@@ -146,6 +146,17 @@ public final class SetAsideRows {
         return size() == 0 ? null : new Stored(replay, List.copyOf(reasons.keySet()), rows, unlisted, unlistedFrom);
     }
 
+    /** The first rows without their reasons, and the others as unlisted. */
+    Stored abridge(int most) {
+        List<List<Long>> rows = byOffset.entrySet().stream()
+                .limit(most)
+                .map(each -> List.of(each.getValue().row(), each.getKey(), 0L))
+                .toList();
+        long from = byOffset.keySet().stream().skip(most).findFirst().orElse(Long.MAX_VALUE);
+        return new Stored(
+                "", List.of(), rows, size() - rows.size(), unlisted == 0 ? from : Math.min(from, unlistedFrom));
+    }
+
     public void load(@Nullable Stored stored) {
         byOffset.clear();
         offsets.clear();

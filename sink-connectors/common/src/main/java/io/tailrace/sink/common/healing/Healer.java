@@ -92,7 +92,10 @@ public final class Healer {
         long began = worker.millis();
         boolean isFull = schedule.isFullCheckDue(began);
         if (!opened.isEmpty()) {
-            uncommitted.addAll(worker.uncommitted(Set.copyOf(opened)));
+            worker.committedNotes(Set.copyOf(opened))
+                    .ifPresent(notes -> opened.stream()
+                            .filter(partition -> !notes.containsKey(partition))
+                            .forEach(uncommitted::add));
             opened.clear();
         }
         check(assignment.all().stream()

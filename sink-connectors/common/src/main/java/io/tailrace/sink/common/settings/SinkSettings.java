@@ -40,11 +40,15 @@ public class SinkSettings extends AbstractConfig {
     }
 
     public static ConfigDef shared() {
+        return shared(2000);
+    }
+
+    public static ConfigDef shared(int batchSize) {
         return new ConfigDef()
                 .define(
                         BATCH_SIZE,
                         ConfigDef.Type.INT,
-                        2000,
+                        batchSize,
                         Range.between(1, 1_000_000),
                         Importance.LOW,
                         "Maximum number of rows in one write. A write never waits for more than Connect's last poll brought.")

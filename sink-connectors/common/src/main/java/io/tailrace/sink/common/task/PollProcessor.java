@@ -5,6 +5,7 @@ import io.tailrace.sink.common.assignment.AssignedTopic;
 import io.tailrace.sink.common.assignment.AssignedTopics;
 import io.tailrace.sink.common.assignment.PartitionCursor;
 import io.tailrace.sink.common.assignment.Revocations;
+import io.tailrace.sink.common.assignment.SetAsideNotes;
 import io.tailrace.sink.common.healing.Healer;
 import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.rows.SinkEventReader;
@@ -64,6 +65,7 @@ public final class PollProcessor {
     private final @Nullable WorkerAccess worker;
     private final @Nullable PollBudget budget;
     private final @Nullable Healer healer;
+    private final @Nullable SetAsideNotes setAsideNotes;
     private final @Nullable WatermarkKeeper watermarks;
     private boolean hasNews;
     private boolean hasNewWatermarks;
@@ -91,6 +93,7 @@ public final class PollProcessor {
         healer = worker == null || store == null
                 ? null
                 : new Healer(assignment, worker, store, () -> Objects.requireNonNull(stores.get()), settings, metrics);
+        setAsideNotes = worker == null || store != null ? null : new SetAsideNotes(assignment, worker);
         WatermarkStore marks = store != null ? store : watermarkStores.get();
         TaskNumber number = TaskNumber.in(settings.given()).orElse(null);
         watermarks = worker == null || number == null
@@ -109,6 +112,9 @@ public final class PollProcessor {
         assignment.open(partitions, context);
         if (healer != null) {
             healer.open(partitions);
+        }
+        if (setAsideNotes != null) {
+            setAsideNotes.open(partitions);
         }
         context.timeout(IDLE_POLL_MILLIS);
     }
@@ -155,6 +161,9 @@ public final class PollProcessor {
     private void write(Collection<SinkRecord> records, boolean isBusy) {
         hasNews |= isBusy;
         assignment.offer(records);
+        if (setAsideNotes != null) {
+            setAsideNotes.load();
+        }
         if (healer != null && healer.isDue(isBusy)) {
             behind.finish(this::take);
             healer.check();
@@ -170,7 +179,13 @@ public final class PollProcessor {
         }
         PolledBatch batch = new PolledBatch(assignment.admit(), reader, behind.needsEveryVersion(), settings);
         batch.writes().forEach(events -> claim(events, batch));
-        behind.write(batch, healer != null && batch.writes().stream().anyMatch(healer::creates), this::take);
+        behind.write(batch, healer != null && batch.writes().stream().anyMatch(healer::creates), outcome -> {
+            take(outcome);
+            // An earlier poll of these is read again, and this one must not overtake it.
+            batch.abandon(outcome.firstOffsets().keySet().stream()
+                    .filter(partition -> outcome.blocked().containsKey(partition.topic()))
+                    .toList());
+        });
     }
 
     private void claim(List<SinkEvent> events, PolledBatch batch) {
@@ -225,6 +240,9 @@ public final class PollProcessor {
         revocations.holdBack(offsets);
         behind.holdBack(offsets);
         assignment.annotate(offsets, outage);
+        if (setAsideNotes != null) {
+            setAsideNotes.addTo(offsets);
+        }
         assignment.report(metrics);
         return offsets;
     }

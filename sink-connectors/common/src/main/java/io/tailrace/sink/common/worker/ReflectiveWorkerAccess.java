@@ -10,7 +10,6 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.Consumer;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.errors.TimeoutException;
@@ -84,15 +83,13 @@ public final class ReflectiveWorkerAccess implements WorkerAccess {
     }
 
     @Override
-    public Set<TopicPartition> uncommitted(Set<TopicPartition> partitions) {
+    public Optional<Map<TopicPartition, String>> committedNotes(Set<TopicPartition> partitions) {
         return ask(
-                () -> {
-                    Map<TopicPartition, OffsetAndMetadata> committed = consumer.committed(partitions, COMMITTED_WAIT);
-                    return partitions.stream()
-                            .filter(each -> committed.get(each) == null)
-                            .collect(Collectors.toSet());
-                },
-                Set.of());
+                () -> Optional.of(consumer.committed(partitions, COMMITTED_WAIT).entrySet().stream()
+                        .filter(each -> each.getValue() != null)
+                        .collect(Collectors.toMap(
+                                Map.Entry::getKey, each -> each.getValue().metadata()))),
+                Optional.empty());
     }
 
     @Override

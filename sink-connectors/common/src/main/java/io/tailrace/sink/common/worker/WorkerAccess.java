@@ -42,8 +42,8 @@ public interface WorkerAccess extends AutoCloseable {
     /** The offset that the task's consumer reads next; empty while it does not know. */
     OptionalLong position(TopicPartition partition);
 
-    /** Those for which the connector is known to have no offset in Kafka. */
-    Set<TopicPartition> uncommitted(Set<TopicPartition> partitions);
+    /** The metadata of the connector's offsets, for those partitions that have one. Empty if Kafka does not tell within seconds. */
+    Optional<Map<TopicPartition, String>> committedNotes(Set<TopicPartition> partitions);
 
     /** The partitions that the consumer does not read for now, as while the connector is paused. */
     Set<TopicPartition> paused();

@@ -117,11 +117,13 @@ public final class PolledBatch {
         Outcome outcome =
                 new Outcome(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new HashMap<>(), firstOffsets);
         unreadable.stream().filter(rejection -> isOwn(rejection.record())).forEach(outcome.rejections()::add);
-        for (SinkEvent row : outdated) {
-            attempt(List.of(row), outcome, target::withhold);
-        }
+
         for (List<SinkEvent> all : writes) {
             attempt(all, outcome, events -> write(events, target, outcome));
+        }
+        // Last, so that a writer which keeps order has sent the earlier events of those rows.
+        for (SinkEvent row : outdated) {
+            attempt(List.of(row), outcome, target::withhold);
         }
         return outcome;
     }
