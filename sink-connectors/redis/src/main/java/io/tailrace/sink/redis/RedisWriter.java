@@ -65,15 +65,6 @@ final class RedisWriter implements TargetWriter {
             }
             causes.addAll(Collections.nCopies(commands.size() - causes.size(), event));
         }
-        // Before the keys, one of which may be such a set.
-        for (String name : client.call(action, () -> KeyGroups.clear(client, groups.keySet()))) {
-            groups.getOrDefault(name, List.of())
-                    .forEach(
-                            event -> rejected.accept(
-                                    event,
-                                    "a key that members() names in " + KeyFormats.settingOf(event)
-                                            + " holds something other than a set. List the keys with SADD, or correct the template."));
-        }
         List<@Nullable Object> replies = client.call(action, () -> client.run(commands));
         for (int i = 0; i < replies.size(); i++) {
             if (replies.get(i) instanceof JedisDataException) {
@@ -82,6 +73,15 @@ final class RedisWriter implements TargetWriter {
                         "its key in Redis holds something other than a string. Delete that key, or change "
                                 + RedisSettings.KEY_FORMAT + ".");
             }
+        }
+        // After the rows' own keys, from which a page could be built again meanwhile.
+        for (String name : client.call(action, () -> KeyGroups.clear(client, groups.keySet()))) {
+            groups.getOrDefault(name, List.of())
+                    .forEach(
+                            event -> rejected.accept(
+                                    event,
+                                    "a key that members() names in " + KeyFormats.settingOf(event)
+                                            + " holds something other than a set. List the keys with SADD, or correct the template."));
         }
     }
 

@@ -56,8 +56,8 @@ public final class RedisSettings extends SinkSettings {
                         Importance.MEDIUM,
                         "Template of a row's key, with ${keyspace}, ${table}, ${topic} and ${key}, the escaped primary key. For"
                                 + " one table, set key.format.<keyspace>.<table> to a comma-separated list of templates with"
-                                + " its columns, such as user:${id},email:${email}. In invalidate mode, members(pages:${id})"
-                                + " deletes every key that is listed in that set.");
+                                + " its columns, such as user:${id},email:${email}. In invalidate mode, a template within"
+                                + " members() names a set, and every key that is listed in it is deleted.");
         return Tls.define(definition, "");
     }
 

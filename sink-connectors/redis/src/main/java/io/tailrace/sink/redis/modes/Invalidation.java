@@ -34,25 +34,26 @@ public final class Invalidation {
      */
     public static void plan(KeyFormats formats, SinkEvent event, Consumer<Command> commands, Consumer<String> sets) {
         List<Template> templates = formats.ownOf(event);
+        Set<String> keys = new LinkedHashSet<>();
+        Set<String> groups = new LinkedHashSet<>();
         if (templates.isEmpty()) {
-            commands.accept(unlink(formats.generalKey(event)));
+            keys.add(formats.generalKey(event));
         }
         for (Template template : templates) {
-            Set<String> keys = new LinkedHashSet<>();
-            addKey(template, event, event.before(), keys);
-            addKey(template, event, event.after(), keys);
-            keys.forEach(formats.namesGroup(template) ? sets : key -> commands.accept(unlink(key)));
+            Set<String> names = formats.namesGroup(template) ? groups : keys;
+            addKey(template, event, event.before(), names);
+            addKey(template, event, event.after(), names);
         }
+        // Such a set goes with its last member.
+        keys.removeAll(groups);
+        keys.forEach(key -> commands.accept(Command.unlink(key.getBytes(UTF_8))));
+        groups.forEach(sets);
         if (event.before() != null || event.after() != null) {
             for (Template template : templates) {
                 template.variables().forEach(name -> requireColumn(event, name));
                 requirePlaceholders(event, template);
             }
         }
-    }
-
-    private static Command unlink(String key) {
-        return Command.unlink(key.getBytes(UTF_8));
     }
 
     /** The application spells these keys, so nothing is escaped. A null column makes no key. */
