@@ -77,6 +77,9 @@ public final class ChangePublisher {
         this.forbidden = forbidden;
         this.clock = clock;
         this.maxBytes = settings.maxEventBytes();
+        // A new topic may take a producer's later batch first. It then refuses the earlier one until that expires, in
+        // minutes.
+        outbox.abortBy(topics.afterRemake(), "a change topic has been made again");
     }
 
     /** @throws UnknownFieldException if the change is newer than the definition */

@@ -62,6 +62,7 @@ public final class ChangeTopicKeeper {
         LOG.warn("The change topic of {} was deleted. Making it again", table);
         try {
             topics.ensureChangeTopic(table.keyspace(), table.table());
+            topics.afterRemake().forEach(Runnable::run);
         } catch (SetupException e) {
             // The source meets the same refusal when its write has failed, and reports it.
             LOG.warn("{}", e.getMessage());

@@ -3,6 +3,7 @@ package io.tailrace.pipeline.publish;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.producer.Callback;
@@ -39,6 +40,7 @@ public final class Outbox<P> implements AutoCloseable {
     private final Deque<Sealed<P>> sealed = new ArrayDeque<>();
     private Batch open = new Batch();
     private volatile @Nullable Exception failure;
+    private Runnable onClose = () -> {};
 
     public Outbox(Producer<byte[], byte[]> producer) {
         this(producer, topic -> {});
@@ -55,7 +57,27 @@ public final class Outbox<P> implements AutoCloseable {
         requireNoFailure();
         beforeSend.accept(record.topic());
         open.unacknowledged.incrementAndGet();
-        producer.send(record, open);
+        try {
+            producer.send(record, open);
+        } catch (IllegalStateException e) {
+            // An abort has closed the producer.
+            requireNoFailure();
+            throw e;
+        }
+    }
+
+    /** Until it is closed, any thread may run what this adds to the set. That fails all that waits, and all that follows. */
+    void abortBy(Set<Runnable> triggers, String reason) {
+        Runnable abort = () -> {
+            failure = new KafkaException(reason);
+            producer.close(Duration.ZERO);
+        };
+        triggers.add(abort);
+        Runnable earlier = onClose;
+        onClose = () -> {
+            triggers.remove(abort);
+            earlier.run();
+        };
     }
 
     /** Says that the records sent so far cover this much of the log. */
@@ -92,6 +114,7 @@ public final class Outbox<P> implements AutoCloseable {
 
     /** Gives what is in flight this long to be acknowledged. */
     public void close(Duration timeout) {
+        onClose.run();
         producer.close(timeout);
     }
 

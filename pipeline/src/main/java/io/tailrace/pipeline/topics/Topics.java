@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
@@ -34,6 +35,7 @@ public final class Topics implements AutoCloseable {
     private final TopicState control;
     private final TopicWatch watch;
     private final Map<TableName, Uuid> changeTopics = new ConcurrentHashMap<>();
+    private final Set<Runnable> afterRemake = ConcurrentHashMap.newKeySet();
 
     /** Ensures the control and parked topics. Its watch looks only when it is asked to. */
     public Topics(TopicAdmin admin) {
@@ -95,6 +97,11 @@ public final class Topics implements AutoCloseable {
         TopicAdmin.oncePropagated(topic, () -> Optional.of(offsets().ends(topic)));
         changeTopics.put(name, state.id());
         return topic;
+    }
+
+    /** What is to run when a change topic that was deleted has been made again. The caller adds and removes. */
+    public Set<Runnable> afterRemake() {
+        return afterRemake;
     }
 
     /** The ids of the change topics that were ensured here. The caller may remove those that it no longer writes. */

@@ -1,9 +1,11 @@
 package io.tailrace.pipeline.publish;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchException;
 
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.apache.kafka.clients.producer.MockProducer;
@@ -40,5 +42,22 @@ class OutboxTest {
         assertThat(List.of("a", "b", "c", "d")).filteredOn(forbidden::contains).containsExactly("b");
         now += 20_000;
         assertThat(forbidden.contains("b")).isFalse();
+    }
+
+    @Test
+    void anAbortFailsWhatWaitsAndWhatFollowsUntilTheOutboxIsClosed() {
+        Set<Runnable> triggers = new HashSet<>();
+        ProducerRecord<byte[], byte[]> record = new ProducerRecord<>("t", 0, new byte[1], new byte[1]);
+        outbox.abortBy(triggers, "the topic is another");
+        outbox.send(record);
+        outbox.seal("stuck");
+
+        triggers.forEach(Runnable::run);
+
+        assertThat(kafka.closed()).isTrue();
+        assertThat(outbox.nextAcknowledged()).isNull();
+        assertThatThrownBy(() -> outbox.send(record)).hasMessageContaining("the topic is another");
+        outbox.close();
+        assertThat(triggers).isEmpty();
     }
 }
