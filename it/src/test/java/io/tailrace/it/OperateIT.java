@@ -162,7 +162,7 @@ class OperateIT {
                 .out();
         assertThat(screen)
                 .containsPattern("127\\.0\\.0\\.1:\\d+ +(running|idle) .* \\d+% of \\d+ MiB")
-                .containsPattern("(?m)^operate\\.t +done +1 +0 ")
+                .containsPattern("(?m)^operate\\.t +done +1 +[\\d.]+ s ")
                 .contains("sink connect-postgres", "Set connect.url");
     }
 

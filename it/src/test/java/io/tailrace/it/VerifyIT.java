@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -18,6 +19,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -125,6 +127,8 @@ class VerifyIT {
     private static void write(AtomicBoolean stop) {
         Random random = new Random(7);
         while (!stop.get()) {
+            // At full speed, the writes would outrun a pipeline that shares its cores with three nodes.
+            LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
             String partition = " WHERE p = " + random.nextInt(40);
             String row = partition + " AND c = " + random.nextInt(8);
             Stack.execute(
