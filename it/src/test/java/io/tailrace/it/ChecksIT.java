@@ -26,6 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** No command passes a pipeline whose copies are, or may be, wrong. */
+@Tag("long")
 class ChecksIT {
     @TempDir
     Path scratch;
@@ -78,7 +79,6 @@ class ChecksIT {
     }
 
     @Test
-    @Tag("long")
     void aSnapshotIsNotDoneUntilEveryReconcilerTaskHasAppliedIt() throws Exception {
         createWithOneRow("applying");
         awaitSnapshot("applying.t");
@@ -98,7 +98,6 @@ class ChecksIT {
     }
 
     @Test
-    @Tag("long")
     void aSnapshotIsNotDoneWhileItsRowTopicIsBeingFilled() throws Exception {
         createWithOneRow("refilled");
         awaitSnapshot("refilled.t");
@@ -133,7 +132,6 @@ class ChecksIT {
     }
 
     @Test
-    @Tag("long")
     void aRowThatKeepsChangingGetsAVerdictInEverySink() throws Exception {
         createWithOneRow("spinning");
         garbleEveryWrite();

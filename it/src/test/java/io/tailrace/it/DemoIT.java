@@ -37,6 +37,7 @@ class DemoIT {
     }
 
     @Test
+    @Tag("long")
     void fromTheUnpackedArchiveTheTourShowsEachStatementItsEventAndItsRow() throws Exception {
         Path home = Archives.unpack(scratch, Files.createDirectory(scratch.resolve("some where")));
         Run.Result demo;

@@ -22,6 +22,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringDeserializer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -36,6 +37,7 @@ class ElasticsearchSinkIT {
     private final String connector = endpoints.connect() + "/connectors/search";
 
     @Test
+    @Tag("long")
     void aClashIsSetAsideOrElseSentToTheDeadLetterQueue() throws Exception {
         call("PUT", endpoints.elasticsearch() + "/mine-v1", JSON.readTree("""
                 {"aliases": {"mine": {}}, "mappings": {"properties": {"code": {"type": "long"}}}}"""));

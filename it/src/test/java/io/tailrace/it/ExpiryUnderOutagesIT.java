@@ -14,6 +14,7 @@ import org.junit.jupiter.api.Test;
 /** Rows expire by how far the input has come. */
 class ExpiryUnderOutagesIT {
     @Test
+    @Tag("long")
     void aSilentAgentHoldsExpiryBackAndIsNamed() {
         String node = Stack.node(1).getHostId().toString();
         try (Leases leases = new Leases("silence")) {

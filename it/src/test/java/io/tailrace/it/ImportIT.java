@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Rows reach the first node past its commit log. They have one replica, so that no read repair logs them. */
+@Tag("long")
 class ImportIT {
     private static final String KEYSPACE = "imports";
     private static final Imports IMPORTS = new Imports(1, KEYSPACE);
@@ -61,7 +62,6 @@ class ImportIT {
     }
 
     @Test
-    @Tag("long")
     void aTableThatIsMadeAgainIsCreditedWithItsOwnWrites() throws IOException {
         make("remade");
         Stack.awaitEqual(KEYSPACE);
@@ -74,7 +74,6 @@ class ImportIT {
     }
 
     @Test
-    @Tag("long")
     void filesThatLieInTheFolderForAWhileAreResyncedOnceTheyAreRefreshed() throws IOException {
         make("refreshed");
         write("staged", 30, 50);
@@ -88,7 +87,6 @@ class ImportIT {
     }
 
     @Test
-    @Tag("long")
     void aBulkLoadIsResyncedOnlyIfStreamsAreNotLogged() throws IOException {
         make("recorded");
         make("unrecorded");

@@ -28,6 +28,7 @@ import org.apache.kafka.common.config.ConfigResource;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -195,6 +196,7 @@ class OperateIT {
     }
 
     @Test
+    @Tag("long")
     void tailFollowsFromThePresent() throws Exception {
         Stack.source().changeSchema("CREATE TABLE operate.live (p int PRIMARY KEY, v int) WITH cdc = true");
         Stack.execute("INSERT INTO operate.live (p, v) VALUES (1, 1)");
@@ -266,6 +268,7 @@ class OperateIT {
     }
 
     @Test
+    @Tag("long")
     void withAWrongPrefixAndServersDownDoctorStillChecksTheRestAndMakesNothing() throws Exception {
         try (Socket deaf = new Socket();
                 Admin admin = Stack.admin()) {

@@ -27,6 +27,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.sink.SinkRecord;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.api.io.TempDir;
@@ -40,6 +41,7 @@ class PythonClientIT {
     Path scratch;
 
     @Test
+    @Tag("long")
     void confluentKafkaReadsKeysAndValuesOfBothTopics() throws Exception {
         Stack.play("python", """
                 CREATE KEYSPACE python WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 3};

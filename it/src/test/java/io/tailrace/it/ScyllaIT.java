@@ -56,6 +56,7 @@ class ScyllaIT extends ScyllaScenarios {
 
     @Test
     @Order(37)
+    @Tag("long")
     void aTableThatOnlyLooksMissingKeepsItsRows() {
         ScyllaPaging paging = ((EmulatedScylla) database).paging();
         long generation = generation(VNODES);

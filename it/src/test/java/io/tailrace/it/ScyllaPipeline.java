@@ -18,6 +18,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -126,6 +128,14 @@ final class ScyllaPipeline implements AutoCloseable {
                 scratch,
                 Stream.concat(Stream.of(arguments), Stream.of("--config", settings))
                         .toArray());
+    }
+
+    Instant watermarkInPostgres(TableName table) throws SQLException {
+        return OffsetDateTime.parse(sink.query(
+                                "SELECT to_json(complete_until) #>> '{}' FROM tailrace.watermarks WHERE keyspace_name = '"
+                                        + table.keyspace() + "' AND table_name = '" + table.table() + "'")
+                        .get(0))
+                .toInstant();
     }
 
     ControlLog control() {

@@ -142,6 +142,7 @@ abstract class ScyllaScenarios {
 
     @Test
     @Order(30)
+    @Tag("long")
     void aSnapshotMergesWithTheLogWhileTheTasksAreSharedOutAnew() throws Exception {
         LogModel older = models.get(OLDER);
         write(150, OLDER);
@@ -161,6 +162,7 @@ abstract class ScyllaScenarios {
 
     @Test
     @Order(32)
+    @Tag("long")
     void aWaitCoversAWriteThatArrivesLate() throws Exception {
         database.run(models.get(TABLETS), insert(key(25, 0, 0), 0, set("v", 1)), LATE);
         Instant written = Instant.now();
@@ -170,11 +172,12 @@ abstract class ScyllaScenarios {
         }
 
         assertThat(has(TABLETS, 25)).isTrue();
-        assertThat(WatermarksIT.inPostgres(TABLETS.keyspace())).isAfter(written);
+        assertThat(pipeline.watermarkInPostgres(TABLETS)).isAfter(written);
     }
 
     @Test
     @Order(35)
+    @Tag("long")
     void aTruncationStartsAResync() throws Exception {
         truncateOlder();
         database.run(models.get(OLDER), update(key(32, 0, 0), 0, set("l", List.of(1))));

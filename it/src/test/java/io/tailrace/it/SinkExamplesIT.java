@@ -9,6 +9,7 @@ import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.Jedis;
 
@@ -67,6 +68,7 @@ class SinkExamplesIT {
      */
     @Test
     @SuppressWarnings("try")
+    @Tag("long")
     void aUserTypeInAKeyAddressesTheSameRowAfterAlterType() throws Exception {
         Stack.createKeyspace("keyed");
         alter("CREATE TYPE keyed.part (a int)");

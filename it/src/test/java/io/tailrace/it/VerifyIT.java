@@ -145,6 +145,7 @@ class VerifyIT {
 
     @Test
     @Execution(ExecutionMode.CONCURRENT)
+    @Tag("long")
     void readsEveryTypeAndFindsExtraRowsUnderAwkwardKeys() throws Exception {
         Stack.play(
                 "awkward",
@@ -199,6 +200,7 @@ class VerifyIT {
 
     @Test
     @Execution(ExecutionMode.CONCURRENT)
+    @Tag("long")
     void tellsWhatItCouldNotCompare() throws Exception {
         Stack.play("unproven", """
                 CREATE KEYSPACE unproven WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 1};

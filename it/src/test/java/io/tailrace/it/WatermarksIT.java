@@ -114,6 +114,7 @@ class WatermarksIT {
 
     @Test
     @Execution(ExecutionMode.CONCURRENT)
+    @Tag("long")
     void itWaitsForAnyConsumerGroupByItsOffsets() throws Exception {
         create("grouped", 20);
         awaitWatermark("grouped");

@@ -32,10 +32,12 @@ import javax.net.ssl.SSLContext;
 import org.apache.kafka.common.config.types.Password;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Two real nodes, each with half of the rows. The first asks for a login, and is used with the least privileges. */
+@Tag("long")
 class NodeControlIT {
     private static final TableName ROWS = new TableName("ks", "Rows");
     private static final List<ByteString> KEYS =

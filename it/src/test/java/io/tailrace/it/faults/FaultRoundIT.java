@@ -2,6 +2,7 @@ package io.tailrace.it.faults;
 
 import java.util.List;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -9,6 +10,7 @@ import org.junit.jupiter.api.Test;
  * resyncs other tests' tables or that waits for a transaction to time out.
  */
 @Order(Integer.MAX_VALUE)
+@Tag("long")
 class FaultRoundIT {
     private static final List<String> KINDS = List.of(
             "kill in a batch",
