@@ -85,7 +85,15 @@ class HealingIT extends HealingContract {
 
         IntStream.range(0, 90).forEach(p -> upsert(p, "second"));
 
-        sink.runUntil(() -> assertThat(watermark()).isGreaterThan(written));
+        // A mirror's user may not unlink.
+        sink.runFor(Duration.ofSeconds(5));
+        assertThat(watermark()).isBetween(1L, written);
+        redis.nodes().forEach(node -> node.call(client -> client.aclSetUser("sink", "+unlink")));
+        try {
+            sink.runUntil(() -> assertThat(watermark()).isGreaterThan(written));
+        } finally {
+            redis.nodes().forEach(node -> node.call(client -> client.aclSetUser("sink", "-unlink")));
+        }
         assertThat(read()).isEmpty();
     }
 

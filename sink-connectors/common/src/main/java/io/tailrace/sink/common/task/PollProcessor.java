@@ -5,7 +5,7 @@ import io.tailrace.sink.common.assignment.AssignedTopic;
 import io.tailrace.sink.common.assignment.AssignedTopics;
 import io.tailrace.sink.common.assignment.PartitionCursor;
 import io.tailrace.sink.common.assignment.Revocations;
-import io.tailrace.sink.common.assignment.SetAsideNotes;
+import io.tailrace.sink.common.assignment.SetAsideCommits;
 import io.tailrace.sink.common.healing.Healer;
 import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.rows.SinkEventReader;
@@ -65,7 +65,7 @@ public final class PollProcessor {
     private final @Nullable WorkerAccess worker;
     private final @Nullable PollBudget budget;
     private final @Nullable Healer healer;
-    private final @Nullable SetAsideNotes setAsideNotes;
+    private final @Nullable SetAsideCommits setAsideCommits;
     private final @Nullable WatermarkKeeper watermarks;
     private boolean hasNews;
     private boolean hasNewWatermarks;
@@ -93,7 +93,7 @@ public final class PollProcessor {
         healer = worker == null || store == null
                 ? null
                 : new Healer(assignment, worker, store, () -> Objects.requireNonNull(stores.get()), settings, metrics);
-        setAsideNotes = worker == null || store != null ? null : new SetAsideNotes(assignment, worker);
+        setAsideCommits = worker == null || store != null ? null : new SetAsideCommits(assignment, worker);
         WatermarkStore marks = store != null ? store : watermarkStores.get();
         TaskNumber number = TaskNumber.in(settings.given()).orElse(null);
         watermarks = worker == null || number == null
@@ -113,8 +113,8 @@ public final class PollProcessor {
         if (healer != null) {
             healer.open(partitions);
         }
-        if (setAsideNotes != null) {
-            setAsideNotes.open(partitions);
+        if (setAsideCommits != null) {
+            setAsideCommits.open(partitions);
         }
         context.timeout(IDLE_POLL_MILLIS);
     }
@@ -161,8 +161,8 @@ public final class PollProcessor {
     private void write(Collection<SinkRecord> records, boolean isBusy) {
         hasNews |= isBusy;
         assignment.offer(records);
-        if (setAsideNotes != null) {
-            setAsideNotes.load();
+        if (setAsideCommits != null) {
+            setAsideCommits.load();
         }
         if (healer != null && healer.isDue(isBusy)) {
             behind.finish(this::take);
@@ -240,8 +240,8 @@ public final class PollProcessor {
         revocations.holdBack(offsets);
         behind.holdBack(offsets);
         assignment.annotate(offsets, outage);
-        if (setAsideNotes != null) {
-            setAsideNotes.addTo(offsets);
+        if (setAsideCommits != null) {
+            setAsideCommits.addTo(offsets);
         }
         assignment.report(metrics);
         return offsets;

@@ -19,7 +19,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps set-aside rows beside the committed offsets, through restarts and rebalances, for a target that cannot store them. */
-public final class SetAsideNotes {
+public final class SetAsideCommits {
     /** What fits in a broker's 4,096 characters of metadata, beside the note's texts. */
     private static final int LISTED = 24;
 
@@ -30,7 +30,7 @@ public final class SetAsideNotes {
     private final WorkerAccess worker;
     private final Set<TopicPartition> unread = new HashSet<>();
 
-    public SetAsideNotes(AssignedTopics assignment, WorkerAccess worker) {
+    public SetAsideCommits(AssignedTopics assignment, WorkerAccess worker) {
         this.assignment = assignment;
         this.worker = worker;
     }
