@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
@@ -32,12 +31,7 @@ class ChecksIT {
     Path scratch;
 
     private Run.Result run(Object... arguments) throws Exception {
-        return Run.tailrace(
-                scratch,
-                Stream.concat(
-                                Stream.of(arguments),
-                                Stream.of("--config", Stack.sandbox().settingsFile()))
-                        .toArray());
+        return TopicRig.tailrace(scratch, arguments);
     }
 
     private static void createWithOneRow(String keyspace) {

@@ -108,7 +108,7 @@ final class TopicRig {
         return identities;
     }
 
-    static Run.Result tailrace(Path scratch, String... arguments) throws IOException, InterruptedException {
+    static Run.Result tailrace(Path scratch, Object... arguments) throws IOException, InterruptedException {
         return Run.tailrace(
                 scratch,
                 Stream.concat(

@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -37,12 +36,7 @@ class WatermarksIT {
     Path scratch;
 
     private Run.Result run(Object... arguments) throws Exception {
-        return Run.tailrace(
-                scratch,
-                Stream.concat(
-                                Stream.of(arguments),
-                                Stream.of("--config", Stack.sandbox().settingsFile()))
-                        .toArray());
+        return TopicRig.tailrace(scratch, arguments);
     }
 
     static Instant inPostgres(String keyspace) throws SQLException {
