@@ -1,5 +1,7 @@
 package io.tailrace.bench;
 
+import java.util.stream.Stream;
+
 import io.tailrace.bench.measure.Figures;
 import io.tailrace.bench.rig.Rig;
 import io.tailrace.bench.suites.AgentSuite;
@@ -39,6 +41,7 @@ public final class Bench implements Callable<Integer> {
         ELASTICSEARCH(SinkSuite::elasticsearch, Part.ELASTICSEARCH),
         REDIS(SinkSuite::redis, Part.REDIS),
         PIPELINE(PipelineSuite::compare, Part.POSTGRES),
+        BUILDS(PipelineSuite::againstBaseline, Part.POSTGRES),
         LATENCY(LatencySuite::measure, Part.POSTGRES),
         INSTANCES(ReconcilerSuite::instances),
         SCALE(ReconcilerSuite::atScale),
@@ -85,6 +88,12 @@ public final class Bench implements Callable<Integer> {
             description = "async-profiler's library. Each measured JVM then leaves its stacks beside its log.")
     private @Nullable Path profiler;
 
+    @Option(
+            names = "--baseline",
+            paramLabel = "DIR",
+            description = "Another unpacked build of Tailrace, with which the suite BUILDS compares this one.")
+    private @Nullable Path baseline;
+
     public static void main(String[] arguments) {
         System.exit(new CommandLine(new Bench())
                 .setCaseInsensitiveEnumValuesAllowed(true)
@@ -96,11 +105,14 @@ public final class Bench implements Callable<Integer> {
         if (runs < 1 || rows < 1000) {
             throw new CommandLine.ParameterException(new CommandLine(this), "Give at least 1 run and 1000 rows.");
         }
+        if (baseline == null && suites.contains(Suite.BUILDS)) {
+            throw new CommandLine.ParameterException(new CommandLine(this), "The suite BUILDS needs --baseline.");
+        }
         Path folder = dir == null ? Files.createTempDirectory("tailrace-bench-") : Files.createDirectories(dir);
         // Postgres and Elasticsearch run as another user.
         folder.toFile().setExecutable(true, false);
-        Rig.Options options = new Rig.Options(folder.toAbsolutePath(), runs, rows, profiler);
-        List<Suite> chosen = suites.isEmpty() ? List.of(Suite.values()) : suites;
+        Rig.Options options = new Rig.Options(folder.toAbsolutePath(), runs, rows, profiler, baseline);
+        List<Suite> chosen = suites.isEmpty() ? Stream.of(Suite.values()).filter(suite -> suite != Suite.BUILDS || baseline != null).toList() : suites;
         for (int nodes : chosen.stream().map(Suite::nodes).distinct().toList()) {
             run(
                     options,

@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 
 /** The JVM options of our services, read from the launcher so that a peer can be given the very same. */
 public final class Launcher {
-    static final Path SCRIPT = Rig.HOME.resolve("bin/tailrace");
+    private static final Path SCRIPT = Rig.HOME.resolve("bin/tailrace");
 
     private Launcher() {}
 

@@ -28,13 +28,14 @@ public final class Rig implements AutoCloseable {
     static final Path PEER = Path.of(System.getProperty("tailrace.peer"));
 
     public record Options(
-            Path dir, int runs, int rows, @Nullable Path profiler) {}
+            Path dir, int runs, int rows, @Nullable Path profiler, @Nullable Path baseline) {}
 
     private final Options options;
     private final Sandbox sandbox;
     private final CqlSession cql;
     private final KafkaProbe kafka;
     private final String stamp = Long.toString(System.currentTimeMillis() / 1000, Character.MAX_RADIX);
+    private Path build = HOME;
     private int names;
 
     public Rig(Options options, int nodes, List<Part> targets) throws Exception {
@@ -71,6 +72,15 @@ public final class Rig implements AutoCloseable {
 
     public int runs() {
         return options.runs();
+    }
+
+    /** Chooses whose services and plugins are started from here on: the baseline's, or this build's. */
+    public void useBaseline(boolean isUsed) {
+        build = isUsed ? Objects.requireNonNull(options.baseline()) : HOME;
+    }
+
+    Path plugins() {
+        return build.resolve("plugins");
     }
 
     public int rows() {
@@ -126,7 +136,7 @@ public final class Rig implements AutoCloseable {
         settings.put("schema.registry.url", endpoints().registry());
         settings.put("metrics.port", "0");
         ProcessBuilder command =
-                new ProcessBuilder(Launcher.SCRIPT.toString(), service, "--config", write(folder, settings));
+                new ProcessBuilder(build.resolve("bin/tailrace").toString(), service, "--config", write(folder, settings));
         command.environment()
                 .merge("TAILRACE_JAVA_OPTS", String.join(" ", jvmOptions()), (given, ours) -> given + " " + ours);
         return new Program(folder, command);

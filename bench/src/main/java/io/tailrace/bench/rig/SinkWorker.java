@@ -38,7 +38,7 @@ public record SinkWorker(Rig rig, Program program) implements AutoCloseable {
                         "plugin.discovery",
                         "service_load",
                         "plugin.path",
-                        Rig.HOME.resolve("plugins") + "," + Rig.PEER.resolve("plugins")));
+                        rig.plugins() + "," + Rig.PEER.resolve("plugins")));
         Program program = rig.java(
                 folder,
                 List.of(

@@ -1,5 +1,10 @@
 package io.tailrace.bench.suites;
 
+import java.util.HashMap;
+import java.util.Map;
+import static java.util.Objects.requireNonNull;
+
+import static io.tailrace.bench.measure.Figures.Target.atLeast;
 import static io.tailrace.bench.measure.Figures.Target.atMost;
 
 import io.tailrace.bench.measure.Cost;
@@ -24,19 +29,8 @@ public final class PipelineSuite {
         Workload orders = backlog.workload();
         long digest = PostgresTables.digest(rig, backlog);
         for (int run = 0; run < rig.runs(); run++) {
+            double ours = report(figures, "Tailrace", deliver(rig, backlog, digest));
             String table = rig.newName("orders");
-            double ours;
-            try (Flow flow = Flow.reconciled(rig, List.of(orders));
-                    SinkWorker worker = SinkWorker.start(rig)) {
-                String topic = orders.rowTopic(flow.prefix());
-                worker.add(table, topic, PostgresTables.ours(worker, table));
-                Cost.Meter meter = meter(
-                        rig, flow.agents().get(0).program(), flow.readers().get(0), worker.program());
-                flow.feed(backlog);
-                worker.await(table, topic, List.of());
-                ours = report(figures, "Tailrace", meter.stop(backlog.writes()));
-            }
-            PostgresTables.requireAndDrop(rig, table, digest);
             try (AgentProcess agent = AgentProcess.debezium(rig, List.of(orders), true, rig.newFolder("cdc_raw"));
                     SinkWorker worker = SinkWorker.start(rig)) {
                 String topic = orders.topic(agent.prefix());
@@ -52,6 +46,45 @@ public final class PipelineSuite {
             PostgresTables.requireAndDrop(rig, table, digest);
             rig.kafka().deleteTopics();
         }
+    }
+
+    /** The builds take turns in going first, so that a drift in the machine's speed bears on both. */
+    public static void againstBaseline(Rig rig, Figures figures) throws Exception {
+        LogBacklog backlog = LogBacklog.of(rig, Workload.orders("orders"));
+        long digest = PostgresTables.digest(rig, backlog);
+        // Warms the servers up.
+        deliver(rig, backlog, digest);
+        for (int run = 0; run < rig.runs(); run++) {
+            Map<Boolean, Cost> costs = new HashMap<>();
+            for (boolean isBaseline : List.of(run % 2 == 0, run % 2 != 0)) {
+                rig.kafka().deleteTopics();
+                rig.useBaseline(isBaseline);
+                Cost cost = deliver(rig, backlog, digest);
+                report(figures, isBaseline ? "The baseline" : "This build", cost);
+                costs.put(isBaseline, cost);
+            }
+            Cost baseline = requireNonNull(costs.get(true));
+            Cost own = requireNonNull(costs.get(false));
+            figures.add("Rate over the baseline's", own.perSecond() / baseline.perSecond(), atLeast(0.97));
+            figures.add("CPU over the baseline's", own.cpuSeconds() / baseline.cpuSeconds());
+        }
+        rig.useBaseline(false);
+    }
+
+    private static Cost deliver(Rig rig, LogBacklog backlog, long digest) throws Exception {
+        String table = rig.newName("orders");
+        Cost cost;
+        try (Flow flow = Flow.reconciled(rig, List.of(backlog.workload()));
+                SinkWorker worker = SinkWorker.start(rig)) {
+            String topic = backlog.workload().rowTopic(flow.prefix());
+            worker.add(table, topic, PostgresTables.ours(worker, table));
+            Cost.Meter meter = meter(rig, flow.agents().get(0).program(), flow.readers().get(0), worker.program());
+            flow.feed(backlog);
+            worker.await(table, topic, List.of());
+            cost = meter.stop(backlog.writes());
+        }
+        PostgresTables.requireAndDrop(rig, table, digest);
+        return cost;
     }
 
     private static Cost.Meter meter(Rig rig, Usage... own) {

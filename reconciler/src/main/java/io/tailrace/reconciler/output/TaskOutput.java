@@ -1,5 +1,7 @@
 package io.tailrace.reconciler.output;
 
+import java.util.Collection;
+
 import java.util.Map;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
@@ -9,8 +11,8 @@ public interface TaskOutput {
     void send(ProducerRecord<byte[], byte[]> record);
 
     /**
-     * Waits until Kafka has what was sent. Returns an offset after the task's last record for each partition that this life of
-     * the task has written to, and maybe for others.
+     * Waits until Kafka has what was sent to these partitions. Returns an offset after the task's last record for each that this
+     * life of the task has written to, and maybe for others.
      */
-    Map<TopicPartition, Long> flush();
+    Map<TopicPartition, Long> ends(Collection<TopicPartition> partitions);
 }

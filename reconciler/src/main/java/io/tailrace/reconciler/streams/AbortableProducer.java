@@ -1,12 +1,19 @@
 package io.tailrace.reconciler.streams;
 
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.HashMap;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+
 import io.tailrace.support.errors.TailraceException;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
-import java.util.Collections;
+import java.util.Collection;import org.apache.kafka.common.errors.InterruptException;import org.apache.kafka.clients.producer.RecordMetadata;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -41,7 +48,7 @@ final class AbortableProducer implements InvocationHandler {
     /** A stream thread has one producer at a time, and sends with it before a task's forward returns. */
     private static final ThreadLocal<@Nullable AbortableProducer> LAST_USED = new ThreadLocal<>();
 
-    private final Map<TopicPartition, Long> ends = new ConcurrentHashMap<>();
+    private final Map<TopicPartition, Future<?>> lastSent = new HashMap<>();
     private final Producer<byte[], byte[]> producer;
     private final StreamsClients clients;
 
@@ -78,16 +85,32 @@ final class AbortableProducer implements InvocationHandler {
     }
 
     /**
-     * Waits for what the calling thread has sent, and returns the offset after its last record in each partition. A record that
-     * failed is missing, and its transaction cannot commit.
+     * Returns the offset after the calling thread's last record in each of these partitions, and waits only if one is still under
+     * way. A partition whose record failed is missing, and that transaction cannot commit.
      */
-    static Map<TopicPartition, Long> flushOfThisThread() {
+    static Map<TopicPartition, Long> endsOfThisThread(Collection<TopicPartition> partitions) {
         AbortableProducer own = LAST_USED.get();
         if (own == null || own.isClosed) {
             return Map.of();
         }
-        own.asProducer().flush();
-        return Collections.unmodifiableMap(own.ends);
+        Map<TopicPartition, Long> ends = new HashMap<>();
+        for (TopicPartition partition : partitions) {
+            Future<?> last = own.lastSent.get(partition);
+            if (last == null) {
+                continue;
+            }
+            if (!last.isDone()) {
+                own.asProducer().flush();
+            }
+            try {
+                ends.put(partition, ((RecordMetadata) last.get()).offset() + 1);
+            } catch (ExecutionException e) {
+                LOG.debug("Streams has this error from its callback", e);
+            } catch (InterruptedException e) {
+                throw new InterruptException(e);
+            }
+        }
+        return ends;
     }
 
     boolean isClosed() {
@@ -107,15 +130,14 @@ final class AbortableProducer implements InvocationHandler {
         }
         if (arguments != null && arguments.length == 2 && arguments[1] instanceof Callback callback) {
             LAST_USED.set(this);
-            arguments[1] = (Callback) (sent, failure) -> {
-                if (failure == null) {
-                    ends.put(new TopicPartition(sent.topic(), sent.partition()), sent.offset() + 1);
-                }
-                callback.onCompletion(sent, translate(failure));
-            };
+            arguments[1] = (Callback) (sent, failure) -> callback.onCompletion(sent, translate(failure));
         }
         try {
-            return WAITING.contains(name) ? interruptibly(method, arguments) : method.invoke(producer, arguments);
+            Object result = WAITING.contains(name) ? interruptibly(method, arguments) : method.invoke(producer, arguments);
+            if (result instanceof Future<?> sent && arguments != null && arguments[0] instanceof ProducerRecord<?, ?> record && record.partition() != null) {
+                lastSent.put(new TopicPartition(record.topic(), record.partition()), sent);
+            }
+            return result;
         } catch (InvocationTargetException e) {
             if (!isAbandoned && e.getCause() instanceof KafkaException && !(e.getCause() instanceof TimeoutException)) {
                 blameTopics();

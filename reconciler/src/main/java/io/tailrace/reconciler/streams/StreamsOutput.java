@@ -1,5 +1,7 @@
 package io.tailrace.reconciler.streams;
 
+import java.util.Collection;
+
 import io.tailrace.reconciler.output.TaskOutput;
 import java.time.InstantSource;
 import java.util.Map;
@@ -21,7 +23,6 @@ record StreamsOutput(ProcessorContext<byte[], ProducerRecord<byte[], byte[]>> co
     }
 
     @Override
-    public Map<TopicPartition, Long> flush() {
-        return AbortableProducer.flushOfThisThread();
+    public Map<TopicPartition, Long> ends(Collection<TopicPartition> partitions) { return AbortableProducer.endsOfThisThread(partitions);
     }
 }

@@ -47,10 +47,14 @@ final class TableWatermarks {
                 .toList();
     }
 
+    List<TopicPartition> partitions() {
+        return keys.stream().map(TableWatermarks::partitionOf).toList();
+    }
+
     /** The partitions whose ends are to be asked for. */
     List<TopicPartition> unasked() {
         return firstEnds.isEmpty() || firstEnds.values().stream().anyMatch(CompletableFuture::isCompletedExceptionally)
-                ? keys.stream().map(TableWatermarks::partitionOf).toList()
+                ? partitions()
                 : List.of();
     }
 

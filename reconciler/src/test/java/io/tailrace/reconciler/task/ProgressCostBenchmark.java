@@ -1,5 +1,7 @@
 package io.tailrace.reconciler.task;
 
+import java.util.Collection;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
@@ -160,7 +162,7 @@ class ProgressCostBenchmark {
         }
 
         @Override
-        public Map<TopicPartition, Long> flush() {
+        public Map<TopicPartition, Long> ends(Collection<TopicPartition> partitions) {
             return Map.of();
         }
     }

@@ -1,5 +1,7 @@
 package io.tailrace.reconciler.task;
 
+import java.util.Collection;
+
 import static io.tailrace.reconciler.merge.Writes.TABLE;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -369,7 +371,7 @@ public final class Simulation {
         }
 
         @Override
-        public Map<TopicPartition, Long> flush() {
+        public Map<TopicPartition, Long> ends(Collection<TopicPartition> partitions) {
             if (kafka.has(ROWS) && kafka.partitions(ROWS) != TASKS) {
                 // Records get their offsets here only at the commit, and another task's may come first.
                 commit();
