@@ -29,6 +29,8 @@
     <module>sink-connectors/redis</module>
     <module>sink-connectors/webhook</module>
     <module>smt</module>
+    <module>apply</module>
+    <module>server</module>
     <module>admin</module>
     <module>verifier</module>
     <module>examples/streams</module>
@@ -158,6 +160,22 @@
         <groupId>io.tailrace</groupId>
         <artifactId>tailrace-cli</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tailrace</groupId>
+        <artifactId>tailrace-apply</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tailrace</groupId>
+        <artifactId>tailrace-server</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <!-- cassandra.yaml and the pipeline file -->
+      <dependency>
+        <groupId>org.yaml</groupId>
+        <artifactId>snakeyaml</artifactId>
+        <version>2.4</version>
       </dependency>
       <!-- The transport, the exactly-once processor and the plugin API -->
       <dependency>

@@ -26,7 +26,6 @@
     <dependency>
       <groupId>org.yaml</groupId>
       <artifactId>snakeyaml</artifactId>
-      <version>2.4</version>
     </dependency>
     <!-- Reads a snapshot's manifest -->
     <dependency>

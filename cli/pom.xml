@@ -39,6 +39,10 @@
       <groupId>io.tailrace</groupId>
       <artifactId>tailrace-sandbox</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.tailrace</groupId>
+      <artifactId>tailrace-server</artifactId>
+    </dependency>
     <!-- Packaged as Connect plugins. The source is in its plugin folder alone, and on no command's class path -->
     <dependency>
       <groupId>io.tailrace</groupId>
@@ -168,9 +172,7 @@
                   </sequential>
                 </macrodef>
                 <connect-plugin name="avro-converter"/>
-                <sync todir="${distribution}/plugins/tailrace-smt" granularity="0">
-                  <fileset dir="${distribution}/lib" includes="tailrace-smt-*"/>
-                </sync>
+                <connect-plugin name="smt" jars="tailrace-smt-* jsqlparser-*"/>
                 <connect-plugin name="postgres-sink" jars="tailrace-sink-common-* tailrace-sink-postgres-* postgresql-*"/>
                 <connect-plugin name="elasticsearch-sink" jars="tailrace-sink-common-* tailrace-sink-elasticsearch-*"/>
                 <connect-plugin name="redis-sink" jars="tailrace-sink-common-* tailrace-sink-redis-*

@@ -10,11 +10,21 @@
   <description>Kafka Connect transforms.</description>
 
   <dependencies>
-    <!-- Only for constants, which the compiler copies: the plugin is this one jar -->
     <dependency>
       <groupId>io.tailrace</groupId>
       <artifactId>tailrace-schemas</artifactId>
-      <scope>provided</scope>
+    </dependency>
+    <!-- Parses the SQL of a selection -->
+    <dependency>
+      <groupId>com.github.jsqlparser</groupId>
+      <artifactId>jsqlparser</artifactId>
+      <version>5.4</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>

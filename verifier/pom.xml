@@ -12,6 +12,10 @@
   <dependencies>
     <dependency>
       <groupId>io.tailrace</groupId>
+      <artifactId>tailrace-apply</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.tailrace</groupId>
       <artifactId>tailrace-cql</artifactId>
     </dependency>
     <dependency>
@@ -36,17 +40,6 @@
       <groupId>io.tailrace</groupId>
       <artifactId>tailrace-sink-redis</artifactId>
       <scope>test</scope>
-    </dependency>
-    <!-- The sinks' code runs here outside a worker, which would otherwise bring this -->
-    <dependency>
-      <groupId>org.apache.kafka</groupId>
-      <artifactId>connect-api</artifactId>
-      <exclusions>
-        <exclusion>
-          <groupId>jakarta.ws.rs</groupId>
-          <artifactId>jakarta.ws.rs-api</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
   </dependencies>
 </project>

@@ -10,7 +10,7 @@ import io.tailrace.bench.suites.PipelineSuite;
 import io.tailrace.bench.suites.ReconcilerSuite;
 import io.tailrace.bench.suites.SinkSuite;
 import io.tailrace.sandbox.layout.Part;
-import io.tailrace.sandbox.process.Folders;
+import io.tailrace.support.process.Folders;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,5 +1,9 @@
 package io.tailrace.cli;
 
+import io.tailrace.cli.apply.ApplyCommand;
+import io.tailrace.cli.forget.ForgetCommand;
+import io.tailrace.cli.server.ServerCommand;
+
 import io.tailrace.cli.agent.AgentCommand;
 import io.tailrace.cli.demo.DemoCommand;
 import io.tailrace.cli.doctor.DoctorCommand;
@@ -34,7 +38,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         subcommands = {
             DemoCommand.class,
             SandboxCommand.class,
-            AgentCommand.class,
+            ServerCommand.class, ApplyCommand.class, AgentCommand.class,
             ReconcilerCommand.class,
             StatusCommand.class,
             WaitCommand.class,
@@ -42,7 +46,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             TailCommand.class,
             VerifyCommand.class,
             SnapshotCommand.class,
-            ParkedCommand.class,
+            ParkedCommand.class, ForgetCommand.class,
             RetireCommand.class,
             RepartitionCommand.class
         })
@@ -86,7 +90,7 @@ public final class Tailrace {
         Exception known = failure instanceof TailraceException
                 ? failure
                 : KafkaErrors.of(failure).orElseThrow(() -> failure);
-        command.getErr().println("tailrace: " + known.getMessage());
+        command.getErr().println("tailrace: " + String.valueOf(known.getMessage()).replaceAll("\n(?=\\S)", "\ntailrace: "));
         return BAD_INPUT;
     }
 

@@ -43,11 +43,13 @@ class ArchitectureTest {
             entry("webhook", Set.of("common")),
             entry("smt", Set.of()),
             entry("admin", Set.of("cql", "cdc-agent", "common")),
-            entry("verifier", Set.of("cql", "common", "admin")),
+            entry("apply", Set.of("common", "smt")),
+entry("server", Set.of("apply")),
+entry("verifier", Set.of("cql", "common", "admin", "apply", "smt")),
             entry("streams", Set.of()),
             entry("sandbox", Set.of()),
             entry("oracle", Set.of("sandbox")),
-            entry("cli", Set.of("cdc-agent", "reconciler", "admin", "verifier", "sandbox", "oracle")));
+            entry("cli", Set.of("cdc-agent", "reconciler", "admin", "verifier", "apply", "server", "sandbox", "oracle")));
 
     private static final List<String> SHARED = List.of("core", "support", "schemas", "pipeline");
     private static final Pattern PACKAGES_NAMED = Pattern.compile("(?s)<p>May use:(.*?)\\.\\s+\\*/");

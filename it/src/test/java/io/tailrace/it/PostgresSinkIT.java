@@ -62,7 +62,7 @@ class PostgresSinkIT {
         example.withObject("config")
                 .put("topics", "cdc.shop.orders")
                 .put("connection.pasword", "secret")
-                .remove(List.of("topics.regex", "consumer.override.isolation.level"));
+                .put("consumer.override.isolation.level", "read_uncommitted").remove("topics.regex");
 
         assertThat(call("POST", "", example).path("message").asText())
                 .contains("cdc-rows.shop.orders", "Did you mean connection.password?", "read_committed")

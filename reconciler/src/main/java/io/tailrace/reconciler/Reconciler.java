@@ -1,5 +1,7 @@
 package io.tailrace.reconciler;
 
+import io.tailrace.reconciler.erasure.CompactionKeeper;
+
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.control.ControlLog;
 import io.tailrace.pipeline.kafka.TopicLogReader;
@@ -70,7 +72,7 @@ public final class Reconciler {
     private static boolean runOnce(ReconcilerSettings settings, Properties properties, ReconcilerMonitor monitor) {
         PipelineSettings pipeline = settings.pipeline();
         ClockWatch steps = new ClockWatch();
-        try (Topics topics = Topics.open(pipeline)) {
+        try (Topics topics = Topics.open(pipeline); CompactionKeeper unused = CompactionKeeper.start(topics, pipeline.registry())) {
             monitor.servers(topics.watch()::problem);
             Environment environment = new Environment(
                     topics,

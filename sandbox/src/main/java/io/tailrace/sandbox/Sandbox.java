@@ -4,10 +4,10 @@ import io.tailrace.sandbox.layout.Endpoints;
 import io.tailrace.sandbox.layout.Part;
 import io.tailrace.sandbox.layout.SandboxLayout;
 import io.tailrace.sandbox.layout.SandboxLayout.Port;
-import io.tailrace.sandbox.process.ChildProcess;
-import io.tailrace.sandbox.process.Folders;
+import io.tailrace.support.process.ChildProcess;
+import io.tailrace.support.process.Folders;
 import io.tailrace.sandbox.process.SandboxException;
-import io.tailrace.sandbox.process.TextFiles;
+import io.tailrace.support.process.TextFiles;
 import io.tailrace.sandbox.servers.CassandraNode;
 import io.tailrace.sandbox.servers.ConnectServer;
 import io.tailrace.sandbox.servers.KafkaBroker;
@@ -172,7 +172,7 @@ public final class Sandbox implements AutoCloseable {
 
     private void startAll() throws IOException {
         TextFiles.writeProperties(
-                settingsFile(), TailraceService.commandSettings(endpoints(), options.servers.pipelineSettings));
+                settingsFile(), TailraceService.commandSettings(layout, endpoints(), options.servers.pipelineSettings));
         Runtime.getRuntime().addShutdownHook(exitHook);
         try {
             run(servers);

@@ -2,7 +2,7 @@ package io.tailrace.sandbox;
 
 import io.tailrace.sandbox.layout.Part;
 import io.tailrace.sandbox.process.SandboxException;
-import io.tailrace.sandbox.process.Waiting;
+import io.tailrace.support.process.Waiting;
 import io.tailrace.sandbox.servers.Server;
 import java.io.IOException;
 import java.time.Duration;

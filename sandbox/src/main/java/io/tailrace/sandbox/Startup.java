@@ -1,9 +1,9 @@
 package io.tailrace.sandbox;
 
 import io.tailrace.sandbox.layout.Part;
-import io.tailrace.sandbox.process.Ports;
+import io.tailrace.support.process.Ports;
 import io.tailrace.sandbox.process.SandboxException;
-import io.tailrace.sandbox.process.Waiting;
+import io.tailrace.support.process.Waiting;
 import io.tailrace.sandbox.servers.Server;
 import io.tailrace.support.clocks.Deadline;
 import java.io.IOException;

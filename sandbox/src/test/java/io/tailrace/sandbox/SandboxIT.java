@@ -8,7 +8,7 @@ import static org.awaitility.Awaitility.await;
 import io.tailrace.sandbox.layout.Endpoints;
 import io.tailrace.sandbox.layout.Part;
 import io.tailrace.sandbox.layout.SandboxLayout;
-import io.tailrace.sandbox.process.Ports;
+import io.tailrace.support.process.Ports;
 import io.tailrace.sandbox.process.SandboxException;
 import io.tailrace.sandbox.servers.Server;
 import java.io.BufferedReader;

@@ -15,24 +15,17 @@ import org.jspecify.annotations.Nullable;
 public final class Undecodable {
     private static final String NAME = "io.tailrace.Undecodable: ";
 
+    private static final ThreadMark WANTED = new ThreadMark("undecodable");
+
     private Undecodable() {}
 
-    /** Connect converts a sink task's records on the thread that starts the task. */
+    /** Comes on the thread that starts a sink task. */
     public static void passOnThisThread(boolean isPassed) {
-        if (isPassed) {
-            System.setProperty(flag(), "true");
-        } else {
-            System.clearProperty(flag());
-        }
-    }
-
-    /** A system property, since the converter and the task may each have this class from a plugin of their own. */
-    private static String flag() {
-        return "tailrace.undecodable.thread." + Thread.currentThread().getId();
+        WANTED.set(isPassed);
     }
 
     static SchemaAndValue orThrow(DataException failure) {
-        if (!Boolean.getBoolean(flag())) {
+        if (!WANTED.isSet()) {
             throw failure;
         }
         Schema schema = SchemaBuilder.struct().name(NAME + failure.getMessage()).build();

@@ -17,12 +17,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class Tombstones {
     private static final int REMEMBERED_PARTITIONS = 16_384;
-    private static final String CAUSE = "cause";
+    
     private static final Schema SOURCE = SchemaBuilder.struct()
             .field("keyspace", Schema.OPTIONAL_STRING_SCHEMA)
             .field("table", Schema.OPTIONAL_STRING_SCHEMA)
             .field(CqlParameters.ROW_VERSION, Schema.OPTIONAL_INT64_SCHEMA)
-            .field(CAUSE, Schema.OPTIONAL_STRING_SCHEMA)
+            .field(CqlParameters.CAUSE, Schema.OPTIONAL_STRING_SCHEMA)
             .build();
     private static final Schema ENVELOPE = SchemaBuilder.struct()
             .field("op", Schema.STRING_SCHEMA)
@@ -61,7 +61,7 @@ final class Tombstones {
         Struct source = new Struct(SOURCE)
                 .put("keyspace", key.parameters().get(CqlParameters.KEYSPACE))
                 .put("table", key.parameters().get(CqlParameters.TABLE))
-                .put(CAUSE, ConnectData.header(tombstone, CAUSE));
+                .put(CqlParameters.CAUSE, ConnectData.header(tombstone, CqlParameters.CAUSE));
         try {
             source.put(CqlParameters.ROW_VERSION, version == null ? null : Long.valueOf(version));
         } catch (NumberFormatException e) {

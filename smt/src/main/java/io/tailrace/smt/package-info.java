@@ -1,5 +1,6 @@
 /**
- * The Unwrap transform, which replaces an event's envelope with its row.
- * <p>May use: events.*.
+ * The transforms: Unwrap replaces an event's envelope with its row, and Select chooses rows and columns.
+ *
+ * <p>May use: smt.select, avro, events.*, registry, support.*.
  */
 package io.tailrace.smt;

@@ -43,7 +43,9 @@ final class Topic implements SchemaRegistry, AutoCloseable {
     final TableDefinition table;
     final List<SinkRecord> records = new ArrayList<>();
 
-    private final List<Schema> schemas = new CopyOnWriteArrayList<>();
+    final List<TableDefinition> definitions = new ArrayList<>();
+
+private final List<Schema> schemas = new CopyOnWriteArrayList<>();
     private final AvroConverter converter = new AvroConverter();
     private final HttpServer server;
     private long version = 1_800_000_000_000_000L;
@@ -95,7 +97,7 @@ final class Topic implements SchemaRegistry, AutoCloseable {
         return PartitionKey.of(List.of(ByteString.ofInt(id)));
     }
 
-    private static RowImage image(int id, String item, String region) {
+    static RowImage image(int id, String item, String region) {
         Map<String, ByteString> values = new HashMap<>(Map.of("item", ByteString.utf8(item)));
         if (region != null) {
             values.put("region", ByteString.utf8(region));
@@ -103,7 +105,12 @@ final class Topic implements SchemaRegistry, AutoCloseable {
         return new RowImage(key(id), List.of(), values);
     }
 
-    private void row(RowImage before, RowImage after, Cause cause) {
+    void row(RowImage before, RowImage after, Cause cause) {
+        row(table, before, after, cause);
+    }
+
+    void row(TableDefinition table, RowImage before, RowImage after, Cause cause) {
+        definitions.add(table);
         version++;
         EncodedRecord event = new RowWriter(this, "cdc", ROWS, table)
                 .write(new RowEvent(before, after, cause, 5_000 + 1_000 * (version % 10)), version, 70);

@@ -1,5 +1,9 @@
 package io.tailrace.verifier;
 
+import java.util.Comparator;
+import io.tailrace.pipeline.control.Heartbeat;
+import java.util.stream.Stream;
+
 import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.DriverException;
 import io.tailrace.admin.kafka.PipelineClient;
@@ -65,23 +69,30 @@ public final class Verifier {
             VerifyOptions options,
             ProgressListener progress,
             Consumer<VerifyResult> report) {
-        List<InetSocketAddress> nodes = settings.cassandraNodes();
-        if (nodes.isEmpty()) {
-            throw settings.problem(
-                    PipelineSettings.CASSANDRA_NODES,
-                    "is not set. Give the CQL host:port of a few nodes of one datacenter.");
-        }
+        List<InetSocketAddress> named = settings.cassandraNodes();
         List<VerifiedSink> sinks = SinkFinder.find(settings, options.sinkNames(), options.sinkFiles());
         try (PipelineClient pipeline = new PipelineClient(settings)) {
             List<ControlRecord.Status> tables = tables(pipeline.control(), options.tables(), settings.topicPrefix());
 
-            try (CqlSession session = ClusterSessions.connect(nodes, settings.driverConfig())) {
+            try (CqlSession session = ClusterSessions.connect(named.isEmpty() ? anAgentsNode(pipeline) : named, settings.driverConfig())) {
                 Verifier verifier = new Verifier(options, sinks, session, pipeline, progress);
                 tables.forEach(status -> verifier.verify(status.table()).forEach(report));
             }
         } finally {
             sinks.forEach(VerifiedSink::close);
         }
+    }
+
+    /** One alone, since the driver takes contact points from one datacenter. */
+    private static List<InetSocketAddress> anAgentsNode(PipelineClient pipeline) {
+        String complaint = "is not set, and no agent reports an address that is known here. Give the CQL host:port of a few nodes of one datacenter.";
+        PipelineSettings settings = pipeline.settings();
+        return pipeline.control().heartbeats().values().stream()
+                .sorted(Comparator.comparingLong(Heartbeat::sentAt).reversed())
+                .flatMap(beat -> Stream.ofNullable(beat.facts()))
+                .findFirst()
+                .map(facts -> List.of(settings.address(PipelineSettings.CASSANDRA_NODES, facts.address(), complaint)))
+                .orElseThrow(() -> settings.problem(PipelineSettings.CASSANDRA_NODES, complaint));
     }
 
     /** As the agents define them, and so without the columns that they exclude. */
@@ -136,19 +147,21 @@ public final class Verifier {
             return IntStream.range(0, first.size())
                     .mapToObj(i -> first.get(i).result(table.name(), last.get(i)))
                     .toList();
+        } catch (TailraceException | SchemaRejectedException e) {
+            return comparable.stream().map(sink -> VerifyResult.notCompared(table.name(), sink.name(), String.valueOf(e.getMessage()), true)).toList();
         }
     }
 
     private List<SinkComparison> scan(
             TableDefinition table, String topic, PipelineWaiter waiter, List<VerifiedSink> comparable) {
+        SinkEvents events = new SinkEvents(pipeline.settings().registry(), topic, table);
         List<SinkComparison> checks = comparable.stream()
-                .map(sink -> new SinkComparison(sink, options.shown()))
+                .map(sink -> new SinkComparison(sink, events.selectedFor(sink), options.shown()))
                 .toList();
         Runnable scan = () -> {
             SourceRows source = new SourceRows(session, table, options.consistency(), throttle);
-            SinkEvents events = new SinkEvents(pipeline.settings().registry(), topic, table);
             Recheck recheck = new Recheck(table, source, events, waiter, options.repair());
-            new TableScan(table, source, events, recheck, options.share(), throttle, progress).run(checks);
+            new TableScan(table, source, recheck, options.share(), throttle, progress).run(checks);
         };
         tryTo(scan, checks);
         return checks;

@@ -19,7 +19,7 @@ class VerdictTest {
             new VerifiedSink(new ConnectorInfo("s", "sink", Map.of(), "RUNNING", List.of("RUNNING")), null, "", true);
 
     private static Verdict besideAnEqualTable(VerifyResult other) {
-        SinkComparison equal = new SinkComparison(SINK, 0);
+        SinkComparison equal = new SinkComparison(SINK, null, 0);
         return VerifyResult.overall(List.of(equal.result(TABLE, equal), other));
     }
 
@@ -30,7 +30,7 @@ class VerdictTest {
 
     @Test
     void aRowThatWasNeverSeenEqualIsNotEqual() {
-        SinkComparison check = new SinkComparison(SINK, 0);
+        SinkComparison check = new SinkComparison(SINK, null, 0);
         check.countChanging();
 
         assertThat(besideAnEqualTable(check.result(TABLE, check))).isEqualTo(Verdict.UNKNOWN);

@@ -1,5 +1,7 @@
 package io.tailrace.admin.doctor;
 
+
+
 import static io.tailrace.admin.doctor.Finding.error;
 import static io.tailrace.admin.doctor.Finding.warning;
 
@@ -11,8 +13,8 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Checks a worker's plugins, and the connectors that read a prefix's topics. Tailrace's sinks refuse some of these faults
- * when they are registered; other people's do not.
+ * Checks a worker's plugins, and the connectors that read a prefix's topics. Tailrace's sinks choose their
+ * consumer's settings themselves; other people's do not.
  */
 record ConnectChecks(String prefix, Set<String> topics) {
     private static final String OURS = "io.tailrace.";
@@ -80,6 +82,9 @@ record ConnectChecks(String prefix, Set<String> topics) {
     }
 
     private static void settings(ConnectorInfo sink, List<Finding> found) {
+        if (sink.className().startsWith(OURS)) {
+            return;
+        }
         String isolation = sink.config().getOrDefault(ISOLATION, "").strip();
         if (!isolation.equals("read_committed")) {
             // The worker's own consumer settings cannot be seen from here.

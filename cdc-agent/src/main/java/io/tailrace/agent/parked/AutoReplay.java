@@ -1,5 +1,8 @@
 package io.tailrace.agent.parked;
 
+import java.time.Instant;
+import java.io.UncheckedIOException;
+
 import io.tailrace.agent.config.AgentSettings;
 import io.tailrace.agent.publish.ChangePosition;
 import io.tailrace.agent.publish.ParkedPayload;
@@ -39,7 +42,9 @@ public final class AutoReplay {
     /** An entry is copied several times on its way, beside the log's own mutations. Larger ones are left to the command. */
     private static final long MAX_BYTES = Runtime.getRuntime().maxMemory() / 28;
 
-    private record Circumstances(long schemaReadings, Set<List<Object>> settled) {}
+    private static final Duration LONGEST_STAY = Duration.ofDays(4);
+
+    private record Circumstances(long schemaReadings, Set<List<Object>> settled, long day) {}
 
     private final AgentSettings settings;
     private final LocalNode node;
@@ -81,7 +86,7 @@ public final class AutoReplay {
                 node.captures().all().values().stream()
                         .filter(capture -> !capture.awaitsSnapshot())
                         .map(capture -> List.<Object>of(capture.tableId(), capture.generation()))
-                        .collect(Collectors.toSet()));
+                        .collect(Collectors.toSet()), Duration.ofMillis(System.currentTimeMillis()).toDays());
     }
 
     /** Returns how many entries stay. */
@@ -103,7 +108,8 @@ public final class AutoReplay {
                     replay.take(entries.stream()
                             .filter(entry -> entry.bytes() <= MAX_BYTES)
                             .toList());
-                    left[0] += replay.left();
+                    left[0] += replay.left() + entries.stream().filter(entry -> entry.bytes() > MAX_BYTES).count();
+                    replaceByResync(topic, entries, outbox);
                     if (replay.replayed() > 0) {
                         LOG.info("{} parked changes have been replayed, or are needless", replay.replayed());
                     }
@@ -111,6 +117,28 @@ public final class AutoReplay {
             });
         }
         return left[0];
+    }
+
+    /**
+     * An old entry may hold the values of a row that has been deleted since. A resync brings all that it would, and parks again only
+     * what the node still has. Undecodable entries never get this old, as each has had its resync.
+     */
+    private void replaceByResync(ParkedTopic topic, List<ParkedTopic.Entry> entries, Outbox<?> outbox) {
+        Instant oldest = Instant.now().minus(LONGEST_STAY);
+        List<ParkedTopic.Entry> old = entries.stream()
+                .filter(entry -> !entry.parked().table().isEmpty() && entry.parked().time().isBefore(oldest))
+                .toList();
+        if (old.isEmpty()) {
+            return;
+        }
+        Set<String> tables = old.stream().map(entry -> ParkedReplay.tableOf(entry.parked())).collect(Collectors.toSet());
+        LOG.info("Resyncing {} in place of changes that have been parked for {} days", tables, LONGEST_STAY.toDays());
+        try {
+            node.captures().requireResync(table -> tables.contains(table.toString()));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        ParkedReplay.remove(topic, old, outbox);
     }
 
     /** An entry names one table of its mutation, whose others are in the same keyspace. Damaged bytes may be of any. */

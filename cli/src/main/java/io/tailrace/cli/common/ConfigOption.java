@@ -17,7 +17,11 @@ public final class ConfigOption {
     public Path path = Path.of("");
 
     public AgentFile load() {
-        return AgentFile.load(path, Reconciler.settingNames());
+        return load(path);
+}
+
+public static AgentFile load(Path file) {
+return AgentFile.load(file, Reconciler.settingNames());
     }
 
     public PipelineSettings pipeline() {

@@ -26,8 +26,8 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "verify",
         header = "Compare Cassandra's tables with the sinks, and repair them.",
-        description = "Reports missing, extra and different rows, and is safe to run during writes. Needs the settings"
-                + " cassandra.nodes and connect.url. Exits with 0 if all rows are equal, 1 if some differ, and 2 if it"
+        description = "Reports missing, extra and different rows, and is safe to run during writes. Needs the setting"
+                + " connect.url, or --sink-file. Exits with 0 if all rows are equal, 1 if some differ, and 2 if it"
                 + " could not tell.%nSee docs/guides/verify.md.",
         sortOptions = false)
 public final class VerifyCommand implements Callable<Integer> {
@@ -51,7 +51,7 @@ public final class VerifyCommand implements Callable<Integer> {
     @Option(
             names = "--sink-file",
             paramLabel = "FILE",
-            description = "Read a connector's JSON from a file instead of from Connect. Repeatable.")
+            description = "Read sinks from a pipeline file (.yaml) or a connector's JSON, instead of from Connect. Repeatable.")
     List<Path> sinkFiles = new ArrayList<>();
 
     @Option(names = "--repair", description = "Repair the rows that differ, with a resync if necessary.")

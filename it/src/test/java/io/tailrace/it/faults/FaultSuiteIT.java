@@ -1,5 +1,7 @@
 package io.tailrace.it.faults;
 
+import io.tailrace.it.FakeClock;
+
 import io.tailrace.it.Stack;
 import io.tailrace.sandbox.layout.Part;
 import java.io.IOException;
@@ -20,7 +22,7 @@ class FaultSuiteIT {
 
     @BeforeAll
     static void start() throws IOException {
-        ClockSteps.library();
+        FakeClock.library();
         Stack.startInstead(options -> options.nodes(Stack.NODES)
                 // So that segments are begun, completed and deleted during the faults.
                 .setting(Part.CASSANDRA, "commitlog_segment_size", "2MiB")

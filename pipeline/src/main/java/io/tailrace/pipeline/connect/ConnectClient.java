@@ -1,5 +1,12 @@
 package io.tailrace.pipeline.connect;
 
+import io.tailrace.support.clocks.Deadline;
+import java.util.concurrent.locks.LockSupport;
+import java.util.Map;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.util.TreeMap;
+import java.net.URLEncoder;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -21,13 +28,18 @@ import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
 
-/** Reads Kafka Connect's REST API. It changes nothing there. */
+/** Calls Kafka Connect's REST API. */
 public final class ConnectClient {
     public static final String URL = "connect.url";
     public static final String USER_INFO = "connect.basic.auth.user.info";
 
+    public static final String SECRETS_DIR = "connect.secrets.dir";
+
     private static final String PREFIX = "connect.";
-    private static final Duration DEADLINE = Duration.ofSeconds(20);
+    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final Duration REBALANCE = Duration.ofMinutes(1);
+    private static final Duration PAUSE = Duration.ofMillis(200);
+    private static final Duration DEADLINE = Duration.ofSeconds(30);
     private static final int MAX_BYTES = 64 << 20;
 
     /** @param type sink, source, converter, transformation and so on */
@@ -68,7 +80,9 @@ public final class ConnectClient {
                                 ConfigDef.Type.PASSWORD,
                                 null,
                                 Importance.LOW,
-                                "The credentials for Connect's REST API, as user:password."),
+                                "The credentials for Connect's REST API, as user:password.")
+                        .define(SECRETS_DIR, ConfigDef.Type.STRING, null, Importance.LOW,
+                                "A folder that the workers' directory provider reads under the same path. tailrace apply stores the sinks' secrets there, and tailrace verify reads them."),
                 PREFIX);
     }
 
@@ -103,22 +117,87 @@ public final class ConnectClient {
                 .toList();
     }
 
-    private JsonNode get(String path) {
-        HttpCaller.Answer answer;
-        try {
-            answer = http.get(url + path, authorization);
-        } catch (NoAnswerException e) {
-            throw new UnavailableException(e.explain("Connect", url, URL, PREFIX), e);
+    /** Has a worker try the settings, on the target too. Returns what is wrong, by the name of the setting. */
+    public Map<String, String> validate(String className, Map<String, String> config) {
+        HttpCaller.Answer answer = send("PUT", "/connector-plugins/" + className + "/config/validate", config);
+        String message = answer.json().path("message").asText();
+        if (message.contains("Failed to find any class")) {
+            return Map.of("connector.class", "The worker lacks " + className + ". Add the distribution's plugins folder to its plugin.path, and restart it.");
         }
-        return switch (answer.status()) {
-            case 200 -> answer.json();
-            case 401, 403 ->
-                throw new SetupException("Connect at " + url + " refuses the login. Check " + USER_INFO + ".");
-            case 404 -> throw notConnect();
-            default ->
-                throw new UnavailableException("Connect at " + url + " answers with HTTP " + answer.status()
-                        + ". See the worker's log, and try again.");
-        };
+        if (!answer.isOk() && !message.isEmpty()) {
+            return Map.of("", message);
+        }
+        Map<String, String> problems = new TreeMap<>();
+        require(answer).path("configs").valueStream().map(each -> each.path("value")).forEach(value ->
+                value.path("errors").forEach(error -> problems.putIfAbsent(value.path("name").asText(), error.asText())));
+        return problems;
+    }
+
+    /** Creates the connector, or replaces its settings. */
+    public void put(String name, Map<String, String> config) {
+        change("PUT", name, "/config", config);
+    }
+
+    public void delete(String name) {
+        change("DELETE", name, "", null);
+    }
+
+    public void restartFailed(String name) {
+        change("POST", name, "/restart?includeTasks=true&onlyFailed=true", null);
+    }
+
+    /** The first line of the trace of each of its tasks that has failed, and of its own. */
+    public List<String> failures(String name) {
+        return send("GET", pathOf(name) + "/status", null).json().findValuesAsText("trace").stream().flatMap(trace -> trace.lines().limit(1)).distinct().toList();
+    }
+
+    private void change(String method, String name, String resource, @Nullable Map<String, String> body) {
+        HttpCaller.Answer answer = send(method, pathOf(name) + resource, body);
+        if (answer.status() == 400) {
+            throw new SetupException("Connect refuses " + name + ": " + answer.json().path("message").asText());
+        }
+        if (answer.status() != 404 || method.equals("PUT")) {
+            require(answer);
+        }
+    }
+
+    private static String pathOf(String connector) {
+        return "/connectors/" + URLEncoder.encode(connector, UTF_8).replace("+", "%20");
+    }
+
+    private JsonNode get(String path) {
+        return require(send("GET", path, null));
+    }
+
+    /** A worker answers 409 while it shares out tasks. */
+    private HttpCaller.Answer send(String method, String path, @Nullable Map<String, String> body) {
+        byte[] bytes = body == null ? null : JSON.valueToTree(body).toString().getBytes(UTF_8);
+        Deadline deadline = Deadline.after(REBALANCE);
+        while (true) {
+            try {
+                HttpCaller.Answer answer = http.send(HttpCaller.request(method, url + path, authorization, HttpCaller.JSON, bytes));
+                if (answer.status() == 401 || answer.status() == 403) {
+                    throw new SetupException("Connect at " + url + " refuses the login. Check " + USER_INFO + ".");
+                }
+                if (answer.status() != 409 || deadline.hasPassed()) {
+                    return answer;
+                }
+            } catch (NoAnswerException e) {
+                throw new UnavailableException(e.explain("Connect", url, URL, PREFIX), e);
+            }
+            LockSupport.parkNanos(PAUSE.toNanos());
+        }
+    }
+
+    private JsonNode require(HttpCaller.Answer answer) {
+        if (answer.status() == 404) {
+            throw notConnect();
+        }
+        if (!answer.isOk()) {
+            throw new UnavailableException("Connect at " + url + " answers with HTTP " + answer.status()
+                    + ". See the worker's log, and try again.");
+        }
+        return answer.json();
     }
 
     private SetupException notConnect() {

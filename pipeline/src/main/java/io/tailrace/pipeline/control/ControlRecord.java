@@ -134,15 +134,21 @@ public interface ControlRecord {
      * Asks the reconciler to say again what it holds of some rows.
      *
      * @param keys rows without values
+     * @param forgets whether sinks are also to erase the past of those that are gone
      */
-    record Repair(TableName table, UUID tableId, List<RowImage> keys) implements ControlRecord {
+    record Repair(TableName table, UUID tableId, List<RowImage> keys, boolean forgets) implements ControlRecord {
         private static final String KIND = "repair";
+
+        public Repair(TableName table, UUID tableId, List<RowImage> keys) {
+            this(table, tableId, keys, false);
+        }
+
 
         private static Repair of(JsonNode json) {
             return new Repair(
                     tableIn(json),
                     uuid(json.required("table_id")),
-                    json.required("keys").valueStream().map(RowKeys::fromJson).toList());
+                    json.required("keys").valueStream().map(RowKeys::fromJson).toList(), json.path("forgets").asBoolean());
         }
 
         @Override
@@ -153,7 +159,10 @@ public interface ControlRecord {
         @Override
         public byte[] value() {
             ObjectNode json = start(KIND, table).put("table_id", tableId.toString());
-            json.putArray("keys").addAll(keys.stream().map(RowKeys::toJson).toList());
+            if (forgets) {
+ json.put("forgets", true);
+}
+json.putArray("keys").addAll(keys.stream().map(RowKeys::toJson).toList());
             return VersionedJson.bytes(json);
         }
 
@@ -167,7 +176,7 @@ public interface ControlRecord {
                             row -> ChangePartitioner.partition(row.key().raw().array(), partitions)))
                     .forEach((partition, rows) -> {
                         records.add(new ProducerRecord<>(
-                                names.control(), partition, key, new Repair(table, tableId, rows).value()));
+                                names.control(), partition, key, new Repair(table, tableId, rows, forgets).value()));
                         records.add(new ProducerRecord<>(names.control(), partition, key, null));
                     });
             return records;

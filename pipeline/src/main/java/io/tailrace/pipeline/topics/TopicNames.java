@@ -123,7 +123,7 @@ public record TopicNames(String prefix, Set<String> suffixed) {
         return withSuffix(prefix, table.keyspace(), table.table());
     }
 
-    String rowsAfterClash(TableName table) {
+    public String rowsAfterClash(TableName table) {
         return withSuffix(prefix + "-rows", table.keyspace(), table.table());
     }
 

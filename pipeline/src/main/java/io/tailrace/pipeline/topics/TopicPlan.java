@@ -59,6 +59,7 @@ record TopicPlan(int partitions, boolean isRows, Map<String, String> first, Map<
             int partitions, boolean isRows, Map<String, String> more, Map<String, Long> least) {
         Map<String, String> first = new HashMap<>(more);
         first.put(CLEANUP_POLICY_CONFIG, CLEANUP_POLICY_COMPACT);
+first.putAll(ErasureDeadline.COMPACTED);
         return new TopicPlan(partitions, isRows, first, least);
     }
 
@@ -75,6 +76,10 @@ record TopicPlan(int partitions, boolean isRows, Map<String, String> first, Map<
             return admin.describe(topic).flatMap(state -> {
                 correct(admin, topic, actual, state.partitions());
                 MinInSyncReplicas.raise(admin, topic, state);
+                if (CLEANUP_POLICY_DELETE.equals(first.get(CLEANUP_POLICY_CONFIG))) {
+                    // The reconciler does this for the compacted topics.
+                    ErasureDeadline.limit(admin, topic);
+                }
                 return admin.describe(topic);
             });
         });

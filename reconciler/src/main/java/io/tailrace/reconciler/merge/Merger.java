@@ -90,7 +90,7 @@ public final class Merger {
                 throw new Refusal("A repair names something that is no key of " + request.table() + ".");
             }
             try (Partition partition = new Partition(task, table, row.key(), trigger)) {
-                partition.repeatRow(row.clustering());
+                partition.repeatRow(row.clustering(), request.forgets() ? Cause.FORGET : Cause.REPAIR);
             }
         }
     }

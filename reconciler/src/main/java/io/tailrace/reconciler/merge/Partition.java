@@ -1,5 +1,7 @@
 package io.tailrace.reconciler.merge;
 
+import io.tailrace.events.Cause;
+
 import static java.util.Objects.requireNonNull;
 
 import io.tailrace.core.bytes.ByteString;
@@ -161,7 +163,7 @@ final class Partition implements AutoCloseable {
      *
      * @throws Refusal if that cannot be published
      */
-    void repeatRow(@Nullable List<ByteString> clustering) {
+    void repeatRow(@Nullable List<ByteString> clustering, Cause ifGone) {
         refreshRow(clustering);
         StoredRow stored = read(table.rowKey(key, clustering));
         if (stored != null && stored.emitState().status() == EmitState.Status.WAITING) {
@@ -172,7 +174,9 @@ final class Partition implements AutoCloseable {
             RowImage image = emitted.image();
             task.output().emit(table.definition(), new RowEvent(image, image, trigger.cause(), trigger.timestamp()));
         } else if (RetiredRows.before(task, table, key, clustering) == null) {
-            task.output().emitTombstone(table.definition(), new RowImage(key, clustering, Map.of()));
+            // A row that is withheld has no event either, and still exists.
+            Cause cause = stored != null && stored.isShown() ? Cause.REPAIR : ifGone;
+            task.output().emitTombstone(table.definition(), new RowImage(key, clustering, Map.of()), cause);
         }
     }
 

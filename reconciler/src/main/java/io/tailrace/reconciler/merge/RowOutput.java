@@ -1,5 +1,7 @@
 package io.tailrace.reconciler.merge;
 
+import io.tailrace.events.Cause;
+
 import io.tailrace.core.tables.TableDefinition;
 import io.tailrace.core.tables.TableName;
 import io.tailrace.events.RowEvent;
@@ -20,7 +22,7 @@ public interface RowOutput {
      *
      * @throws Refusal as {@link #emit} does
      */
-    void emitTombstone(TableDefinition table, RowImage key);
+    void emitTombstone(TableDefinition table, RowImage key, Cause cause);
 
     /** Reports an event that was refused and will be tried again. */
     void deferred(TableName table, Refusal refusal);

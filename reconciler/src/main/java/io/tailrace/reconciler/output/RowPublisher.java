@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Encodes one task's row events, and sends each to the partition of its Cassandra partition key. */
 public final class RowPublisher implements RowOutput {
-    private static final String CAUSE_HEADER = "cause";
+    
 
     private final Environment environment;
     private final ReconcilerMonitor monitor;
@@ -82,11 +82,11 @@ public final class RowPublisher implements RowOutput {
     }
 
     @Override
-    public void emitTombstone(TableDefinition table, RowImage row) {
+    public void emitTombstone(TableDefinition table, RowImage row, Cause cause) {
         RowRoutes.Route route = routes.route(table);
         byte[] key = routes.attempt(table, () -> route.writer().keyOf(row));
         long now = environment.clock().millis();
-        send(route, new RowEvent(row, null, Cause.REPAIR, 0), key, null, meta.nextRowVersion(), now);
+        send(route, new RowEvent(row, null, cause, 0), key, null, meta.nextRowVersion(), now);
     }
 
     @Override
@@ -108,7 +108,7 @@ public final class RowPublisher implements RowOutput {
         var record = new ProducerRecord<>(to.topic(), partition, now, key, value);
         record.headers().add(CqlParameters.ROW_VERSION, Long.toString(version).getBytes(US_ASCII));
         if (event.after() == null) {
-            record.headers().add(CAUSE_HEADER, event.cause().label().getBytes(US_ASCII));
+            record.headers().add(CqlParameters.CAUSE, event.cause().label().getBytes(US_ASCII));
         }
         out.accept(record);
     }

@@ -1,5 +1,8 @@
 package io.tailrace.reconciler.streams;
 
+import io.tailrace.pipeline.topics.ErasureDeadline;
+import java.util.HashMap;
+
 import io.tailrace.pipeline.topics.TopicNames;
 import io.tailrace.reconciler.process.Environment;
 import java.util.Map;
@@ -27,8 +30,8 @@ final class ReconcilerTopology {
         Pattern sources = Pattern.compile(
                 Pattern.quote(names.control()) + "|" + names.changePattern().pattern());
         // Values are checked against their limit before they are stored, and Streams never updates a topic's settings.
-        Map<String, String> changelog =
-                Map.of(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, Integer.toString(Integer.MAX_VALUE));
+        Map<String, String> changelog = new HashMap<>(ErasureDeadline.COMPACTED);
+        changelog.put(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, Integer.toString(Integer.MAX_VALUE));
         return new Topology()
                 .addSource("changes", new ByteArrayDeserializer(), new ByteArrayDeserializer(), sources)
                 .addProcessor("merge", () -> new TaskProcessor(environment), "changes")

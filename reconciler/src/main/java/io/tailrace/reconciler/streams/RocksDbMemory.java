@@ -1,5 +1,7 @@
 package io.tailrace.reconciler.streams;
 
+import io.tailrace.pipeline.topics.ErasureDeadline;
+
 import static java.util.Objects.requireNonNull;
 
 import java.util.Map;
@@ -48,6 +50,8 @@ public final class RocksDbMemory implements RocksDBConfigSetter {
         options.setOptimizeFiltersForHits(false);
         options.setMemtablePrefixBloomSizeRatio(0.02).setMemtableWholeKeyFiltering(true);
         options.setCompressionType(CompressionType.LZ4_COMPRESSION);
+        // An overwritten value stays in its file until that is compacted. See WriteBufferFlush.
+        options.setPeriodicCompactionSeconds(ErasureDeadline.PERIOD.toSeconds());
     }
 
     @Override

@@ -1,5 +1,7 @@
 package io.tailrace.reconciler.streams;
 
+import io.tailrace.support.clocks.Interval;
+
 import io.tailrace.reconciler.process.Environment;
 import io.tailrace.reconciler.task.ReconcilerTask;
 import java.time.Duration;
@@ -34,7 +36,13 @@ final class TaskProcessor implements Processor<byte[], byte[], byte[], ProducerR
         StreamsStore store = new StreamsStore(context.getStateStore(ReconcilerTopology.STORE));
         ReconcilerTask task = new ReconcilerTask(
                 environment, store, context.taskId().partition(), new StreamsOutput(context, environment.clock()));
-        Cancellable work = context.schedule(WORK_INTERVAL, PunctuationType.WALL_CLOCK_TIME, now -> task.work());
+        Interval flushes = new Interval(WriteBufferFlush.INTERVAL);
+Cancellable work = context.schedule(WORK_INTERVAL, PunctuationType.WALL_CLOCK_TIME, now -> {
+            task.work();
+            if (flushes.tick(now)) {
+                WriteBufferFlush.start(store.store());
+            }
+        });
         life = new Life(context, task, work);
     }
 

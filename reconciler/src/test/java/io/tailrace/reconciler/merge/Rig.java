@@ -217,7 +217,7 @@ public final class Rig implements Store, RowOutput, TableTimeTracker.Input {
     public void forget(TableName table) {}
 
     @Override
-    public void emitTombstone(TableDefinition table, RowImage key) {
+    public void emitTombstone(TableDefinition table, RowImage key, Cause cause) {
         assertThat(shown).doesNotContainKey(keyOf(key));
         tombstones.add(key);
     }

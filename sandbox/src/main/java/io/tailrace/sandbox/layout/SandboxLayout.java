@@ -1,8 +1,8 @@
 package io.tailrace.sandbox.layout;
 
-import io.tailrace.sandbox.process.Ports;
+import io.tailrace.support.process.Ports;
 import io.tailrace.sandbox.process.SandboxException;
-import io.tailrace.sandbox.process.TextFiles;
+import io.tailrace.support.process.TextFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -25,6 +25,7 @@ public record SandboxLayout(Path dir, int nodes, Map<String, Integer> ports) {
     public static final String STATE_FILE = "sandbox.properties";
     static final String ENDPOINTS_FILE = "endpoints.json";
     public static final String SETTINGS_FILE = "tailrace.properties";
+    public static final String PIPELINE_FILE = "sandbox.yaml";
     public static final int MAX_NODES = 9;
     private static final String FORMAT = "2";
     private static final String JMX_KEY = "port.jmx.";
@@ -120,7 +121,7 @@ public record SandboxLayout(Path dir, int nodes, Map<String, Integer> ports) {
     }
 
     private void refuseToOverwrite() {
-        List<String> ours = new ArrayList<>(List.of(ENDPOINTS_FILE, SETTINGS_FILE));
+        List<String> ours = new ArrayList<>(List.of(ENDPOINTS_FILE, SETTINGS_FILE, PIPELINE_FILE));
         for (Part part : Part.values()) {
             IntStream.rangeClosed(1, nodes)
                     .forEach(node -> ours.add(part.isOnEachNode() ? part.processName(node) : part.processName()));
@@ -136,6 +137,11 @@ public record SandboxLayout(Path dir, int nodes, Map<String, Integer> ports) {
     /** Nodes share their ports, as drivers expect, so each has its own loopback address. */
     public static String nodeHost(int node) {
         return "127.0.0." + node;
+    }
+
+    /** Where {@code tailrace apply} stores secrets for the worker. */
+    public Path secrets() {
+        return dir.resolve(Part.CONNECT.processName()).resolve("secrets");
     }
 
     public int port(Port port) {

@@ -65,9 +65,4 @@ public final class Installation {
     public static Path javaHome() {
         return Path.of(System.getProperty("java.home"));
     }
-
-    public static boolean isOnPath(String program) {
-        return Stream.of(System.getenv().getOrDefault("PATH", "").split(":", -1))
-                .anyMatch(folder -> Files.isExecutable(Path.of(folder, program)));
-    }
 }

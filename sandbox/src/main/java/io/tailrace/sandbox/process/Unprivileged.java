@@ -1,4 +1,5 @@
 package io.tailrace.sandbox.process;
+import io.tailrace.support.process.ChildProcess;
 
 import com.sun.security.auth.module.UnixSystem;
 import java.io.IOException;

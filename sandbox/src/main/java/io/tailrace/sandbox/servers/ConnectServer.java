@@ -1,11 +1,14 @@
 package io.tailrace.sandbox.servers;
 
+import java.nio.file.Files;
+import java.util.LinkedHashMap;
+
 import io.tailrace.sandbox.layout.Part;
 import io.tailrace.sandbox.layout.SandboxLayout;
 import io.tailrace.sandbox.layout.SandboxLayout.Port;
 import io.tailrace.sandbox.process.Installation;
 import io.tailrace.sandbox.process.Jvm;
-import io.tailrace.sandbox.process.TextFiles;
+import io.tailrace.support.process.TextFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -18,22 +21,22 @@ import java.util.stream.Stream;
 
 /** A distributed-mode Connect worker, with a sink for each of the sandbox's targets. */
 public final class ConnectServer extends Server {
-    private final List<SandboxSink> sinks;
+    private final SandboxPipeline pipeline;
     private final ServerOptions options;
-    private final Set<SandboxSink> registered = new HashSet<>();
+    private boolean isApplied;
 
     public ConnectServer(SandboxLayout layout, ServerOptions options, List<Server> others) {
         super(Part.CONNECT, layout, Port.CONNECT);
         this.options = options;
-        this.sinks = others.stream()
-                .filter(target -> !target.sinkSettings().isEmpty())
-                .map(target -> new SandboxSink(endpoints, target.name, target.sinkSettings()))
-                .toList();
+        Map<String, String> urls = new LinkedHashMap<>();
+        others.forEach(target -> target.sinkUrl().ifPresent(url -> urls.put(target.name, url)));
+        this.pipeline = new SandboxPipeline(layout, endpoints, urls);
     }
 
     @Override
     public ProcessBuilder prepare() throws IOException {
-        registered.clear();
+        isApplied = false;
+        Files.createDirectories(layout.secrets());
         Path file = TextFiles.writeProperties(folder.resolve("worker.properties"), workerSettings());
         return Jvm.withClassPath(
                 options.connectServer,
@@ -57,6 +60,9 @@ public final class ConnectServer extends Server {
             settings.put(store + ".storage.topic", "connect-" + store);
             settings.put(store + ".storage.replication.factor", "1");
         }
+        settings.put("config.providers", "directory");
+        settings.put("config.providers.directory.class", "org.apache.kafka.common.config.provider.DirectoryConfigProvider");
+        settings.put("config.providers.directory.param.allowed.paths", layout.secrets().toString());
         settings.put("offset.storage.partitions", "1");
         settings.put("status.storage.partitions", "1");
         // After a kill, the next worker must not wait minutes for the dead one's tasks and partitions.
@@ -71,15 +77,10 @@ public final class ConnectServer extends Server {
         if (!get(endpoints.connect() + "/health").isOk()) {
             return false;
         }
-        boolean areRunning = true;
-        for (SandboxSink sink : sinks) {
-            if (!registered.contains(sink)) {
-                sink.register();
-                registered.add(sink);
-                areRunning = false;
-            }
-            areRunning = areRunning && sink.isRunning();
+        if (!isApplied) {
+            pipeline.apply();
+            isApplied = true;
         }
-        return areRunning;
+        return pipeline.isRunning();
     }
 }

@@ -4,7 +4,7 @@ import io.tailrace.sandbox.layout.Part;
 import io.tailrace.sandbox.layout.SandboxLayout;
 import io.tailrace.sandbox.layout.SandboxLayout.Port;
 import io.tailrace.sandbox.process.Jvm;
-import io.tailrace.sandbox.process.TextFiles;
+import io.tailrace.support.process.TextFiles;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;

@@ -1,13 +1,15 @@
 package io.tailrace.sandbox.servers;
 
+import java.util.Optional;
+
 import io.tailrace.sandbox.layout.Endpoints;
 import io.tailrace.sandbox.layout.Part;
 import io.tailrace.sandbox.layout.SandboxLayout;
 import io.tailrace.sandbox.layout.SandboxLayout.Port;
-import io.tailrace.sandbox.process.ChildProcess;
-import io.tailrace.sandbox.process.Folders;
+import io.tailrace.support.process.ChildProcess;
+import io.tailrace.support.process.Folders;
 import io.tailrace.sandbox.process.Installation;
-import io.tailrace.sandbox.process.TextFiles;
+import io.tailrace.support.process.TextFiles;
 import io.tailrace.sandbox.process.Unprivileged;
 import java.io.BufferedInputStream;
 import java.io.IOException;
@@ -110,13 +112,7 @@ public final class PostgresServer extends Server {
     }
 
     @Override
-    Map<String, String> sinkSettings() {
-        return Map.of(
-                "connector.class",
-                "io.tailrace.sink.postgres.PostgresSinkConnector",
-                "connection.url",
-                endpoints.jdbcUrl(),
-                "connection.user",
-                Endpoints.POSTGRES_USER);
+    Optional<String> sinkUrl() {
+        return Optional.of(endpoints.postgres());
     }
 }

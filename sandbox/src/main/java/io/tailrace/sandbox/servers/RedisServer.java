@@ -1,5 +1,8 @@
 package io.tailrace.sandbox.servers;
 
+import io.tailrace.support.process.ChildProcess;
+import java.util.Optional;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tailrace.sandbox.layout.Part;
@@ -7,7 +10,7 @@ import io.tailrace.sandbox.layout.SandboxLayout;
 import io.tailrace.sandbox.layout.SandboxLayout.Port;
 import io.tailrace.sandbox.process.Installation;
 import io.tailrace.sandbox.process.SandboxException;
-import io.tailrace.sandbox.process.TextFiles;
+import io.tailrace.support.process.TextFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -47,7 +50,7 @@ public final class RedisServer extends Server {
 
     private String program() throws IOException, InterruptedException {
         for (String installed : List.of("redis-server", "valkey-server")) {
-            if (Installation.isOnPath(installed) && isRecent(installed)) {
+            if (ChildProcess.isOnPath(installed) && isRecent(installed)) {
                 return installed;
             }
         }
@@ -74,13 +77,7 @@ public final class RedisServer extends Server {
     }
 
     @Override
-    Map<String, String> sinkSettings() {
-        return Map.of(
-                "connector.class",
-                "io.tailrace.sink.redis.RedisSinkConnector",
-                "connection.url",
-                endpoints.redis(),
-                "mode",
-                "mirror");
+    Optional<String> sinkUrl() {
+        return Optional.of(endpoints.redis());
     }
 }

@@ -1,12 +1,14 @@
 package io.tailrace.sandbox.servers;
 
+import java.util.Optional;
+
 import io.tailrace.sandbox.layout.Part;
 import io.tailrace.sandbox.layout.SandboxLayout;
 import io.tailrace.sandbox.layout.SandboxLayout.Port;
-import io.tailrace.sandbox.process.Folders;
+import io.tailrace.support.process.Folders;
 import io.tailrace.sandbox.process.Installation;
 import io.tailrace.sandbox.process.Jvm;
-import io.tailrace.sandbox.process.TextFiles;
+import io.tailrace.support.process.TextFiles;
 import io.tailrace.sandbox.process.Unprivileged;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -98,13 +100,7 @@ public final class SearchNode extends Server {
     }
 
     @Override
-    Map<String, String> sinkSettings() {
-        return part == Part.OPENSEARCH
-                ? Map.of()
-                : Map.of(
-                        "connector.class",
-                        "io.tailrace.sink.elasticsearch.ElasticsearchSinkConnector",
-                        "connection.url",
-                        endpoints.elasticsearch());
+    Optional<String> sinkUrl() {
+        return part == Part.OPENSEARCH ? Optional.empty() : Optional.of(endpoints.elasticsearch());
     }
 }

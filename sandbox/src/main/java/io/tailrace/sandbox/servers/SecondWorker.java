@@ -2,7 +2,7 @@ package io.tailrace.sandbox.servers;
 
 import io.tailrace.sandbox.layout.Part;
 import io.tailrace.sandbox.layout.SandboxLayout;
-import io.tailrace.sandbox.process.TextFiles;
+import io.tailrace.support.process.TextFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

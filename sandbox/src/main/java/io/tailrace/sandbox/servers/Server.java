@@ -1,12 +1,14 @@
 package io.tailrace.sandbox.servers;
 
+import java.util.Optional;
+
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tailrace.sandbox.layout.Endpoints;
 import io.tailrace.sandbox.layout.Part;
 import io.tailrace.sandbox.layout.SandboxLayout;
 import io.tailrace.sandbox.layout.SandboxLayout.Port;
-import io.tailrace.sandbox.process.ChildProcess;
-import io.tailrace.sandbox.process.Ports;
+import io.tailrace.support.process.ChildProcess;
+import io.tailrace.support.process.Ports;
 import io.tailrace.support.http.HttpCaller;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -61,9 +63,9 @@ public abstract class Server {
         return endpoints.address(part);
     }
 
-    /** The settings that are particular to the sink that writes to this server. Empty if it is no sink's target. */
-    Map<String, String> sinkSettings() {
-        return Map.of();
+    /** The {@code url} of the sink that writes to this server, whose type is the server's name. Empty if it is no sink's target. */
+    Optional<String> sinkUrl() {
+        return Optional.empty();
     }
 
     /** Asks the process to finish its work and exit. */

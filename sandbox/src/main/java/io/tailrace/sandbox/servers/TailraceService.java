@@ -5,8 +5,8 @@ import io.tailrace.sandbox.layout.Part;
 import io.tailrace.sandbox.layout.SandboxLayout;
 import io.tailrace.sandbox.process.Installation;
 import io.tailrace.sandbox.process.Jvm;
-import io.tailrace.sandbox.process.Ports;
-import io.tailrace.sandbox.process.TextFiles;
+import io.tailrace.support.process.Ports;
+import io.tailrace.support.process.TextFiles;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
@@ -63,13 +63,14 @@ public final class TailraceService extends Server {
     }
 
     /** What commands need: the services' settings, and where Cassandra and Connect are. */
-    public static Map<String, String> commandSettings(Endpoints endpoints, Map<String, String> overrides) {
+    public static Map<String, String> commandSettings(SandboxLayout layout, Endpoints endpoints, Map<String, String> overrides) {
         Map<String, String> settings = sharedSettings(endpoints, overrides);
         if (endpoints.has(Part.CASSANDRA)) {
             settings.putIfAbsent("cassandra.nodes", String.join(",", endpoints.cassandraAddresses()));
         }
         if (endpoints.has(Part.CONNECT)) {
             settings.putIfAbsent("connect.url", endpoints.connect());
+settings.putIfAbsent("connect.secrets.dir", layout.secrets().toString());
         }
         return settings;
     }

@@ -1,4 +1,5 @@
 package io.tailrace.sandbox.process;
+import io.tailrace.support.process.Ports;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -44,5 +44,11 @@ public final class CqlParameters {
     /** The header of every row event and tombstone, in ASCII decimal, and the same number's field in the source. */
     public static final String ROW_VERSION = "row_version";
 
+    /** The header of deletes and tombstones, and the same word's field in the source. */
+    public static final String CAUSE = "cause";
+
+    /** The cause of a tombstone that a selection puts in place of an event whose row it does not select. */
+    public static final String UNSELECTED = "unselected";
+
     private CqlParameters() {}
 }

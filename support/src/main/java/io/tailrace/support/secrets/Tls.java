@@ -13,6 +13,8 @@ import org.apache.kafka.common.security.ssl.DefaultSslEngineFactory;
 public final class Tls {
     public static final List<String> LOCATIONS = List.of("ssl.truststore.location", "ssl.keystore.location");
 
+    public static final String CERTIFICATES = "ssl.truststore.certificates";
+
     private static final String DEFAULT_TYPE = "JKS";
 
     private Tls() {}
@@ -21,7 +23,10 @@ public final class Tls {
     public static ConfigDef define(ConfigDef definition, String prefix) {
         store(definition, prefix + "ssl.truststore", "the certificates to trust. The default is the JVM's.");
         store(definition, prefix + "ssl.keystore", "the client's key and certificate, if the server asks for one.");
-        return definition.define(
+        return definition
+                .define(prefix + CERTIFICATES, ConfigDef.Type.PASSWORD, null, Importance.LOW,
+                        "The certificates to trust as PEM text, in place of a file. Needs the type PEM.")
+                .define(
                 prefix + "ssl.key.password",
                 ConfigDef.Type.PASSWORD,
                 null,
@@ -31,8 +36,7 @@ public final class Tls {
 
     /** Whether parsed settings name a trust store or a key store. */
     public static boolean hasStore(Map<String, ?> settings, String prefix) {
-        return LOCATIONS.stream()
-                .anyMatch(name -> settings.get(prefix + name) instanceof String path && !path.isEmpty());
+        return settings.get(prefix + CERTIFICATES) != null || LOCATIONS.stream().anyMatch(name -> settings.get(prefix + name) instanceof String path && !path.isEmpty());
     }
 
     /** Throws {@link ConfigException} if a store cannot be read. The caller must still check the server's name. */

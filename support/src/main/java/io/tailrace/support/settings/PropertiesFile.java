@@ -10,7 +10,7 @@ import java.util.Properties;
 import java.util.regex.Pattern;
 
 /** Reads a file in Java's properties syntax, keeping line numbers and repeated names for the messages. */
-final class PropertiesFile {
+public final class PropertiesFile {
     private static final int MAX_MEBIBYTES = 1;
     /** Byte order marks, and the other spaces that come along with text pasted from a web page. */
     private static final Pattern LEADING_SPACE = Pattern.compile("^[\\h\\f\\uFEFF\\u200B]+");
@@ -19,7 +19,8 @@ final class PropertiesFile {
 
     private PropertiesFile() {}
 
-    static List<SettingLine> read(Path file) {
+    /** With its references as they were typed. */
+    public static List<SettingLine> read(Path file) {
         List<String> lines = text(file).lines().toList();
         List<SettingLine> entries = new ArrayList<>();
         int next = 0;

@@ -1,5 +1,7 @@
 package io.tailrace.support.settings;
 
+import java.util.function.UnaryOperator;
+
 import io.tailrace.support.errors.SetupException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -11,32 +13,52 @@ import java.util.regex.Pattern;
  * providers have this syntax, but they leave in place what they cannot find, and so send it to a server as the password.
  * What is filled in is not searched for references again.
  */
-record SecretReferences(Path file) {
+public record SecretReferences(Path file) {
     private static final Pattern REFERENCE = Pattern.compile("\\$\\{(env|file):([^}]*)(}?)");
     private static final Pattern VARIABLE = Pattern.compile("[A-Za-z_][\\w.-]*");
 
     SettingLine resolve(SettingLine entry) {
         try {
-            String value = REFERENCE.matcher(entry.value()).replaceAll(found -> {
-                if (found.group(3).isEmpty()) {
-                    throw new SetupException("A reference lacks its closing }. Add it.");
-                }
-                String target = found.group(2).strip();
-                return Matcher.quoteReplacement(found.group(1).equals("env") ? variable(target) : content(target));
-            });
-            return new SettingLine(entry.line(), entry.name(), value.strip());
+            return new SettingLine(entry.line(), entry.name(), fill(entry.value()).strip());
         } catch (SetupException e) {
             throw new SetupException(
                     file + " line " + entry.line() + ": cannot fill in " + entry.name() + ". " + e.getMessage(), e);
         }
     }
 
-    private static String variable(String name) {
+    /** @throws SetupException with the cause alone */
+    public String fill(String text) {
+        return replace(text, SecretReferences::variable, this::content);
+    }
+
+    /** The same references as Kafka's config providers take them: a file's path is absolute, and a whole file is a directory's key. */
+    public String forConnect(String text) {
+        return replace(text, name -> "${env:" + checked(name) + "}", target -> {
+            String[] parts = target.split(":", 2);
+            Path source = path(parts[0]);
+            return parts.length == 2 ? "${file:" + source + ":" + parts[1] + "}" : "${directory:" + source.getParent() + ":" + source.getFileName() + "}";
+        });
+    }
+
+    private static String replace(String text, UnaryOperator<String> variables, UnaryOperator<String> files) {
+        return REFERENCE.matcher(text).replaceAll(found -> {
+            if (found.group(3).isEmpty()) {
+                throw new SetupException("A reference lacks its closing }. Add it.");
+            }
+            return Matcher.quoteReplacement((found.group(1).equals("env") ? variables : files).apply(found.group(2).strip()));
+        });
+    }
+
+    private static String checked(String name) {
         if (!VARIABLE.matcher(name).matches()) {
             // The rest may be a default, and so a secret.
             throw new SetupException("Write ${env:NAME}, with the variable's name alone.");
         }
-        String value = System.getenv(name);
+        return name;
+    }
+
+    private static String variable(String name) {
+        String value = System.getenv(checked(name));
         if (value == null) {
             throw new SetupException("The environment variable " + name + " is not set. Export it.");
         }

@@ -162,7 +162,7 @@ public final class Recheck {
                 if (delay != null) {
                     mismatch.check().giveUp("Rows differ that may still be on their way. " + delay);
                 } else if (!suspect.isWorthAnotherLook()) {
-                    Optional<Difference> certain = suspect.certainPartOf(entry.getValue());
+                    Optional<Difference> certain = suspect.certainPartOf(entry.getValue(), mismatch.check().form().isSelective());
                     if (certain.isEmpty()) {
                         changing.put(mismatch, entry.getValue());
                     } else {
@@ -180,7 +180,7 @@ public final class Recheck {
     /** Leaves in the set those that cannot be told. */
     private void judgeBusy(Set<Mismatch> changing, RowTopicWatch watch, Map<Mismatch, Difference> wrong) {
         changing.stream().collect(Collectors.groupingBy(Mismatch::check)).forEach((check, own) -> {
-            BusyRowCheck.Verdicts verdicts = new BusyRowCheck(source, form, pipeline, watch, check)
+            BusyRowCheck.Verdicts verdicts = new BusyRowCheck(source, check.form(), pipeline, watch, check)
                     .judge(own.stream().map(this::suspectOf).distinct().toList());
             for (Mismatch mismatch : own) {
                 RowImage key = suspectOf(mismatch).key();
@@ -211,12 +211,13 @@ public final class Recheck {
             for (int i = 0; i < some.size(); i++) {
                 SuspectRow suspect = suspectOf(some.get(i).get(0));
                 suspect.seenInSource(found.get(i).orElse(null));
-                SinkEvent event = found.get(i).map(form::present).orElseGet(() -> form.absent(suspect.key()));
-                some.get(i).stream()
-                        .filter(mismatch ->
-                                event.isDelete() ? !mismatch.check().sink().keepsRows() : !mismatch.onlyAsExtra())
-                        .forEach(mismatch -> wanted.computeIfAbsent(mismatch.check(), unused -> new LinkedHashMap<>())
-                                .put(mismatch, event));
+                for (Mismatch mismatch : some.get(i)) {
+                    SinkComparison check = mismatch.check();
+                    SinkEvent event = found.get(i).map(check.form()::present).orElseGet(() -> check.form().absent(suspect.key()));
+                    if (event.isDelete() ? !check.sink().keepsRows() : !mismatch.onlyAsExtra()) {
+                        wanted.computeIfAbsent(check, unused -> new LinkedHashMap<>()).put(mismatch, event);
+                    }
+                }
             }
             wanted.forEach((check, events) -> check.read(reader -> compare(reader, events, remaining)));
         }

@@ -1,5 +1,7 @@
 package io.tailrace.verifier.compare;
 
+import io.tailrace.verifier.sinks.SinkEvents;
+
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.tailrace.core.tables.TableName;
 import io.tailrace.sink.common.spi.TargetReader;
@@ -18,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** What one scan has learnt of one table in one sink. */
 public final class SinkComparison {
     private final VerifiedSink sink;
+    private final SinkEvents form;
     private final WrongRows found;
     /** Those of {@link #found} that are still wrong. */
     private final WrongRows left;
@@ -27,8 +30,9 @@ public final class SinkComparison {
     private boolean needsResync;
     private @Nullable String failure;
 
-    public SinkComparison(VerifiedSink sink, int shown) {
-        this.sink = sink;
+    public SinkComparison(VerifiedSink sink, SinkEvents form, int shown) {
+ this.sink = sink;
+this.form = form;
         this.found = new WrongRows(shown);
         this.left = new WrongRows(shown);
     }
@@ -37,7 +41,12 @@ public final class SinkComparison {
         return sink;
     }
 
-    boolean isOpen() {
+    /** The source's rows as this sink gets them. */
+    SinkEvents form() {
+ return form;
+}
+
+ boolean isOpen() {
         return failure == null;
     }
 

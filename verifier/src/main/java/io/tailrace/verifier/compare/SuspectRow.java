@@ -107,8 +107,12 @@ final class SuspectRow {
         return looks < 2 || (hasChanged && looks < LOOKS);
     }
 
-    /** The part of a difference at the last look that no write in flight explains. */
-    Optional<Difference> certainPartOf(Difference difference) {
+    /**
+     * The part of a difference at the last look that no write in flight explains.
+     *
+     * @param isSelective whether any change may take the row into the sink, or out of it
+     */
+    Optional<Difference> certainPartOf(Difference difference, boolean isSelective) {
         // With no event at all, the source's changes are not reaching the sink.
         if (!hasChanged || inEvents == null) {
             return Optional.of(difference);
@@ -116,7 +120,7 @@ final class SuspectRow {
         List<String> steady = difference.columns().stream()
                 .filter(column -> !movingColumns.contains(column))
                 .toList();
-        return appearsAndDisappears || (difference.kind() == Difference.Kind.DIFFERENT && steady.isEmpty())
+        return appearsAndDisappears || (difference.kind() == Difference.Kind.DIFFERENT ? steady.isEmpty() : isSelective)
                 ? Optional.empty()
                 : Optional.of(new Difference(difference.kind(), steady, difference.note()));
     }

@@ -1,5 +1,7 @@
 package io.tailrace.verifier.compare;
 
+import java.util.HashMap;
+
 import io.tailrace.core.tables.TableDefinition;
 import io.tailrace.cql.Throttle;
 import io.tailrace.events.RowImage;
@@ -26,7 +28,7 @@ public final class TableScan {
 
     private final TableDefinition table;
     private final SourceRows source;
-    private final SinkEvents form;
+    
     private final Recheck recheck;
     private final double share;
     private final Throttle throttle;
@@ -37,14 +39,13 @@ public final class TableScan {
     public TableScan(
             TableDefinition table,
             SourceRows source,
-            SinkEvents form,
             Recheck recheck,
             double share,
             Throttle throttle,
             ProgressListener progress) {
         this.table = table;
         this.source = source;
-        this.form = form;
+        
         this.recheck = recheck;
         this.share = share;
         this.throttle = throttle;
@@ -54,25 +55,29 @@ public final class TableScan {
     public void run(List<SinkComparison> checks) {
         Map<SinkComparison, AddressSums> sums = new LinkedHashMap<>();
         checks.forEach(check -> sums.put(check, new AddressSums()));
+        // A selection that does not fit the table shows here, whether or not there are rows.
+        checks.forEach(check -> check.read(reader -> check.form().example()));
         source.scan(share, page -> {
-            List<SinkEvent> events = page.rows().stream().map(form::present).toList();
+            Map<SinkEvents, List<SinkEvent>> events = new HashMap<>();
             sums.forEach((check, expected) -> compare(check, expected, page.rows(), events));
-            rows += events.size();
+            rows += page.rows().size();
             progress.show(table.name() + ": rows", page.done(), rows);
             recheck.settleIfFull();
             return checks.stream().anyMatch(SinkComparison::isOpen);
         });
         recheck.settle();
         sums.forEach((check, expected) -> {
-            if (!check.sink().keepsRows()) {
+            if (check.isOpen() && !check.sink().keepsRows()) {
                 findExtraRows(check, expected);
             }
         });
         recheck.settle();
     }
 
-    private void compare(SinkComparison check, AddressSums sums, List<RowImage> page, List<SinkEvent> events) {
+    /** @param made the page's events in each form that is needed, which sinks without a selection share */
+    private void compare(SinkComparison check, AddressSums sums, List<RowImage> page, Map<SinkEvents, List<SinkEvent>> made) {
         check.read(reader -> {
+            List<SinkEvent> events = made.computeIfAbsent(check.form(), form -> page.stream().map(form::present).toList());
             List<RowComparison> held = reader.compare(events);
             for (int i = 0; i < held.size(); i++) {
                 held.get(i).addresses().forEach(sums::expect);
@@ -85,12 +90,17 @@ public final class TableScan {
     }
 
     private void findExtraRows(SinkComparison check, AddressSums sums) {
-        SinkEvent example = form.example();
+        SinkEvent example = check.form().example();
         boolean isSample = share < 1;
         if (!isSample) {
             list(check, example, sums::meet);
         }
-        if (isSample || !sums.isBalanced()) {
+        if (!isSample && sums.isBalanced()) {
+            return;
+        }
+        if (check.form().hashesKey()) {
+            check.giveUp("It may have extra rows, whose hashed keys cannot be looked up. Verify all of it again while the table is not written.");
+        } else {
             list(check, example, address -> {
                 if (isSample ? ThreadLocalRandom.current().nextDouble() < share : sums.mayBeExtra(address)) {
                     check.read(reader -> suspect(check, reader, example, address));
@@ -122,11 +132,11 @@ public final class TableScan {
         }
         if (key.isEmpty()
                 || source.hasAny(KeySpellings.others(table, key.get()).stream()
-                        .filter(other -> reader.reaches(form.absent(other), address))
+                        .filter(other -> reader.reaches(check.form().absent(other), address))
                         .toList())) {
             return;
         }
-        if (reader.reaches(form.absent(key.get()), address)) {
+        if (reader.reaches(check.form().absent(key.get()), address)) {
             recheck.suspect(key.get(), check, true);
         } else {
             check.stray(address);

@@ -34,7 +34,7 @@ final class ConnectorFiles {
 
     /** The worker's own settings, which no reader needs. */
     private static final Pattern NOT_THE_SINKS = Pattern.compile(
-            "((key|value|header)\\.converter|(consumer|producer|admin)\\.override|errors|transforms|predicates)\\b.*");
+            "((key|value|header)\\.converter|(consumer|producer|admin)\\.override|errors|predicates)\\b.*|transforms(?!\\.[^.]+\\.(hash|where|exclude|tables)\\b).*");
 
     private ConnectorFiles() {}
 
@@ -57,7 +57,11 @@ final class ConnectorFiles {
                             + " it was registered.");
         }
         fill(file, config);
-        // Nothing is known of its state, so it is waited for like one that runs.
+        return assumed(name, config);
+    }
+
+    /** Nothing is known of its state, so it is waited for like one that runs. */
+    static ConnectorInfo assumed(String name, Map<String, String> config) {
         return new ConnectorInfo(
                 name, "sink", Map.copyOf(config), ConnectorInfo.RUNNING, List.of(ConnectorInfo.RUNNING));
     }

@@ -1,5 +1,11 @@
 package io.tailrace.verifier.sinks;
 
+import java.util.List;
+import io.tailrace.smt.select.Selection;
+import io.tailrace.smt.select.SelectionRules;
+import java.util.stream.Stream;
+import io.tailrace.events.encoding.Subject;
+
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.tailrace.avro.ConnectDecoder;
 import io.tailrace.core.bytes.ByteString;
@@ -31,6 +37,8 @@ public final class SinkEvents {
     private final TableDefinition table;
     private final RowWriter writer;
     private final ConnectDecoder decoder;
+    private final Subject values;
+    private final List<Selection> selections;
     private final SinkEventReader reader = new SinkEventReader();
 
     public SinkEvents(SchemaRegistry real, String topic, TableDefinition table) {
@@ -39,20 +47,68 @@ public final class SinkEvents {
         this.table = table;
         this.writer = new RowWriter(registry, "", topic, table);
         this.decoder = new ConnectDecoder(registry);
+        this.values = new Subject(real, topic + "-value");
+this.selections = List.of();
     }
 
+    private SinkEvents(SinkEvents plain, List<SelectionRules> rules) {
+        this.topic = plain.topic;
+        this.table = plain.table;
+        this.writer = plain.writer;
+        this.decoder = plain.decoder;
+this.values = plain.values;
+        this.selections = rules.stream().map(each -> new Selection(each, unused -> definitions(plain))).toList();
+    }
+
+    private static List<TableDefinition> definitions(SinkEvents plain) {
+        return Stream.concat(plain.values.definitions().stream(), Stream.of(plain.table)).toList();
+    }
+
+    /** As one sink gets them. Its methods throw Connect's {@code DataException} if that sink's selection does not fit the table. */
+    public SinkEvents selectedFor(VerifiedSink sink) {
+        List<SelectionRules> rules = sink.selections().stream().filter(each -> each.tables().matcher(table.name().toString()).matches()).toList();
+        return rules.isEmpty() ? this : new SinkEvents(this, rules);
+    }
+
+    /** Whether a change to a row's values can make it come or go. */
+    public boolean isSelective() {
+        return !selections.isEmpty();
+    }
+
+    /** Whether a key in the sink does not lead back to the row. */
+    public boolean hashesKey() {
+        SinkRecord record = record(emptyKey(), null);
+        return selections.stream().anyMatch(selection -> selection.hashesKeyOf(record));
+    }
+
+    /** A delete if the row is not selected. */
     public SinkEvent present(RowImage row) {
-        return event(null, row);
+        SinkRecord record = record(null, row);
+        for (Selection selection : selections) {
+            if (!selection.selects(record)) {
+                return absent(row.keyOnly());
+            }
+            record = selection.project(record);
+        }
+        return reader.read(record);
     }
 
     public SinkEvent absent(RowImage key) {
-        return event(key, null);
+        SinkRecord record = record(key, null);
+        for (Selection selection : selections) {
+            record = selection.project(record);
+        }
+        return reader.read(record);
     }
 
     /** An event that only stands for the table's names and types. */
     public SinkEvent example() {
+        return absent(emptyKey());
+    }
+
+    private RowImage emptyKey() {
         int parts = table.columns(Column.Kind.PARTITION_KEY).size();
-        return absent(new RowImage(PartitionKey.of(Collections.nCopies(parts, ByteString.EMPTY)), null, Map.of()));
+        return new RowImage(PartitionKey.of(Collections.nCopies(parts, ByteString.EMPTY)), null, Map.of());
     }
 
     /** Equal to {@link #idOfRecord} for the row's records. */
@@ -76,10 +132,10 @@ public final class SinkEvents {
         return json.toString();
     }
 
-    private SinkEvent event(@Nullable RowImage before, @Nullable RowImage after) {
+    private SinkRecord record(@Nullable RowImage before, @Nullable RowImage after) {
         EncodedRecord record = writer.write(new RowEvent(before, after, Cause.REPAIR, 0), 0, 0);
         SchemaAndValue key = decoder.read(topic, record.key());
         SchemaAndValue value = decoder.read(topic, record.value());
-        return reader.read(new SinkRecord(topic, 0, key.schema(), key.value(), value.schema(), value.value(), 0));
+        return new SinkRecord(topic, 0, key.schema(), key.value(), value.schema(), value.value(), 0);
     }
 }

@@ -1,5 +1,12 @@
 package io.tailrace.verifier.sinks;
 
+import io.tailrace.apply.connectors.Deployment;
+import io.tailrace.apply.file.PipelineFile;
+import io.tailrace.apply.connectors.SecretFolder;
+import io.tailrace.apply.connectors.SecretPolicy;
+import io.tailrace.smt.Select;
+import io.tailrace.apply.connectors.WantedConnector;
+
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.connect.ConnectClient;
 import io.tailrace.pipeline.connect.ConnectorInfo;
@@ -32,7 +39,7 @@ public final class SinkFinder {
     /** With neither names nor files, every sink that Connect has. */
     public static List<VerifiedSink> find(PipelineSettings settings, List<String> wanted, List<Path> files) {
         List<VerifiedSink> sinks = new ArrayList<>();
-        files.forEach(file -> sinks.add(of(ConnectorFiles.read(file), true)));
+        files.forEach(file -> sinks.addAll(read(file, settings)));
         if (!files.isEmpty() && wanted.isEmpty()) {
             return sinks;
         }
@@ -55,8 +62,25 @@ public final class SinkFinder {
         }
         all.stream()
                 .filter(connector -> wanted.isEmpty() || wanted.contains(connector.name()))
+                .map(connector -> withStoredSecrets(connector, settings))
                 .forEach(connector -> sinks.add(of(connector, !wanted.isEmpty())));
         return sinks;
+    }
+
+    /** A pipeline file's webhooks and histories leave no question open, as they would not in Connect. */
+    private static List<VerifiedSink> read(Path file, PipelineSettings settings) {
+        if (!file.toString().matches("(?is).*\\.ya?ml")) {
+            return List.of(of(ConnectorFiles.read(file), true));
+        }
+        return WantedConnector.allOf(PipelineFile.read(file), new Deployment(settings, Map.of()), new SecretPolicy.InClear()).stream()
+                .map(connector -> of(ConnectorFiles.assumed(connector.name(), connector.config()), false))
+                .toList();
+    }
+
+    private static ConnectorInfo withStoredSecrets(ConnectorInfo connector, PipelineSettings settings) {
+        return SecretFolder.of(settings).filter(folder -> connector.config().values().stream().anyMatch(folder::isReferredToBy))
+                .map(folder -> new ConnectorInfo(connector.name(), connector.type(), folder.fill(connector.config()), connector.state(), connector.tasks()))
+                .orElse(connector);
     }
 
     static VerifiedSink of(ConnectorInfo connector, boolean isNamed) {
@@ -76,19 +100,20 @@ public final class SinkFinder {
         List<String> unresolved = ConnectorFiles.withPlaceholders(config);
         if (!unresolved.isEmpty()) {
             String why =
-                    "Only the worker can fill the placeholders in " + String.join(", ", unresolved) + ". Give its JSON"
-                            + " with --sink-file, where ${file:...}, ${directory:...} and ${env:...} are filled on this machine.";
+                    "Only the worker can fill the placeholders in " + String.join(", ", unresolved) + ". Give its pipeline file or JSON"
+ + " with --sink-file, where ${file:...}, ${directory:...} and ${env:...} are filled on this machine.";
             return new VerifiedSink(connector, null, why, true);
         }
         TargetReader reader;
         try {
-            reader = provider.reader(config);
+            var unused = new VerifiedSink(connector, null, "", true).selections();
+reader = provider.reader(config);
         } catch (ConfigException e) {
             return new VerifiedSink(connector, null, "Its settings do not work here. " + e.getMessage(), true);
         }
 
         return aliases(config)
-                .filter(alias -> !isPlainUnwrap(config, "transforms." + alias + "."))
+                .filter(alias -> !isPlainUnwrap(config, "transforms." + alias + ".") && !isSelect(config, "transforms." + alias + "."))
                 .findFirst()
                 .map(alias -> "Its transform " + alias + " may change, move or drop rows. If it does not, give its"
                         + " JSON without the transform with --sink-file. Else name the others with --sink.")
@@ -105,7 +130,11 @@ public final class SinkFinder {
                 .anyMatch(DROPS_DELETES.asMatchPredicate());
     }
 
-    private static Stream<String> aliases(Map<String, String> config) {
+    static boolean isSelect(Map<String, String> config, String prefix) {
+        return config.getOrDefault(prefix + "type", "").strip().equals(Select.class.getName()) && !config.containsKey(prefix + "predicate");
+    }
+
+    static Stream<String> aliases(Map<String, String> config) {
         return Stream.of(config.getOrDefault("transforms", "").split(",", -1))
                 .map(String::strip)
                 .filter(alias -> !alias.isEmpty());

@@ -1,5 +1,10 @@
 package io.tailrace.verifier.sinks;
 
+import java.util.List;
+import java.util.Map;
+import io.tailrace.smt.select.SelectionRules;
+import org.apache.kafka.common.utils.Utils;
+
 import io.tailrace.pipeline.connect.ConnectorInfo;
 import io.tailrace.sink.common.settings.SinkSettings;
 import io.tailrace.sink.common.spi.TargetReader;
@@ -13,6 +18,16 @@ import org.jspecify.annotations.Nullable;
  */
 public record VerifiedSink(
         ConnectorInfo connector, @Nullable TargetReader reader, String whyNot, boolean isRequired) {
+    /** Those of its Select transforms, in order. Throws {@code ConfigException}. */
+    public List<SelectionRules> selections() {
+        Map<String, String> config = connector.config();
+        return SinkFinder.aliases(config)
+                .map(alias -> "transforms." + alias + ".")
+                .filter(prefix -> SinkFinder.isSelect(config, prefix))
+                .map(prefix -> SelectionRules.of(Utils.entriesWithPrefix(config, prefix)))
+                .toList();
+    }
+
     public String name() {
         return connector.name();
     }

@@ -40,7 +40,7 @@ class SuspectRowTest {
         lookAfter(row(1, 1));
 
         assertThat(suspect.isWorthAnotherLook()).isFalse();
-        assertThat(suspect.certainPartOf(in("hot"))).contains(in("hot"));
+        assertThat(suspect.certainPartOf(in("hot"), false)).contains(in("hot"));
     }
 
     @Test
@@ -50,8 +50,8 @@ class SuspectRowTest {
             lookAfter(row(1, 1), row(1, 7), row(2, 7));
         }
 
-        assertThat(suspect.certainPartOf(in("hot"))).isEmpty();
-        assertThat(suspect.certainPartOf(in("hot", "cold"))).contains(in("cold"));
+        assertThat(suspect.certainPartOf(in("hot"), false)).isEmpty();
+        assertThat(suspect.certainPartOf(in("hot", "cold"), false)).contains(in("cold"));
     }
 
     @Test
@@ -61,7 +61,7 @@ class SuspectRowTest {
             lookAfter(row(1, 1), row(1, 1), null);
         }
 
-        assertThat(suspect.certainPartOf(MISSING)).isEmpty();
+        assertThat(suspect.certainPartOf(MISSING, false)).isEmpty();
     }
 
     @Test
@@ -81,7 +81,7 @@ class SuspectRowTest {
             lookAfter(row(value, 1));
         }
 
-        assertThat(suspect.certainPartOf(in("hot"))).contains(in("hot"));
+        assertThat(suspect.certainPartOf(in("hot"), false)).contains(in("hot"));
     }
 
     @Test

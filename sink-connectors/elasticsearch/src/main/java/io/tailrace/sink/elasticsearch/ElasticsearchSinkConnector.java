@@ -1,5 +1,8 @@
 package io.tailrace.sink.elasticsearch;
 
+import java.util.Optional;
+import io.tailrace.sink.common.settings.UrlLogin;
+
 import static java.util.Map.entry;
 
 import io.tailrace.sink.common.RowSinkConnector;
@@ -58,7 +61,8 @@ public final class ElasticsearchSinkConnector extends RowSinkConnector {
     }
 
     private static void tryToConnect(ElasticsearchSettings settings) {
-        ElasticsearchClient client = new ElasticsearchClient(settings);
+        var unused = settings.indexNames();
+ElasticsearchClient client = new ElasticsearchClient(settings);
         settings.requireTlsIsUsed();
         Reply reply = client.send("GET", "/_cluster/health", null);
         if (!reply.body().has("cluster_name") && reply.errorType().isEmpty()) {
@@ -72,6 +76,21 @@ public final class ElasticsearchSinkConnector extends RowSinkConnector {
     @Override
     public Class<? extends Task> taskClass() {
         return ElasticsearchSinkTask.class;
+    }
+
+    @Override
+    public List<String> types() {
+        return List.of("elasticsearch", "opensearch");
+    }
+
+    @Override
+    public Map<String, String> connection(String url) {
+        return UrlLogin.of(url).settings(ElasticsearchSettings.URL, ElasticsearchSettings.USER, ElasticsearchSettings.PASSWORD);
+    }
+
+    @Override
+    public Optional<Map.Entry<String, String>> target(String table, String target) {
+        return Optional.of(Map.entry(ElasticsearchSettings.INDEX_NAME + "." + table, target));
     }
 
     @Override

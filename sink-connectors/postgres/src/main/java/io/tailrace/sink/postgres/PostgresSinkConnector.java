@@ -1,5 +1,9 @@
 package io.tailrace.sink.postgres;
 
+import org.apache.kafka.common.config.ConfigException;
+import java.util.List;
+import io.tailrace.sink.common.settings.UrlLogin;
+
 import io.tailrace.sink.common.RowSinkConnector;
 import io.tailrace.sink.common.settings.SinkSettings;
 import io.tailrace.sink.common.settings.SinkValidation;
@@ -47,6 +51,11 @@ public final class PostgresSinkConnector extends RowSinkConnector {
                 validation.add(name, "Remove " + name + ", which this sink does not have. " + remedy);
             }
         });
+        try {
+            var unused = settings.tableNames();
+        } catch (ConfigException e) {
+            validation.add(PostgresSettings.TABLE_NAME, String.valueOf(e.getMessage()));
+        }
         if (settings.dropsColumns() && settings.mode() == TableMode.HISTORY) {
             validation.add(
                     PostgresSettings.DROP_COLUMNS,
@@ -81,6 +90,24 @@ public final class PostgresSinkConnector extends RowSinkConnector {
         return SinkSettings.hasMode(settings, TableMode.HISTORY.name())
                 ? Optional.of("in the mode history it keeps every version of a row, and the source only the last")
                 : Optional.empty();
+    }
+
+    @Override
+    public List<String> types() {
+        return List.of("postgres", "postgresql");
+    }
+
+    @Override
+    public Map<String, String> connection(String url) {
+        UrlLogin login = UrlLogin.of(url);
+        String address = login.address().replaceFirst("^(?i)(jdbc:)?postgres(ql)?://", "jdbc:postgresql://")
+                .replaceFirst("^(jdbc:postgresql://[^/?]*)(?=\\?|$)", "$1/");
+        return login.at(address).settings(PostgresSettings.URL, PostgresSettings.USER, PostgresSettings.PASSWORD);
+    }
+
+    @Override
+    public Optional<Map.Entry<String, String>> target(String table, String target) {
+        return Optional.of(Map.entry(PostgresSettings.TABLE_NAME + "." + table, target.contains(".") ? target : "${keyspace}." + target));
     }
 
     @Override

@@ -37,12 +37,21 @@ final class PostgresWriter implements TargetWriter {
 
     @Override
     public void write(List<SinkEvent> events, BiConsumer<SinkEvent, String> rejected) {
-        write(events, false, rejected);
+        if (settings.mode() == TableMode.MIRROR || events.stream().noneMatch(SinkEvent::forgets)) {
+            write(events, TableWriter.Purpose.STORE, rejected);
+            return;
+        }
+        // The rest comes first, since it may have versions that are to be forgotten.
+        List<SinkEvent> others = events.stream().filter(event -> !event.forgets()).toList();
+        if (!others.isEmpty()) {
+            write(others, TableWriter.Purpose.STORE, rejected);
+        }
+        write(events.stream().filter(SinkEvent::forgets).toList(), TableWriter.Purpose.FORGET, rejected);
     }
 
     @Override
     public void withhold(List<SinkEvent> events) {
-        write(events, true, (event, reason) -> {});
+        write(events, TableWriter.Purpose.WITHHOLD, (event, reason) -> {});
     }
 
     @Override
@@ -50,15 +59,15 @@ final class PostgresWriter implements TargetWriter {
         return settings.mode() != TableMode.MIRROR;
     }
 
-    private void write(List<SinkEvent> events, boolean withholds, BiConsumer<SinkEvent, String> rejected) {
+    private void write(List<SinkEvent> events, TableWriter.Purpose purpose, BiConsumer<SinkEvent, String> rejected) {
         TargetTable target = tableNames.targetOf(events.get(0));
         try {
-            TableWriter.Result result = connection.run(target, session -> write(session, target, events, withholds));
+            TableWriter.Result result = connection.run(target, session -> write(session, target, events, purpose));
             result.rejections().forEach(rejected);
             result.earlier().stream()
                     .collect(groupingBy(event -> target.archive(KeyForm.signatureOf(event.shape()))))
                     .forEach((archive, earlier) -> connection
-                            .run(archive, session -> write(session, archive, earlier, withholds))
+                            .run(archive, session -> write(session, archive, earlier, purpose))
                             .rejections()
                             .forEach(rejected));
         } catch (TargetUnavailableException e) {
@@ -67,7 +76,7 @@ final class PostgresWriter implements TargetWriter {
         }
     }
 
-    private TableWriter.Result write(SqlSession session, TargetTable table, List<SinkEvent> events, boolean withholds)
+    private TableWriter.Result write(SqlSession session, TargetTable table, List<SinkEvent> events, TableWriter.Purpose purpose)
             throws SQLException {
         TableWriter known = tables.remove(table);
         TableWriter writer = known != null
@@ -75,7 +84,7 @@ final class PostgresWriter implements TargetWriter {
                 : new TableWriter(
                         session, table, settings, predictors.computeIfAbsent(table, unused -> new NewRowPredictor()));
         try {
-            TableWriter.Result result = writer.write(events, withholds);
+            TableWriter.Result result = writer.write(events, purpose);
             tables.put(table, writer);
             return result;
         } catch (SQLException e) {
@@ -83,7 +92,7 @@ final class PostgresWriter implements TargetWriter {
                 throw e;
             }
             session.rollback();
-            return write(session, table, events, withholds);
+            return write(session, table, events, purpose);
         }
     }
 

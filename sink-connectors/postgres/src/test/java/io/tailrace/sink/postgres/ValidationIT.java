@@ -61,7 +61,7 @@ class ValidationIT extends PostgresTestBase {
                 "field.exclude.list; x; add.columns",
                 "delete.enabled; false; soft-delete",
                 "auto.evolve; false; add.columns",
-                "consumer.override.isolation.level; ; read_committed",
+                "consumer.override.isolation.level; read_uncommitted; read_committed",
                 "topics; cdc.shop.orders; cdc-rows.shop.orders",
                 "topics; cdc-control; holds no rows",
                 "topics.regex; cdc\\.shop\\..*; cdc-rows\\.shop\\..*",

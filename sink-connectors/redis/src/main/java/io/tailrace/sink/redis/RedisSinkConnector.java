@@ -1,5 +1,8 @@
 package io.tailrace.sink.redis;
 
+import java.util.List;
+import io.tailrace.sink.common.settings.UrlLogin;
+
 import io.tailrace.sink.common.RowSinkConnector;
 import io.tailrace.sink.common.settings.SinkSettings;
 import io.tailrace.sink.common.settings.SinkValidation;
@@ -34,6 +37,21 @@ public final class RedisSinkConnector extends RowSinkConnector {
         return SinkSettings.hasMode(settings, RedisSettings.INVALIDATE)
                 ? Optional.of("in the mode invalidate it stores no rows")
                 : Optional.empty();
+    }
+
+    @Override
+    public List<String> types() {
+        return List.of("redis", "valkey");
+    }
+
+    @Override
+    public Map<String, String> connection(String url) {
+        return UrlLogin.of(url).settings(RedisSettings.URL, RedisSettings.USER, RedisSettings.PASSWORD);
+    }
+
+    @Override
+    public Optional<Map.Entry<String, String>> target(String table, String target) {
+        return Optional.of(Map.entry(RedisSettings.KEY_FORMAT + "." + table, target.contains("${") ? target : target + ":${key}"));
     }
 
     @Override

@@ -58,6 +58,11 @@ final class WebhookSettings extends SinkSettings {
         return Tls.define(definition, "");
     }
 
+    @Override
+    public boolean takesEvents() {
+        return true;
+    }
+
     URI url() {
         try {
             URI url = new URI(text(URL));

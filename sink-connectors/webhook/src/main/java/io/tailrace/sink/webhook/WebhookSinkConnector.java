@@ -1,5 +1,7 @@
 package io.tailrace.sink.webhook;
 
+import java.util.List;
+
 import io.tailrace.sink.common.RowSinkConnector;
 import io.tailrace.sink.common.settings.SinkValidation;
 import io.tailrace.sink.common.spi.TargetReader;
@@ -24,6 +26,16 @@ public final class WebhookSinkConnector extends RowSinkConnector {
     @Override
     public Optional<String> whyNotComparable(Map<String, String> settings) {
         return Optional.of("a webhook cannot be read back");
+    }
+
+    @Override
+    public List<String> types() {
+        return List.of("webhook");
+    }
+
+    @Override
+    public Map<String, String> connection(String url) {
+        return Map.of(WebhookSettings.URL, url);
     }
 
     @Override

@@ -1,5 +1,8 @@
 package io.tailrace.sink.common.rows;
 
+import io.tailrace.events.Cause;
+import io.tailrace.events.encoding.CqlParameters;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -33,6 +36,11 @@ public record SinkEvent(
 
     public boolean isDelete() {
         return after == null;
+    }
+
+    /** Whether a target that keeps deleted rows or old versions is to erase all that it has of the row up to this version. */
+    public boolean forgets() {
+        return after == null && before == null && Cause.FORGET.label().equals(detail(CqlParameters.CAUSE));
     }
 
     /** An unwrapped record does not show whether it is one. */

@@ -30,8 +30,7 @@ public record ConfiguredTransform(
 
     /** Unless {@link #keepsRows}, these hand on every record, and all of a row's records to one place. */
     private static final Set<String> HARMLESS = Set.of(
-            "Unwrap",
-            "ExtractField",
+            "Unwrap", "Select", "ExtractField",
             "RegexRouter",
             "ReplaceField",
             "MaskField",

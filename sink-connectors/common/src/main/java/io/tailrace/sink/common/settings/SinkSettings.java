@@ -104,6 +104,23 @@ public class SinkSettings extends AbstractConfig {
                 || name.startsWith("predicates");
     }
 
+    /** Whether the target takes each event as news, and so must not hear of rows that a selection leaves out. */
+    public boolean takesEvents() {
+        return false;
+    }
+
+    /** A template's values for single tables, by {@code keyspace.table}. */
+    protected final Map<String, String> byTable(String setting) {
+        Map<String, String> own = new TreeMap<>();
+        originalsWithPrefix(setting + ".").forEach((table, text) -> {
+            if (!table.matches("\\w+\\.\\w+")) {
+                throw new ConfigException("Name the setting " + setting + ".<keyspace>.<table>.");
+            }
+            own.put(table, String.valueOf(text).strip());
+        });
+        return own;
+    }
+
     public final int batchSize() {
         return getInt(BATCH_SIZE);
     }

@@ -1,5 +1,7 @@
 package io.tailrace.sink.common.settings;
 
+import java.util.regex.Pattern;
+
 import io.tailrace.sink.common.rows.SubscriptionChecks;
 import io.tailrace.support.settings.NameSuggestions;
 import java.util.ArrayList;
@@ -21,6 +23,7 @@ public final class SinkValidation {
     private static final String TOLERANCE = "errors.tolerance";
     private static final String DEAD_LETTERS = "errors.deadletterqueue.topic.name";
     private static final String LOG_ERRORS = "errors.log.enable";
+    private static final Pattern UNFILLED = Pattern.compile("\\$\\{(env|file|directory):");
     private static final int TYPO_EDITS = 2;
 
     /** Connect's own settings, which reach a connector beside its own. */
@@ -56,7 +59,12 @@ public final class SinkValidation {
     public SinkValidation(ConfigDef definition, Map<String, String> settings) {
         definition.validate(settings).forEach(value -> values.put(value.name(), value));
         checkSpelling(definition, settings.keySet());
-        if (!"read_committed".equals(setting(settings, ISOLATION))) {
+        settings.forEach((name, value) -> {
+            if (value != null && UNFILLED.matcher(value).find()) {
+                add(name, "The worker cannot fill in the reference in " + name + ". Check that the variable or file exists there, and that its config.providers has that provider.");
+            }
+        });
+        if (!setting(settings, ISOLATION).matches("|read_committed")) {
             add(ISOLATION, "Set " + ISOLATION + " to read_committed, or the sink writes rows of aborted transactions.");
         }
         if (setting(settings, TOLERANCE).equalsIgnoreCase("all")

@@ -1,5 +1,7 @@
 package io.tailrace.sink.common.spi;
 
+import org.apache.kafka.common.config.ConfigDef;
+
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -7,6 +9,19 @@ import java.util.ServiceLoader;
 
 /** A sink's connector as the commands see it. They find it in {@code META-INF/services}, and know sinks in no other way. */
 public interface SinkProvider {
+    /** The values of {@code type} in a pipeline file that mean this sink. The first is its name. */
+    List<String> types();
+
+    ConfigDef config();
+
+    /** The settings that a pipeline file's {@code url} stands for. They may hold references to secrets, as it does. */
+    Map<String, String> connection(String url);
+
+    /** The setting that gives one table the {@code target} of a pipeline file; empty if the sink names nothing after tables. */
+    default Optional<Map.Entry<String, String>> target(String table, String target) {
+        return Optional.empty();
+    }
+
     /** Why the target is not meant to equal the source; empty if it is. The settings may still hold placeholders. */
     default Optional<String> whyNotComparable(Map<String, String> settings) {
         return Optional.empty();
@@ -19,9 +34,13 @@ public interface SinkProvider {
      */
     TargetReader reader(Map<String, String> settings);
 
+    static List<SinkProvider> all() {
+        return ServiceLoader.load(SinkProvider.class).stream().map(ServiceLoader.Provider::get).toList();
+    }
+
     /** By a {@code connector.class}. Connect takes a class's simple name too, with or without Connector at its end. */
     static Optional<SinkProvider> of(String connectorClass) {
-        for (SinkProvider provider : ServiceLoader.load(SinkProvider.class)) {
+        for (SinkProvider provider : all()) {
             Class<?> type = provider.getClass();
             if (type.getName().equals(connectorClass)
                     || List.of(connectorClass, connectorClass + "Connector").contains(type.getSimpleName())) {

@@ -1,5 +1,8 @@
 package io.tailrace.sink.common.task;
 
+import io.tailrace.sink.common.worker.ConsumerDefaults;
+import io.tailrace.avro.TableStop;
+
 import io.tailrace.avro.Undecodable;
 import io.tailrace.sink.common.assignment.AssignedTopic;
 import io.tailrace.sink.common.assignment.AssignedTopics;
@@ -87,6 +90,9 @@ public final class PollProcessor {
         reader = new SinkEventReader(settings.maskedFields());
         behind = new WriteBehind(writers);
         worker = ReflectiveWorkerAccess.of(context, settings.given());
+        if (!(context instanceof WorkerAccess)) {
+            ConsumerDefaults.apply(context, settings.given());
+        }
         budget = PollBudget.of(context);
         assignment = new AssignedTopics(worker, settings.retryBackoff());
         TargetStore store = stores.get();
@@ -105,6 +111,7 @@ public final class PollProcessor {
             ReflectiveWorkerAccess.retryConversionsForever(context);
         }
         Undecodable.passOnThisThread(!settings.toleratesErrors());
+TableStop.passOnThisThread(true);
         metrics.register(context);
     }
 
@@ -259,6 +266,7 @@ public final class PollProcessor {
 
     public void stop() {
         Undecodable.passOnThisThread(false);
+TableStop.passOnThisThread(false);
         behind.close();
         if (healer != null) {
             healer.stop();

@@ -1,5 +1,9 @@
 package io.tailrace.sink.common.write;
 
+import io.tailrace.events.encoding.CqlParameters;
+import java.util.HashSet;
+import io.tailrace.avro.TableStop;
+
 import static java.util.function.Predicate.not;
 
 import io.tailrace.sink.common.assignment.Revocations;
@@ -53,6 +57,9 @@ public final class PolledBatch {
 
     private final List<List<SinkEvent>> writes;
     private final List<Rejection> unreadable = new ArrayList<>();
+    /** By topic, why a transform has stopped it. */
+    private final Map<String, String> stopped = new HashMap<>();
+
     private final List<SinkEvent> outdated = new ArrayList<>();
     private final Map<TopicPartition, Long> firstOffsets = new HashMap<>();
     private final Set<TopicPartition> abandoned = ConcurrentHashMap.newKeySet();
@@ -62,15 +69,24 @@ public final class PolledBatch {
 
     public PolledBatch(
             Collection<SinkRecord> records, SinkEventReader reader, boolean needsEveryVersion, SinkSettings settings) {
-        boolean truncates = settings.truncates();
+        Set<String> skipped = new HashSet<>(settings.truncates() ? Set.of() : KEPT_CAUSES);
+        if (settings.takesEvents()) {
+            skipped.add(CqlParameters.UNSELECTED);
+        }
         withholds = !settings.toleratesErrors();
         size = records.size();
         RowBatch batch = new RowBatch(needsEveryVersion);
         for (SinkRecord record : records) {
             firstOffsets.putIfAbsent(Revocations.partitionOf(record), record.originalKafkaOffset());
+            String stop = TableStop.reason(record.valueSchema());
+            if (stop != null) {
+                stopped.putIfAbsent(record.originalTopic(), stop);
+                onlyInserts = false;
+                continue;
+            }
             try {
                 SinkEvent event = reader.read(record);
-                if (truncates || !event.isDelete() || !KEPT_CAUSES.contains(String.valueOf(event.detail("cause")))) {
+                if (!event.isDelete() || !skipped.contains(String.valueOf(event.detail(CqlParameters.CAUSE)))) {
                     batch.add(event);
                     onlyInserts &= event.isInsert();
                 }
@@ -115,7 +131,7 @@ public final class PolledBatch {
     /** After a {@code TargetUnavailableException} it may be called again, and then writes everything again. */
     Outcome writeTo(TargetWriter target) {
         Outcome outcome =
-                new Outcome(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new HashMap<>(), firstOffsets);
+                new Outcome(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new HashMap<>(stopped), firstOffsets);
         unreadable.stream().filter(rejection -> isOwn(rejection.record())).forEach(outcome.rejections()::add);
 
         for (List<SinkEvent> all : writes) {

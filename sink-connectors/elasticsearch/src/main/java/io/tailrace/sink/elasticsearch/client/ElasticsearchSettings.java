@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
 /** The sink's settings. Those that Confluent's sink has too have its names. */
 public final class ElasticsearchSettings extends SinkSettings {
     public static final String URL = "connection.url";
-    static final String USER = "connection.username";
-    static final String PASSWORD = "connection.password";
+    public static final String USER = "connection.username";
+    public static final String PASSWORD = "connection.password";
     static final String API_KEY = "connection.api.key";
     public static final String INDEX_NAME = "index.name.format";
     static final String BULK_BYTES = "bulk.size.bytes";
@@ -62,9 +62,9 @@ public final class ElasticsearchSettings extends SinkSettings {
                         INDEX_NAME,
                         ConfigDef.Type.STRING,
                         "${keyspace}.${table}",
-                        parsedBy(IndexNames::new, "text with ${keyspace}, ${table} or ${topic}"),
+                        parsedBy(IndexNames::parse, "text with ${keyspace}, ${table} or ${topic}"),
                         Importance.MEDIUM,
-                        "Template of each table's index or alias name. The result is converted to lower case.")
+                        "Template of each table's index or alias name. The result is converted to lower case. For one table, set index.name.format.<keyspace>.<table>.")
                 .define(
                         BULK_BYTES,
                         ConfigDef.Type.INT,
@@ -143,6 +143,6 @@ public final class ElasticsearchSettings extends SinkSettings {
     }
 
     public IndexNames indexNames() {
-        return new IndexNames(getString(INDEX_NAME));
+        return new IndexNames(getString(INDEX_NAME), byTable(INDEX_NAME));
     }
 }

@@ -1,5 +1,8 @@
 package io.tailrace.sink.elasticsearch.client;
 
+import java.util.HashMap;
+import java.util.Map;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tailrace.sink.common.rows.Hashes;
@@ -17,20 +20,30 @@ public final class IndexNames {
     private static final Pattern FORM = Pattern.compile("(?![-_+]|\\.\\.?$)[^\\\\/*?\"<>|,#: \\p{Cntrl}]+");
 
     private final Template template;
+    private final Map<String, Template> own = new HashMap<>();
 
-    /** Throws {@link ConfigException} if no table could have a valid name. */
-    IndexNames(String format) {
-        template = Template.forNames(format);
+    /**
+     * Throws {@link ConfigException} if no table could have a valid name.
+     *
+     * @param ownFormats those of single tables, by {@code keyspace.table}
+     */
+    IndexNames(String format, Map<String, String> ownFormats) {
+        template = parse(format);
+        ownFormats.forEach((table, text) -> own.put(table, parse(text)));
+    }
+
+    static Template parse(String format) {
+        Template template = Template.forNames(format);
         if (!isValid(template.fill(variable -> "x"))) {
             throw new ConfigException("An index's name has at most " + MAX_BYTES
                     + " bytes, does not start with - _ or +, and has no space and none of \\ / * ? \" < > | , # :");
         }
+        return template;
     }
 
     public IndexTarget of(SinkEvent event) {
-        return new IndexTarget(
-                template.nameOf(event).toLowerCase(Locale.ROOT),
-                event.shape().table().toString());
+        String table = event.shape().table().toString();
+        return new IndexTarget(own.getOrDefault(table, template).nameOf(event).toLowerCase(Locale.ROOT), table);
     }
 
     /** Whether the format means to give each table an index of its own. */

@@ -63,7 +63,7 @@ public final class PostgresSettings extends SinkSettings {
                         "${keyspace}.${table}",
                         parsedBy(TargetTable.Format::parse, "schema.table"),
                         Importance.MEDIUM,
-                        "Name of the target table, as schema.table, with the placeholders ${keyspace}, ${table} and ${topic}.")
+                        "Name of the target table, as schema.table, with the placeholders ${keyspace}, ${table} and ${topic}. For one table, set table.name.format.<keyspace>.<table>.")
                 .define(
                         ADD_COLUMNS,
                         ConfigDef.Type.BOOLEAN,
@@ -78,12 +78,17 @@ public final class PostgresSettings extends SinkSettings {
                         "Whether a column that is dropped in Cassandra is dropped in a table that the sink made. If not, it stays as nulls. A history refuses it.");
     }
 
+    @Override
+    public boolean takesEvents() {
+        return mode() == TableMode.HISTORY;
+    }
+
     public TableMode mode() {
         return TableMode.of(getString(MODE));
     }
 
     public TargetTable.Format tableNames() {
-        return TargetTable.Format.parse(String.valueOf(getString(TABLE_NAME)));
+        return TargetTable.Format.parse(String.valueOf(getString(TABLE_NAME)), byTable(TABLE_NAME));
     }
 
     /** Whether the tables hold rows or versions that no topic would give back. */

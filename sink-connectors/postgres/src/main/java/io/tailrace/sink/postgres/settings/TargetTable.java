@@ -1,5 +1,9 @@
 package io.tailrace.sink.postgres.settings;
 
+import java.util.Map;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
 import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.rows.SourceTable;
 import io.tailrace.sink.common.settings.Template;
@@ -15,18 +19,24 @@ public record TargetTable(SourceTable source, String schema, String table) {
     private static final Pattern PLACE = Pattern.compile(QUOTED + "\\." + QUOTED + " \\(of ([^.]*)\\.(.*)\\)");
 
     /** It is split before it is filled, so a dot in a topic's name is part of a name. */
-    public record Format(Template schema, Template table) {
+    public record Format(Template schema, Template table, Map<String, Format> own) {
+        /** @param own the formats of single tables, by {@code keyspace.table} */
+        static Format parse(String general, Map<String, String> own) {
+            Format format = parse(general);
+            return new Format(format.schema, format.table, own.keySet().stream().collect(toMap(name -> name, name -> parse(requireNonNull(own.get(name))))));
+        }
+
         static Format parse(String text) {
             int dot = text.indexOf('.');
             if (dot < 0 || dot != text.lastIndexOf('.') || text.contains("\"")) {
                 throw new ConfigException("Write it as schema.table, with one dot and no quotes: public.${table}.");
             }
-            return new Format(Template.forNames(text.substring(0, dot)), Template.forNames(text.substring(dot + 1)));
+            return new Format(Template.forNames(text.substring(0, dot)), Template.forNames(text.substring(dot + 1)), Map.of());
         }
 
         public TargetTable targetOf(SinkEvent event) {
-            return new TargetTable(
-                    event.shape().table(), SqlNames.schema(schema.nameOf(event)), SqlNames.table(table.nameOf(event)));
+            Format format = own.getOrDefault(event.shape().table().toString(), this);
+            return new TargetTable(event.shape().table(), SqlNames.schema(format.schema.nameOf(event)), SqlNames.table(format.table.nameOf(event)));
         }
     }
 

@@ -22,6 +22,14 @@ public final class TableWriter {
     /** @param earlier the events of a Cassandra table that had this name before, with another key, and belong in its archive */
     public record Result(Map<SinkEvent, String> rejections, List<SinkEvent> earlier) {}
 
+    public enum Purpose {
+        STORE,
+        /** The rows' earlier versions are to go, and nothing is to take their place. */
+        WITHHOLD,
+        /** All versions of the rows up to these events are to go, from a history too. */
+        FORGET
+    }
+
     private final SqlSession session;
     private final PostgresSettings settings;
     private final Migrator migrator;
@@ -34,8 +42,7 @@ public final class TableWriter {
         this.newRows = newRows;
     }
 
-    /** @param withholds whether the rows' earlier versions are to go, and nothing is to take their place */
-    public Result write(List<SinkEvent> events, boolean withholds) throws SQLException {
+    public Result write(List<SinkEvent> events, Purpose purpose) throws SQLException {
         List<TableRequirement> groups = TableRequirement.group(settings.mode().select(events), settings.mode());
         while (true) {
             Result result = new Result(new IdentityHashMap<>(), new ArrayList<>());
@@ -45,9 +52,12 @@ public final class TableWriter {
                 return result;
             }
             WriteAttempt attempt = new WriteAttempt(session, migrator, settings, current, result.rejections());
-            if (withholds
-                    ? attempt.withhold(accepted)
-                    : attempt.writeAsNew(accepted, newRows) || attempt.write(accepted)) {
+            boolean isDone = switch (purpose) {
+                case STORE -> attempt.writeAsNew(accepted, newRows) || attempt.write(accepted);
+                case WITHHOLD -> attempt.withhold(accepted);
+                case FORGET -> attempt.forget(accepted);
+            };
+            if (isDone) {
                 return result;
             }
             migrator.forget(); // The table has changed. Repeating what was written does no harm.

@@ -67,6 +67,10 @@ record WriteAttempt(
                         : encoder.toDelete(event.deleteOfEarlier()));
     }
 
+    boolean forget(List<List<SinkEvent>> groups) throws SQLException {
+        return applyKeys(groups.stream().flatMap(List::stream).toList(), RowEncoder::toDelete);
+    }
+
     /** False also, with nothing written, if Postgres will not take them so. The usual way then finds out why. */
     boolean writeAsNew(List<List<SinkEvent>> groups, NewRowPredictor newRows) throws SQLException {
         List<SinkEvent> events = groups.get(0);

@@ -16,7 +16,7 @@ import redis.clients.jedis.JedisClientConfig;
 public final class RedisSettings extends SinkSettings {
     public static final String URL = "connection.url";
     public static final String USER = "connection.user";
-    static final String PASSWORD = "connection.password";
+    public static final String PASSWORD = "connection.password";
     static final String MODE = "mode";
     public static final String KEY_FORMAT = "key.format";
 
@@ -59,6 +59,11 @@ public final class RedisSettings extends SinkSettings {
                                 + " its columns, such as user:${id},email:${email}. In invalidate mode, a template within"
                                 + " members() names a set, and every key that is listed in it is deleted.");
         return Tls.define(definition, "");
+    }
+
+    @Override
+    public boolean takesEvents() {
+        return !mirrors();
     }
 
     public boolean mirrors() {

@@ -1,4 +1,4 @@
-package io.tailrace.sandbox.process;
+package io.tailrace.support.process;
 
 import io.tailrace.support.clocks.Deadline;
 import java.time.Duration;

@@ -1,4 +1,6 @@
-package io.tailrace.sandbox.process;
+package io.tailrace.support.process;
+
+import java.nio.file.StandardOpenOption;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -23,19 +25,29 @@ public final class TextFiles {
         return Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
     }
 
+    /** The same for a file that only its owner may read, and that must outlast a power failure. */
+    public static Path replacePrivately(Path file, String text) throws IOException {
+        Path draft = Files.createTempFile(file.toAbsolutePath().resolveSibling(""), ".draft", "");
+        Files.writeString(draft, text, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
+        return Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+    }
+
     public static Path writeProperties(Path file, Map<String, String> settings) throws IOException {
+        return replace(file, propertiesText(settings));
+    }
+
+    /** One line for each, in order. */
+    public static String propertiesText(Map<String, String> settings) throws IOException {
         Properties properties = new Properties();
         properties.putAll(settings);
         ByteArrayOutputStream escaped = new ByteArrayOutputStream();
         properties.store(escaped, null);
-        return replace(
-                file,
-                escaped.toString(ISO_8859_1)
+        return escaped.toString(ISO_8859_1)
                         .lines()
                         .filter(line -> !line.startsWith("#"))
-                        .map(line -> line.replace("\\:", ":") + "\n")
+                        .map(line -> line.replace("\\:", ":").replace("\\=", "=") + "\n")
                         .sorted()
-                        .collect(Collectors.joining()));
+                        .collect(Collectors.joining());
     }
 
     /** One setting a line, with nothing escaped. */

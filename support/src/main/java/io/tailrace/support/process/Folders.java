@@ -1,4 +1,4 @@
-package io.tailrace.sandbox.process;
+package io.tailrace.support.process;
 
 import java.io.IOException;
 import java.nio.file.Files;

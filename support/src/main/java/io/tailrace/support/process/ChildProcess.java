@@ -1,4 +1,7 @@
-package io.tailrace.sandbox.process;
+package io.tailrace.support.process;
+
+import io.tailrace.support.errors.SetupException;
+import java.util.stream.Stream;
 
 import java.io.File;
 import java.io.IOException;
@@ -46,7 +49,7 @@ public final class ChildProcess {
 
     /** The process gets its own session, so that a terminal's Ctrl-C or hang-up reaches only its owner. */
     public Process launch(ProcessBuilder command) throws IOException {
-        if (Installation.isOnPath("setsid")) {
+        if (isOnPath("setsid")) {
             command.command().add(0, "setsid");
         }
         command.environment().putAll(environment);
@@ -79,7 +82,7 @@ public final class ChildProcess {
     /** The parent goes first, so that it makes no child meanwhile. A child may end before its turn. */
     public void signal(String name) {
         ProcessHandle parent = find().orElseThrow(() ->
-                new SandboxException(folder.getFileName() + " is not running: " + describeExit() + "." + quoteLog()));
+                new SetupException(folder.getFileName() + " is not running: " + describeExit() + "." + quoteLog()));
         signal(name, List.of(parent));
         signal(name, parent.descendants().toList());
     }
@@ -92,7 +95,7 @@ public final class ChildProcess {
         try {
             quietly("sh", "-c", "kill -" + name + " " + pids).onExit().join();
         } catch (IOException e) {
-            throw new SandboxException("Cannot run sh to send SIG" + name + ": " + e.getMessage(), e);
+            throw new SetupException("Cannot run sh to send SIG" + name + ": " + e.getMessage(), e);
         }
     }
 
@@ -143,4 +146,10 @@ public final class ChildProcess {
             return List.of();
         }
     }
+
+    public static boolean isOnPath(String program) {
+        return Stream.of(System.getenv().getOrDefault("PATH", "").split(":", -1))
+                .anyMatch(folder -> Files.isExecutable(Path.of(folder, program)));
+    }
+
 }

@@ -1,4 +1,6 @@
-package io.tailrace.sandbox.process;
+package io.tailrace.support.process;
+
+import io.tailrace.support.errors.SetupException;
 
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -28,7 +30,7 @@ public final class Ports {
                 .boxed()
                 .toList();
         if (ports.size() < count) {
-            throw new SandboxException("Found no free ports on " + HOST + ". Check that loopback is up.");
+            throw new SetupException("Found no free ports on " + HOST + ". Check that loopback is up.");
         }
         return ports;
     }

@@ -1,0 +1,151 @@
+package io.tailrace.apply;
+
+import java.util.ArrayList;
+import io.tailrace.pipeline.connect.ConnectClient;
+import io.tailrace.pipeline.connect.ConnectorInfo;
+import java.util.function.Consumer;
+import io.tailrace.support.clocks.Deadline;
+import io.tailrace.apply.connectors.Deployment;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.tailrace.apply.file.PipelineFile;
+import io.tailrace.apply.connectors.SecretFolder;
+import io.tailrace.apply.connectors.SecretPolicy;
+import io.tailrace.support.errors.SetupException;
+import java.util.stream.Stream;
+import java.util.TreeMap;
+import io.tailrace.apply.connectors.WantedConnector;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+/** What it takes to make Connect match a file, all of which has been checked. Closing it deletes the stored secrets that are not in use. */
+public final class Plan implements AutoCloseable {
+    private static final Duration START = Duration.ofMinutes(2);
+    private static final Duration PAUSE = Duration.ofMillis(200);
+
+    /** Connect reports the tasks from before a change for a moment longer. */
+    private static final Duration STEADY = Duration.ofSeconds(1);
+
+    private final ConnectClient connect;
+    private final Optional<SecretFolder> folder;
+    private final Map<String, WantedConnector> wanted = new LinkedHashMap<>();
+    private final List<Step> steps = new ArrayList<>();
+
+    private Plan(Deployment deployment) {
+        connect = deployment.connect();
+        folder = deployment.secretFolder();
+    }
+
+    /**
+     * Changes no connector.
+     *
+     * @param notes takes what may be a mistake, and need not be one
+     * @throws SetupException with a line for each mistake
+     */
+    public static Plan of(PipelineFile file, Deployment deployment, Consumer<String> notes) {
+        Plan plan = new Plan(deployment);
+        try {
+            plan.make(file, deployment, notes);
+            return plan;
+        } catch (SetupException e) {
+            plan.close();
+            throw e;
+        }
+    }
+
+    private void make(PipelineFile file, Deployment deployment, Consumer<String> notes) {
+        SecretPolicy secrets = folder.<SecretPolicy>map(SecretPolicy.Stored::new).orElseGet(SecretPolicy.ByWorker::new);
+        WantedConnector.allOf(file, deployment, secrets).forEach(connector -> wanted.put(connector.name(), connector));
+        String mark = WantedConnector.markOf(file, deployment);
+        Map<String, ConnectorInfo> present = connectors();
+        List<String> problems = new ArrayList<>();
+        for (WantedConnector connector : wanted.values()) {
+            ConnectorInfo old = present.get(connector.name());
+            if (old != null && !mark.equals(old.config().get(WantedConnector.MARK))) {
+                problems.add(connector.sink().place() + ": Connect has a connector " + old.name() + " that this pipeline did not make."
+                        + " Give the sink another name, or delete that connector to have the file take its place.");
+            } else {
+                steps.add(Step.toward(connector, old));
+            }
+        }
+        present.values().stream()
+                .filter(old -> mark.equals(old.config().get(WantedConnector.MARK)) && !wanted.containsKey(old.name()))
+                .forEach(old -> steps.add(new Step(Step.Action.REMOVE, old.name(), List.of())));
+        List<WantedConnector> written = steps.stream().filter(Step::writes).map(this::wantedBy).toList();
+        if (written.stream().anyMatch(connector -> !connector.sink().tables().isEmpty())) {
+            TableChecks tables = new TableChecks(TableChecks.captured(deployment.settings()), problems, notes);
+            written.forEach(connector -> tables.check(connector.sink()));
+        }
+        for (WantedConnector connector : written) {
+            connect.validate(connector.className(), connector.config()).forEach((setting, problem) ->
+                    problems.add(connector.origins().getOrDefault(setting, connector.sink().place()) + ": " + connector + ": " + problem));
+        }
+        if (!problems.isEmpty()) {
+            throw new SetupException(String.join("\n", problems.stream().distinct().toList()));
+        }
+    }
+
+    public List<Step> steps() {
+        return List.copyOf(steps);
+    }
+
+    /** Waits until what it has started runs, and returns why any does not. */
+    public List<String> carryOut() {
+        // Removals come first, so that a renamed sink never runs beside itself.
+        steps.stream().filter(step -> step.action() == Step.Action.REMOVE).forEach(step -> connect.delete(step.connector()));
+        List<String> started = new ArrayList<>();
+        for (Step step : steps) {
+            if (step.writes()) {
+                connect.put(step.connector(), wantedBy(step).config());
+                started.add(step.connector());
+            } else if (step.action() == Step.Action.RESTART) {
+                connect.restartFailed(step.connector());
+                started.add(step.connector());
+            }
+        }
+        return started.isEmpty() ? List.of() : await(started);
+    }
+
+    private List<String> await(List<String> names) {
+        Deadline deadline = Deadline.after(START);
+        Deadline steady = Deadline.after(STEADY);
+        while (true) {
+            Map<String, ConnectorInfo> present = connectors();
+            List<String> starting = names.stream().filter(name -> isStarting(present.get(name))).toList();
+            if (!starting.isEmpty()) {
+                steady = Deadline.after(STEADY);
+            }
+            if (steady.hasPassed() || deadline.hasPassed()) {
+                return Stream.concat(
+                                starting.stream().map(name -> name + " has not started yet. See the worker's log."),
+                                names.stream().flatMap(name -> connect.failures(name).stream().map(trace -> name + " has failed: " + trace)))
+                        .toList();
+            }
+            LockSupport.parkNanos(PAUSE.toNanos());
+        }
+    }
+
+    private static boolean isStarting(@Nullable ConnectorInfo connector) {
+        return connector == null
+                || connector.states().stream().anyMatch(state -> state.matches("UNASSIGNED|RESTARTING"))
+                || (connector.tasks().isEmpty() && connector.state().equals(ConnectorInfo.RUNNING));
+    }
+
+    private WantedConnector wantedBy(Step step) {
+        return requireNonNull(wanted.get(step.connector()));
+    }
+
+    private Map<String, ConnectorInfo> connectors() {
+        return connect.connectors().stream().collect(toMap(ConnectorInfo::name, connector -> connector, (one, same) -> one, TreeMap::new));
+    }
+
+    @Override
+    public void close() {
+        folder.ifPresent(secrets -> secrets.keepOnlyThoseOf(connect.connectors()));
+    }
+}

@@ -1,0 +1,6 @@
+/**
+ * The apply command.
+ *
+ * <p>May use: cli.common, apply, apply.*.
+ */
+package io.tailrace.cli.apply;

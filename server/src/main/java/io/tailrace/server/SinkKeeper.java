@@ -1,0 +1,78 @@
+package io.tailrace.server;
+
+import java.util.ArrayList;
+import io.tailrace.pipeline.connect.ConnectClient;
+import io.tailrace.pipeline.connect.ConnectorInfo;
+import io.tailrace.apply.connectors.Deployment;
+import java.time.Duration;
+import org.apache.kafka.common.KafkaException;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import io.tailrace.apply.file.PipelineFile;
+import io.tailrace.apply.Plan;
+import io.tailrace.support.errors.TailraceException;
+import io.tailrace.apply.connectors.WantedConnector;
+
+/** Applies the pipeline file until that has worked once, and from then on restarts the tasks of its sinks that fail. */
+final class SinkKeeper {
+    private static final Logger LOG = LoggerFactory.getLogger(SinkKeeper.class);
+    private static final Duration RETRY = Duration.ofSeconds(3);
+    private static final Duration LOOK = Duration.ofSeconds(30);
+
+    private final Path pipeline;
+    private final Deployment deployment;
+    private final ConnectClient connect;
+    private @Nullable String appliedMark;
+    private String reported = "";
+
+    SinkKeeper(Path pipeline, Deployment deployment) {
+        this.pipeline = pipeline;
+        this.deployment = deployment;
+        this.connect = deployment.connect();
+    }
+
+    /** Returns how long to pause. */
+    Duration pass() {
+        try {
+            if (appliedMark == null) {
+                apply();
+            } else {
+                restartFailed(appliedMark);
+            }
+            reported = "";
+            return LOOK;
+        } catch (TailraceException | KafkaException e) {
+            String problem = String.valueOf(e.getMessage());
+            if (!problem.equals(reported)) {
+                LOG.warn("{}{}", appliedMark == null ? "The pipeline file is not applied yet, and the server keeps trying. " : "", problem);
+            }
+            reported = problem;
+            return RETRY;
+        }
+    }
+
+    /** The file is read each time, so that a mistake can be corrected without a restart. */
+    private void apply() {
+        PipelineFile file = PipelineFile.read(pipeline);
+        List<String> notes = new ArrayList<>();
+        try (Plan plan = Plan.of(file, deployment, notes::add)) {
+            notes.forEach(LOG::info);
+            plan.steps().stream().flatMap(step -> step.lines().stream()).forEach(LOG::info);
+            plan.carryOut().forEach(LOG::warn);
+        }
+        appliedMark = WantedConnector.markOf(file, deployment);
+        LOG.info("Server is running");
+    }
+
+    private void restartFailed(String mark) {
+        for (ConnectorInfo connector : connect.connectors()) {
+            if (mark.equals(connector.config().get(WantedConnector.MARK)) && connector.states().contains("FAILED")) {
+                LOG.warn("Restarting the sink {}, which has failed: {}", connector, String.join(" ", connect.failures(connector.name())));
+                connect.restartFailed(connector.name());
+            }
+        }
+    }
+}

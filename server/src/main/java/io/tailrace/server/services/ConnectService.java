@@ -1,0 +1,65 @@
+package io.tailrace.server.services;
+
+import io.tailrace.pipeline.connect.ConnectClient;
+import org.apache.kafka.common.config.provider.DirectoryConfigProvider;
+import java.util.HashMap;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.Map;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.support.process.Ports;
+import io.tailrace.server.setup.ServerSetup;
+
+/** One Connect worker with the distribution's plugins. Of this machine's files and variables, connectors can read only their secrets. */
+public final class ConnectService extends Service {
+    public ConnectService(ServerSetup setup) throws IOException {
+        super("connect", setup);
+    }
+
+    @Override
+    ProcessBuilder prepare() throws IOException {
+        return java("1g", "-cp", KafkaService.classPath(), "org.apache.kafka.connect.cli.ConnectDistributed", write("worker.properties", settings()));
+    }
+
+    private Map<String, String> settings() throws IOException {
+        PipelineSettings pipeline = setup.commandSettings();
+        String group = pipeline.topicPrefix() + "-connect";
+        Map<String, String> settings = new HashMap<>();
+        pipeline.clientProperties().forEach((name, value) -> {
+            if (name.matches("(security|sasl|ssl)\\..*")) {
+                List.of("", "producer.", "consumer.", "admin.").forEach(client -> settings.put(client + name, value.toString()));
+            }
+        });
+        settings.put("bootstrap.servers", pipeline.bootstrapServers());
+        settings.put("listeners", setup.listening().connect());
+        settings.put("group.id", group);
+        settings.put("plugin.path", installed("plugins") + "," + setup.folder().privateFolder("plugins"));
+        settings.put("plugin.discovery", "service_load");
+        settings.put("key.converter", "org.apache.kafka.connect.json.JsonConverter");
+        settings.put("value.converter", "org.apache.kafka.connect.json.JsonConverter");
+        for (String store : List.of("config", "offset", "status")) {
+            settings.put(store + ".storage.topic", group + "-" + store);
+            settings.put(store + ".storage.replication.factor", Short.toString(pipeline.replicationFactor()));
+        }
+        settings.put("offset.storage.partitions", "1");
+        settings.put("status.storage.partitions", "1");
+        settings.put("config.providers", "directory");
+        settings.put("config.providers.directory.class", DirectoryConfigProvider.class.getName());
+        settings.put("config.providers.directory.param.allowed.paths", pipeline.path(ConnectClient.SECRETS_DIR).toString());
+        // After a kill, the next worker must not wait minutes for the dead one's tasks and partitions.
+        settings.put("scheduled.rebalance.max.delay.ms", "0");
+        settings.put("consumer.session.timeout.ms", "10000");
+        return settings;
+    }
+
+    @Override
+    String readyLine() {
+        return "Finished starting connectors and tasks";
+    }
+
+    @Override
+    List<InetSocketAddress> listensOn() {
+        return List.of(Ports.loopback(setup.listening().connectPort()));
+    }
+}

@@ -1,0 +1,6 @@
+/**
+ * The processes that a server runs, and their supervision.
+ *
+ * <p>May use: server.setup, pipeline.*, registry, support.*.
+ */
+package io.tailrace.server.services;
