@@ -1,5 +1,12 @@
 package io.tailrace.apply;
 
+import java.nio.channels.FileChannel;
+import java.io.IOException;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.apply.file.Typed;
+import io.tailrace.support.errors.UnavailableException;
+import java.io.UncheckedIOException;
+
 import java.util.ArrayList;
 import io.tailrace.pipeline.connect.ConnectClient;
 import io.tailrace.pipeline.connect.ConnectorInfo;
@@ -33,12 +40,14 @@ public final class Plan implements AutoCloseable {
 
     private final ConnectClient connect;
     private final Optional<SecretFolder> folder;
+    private final @Nullable FileChannel lock;
     private final Map<String, WantedConnector> wanted = new LinkedHashMap<>();
     private final List<Step> steps = new ArrayList<>();
 
     private Plan(Deployment deployment) {
         connect = deployment.connect();
         folder = deployment.secretFolder();
+lock = folder.map(SecretFolder::lock).orElse(null);
     }
 
     /**
@@ -52,8 +61,8 @@ public final class Plan implements AutoCloseable {
         try {
             plan.make(file, deployment, notes);
             return plan;
-        } catch (SetupException e) {
-            plan.close();
+        } catch (RuntimeException e) {
+ plan.close();
             throw e;
         }
     }
@@ -61,6 +70,10 @@ public final class Plan implements AutoCloseable {
     private void make(PipelineFile file, Deployment deployment, Consumer<String> notes) {
         SecretPolicy secrets = folder.<SecretPolicy>map(SecretPolicy.Stored::new).orElseGet(SecretPolicy.ByWorker::new);
         WantedConnector.allOf(file, deployment, secrets).forEach(connector -> wanted.put(connector.name(), connector));
+        Typed prefix = file.addresses().get(PipelineSettings.TOPIC_PREFIX);
+        if (prefix != null && !deployment.settings().topicPrefix().equals(file.filledAddresses().get(PipelineSettings.TOPIC_PREFIX))) {
+            throw prefix.place().problem("prefix differs from the topic.prefix of --config. Correct one of them.");
+        }
         String mark = WantedConnector.markOf(file, deployment);
         Map<String, ConnectorInfo> present = connectors();
         List<String> problems = new ArrayList<>();
@@ -146,6 +159,12 @@ public final class Plan implements AutoCloseable {
 
     @Override
     public void close() {
-        folder.ifPresent(secrets -> secrets.keepOnlyThoseOf(connect.connectors()));
+        try (FileChannel unused = lock) {
+            folder.ifPresent(secrets -> secrets.keepOnlyThoseOf(connect.connectors()));
+        } catch (UnavailableException e) {
+            // The next plan deletes them.
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 }

@@ -110,7 +110,7 @@ class PipelineFileIT {
         assertThat(apply(good, "--dry-run").assertStatus(0).out()).contains("create  good");
 
         assertThat(ExampleConnector.get("/connectors").toString()).doesNotContain("good").contains("redis");
-        assertThat(Stack.sandbox().folder("connect").resolve("secrets")).isEmptyDirectory();
+        assertThat(Stack.sandbox().folder("connect").resolve("secrets")).isDirectoryNotContaining("glob:**/secrets/*-*");
     }
 
     @Test

@@ -51,6 +51,10 @@ public final class PipelineServer {
                 Runtime.getRuntime().addShutdownHook(new Thread(supervisor::close, "server-stop"));
                 supervisor.takeOver();
                 LOG.info("Starting. Give each agent {}, and the commands {}", folder.dir().resolve(ServerSetup.AGENT_FILE), setup.commandFile());
+                while (!supervisor.step()) {
+                    Thread.sleep(STARTING_TICK.toMillis());
+                }
+                setup.tieRegistryToKafka();
                 supervise(supervisor, new SinkKeeper(pipeline, deployment));
             }
         } catch (IOException e) {
@@ -75,10 +79,7 @@ public final class PipelineServer {
 
     /** The sinks have a thread of their own, since a request to Connect may wait for a process that has yet to be restarted. */
     private static void supervise(Supervisor supervisor, SinkKeeper sinks) throws InterruptedException {
-        while (!supervisor.step()) {
-            Thread.sleep(STARTING_TICK.toMillis());
-        }
-        Thread keeper = new Thread(() -> {
+ Thread keeper = new Thread(() -> {
             while (true) {
                 LockSupport.parkNanos(sinks.pass().toNanos());
             }

@@ -1,5 +1,7 @@
 package io.tailrace.apply.connectors;
 
+import java.nio.channels.FileChannel;
+
 import io.tailrace.pipeline.connect.ConnectClient;
 import io.tailrace.pipeline.connect.ConnectorInfo;
 import java.nio.file.Files;
@@ -28,6 +30,17 @@ public record SecretFolder(Path folder) {
 
     public static Optional<SecretFolder> of(PipelineSettings settings) {
         return settings.has(ConnectClient.SECRETS_DIR) ? Optional.of(new SecretFolder(settings.path(ConnectClient.SECRETS_DIR))) : Optional.empty();
+    }
+
+    /** Waits for any other command that works on the folder, which would delete the secrets that this one has yet to use. */
+    public FileChannel lock() {
+        try {
+            FileChannel channel = FileChannel.open(folder.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+            channel.lock();
+            return channel;
+        } catch (IOException e) {
+            throw unusable(e);
+        }
     }
 
     /** Returns the reference to it. */

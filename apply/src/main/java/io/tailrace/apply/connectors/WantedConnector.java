@@ -36,6 +36,7 @@ public record WantedConnector(SinkEntry sink, Map<String, String> config, Map<St
     private static final String TOPICS_REGEX = "topics.regex";
     private static final Pattern SECRET_NAME = Pattern.compile("(?i).*(password|secret|token|jaas\\.config|user\\.info|[._]key|authorization)");
     private static final Pattern SECRET_IN_URL = Pattern.compile("(?i)://[^/?@:]*:[^/?]+@|[?&]\\w*(password|token|secret)=[^&]");
+    private static final Pattern SHELL_VARIABLE = Pattern.compile("\\$\\{+ *[A-Z_][A-Z0-9_]* *[-:}]|\\$\\{env\\.|^\\$[A-Z_][A-Z0-9_]*$");
     private static final Pattern WHOLE_REFERENCE = Pattern.compile("\\$\\{(env|file):[^}]*}");
 
     public static List<WantedConnector> allOf(PipelineFile file, Deployment deployment, SecretPolicy secrets) {
@@ -73,6 +74,9 @@ public record WantedConnector(SinkEntry sink, Map<String, String> config, Map<St
         Map<String, String> config = new TreeMap<>();
         Map<String, Place> origins = new HashMap<>();
         typed.forEach((name, value) -> {
+            if (!name.matches(".*\\.(format.*|where)") && SHELL_VARIABLE.matcher(value.text()).find()) {
+                throw value.place().problem("a shell's variable would be taken as it is typed. Write ${env:NAME}.");
+            }
             config.put(name, secrets.valueOf(name, value, (isHidden && connection.containsKey(name)) || isClearSecret(name, value.text())));
             origins.put(name, value.place());
         });

@@ -1,5 +1,7 @@
 package io.tailrace.apply.file;
 
+import org.apache.kafka.common.config.ConfigException;
+
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -84,7 +86,7 @@ public record SinkEntry(String name, Place place, SinkProvider provider, Typed u
                 throw hash.place().problem("hash needs a secret key. Give the sink a hash_key, as ${env:NAME}.");
             }
             Typed target = table.target();
-            if (target != null && provider.target(table.name(), target.text()).isEmpty()) {
+            if (target != null && !takes(table, target)) {
                 throw target.place().problem("a sink of the type " + provider.types().get(0) + " has no target for each table. Remove it.");
             }
             // The second rule would see what the first has left.
@@ -93,6 +95,14 @@ public record SinkEntry(String name, Place place, SinkProvider provider, Typed u
                     throw table.place().problem(table.name() + " is also named on line " + earlier.place().line() + ". Give each table its rules in one entry.");
                 }
             }
+        }
+    }
+
+    private boolean takes(TableEntry table, Typed target) {
+        try {
+            return provider.target(table.name(), target.text()).isPresent();
+        } catch (ConfigException e) {
+            throw target.place().problem(String.valueOf(e.getMessage()));
         }
     }
 

@@ -58,6 +58,13 @@ class WantedConnectorTest {
         assertThatThrownBy(() -> config(new SecretPolicy.ByWorker(), type, url, more)).hasMessageContaining("a secret in clear").hasMessageNotContaining("hunter2");
     }
 
+    @ParameterizedTest
+    @CsvSource({"${A_LONG_NAME_OF_A_KEY}", "$A_LONG_NAME_OF_A_KEY", "${KEY:-a default that is long}", "${env.A_LONG_NAME_OF_A_KEY}"})
+    void aShellsVariableIsNeverTakenForTheKey(String key) {
+        assertThatThrownBy(() -> config(new SecretPolicy.InClear(), "postgres", "postgresql://db/x", "hash_key: " + key, "tables: [{name: a.b, hash: c}]"))
+                .hasMessageContaining("line 8").hasMessageContaining("Write ${env:NAME}");
+    }
+
     @Test
     void aUrlThatIsOneReferenceIsTakenApartWhereItIsFilledIn() throws IOException {
         Files.writeString(scratch.resolve("url"), "postgresql://me:p%40ss@db/x\n");

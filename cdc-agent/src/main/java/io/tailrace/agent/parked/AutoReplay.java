@@ -1,5 +1,9 @@
 package io.tailrace.agent.parked;
 
+import java.util.ArrayList;
+import java.util.Map;
+import static java.util.Objects.requireNonNull;
+
 import java.time.Instant;
 import java.io.UncheckedIOException;
 
@@ -105,11 +109,11 @@ public final class AutoReplay {
                                 ? awaitResync(parked, payload.position(), undecoded)
                                 : replayer.replay(parked, payload);
                     });
-                    replay.take(entries.stream()
-                            .filter(entry -> entry.bytes() <= MAX_BYTES)
-                            .toList());
-                    left[0] += replay.left() + entries.stream().filter(entry -> entry.bytes() > MAX_BYTES).count();
-                    replaceByResync(topic, entries, outbox);
+                    Map<Boolean, List<ParkedTopic.Entry>> byFit = entries.stream().collect(Collectors.partitioningBy(entry -> entry.bytes() <= MAX_BYTES));
+                    List<ParkedTopic.Entry> staying = new ArrayList<>(replay.take(requireNonNull(byFit.get(true))));
+                    staying.addAll(requireNonNull(byFit.get(false)));
+                    left[0] += staying.size();
+                    replaceByResync(topic, staying, outbox);
                     if (replay.replayed() > 0) {
                         LOG.info("{} parked changes have been replayed, or are needless", replay.replayed());
                     }

@@ -1,5 +1,7 @@
 package io.tailrace.agent.parked;
 
+import java.util.Set;
+
 import io.tailrace.pipeline.parked.Parked;
 import io.tailrace.pipeline.parked.ParkedTopic;
 import io.tailrace.pipeline.parked.ParkedTopic.Entry;
@@ -32,7 +34,8 @@ public final class ParkedReplay {
         this.send = send;
     }
 
-    public void take(List<Entry> entries) {
+    /** Returns those that stay. */
+    public List<Entry> take(List<Entry> entries) {
         List<Entry> sent = new ArrayList<>();
         topic.read(entries, (entry, payload) -> {
             String refusal;
@@ -56,6 +59,8 @@ public final class ParkedReplay {
         remove(topic, sent, outbox);
         replayed += sent.size();
         left += entries.size() - sent.size();
+Set<Entry> gone = Set.copyOf(sent);
+return entries.stream().filter(entry -> !gone.contains(entry)).toList();
     }
 
     public static void remove(ParkedTopic topic, List<Entry> entries, Outbox<?> outbox) {

@@ -50,5 +50,8 @@ public final class CqlParameters {
     /** The cause of a tombstone that a selection puts in place of an event whose row it does not select. */
     public static final String UNSELECTED = "unselected";
 
+    /** The header of each delete and tombstone that a selection makes. Under other rules, that version of the row is no delete. */
+    public static final String BY_SELECTION = "by_selection";
+
     private CqlParameters() {}
 }

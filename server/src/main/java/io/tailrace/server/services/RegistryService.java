@@ -38,9 +38,10 @@ public final class RegistryService extends Service {
         Listening at = setup.listening();
         Map<String, String> settings = new HashMap<>();
         settings.put("quarkus.http.host", at.address());
-        settings.put("quarkus.otel.sdk.disabled", "true");
-        // By default, any page in a browser on this machine could call it.
-        settings.put("quarkus.http.cors.origins", "https://none.invalid");
+        
+        settings.put("quarkus.oidc.tenant-enabled", "false");
+        settings.put("quarkus.http.access-log.enabled", "false");
+        settings.put("quarkus.log.category.\"io.quarkus\".level", "INFO");
         settings.put("apicurio.datasource.url", "jdbc:h2:file:./data/registry;WRITE_DELAY=0");
         settings.put("apicurio.rules.global.compatibility", "BACKWARD");
         Credentials credentials = setup.credentials();

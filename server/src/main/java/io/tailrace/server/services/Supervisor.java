@@ -99,8 +99,9 @@ public final class Supervisor implements AutoCloseable {
                 run.healthyAt = Deadline.after(HEALTHY_RUN);
             }
         } else if (process.find().isEmpty()) {
-            // A client may also give up on a server that is down for now.
-            failed(run, process.describeExit(), stores.contains(run) || process.describeExit().endsWith(BAD_INPUT));
+            // Connect has the same status when it gives up on a Kafka that is down for now.
+            boolean hasBadInput = service instanceof ReconcilerService && process.describeExit().endsWith(BAD_INPUT);
+            failed(run, process.describeExit(), stores.contains(run) || hasBadInput);
         } else if (run.isReady) {
             tend(service);
         } else if (process.hasLogged(service.readyLine())) {

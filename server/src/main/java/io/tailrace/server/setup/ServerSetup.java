@@ -37,6 +37,7 @@ public record ServerSetup(
     public static final String COMMAND_FILE = "tailrace.properties";
 
     private static final String OWN = "own";
+    private static final String NAMED = "named";
     private static final String KAFKA = "kafka.";
 
     /**
@@ -48,10 +49,16 @@ public record ServerSetup(
         Map<String, String> all = new HashMap<>(file.filledAddresses());
         all.putAll(given);
         all.putIfAbsent(PipelineSettings.TOPIC_PREFIX, Deployment.DEFAULT_PREFIX);
-        requireSameRegistry(folder, all.getOrDefault(PipelineSettings.BOOTSTRAP_SERVERS, OWN), all.containsKey(RegistrySettings.URL) ? "named" : OWN);
+        
         boolean runsKafka = all.putIfAbsent(PipelineSettings.BOOTSTRAP_SERVERS, listening.kafka()) == null;
         boolean runsRegistry = all.putIfAbsent(RegistrySettings.URL, listening.registry()) == null;
         boolean runsConnect = all.putIfAbsent(ConnectClient.URL, listening.connect()) == null;
+        String registry = runsRegistry ? OWN : NAMED;
+        // Events name their schemas by the registry's ids, which mean other schemas in another registry.
+        if (!folder.recall(registryKey(runsKafka, all)).orElse(registry).equals(registry)) {
+            throw new SetupException("The events in this Kafka have their schemas in " + (runsRegistry ? "a registry of yours" : "the server's own registry")
+                    + ", and cannot be read with another. Change the registry only together with Kafka.");
+        }
         if (!runsConnect && (runsKafka || runsRegistry)) {
             throw new SetupException("A Connect of your own needs a Kafka and a registry of your own. Name all three in " + file.path() + ", or remove connect.");
         }
@@ -80,14 +87,14 @@ public record ServerSetup(
         return new ServerSetup(folder, listening, credentials, runsKafka, runsRegistry, runsConnect, all, reconciler);
     }
 
-    /** Events name their schemas by the registry's ids, which mean other schemas in another registry. */
-    private static void requireSameRegistry(ServerFolder folder, String kafka, String registry) throws IOException {
-        String key = "registry.of." + (kafka.equals(OWN) ? OWN : UUID.nameUUIDFromBytes(kafka.getBytes(UTF_8)));
-        if (!folder.recall(key).orElse(registry).equals(registry)) {
-            throw new SetupException("The events in this Kafka have their schemas in " + (registry.equals(OWN) ? "a registry of yours" : "the server's own registry")
-                    + ", and cannot be read with another. Change the registry only together with Kafka.");
-        }
-        folder.remember(key, registry);
+    private static String registryKey(boolean runsKafka, Map<String, String> settings) {
+        String brokers = String.valueOf(settings.get(PipelineSettings.BOOTSTRAP_SERVERS));
+        return "registry.of." + (runsKafka ? OWN : UUID.nameUUIDFromBytes(brokers.getBytes(UTF_8)));
+    }
+
+    /** Comes once the pipeline runs, from when this Kafka may have events. */
+    public void tieRegistryToKafka() throws IOException {
+        folder.remember(registryKey(runsKafka, shared), runsRegistry ? OWN : NAMED);
     }
 
     private static Map<String, String> take(Map<String, String> from, Predicate<String> which) {

@@ -49,7 +49,8 @@ class ServerSetupTest {
 
     @Test
     void theRegistryChangesOnlyTogetherWithKafka() throws Exception {
-        prepare("localhost", "");
+        prepare("localhost", "registry: http://never-used\n");
+        prepare("localhost", "").tieRegistryToKafka();
 
         assertThatThrownBy(() -> prepare("localhost", "registry: http://r\n")).hasMessageContaining("only together with Kafka");
         assertThat(prepare("localhost", "registry: http://r\nkafka: k:1\n").runsRegistry()).isFalse();

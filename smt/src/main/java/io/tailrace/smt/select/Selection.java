@@ -180,6 +180,9 @@ public final class Selection {
         Headers headers = new ConnectHeaders(record.headers());
         if (cause != null) {
             headers.remove(CqlParameters.CAUSE).addString(CqlParameters.CAUSE, cause);
+}
+if (cause != null && record.value() instanceof Struct given && given.get(EnvelopePlan.AFTER) != null) {
+headers.addString(CqlParameters.BY_SELECTION, "true");
         }
         return record.newRecord(record.topic(), record.kafkaPartition(), key.schema, key.of((Struct) record.key()),
                 value == null ? null : value.schema(), value, record.timestamp(), headers);

@@ -71,7 +71,7 @@ public record SelectionRules(Pattern tables, @Nullable Condition where, List<Str
 
     private static void checkKey(@Nullable Object key) {
         String text = key instanceof Password password ? password.value() : null;
-        if (text != null && ConfigTransformer.DEFAULT_PATTERN.matcher(text).find()) {
+        if (text != null && text.matches("(?s).*\\$\\{.*}.*|\\$[A-Z_][A-Z0-9_]*")) {
             throw new ConfigException("The worker has not filled in the reference in " + HASH_KEY + ". Check its config.providers.");
         }
         if (text != null && text.length() < LEAST_KEY_LENGTH) {

@@ -176,4 +176,13 @@ public final class Events {
                 .parameter("cql.table", table)
                 .parameter("cql.events", kind);
     }
+
+    /** As a selection makes a delete of a row that exists. */
+    public static SinkRecord deselected(SinkRecord delete) {
+        delete.headers().addString("by_selection", "true");
+        if (delete.value() == null) {
+            delete.headers().addString("cause", "unselected");
+        }
+        return delete;
+    }
 }

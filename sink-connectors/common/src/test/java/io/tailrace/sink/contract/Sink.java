@@ -55,8 +55,9 @@ public final class Sink implements AutoCloseable {
                     default -> throw new UnsupportedOperationException(method.getName());
                 }));
         Map<String, String> all = new HashMap<>(settings);
-        if (hasDeadLetterQueue) {
-            all.put("errors.tolerance", "all");
+        all.put("consumer.override.isolation.level", "read_committed");
+if (hasDeadLetterQueue) {
+ all.put("errors.tolerance", "all");
         }
         task.start(all);
     }

@@ -92,6 +92,19 @@ public abstract class SinkContract {
 
     @ParameterizedTest(name = "bare tombstone: {0}")
     @ValueSource(booleans = {false, true})
+    void oneVersionGoesAndComesBackAsReplaysSelectItOrNot(boolean bare) throws Exception {
+        sink().put(events.upsert(8, 1, 1, "chosen"), events.upsert(8, 1, 2, "other"));
+
+        sink().put(Events.deselected(bare ? events.tombstone(8, 1, 1) : events.delete(8, 1, 1, "chosen")));
+        sink().put(events.upsert(7, 1, 1, "stale"));
+        assertRows(List.of("1|2|other"));
+
+        sink().put(events.upsert(8, 1, 1, "chosen"));
+        assertRows(List.of("1|1|chosen", "1|2|other"));
+    }
+
+    @ParameterizedTest(name = "bare tombstone: {0}")
+    @ValueSource(booleans = {false, true})
     void aStaleWriteDoesNotUndoADelete(boolean bare) throws Exception {
         sink().put(events.upsert(8, 1, 1, "first"));
         sink().put(

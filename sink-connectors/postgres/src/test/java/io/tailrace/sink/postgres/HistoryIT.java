@@ -95,4 +95,20 @@ class HistoryIT extends PostgresTestBase {
 
         assertThat(rows("__op, __op_d89ccfcbe78d")).containsExactly("c|theirs");
     }
+
+    @Test
+    void itRecordsARowThatStopsMatchingAndNoneThatNeverDid() {
+        sink("mode", "history").put(events.upsert(1, 1, "a"), Events.deselected(events.delete(2, 1, "a")), Events.deselected(events.tombstone(3, 2)));
+
+        assertThat(rows("k, __op")).containsExactly("1|c", "1|d");
+    }
+
+    @Test
+    void aForgottenKeyLosesItsEarlierVersionsAlsoInTheSameBatch() {
+        sink("mode", "history").put(events.upsert(1, 1, "a"), events.upsert(1, 2, "other"));
+
+        sink("mode", "history").put(events.delete(2, 1, "a"), events.causedBy("forget").tombstone(3, 1), events.upsert(4, 1, "new"));
+
+        assertThat(rows("k, v")).containsExactlyInAnyOrder("2|other", "1|new");
+    }
 }

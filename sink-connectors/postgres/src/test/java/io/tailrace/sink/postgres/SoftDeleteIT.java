@@ -63,4 +63,15 @@ class SoftDeleteIT extends PostgresTestBase {
 
         assertThat(rows(ALL)).isEmpty();
     }
+
+    @Test
+    void theMarkFollowsTheSelectionOfEachReplay() {
+        sink.put(events.upsert(1, 1, "v"));
+
+        sink.put(Events.deselected(events.tombstone(1, 1)));
+        assertThat(rows(ALL)).containsExactly("1|v|t|1");
+
+        sink.put(events.upsert(1, 1, "v"));
+        assertThat(rows(ALL)).containsExactly("1|v|f|1");
+    }
 }

@@ -51,7 +51,10 @@ public final class RedisSinkConnector extends RowSinkConnector {
 
     @Override
     public Optional<Map.Entry<String, String>> target(String table, String target) {
-        return Optional.of(Map.entry(RedisSettings.KEY_FORMAT + "." + table, target.contains("${") ? target : target + ":${key}"));
+        if (!target.contains("${") ) {
+            throw new ConfigException("In Redis, a target is a template with the table's own columns, such as product:${id}.");
+        }
+        return Optional.of(Map.entry(RedisSettings.KEY_FORMAT + "." + table, target));
     }
 
     @Override

@@ -43,6 +43,16 @@ public record SinkEvent(
         return after == null && before == null && Cause.FORGET.label().equals(detail(CqlParameters.CAUSE));
     }
 
+    /** Whether a selection has made this delete of a version that exists. A replay under other rules brings that version. */
+    public boolean isBySelection() {
+        return after == null && record.headers().lastWithName(CqlParameters.BY_SELECTION) != null;
+    }
+
+    /** Whether it stands for a row that was not selected before either. */
+    public boolean isUnselected() {
+        return after == null && CqlParameters.UNSELECTED.equals(detail(CqlParameters.CAUSE));
+    }
+
     /** An unwrapped record does not show whether it is one. */
     public boolean isInsert() {
         return after != null && before == null && !isUnwrapped();

@@ -17,7 +17,11 @@ public interface SinkProvider {
     /** The settings that a pipeline file's {@code url} stands for. They may hold references to secrets, as it does. */
     Map<String, String> connection(String url);
 
-    /** The setting that gives one table the {@code target} of a pipeline file; empty if the sink names nothing after tables. */
+    /**
+     * The setting that gives one table the {@code target} of a pipeline file; empty if the sink names nothing after tables.
+     *
+     * @throws org.apache.kafka.common.config.ConfigException if it has the wrong form
+     */
     default Optional<Map.Entry<String, String>> target(String table, String target) {
         return Optional.empty();
     }

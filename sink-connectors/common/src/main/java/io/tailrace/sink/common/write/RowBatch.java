@@ -1,5 +1,7 @@
 package io.tailrace.sink.common.write;
 
+import io.tailrace.events.encoding.CqlParameters;
+
 import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.rows.SourceTable;
 import java.util.ArrayList;
@@ -35,7 +37,16 @@ final class RowBatch {
                                 event.record().topic(),
                                 keyForm(event)),
                         route -> new LinkedHashMap<>())
-                .merge(new Slot(event.identity(), keepsEveryVersion ? event.version() : 0), event, SinkEvent::orNewer);
+                .merge(new Slot(event.identity(), keepsEveryVersion ? event.version() : 0), event, RowBatch::newer);
+    }
+
+    /** A tombstone that takes the place of a selected version must be remembered, which one of an unselected row need not be. */
+    private static SinkEvent newer(SinkEvent one, SinkEvent other) {
+        SinkEvent newer = one.orNewer(other);
+        if (newer.isUnselected() && !(one.isUnselected() && other.isUnselected())) {
+            newer.record().headers().remove(CqlParameters.CAUSE);
+        }
+        return newer;
     }
 
     /** Keys of a table that was made again may print like its old ones, and still be other rows, or have another place. */

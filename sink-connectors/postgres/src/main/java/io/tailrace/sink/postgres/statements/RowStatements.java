@@ -146,13 +146,11 @@ public final class RowStatements {
         List<String> changing = cells.changing();
         String spells =
                 keys.isRespelled() ? ", @ = coalesce(nullif(t.@, ''), excluded.@)".replace("@", SqlNames.SPELLING) : "";
-        String keepsMark =
-                "(excluded." + EventColumn.DELETED.column + " OR NOT t." + EventColumn.DELETED.column + ") AND ";
         return changing.stream()
                         .map(column -> column + " = excluded." + column)
                         .collect(joining(", ", "UPDATE SET ", spells))
                 + " WHERE " + HELD_VERSION + " < excluded." + VERSION + " OR (t." + VERSION + " = excluded." + VERSION
-                + " AND " + (mode == TableMode.SOFT_DELETE ? keepsMark : "") + row("t.", changing) + " <> "
+                + " AND " +  row("t.", changing) + " <> "
                 + row("excluded.", changing) + ")";
     }
 

@@ -30,10 +30,11 @@ public final class Mirror {
 
     /**
      * A version may be followed by a colon and its table's age mark, and a later table's row wins whatever its version.
-     * Both are compared as text, since Lua's numbers are doubles. An empty row is a delete.
+     * Both are compared as text, since Lua's numbers are doubles. An empty row is a delete. That of an unselected row which
+     * is not there leaves no version, whose name would show the key.
      */
     private static final String SCRIPT = """
-            local stamp, row, keep = unpack(ARGV)
+            local stamp, row, keep, unselected = unpack(ARGV)
             local held = redis.call('GET', KEYS[2])
             if held then
               local version, age = stamp:match('^(%d+):?(%x*)$')
@@ -43,6 +44,7 @@ public final class Mirror {
               if #last > #version or #last == #version and last > version then return 0 end
             end
             local kind = redis.call('TYPE', KEYS[1]).ok
+            if unselected and kind == 'none' then return 0 end
             if kind ~= 'none' and kind ~= 'string' then return redis.error_reply('WRONGTYPE ' .. kind) end
             if row ~= '' then return redis.call('MSET', KEYS[1], row, KEYS[2], stamp) end
             redis.call('SET', KEYS[2], stamp, 'PX', keep)
@@ -81,10 +83,11 @@ public final class Mirror {
         for (String key : keys(event)) {
             int slot = Command.slotOf(key);
 
-            commands.accept(new Command(
-                    slot,
-                    Protocol.Command.EVAL,
-                    List.of(SCRIPT, "2", key, versionKey(slot, key), version, row, keepMillis)));
+            List<String> arguments = new ArrayList<>(List.of(SCRIPT, "2", key, versionKey(slot, key), version, row, keepMillis));
+            if (event.isUnselected()) {
+                arguments.add("unselected");
+            }
+            commands.accept(new Command(slot, Protocol.Command.EVAL, arguments));
         }
     }
 

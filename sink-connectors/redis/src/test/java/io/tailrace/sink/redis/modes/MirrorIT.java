@@ -246,4 +246,14 @@ class MirrorIT extends RedisTestBase {
         assertThat(Integer.parseInt(reads)).isLessThan(500);
         assertThat(redis.dbSize()).isEqualTo(2000);
     }
+
+    @Test
+    void aRowThatIsNeverSelectedLeavesNoTraceOfItsKeyUnlessItHidesASelectedVersion() {
+        Events users = new Events("ks", "users").key("email", "text");
+
+        sink().put(Events.deselected(users.tombstone(2, "never")), users.upsert(1, "once"), Events.deselected(users.tombstone(2, "once")));
+        sink().put(users.upsert(1, "once"));
+
+        assertThat(redis.keys("*")).singleElement().asString().startsWith(Mirror.VERSION_KEYS).endsWith(":once");
+    }
 }

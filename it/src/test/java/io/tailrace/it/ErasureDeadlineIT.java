@@ -21,7 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.AfterAll;
 /** A month passes, with the default deadlines, on a table that is never written again. It needs libfaketime. */
 @Tag("long")
-class ErasureIT {
+class ErasureDeadlineIT {
     private static final String KEY = "k7Qx2ZpW9vLm4RtY8bNc";
     private static final String ADDRESS = "a3Hs6JdF1gUe5XoK0iVq";
     private static final String EXPIRING = "e9Bz4MwC7nPy2TlS5rGj";
