@@ -55,7 +55,7 @@ class ErasureDeadlineIT {
                 long today = System.currentTimeMillis() + offset.toMillis() - 5000;
                 for (String topic : List.of("cdc-watermarks", "cdc-rows.erasure.t")) {
                     Map<TopicPartition, OffsetSpec> newest = Map.of(new TopicPartition(topic, 0), OffsetSpec.maxTimestamp());
-                    await(topic + " on day " + day).atMost(Duration.ofMinutes(3)).ignoreExceptions()
+                    await(topic + " on day " + day).atMost(Duration.ofMinutes(2)).failFast(Stack.sandbox()::requireRunning).ignoreExceptions()
                             .until(() -> admin.listOffsets(newest).all().get().values().iterator().next().timestamp() > today);
                 }
             }
@@ -74,7 +74,9 @@ class ErasureDeadlineIT {
                 .setting(Part.KAFKA, "log.retention.check.interval.ms", "500")
                 .setting(Part.KAFKA, "log.initial.task.delay.ms", "0")
                 .setting(Part.KAFKA, "log.cleaner.backoff.ms", "200")
-                .setting(Part.KAFKA, "log.segment.delete.delay.ms", "0"));
+                .setting(Part.KAFKA, "log.segment.delete.delay.ms", "0")
+                // The processes do not all reach a new day in the same instant.
+                .setting(Part.KAFKA, "log.message.timestamp.after.max.ms", Long.toString(2 * DAY.toMillis())));
         FakeClock clock = new FakeClock(scratch.resolve("clock"));
         clock.set(Duration.ZERO);
         for (String process : List.of("kafka", "cassandra-1", "agent-1", "reconciler")) {
