@@ -1,34 +1,34 @@
 package io.tailrace.apply;
 
-import java.nio.channels.FileChannel;
-import java.io.IOException;
-import io.tailrace.pipeline.config.PipelineSettings;
-import io.tailrace.apply.file.Typed;
-import io.tailrace.support.errors.UnavailableException;
-import java.io.UncheckedIOException;
-
-import java.util.ArrayList;
-import io.tailrace.pipeline.connect.ConnectClient;
-import io.tailrace.pipeline.connect.ConnectorInfo;
-import java.util.function.Consumer;
-import io.tailrace.support.clocks.Deadline;
-import io.tailrace.apply.connectors.Deployment;
-import java.time.Duration;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.tailrace.apply.file.PipelineFile;
-import io.tailrace.apply.connectors.SecretFolder;
-import io.tailrace.apply.connectors.SecretPolicy;
-import io.tailrace.support.errors.SetupException;
-import java.util.stream.Stream;
-import java.util.TreeMap;
-import io.tailrace.apply.connectors.WantedConnector;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
+
+import io.tailrace.apply.connectors.Deployment;
+import io.tailrace.apply.connectors.SecretFolder;
+import io.tailrace.apply.connectors.SecretPolicy;
+import io.tailrace.apply.connectors.WantedConnector;
+import io.tailrace.apply.file.PipelineFile;
+import io.tailrace.apply.file.Typed;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.connect.ConnectClient;
+import io.tailrace.pipeline.connect.ConnectorInfo;
+import io.tailrace.support.clocks.Deadline;
+import io.tailrace.support.errors.SetupException;
+import io.tailrace.support.errors.UnavailableException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What it takes to make Connect match a file, all of which has been checked. Closing it deletes the stored secrets that are not in use. */
 public final class Plan implements AutoCloseable {
@@ -47,7 +47,7 @@ public final class Plan implements AutoCloseable {
     private Plan(Deployment deployment) {
         connect = deployment.connect();
         folder = deployment.secretFolder();
-lock = folder.map(SecretFolder::lock).orElse(null);
+        lock = folder.map(SecretFolder::lock).orElse(null);
     }
 
     /**
@@ -62,16 +62,21 @@ lock = folder.map(SecretFolder::lock).orElse(null);
             plan.make(file, deployment, notes);
             return plan;
         } catch (RuntimeException e) {
- plan.close();
+            plan.close();
             throw e;
         }
     }
 
     private void make(PipelineFile file, Deployment deployment, Consumer<String> notes) {
-        SecretPolicy secrets = folder.<SecretPolicy>map(SecretPolicy.Stored::new).orElseGet(SecretPolicy.ByWorker::new);
+        SecretPolicy secrets =
+                folder.<SecretPolicy>map(SecretPolicy.Stored::new).orElseGet(SecretPolicy.ByWorker::new);
         WantedConnector.allOf(file, deployment, secrets).forEach(connector -> wanted.put(connector.name(), connector));
         Typed prefix = file.addresses().get(PipelineSettings.TOPIC_PREFIX);
-        if (prefix != null && !deployment.settings().topicPrefix().equals(file.filledAddresses().get(PipelineSettings.TOPIC_PREFIX))) {
+        if (prefix != null
+                && !deployment
+                        .settings()
+                        .topicPrefix()
+                        .equals(file.filledAddresses().get(PipelineSettings.TOPIC_PREFIX))) {
             throw prefix.place().problem("prefix differs from the topic.prefix of --config. Correct one of them.");
         }
         String mark = WantedConnector.markOf(file, deployment);
@@ -80,7 +85,8 @@ lock = folder.map(SecretFolder::lock).orElse(null);
         for (WantedConnector connector : wanted.values()) {
             ConnectorInfo old = present.get(connector.name());
             if (old != null && !mark.equals(old.config().get(WantedConnector.MARK))) {
-                problems.add(connector.sink().place() + ": Connect has a connector " + old.name() + " that this pipeline did not make."
+                problems.add(connector.sink().place() + ": Connect has a connector " + old.name()
+                        + " that this pipeline did not make."
                         + " Give the sink another name, or delete that connector to have the file take its place.");
             } else {
                 steps.add(Step.toward(connector, old));
@@ -89,17 +95,22 @@ lock = folder.map(SecretFolder::lock).orElse(null);
         present.values().stream()
                 .filter(old -> mark.equals(old.config().get(WantedConnector.MARK)) && !wanted.containsKey(old.name()))
                 .forEach(old -> steps.add(new Step(Step.Action.REMOVE, old.name(), List.of())));
-        List<WantedConnector> written = steps.stream().filter(Step::writes).map(this::wantedBy).toList();
+        List<WantedConnector> written =
+                steps.stream().filter(Step::writes).map(this::wantedBy).toList();
         if (written.stream().anyMatch(connector -> !connector.sink().tables().isEmpty())) {
             TableChecks tables = new TableChecks(TableChecks.captured(deployment.settings()), problems, notes);
             written.forEach(connector -> tables.check(connector.sink()));
         }
         for (WantedConnector connector : written) {
-            connect.validate(connector.className(), connector.config()).forEach((setting, problem) ->
-                    problems.add(connector.origins().getOrDefault(setting, connector.sink().place()) + ": " + connector + ": " + problem));
+            connect.validate(connector.className(), connector.config())
+                    .forEach((setting, problem) -> problems.add(connector
+                                    .origins()
+                                    .getOrDefault(setting, connector.sink().place())
+                            + ": " + connector + ": " + problem));
         }
         if (!problems.isEmpty()) {
-            throw new SetupException(String.join("\n", problems.stream().distinct().toList()));
+            throw new SetupException(
+                    String.join("\n", problems.stream().distinct().toList()));
         }
     }
 
@@ -110,7 +121,9 @@ lock = folder.map(SecretFolder::lock).orElse(null);
     /** Waits until what it has started runs, and returns why any does not. */
     public List<String> carryOut() {
         // Removals come first, so that a renamed sink never runs beside itself.
-        steps.stream().filter(step -> step.action() == Step.Action.REMOVE).forEach(step -> connect.delete(step.connector()));
+        steps.stream()
+                .filter(step -> step.action() == Step.Action.REMOVE)
+                .forEach(step -> connect.delete(step.connector()));
         List<String> started = new ArrayList<>();
         for (Step step : steps) {
             if (step.writes()) {
@@ -129,14 +142,17 @@ lock = folder.map(SecretFolder::lock).orElse(null);
         Deadline steady = Deadline.after(STEADY);
         while (true) {
             Map<String, ConnectorInfo> present = connectors();
-            List<String> starting = names.stream().filter(name -> isStarting(present.get(name))).toList();
+            List<String> starting =
+                    names.stream().filter(name -> isStarting(present.get(name))).toList();
             if (!starting.isEmpty()) {
                 steady = Deadline.after(STEADY);
             }
             if (steady.hasPassed() || deadline.hasPassed()) {
                 return Stream.concat(
                                 starting.stream().map(name -> name + " has not started yet. See the worker's log."),
-                                names.stream().flatMap(name -> connect.failures(name).stream().map(trace -> name + " has failed: " + trace)))
+                                names.stream()
+                                        .flatMap(name -> connect.failures(name).stream()
+                                                .map(trace -> name + " has failed: " + trace)))
                         .toList();
             }
             LockSupport.parkNanos(PAUSE.toNanos());
@@ -154,7 +170,8 @@ lock = folder.map(SecretFolder::lock).orElse(null);
     }
 
     private Map<String, ConnectorInfo> connectors() {
-        return connect.connectors().stream().collect(toMap(ConnectorInfo::name, connector -> connector, (one, same) -> one, TreeMap::new));
+        return connect.connectors().stream()
+                .collect(toMap(ConnectorInfo::name, connector -> connector, (one, same) -> one, TreeMap::new));
     }
 
     @Override

@@ -1,15 +1,15 @@
 package io.tailrace.apply;
 
+import io.tailrace.apply.connectors.WantedConnector;
 import io.tailrace.pipeline.connect.ConnectorInfo;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.TreeSet;
-import io.tailrace.apply.connectors.WantedConnector;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What is to happen to one connector.
@@ -33,7 +33,8 @@ public record Step(Action action, String connector, List<String> details) {
         Set<String> names = new TreeSet<>(present.config().keySet());
         names.addAll(wanted.config().keySet());
         List<String> details = names.stream()
-                .filter(name -> !Objects.equals(present.config().get(name), wanted.config().get(name)))
+                .filter(name -> !Objects.equals(
+                        present.config().get(name), wanted.config().get(name)))
                 .map(name -> name + ": " + shown(name, present.config()) + " -> " + shown(name, wanted.config()))
                 .toList();
         Action same = present.states().contains("FAILED") ? Action.RESTART : Action.KEEP;
@@ -56,6 +57,9 @@ public record Step(Action action, String connector, List<String> details) {
     }
 
     public List<String> lines() {
-        return Stream.concat(Stream.of(String.format("%-8s%s", action.name().toLowerCase(Locale.ROOT), connector)), details.stream().map(line -> " ".repeat(10) + line)).toList();
+        return Stream.concat(
+                        Stream.of(String.format("%-8s%s", action.name().toLowerCase(Locale.ROOT), connector)),
+                        details.stream().map(line -> " ".repeat(10) + line))
+                .toList();
     }
 }

@@ -1,21 +1,22 @@
 package io.tailrace.apply;
 
-import java.util.function.Consumer;
+import static java.util.Objects.requireNonNull;
+
+import io.tailrace.apply.file.SinkEntry;
+import io.tailrace.apply.file.TableEntry;
+import io.tailrace.apply.file.Typed;
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.control.ControlLog;
-import org.apache.kafka.connect.errors.DataException;
+import io.tailrace.pipeline.topics.Topics;
+import io.tailrace.smt.select.SelectionRules;
+import io.tailrace.support.settings.NameSuggestions;
 import java.util.List;
 import java.util.Map;
-import io.tailrace.support.settings.NameSuggestions;
 import java.util.Optional;
-import io.tailrace.pipeline.config.PipelineSettings;
-import io.tailrace.smt.select.SelectionRules;
-import io.tailrace.apply.file.SinkEntry;
-import io.tailrace.core.tables.TableDefinition;
-import io.tailrace.apply.file.TableEntry;
-import io.tailrace.pipeline.topics.Topics;
 import java.util.TreeMap;
-import io.tailrace.apply.file.Typed;
-import static java.util.Objects.requireNonNull;
+import java.util.function.Consumer;
+import org.apache.kafka.connect.errors.DataException;
 
 /** Checks the tables and columns that a file names against those that are captured. */
 record TableChecks(Map<String, TableDefinition> captured, List<String> problems, Consumer<String> notes) {
@@ -26,7 +27,8 @@ record TableChecks(Map<String, TableDefinition> captured, List<String> problems,
         Map<String, TableDefinition> tables = new TreeMap<>();
         if (Topics.exist(settings)) {
             try (ControlLog control = ControlLog.read(settings)) {
-                control.captured().forEach(status -> tables.put(status.table().name().toString(), status.table()));
+                control.captured()
+                        .forEach(status -> tables.put(status.table().name().toString(), status.table()));
             }
         }
         return tables;
@@ -34,18 +36,22 @@ record TableChecks(Map<String, TableDefinition> captured, List<String> problems,
 
     void check(SinkEntry sink) {
         for (TableEntry entry : sink.tables()) {
-            List<String> tables = captured.keySet().stream().filter(entry::matches).toList();
+            List<String> tables =
+                    captured.keySet().stream().filter(entry::matches).toList();
             if (tables.isEmpty()) {
                 checkUnknown(sink, entry);
             }
-            tables.forEach(table -> entry.rules().forEach((rule, typed) -> checkRule(rule, typed, requireNonNull(captured.get(table)))));
+            tables.forEach(table -> entry.rules()
+                    .forEach((rule, typed) -> checkRule(rule, typed, requireNonNull(captured.get(table)))));
         }
     }
 
     private void checkRule(String rule, Typed typed, TableDefinition table) {
         try {
             // Any key will do for checking names and types.
-            SelectionRules.of(Map.of(rule, typed.text(), SelectionRules.HASH_KEY, "-".repeat(SelectionRules.LEAST_KEY_LENGTH))).check(table);
+            SelectionRules.of(Map.of(
+                            rule, typed.text(), SelectionRules.HASH_KEY, "-".repeat(SelectionRules.LEAST_KEY_LENGTH)))
+                    .check(table);
         } catch (DataException e) {
             problems.add(typed.place() + ": " + e.getMessage());
         }
@@ -54,10 +60,16 @@ record TableChecks(Map<String, TableDefinition> captured, List<String> problems,
     /** A table may be captured later. But rules under a misspelt name would let the real table through a pattern as it is. */
     private void checkUnknown(SinkEntry sink, TableEntry entry) {
         String start = entry.place() + ": no captured table is called " + entry.name() + ".";
-        String guess = NameSuggestions.nearest(entry.name(), candidates(sink, entry), TYPO_EDITS).map(near -> " Did you mean " + near + "?").orElse("");
-        Optional<TableEntry> pattern = sink.tables().stream().filter(other -> other.isPattern() && !other.equals(entry)).findFirst();
+        String guess = NameSuggestions.nearest(entry.name(), candidates(sink, entry), TYPO_EDITS)
+                .map(near -> " Did you mean " + near + "?")
+                .orElse("");
+        Optional<TableEntry> pattern = sink.tables().stream()
+                .filter(other -> other.isPattern() && !other.equals(entry))
+                .findFirst();
         if (pattern.isPresent() && !entry.rules().isEmpty()) {
-            problems.add(start + guess + " Under a wrong name its rules would not apply, and " + pattern.get().name() + " would let the table through. Capture it first, or list the tables without *.");
+            problems.add(start + guess + " Under a wrong name its rules would not apply, and "
+                    + pattern.get().name()
+                    + " would let the table through. Capture it first, or list the tables without *.");
         } else {
             notes.accept(start + guess + " The sink gets it once it is captured.");
         }
@@ -66,7 +78,8 @@ record TableChecks(Map<String, TableDefinition> captured, List<String> problems,
     private List<String> candidates(SinkEntry sink, TableEntry entry) {
         return captured.keySet().stream()
                 .map(table -> entry.name().endsWith(".*") ? table.replaceFirst("\\..*", ".*") : table)
-                .filter(table -> sink.tables().stream().noneMatch(other -> other.name().equals(table)))
+                .filter(table ->
+                        sink.tables().stream().noneMatch(other -> other.name().equals(table)))
                 .toList();
     }
 }

@@ -1,7 +1,5 @@
 package io.tailrace.bench;
 
-import java.util.stream.Stream;
-
 import io.tailrace.bench.measure.Figures;
 import io.tailrace.bench.rig.Rig;
 import io.tailrace.bench.suites.AgentSuite;
@@ -17,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -112,7 +111,11 @@ public final class Bench implements Callable<Integer> {
         // Postgres and Elasticsearch run as another user.
         folder.toFile().setExecutable(true, false);
         Rig.Options options = new Rig.Options(folder.toAbsolutePath(), runs, rows, profiler, baseline);
-        List<Suite> chosen = suites.isEmpty() ? Stream.of(Suite.values()).filter(suite -> suite != Suite.BUILDS || baseline != null).toList() : suites;
+        List<Suite> chosen = suites.isEmpty()
+                ? Stream.of(Suite.values())
+                        .filter(suite -> suite != Suite.BUILDS || baseline != null)
+                        .toList()
+                : suites;
         for (int nodes : chosen.stream().map(Suite::nodes).distinct().toList()) {
             run(
                     options,

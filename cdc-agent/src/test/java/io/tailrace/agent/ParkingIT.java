@@ -1,7 +1,5 @@
 package io.tailrace.agent;
 
-import java.time.Duration;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -19,6 +17,7 @@ import io.tailrace.pipeline.kafka.KafkaClients;
 import io.tailrace.pipeline.parked.Parked;
 import io.tailrace.pipeline.parked.ParkedChange;
 import io.tailrace.pipeline.topics.Topics;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -253,20 +252,31 @@ class ParkingIT extends RealStack {
     void aChangeThatStaysParkedForDaysGivesWayToAResync() {
         cql("CREATE TABLE $.t (k int PRIMARY KEY, v text) WITH cdc = true");
         pipeline.start("max.event.bytes=10000");
-        cql("INSERT INTO $.t (k, v) VALUES (1, '" + "x".repeat(20_000) + "')", "DELETE FROM $.t WHERE k = 1", "INSERT INTO $.t (k) VALUES (2)");
+        cql(
+                "INSERT INTO $.t (k, v) VALUES (1, '" + "x".repeat(20_000) + "')",
+                "DELETE FROM $.t WHERE k = 1",
+                "INSERT INTO $.t (k) VALUES (2)");
         pipeline.catchUp();
         pipeline.close();
         Parked fresh = pipeline.parked().get(0);
-        Parked old = new Parked(fresh.stage(), fresh.reason(), fresh.keyspace(), fresh.table(), fresh.origin(), fresh.time().minus(Duration.ofDays(5)));
+        Parked old = new Parked(
+                fresh.stage(),
+                fresh.reason(),
+                fresh.keyspace(),
+                fresh.table(),
+                fresh.origin(),
+                fresh.time().minus(Duration.ofDays(5)));
         byte[] payload = pipeline.records(pipeline.prefix + "-parked").get(0).value();
         try (Topics topics = Topics.open(pipeline.settings());
                 var producer = KafkaClients.producer(pipeline.settings())) {
-            old.records(topics.names(), topics.partitions(), payload).forEach(producer::send);
+            var unused = producer.send(
+                    old.records(topics.names(), topics.partitions(), payload).get(0));
         }
 
         pipeline.start("max.event.bytes=10000");
 
-        Pipeline.SOON.until(() -> pipeline.changes("t").stream().anyMatch(event -> event.snapshot() && event.generation() == 2));
+        Pipeline.SOON.until(
+                () -> pipeline.changes("t").stream().anyMatch(event -> event.snapshot() && event.generation() == 2));
         Pipeline.SOON.until(() -> pipeline.parked().isEmpty());
     }
 }

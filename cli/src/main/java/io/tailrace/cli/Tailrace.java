@@ -1,17 +1,16 @@
 package io.tailrace.cli;
 
-import io.tailrace.cli.apply.ApplyCommand;
-import io.tailrace.cli.forget.ForgetCommand;
-import io.tailrace.cli.server.ServerCommand;
-
 import io.tailrace.cli.agent.AgentCommand;
+import io.tailrace.cli.apply.ApplyCommand;
 import io.tailrace.cli.demo.DemoCommand;
 import io.tailrace.cli.doctor.DoctorCommand;
+import io.tailrace.cli.forget.ForgetCommand;
 import io.tailrace.cli.parked.ParkedCommand;
 import io.tailrace.cli.reconciler.ReconcilerCommand;
 import io.tailrace.cli.repartition.RepartitionCommand;
 import io.tailrace.cli.retire.RetireCommand;
 import io.tailrace.cli.sandbox.SandboxCommand;
+import io.tailrace.cli.server.ServerCommand;
 import io.tailrace.cli.snapshot.SnapshotCommand;
 import io.tailrace.cli.status.StatusCommand;
 import io.tailrace.cli.tail.TailCommand;
@@ -38,7 +37,9 @@ import picocli.CommandLine.UnmatchedArgumentException;
         subcommands = {
             DemoCommand.class,
             SandboxCommand.class,
-            ServerCommand.class, ApplyCommand.class, AgentCommand.class,
+            ServerCommand.class,
+            ApplyCommand.class,
+            AgentCommand.class,
             ReconcilerCommand.class,
             StatusCommand.class,
             WaitCommand.class,
@@ -46,7 +47,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
             TailCommand.class,
             VerifyCommand.class,
             SnapshotCommand.class,
-            ParkedCommand.class, ForgetCommand.class,
+            ParkedCommand.class,
+            ForgetCommand.class,
             RetireCommand.class,
             RepartitionCommand.class
         })
@@ -90,7 +92,8 @@ public final class Tailrace {
         Exception known = failure instanceof TailraceException
                 ? failure
                 : KafkaErrors.of(failure).orElseThrow(() -> failure);
-        command.getErr().println("tailrace: " + String.valueOf(known.getMessage()).replaceAll("\n(?=\\S)", "\ntailrace: "));
+        command.getErr()
+                .println("tailrace: " + String.valueOf(known.getMessage()).replaceAll("\n(?=\\S)", "\ntailrace: "));
         return BAD_INPUT;
     }
 

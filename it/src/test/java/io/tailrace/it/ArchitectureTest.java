@@ -44,12 +44,14 @@ class ArchitectureTest {
             entry("smt", Set.of()),
             entry("admin", Set.of("cql", "cdc-agent", "common")),
             entry("apply", Set.of("common", "smt")),
-entry("server", Set.of("apply")),
-entry("verifier", Set.of("cql", "common", "admin", "apply", "smt")),
+            entry("server", Set.of("apply")),
+            entry("verifier", Set.of("cql", "common", "admin", "apply", "smt")),
             entry("streams", Set.of()),
             entry("sandbox", Set.of()),
             entry("oracle", Set.of("sandbox")),
-            entry("cli", Set.of("cdc-agent", "reconciler", "admin", "verifier", "apply", "server", "sandbox", "oracle")));
+            entry(
+                    "cli",
+                    Set.of("cdc-agent", "reconciler", "admin", "verifier", "apply", "server", "sandbox", "oracle")));
 
     private static final List<String> SHARED = List.of("core", "support", "schemas", "pipeline");
     private static final Pattern PACKAGES_NAMED = Pattern.compile("(?s)<p>May use:(.*?)\\.\\s+\\*/");

@@ -1,24 +1,24 @@
 package io.tailrace.it;
 
-import org.apache.kafka.clients.admin.Admin;
-import java.util.ArrayList;
-import java.time.Duration;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import org.apache.kafka.clients.admin.OffsetSpec;
-import io.tailrace.sandbox.layout.Part;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
-import org.apache.kafka.common.TopicPartition;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import static org.awaitility.Awaitility.await;
+
+import io.tailrace.sandbox.layout.Part;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-import org.junit.jupiter.api.AfterAll;
 /** A month passes, with the default deadlines, on a table that is never written again. It needs libfaketime. */
 @Tag("long")
 class ErasureDeadlineIT {
@@ -54,22 +54,35 @@ class ErasureDeadlineIT {
                 clock.set(offset);
                 long today = System.currentTimeMillis() + offset.toMillis() - 5000;
                 for (String topic : List.of("cdc-watermarks", "cdc-rows.erasure.t")) {
-                    Map<TopicPartition, OffsetSpec> newest = Map.of(new TopicPartition(topic, 0), OffsetSpec.maxTimestamp());
-                    await(topic + " on day " + day).atMost(Duration.ofMinutes(2)).failFast(Stack.sandbox()::requireRunning).ignoreExceptions()
-                            .until(() -> admin.listOffsets(newest).all().get().values().iterator().next().timestamp() > today);
+                    Map<TopicPartition, OffsetSpec> newest =
+                            Map.of(new TopicPartition(topic, 0), OffsetSpec.maxTimestamp());
+                    await(topic + " on day " + day)
+                            .atMost(Duration.ofMinutes(2))
+                            .failFast(Stack.sandbox()::requireRunning)
+                            .ignoreExceptions()
+                            .until(() -> admin.listOffsets(newest)
+                                            .all()
+                                            .get()
+                                            .values()
+                                            .iterator()
+                                            .next()
+                                            .timestamp()
+                                    > today);
                 }
             }
         }
     }
 
     private static void assertGone(String text) {
-        await().atMost(Stack.TIMEOUT).untilAsserted(() -> assertThat(holding(text)).as(text).isEmpty());
+        await().atMost(Stack.TIMEOUT)
+                .untilAsserted(() -> assertThat(holding(text)).as(text).isEmpty());
     }
 
     @Test
     void valuesAreGoneAfterFifteenDaysAndKeysAfterThirty() throws Exception {
         // Only how often the broker looks is changed, which goes by a clock that is not faked.
-        Stack.startInstead(options -> options.nodes(1).only(Part.AGENT, Part.RECONCILER)
+        Stack.startInstead(options -> options.nodes(1)
+                .only(Part.AGENT, Part.RECONCILER)
                 .pipelineSetting("topic.partitions", "1")
                 .setting(Part.KAFKA, "log.retention.check.interval.ms", "500")
                 .setting(Part.KAFKA, "log.initial.task.delay.ms", "0")
@@ -85,20 +98,28 @@ class ErasureDeadlineIT {
         Stack.createKeyspace("erasure", 1);
         Stack.source().changeSchema("CREATE TABLE erasure.t (email text PRIMARY KEY, address text) WITH cdc = true");
         Stack.execute("INSERT INTO erasure.t (email, address) VALUES ('" + KEY + "', '" + ADDRESS + "')");
-        Stack.execute("INSERT INTO erasure.t (email, address) VALUES ('brief', '" + EXPIRING + "') USING TTL " + DAY.toSeconds() * 3 / 2);
+        Stack.execute("INSERT INTO erasure.t (email, address) VALUES ('brief', '" + EXPIRING + "') USING TTL "
+                + DAY.toSeconds() * 3 / 2);
         Stack.execute("INSERT INTO erasure.t (email, address) VALUES ('other', '" + KEPT + "')");
-        await().atMost(Stack.TIMEOUT).ignoreExceptions().until(() -> ConnectRecords.raw("cdc-rows.erasure.t").size() == 3);
+        await().atMost(Stack.TIMEOUT)
+                .ignoreExceptions()
+                .until(() -> ConnectRecords.raw("cdc-rows.erasure.t").size() == 3);
         passUntil(1, clock);
-        await().atMost(Stack.TIMEOUT).untilAsserted(() -> assertThat(holding(ADDRESS).toString()).contains("cdc.erasure.t", "cdc-rows.erasure.t", "changelog", ".sst"));
+        await().atMost(Stack.TIMEOUT)
+                .untilAsserted(() -> assertThat(holding(ADDRESS).toString())
+                        .contains("cdc.erasure.t", "cdc-rows.erasure.t", "changelog", ".sst"));
 
         Stack.execute("DELETE FROM erasure.t WHERE email = '" + KEY + "'");
-        await().atMost(Stack.TIMEOUT).until(() -> ConnectRecords.raw("cdc-rows.erasure.t").size() == 5);
+        await().atMost(Stack.TIMEOUT)
+                .until(() -> ConnectRecords.raw("cdc-rows.erasure.t").size() == 5);
 
         passUntil(16, clock);
         assertGone(ADDRESS);
         passUntil(31, clock);
         assertGone(KEY);
         assertGone(EXPIRING);
-        assertThat(ConnectRecords.raw("cdc-rows.erasure.t")).singleElement().satisfies(row -> assertThat(new String(row.value(), UTF_8)).contains(KEPT));
+        assertThat(ConnectRecords.raw("cdc-rows.erasure.t"))
+                .singleElement()
+                .satisfies(row -> assertThat(new String(row.value(), UTF_8)).contains(KEPT));
     }
 }

@@ -1,13 +1,14 @@
 package io.tailrace.it;
 
-import java.time.Duration;
-import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
-import java.util.Map;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.util.Map;
 import java.util.stream.Stream;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** A wall clock that processes can be started under, through libfaketime. The machine's clock is left alone. */
 public record FakeClock(Path file) {

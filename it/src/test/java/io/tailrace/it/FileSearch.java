@@ -1,15 +1,16 @@
 package io.tailrace.it;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.io.File;
-import java.nio.file.Files;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.nio.file.Path;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import java.nio.file.NoSuchFileException;
 /** Looks for ASCII text in the raw bytes of files, which a server may be replacing meanwhile. */
 final class FileSearch {
     private FileSearch() {}
@@ -20,7 +21,8 @@ final class FileSearch {
             try {
                 if (file.isDirectory()) {
                     found.addAll(holding(text, file.toPath()));
-                } else if (!file.getName().endsWith("index") && Files.readString(file.toPath(), ISO_8859_1).contains(text)) {
+                } else if (!file.getName().endsWith("index")
+                        && Files.readString(file.toPath(), ISO_8859_1).contains(text)) {
                     found.add(file.toPath());
                 }
             } catch (NoSuchFileException gone) {

@@ -1,23 +1,23 @@
 package io.tailrace.it;
 
-import org.apache.kafka.common.serialization.ByteArraySerializer;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import java.nio.file.Files;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import static org.awaitility.Awaitility.await;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-import org.junit.jupiter.api.AfterEach;
 /** A pipeline file on the shared sandbox. The oracle of a selection is Postgres's own, on the sandbox's full copy of the table. */
 class PipelineFileIT {
     private static final String KEY = "a key that is long enough";
@@ -32,8 +32,13 @@ class PipelineFileIT {
     }
 
     private Run.Result apply(String sinks, String... options) throws Exception {
-        Path file = Files.writeString(scratch.resolve("pipeline.yaml"), "sinks: " + sinks.replace("POSTGRES", Stack.endpoints().postgres().replace("@", ":hunter2@")));
-        return TopicRig.tailrace(scratch, Stream.concat(Stream.of("apply", file), Stream.of(options)).toArray());
+        Path file = Files.writeString(
+                scratch.resolve("pipeline.yaml"),
+                "sinks: "
+                        + sinks.replace("POSTGRES", Stack.endpoints().postgres().replace("@", ":hunter2@")));
+        return TopicRig.tailrace(
+                scratch,
+                Stream.concat(Stream.of("apply", file), Stream.of(options)).toArray());
     }
 
     private static String selected(String where, String exclude) {
@@ -58,16 +63,24 @@ class PipelineFileIT {
     }
 
     private static void awaitRows(String query, String oracle) {
-        await().atMost(Stack.TIMEOUT).ignoreExceptions().untilAsserted(() -> assertThat(Stack.query(query)).isNotEmpty().containsExactlyInAnyOrderElementsOf(Stack.query(oracle)));
+        await().atMost(Stack.TIMEOUT)
+                .ignoreExceptions()
+                .untilAsserted(() -> assertThat(Stack.query(query))
+                        .isNotEmpty()
+                        .containsExactlyInAnyOrderElementsOf(Stack.query(oracle)));
     }
 
     @Test
     void aSinkFollowsItsSelectionAsRowsAndTheFileChange() throws Exception {
         Stack.createKeyspace("piped");
-        Stack.source().changeSchema("CREATE TABLE piped.products (id int PRIMARY KEY, status text, price int, owner text) WITH cdc = true");
+        Stack.source()
+                .changeSchema(
+                        "CREATE TABLE piped.products (id int PRIMARY KEY, status text, price int, owner text) WITH cdc = true");
         Stack.source().changeSchema("CREATE TABLE piped.users (email text PRIMARY KEY, n int) WITH cdc = true");
         for (int id = 0; id < 12; id++) {
-            Stack.execute("INSERT INTO piped.products (id, status, price, owner) VALUES (%d, %s, %d, 'user%d@example.org')".formatted(id, List.of("'live'", "'draft'", "null").get(id % 3), id % 4, id % 2));
+            Stack.execute(
+                    "INSERT INTO piped.products (id, status, price, owner) VALUES (%d, %s, %d, 'user%d@example.org')"
+                            .formatted(id, List.of("'live'", "'draft'", "null").get(id % 3), id % 4, id % 2));
             Stack.execute("INSERT INTO piped.users (email, n) VALUES ('user%d@example.org', %1$d)".formatted(id));
         }
         Stack.awaitEqual("piped");
@@ -76,7 +89,8 @@ class PipelineFileIT {
         Stack.awaitEqual("piped");
         String where = "status = 'live' AND price > 0";
 
-        assertThat(apply(selected(where, "cots")).onlyError()).contains("pipeline.yaml line 9: exclude names cots", "Did you mean cost?");
+        assertThat(apply(selected(where, "cots")).onlyError())
+                .contains("pipeline.yaml line 9: exclude names cots", "Did you mean cost?");
         assertThat(apply(selected(where, "cost")).assertStatus(0).out()).contains("create  chosen");
 
         Stack.execute("UPDATE piped.products SET status = 'live' WHERE id = 1");
@@ -86,16 +100,25 @@ class PipelineFileIT {
         awaitRows(PRODUCTS + "chosen.catalogue", PRODUCTS + "piped.products WHERE " + where);
         String join = "SELECT id || ':' || n FROM %s p JOIN %s u ON owner = email WHERE " + where;
         awaitRows(join.formatted("chosen.catalogue", "chosen.users"), join.formatted("piped.products", "piped.users"));
-        assertThat(Stack.query("SELECT to_jsonb(t)::text FROM chosen.catalogue t UNION SELECT to_jsonb(t)::text FROM chosen.users t")).noneMatch(row -> row.matches(".*(example|cost).*"));
-        assertThat(ExampleConnector.get("/connectors/chosen/tasks").toString()).contains("hash.key").doesNotContain(KEY, "hunter2");
+        assertThat(
+                        Stack.query(
+                                "SELECT to_jsonb(t)::text FROM chosen.catalogue t UNION SELECT to_jsonb(t)::text FROM chosen.users t"))
+                .noneMatch(row -> row.matches(".*(example|cost).*"));
+        assertThat(ExampleConnector.get("/connectors/chosen/tasks").toString())
+                .contains("hash.key")
+                .doesNotContain(KEY, "hunter2");
 
         String other = "NOT status IN ('live') OR price = 0";
-        assertThat(apply(selected(other, "cost")).assertStatus(0).out()).contains("change  chosen", where + " -> " + other);
+        assertThat(apply(selected(other, "cost")).assertStatus(0).out())
+                .contains("change  chosen", where + " -> " + other);
         awaitRows(PRODUCTS + "chosen.catalogue", PRODUCTS + "piped.products WHERE " + other);
         assertThat(apply(selected(other, "cost")).assertStatus(0).out()).contains("Nothing to change.");
 
         Tampering.postgres("INSERT INTO chosen.catalogue (id, status, __row_version) VALUES (3, 'live', 1)");
-        assertThat(TopicRig.tailrace(scratch, "verify", "--repair", "--sink", "chosen", "piped.products", "piped.users").assertStatus(0).out()).contains("extra");
+        assertThat(TopicRig.tailrace(scratch, "verify", "--repair", "--sink", "chosen", "piped.products", "piped.users")
+                        .assertStatus(0)
+                        .out())
+                .contains("extra");
         awaitRows(PRODUCTS + "chosen.catalogue", PRODUCTS + "piped.products WHERE " + other);
     }
 
@@ -104,13 +127,20 @@ class PipelineFileIT {
     void itChecksEverySinkBeforeItChangesAnyAndLeavesOtherConnectorsAlone() throws Exception {
         String good = "\n  good: {type: postgres, url: 'POSTGRES', tables: later.t}\n";
 
-        assertThat(apply(good + "  redis: {type: postgres, url: 'POSTGRES'}\n  bad: {type: postgres, url: 'POSTGRES_no'}").assertStatus(2).err())
+        assertThat(apply(
+                                good
+                                        + "  redis: {type: postgres, url: 'POSTGRES'}\n  bad: {type: postgres, url: 'POSTGRES_no'}")
+                        .assertStatus(2)
+                        .err())
                 .contains("line 3: Connect has a connector redis that this pipeline did not make", "line 4: bad: ")
                 .doesNotContain("hunter2");
         assertThat(apply(good, "--dry-run").assertStatus(0).out()).contains("create  good");
 
-        assertThat(ExampleConnector.get("/connectors").toString()).doesNotContain("good").contains("redis");
-        assertThat(Stack.sandbox().folder("connect").resolve("secrets")).isDirectoryNotContaining("glob:**/secrets/*-*");
+        assertThat(ExampleConnector.get("/connectors").toString())
+                .doesNotContain("good")
+                .contains("redis");
+        assertThat(Stack.sandbox().folder("connect").resolve("secrets"))
+                .isDirectoryNotContaining("glob:**/secrets/*-*");
     }
 
     @Test
@@ -129,24 +159,33 @@ class PipelineFileIT {
                 "transforms.s.exclude", "w");
 
         try (ExampleConnector sink = new ExampleConnector("postgres-sink.json", "typo", "typo", select)) {
-            SandboxSinks.awaitNote("typo", "typo.stopped", note -> note.toString().contains("exclude names w"));
+            SandboxSinks.awaitNote(
+                    "typo", "typo.stopped", note -> note.toString().contains("exclude names w"));
             TopicRig.tailrace(scratch, "wait", "--sink", "typo", "typo.flowing").assertStatus(0);
             assertThat(sink.query("SELECT id FROM typo.flowing")).containsExactlyInAnyOrder("0", "1", "2");
-            assertThat(sink.query("SELECT tablename FROM pg_tables WHERE tablename = 'stopped'")).isEmpty();
+            assertThat(sink.query("SELECT tablename FROM pg_tables WHERE tablename = 'stopped'"))
+                    .isEmpty();
 
             Stack.source().changeSchema("ALTER TABLE typo.stopped ADD w text");
             Stack.execute("UPDATE typo.stopped SET w = 'hush' WHERE id = 3");
-            sink.awaitRows("SELECT id FROM typo.stopped t WHERE to_jsonb(t)::text NOT LIKE '%hush%'", () -> List.of("0", "1", "2", "3"));
+            sink.awaitRows(
+                    "SELECT id FROM typo.stopped t WHERE to_jsonb(t)::text NOT LIKE '%hush%'",
+                    () -> List.of("0", "1", "2", "3"));
         }
     }
 
     /** Sends the tombstone of a row that exists, with a later version. */
     private static void abortARowOf(String topic) {
         ConsumerRecord<byte[], byte[]> row = ConnectRecords.raw(topic).get(0);
-        Map<String, Object> settings = Map.of("bootstrap.servers", Stack.endpoints().kafka(), "transactional.id", "aborting");
+        Map<String, Object> settings =
+                Map.of("bootstrap.servers", Stack.endpoints().kafka(), "transactional.id", "aborting");
         try (var producer = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer())) {
             ProducerRecord<byte[], byte[]> tombstone = new ProducerRecord<>(topic, row.partition(), row.key(), null);
-            tombstone.headers().add("row_version", Long.toString(System.currentTimeMillis() * 1000).getBytes(UTF_8));
+            tombstone
+                    .headers()
+                    .add(
+                            "row_version",
+                            Long.toString(System.currentTimeMillis() * 1000).getBytes(UTF_8));
             producer.initTransactions();
             producer.beginTransaction();
             var unused = producer.send(tombstone);
@@ -162,17 +201,23 @@ class PipelineFileIT {
         SandboxSinks.createTable("forgets.t", 3);
         SandboxSinks.write("forgets.t", 1, "second");
         Stack.awaitEqual("forgets");
-        String sink = "\n  %1$s: {type: postgres, url: 'POSTGRES', tables: [{name: forgets.t, target: forgets.%1$s}], settings: {mode: %2$s}}";
+        String sink =
+                "\n  %1$s: {type: postgres, url: 'POSTGRES', tables: [{name: forgets.t, target: forgets.%1$s}], settings: {mode: %2$s}}";
         String sinks = sink.formatted("history", "history") + sink.formatted("soft", "soft-delete");
         apply(sinks).assertStatus(0);
         Stack.execute("DELETE FROM forgets.t WHERE id IN (1, 2)");
 
-        assertThat(TopicRig.tailrace(scratch, "forget", "forgets.t", "1", "0").assertStatus(1).err()).isEqualTo("The row {\"id\":0} exists. Delete it in Cassandra first.\n");
+        assertThat(TopicRig.tailrace(scratch, "forget", "forgets.t", "1", "0")
+                        .assertStatus(1)
+                        .err())
+                .isEqualTo("The row {\"id\":0} exists. Delete it in Cassandra first.\n");
         apply(sinks + sink.formatted("later", "history")).assertStatus(0);
         TopicRig.tailrace(scratch, "wait", "--sink", "later").assertStatus(0);
 
         for (String table : List.of("history", "soft", "later")) {
-            assertThat(Stack.query("SELECT DISTINCT id FROM forgets." + table)).as(table).containsExactlyInAnyOrder("0", "2");
+            assertThat(Stack.query("SELECT DISTINCT id FROM forgets." + table))
+                    .as(table)
+                    .containsExactlyInAnyOrder("0", "2");
         }
     }
 }

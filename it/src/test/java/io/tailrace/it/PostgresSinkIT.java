@@ -62,7 +62,8 @@ class PostgresSinkIT {
         example.withObject("config")
                 .put("topics", "cdc.shop.orders")
                 .put("connection.pasword", "secret")
-                .put("consumer.override.isolation.level", "read_uncommitted").remove("topics.regex");
+                .put("consumer.override.isolation.level", "read_uncommitted")
+                .remove("topics.regex");
 
         assertThat(call("POST", "", example).path("message").asText())
                 .contains("cdc-rows.shop.orders", "Did you mean connection.password?", "read_committed")

@@ -1,10 +1,9 @@
 package io.tailrace.it;
 
-import io.tailrace.smt.Select;
-
 import io.tailrace.avro.AvroConverter;
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.sink.common.settings.SinkSettings;
+import io.tailrace.smt.Select;
 import io.tailrace.smt.Unwrap;
 import java.util.Comparator;
 import java.util.List;
@@ -67,7 +66,11 @@ final class SettingsReference {
                 "Settings of `" + Unwrap.class.getName() + "`. Prefix each with `transforms.<name>.`.",
                 new Unwrap<SinkRecord>().config(),
                 none);
-        page.section("Select", "Settings of `" + Select.class.getName() + "`. Prefix each with `transforms.<name>.`.", new Select<SinkRecord>().config(), none);
+        page.section(
+                "Select",
+                "Settings of `" + Select.class.getName() + "`. Prefix each with `transforms.<name>.`.",
+                new Select<SinkRecord>().config(),
+                none);
         page.debezium();
         return page.text.toString();
     }

@@ -1,11 +1,10 @@
 package io.tailrace.reconciler;
 
-import io.tailrace.reconciler.erasure.CompactionKeeper;
-
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.control.ControlLog;
 import io.tailrace.pipeline.kafka.TopicLogReader;
 import io.tailrace.pipeline.topics.Topics;
+import io.tailrace.reconciler.erasure.CompactionKeeper;
 import io.tailrace.reconciler.process.Environment;
 import io.tailrace.reconciler.process.RecentChanges;
 import io.tailrace.reconciler.process.ReconcilerMonitor;
@@ -72,7 +71,8 @@ public final class Reconciler {
     private static boolean runOnce(ReconcilerSettings settings, Properties properties, ReconcilerMonitor monitor) {
         PipelineSettings pipeline = settings.pipeline();
         ClockWatch steps = new ClockWatch();
-        try (Topics topics = Topics.open(pipeline); CompactionKeeper unused = CompactionKeeper.start(topics, pipeline.registry())) {
+        try (Topics topics = Topics.open(pipeline);
+                CompactionKeeper unused = CompactionKeeper.start(topics, pipeline.registry())) {
             monitor.servers(topics.watch()::problem);
             Environment environment = new Environment(
                     topics,

@@ -2,8 +2,8 @@ package io.tailrace.sandbox;
 
 import io.tailrace.sandbox.layout.Part;
 import io.tailrace.sandbox.process.SandboxException;
-import io.tailrace.support.process.Waiting;
 import io.tailrace.sandbox.servers.Server;
+import io.tailrace.support.process.Waiting;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

@@ -1,11 +1,11 @@
 package io.tailrace.sandbox;
 
 import io.tailrace.sandbox.layout.Part;
-import io.tailrace.support.process.Ports;
 import io.tailrace.sandbox.process.SandboxException;
-import io.tailrace.support.process.Waiting;
 import io.tailrace.sandbox.servers.Server;
 import io.tailrace.support.clocks.Deadline;
+import io.tailrace.support.process.Ports;
+import io.tailrace.support.process.Waiting;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;

@@ -1,10 +1,10 @@
 package io.tailrace.avro;
 
-import org.apache.kafka.connect.errors.DataException;
-import org.jspecify.annotations.Nullable;
+import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.data.Struct;
-import org.apache.kafka.connect.data.Schema;import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.errors.DataException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Stands in for a record that a transform must not let through, so that a sink can stop that one table where Connect would fail

@@ -1,29 +1,29 @@
 package io.tailrace.server;
 
-import java.util.ArrayList;
-import io.tailrace.server.services.ConnectService;
 import io.tailrace.apply.connectors.Deployment;
-import java.time.Duration;
-import java.io.IOException;
+import io.tailrace.apply.connectors.SecretPolicy;
+import io.tailrace.apply.connectors.WantedConnector;
+import io.tailrace.apply.file.PipelineFile;
+import io.tailrace.server.services.ConnectService;
 import io.tailrace.server.services.KafkaService;
-import java.util.List;
+import io.tailrace.server.services.ReconcilerService;
+import io.tailrace.server.services.RegistryService;
+import io.tailrace.server.services.Service;
+import io.tailrace.server.services.Supervisor;
 import io.tailrace.server.setup.Listening;
+import io.tailrace.server.setup.ServerFolder;
+import io.tailrace.server.setup.ServerSetup;
+import io.tailrace.support.errors.SetupException;
+import io.tailrace.support.metrics.ThreadGuard;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Map;
-import java.nio.file.Path;
-import io.tailrace.apply.file.PipelineFile;
-import io.tailrace.server.services.ReconcilerService;
-import io.tailrace.server.services.RegistryService;
-import io.tailrace.apply.connectors.SecretPolicy;
-import io.tailrace.server.setup.ServerFolder;
-import io.tailrace.server.setup.ServerSetup;
-import io.tailrace.server.services.Service;
-import io.tailrace.support.errors.SetupException;
-import io.tailrace.server.services.Supervisor;
-import io.tailrace.support.metrics.ThreadGuard;
-import io.tailrace.apply.connectors.WantedConnector;
 
 /** {@code tailrace server}: the reconciler and whichever of Kafka, the registry and Connect the pipeline file does not name. */
 public final class PipelineServer {
@@ -39,18 +39,23 @@ public final class PipelineServer {
      * @param settings see {@link ExtraSettings}
      * @throws SetupException for what is wrong before anything has run
      */
-    public static void run(Path dir, Path pipeline, Listening listening, Map<String, String> settings) throws InterruptedException {
+    public static void run(Path dir, Path pipeline, Listening listening, Map<String, String> settings)
+            throws InterruptedException {
         ThreadGuard.install();
         PipelineFile file = PipelineFile.read(pipeline);
         try (ServerFolder folder = ServerFolder.open(dir)) {
             ServerSetup setup = ServerSetup.prepare(folder, listening, file, settings);
             Deployment deployment = Deployment.of(setup.commandFile(), setup.commandSettings());
             // A reference that cannot be filled in shows now, and not once the servers have started.
-            WantedConnector.allOf(file, deployment, setup.runsConnect() ? new SecretPolicy.InClear() : new SecretPolicy.ByWorker());
+            WantedConnector.allOf(
+                    file, deployment, setup.runsConnect() ? new SecretPolicy.InClear() : new SecretPolicy.ByWorker());
             try (Supervisor supervisor = supervisorOf(setup)) {
                 Runtime.getRuntime().addShutdownHook(new Thread(supervisor::close, "server-stop"));
                 supervisor.takeOver();
-                LOG.info("Starting. Give each agent {}, and the commands {}", folder.dir().resolve(ServerSetup.AGENT_FILE), setup.commandFile());
+                LOG.info(
+                        "Starting. Give each agent {}, and the commands {}",
+                        folder.dir().resolve(ServerSetup.AGENT_FILE),
+                        setup.commandFile());
                 while (!supervisor.step()) {
                     Thread.sleep(STARTING_TICK.toMillis());
                 }
@@ -58,7 +63,8 @@ public final class PipelineServer {
                 supervise(supervisor, new SinkKeeper(pipeline, deployment));
             }
         } catch (IOException e) {
-            throw new SetupException("Cannot use " + dir + " for a server (" + e + "). Give a folder that this user can write to.", e);
+            throw new SetupException(
+                    "Cannot use " + dir + " for a server (" + e + "). Give a folder that this user can write to.", e);
         }
     }
 
@@ -79,11 +85,13 @@ public final class PipelineServer {
 
     /** The sinks have a thread of their own, since a request to Connect may wait for a process that has yet to be restarted. */
     private static void supervise(Supervisor supervisor, SinkKeeper sinks) throws InterruptedException {
- Thread keeper = new Thread(() -> {
-            while (true) {
-                LockSupport.parkNanos(sinks.pass().toNanos());
-            }
-        }, "sink-keeper");
+        Thread keeper = new Thread(
+                () -> {
+                    while (true) {
+                        LockSupport.parkNanos(sinks.pass().toNanos());
+                    }
+                },
+                "sink-keeper");
         keeper.setDaemon(true);
         keeper.start();
         while (true) {

@@ -1,20 +1,20 @@
 package io.tailrace.server;
 
-import java.util.ArrayList;
+import io.tailrace.apply.Plan;
+import io.tailrace.apply.connectors.Deployment;
+import io.tailrace.apply.connectors.WantedConnector;
+import io.tailrace.apply.file.PipelineFile;
 import io.tailrace.pipeline.connect.ConnectClient;
 import io.tailrace.pipeline.connect.ConnectorInfo;
-import io.tailrace.apply.connectors.Deployment;
+import io.tailrace.support.errors.TailraceException;
+import java.nio.file.Path;
 import java.time.Duration;
-import org.apache.kafka.common.KafkaException;
+import java.util.ArrayList;
 import java.util.List;
+import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import io.tailrace.apply.file.PipelineFile;
-import io.tailrace.apply.Plan;
-import io.tailrace.support.errors.TailraceException;
-import io.tailrace.apply.connectors.WantedConnector;
 
 /** Applies the pipeline file until that has worked once, and from then on restarts the tasks of its sinks that fail. */
 final class SinkKeeper {
@@ -47,7 +47,12 @@ final class SinkKeeper {
         } catch (TailraceException | KafkaException e) {
             String problem = String.valueOf(e.getMessage());
             if (!problem.equals(reported)) {
-                LOG.warn("{}{}", appliedMark == null ? "The pipeline file is not applied yet, and the server keeps trying. " : "", problem);
+                LOG.warn(
+                        "{}{}",
+                        appliedMark == null
+                                ? "The pipeline file is not applied yet, and the server keeps trying. "
+                                : "",
+                        problem);
             }
             reported = problem;
             return RETRY;
@@ -69,8 +74,12 @@ final class SinkKeeper {
 
     private void restartFailed(String mark) {
         for (ConnectorInfo connector : connect.connectors()) {
-            if (mark.equals(connector.config().get(WantedConnector.MARK)) && connector.states().contains("FAILED")) {
-                LOG.warn("Restarting the sink {}, which has failed: {}", connector, String.join(" ", connect.failures(connector.name())));
+            if (mark.equals(connector.config().get(WantedConnector.MARK))
+                    && connector.states().contains("FAILED")) {
+                LOG.warn(
+                        "Restarting the sink {}, which has failed: {}",
+                        connector,
+                        String.join(" ", connect.failures(connector.name())));
                 connect.restartFailed(connector.name());
             }
         }

@@ -1,29 +1,29 @@
 package io.tailrace.smt;
 
-import org.apache.kafka.common.config.ConfigDef;
-import org.apache.kafka.common.config.ConfigException;
-import org.apache.kafka.connect.connector.ConnectRecord;
-import org.apache.kafka.connect.errors.DataException;
+import io.tailrace.avro.TableStop;
+import io.tailrace.avro.Undecodable;
+import io.tailrace.events.encoding.Subject;
 import io.tailrace.registry.HttpSchemaRegistry;
-import java.util.Map;
-import io.tailrace.support.settings.NameSuggestions;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.tailrace.registry.RegistrySettings;
 import io.tailrace.registry.RegistryUnavailableException;
 import io.tailrace.registry.SchemaRegistry;
 import io.tailrace.registry.SchemaRejectedException;
 import io.tailrace.smt.select.Selection;
 import io.tailrace.smt.select.SelectionRules;
+import io.tailrace.support.settings.NameSuggestions;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
-import io.tailrace.events.encoding.Subject;
-import io.tailrace.avro.TableStop;
-import org.apache.kafka.connect.transforms.Transformation;
-import io.tailrace.avro.Undecodable;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.connect.components.Versioned;
-
+import org.apache.kafka.connect.connector.ConnectRecord;
 import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.errors.DataException;
 import org.apache.kafka.connect.errors.RetriableException;
+import org.apache.kafka.connect.transforms.Transformation;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Chooses the rows and columns of row events, and hashes columns. It checks names against all of a table's schemas in the registry,
  * since one event cannot tell a misspelt column from one that was added later. It belongs to one task, and so to one thread.
@@ -51,7 +51,9 @@ public final class Select<R extends ConnectRecord<R>> implements Transformation<
         for (String name : settings.keySet()) {
             if (!known.contains(name) && !WORKER_SETTINGS.contains(name)) {
                 throw new ConfigException("Select has no setting " + name + ". Did you mean "
-                        + NameSuggestions.nearest(name, known, name.length() / 2).orElse("tables, where, exclude or hash") + "?");
+                        + NameSuggestions.nearest(name, known, name.length() / 2)
+                                .orElse("tables, where, exclude or hash")
+                        + "?");
             }
         }
         SchemaRegistry registry = new HttpSchemaRegistry(RegistrySettings.of(settings));
@@ -88,8 +90,14 @@ public final class Select<R extends ConnectRecord<R>> implements Transformation<
     }
 
     private R withValue(R record, @Nullable Struct value) {
-        return record.newRecord(record.topic(), record.kafkaPartition(), record.keySchema(), record.key(),
-                value == null ? null : value.schema(), value, record.timestamp());
+        return record.newRecord(
+                record.topic(),
+                record.kafkaPartition(),
+                record.keySchema(),
+                record.key(),
+                value == null ? null : value.schema(),
+                value,
+                record.timestamp());
     }
 
     @Override

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Tombstones {
     private static final int REMEMBERED_PARTITIONS = 16_384;
-    
+
     private static final Schema SOURCE = SchemaBuilder.struct()
             .field("keyspace", Schema.OPTIONAL_STRING_SCHEMA)
             .field("table", Schema.OPTIONAL_STRING_SCHEMA)

@@ -102,7 +102,16 @@ final class UnwrapConfig extends AbstractConfig {
                         SKIPPED_CAUSES,
                         LIST,
                         "",
-                        oneOf(List.of("write", "ttl", "schema", "truncate", "snapshot", "repair", "withheld", "forget", "unselected")),
+                        oneOf(List.of(
+                                "write",
+                                "ttl",
+                                "schema",
+                                "truncate",
+                                "snapshot",
+                                "repair",
+                                "withheld",
+                                "forget",
+                                "unselected")),
                         MEDIUM,
                         "Comma-separated list of the values of source.cause whose row events are filtered out. If any is set, so are the deletes of a repair.")
                 .define(

@@ -45,7 +45,7 @@ final class Topic implements SchemaRegistry, AutoCloseable {
 
     final List<TableDefinition> definitions = new ArrayList<>();
 
-private final List<Schema> schemas = new CopyOnWriteArrayList<>();
+    private final List<Schema> schemas = new CopyOnWriteArrayList<>();
     private final AvroConverter converter = new AvroConverter();
     private final HttpServer server;
     private long version = 1_800_000_000_000_000L;

@@ -1,32 +1,33 @@
 package io.tailrace.verifier;
 
-import java.util.ArrayList;
-import io.tailrace.core.bytes.ByteString;
-import io.tailrace.events.Cause;
-import io.tailrace.core.types.Column;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
 import io.tailrace.admin.completion.CompletionCheck;
 import io.tailrace.admin.completion.CompletionWait;
-import io.tailrace.pipeline.control.ControlRecord;
-import io.tailrace.events.encoding.CqlParameters;
-import java.time.Duration;
-import java.util.HashMap;
-import io.tailrace.verifier.source.KeyParser;
-import java.util.List;
-import java.util.Map;
 import io.tailrace.admin.kafka.PipelineClient;
-import io.tailrace.pipeline.config.PipelineSettings;
-import io.tailrace.events.RowImage;
-import java.util.Set;
-import io.tailrace.support.errors.SetupException;
-import io.tailrace.verifier.sinks.SinkEvents;
+import io.tailrace.core.bytes.ByteString;
 import io.tailrace.core.tables.TableDefinition;
 import io.tailrace.core.tables.TableName;
+import io.tailrace.core.types.Column;
+import io.tailrace.events.Cause;
+import io.tailrace.events.RowImage;
+import io.tailrace.events.encoding.CqlParameters;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.control.ControlRecord;
 import io.tailrace.pipeline.kafka.TopicLogReader;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.toSet;
-import static java.util.stream.Collectors.joining;
-
+import io.tailrace.support.errors.SetupException;
+import io.tailrace.verifier.sinks.SinkEvents;
+import io.tailrace.verifier.source.KeyParser;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.apache.kafka.common.header.Header;
+
 /** {@code tailrace forget}: has the sinks that keep deleted rows erase some. The request goes through the row topic, so a replay repeats it. */
 public final class Forgetter {
     public static final int MAX_KEYS = 1000;
@@ -39,7 +40,9 @@ public final class Forgetter {
      */
     public static List<String> run(PipelineSettings settings, TableName name, List<String> values, Duration timeout) {
         try (PipelineClient pipeline = new PipelineClient(settings)) {
-            TableDefinition table = pipeline.control().require(name.toString(), settings.topicPrefix()).table();
+            TableDefinition table = pipeline.control()
+                    .require(name.toString(), settings.topicPrefix())
+                    .table();
             List<RowImage> keys = keys(table, values);
             // A DELETE that has just been made must be merged first.
             List<String> obstacles = await(pipeline, name, timeout);
@@ -55,7 +58,9 @@ public final class Forgetter {
 
     private static List<RowImage> keys(TableDefinition table, List<String> values) {
         List<Column> key = table.primaryKey();
-        String columns = key.stream().map(column -> column.name() + " " + column.type().toCql()).collect(joining(", "));
+        String columns = key.stream()
+                .map(column -> column.name() + " " + column.type().toCql())
+                .collect(joining(", "));
         if (values.size() % key.size() != 0 || values.size() / key.size() > MAX_KEYS) {
             throw new SetupException("Give a value for each of (" + columns + "), for up to " + MAX_KEYS + " keys.");
         }
@@ -64,7 +69,8 @@ public final class Forgetter {
             try {
                 keys.add(KeyParser.parse(table, new ArrayList<>(values.subList(at, at + key.size()))));
             } catch (IllegalArgumentException e) {
-                throw new SetupException("Key " + (keys.size() + 1) + " does not fit (" + columns + "). Write each value without quotes, and a timestamp as 2026-01-31T08:00:00Z.");
+                throw new SetupException("Key " + (keys.size() + 1) + " does not fit (" + columns
+                        + "). Write each value without quotes, and a timestamp as 2026-01-31T08:00:00Z.");
             }
         }
         return keys;
@@ -81,7 +87,8 @@ public final class Forgetter {
         }
     }
 
-    private static List<String> request(PipelineClient pipeline, TableDefinition table, List<RowImage> keys, Duration timeout) {
+    private static List<String> request(
+            PipelineClient pipeline, TableDefinition table, List<RowImage> keys, Duration timeout) {
         String topic = pipeline.topics().names().rows(table.name());
         SinkEvents form = new SinkEvents(pipeline.settings().registry(), topic, table);
         Set<ByteString> ids = keys.stream().map(form::idOf).collect(toSet());
@@ -95,7 +102,10 @@ public final class Forgetter {
                     ByteString id = record.key() == null ? ByteString.EMPTY : SinkEvents.idOfRecord(record.key());
                     Header cause = record.headers().lastHeader(CqlParameters.CAUSE);
                     if (ids.contains(id)) {
-                        isForgotten.merge(id, cause != null && new String(cause.value(), UTF_8).equals(Cause.FORGET.label()), Boolean::logicalOr);
+                        isForgotten.merge(
+                                id,
+                                cause != null && new String(cause.value(), UTF_8).equals(Cause.FORGET.label()),
+                                Boolean::logicalOr);
                     }
                 });
                 return isForgotten.size() == ids.size();

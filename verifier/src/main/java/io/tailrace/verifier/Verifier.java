@@ -1,9 +1,5 @@
 package io.tailrace.verifier;
 
-import java.util.Comparator;
-import io.tailrace.pipeline.control.Heartbeat;
-import java.util.stream.Stream;
-
 import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.DriverException;
 import io.tailrace.admin.kafka.PipelineClient;
@@ -16,6 +12,7 @@ import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.control.CaptureStop;
 import io.tailrace.pipeline.control.ControlLog;
 import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.control.Heartbeat;
 import io.tailrace.registry.SchemaRejectedException;
 import io.tailrace.support.errors.SetupException;
 import io.tailrace.support.errors.TailraceException;
@@ -31,9 +28,11 @@ import io.tailrace.verifier.sinks.VerifiedSink;
 import io.tailrace.verifier.source.SourceRows;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
 
 /** Compares each table with each of its sinks, and has the pipeline repair what differs. */
@@ -74,7 +73,8 @@ public final class Verifier {
         try (PipelineClient pipeline = new PipelineClient(settings)) {
             List<ControlRecord.Status> tables = tables(pipeline.control(), options.tables(), settings.topicPrefix());
 
-            try (CqlSession session = ClusterSessions.connect(named.isEmpty() ? anAgentsNode(pipeline) : named, settings.driverConfig())) {
+            try (CqlSession session = ClusterSessions.connect(
+                    named.isEmpty() ? anAgentsNode(pipeline) : named, settings.driverConfig())) {
                 Verifier verifier = new Verifier(options, sinks, session, pipeline, progress);
                 tables.forEach(status -> verifier.verify(status.table()).forEach(report));
             }
@@ -85,7 +85,8 @@ public final class Verifier {
 
     /** One alone, since the driver takes contact points from one datacenter. */
     private static List<InetSocketAddress> anAgentsNode(PipelineClient pipeline) {
-        String complaint = "is not set, and no agent reports an address that is known here. Give the CQL host:port of a few nodes of one datacenter.";
+        String complaint =
+                "is not set, and no agent reports an address that is known here. Give the CQL host:port of a few nodes of one datacenter.";
         PipelineSettings settings = pipeline.settings();
         return pipeline.control().heartbeats().values().stream()
                 .sorted(Comparator.comparingLong(Heartbeat::sentAt).reversed())
@@ -148,7 +149,10 @@ public final class Verifier {
                     .mapToObj(i -> first.get(i).result(table.name(), last.get(i)))
                     .toList();
         } catch (TailraceException | SchemaRejectedException e) {
-            return comparable.stream().map(sink -> VerifyResult.notCompared(table.name(), sink.name(), String.valueOf(e.getMessage()), true)).toList();
+            return comparable.stream()
+                    .map(sink ->
+                            VerifyResult.notCompared(table.name(), sink.name(), String.valueOf(e.getMessage()), true))
+                    .toList();
         }
     }
 

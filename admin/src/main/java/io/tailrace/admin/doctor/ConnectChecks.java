@@ -1,7 +1,5 @@
 package io.tailrace.admin.doctor;
 
-
-
 import static io.tailrace.admin.doctor.Finding.error;
 import static io.tailrace.admin.doctor.Finding.warning;
 

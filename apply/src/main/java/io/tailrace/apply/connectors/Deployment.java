@@ -1,23 +1,24 @@
 package io.tailrace.apply.connectors;
 
-import org.apache.kafka.common.config.ConfigDef;
+import static java.util.Objects.requireNonNull;
+
+import io.tailrace.apply.file.PipelineFile;
+import io.tailrace.apply.file.Place;
+import io.tailrace.apply.file.Typed;
+import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.connect.ConnectClient;
+import io.tailrace.registry.RegistrySettings;
+import io.tailrace.support.errors.SetupException;
+import io.tailrace.support.secrets.Tls;
+import io.tailrace.support.settings.PropertiesFile;
+import io.tailrace.support.settings.SettingLine;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
-import io.tailrace.apply.file.PipelineFile;
-import io.tailrace.pipeline.config.PipelineSettings;
-import io.tailrace.apply.file.Place;
-import io.tailrace.support.settings.PropertiesFile;
-import io.tailrace.registry.RegistrySettings;
 import java.util.Set;
-import io.tailrace.support.settings.SettingLine;
-import io.tailrace.support.errors.SetupException;
-import io.tailrace.support.secrets.Tls;
 import java.util.TreeMap;
-import io.tailrace.apply.file.Typed;
-import static java.util.Objects.requireNonNull;
+import org.apache.kafka.common.config.ConfigDef;
 
 /**
  * Where a pipeline file is applied.
@@ -31,11 +32,17 @@ public record Deployment(PipelineSettings settings, Map<String, Typed> registry)
     public static Deployment of(PipelineFile file) {
         Map<String, String> addresses = file.filledAddresses();
         addresses.putIfAbsent(PipelineSettings.TOPIC_PREFIX, DEFAULT_PREFIX);
-        List<String> missing = PipelineFile.SETTINGS.keySet().stream().filter(key -> !addresses.containsKey(PipelineFile.SETTINGS.get(key))).sorted().toList();
+        List<String> missing = PipelineFile.SETTINGS.keySet().stream()
+                .filter(key -> !addresses.containsKey(PipelineFile.SETTINGS.get(key)))
+                .sorted()
+                .toList();
         if (!missing.isEmpty()) {
-            throw new SetupException(file.path() + " gives no address for " + String.join(", ", missing) + ". Add each, or name a settings file with --config.");
+            throw new SetupException(file.path() + " gives no address for " + String.join(", ", missing)
+                    + ". Add each, or name a settings file with --config.");
         }
-        return new Deployment(PipelineSettings.of(addresses, PipelineSettings.definition()), Map.of(RegistrySettings.URL, requireNonNull(file.addresses().get(RegistrySettings.URL))));
+        return new Deployment(
+                PipelineSettings.of(addresses, PipelineSettings.definition()),
+                Map.of(RegistrySettings.URL, requireNonNull(file.addresses().get(RegistrySettings.URL))));
     }
 
     /** At those in a settings file, which has been loaded. */
@@ -45,14 +52,20 @@ public record Deployment(PipelineSettings settings, Map<String, Typed> registry)
         for (SettingLine line : PropertiesFile.read(settingsFile)) {
             if (names.contains(line.name()) && !line.value().isEmpty()) {
                 boolean isPath = Tls.LOCATIONS.stream().anyMatch(line.name()::endsWith);
-                registry.put(line.name(), new Typed(isPath ? settings.path(line.name()).toString() : line.value(), new Place(settingsFile, line.line())));
+                registry.put(
+                        line.name(),
+                        new Typed(
+                                isPath ? settings.path(line.name()).toString() : line.value(),
+                                new Place(settingsFile, line.line())));
             }
         }
         return new Deployment(settings, registry);
     }
 
     public ConnectClient connect() {
-        return ConnectClient.of(settings).orElseThrow(() -> settings.problem(ConnectClient.URL, "is not set. Give the URL of a Connect worker."));
+        return ConnectClient.of(settings)
+                .orElseThrow(
+                        () -> settings.problem(ConnectClient.URL, "is not set. Give the URL of a Connect worker."));
     }
 
     public Optional<SecretFolder> secretFolder() {

@@ -1,26 +1,25 @@
 package io.tailrace.apply.connectors;
 
-import java.nio.channels.FileChannel;
+import static java.util.stream.Collectors.toSet;
 
+import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.connect.ConnectClient;
 import io.tailrace.pipeline.connect.ConnectorInfo;
-import java.nio.file.Files;
-import java.util.HashMap;
+import io.tailrace.support.errors.SetupException;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
-import io.tailrace.pipeline.config.PipelineSettings;
 import java.util.Set;
-import io.tailrace.support.errors.SetupException;
-import java.nio.file.StandardOpenOption;
-import java.util.stream.Stream;
 import java.util.UUID;
-import static java.util.stream.Collectors.toSet;
+import java.util.stream.Stream;
 
-import java.nio.file.attribute.PosixFilePermissions;
-import java.io.UncheckedIOException;
 /**
  * A folder with one secret in each file, which the workers' directory provider reads. A file's name is random, so it tells nothing
  * of the secret, and a changed secret is a changed setting, which restarts its sink.
@@ -29,13 +28,16 @@ public record SecretFolder(Path folder) {
     private static final String NAME = "[0-9a-f-]{36}";
 
     public static Optional<SecretFolder> of(PipelineSettings settings) {
-        return settings.has(ConnectClient.SECRETS_DIR) ? Optional.of(new SecretFolder(settings.path(ConnectClient.SECRETS_DIR))) : Optional.empty();
+        return settings.has(ConnectClient.SECRETS_DIR)
+                ? Optional.of(new SecretFolder(settings.path(ConnectClient.SECRETS_DIR)))
+                : Optional.empty();
     }
 
     /** Waits for any other command that works on the folder, which would delete the secrets that this one has yet to use. */
     public FileChannel lock() {
         try {
-            FileChannel channel = FileChannel.open(folder.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+            FileChannel channel =
+                    FileChannel.open(folder.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
             channel.lock();
             return channel;
         } catch (IOException e) {
@@ -51,7 +53,9 @@ public record SecretFolder(Path folder) {
                     return referenceTo(file);
                 }
             }
-            Path file = Files.createFile(folder.resolve(UUID.randomUUID().toString()), PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+            Path file = Files.createFile(
+                    folder.resolve(UUID.randomUUID().toString()),
+                    PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
             return referenceTo(Files.writeString(file, secret, StandardOpenOption.SYNC, StandardOpenOption.WRITE));
         } catch (IOException e) {
             throw unusable(e);
@@ -79,7 +83,9 @@ public record SecretFolder(Path folder) {
 
     /** Deletes the secrets that none of the connectors refers to. */
     public void keepOnlyThoseOf(List<ConnectorInfo> connectors) {
-        Set<String> used = connectors.stream().flatMap(connector -> connector.config().values().stream()).collect(toSet());
+        Set<String> used = connectors.stream()
+                .flatMap(connector -> connector.config().values().stream())
+                .collect(toSet());
         try {
             for (Path file : files()) {
                 if (!used.contains(referenceTo(file))) {
@@ -93,7 +99,9 @@ public record SecretFolder(Path folder) {
 
     private List<Path> files() throws IOException {
         try (Stream<Path> all = Files.list(folder)) {
-            return all.filter(file -> file.getFileName().toString().matches(NAME)).sorted().toList();
+            return all.filter(file -> file.getFileName().toString().matches(NAME))
+                    .sorted()
+                    .toList();
         }
     }
 
@@ -102,6 +110,9 @@ public record SecretFolder(Path folder) {
     }
 
     private SetupException unusable(IOException e) {
-        return new SetupException("Cannot use the secrets in " + folder + " (" + e.getClass().getSimpleName() + "). Run this on the worker's machine, as the worker's user.", e);
+        return new SetupException(
+                "Cannot use the secrets in " + folder + " (" + e.getClass().getSimpleName()
+                        + "). Run this on the worker's machine, as the worker's user.",
+                e);
     }
 }

@@ -1,9 +1,9 @@
 package io.tailrace.apply.connectors;
 
-import java.util.function.BiFunction;
-import io.tailrace.support.settings.SecretReferences;
-import io.tailrace.support.errors.SetupException;
 import io.tailrace.apply.file.Typed;
+import io.tailrace.support.errors.SetupException;
+import io.tailrace.support.settings.SecretReferences;
+import java.util.function.BiFunction;
 
 /** What becomes of the secrets in a connector's settings. Connect stores settings in a topic, and shows them to all who ask. */
 public interface SecretPolicy {
@@ -18,8 +18,9 @@ public interface SecretPolicy {
         @Override
         public String valueOf(String name, Typed typed, boolean isSecret) {
             if (isSecret) {
-                throw typed.place().problem("this has a secret in clear, which Connect would store in a topic, as " + name + "."
-                        + " Write ${env:NAME} or ${file:PATH} in its place, for the worker to fill in.");
+                throw typed.place()
+                        .problem("this has a secret in clear, which Connect would store in a topic, as " + name + "."
+                                + " Write ${env:NAME} or ${file:PATH} in its place, for the worker to fill in.");
             }
             return references(typed, SecretReferences::forConnect);
         }

@@ -1,27 +1,28 @@
 package io.tailrace.apply.connectors;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.tailrace.apply.file.PipelineFile;
+import io.tailrace.apply.file.Place;
+import io.tailrace.apply.file.SinkEntry;
+import io.tailrace.apply.file.TableEntry;
+import io.tailrace.apply.file.Typed;
 import io.tailrace.avro.AvroConverter;
-import java.util.function.BiConsumer;
-import org.apache.kafka.common.config.ConfigTransformer;
+import io.tailrace.core.tables.TableName;
+import io.tailrace.pipeline.topics.TopicNames;
+import io.tailrace.smt.Select;
+import io.tailrace.smt.select.SelectionRules;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.regex.Pattern;
-import io.tailrace.apply.file.PipelineFile;
-import io.tailrace.apply.file.Place;
-import io.tailrace.smt.Select;
-import io.tailrace.smt.select.SelectionRules;
-import io.tailrace.apply.file.SinkEntry;
-import io.tailrace.apply.file.TableEntry;
-import io.tailrace.core.tables.TableName;
-import io.tailrace.pipeline.topics.TopicNames;
 import java.util.TreeMap;
-import io.tailrace.apply.file.Typed;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
+import java.util.function.BiConsumer;
+import java.util.regex.Pattern;
+import org.apache.kafka.common.config.ConfigTransformer;
 
 /**
  * The connector that a sink of the file stands for.
@@ -34,13 +35,18 @@ public record WantedConnector(SinkEntry sink, Map<String, String> config, Map<St
 
     private static final String TRANSFORMS = "transforms";
     private static final String TOPICS_REGEX = "topics.regex";
-    private static final Pattern SECRET_NAME = Pattern.compile("(?i).*(password|secret|token|jaas\\.config|user\\.info|[._]key|authorization)");
-    private static final Pattern SECRET_IN_URL = Pattern.compile("(?i)://[^/?@:]*:[^/?]+@|[?&]\\w*(password|token|secret)=[^&]");
-    private static final Pattern SHELL_VARIABLE = Pattern.compile("\\$\\{+ *[A-Z_][A-Z0-9_]* *[-:}]|\\$\\{env\\.|^\\$[A-Z_][A-Z0-9_]*$");
+    private static final Pattern SECRET_NAME =
+            Pattern.compile("(?i).*(password|secret|token|jaas\\.config|user\\.info|[._]key|authorization)");
+    private static final Pattern SECRET_IN_URL =
+            Pattern.compile("(?i)://[^/?@:]*:[^/?]+@|[?&]\\w*(password|token|secret)=[^&]");
+    private static final Pattern SHELL_VARIABLE =
+            Pattern.compile("\\$\\{+ *[A-Z_][A-Z0-9_]* *[-:}]|\\$\\{env\\.|^\\$[A-Z_][A-Z0-9_]*$");
     private static final Pattern WHOLE_REFERENCE = Pattern.compile("\\$\\{(env|file):[^}]*}");
 
     public static List<WantedConnector> allOf(PipelineFile file, Deployment deployment, SecretPolicy secrets) {
-        return file.sinks().stream().map(sink -> of(sink, markOf(file, deployment), deployment, secrets)).toList();
+        return file.sinks().stream()
+                .map(sink -> of(sink, markOf(file, deployment), deployment, secrets))
+                .toList();
     }
 
     public static String markOf(PipelineFile file, Deployment deployment) {
@@ -55,16 +61,25 @@ public record WantedConnector(SinkEntry sink, Map<String, String> config, Map<St
         usual.accept("consumer.override.isolation.level", "read_committed");
         usual.accept("errors.retry.timeout", "-1");
         if (!sink.settings().containsKey("topics")) {
-            usual.accept(TOPICS_REGEX, topicsOf(sink, new TopicNames(deployment.settings().topicPrefix())));
+            usual.accept(
+                    TOPICS_REGEX,
+                    topicsOf(sink, new TopicNames(deployment.settings().topicPrefix())));
         }
         for (String converter : List.of("key.converter", "value.converter")) {
             usual.accept(converter, AvroConverter.class.getName());
             deployment.registry().forEach((name, value) -> typed.put(converter + "." + name, value));
         }
-        // A URL that is one reference can be taken apart only where it is filled in. All its parts then count as secrets.
-        boolean isHidden = secrets.fillsHere() && WHOLE_REFERENCE.matcher(sink.url().text()).matches();
-        Map<String, String> connection = sink.provider().connection(isHidden ? new SecretPolicy.InClear().valueOf("url", sink.url(), false) : sink.url().text());
-        connection.forEach((name, value) -> typed.put(name, new Typed(value, sink.url().place())));
+        // A URL that is one reference can be taken apart only where it is filled in. All its parts then count as
+        // secrets.
+        boolean isHidden = secrets.fillsHere()
+                && WHOLE_REFERENCE.matcher(sink.url().text()).matches();
+        Map<String, String> connection = sink.provider()
+                .connection(
+                        isHidden
+                                ? new SecretPolicy.InClear().valueOf("url", sink.url(), false)
+                                : sink.url().text());
+        connection.forEach(
+                (name, value) -> typed.put(name, new Typed(value, sink.url().place())));
         typed.putAll(sink.settings());
         addTables(sink, deployment, typed);
         usual.accept("name", sink.name());
@@ -74,10 +89,16 @@ public record WantedConnector(SinkEntry sink, Map<String, String> config, Map<St
         Map<String, String> config = new TreeMap<>();
         Map<String, Place> origins = new HashMap<>();
         typed.forEach((name, value) -> {
-            if (!name.matches(".*\\.(format.*|where)") && SHELL_VARIABLE.matcher(value.text()).find()) {
+            if (!name.matches(".*\\.(format.*|where)")
+                    && SHELL_VARIABLE.matcher(value.text()).find()) {
                 throw value.place().problem("a shell's variable would be taken as it is typed. Write ${env:NAME}.");
             }
-            config.put(name, secrets.valueOf(name, value, (isHidden && connection.containsKey(name)) || isClearSecret(name, value.text())));
+            config.put(
+                    name,
+                    secrets.valueOf(
+                            name,
+                            value,
+                            (isHidden && connection.containsKey(name)) || isClearSecret(name, value.text())));
             origins.put(name, value.place());
         });
         return new WantedConnector(sink, config, origins);
@@ -86,7 +107,11 @@ public record WantedConnector(SinkEntry sink, Map<String, String> config, Map<St
     /** Whether a value is a secret itself, and not a reference to one. */
     public static boolean isClearSecret(String name, String value) {
         String literal = ConfigTransformer.DEFAULT_PATTERN.matcher(value).replaceAll("");
-        return SECRET_IN_URL.matcher(literal).find() || (SECRET_NAME.matcher(name).matches() && !name.contains(".format") && literal.equals(value) && !value.isEmpty());
+        return SECRET_IN_URL.matcher(literal).find()
+                || (SECRET_NAME.matcher(name).matches()
+                        && !name.contains(".format")
+                        && literal.equals(value)
+                        && !value.isEmpty());
     }
 
     private static String topicsOf(SinkEntry sink, TopicNames names) {
@@ -94,7 +119,8 @@ public record WantedConnector(SinkEntry sink, Map<String, String> config, Map<St
         if (sink.tables().isEmpty()) {
             return start + ".*";
         }
-        return start + sink.tables().stream().map(table -> topicOf(table, names)).collect(joining("|", "(", ")"));
+        return start
+                + sink.tables().stream().map(table -> topicOf(table, names)).collect(joining("|", "(", ")"));
     }
 
     /** A topic whose plain name Kafka refuses has a suffix, and may be cut to make room for that. */
@@ -113,7 +139,10 @@ public record WantedConnector(SinkEntry sink, Map<String, String> config, Map<St
         for (TableEntry table : sink.tables()) {
             Typed target = table.target();
             if (target != null) {
-                sink.provider().target(table.name(), target.text()).ifPresent(setting -> typed.put(setting.getKey(), new Typed(setting.getValue(), target.place())));
+                sink.provider()
+                        .target(table.name(), target.text())
+                        .ifPresent(
+                                setting -> typed.put(setting.getKey(), new Typed(setting.getValue(), target.place())));
             }
             if (table.rules().isEmpty()) {
                 continue;
@@ -130,12 +159,16 @@ public record WantedConnector(SinkEntry sink, Map<String, String> config, Map<St
             own.forEach((name, value) -> {
                 Typed given = typed.put(TRANSFORMS + "." + alias + "." + name, value);
                 if (given != null) {
-                    throw given.place().problem("the transform " + alias + " is made from tables. Give yours another name.");
+                    throw given.place()
+                            .problem("the transform " + alias + " is made from tables. Give yours another name.");
                 }
             });
         }
         if (!transforms.isEmpty()) {
-            Optional.ofNullable(typed.get(TRANSFORMS)).map(Typed::text).filter(given -> !given.isEmpty()).ifPresent(transforms::add);
+            Optional.ofNullable(typed.get(TRANSFORMS))
+                    .map(Typed::text)
+                    .filter(given -> !given.isEmpty())
+                    .ifPresent(transforms::add);
             typed.put(TRANSFORMS, new Typed(String.join(",", transforms), sink.place()));
         }
     }

@@ -1,21 +1,22 @@
 package io.tailrace.apply.file;
 
-import org.apache.kafka.common.config.ConfigDef;
-import org.apache.kafka.common.config.ConfigException;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.connect.ConnectClient;
+import io.tailrace.registry.RegistrySettings;
+import io.tailrace.support.errors.SetupException;
+import io.tailrace.support.settings.SecretReferences;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import java.nio.file.Path;
-import io.tailrace.pipeline.config.PipelineSettings;
-import io.tailrace.registry.RegistrySettings;
-import io.tailrace.support.settings.SecretReferences;
-import io.tailrace.support.errors.SetupException;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A pipeline file that is well formed.
@@ -36,22 +37,32 @@ public record PipelineFile(Path path, @Nullable String name, Map<String, Typed> 
     /** @throws SetupException with the line and the cause */
     public static PipelineFile read(Path path) {
         YamlValue root = YamlValue.read(path);
-        Map<String, YamlValue> fields = root.fields(KEYS, key -> SinkEntry.KEYS.contains(key)
-                ? Optional.of("It belongs to a sink: indent it under the sink's name.")
-                : Optional.empty());
+        Map<String, YamlValue> fields = root.fields(
+                KEYS,
+                key -> SinkEntry.KEYS.contains(key)
+                        ? Optional.of("It belongs to a sink: indent it under the sink's name.")
+                        : Optional.empty());
         Map<String, Typed> addresses = new LinkedHashMap<>();
         fields.forEach((key, value) -> {
             String setting = SETTINGS.get(key);
             if (setting != null) {
-                addresses.put(setting, new Typed(value.words().stream().map(Typed::text).collect(joining(",")), value.place()));
+                addresses.put(
+                        setting,
+                        new Typed(value.words().stream().map(Typed::text).collect(joining(",")), value.place()));
             }
         });
         YamlValue sinks = fields.get("sinks");
         if (sinks == null || sinks.isAbsent()) {
-            throw (sinks == null ? root : sinks).place().problem("there are no sinks. Indent each under sinks:, or write sinks: {} for none.");
+            throw (sinks == null ? root : sinks)
+                    .place()
+                    .problem("there are no sinks. Indent each under sinks:, or write sinks: {} for none.");
         }
         YamlValue name = fields.get("name");
-        return new PipelineFile(path, name == null ? null : name.text().text(), addresses, sinks.entries().values().stream().map(SinkEntry::of).toList());
+        return new PipelineFile(
+                path,
+                name == null ? null : name.text().text(),
+                addresses,
+                sinks.entries().values().stream().map(SinkEntry::of).toList());
     }
 
     /** The addresses with their references filled in, each checked as its setting is. */
@@ -64,7 +75,8 @@ public record PipelineFile(Path path, @Nullable String name, Map<String, Typed> 
             }
             try {
                 String text = new SecretReferences(path).fill(typed.text()).strip();
-                ConfigDef.ConfigKey definition = requireNonNull(PipelineSettings.definition().configKeys().get(setting));
+                ConfigDef.ConfigKey definition = requireNonNull(
+                        PipelineSettings.definition().configKeys().get(setting));
                 definition.validator.ensureValid(setting, ConfigDef.parseType(setting, text, definition.type));
                 filled.put(setting, text);
             } catch (ConfigException | SetupException e) {

@@ -1,7 +1,7 @@
 package io.tailrace.apply.file;
 
-import java.nio.file.Path;
 import io.tailrace.support.errors.SetupException;
+import java.nio.file.Path;
 
 /** A line of a file. */
 public record Place(Path file, int line) {

@@ -1,16 +1,15 @@
 package io.tailrace.apply.file;
 
-import org.apache.kafka.common.config.ConfigException;
-
+import io.tailrace.sink.common.spi.SinkProvider;
+import io.tailrace.smt.select.SelectionRules;
+import io.tailrace.support.settings.NameSuggestions;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import io.tailrace.support.settings.NameSuggestions;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.tailrace.smt.select.SelectionRules;
-import io.tailrace.sink.common.spi.SinkProvider;
+import org.apache.kafka.common.config.ConfigException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One sink of a pipeline file.
@@ -18,7 +17,14 @@ import io.tailrace.sink.common.spi.SinkProvider;
  * @param tables none for every captured table
  * @param settings of the connector, as the file gives them
  */
-public record SinkEntry(String name, Place place, SinkProvider provider, Typed url, List<TableEntry> tables, @Nullable Typed hashKey, Map<String, Typed> settings) {
+public record SinkEntry(
+        String name,
+        Place place,
+        SinkProvider provider,
+        Typed url,
+        List<TableEntry> tables,
+        @Nullable Typed hashKey,
+        Map<String, Typed> settings) {
     static final List<String> KEYS = List.of("type", "url", "tables", "hash_key", "secret", "settings");
 
     private static final String SECRET = "secret";
@@ -30,14 +36,19 @@ public record SinkEntry(String name, Place place, SinkProvider provider, Typed u
         if (KEYS.contains(sink.name()) && !sink.isMapping()) {
             throw sink.problem("belongs to a sink. Give the sink a name, and indent its keys under that.");
         }
-        Optional<SinkProvider> known = sink.entries().values().stream().filter(value -> value.name().equalsIgnoreCase("type")).findFirst().map(SinkEntry::providerOf);
+        Optional<SinkProvider> known = sink.entries().values().stream()
+                .filter(value -> value.name().equalsIgnoreCase("type"))
+                .findFirst()
+                .map(SinkEntry::providerOf);
         Map<String, YamlValue> fields = sink.fields(KEYS, key -> hint(key, known));
-        SinkProvider provider = known.orElseThrow(() -> sink.problem("has no type. Choose from " + String.join(", ", typeNames()) + "."));
+        SinkProvider provider = known.orElseThrow(
+                () -> sink.problem("has no type. Choose from " + String.join(", ", typeNames()) + "."));
         YamlValue url = Optional.ofNullable(fields.get("url")).orElseThrow(() -> sink.problem("has no url. Add it."));
         Map<String, Typed> settings = new LinkedHashMap<>();
         YamlValue secret = fields.get(SECRET);
         if (secret != null && !provider.config().names().contains(SECRET)) {
-            throw secret.problem("is not for a sink of the type " + provider.types().get(0) + ". Put its password in the url.");
+            throw secret.problem(
+                    "is not for a sink of the type " + provider.types().get(0) + ". Put its password in the url.");
         }
         if (secret != null) {
             settings.put(SECRET, secret.text());
@@ -46,7 +57,11 @@ public record SinkEntry(String name, Place place, SinkProvider provider, Typed u
         if (provider.config().names().contains(SECRET) && !settings.containsKey(SECRET)) {
             throw sink.problem("has no secret. Add one, as ${env:NAME}.");
         }
-        SinkEntry entry = new SinkEntry(sink.name(), sink.place(), provider, url.text(),
+        SinkEntry entry = new SinkEntry(
+                sink.name(),
+                sink.place(),
+                provider,
+                url.text(),
                 Optional.ofNullable(fields.get("tables")).map(TableEntry::allOf).orElse(List.of()),
                 Optional.ofNullable(fields.get("hash_key")).map(YamlValue::text).orElse(null),
                 settings);
@@ -76,7 +91,10 @@ public record SinkEntry(String name, Place place, SinkProvider provider, Typed u
     }
 
     private static List<String> typeNames() {
-        return SinkProvider.all().stream().map(provider -> provider.types().get(0)).sorted().toList();
+        return SinkProvider.all().stream()
+                .map(provider -> provider.types().get(0))
+                .sorted()
+                .toList();
     }
 
     private void checkTables() {
@@ -87,12 +105,17 @@ public record SinkEntry(String name, Place place, SinkProvider provider, Typed u
             }
             Typed target = table.target();
             if (target != null && !takes(table, target)) {
-                throw target.place().problem("a sink of the type " + provider.types().get(0) + " has no target for each table. Remove it.");
+                throw target.place()
+                        .problem("a sink of the type " + provider.types().get(0)
+                                + " has no target for each table. Remove it.");
             }
             // The second rule would see what the first has left.
             for (TableEntry earlier : tables.subList(0, tables.indexOf(table))) {
-                if (table.name().equals(earlier.name()) || (!table.rules().isEmpty() && !earlier.rules().isEmpty() && table.mayOverlap(earlier))) {
-                    throw table.place().problem(table.name() + " is also named on line " + earlier.place().line() + ". Give each table its rules in one entry.");
+                if (table.name().equals(earlier.name())
+                        || (!table.rules().isEmpty() && !earlier.rules().isEmpty() && table.mayOverlap(earlier))) {
+                    throw table.place()
+                            .problem(table.name() + " is also named on line "
+                                    + earlier.place().line() + ". Give each table its rules in one entry.");
                 }
             }
         }

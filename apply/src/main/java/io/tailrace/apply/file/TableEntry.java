@@ -1,16 +1,17 @@
 package io.tailrace.apply.file;
 
+import static java.util.stream.Collectors.joining;
+
+import io.tailrace.smt.select.SelectionRules;
+import io.tailrace.smt.where.WhereParser;
 import java.util.ArrayList;
-import org.apache.kafka.common.config.ConfigException;
-import java.util.stream.IntStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.tailrace.smt.select.SelectionRules;
-import io.tailrace.smt.where.WhereParser;
-import static java.util.stream.Collectors.joining;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.config.ConfigException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One of a sink's tables, or a pattern of them.
@@ -18,7 +19,11 @@ import static java.util.stream.Collectors.joining;
  * @param name {@code keyspace.table}, with * for any text
  * @param rules under the names of the selection's settings
  */
-public record TableEntry(String name, Place place, Map<String, Typed> rules, @Nullable Typed target) {
+public record TableEntry(
+        String name,
+        Place place,
+        Map<String, Typed> rules,
+        @Nullable Typed target) {
     static final List<String> KEYS = List.of("name", "where", "exclude", "hash", "target");
 
     /** Of a list of names and entries, or of a mapping from names to the rest of their entries. */
@@ -28,11 +33,16 @@ public record TableEntry(String name, Place place, Map<String, Typed> rules, @Nu
             if (!item.isMapping()) {
                 item.words().forEach(name -> all.add(of(name, Map.of())));
             } else if (item.entries().keySet().stream().allMatch(key -> key.contains("."))) {
-                item.entries().forEach((name, rest) -> all.add(of(new Typed(name, rest.place()), rest.isAbsent() ? Map.of() : fields(rest))));
+                item.entries()
+                        .forEach((name, rest) ->
+                                all.add(of(new Typed(name, rest.place()), rest.isAbsent() ? Map.of() : fields(rest))));
             } else {
                 Map<String, YamlValue> fields = fields(item);
-                YamlValue name = Optional.ofNullable(fields.get("name")).orElseThrow(() ->
-                        item.place().problem("this entry of tables has no name. Only its first line, with name:, starts with a dash."));
+                YamlValue name = Optional.ofNullable(fields.get("name"))
+                        .orElseThrow(
+                                () -> item.place()
+                                        .problem(
+                                                "this entry of tables has no name. Only its first line, with name:, starts with a dash."));
                 all.add(of(name.text(), fields));
             }
         }
@@ -43,14 +53,22 @@ public record TableEntry(String name, Place place, Map<String, Typed> rules, @Nu
     }
 
     private static Map<String, YamlValue> fields(YamlValue entry) {
-        return entry.fields(KEYS, key -> key.equals("table") ? Optional.of("Did you mean name?")
-                : SinkEntry.KEYS.contains(key) ? Optional.of("It belongs to the sink: indent it like tables:.") : Optional.empty());
+        return entry.fields(
+                KEYS,
+                key -> key.equals("table")
+                        ? Optional.of("Did you mean name?")
+                        : SinkEntry.KEYS.contains(key)
+                                ? Optional.of("It belongs to the sink: indent it like tables:.")
+                                : Optional.empty());
     }
 
     private static TableEntry of(Typed typed, Map<String, YamlValue> fields) {
         String name = typed.text().replace("\"", "").replaceAll("\\*+", "*").replaceFirst("^\\*$", "*.*");
-        if (!name.matches("[\\w*]{1,255}\\.[\\w*]{1,255}") || name.chars().filter(character -> character == '*').count() > 4) {
-            throw typed.place().problem("write each table as keyspace.table, or as keyspace.* for all of a keyspace. A name has up to four *, and no other pattern.");
+        if (!name.matches("[\\w*]{1,255}\\.[\\w*]{1,255}")
+                || name.chars().filter(character -> character == '*').count() > 4) {
+            throw typed.place()
+                    .problem(
+                            "write each table as keyspace.table, or as keyspace.* for all of a keyspace. A name has up to four *, and no other pattern.");
         }
         Map<String, Typed> rules = new LinkedHashMap<>();
         YamlValue where = fields.get(SelectionRules.WHERE);
@@ -65,7 +83,9 @@ public record TableEntry(String name, Place place, Map<String, Typed> rules, @Nu
         for (String rule : List.of(SelectionRules.EXCLUDE, SelectionRules.HASH)) {
             YamlValue columns = fields.get(rule);
             if (columns != null && !columns.words().isEmpty()) {
-                rules.put(rule, new Typed(columns.words().stream().map(Typed::text).collect(joining(",")), columns.place()));
+                rules.put(
+                        rule,
+                        new Typed(columns.words().stream().map(Typed::text).collect(joining(",")), columns.place()));
             }
         }
         YamlValue target = fields.get("target");
@@ -100,7 +120,8 @@ public record TableEntry(String name, Place place, Map<String, Typed> rules, @Nu
             String otherStart = theirs.replaceFirst("\\*.*", "");
             String end = own.replaceFirst(".*\\*", "");
             String otherEnd = theirs.replaceFirst(".*\\*", "");
-            return (start.startsWith(otherStart) || otherStart.startsWith(start)) && (end.endsWith(otherEnd) || otherEnd.endsWith(end));
+            return (start.startsWith(otherStart) || otherStart.startsWith(start))
+                    && (end.endsWith(otherEnd) || otherEnd.endsWith(end));
         });
     }
 }

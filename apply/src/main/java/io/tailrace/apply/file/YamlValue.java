@@ -1,30 +1,31 @@
 package io.tailrace.apply.file;
 
+import static java.util.stream.Collectors.joining;
+
+import io.tailrace.support.errors.SetupException;
+import io.tailrace.support.settings.NameSuggestions;
+import io.tailrace.support.settings.TextFile;
+import java.io.StringReader;
+import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.function.Function;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.tailrace.support.settings.NameSuggestions;
 import java.util.Optional;
-import java.nio.file.Path;
-import io.tailrace.support.errors.SetupException;
+import java.util.function.Function;
 import java.util.stream.Stream;
-import io.tailrace.support.settings.TextFile;
-import static java.util.stream.Collectors.joining;
-
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
-import org.yaml.snakeyaml.error.Mark;
-import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.MappingNode;
+import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.nodes.NodeTuple;
 import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.SequenceNode;
-import org.yaml.snakeyaml.nodes.NodeTuple;
 import org.yaml.snakeyaml.nodes.Tag;
-import java.io.StringReader;
+
 /**
  * A part of a YAML file, with its line. Every scalar is the text that was typed, so {@code no} and {@code 007} stay what they are.
  * No message quotes a value, since any may be a secret.
@@ -44,7 +45,9 @@ record YamlValue(Place place, String name, Node node) {
         try {
             new Yaml(options).composeAll(new StringReader(text)).forEach(documents::add);
         } catch (MarkedYAMLException e) {
-            Mark mark = String.valueOf(e.getContext()).matches(".*(quoted scalar|simple key)") ? e.getContextMark() : e.getProblemMark();
+            Mark mark = String.valueOf(e.getContext()).matches(".*(quoted scalar|simple key)")
+                    ? e.getContextMark()
+                    : e.getProblemMark();
             throw new Place(file, mark.getLine() + 1).problem("this is not YAML. " + remedy(e));
         } catch (YAMLException e) {
             throw new SetupException(file + " cannot be read as YAML: " + e.getMessage(), e);
@@ -113,7 +116,9 @@ record YamlValue(Place place, String name, Node node) {
     /** A single value counts as a list of one. */
     List<YamlValue> items() {
         return node instanceof SequenceNode list
-                ? list.getValue().stream().map(item -> new YamlValue(placeOf(place.file(), item), name, item)).toList()
+                ? list.getValue().stream()
+                        .map(item -> new YamlValue(placeOf(place.file(), item), name, item))
+                        .toList()
                 : List.of(this);
     }
 
@@ -121,14 +126,18 @@ record YamlValue(Place place, String name, Node node) {
     List<Typed> words() {
         return items().stream()
                 .map(YamlValue::text)
-                .flatMap(item -> Stream.of(item.text().split(",", -1)).map(String::strip).filter(word -> !word.isEmpty()).map(word -> new Typed(word, item.place())))
+                .flatMap(item -> Stream.of(item.text().split(",", -1))
+                        .map(String::strip)
+                        .filter(word -> !word.isEmpty())
+                        .map(word -> new Typed(word, item.place())))
                 .toList();
     }
 
     /** In order, by their keys as typed. */
     Map<String, YamlValue> entries() {
         if (!(node instanceof MappingNode mapping)) {
-            throw problem("must be lines of the form key: value, indented alike, with a space after the colon and no dash before the key.");
+            throw problem(
+                    "must be lines of the form key: value, indented alike, with a space after the colon and no dash before the key.");
         }
         Map<String, YamlValue> entries = new LinkedHashMap<>();
         for (NodeTuple entry : mapping.getValue()) {
@@ -155,10 +164,16 @@ record YamlValue(Place place, String name, Node node) {
         Map<String, YamlValue> fields = new LinkedHashMap<>();
         entries().forEach((key, value) -> {
             if (!key.startsWith("x-")) {
-                putOnce(fields, NameSuggestions.nearest(key, known, 0).orElseThrow(() -> value.place.problem("there is no key " + key + " here. "
-                        + hints.apply(key)
-                                .or(() -> NameSuggestions.nearest(key, known, Math.max(2, key.length() / 2)).map(near -> "Did you mean " + near + "?"))
-                                .orElse("There are " + String.join(", ", known) + "."))), value);
+                putOnce(
+                        fields,
+                        NameSuggestions.nearest(key, known, 0)
+                                .orElseThrow(() -> value.place.problem("there is no key " + key + " here. "
+                                        + hints.apply(key)
+                                                .or(() -> NameSuggestions.nearest(
+                                                                key, known, Math.max(2, key.length() / 2))
+                                                        .map(near -> "Did you mean " + near + "?"))
+                                                .orElse("There are " + String.join(", ", known) + "."))),
+                        value);
             }
         });
         return fields;
@@ -171,7 +186,10 @@ record YamlValue(Place place, String name, Node node) {
             entries().forEach((key, value) -> value.flatten(key, leaves, 0));
         }
         Map<String, Typed> settings = new LinkedHashMap<>();
-        leaves.forEach((key, leaf) -> settings.put(key, new Typed(leaf.items().stream().map(item -> item.anyText().text()).collect(joining(",")), leaf.place)));
+        leaves.forEach((key, leaf) -> settings.put(
+                key,
+                new Typed(
+                        leaf.items().stream().map(item -> item.anyText().text()).collect(joining(",")), leaf.place)));
         return settings;
     }
 

@@ -28,7 +28,11 @@ public final class Rig implements AutoCloseable {
     static final Path PEER = Path.of(System.getProperty("tailrace.peer"));
 
     public record Options(
-            Path dir, int runs, int rows, @Nullable Path profiler, @Nullable Path baseline) {}
+            Path dir,
+            int runs,
+            int rows,
+            @Nullable Path profiler,
+            @Nullable Path baseline) {}
 
     private final Options options;
     private final Sandbox sandbox;
@@ -135,8 +139,8 @@ public final class Rig implements AutoCloseable {
         settings.put("kafka.bootstrap.servers", endpoints().kafka());
         settings.put("schema.registry.url", endpoints().registry());
         settings.put("metrics.port", "0");
-        ProcessBuilder command =
-                new ProcessBuilder(build.resolve("bin/tailrace").toString(), service, "--config", write(folder, settings));
+        ProcessBuilder command = new ProcessBuilder(
+                build.resolve("bin/tailrace").toString(), service, "--config", write(folder, settings));
         command.environment()
                 .merge("TAILRACE_JAVA_OPTS", String.join(" ", jvmOptions()), (given, ours) -> given + " " + ours);
         return new Program(folder, command);

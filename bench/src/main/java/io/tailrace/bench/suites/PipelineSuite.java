@@ -1,11 +1,8 @@
 package io.tailrace.bench.suites;
 
-import java.util.HashMap;
-import java.util.Map;
-import static java.util.Objects.requireNonNull;
-
 import static io.tailrace.bench.measure.Figures.Target.atLeast;
 import static io.tailrace.bench.measure.Figures.Target.atMost;
+import static java.util.Objects.requireNonNull;
 
 import io.tailrace.bench.measure.Cost;
 import io.tailrace.bench.measure.Figures;
@@ -17,7 +14,9 @@ import io.tailrace.bench.rig.PostgresTables;
 import io.tailrace.bench.rig.Rig;
 import io.tailrace.bench.rig.SinkWorker;
 import io.tailrace.bench.rig.Workload;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** A backlog goes from {@code cdc_raw} to Postgres, through new JVMs. The CPU of all but Cassandra counts. */
@@ -78,7 +77,8 @@ public final class PipelineSuite {
                 SinkWorker worker = SinkWorker.start(rig)) {
             String topic = backlog.workload().rowTopic(flow.prefix());
             worker.add(table, topic, PostgresTables.ours(worker, table));
-            Cost.Meter meter = meter(rig, flow.agents().get(0).program(), flow.readers().get(0), worker.program());
+            Cost.Meter meter =
+                    meter(rig, flow.agents().get(0).program(), flow.readers().get(0), worker.program());
             flow.feed(backlog);
             worker.await(table, topic, List.of());
             cost = meter.stop(backlog.writes());

@@ -1,11 +1,6 @@
 package io.tailrace.agent.parked;
 
-import java.util.ArrayList;
-import java.util.Map;
 import static java.util.Objects.requireNonNull;
-
-import java.time.Instant;
-import java.io.UncheckedIOException;
 
 import io.tailrace.agent.config.AgentSettings;
 import io.tailrace.agent.publish.ChangePosition;
@@ -22,9 +17,13 @@ import io.tailrace.pipeline.publish.Outbox;
 import io.tailrace.pipeline.topics.Topics;
 import io.tailrace.support.errors.TailraceException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -90,7 +89,8 @@ public final class AutoReplay {
                 node.captures().all().values().stream()
                         .filter(capture -> !capture.awaitsSnapshot())
                         .map(capture -> List.<Object>of(capture.tableId(), capture.generation()))
-                        .collect(Collectors.toSet()), Duration.ofMillis(System.currentTimeMillis()).toDays());
+                        .collect(Collectors.toSet()),
+                Duration.ofMillis(System.currentTimeMillis()).toDays());
     }
 
     /** Returns how many entries stay. */
@@ -109,7 +109,8 @@ public final class AutoReplay {
                                 ? awaitResync(parked, payload.position(), undecoded)
                                 : replayer.replay(parked, payload);
                     });
-                    Map<Boolean, List<ParkedTopic.Entry>> byFit = entries.stream().collect(Collectors.partitioningBy(entry -> entry.bytes() <= MAX_BYTES));
+                    Map<Boolean, List<ParkedTopic.Entry>> byFit =
+                            entries.stream().collect(Collectors.partitioningBy(entry -> entry.bytes() <= MAX_BYTES));
                     List<ParkedTopic.Entry> staying = new ArrayList<>(replay.take(requireNonNull(byFit.get(true))));
                     staying.addAll(requireNonNull(byFit.get(false)));
                     left[0] += staying.size();
@@ -130,12 +131,14 @@ public final class AutoReplay {
     private void replaceByResync(ParkedTopic topic, List<ParkedTopic.Entry> entries, Outbox<?> outbox) {
         Instant oldest = Instant.now().minus(LONGEST_STAY);
         List<ParkedTopic.Entry> old = entries.stream()
-                .filter(entry -> !entry.parked().table().isEmpty() && entry.parked().time().isBefore(oldest))
+                .filter(entry -> !entry.parked().table().isEmpty()
+                        && entry.parked().time().isBefore(oldest))
                 .toList();
         if (old.isEmpty()) {
             return;
         }
-        Set<String> tables = old.stream().map(entry -> ParkedReplay.tableOf(entry.parked())).collect(Collectors.toSet());
+        Set<String> tables =
+                old.stream().map(entry -> ParkedReplay.tableOf(entry.parked())).collect(Collectors.toSet());
         LOG.info("Resyncing {} in place of changes that have been parked for {} days", tables, LONGEST_STAY.toDays());
         try {
             node.captures().requireResync(table -> tables.contains(table.toString()));

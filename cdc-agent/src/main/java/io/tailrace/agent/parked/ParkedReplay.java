@@ -1,7 +1,5 @@
 package io.tailrace.agent.parked;
 
-import java.util.Set;
-
 import io.tailrace.pipeline.parked.Parked;
 import io.tailrace.pipeline.parked.ParkedTopic;
 import io.tailrace.pipeline.parked.ParkedTopic.Entry;
@@ -10,6 +8,7 @@ import io.tailrace.support.errors.TailraceException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
 import org.apache.kafka.common.KafkaException;
@@ -59,8 +58,8 @@ public final class ParkedReplay {
         remove(topic, sent, outbox);
         replayed += sent.size();
         left += entries.size() - sent.size();
-Set<Entry> gone = Set.copyOf(sent);
-return entries.stream().filter(entry -> !gone.contains(entry)).toList();
+        Set<Entry> gone = Set.copyOf(sent);
+        return entries.stream().filter(entry -> !gone.contains(entry)).toList();
     }
 
     public static void remove(ParkedTopic topic, List<Entry> entries, Outbox<?> outbox) {

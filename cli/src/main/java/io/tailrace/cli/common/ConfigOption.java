@@ -18,10 +18,10 @@ public final class ConfigOption {
 
     public AgentFile load() {
         return load(path);
-}
+    }
 
-public static AgentFile load(Path file) {
-return AgentFile.load(file, Reconciler.settingNames());
+    public static AgentFile load(Path file) {
+        return AgentFile.load(file, Reconciler.settingNames());
     }
 
     public PipelineSettings pipeline() {

@@ -1,23 +1,24 @@
 package io.tailrace.cli.forget;
 
-import java.util.ArrayList;
-import java.util.concurrent.Callable;
 import io.tailrace.cli.common.ConfigOption;
-import java.time.Duration;
+import io.tailrace.cli.common.TableParameter;
+import io.tailrace.support.errors.SetupException;
 import io.tailrace.verifier.Forgetter;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import io.tailrace.support.errors.SetupException;
-import io.tailrace.cli.common.TableParameter;
 
-import picocli.CommandLine.Command;
 @Command(
         name = "forget",
         header = "Erase deleted rows from the sinks that keep them.",
-        description = "Removes every version of the rows from history and soft-delete tables, for good. Delete the rows in Cassandra"
-                + " first. Exits with 0 once every sink has done so, and with 1 otherwise.%nSee docs/guides/erasure.md.",
+        description =
+                "Removes every version of the rows from history and soft-delete tables, for good. Delete the rows in Cassandra"
+                        + " first. Exits with 0 once every sink has done so, and with 1 otherwise.%nSee docs/guides/erasure.md.",
         sortOptions = false)
 public final class ForgetCommand implements Callable<Integer> {
     @Mixin
@@ -26,10 +27,18 @@ public final class ForgetCommand implements Callable<Integer> {
     @Parameters(index = "0", paramLabel = "KEYSPACE.TABLE", description = "Table name, without quotes.")
     String table = "";
 
-    @Parameters(index = "1..*", arity = "1..*", paramLabel = "KEY", description = "A value for each column of the primary key, in order. Go on with the next key's for several rows.")
+    @Parameters(
+            index = "1..*",
+            arity = "1..*",
+            paramLabel = "KEY",
+            description =
+                    "A value for each column of the primary key, in order. Go on with the next key's for several rows.")
     List<String> values = new ArrayList<>();
 
-    @Option(names = "--timeout", paramLabel = "SECONDS", description = "How long to wait for each stage (default: ${DEFAULT-VALUE}).")
+    @Option(
+            names = "--timeout",
+            paramLabel = "SECONDS",
+            description = "How long to wait for each stage (default: ${DEFAULT-VALUE}).")
     int timeout = 120;
 
     @Override
@@ -37,7 +46,8 @@ public final class ForgetCommand implements Callable<Integer> {
         if (timeout < 1) {
             throw new SetupException("--timeout must be 1 or more.");
         }
-        List<String> undone = Forgetter.run(config.pipeline(), TableParameter.parse(table), values, Duration.ofSeconds(timeout));
+        List<String> undone =
+                Forgetter.run(config.pipeline(), TableParameter.parse(table), values, Duration.ofSeconds(timeout));
         undone.forEach(System.err::println);
         if (undone.isEmpty()) {
             System.out.println("Forgotten in every sink of " + table + ".");

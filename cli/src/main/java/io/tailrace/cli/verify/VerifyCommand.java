@@ -51,7 +51,8 @@ public final class VerifyCommand implements Callable<Integer> {
     @Option(
             names = "--sink-file",
             paramLabel = "FILE",
-            description = "Read sinks from a pipeline file (.yaml) or a connector's JSON, instead of from Connect. Repeatable.")
+            description =
+                    "Read sinks from a pipeline file (.yaml) or a connector's JSON, instead of from Connect. Repeatable.")
     List<Path> sinkFiles = new ArrayList<>();
 
     @Option(names = "--repair", description = "Repair the rows that differ, with a resync if necessary.")

@@ -1,24 +1,16 @@
 package io.tailrace.it.faults;
 
 import io.tailrace.it.FakeClock;
-
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.tailrace.it.Scraped;
 import io.tailrace.it.Stack;
 import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.net.URI;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** One process's wall clock steps back while it runs, through libfaketime. The machine's clock is left alone. */
 record ClockSteps(Processes processes) {
-    
 
     /**
      * The step is longer than any wait here, so the process must get on without its clock catching up. Kafka is claimed:
@@ -27,11 +19,11 @@ record ClockSteps(Processes processes) {
     Fault back(String victim, Duration step) {
         Fault.Strike strike = () -> {
             FakeClock clock = new FakeClock(Stack.sandbox().folder(victim).resolve("clock"));
-            clock.set( Duration.ZERO);
+            clock.set(Duration.ZERO);
             restartUnder(victim, clock);
             Log log = Log.fromNow(victim);
             try {
-                clock.set( step.negated());
+                clock.set(step.negated());
                 Patience.until(victim + "'s clock to be behind", () -> behind(victim) > step.toMillis() / 2);
                 log.await("The clock has stepped back");
                 if (victim.equals("reconciler")) {
@@ -42,7 +34,7 @@ record ClockSteps(Processes processes) {
                     awaitGrowth(victim, "tailrace_agent_changes_total");
                 }
             } finally {
-                clock.set( Duration.ZERO);
+                clock.set(Duration.ZERO);
             }
             Patience.until(victim + "'s clock to be right", () -> Math.abs(behind(victim)) < step.toMillis() / 2);
             return "it published with its clock " + step.toMinutes() + " minutes behind";

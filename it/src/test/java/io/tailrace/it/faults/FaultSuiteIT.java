@@ -1,7 +1,6 @@
 package io.tailrace.it.faults;
 
 import io.tailrace.it.FakeClock;
-
 import io.tailrace.it.Stack;
 import io.tailrace.sandbox.layout.Part;
 import java.io.IOException;

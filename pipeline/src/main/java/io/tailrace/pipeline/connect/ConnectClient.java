@@ -1,15 +1,10 @@
 package io.tailrace.pipeline.connect;
 
-import io.tailrace.support.clocks.Deadline;
-import java.util.concurrent.locks.LockSupport;
-import java.util.Map;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.util.TreeMap;
-import java.net.URLEncoder;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.tailrace.support.clocks.Deadline;
 import io.tailrace.support.errors.SetupException;
 import io.tailrace.support.errors.UnavailableException;
 import io.tailrace.support.http.HttpCaller;
@@ -18,11 +13,15 @@ import io.tailrace.support.secrets.Tls;
 import io.tailrace.support.settings.Settings;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.common.config.ConfigException;
@@ -81,7 +80,11 @@ public final class ConnectClient {
                                 null,
                                 Importance.LOW,
                                 "The credentials for Connect's REST API, as user:password.")
-                        .define(SECRETS_DIR, ConfigDef.Type.STRING, null, Importance.LOW,
+                        .define(
+                                SECRETS_DIR,
+                                ConfigDef.Type.STRING,
+                                null,
+                                Importance.LOW,
                                 "A folder that the workers' directory provider reads under the same path. tailrace apply stores the sinks' secrets there, and tailrace verify reads them."),
                 PREFIX);
     }
@@ -122,14 +125,22 @@ public final class ConnectClient {
         HttpCaller.Answer answer = send("PUT", "/connector-plugins/" + className + "/config/validate", config);
         String message = answer.json().path("message").asText();
         if (message.contains("Failed to find any class")) {
-            return Map.of("connector.class", "The worker lacks " + className + ". Add the distribution's plugins folder to its plugin.path, and restart it.");
+            return Map.of(
+                    "connector.class",
+                    "The worker lacks " + className
+                            + ". Add the distribution's plugins folder to its plugin.path, and restart it.");
         }
         if (!answer.isOk() && !message.isEmpty()) {
             return Map.of("", message);
         }
         Map<String, String> problems = new TreeMap<>();
-        require(answer).path("configs").valueStream().map(each -> each.path("value")).forEach(value ->
-                value.path("errors").forEach(error -> problems.putIfAbsent(value.path("name").asText(), error.asText())));
+        require(answer)
+                .path("configs")
+                .valueStream()
+                .map(each -> each.path("value"))
+                .forEach(value -> value.path("errors")
+                        .forEach(
+                                error -> problems.putIfAbsent(value.path("name").asText(), error.asText())));
         return problems;
     }
 
@@ -148,13 +159,17 @@ public final class ConnectClient {
 
     /** The first line of the trace of each of its tasks that has failed, and of its own. */
     public List<String> failures(String name) {
-        return send("GET", pathOf(name) + "/status", null).json().findValuesAsText("trace").stream().flatMap(trace -> trace.lines().limit(1)).distinct().toList();
+        return send("GET", pathOf(name) + "/status", null).json().findValuesAsText("trace").stream()
+                .flatMap(trace -> trace.lines().limit(1))
+                .distinct()
+                .toList();
     }
 
     private void change(String method, String name, String resource, @Nullable Map<String, String> body) {
         HttpCaller.Answer answer = send(method, pathOf(name) + resource, body);
         if (answer.status() == 400) {
-            throw new SetupException("Connect refuses " + name + ": " + answer.json().path("message").asText());
+            throw new SetupException("Connect refuses " + name + ": "
+                    + answer.json().path("message").asText());
         }
         if (answer.status() != 404 || method.equals("PUT")) {
             require(answer);
@@ -175,7 +190,8 @@ public final class ConnectClient {
         Deadline deadline = Deadline.after(REBALANCE);
         while (true) {
             try {
-                HttpCaller.Answer answer = http.send(HttpCaller.request(method, url + path, authorization, HttpCaller.JSON, bytes));
+                HttpCaller.Answer answer =
+                        http.send(HttpCaller.request(method, url + path, authorization, HttpCaller.JSON, bytes));
                 if (answer.status() == 401 || answer.status() == 403) {
                     throw new SetupException("Connect at " + url + " refuses the login. Check " + USER_INFO + ".");
                 }

@@ -143,12 +143,12 @@ public interface ControlRecord {
             this(table, tableId, keys, false);
         }
 
-
         private static Repair of(JsonNode json) {
             return new Repair(
                     tableIn(json),
                     uuid(json.required("table_id")),
-                    json.required("keys").valueStream().map(RowKeys::fromJson).toList(), json.path("forgets").asBoolean());
+                    json.required("keys").valueStream().map(RowKeys::fromJson).toList(),
+                    json.path("forgets").asBoolean());
         }
 
         @Override
@@ -160,9 +160,9 @@ public interface ControlRecord {
         public byte[] value() {
             ObjectNode json = start(KIND, table).put("table_id", tableId.toString());
             if (forgets) {
- json.put("forgets", true);
-}
-json.putArray("keys").addAll(keys.stream().map(RowKeys::toJson).toList());
+                json.put("forgets", true);
+            }
+            json.putArray("keys").addAll(keys.stream().map(RowKeys::toJson).toList());
             return VersionedJson.bytes(json);
         }
 

@@ -1,28 +1,30 @@
 package io.tailrace.pipeline.topics;
 
-import org.apache.kafka.clients.admin.ConfigEntry;
-import java.time.Duration;
-import java.util.HashMap;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import java.util.Optional;
-import io.tailrace.support.errors.SetupException;
-
 import static org.apache.kafka.common.config.TopicConfig.CLEANUP_POLICY_COMPACT;
 import static org.apache.kafka.common.config.TopicConfig.CLEANUP_POLICY_CONFIG;
 import static org.apache.kafka.common.config.TopicConfig.MAX_COMPACTION_LAG_MS_CONFIG;
 import static org.apache.kafka.common.config.TopicConfig.MIN_COMPACTION_LAG_MS_CONFIG;
 import static org.apache.kafka.common.config.TopicConfig.RETENTION_MS_CONFIG;
 import static org.apache.kafka.common.config.TopicConfig.SEGMENT_MS_CONFIG;
+
+import io.tailrace.support.errors.SetupException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** Bounds how long a topic keeps the values of a deleted row. By default Kafka gives compaction no deadline. */
 public final class ErasureDeadline {
     public static final Duration PERIOD = Duration.ofDays(7);
 
     /** For a new compacted topic. */
-    public static final Map<String, String> COMPACTED = Map.of(MAX_COMPACTION_LAG_MS_CONFIG, Long.toString(PERIOD.toMillis()));
+    public static final Map<String, String> COMPACTED =
+            Map.of(MAX_COMPACTION_LAG_MS_CONFIG, Long.toString(PERIOD.toMillis()));
 
     private static final Logger LOG = LoggerFactory.getLogger(ErasureDeadline.class);
 
@@ -41,8 +43,11 @@ public final class ErasureDeadline {
             // Kafka refuses a deadline that is below the least lag.
             long most = Math.max(PERIOD.toMillis(), isCompacted ? millis(config, MIN_COMPACTION_LAG_MS_CONFIG) : 0);
             Map<String, String> changes = new HashMap<>();
-            for (String name : isCompacted ? List.of(MAX_COMPACTION_LAG_MS_CONFIG) : List.of(RETENTION_MS_CONFIG, SEGMENT_MS_CONFIG)) {
-                if (millis(config, name) > most && config.get(name).source() != ConfigEntry.ConfigSource.DYNAMIC_TOPIC_CONFIG) {
+            for (String name : isCompacted
+                    ? List.of(MAX_COMPACTION_LAG_MS_CONFIG)
+                    : List.of(RETENTION_MS_CONFIG, SEGMENT_MS_CONFIG)) {
+                if (millis(config, name) > most
+                        && config.get(name).source() != ConfigEntry.ConfigSource.DYNAMIC_TOPIC_CONFIG) {
                     changes.put(name, Long.toString(most));
                 }
             }
@@ -50,7 +55,9 @@ public final class ErasureDeadline {
                 admin.set(topic, changes);
             }
             long lag = changes.isEmpty() ? millis(config, MAX_COMPACTION_LAG_MS_CONFIG) : most;
-            return isCompacted && lag > 0 && lag < Long.MAX_VALUE ? Optional.of(Duration.ofMillis(lag)) : Optional.empty();
+            return isCompacted && lag > 0 && lag < Long.MAX_VALUE
+                    ? Optional.of(Duration.ofMillis(lag))
+                    : Optional.empty();
         } catch (SetupException e) {
             LOG.warn("The values of deleted rows may stay in {} with no deadline. {}", topic, e.getMessage());
             return Optional.empty();

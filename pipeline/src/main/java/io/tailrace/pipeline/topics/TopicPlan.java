@@ -59,7 +59,7 @@ record TopicPlan(int partitions, boolean isRows, Map<String, String> first, Map<
             int partitions, boolean isRows, Map<String, String> more, Map<String, Long> least) {
         Map<String, String> first = new HashMap<>(more);
         first.put(CLEANUP_POLICY_CONFIG, CLEANUP_POLICY_COMPACT);
-first.putAll(ErasureDeadline.COMPACTED);
+        first.putAll(ErasureDeadline.COMPACTED);
         return new TopicPlan(partitions, isRows, first, least);
     }
 

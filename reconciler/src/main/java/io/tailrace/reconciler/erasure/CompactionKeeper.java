@@ -1,37 +1,37 @@
 package io.tailrace.reconciler.erasure;
 
-import io.tailrace.support.clocks.Interval;
-
-import java.util.Arrays;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
-import java.util.Collections;
-import java.time.Duration;
-import io.tailrace.pipeline.topics.ErasureDeadline;
-import java.util.stream.IntStream;
-import io.tailrace.pipeline.kafka.KafkaClients;
-import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import java.util.Optional;
-import org.apache.kafka.clients.producer.ProducerConfig;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import io.tailrace.registry.SchemaRegistry;
-import io.tailrace.registry.SchemaRejectedException;
-import io.tailrace.support.errors.TailraceException;
-import io.tailrace.pipeline.topics.TopicAdmin;
-import io.tailrace.pipeline.topics.TopicNames;
-import org.apache.kafka.common.TopicPartition;
-import io.tailrace.pipeline.topics.TopicState;
-import io.tailrace.pipeline.topics.Topics;
-import io.tailrace.registry.WireFormat;
 import static java.util.stream.Collectors.toMap;
 
+import io.tailrace.pipeline.kafka.KafkaClients;
+import io.tailrace.pipeline.topics.ErasureDeadline;
+import io.tailrace.pipeline.topics.TopicAdmin;
+import io.tailrace.pipeline.topics.TopicNames;
+import io.tailrace.pipeline.topics.TopicState;
+import io.tailrace.pipeline.topics.Topics;
+import io.tailrace.registry.SchemaRegistry;
+import io.tailrace.registry.SchemaRejectedException;
+import io.tailrace.registry.WireFormat;
+import io.tailrace.support.clocks.Interval;
+import io.tailrace.support.errors.TailraceException;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /**
  * Gives the compacted topics their deadline, and keeps a quiet one to it. Kafka compacts only closed segments, and closes a segment
  * only when something is appended. So a quiet partition gets a tombstone for no row, in a transaction that is aborted: readers of
@@ -90,11 +90,13 @@ public final class CompactionKeeper implements AutoCloseable {
                 .toList();
         for (Map.Entry<String, TopicState> each : admin.describe(topics).entrySet()) {
             String topic = each.getKey();
-            Duration quiet = ErasureDeadline.limit(admin, topic).map(deadline -> deadline.dividedBy(PARTS)).orElse(null);
+            Duration quiet = ErasureDeadline.limit(admin, topic)
+                    .map(deadline -> deadline.dividedBy(PARTS))
+                    .orElse(null);
             // Each task writes its progress to the changelog all the time.
             if (quiet != null && each.getValue().mayWrite() && !topic.equals(names.changelog())) {
                 boolean isKept = keep(topic, each.getValue().partitions(), quiet);
-pause = Collections.min(List.of(pause, isKept ? quiet : AFTER_A_FAILURE));
+                pause = Collections.min(List.of(pause, isKept ? quiet : AFTER_A_FAILURE));
             }
         }
         return pause;
@@ -117,11 +119,13 @@ pause = Collections.min(List.of(pause, isKept ? quiet : AFTER_A_FAILURE));
     }
 
     private List<TopicPartition> quietPartitions(String topic, int partitions, Duration quiet) {
-        Map<TopicPartition, OffsetSpec> newest = IntStream.range(0, partitions).boxed()
+        Map<TopicPartition, OffsetSpec> newest = IntStream.range(0, partitions)
+                .boxed()
                 .collect(toMap(number -> new TopicPartition(topic, number), number -> OffsetSpec.maxTimestamp()));
         long before = System.currentTimeMillis() - quiet.toMillis();
         return admin.await("list offsets", admin.client().listOffsets(newest).all()).entrySet().stream()
-                .filter(found -> found.getValue().timestamp() >= 0 && found.getValue().timestamp() < before)
+                .filter(found ->
+                        found.getValue().timestamp() >= 0 && found.getValue().timestamp() < before)
                 .map(Map.Entry::getKey)
                 .toList();
     }
@@ -133,7 +137,10 @@ pause = Collections.min(List.of(pause, isKept ? quiet : AFTER_A_FAILURE));
         }
         return registry.versions(topic + "-key").stream()
                 .findFirst()
-                .map(id -> Arrays.copyOf(WireFormat.prefix(id), WireFormat.PREFIX_BYTES + registry.schema(id).getFields().size()));
+                .map(id -> Arrays.copyOf(
+                        WireFormat.prefix(id),
+                        WireFormat.PREFIX_BYTES
+                                + registry.schema(id).getFields().size()));
     }
 
     private void appendTo(List<TopicPartition> partitions, byte[] key) {
@@ -142,7 +149,8 @@ pause = Collections.min(List.of(pause, isKept ? quiet : AFTER_A_FAILURE));
         // An open transaction holds the topic's readers back.
         properties.put(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, 5_000);
         properties.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, 10_000);
-        Producer<byte[], byte[]> producer = new KafkaProducer<>(properties, new ByteArraySerializer(), new ByteArraySerializer());
+        Producer<byte[], byte[]> producer =
+                new KafkaProducer<>(properties, new ByteArraySerializer(), new ByteArraySerializer());
         try {
             producer.initTransactions();
             producer.beginTransaction();

@@ -1,7 +1,5 @@
 package io.tailrace.reconciler.merge;
 
-import io.tailrace.events.Cause;
-
 import static java.util.Objects.requireNonNull;
 
 import io.tailrace.core.bytes.ByteString;
@@ -10,6 +8,7 @@ import io.tailrace.core.merge.Deletion;
 import io.tailrace.core.merge.PartitionKey;
 import io.tailrace.core.merge.Row;
 import io.tailrace.core.types.SortKey;
+import io.tailrace.events.Cause;
 import io.tailrace.events.RowEvent;
 import io.tailrace.events.RowImage;
 import io.tailrace.reconciler.store.DueTimes;

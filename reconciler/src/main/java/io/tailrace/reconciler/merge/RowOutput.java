@@ -1,9 +1,8 @@
 package io.tailrace.reconciler.merge;
 
-import io.tailrace.events.Cause;
-
 import io.tailrace.core.tables.TableDefinition;
 import io.tailrace.core.tables.TableName;
+import io.tailrace.events.Cause;
 import io.tailrace.events.RowEvent;
 import io.tailrace.events.RowImage;
 

@@ -23,7 +23,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Encodes one task's row events, and sends each to the partition of its Cassandra partition key. */
 public final class RowPublisher implements RowOutput {
-    
 
     private final Environment environment;
     private final ReconcilerMonitor monitor;

@@ -1,7 +1,6 @@
 package io.tailrace.reconciler.output;
 
 import java.util.Collection;
-
 import java.util.Map;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;

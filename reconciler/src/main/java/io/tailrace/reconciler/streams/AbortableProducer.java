@@ -1,29 +1,27 @@
 package io.tailrace.reconciler.streams;
 
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
-import java.util.HashMap;
-import org.apache.kafka.common.errors.InterruptException;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.clients.producer.RecordMetadata;
-
 import io.tailrace.support.errors.TailraceException;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
-import java.util.Collection;import org.apache.kafka.common.errors.InterruptException;import org.apache.kafka.clients.producer.RecordMetadata;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.PartitionInfo;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.ProducerFencedException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
@@ -133,8 +131,12 @@ final class AbortableProducer implements InvocationHandler {
             arguments[1] = (Callback) (sent, failure) -> callback.onCompletion(sent, translate(failure));
         }
         try {
-            Object result = WAITING.contains(name) ? interruptibly(method, arguments) : method.invoke(producer, arguments);
-            if (result instanceof Future<?> sent && arguments != null && arguments[0] instanceof ProducerRecord<?, ?> record && record.partition() != null) {
+            Object result =
+                    WAITING.contains(name) ? interruptibly(method, arguments) : method.invoke(producer, arguments);
+            if (result instanceof Future<?> sent
+                    && arguments != null
+                    && arguments[0] instanceof ProducerRecord<?, ?> record
+                    && record.partition() != null) {
                 lastSent.put(new TopicPartition(record.topic(), record.partition()), sent);
             }
             return result;

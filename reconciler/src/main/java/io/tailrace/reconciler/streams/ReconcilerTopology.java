@@ -1,10 +1,9 @@
 package io.tailrace.reconciler.streams;
 
 import io.tailrace.pipeline.topics.ErasureDeadline;
-import java.util.HashMap;
-
 import io.tailrace.pipeline.topics.TopicNames;
 import io.tailrace.reconciler.process.Environment;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;

@@ -1,9 +1,8 @@
 package io.tailrace.reconciler.streams;
 
-import io.tailrace.pipeline.topics.ErasureDeadline;
-
 import static java.util.Objects.requireNonNull;
 
+import io.tailrace.pipeline.topics.ErasureDeadline;
 import java.util.Map;
 import org.apache.kafka.streams.state.RocksDBConfigSetter;
 import org.rocksdb.BlockBasedTableConfig;
@@ -52,6 +51,9 @@ public final class RocksDbMemory implements RocksDBConfigSetter {
         options.setCompressionType(CompressionType.LZ4_COMPRESSION);
         // An overwritten value stays in its file until that is compacted. See WriteBufferFlush.
         options.setPeriodicCompactionSeconds(ErasureDeadline.PERIOD.toSeconds());
+        // The manifest names the first and last key of every file that it has ever listed, so each change starts a new
+        // one.
+        options.setMaxManifestFileSize(1);
     }
 
     @Override

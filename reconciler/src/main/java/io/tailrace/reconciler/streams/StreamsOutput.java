@@ -1,9 +1,8 @@
 package io.tailrace.reconciler.streams;
 
-import java.util.Collection;
-
 import io.tailrace.reconciler.output.TaskOutput;
 import java.time.InstantSource;
+import java.util.Collection;
 import java.util.Map;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
@@ -23,6 +22,7 @@ record StreamsOutput(ProcessorContext<byte[], ProducerRecord<byte[], byte[]>> co
     }
 
     @Override
-    public Map<TopicPartition, Long> ends(Collection<TopicPartition> partitions) { return AbortableProducer.endsOfThisThread(partitions);
+    public Map<TopicPartition, Long> ends(Collection<TopicPartition> partitions) {
+        return AbortableProducer.endsOfThisThread(partitions);
     }
 }

@@ -1,9 +1,8 @@
 package io.tailrace.reconciler.streams;
 
-import io.tailrace.support.clocks.Interval;
-
 import io.tailrace.reconciler.process.Environment;
 import io.tailrace.reconciler.task.ReconcilerTask;
+import io.tailrace.support.clocks.Interval;
 import java.time.Duration;
 import java.util.Objects;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -37,7 +36,7 @@ final class TaskProcessor implements Processor<byte[], byte[], byte[], ProducerR
         ReconcilerTask task = new ReconcilerTask(
                 environment, store, context.taskId().partition(), new StreamsOutput(context, environment.clock()));
         Interval flushes = new Interval(WriteBufferFlush.INTERVAL);
-Cancellable work = context.schedule(WORK_INTERVAL, PunctuationType.WALL_CLOCK_TIME, now -> {
+        Cancellable work = context.schedule(WORK_INTERVAL, PunctuationType.WALL_CLOCK_TIME, now -> {
             task.work();
             if (flushes.tick(now)) {
                 WriteBufferFlush.start(store.store());

@@ -1,18 +1,18 @@
 package io.tailrace.reconciler.streams;
 
+import java.lang.reflect.Field;
 import java.time.Duration;
 import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.rocksdb.RocksDB;
-
-import java.lang.reflect.Field;
 import org.apache.kafka.streams.processor.StateStore;
 import org.apache.kafka.streams.state.internals.RocksDBStore;
 import org.apache.kafka.streams.state.internals.WrappedStateStore;
 import org.rocksdb.ColumnFamilyHandle;
 import org.rocksdb.FlushOptions;
+import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /**
  * Has RocksDB write its buffers to files. It looks for files that are due for compaction only then, and a quiet task would keep
  * a delete in memory, and the deleted values on disk, for as long as it runs. Streams has no API for this.
@@ -34,8 +34,8 @@ final class WriteBufferFlush {
             RocksDB database = (RocksDB) read(RocksDBStore.class, "db", store);
             Object families = read(RocksDBStore.class, "cfAccessor", store);
             // Together, so that the files' offsets stay those of their rows.
-            database.flush(options, List.of(database.getDefaultColumnFamily(),
-                    (ColumnFamilyHandle) read(families.getClass().getSuperclass(), "offsetColumnFamilyHandle", families)));
+            database.flush(options, List.of(database.getDefaultColumnFamily(), (ColumnFamilyHandle)
+                    read(families.getClass().getSuperclass(), "offsetColumnFamilyHandle", families)));
         } catch (ReflectiveOperationException | RocksDBException e) {
             LOG.warn("The values of deleted rows may stay longer in state.dir: {}", e.toString());
         }

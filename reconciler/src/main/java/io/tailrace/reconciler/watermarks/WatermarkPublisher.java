@@ -119,7 +119,8 @@ public final class WatermarkPublisher {
     }
 
     private void publish(List<TableWatermarks> advanced) {
-        Map<TopicPartition, Long> ends = out.ends(advanced.stream().flatMap(table -> table.partitions().stream()).toList());
+        Map<TopicPartition, Long> ends = out.ends(
+                advanced.stream().flatMap(table -> table.partitions().stream()).toList());
         for (TableWatermarks table : advanced) {
             long time = table.emission.emittedUntil();
             table.publish(ends, time >= tickedUntil ? clock : Watermark.NO_CLOCK);

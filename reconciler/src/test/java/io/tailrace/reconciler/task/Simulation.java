@@ -1,7 +1,5 @@
 package io.tailrace.reconciler.task;
 
-import java.util.Collection;
-
 import static io.tailrace.reconciler.merge.Writes.TABLE;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -31,6 +29,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;

@@ -1,7 +1,7 @@
 package io.tailrace.sandbox.layout;
 
-import io.tailrace.support.process.Ports;
 import io.tailrace.sandbox.process.SandboxException;
+import io.tailrace.support.process.Ports;
 import io.tailrace.support.process.TextFiles;
 import java.io.IOException;
 import java.io.InputStream;

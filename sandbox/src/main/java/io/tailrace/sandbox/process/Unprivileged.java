@@ -1,7 +1,7 @@
 package io.tailrace.sandbox.process;
-import io.tailrace.support.process.ChildProcess;
 
 import com.sun.security.auth.module.UnixSystem;
+import io.tailrace.support.process.ChildProcess;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;

@@ -1,8 +1,5 @@
 package io.tailrace.sandbox.servers;
 
-import java.nio.file.Files;
-import java.util.LinkedHashMap;
-
 import io.tailrace.sandbox.layout.Part;
 import io.tailrace.sandbox.layout.SandboxLayout;
 import io.tailrace.sandbox.layout.SandboxLayout.Port;
@@ -10,12 +7,12 @@ import io.tailrace.sandbox.process.Installation;
 import io.tailrace.sandbox.process.Jvm;
 import io.tailrace.support.process.TextFiles;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -61,8 +58,11 @@ public final class ConnectServer extends Server {
             settings.put(store + ".storage.replication.factor", "1");
         }
         settings.put("config.providers", "directory");
-        settings.put("config.providers.directory.class", "org.apache.kafka.common.config.provider.DirectoryConfigProvider");
-        settings.put("config.providers.directory.param.allowed.paths", layout.secrets().toString());
+        settings.put(
+                "config.providers.directory.class", "org.apache.kafka.common.config.provider.DirectoryConfigProvider");
+        settings.put(
+                "config.providers.directory.param.allowed.paths",
+                layout.secrets().toString());
         settings.put("offset.storage.partitions", "1");
         settings.put("status.storage.partitions", "1");
         // After a kill, the next worker must not wait minutes for the dead one's tasks and partitions.

@@ -1,16 +1,14 @@
 package io.tailrace.sandbox.servers;
 
-import java.util.Optional;
-
 import io.tailrace.sandbox.layout.Endpoints;
 import io.tailrace.sandbox.layout.Part;
 import io.tailrace.sandbox.layout.SandboxLayout;
 import io.tailrace.sandbox.layout.SandboxLayout.Port;
+import io.tailrace.sandbox.process.Installation;
+import io.tailrace.sandbox.process.Unprivileged;
 import io.tailrace.support.process.ChildProcess;
 import io.tailrace.support.process.Folders;
-import io.tailrace.sandbox.process.Installation;
 import io.tailrace.support.process.TextFiles;
-import io.tailrace.sandbox.process.Unprivileged;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -19,6 +17,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 import org.tukaani.xz.XZInputStream;

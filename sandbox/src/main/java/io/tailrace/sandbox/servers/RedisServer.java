@@ -1,8 +1,5 @@
 package io.tailrace.sandbox.servers;
 
-import io.tailrace.support.process.ChildProcess;
-import java.util.Optional;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tailrace.sandbox.layout.Part;
@@ -10,6 +7,7 @@ import io.tailrace.sandbox.layout.SandboxLayout;
 import io.tailrace.sandbox.layout.SandboxLayout.Port;
 import io.tailrace.sandbox.process.Installation;
 import io.tailrace.sandbox.process.SandboxException;
+import io.tailrace.support.process.ChildProcess;
 import io.tailrace.support.process.TextFiles;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,6 +15,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Redis or Valkey from the PATH, or else the build that Maven fetched. It syncs every write before it answers. */

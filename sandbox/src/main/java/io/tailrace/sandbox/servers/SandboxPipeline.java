@@ -1,18 +1,19 @@
 package io.tailrace.sandbox.servers;
 
-import io.tailrace.sandbox.layout.Endpoints;
-import io.tailrace.support.http.HttpCaller;
-import java.io.IOException;
-import io.tailrace.sandbox.process.Installation;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import io.tailrace.sandbox.layout.SandboxLayout;
-import io.tailrace.support.process.TextFiles;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.tailrace.sandbox.layout.Endpoints;
+import io.tailrace.sandbox.layout.SandboxLayout;
+import io.tailrace.sandbox.process.Installation;
+import io.tailrace.support.http.HttpCaller;
+import io.tailrace.support.process.TextFiles;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
 /**
  * The sandbox's pipeline file, with a sink for each target that follows every row topic.
  *
@@ -34,7 +35,11 @@ record SandboxPipeline(SandboxLayout layout, Endpoints endpoints, Map<String, St
             return;
         }
         for (String name : urls.keySet()) {
-            if (!Server.send("POST", endpoints.connect() + "/connectors/" + name + "/restart?includeTasks=true&onlyFailed=true", Map.of()).isOk()) {
+            if (!Server.send(
+                            "POST",
+                            endpoints.connect() + "/connectors/" + name + "/restart?includeTasks=true&onlyFailed=true",
+                            Map.of())
+                    .isOk()) {
                 throw new IOException("Connect does not restart the sink " + name + " yet");
             }
         }
@@ -42,7 +47,9 @@ record SandboxPipeline(SandboxLayout layout, Endpoints endpoints, Map<String, St
 
     private void runApply() throws IOException {
         Path file = TextFiles.replace(layout.dir().resolve(SandboxLayout.PIPELINE_FILE), text());
-        ProcessBuilder command = new ProcessBuilder(Installation.home().resolve("bin/tailrace").toString(), "apply", file.toString()).redirectErrorStream(true);
+        ProcessBuilder command = new ProcessBuilder(
+                        Installation.home().resolve("bin/tailrace").toString(), "apply", file.toString())
+                .redirectErrorStream(true);
         command.environment().put("JAVA_HOME", Installation.javaHome().toString());
         Process apply = command.start();
         try {
@@ -72,7 +79,9 @@ record SandboxPipeline(SandboxLayout layout, Endpoints endpoints, Map<String, St
 
                 sinks:
                 """.formatted(endpoints.kafka(), endpoints.registry(), endpoints.connect())
-                + urls.entrySet().stream().map(sink -> SINK.formatted(sink.getKey(), sink.getValue())).collect(joining());
+                + urls.entrySet().stream()
+                        .map(sink -> SINK.formatted(sink.getKey(), sink.getValue()))
+                        .collect(joining());
     }
 
     boolean isRunning() throws IOException {
@@ -82,9 +91,11 @@ record SandboxPipeline(SandboxLayout layout, Endpoints endpoints, Map<String, St
             JsonNode status = all.path(name).path("status");
             List<String> states = status.findValuesAsText("state");
             if (states.contains("FAILED")) {
-                throw new IOException("the sink " + name + " failed: " + status.findPath("trace").asText().lines().findFirst().orElse(""));
+                throw new IOException("the sink " + name + " failed: "
+                        + status.findPath("trace").asText().lines().findFirst().orElse(""));
             }
-            isRunning &= status.path("tasks").size() > 0 && states.stream().noneMatch(state -> state.matches("UNASSIGNED|RESTARTING"));
+            isRunning &= status.path("tasks").size() > 0
+                    && states.stream().noneMatch(state -> state.matches("UNASSIGNED|RESTARTING"));
         }
         return isRunning;
     }

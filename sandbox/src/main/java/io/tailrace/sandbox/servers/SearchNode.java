@@ -1,15 +1,13 @@
 package io.tailrace.sandbox.servers;
 
-import java.util.Optional;
-
 import io.tailrace.sandbox.layout.Part;
 import io.tailrace.sandbox.layout.SandboxLayout;
 import io.tailrace.sandbox.layout.SandboxLayout.Port;
-import io.tailrace.support.process.Folders;
 import io.tailrace.sandbox.process.Installation;
 import io.tailrace.sandbox.process.Jvm;
-import io.tailrace.support.process.TextFiles;
 import io.tailrace.sandbox.process.Unprivileged;
+import io.tailrace.support.process.Folders;
+import io.tailrace.support.process.TextFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,6 +15,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** One node of Elasticsearch or of OpenSearch, from a copy of its distribution that it may write to. */

@@ -1,21 +1,19 @@
 package io.tailrace.sandbox.servers;
 
-import java.util.Optional;
-
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tailrace.sandbox.layout.Endpoints;
 import io.tailrace.sandbox.layout.Part;
 import io.tailrace.sandbox.layout.SandboxLayout;
 import io.tailrace.sandbox.layout.SandboxLayout.Port;
+import io.tailrace.support.http.HttpCaller;
 import io.tailrace.support.process.ChildProcess;
 import io.tailrace.support.process.Ports;
-import io.tailrace.support.http.HttpCaller;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 

@@ -63,14 +63,15 @@ public final class TailraceService extends Server {
     }
 
     /** What commands need: the services' settings, and where Cassandra and Connect are. */
-    public static Map<String, String> commandSettings(SandboxLayout layout, Endpoints endpoints, Map<String, String> overrides) {
+    public static Map<String, String> commandSettings(
+            SandboxLayout layout, Endpoints endpoints, Map<String, String> overrides) {
         Map<String, String> settings = sharedSettings(endpoints, overrides);
         if (endpoints.has(Part.CASSANDRA)) {
             settings.putIfAbsent("cassandra.nodes", String.join(",", endpoints.cassandraAddresses()));
         }
         if (endpoints.has(Part.CONNECT)) {
             settings.putIfAbsent("connect.url", endpoints.connect());
-settings.putIfAbsent("connect.secrets.dir", layout.secrets().toString());
+            settings.putIfAbsent("connect.secrets.dir", layout.secrets().toString());
         }
         return settings;
     }

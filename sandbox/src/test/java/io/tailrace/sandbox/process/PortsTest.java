@@ -1,8 +1,8 @@
 package io.tailrace.sandbox.process;
-import io.tailrace.support.process.Ports;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.support.process.Ports;
 import org.junit.jupiter.api.Test;
 
 class PortsTest {

@@ -44,7 +44,11 @@ public record Subject(SchemaRegistry registry, String name) {
 
     /** The definitions that the subject's schemas carry, oldest first. */
     public List<TableDefinition> definitions() {
-        return versions().stream().map(Version::schema).filter(EventSchemas::isOurs).map(EventSchemas::definitionOf).toList();
+        return versions().stream()
+                .map(Version::schema)
+                .filter(EventSchemas::isOurs)
+                .map(EventSchemas::definitionOf)
+                .toList();
     }
 
     /** For keys, whose order matters: the schema comes after all of {@link #versions}. */

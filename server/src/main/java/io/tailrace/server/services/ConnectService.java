@@ -1,15 +1,15 @@
 package io.tailrace.server.services;
 
+import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.connect.ConnectClient;
-import org.apache.kafka.common.config.provider.DirectoryConfigProvider;
-import java.util.HashMap;
+import io.tailrace.server.setup.ServerSetup;
+import io.tailrace.support.process.Ports;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.tailrace.pipeline.config.PipelineSettings;
-import io.tailrace.support.process.Ports;
-import io.tailrace.server.setup.ServerSetup;
+import org.apache.kafka.common.config.provider.DirectoryConfigProvider;
 
 /** One Connect worker with the distribution's plugins. Of this machine's files and variables, connectors can read only their secrets. */
 public final class ConnectService extends Service {
@@ -19,7 +19,12 @@ public final class ConnectService extends Service {
 
     @Override
     ProcessBuilder prepare() throws IOException {
-        return java("1g", "-cp", KafkaService.classPath(), "org.apache.kafka.connect.cli.ConnectDistributed", write("worker.properties", settings()));
+        return java(
+                "1g",
+                "-cp",
+                KafkaService.classPath(),
+                "org.apache.kafka.connect.cli.ConnectDistributed",
+                write("worker.properties", settings()));
     }
 
     private Map<String, String> settings() throws IOException {
@@ -28,7 +33,8 @@ public final class ConnectService extends Service {
         Map<String, String> settings = new HashMap<>();
         pipeline.clientProperties().forEach((name, value) -> {
             if (name.matches("(security|sasl|ssl)\\..*")) {
-                List.of("", "producer.", "consumer.", "admin.").forEach(client -> settings.put(client + name, value.toString()));
+                List.of("", "producer.", "consumer.", "admin.")
+                        .forEach(client -> settings.put(client + name, value.toString()));
             }
         });
         settings.put("bootstrap.servers", pipeline.bootstrapServers());
@@ -46,7 +52,9 @@ public final class ConnectService extends Service {
         settings.put("status.storage.partitions", "1");
         settings.put("config.providers", "directory");
         settings.put("config.providers.directory.class", DirectoryConfigProvider.class.getName());
-        settings.put("config.providers.directory.param.allowed.paths", pipeline.path(ConnectClient.SECRETS_DIR).toString());
+        settings.put(
+                "config.providers.directory.param.allowed.paths",
+                pipeline.path(ConnectClient.SECRETS_DIR).toString());
         // After a kill, the next worker must not wait minutes for the dead one's tasks and partitions.
         settings.put("scheduled.rebalance.max.delay.ms", "0");
         settings.put("consumer.session.timeout.ms", "10000");

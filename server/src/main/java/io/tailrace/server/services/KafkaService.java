@@ -1,15 +1,15 @@
 package io.tailrace.server.services;
 
 import io.tailrace.server.setup.Credentials;
-import java.nio.file.Files;
-import java.util.HashMap;
+import io.tailrace.server.setup.Listening;
+import io.tailrace.server.setup.ServerSetup;
+import io.tailrace.support.process.Ports;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.util.HashMap;
 import java.util.List;
-import io.tailrace.server.setup.Listening;
 import java.util.Map;
-import io.tailrace.support.process.Ports;
-import io.tailrace.server.setup.ServerSetup;
 
 /** One Kafka broker, which is its own controller. */
 public final class KafkaService extends Service {
@@ -25,7 +25,18 @@ public final class KafkaService extends Service {
     ProcessBuilder prepare() throws IOException, InterruptedException {
         String file = write("server.properties", settings());
         if (!Files.exists(folder.resolve("data/meta.properties"))) {
-            process.runToEnd("formatting its storage", java("128m", "-cp", classPath(), "kafka.tools.StorageTool", "format", "-t", setup.folder().random("kafka.cluster.id"), "-c", file));
+            process.runToEnd(
+                    "formatting its storage",
+                    java(
+                            "128m",
+                            "-cp",
+                            classPath(),
+                            "kafka.tools.StorageTool",
+                            "format",
+                            "-t",
+                            setup.folder().random("kafka.cluster.id"),
+                            "-c",
+                            file));
         }
         return java("1g", "-cp", classPath(), "kafka.Kafka", file);
     }
@@ -40,7 +51,9 @@ public final class KafkaService extends Service {
         settings.put("node.id", "1");
         settings.put("controller.quorum.voters", "1@" + controller);
         settings.put("controller.listener.names", "CONTROLLER");
-        settings.put("listeners", protocol + "://" + Listening.join(at.address(), at.kafkaPort()) + ",CONTROLLER://" + controller);
+        settings.put(
+                "listeners",
+                protocol + "://" + Listening.join(at.address(), at.kafkaPort()) + ",CONTROLLER://" + controller);
         settings.put("advertised.listeners", protocol + "://" + at.kafka());
         settings.put("listener.security.protocol.map", "CONTROLLER:PLAINTEXT," + protocol + ":" + protocol);
         settings.put("inter.broker.listener.name", protocol);
@@ -57,7 +70,9 @@ public final class KafkaService extends Service {
         if (credentials != null) {
             settings.put("sasl.enabled.mechanisms", "PLAIN");
             settings.put("sasl.mechanism.inter.broker.protocol", "PLAIN");
-            settings.put("listener.name.sasl_ssl.plain.sasl.jaas.config", credentials.jaas(" user_" + Credentials.USER + "=\"" + credentials.password() + "\""));
+            settings.put(
+                    "listener.name.sasl_ssl.plain.sasl.jaas.config",
+                    credentials.jaas(" user_" + Credentials.USER + "=\"" + credentials.password() + "\""));
             settings.put("ssl.keystore.type", "PKCS12");
             settings.put("ssl.keystore.location", credentials.keyStore().toString());
             settings.put("ssl.keystore.password", credentials.storePassword());

@@ -1,11 +1,11 @@
 package io.tailrace.server.services;
 
-import java.util.HashMap;
+import io.tailrace.server.setup.ServerSetup;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.tailrace.server.setup.ServerSetup;
 
 /** A reconciler, run by the distribution's launcher. */
 public final class ReconcilerService extends Service {
@@ -18,9 +18,17 @@ public final class ReconcilerService extends Service {
         Map<String, String> settings = new HashMap<>(setup.shared());
         settings.put("state.dir", folder.resolve("state").toString());
         settings.putAll(setup.reconciler());
-        ProcessBuilder command = new ProcessBuilder(installed("bin/tailrace").toString(), "reconciler", "--config", write("reconciler.properties", settings));
+        ProcessBuilder command = new ProcessBuilder(
+                installed("bin/tailrace").toString(),
+                "reconciler",
+                "--config",
+                write("reconciler.properties", settings));
         // Relative, because the launcher splits these options at spaces.
-        command.environment().put("TAILRACE_JAVA_OPTS", "-Djava.io.tmpdir=" + emptyTemporaryFolder().getFileName() + " " + String.join(" ", jvmOptions("512m")));
+        command.environment()
+                .put(
+                        "TAILRACE_JAVA_OPTS",
+                        "-Djava.io.tmpdir=" + emptyTemporaryFolder().getFileName() + " "
+                                + String.join(" ", jvmOptions("512m")));
         command.environment().put("JAVA_HOME", System.getProperty("java.home"));
         return command;
     }

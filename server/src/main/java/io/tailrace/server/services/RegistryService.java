@@ -1,21 +1,21 @@
 package io.tailrace.server.services;
 
 import io.tailrace.server.setup.Credentials;
-import java.nio.file.DirectoryStream;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.util.HashMap;
+import io.tailrace.server.setup.Listening;
+import io.tailrace.server.setup.ServerSetup;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileTime;
+import java.util.HashMap;
 import java.util.List;
-import io.tailrace.server.setup.Listening;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import io.tailrace.server.setup.ServerSetup;
-import java.nio.file.StandardOpenOption;
 
-import java.nio.file.attribute.FileTime;
 /** Apicurio Registry, with its schemas in a file. */
 public final class RegistryService extends Service {
     private @Nullable FileTime synced;
@@ -38,17 +38,21 @@ public final class RegistryService extends Service {
         Listening at = setup.listening();
         Map<String, String> settings = new HashMap<>();
         settings.put("quarkus.http.host", at.address());
-        
+
         settings.put("quarkus.oidc.tenant-enabled", "false");
         settings.put("quarkus.http.access-log.enabled", "false");
         settings.put("quarkus.log.category.\"io.quarkus\".level", "INFO");
         settings.put("apicurio.datasource.url", "jdbc:h2:file:./data/registry;WRITE_DELAY=0");
         settings.put("apicurio.rules.global.compatibility", "BACKWARD");
         Credentials credentials = setup.credentials();
-        settings.put(credentials == null ? "quarkus.http.port" : "quarkus.http.ssl-port", Integer.toString(at.registryPort()));
+        settings.put(
+                credentials == null ? "quarkus.http.port" : "quarkus.http.ssl-port",
+                Integer.toString(at.registryPort()));
         if (credentials != null) {
             settings.put("quarkus.http.insecure-requests", "disabled");
-            settings.put("quarkus.http.ssl.certificate.key-store-file", credentials.keyStore().toString());
+            settings.put(
+                    "quarkus.http.ssl.certificate.key-store-file",
+                    credentials.keyStore().toString());
             settings.put("quarkus.http.ssl.certificate.key-store-password", credentials.storePassword());
             settings.put("quarkus.http.auth.basic", "true");
             settings.put("quarkus.security.users.embedded.enabled", "true");
@@ -82,6 +86,7 @@ public final class RegistryService extends Service {
 
     @Override
     List<InetSocketAddress> listensOn() {
-        return List.of(new InetSocketAddress(setup.listening().address(), setup.listening().registryPort()));
+        return List.of(new InetSocketAddress(
+                setup.listening().address(), setup.listening().registryPort()));
     }
 }

@@ -1,20 +1,20 @@
 package io.tailrace.server.services;
 
-import java.util.ArrayList;
-import io.tailrace.support.process.ChildProcess;
-import java.nio.file.Files;
-import io.tailrace.support.process.Folders;
-import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.nio.file.Path;
 import io.tailrace.server.setup.ServerFolder;
 import io.tailrace.server.setup.ServerSetup;
 import io.tailrace.support.errors.SetupException;
-import java.nio.file.StandardCopyOption;
+import io.tailrace.support.process.ChildProcess;
+import io.tailrace.support.process.Folders;
 import io.tailrace.support.process.TextFiles;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 
 /** One process of a server. All its files are in a folder of its name. */
 public abstract class Service {
@@ -33,7 +33,8 @@ public abstract class Service {
     }
 
     static ChildProcess processOf(ServerFolder server, String name) throws IOException {
-        return new ChildProcess(server.dir().resolve(name), server.privateFolder("logs").resolve(name + ".log"));
+        return new ChildProcess(
+                server.dir().resolve(name), server.privateFolder("logs").resolve(name + ".log"));
     }
 
     /** Writes the settings, initialises the data if there is none, and returns the command, which names a path in the folder. */
@@ -55,7 +56,8 @@ public abstract class Service {
     }
 
     final String write(String file, Map<String, String> settings) throws IOException {
-        return TextFiles.replacePrivately(folder.resolve(file), TextFiles.propertiesText(settings)).toString();
+        return TextFiles.replacePrivately(folder.resolve(file), TextFiles.propertiesText(settings))
+                .toString();
     }
 
     /** Native libraries are unpacked in the temporary folder, and a killed JVM leaves them there. */
@@ -85,7 +87,10 @@ public abstract class Service {
 
     /** A part of the distribution, whose launcher sets the property. */
     static Path installed(String part) {
-        Path path = Path.of(System.getProperty("tailrace.home", "")).resolve(part).toAbsolutePath().normalize();
+        Path path = Path.of(System.getProperty("tailrace.home", ""))
+                .resolve(part)
+                .toAbsolutePath()
+                .normalize();
         if (!Files.exists(path)) {
             throw new SetupException(path + " is missing. Unpack the whole distribution, with its servers folder.");
         }

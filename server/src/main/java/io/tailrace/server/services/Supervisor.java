@@ -1,28 +1,29 @@
 package io.tailrace.server.services;
 
-import java.util.ArrayList;
-import java.util.function.BooleanSupplier;
-import io.tailrace.support.process.ChildProcess;
-import java.util.Collections;
-import io.tailrace.support.clocks.Deadline;
-import java.time.Duration;
-import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.util.List;
 import io.tailrace.server.setup.Listening;
+import io.tailrace.server.setup.ServerFolder;
+import io.tailrace.support.clocks.Deadline;
+import io.tailrace.support.errors.SetupException;
+import io.tailrace.support.process.ChildProcess;
+import io.tailrace.support.process.Ports;
+import io.tailrace.support.process.Waiting;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import io.tailrace.support.process.Ports;
-import io.tailrace.server.setup.ServerFolder;
-import io.tailrace.support.errors.SetupException;
-import java.util.stream.Stream;
-import java.io.UncheckedIOException;
-import io.tailrace.support.process.Waiting;
 
 /** Keeps a server's processes running. One thread calls {@link #step}, and any may call {@link #close}. */
 public final class Supervisor implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
-    private static final List<List<String>> STOP_ORDER = List.of(List.of("reconciler", "connect"), List.of("kafka", "registry"));
+    private static final List<List<String>> STOP_ORDER =
+            List.of(List.of("reconciler", "connect"), List.of("kafka", "registry"));
     private static final Duration GRACE = Duration.ofSeconds(40);
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(30);
     private static final Duration HEALTHY_RUN = Duration.ofMinutes(1);
@@ -62,8 +63,10 @@ public final class Supervisor implements AutoCloseable {
         for (Run run : all()) {
             for (InetSocketAddress address : run.service.listensOn()) {
                 if (address.isUnresolved() || !Waiting.until(() -> Ports.isFree(address), Duration.ofSeconds(2))) {
-                    throw new SetupException("The " + run.service.name + " process cannot listen on " + Listening.join(address.getHostString(), address.getPort())
-                            + ". Check that this machine has that address, and stop the program that uses the port or give --" + run.service.name + "-port.");
+                    throw new SetupException("The " + run.service.name + " process cannot listen on "
+                            + Listening.join(address.getHostString(), address.getPort())
+                            + ". Check that this machine has that address, and stop the program that uses the port or give --"
+                            + run.service.name + "-port.");
                 }
             }
         }
@@ -100,7 +103,8 @@ public final class Supervisor implements AutoCloseable {
             }
         } else if (process.find().isEmpty()) {
             // Connect has the same status when it gives up on a Kafka that is down for now.
-            boolean hasBadInput = service instanceof ReconcilerService && process.describeExit().endsWith(BAD_INPUT);
+            boolean hasBadInput = service instanceof ReconcilerService
+                    && process.describeExit().endsWith(BAD_INPUT);
             failed(run, process.describeExit(), stores.contains(run) || hasBadInput);
         } else if (run.isReady) {
             tend(service);
@@ -124,8 +128,15 @@ public final class Supervisor implements AutoCloseable {
         if (!run.wasEverReady && isFinalAtFirst) {
             throw new SetupException(service.name + " did not start: " + cause + "." + service.process.quoteLog());
         }
-        run.pause = run.healthyAt.hasPassed() && run.isReady ? Duration.ZERO : Collections.min(List.of(run.pause.multipliedBy(2).plusSeconds(1), LONGEST_PAUSE));
-        LOG.warn("{} has stopped: {}. Starting it again in {} s. See {}", service.name, cause, run.pause.toSeconds(), service.process.log());
+        run.pause = run.healthyAt.hasPassed() && run.isReady
+                ? Duration.ZERO
+                : Collections.min(List.of(run.pause.multipliedBy(2).plusSeconds(1), LONGEST_PAUSE));
+        LOG.warn(
+                "{} has stopped: {}. Starting it again in {} s. See {}",
+                service.name,
+                cause,
+                run.pause.toSeconds(),
+                service.process.log());
         run.nextStart = Deadline.after(run.pause);
         run.isLaunched = false;
         run.isReady = false;
@@ -140,9 +151,14 @@ public final class Supervisor implements AutoCloseable {
         for (List<String> names : STOP_ORDER) {
             List<ChildProcess> processes = new ArrayList<>();
             for (String name : names) {
-                processes.add(all().stream().filter(run -> run.service.name.equals(name)).map(run -> run.service.process).findAny().orElse(Service.processOf(folder, name)));
+                processes.add(all().stream()
+                        .filter(run -> run.service.name.equals(name))
+                        .map(run -> run.service.process)
+                        .findAny()
+                        .orElse(Service.processOf(folder, name)));
             }
-            BooleanSupplier areGone = () -> processes.stream().allMatch(process -> process.find().isEmpty());
+            BooleanSupplier areGone =
+                    () -> processes.stream().allMatch(process -> process.find().isEmpty());
             processes.forEach(process -> process.find().ifPresent(ProcessHandle::destroy));
             if (!Waiting.until(areGone, GRACE)) {
                 LOG.warn("Killing what has not stopped of {}", names);

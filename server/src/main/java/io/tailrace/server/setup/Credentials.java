@@ -1,18 +1,19 @@
 package io.tailrace.server.setup;
 
-import java.util.Base64;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.Map;
-import java.util.Optional;
-import java.nio.file.Path;
-import io.tailrace.support.errors.SetupException;
-import java.nio.file.StandardCopyOption;
-import io.tailrace.support.secrets.Tls;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tailrace.support.errors.SetupException;
+import io.tailrace.support.secrets.Tls;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
+import java.util.Base64;
+import java.util.Map;
+import java.util.Optional;
+
 /**
  * The login and the self-signed certificate of a server's Kafka and registry. They are made at the first start, and the certificate
  * again when the server gets another name.
@@ -33,11 +34,17 @@ public record Credentials(String password, Path keyStore, String storePassword, 
             folder.remember("certificate.host", host);
         }
         try {
-            byte[] encoded = KeyStore.getInstance(store.toFile(), storePassword.toCharArray()).getCertificate(USER).getEncoded();
-            String pem = "-----BEGIN CERTIFICATE----- " + Base64.getEncoder().encodeToString(encoded) + " -----END CERTIFICATE-----";
+            byte[] encoded = KeyStore.getInstance(store.toFile(), storePassword.toCharArray())
+                    .getCertificate(USER)
+                    .getEncoded();
+            String pem = "-----BEGIN CERTIFICATE----- " + Base64.getEncoder().encodeToString(encoded)
+                    + " -----END CERTIFICATE-----";
             return new Credentials(folder.random("password"), store, storePassword, pem);
         } catch (GeneralSecurityException e) {
-            throw new SetupException("Cannot read " + store + ". Delete it to get a new certificate, and give the agents their file again.", e);
+            throw new SetupException(
+                    "Cannot read " + store
+                            + ". Delete it to get a new certificate, and give the agents their file again.",
+                    e);
         }
     }
 
@@ -46,9 +53,25 @@ public record Credentials(String password, Path keyStore, String storePassword, 
         Files.deleteIfExists(draft);
         ProcessBuilder keytool = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin/keytool").toString(),
-                        "-genkeypair", "-keyalg", "EC", "-alias", USER, "-dname", "CN=Tailrace server", "-startdate", "-1d", "-validity", DAYS,
-                        "-ext", "san=" + (host.matches("[\\d.]+|.*:.*") ? "ip:" : "dns:") + host,
-                        "-keystore", draft.toString(), "-storetype", "PKCS12", "-storepass:env", "STORE_PASSWORD")
+                        "-genkeypair",
+                        "-keyalg",
+                        "EC",
+                        "-alias",
+                        USER,
+                        "-dname",
+                        "CN=Tailrace server",
+                        "-startdate",
+                        "-1d",
+                        "-validity",
+                        DAYS,
+                        "-ext",
+                        "san=" + (host.matches("[\\d.]+|.*:.*") ? "ip:" : "dns:") + host,
+                        "-keystore",
+                        draft.toString(),
+                        "-storetype",
+                        "PKCS12",
+                        "-storepass:env",
+                        "STORE_PASSWORD")
                 .redirectErrorStream(true);
         keytool.environment().put("STORE_PASSWORD", password);
         Process process = keytool.start();
@@ -60,7 +83,8 @@ public record Credentials(String password, Path keyStore, String storePassword, 
     }
 
     public String jaas(String more) {
-        return "org.apache.kafka.common.security.plain.PlainLoginModule required username=\"" + USER + "\" password=\"" + password + "\"" + more + ";";
+        return "org.apache.kafka.common.security.plain.PlainLoginModule required username=\"" + USER + "\" password=\""
+                + password + "\"" + more + ";";
     }
 
     /** The settings by which a client trusts the certificate, each with the prefix. */

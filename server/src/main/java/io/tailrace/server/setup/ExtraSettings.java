@@ -1,16 +1,16 @@
 package io.tailrace.server.setup;
 
-import java.util.ArrayList;
-import org.apache.kafka.common.config.ConfigDef;
 import io.tailrace.apply.connectors.Deployment;
+import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.registry.RegistrySettings;
+import io.tailrace.support.settings.SettingLine;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import io.tailrace.pipeline.config.PipelineSettings;
-import io.tailrace.registry.RegistrySettings;
 import java.util.Set;
-import io.tailrace.support.settings.SettingLine;
+import org.apache.kafka.common.config.ConfigDef;
 
 /** Reads the settings file of a server: any of the shared settings and the reconciler's, none of them required. */
 public final class ExtraSettings {
@@ -29,7 +29,8 @@ public final class ExtraSettings {
                 .forEach(name -> definition.define(name, ConfigDef.Type.STRING, null, ConfigDef.Importance.LOW, ""));
         Map<String, String> given = new HashMap<>();
         PipelineSettings checked = PipelineSettings.load(file, definition, lines -> {
-            List<SettingLine> all = new ArrayList<>(lines.stream().filter(line -> !line.value().isEmpty()).toList());
+            List<SettingLine> all = new ArrayList<>(
+                    lines.stream().filter(line -> !line.value().isEmpty()).toList());
             all.forEach(line -> given.put(line.name(), line.value()));
             STAND_INS.forEach((name, value) -> {
                 if (!given.containsKey(name)) {
@@ -38,7 +39,9 @@ public final class ExtraSettings {
             });
             return all;
         });
-        given.replaceAll((name, value) -> definition.names().contains(name) && name.matches(".*\\.(location|file|dir)") ? checked.path(name).toString() : value);
+        given.replaceAll((name, value) -> definition.names().contains(name) && name.matches(".*\\.(location|file|dir)")
+                ? checked.path(name).toString()
+                : value);
         return given;
     }
 }

@@ -1,9 +1,9 @@
 package io.tailrace.server.setup;
 
-import java.util.stream.IntStream;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
 import io.tailrace.support.errors.SetupException;
+import java.util.Locale;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where a server's Kafka and registry take connections. Connect, Kafka's controller and the metrics stay on loopback.
@@ -14,20 +14,31 @@ public record Listening(String address, String advertised, int kafkaPort, int re
     public static final String LOOPBACK = "127.0.0.1";
 
     /** @param advertised null for the address itself */
-    public static Listening of(String address, @Nullable String advertised, int kafkaPort, int registryPort, int connectPort) {
+    public static Listening of(
+            String address, @Nullable String advertised, int kafkaPort, int registryPort, int connectPort) {
         String own = host("--listen", address);
         if (advertised == null && own.matches("[0.:]+")) {
-            throw new SetupException("With --listen " + own + ", give the name that agents reach this machine by in --advertise.");
+            throw new SetupException(
+                    "With --listen " + own + ", give the name that agents reach this machine by in --advertise.");
         }
-        Listening listening = new Listening(own, advertised == null ? own : host("--advertise", advertised), kafkaPort, registryPort, connectPort);
-        if (IntStream.of(kafkaPort, listening.controllerPort(), registryPort, connectPort).filter(port -> port > 0 && port <= 0xffff).distinct().count() < 4) {
-            throw new SetupException("Give three different ports from 1 to 65535, and keep the one after Kafka's free for its controller.");
+        Listening listening = new Listening(
+                own, advertised == null ? own : host("--advertise", advertised), kafkaPort, registryPort, connectPort);
+        if (IntStream.of(kafkaPort, listening.controllerPort(), registryPort, connectPort)
+                        .filter(port -> port > 0 && port <= 0xffff)
+                        .distinct()
+                        .count()
+                < 4) {
+            throw new SetupException(
+                    "Give three different ports from 1 to 65535, and keep the one after Kafka's free for its controller.");
         }
         return listening;
     }
 
     private static String host(String option, String typed) {
-        String host = typed.strip().replaceFirst("^\\[(.*)]$", "$1").toLowerCase(Locale.ROOT).replaceFirst("^localhost$", LOOPBACK);
+        String host = typed.strip()
+                .replaceFirst("^\\[(.*)]$", "$1")
+                .toLowerCase(Locale.ROOT)
+                .replaceFirst("^localhost$", LOOPBACK);
         if (!host.matches("[a-z0-9][a-z0-9.-]*|[0-9a-f]*:[0-9a-f]*:[0-9a-f:]*")) {
             throw new SetupException(option + " takes a host name or an IP address, without a port.");
         }

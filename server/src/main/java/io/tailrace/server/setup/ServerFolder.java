@@ -1,26 +1,27 @@
 package io.tailrace.server.setup;
 
-import java.util.Base64;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.nio.file.Path;
-import io.tailrace.support.settings.PropertiesFile;
-import java.util.Set;
-import io.tailrace.support.errors.SetupException;
-import java.nio.file.StandardOpenOption;
-import io.tailrace.support.process.TextFiles;
-import java.util.TreeSet;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.tailrace.support.errors.SetupException;
+import io.tailrace.support.process.TextFiles;
+import io.tailrace.support.settings.PropertiesFile;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.security.SecureRandom;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+
 /** A server's folder, which one server has at a time, and what it remembers there between starts. */
 public final class ServerFolder implements AutoCloseable {
     private static final String STATE_FILE = "server.properties";
@@ -43,10 +44,13 @@ public final class ServerFolder implements AutoCloseable {
             throw new SetupException("The path of --dir may have none of : , ; { } and \\. Give another folder.");
         }
         Path dir = Files.createDirectories(given).toRealPath();
-        ServerFolder folder = new ServerFolder(dir, FileChannel.open(dir.resolve("server.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE));
+        ServerFolder folder = new ServerFolder(
+                dir, FileChannel.open(dir.resolve("server.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE));
         try {
             if (folder.lock.tryLock() == null) {
-                throw new SetupException("Another server runs in " + dir + ". To change its sinks, run tailrace apply --config " + dir.resolve("tailrace.properties") + ".");
+                throw new SetupException(
+                        "Another server runs in " + dir + ". To change its sinks, run tailrace apply --config "
+                                + dir.resolve("tailrace.properties") + ".");
             }
             folder.load();
             return folder;
@@ -61,13 +65,15 @@ public final class ServerFolder implements AutoCloseable {
         if (Files.exists(file)) {
             PropertiesFile.read(file).forEach(line -> state.put(line.name(), line.value()));
             if (!FORMAT.equals(state.get("format"))) {
-                throw new SetupException(file + " is not a server's, or is of a later release. Upgrade Tailrace, or give another folder.");
+                throw new SetupException(file
+                        + " is not a server's, or is of a later release. Upgrade Tailrace, or give another folder.");
             }
             return;
         }
         for (String name : OWN_NAMES) {
             if (Files.exists(dir.resolve(name))) {
-                throw new SetupException(dir + " holds " + name + ", which a server would overwrite. Give an empty folder.");
+                throw new SetupException(
+                        dir + " holds " + name + ", which a server would overwrite. Give an empty folder.");
             }
         }
         remember("format", FORMAT);
@@ -79,7 +85,8 @@ public final class ServerFolder implements AutoCloseable {
 
     /** A folder inside that only this user may open. It is made if it is missing. */
     public Path privateFolder(String name) throws IOException {
-        return Files.createDirectories(dir.resolve(name), PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+        return Files.createDirectories(
+                dir.resolve(name), PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
     }
 
     Optional<String> recall(String name) {
@@ -111,8 +118,10 @@ public final class ServerFolder implements AutoCloseable {
         Set<String> written = new HashSet<>(settings.keySet());
         recall("written." + name).ifPresent(names -> written.addAll(List.of(names.split(",", -1))));
         String own = Files.exists(file)
-                ? Files.readString(file).lines()
-                        .filter(line -> !line.equals(header) && !written.contains(line.strip().split("[\\s=:]", 2)[0]))
+                ? Files.readString(file)
+                        .lines()
+                        .filter(line -> !line.equals(header)
+                                && !written.contains(line.strip().split("[\\s=:]", 2)[0]))
                         .map(line -> line + "\n")
                         .collect(joining())
                 : firstOwnLines;

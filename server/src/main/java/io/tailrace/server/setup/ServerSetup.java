@@ -1,21 +1,22 @@
 package io.tailrace.server.setup;
 
-import io.tailrace.pipeline.connect.ConnectClient;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tailrace.apply.connectors.Deployment;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 import io.tailrace.apply.file.PipelineFile;
 import io.tailrace.pipeline.config.PipelineSettings;
-import java.util.function.Predicate;
+import io.tailrace.pipeline.connect.ConnectClient;
 import io.tailrace.registry.RegistrySettings;
-import java.util.Set;
 import io.tailrace.support.errors.SetupException;
 import io.tailrace.support.process.TextFiles;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one start of a server runs itself, and how its clients reach everything.
@@ -45,24 +46,31 @@ public record ServerSetup(
      *
      * @param given the settings of {@code --config}, filled in. The pipeline file's addresses count where these have none
      */
-    public static ServerSetup prepare(ServerFolder folder, Listening listening, PipelineFile file, Map<String, String> given) throws IOException, InterruptedException {
+    public static ServerSetup prepare(
+            ServerFolder folder, Listening listening, PipelineFile file, Map<String, String> given)
+            throws IOException, InterruptedException {
         Map<String, String> all = new HashMap<>(file.filledAddresses());
         all.putAll(given);
         all.putIfAbsent(PipelineSettings.TOPIC_PREFIX, Deployment.DEFAULT_PREFIX);
-        
+
         boolean runsKafka = all.putIfAbsent(PipelineSettings.BOOTSTRAP_SERVERS, listening.kafka()) == null;
         boolean runsRegistry = all.putIfAbsent(RegistrySettings.URL, listening.registry()) == null;
         boolean runsConnect = all.putIfAbsent(ConnectClient.URL, listening.connect()) == null;
         String registry = runsRegistry ? OWN : NAMED;
         // Events name their schemas by the registry's ids, which mean other schemas in another registry.
         if (!folder.recall(registryKey(runsKafka, all)).orElse(registry).equals(registry)) {
-            throw new SetupException("The events in this Kafka have their schemas in " + (runsRegistry ? "a registry of yours" : "the server's own registry")
+            throw new SetupException("The events in this Kafka have their schemas in "
+                    + (runsRegistry ? "a registry of yours" : "the server's own registry")
                     + ", and cannot be read with another. Change the registry only together with Kafka.");
         }
         if (!runsConnect && (runsKafka || runsRegistry)) {
-            throw new SetupException("A Connect of your own needs a Kafka and a registry of your own. Name all three in " + file.path() + ", or remove connect.");
+            throw new SetupException(
+                    "A Connect of your own needs a Kafka and a registry of your own. Name all three in " + file.path()
+                            + ", or remove connect.");
         }
-        Credentials credentials = listening.isSecured() && (runsKafka || runsRegistry) ? Credentials.of(folder, listening.advertised()) : null;
+        Credentials credentials = listening.isSecured() && (runsKafka || runsRegistry)
+                ? Credentials.of(folder, listening.advertised())
+                : null;
         if (credentials != null && runsKafka) {
             all.put(KAFKA + "security.protocol", "SASL_SSL");
             all.put(KAFKA + "sasl.mechanism", "PLAIN");
@@ -74,16 +82,24 @@ public record ServerSetup(
             all.putAll(credentials.trust("schema.registry."));
         }
         if (runsConnect) {
-            all.put(ConnectClient.SECRETS_DIR, folder.privateFolder("connect/secrets").toString());
+            all.put(
+                    ConnectClient.SECRETS_DIR,
+                    folder.privateFolder("connect/secrets").toString());
         }
         Map<String, String> commands = take(all, name -> name.startsWith("connect.") || name.startsWith("cassandra."));
         Set<String> sharedNames = PipelineSettings.definition().names();
-        Map<String, String> reconciler = take(all, name -> name.startsWith("metrics.") || !(name.startsWith(KAFKA) || sharedNames.contains(name)));
+        Map<String, String> reconciler = take(
+                all, name -> name.startsWith("metrics.") || !(name.startsWith(KAFKA) || sharedNames.contains(name)));
         commands.putAll(all);
         folder.writeSettings(COMMAND_FILE, commands, "");
         boolean isLocal = (runsKafka || runsRegistry) && !listening.isSecured();
-        folder.writeSettings(AGENT_FILE, all, "\n" + TextFiles.propertiesText(
-                Map.of("offset.backing.store.dir", isLocal ? folder.dir().resolve("agent").toString() : "/var/lib/tailrace/agent")));
+        folder.writeSettings(
+                AGENT_FILE,
+                all,
+                "\n"
+                        + TextFiles.propertiesText(Map.of(
+                                "offset.backing.store.dir",
+                                isLocal ? folder.dir().resolve("agent").toString() : "/var/lib/tailrace/agent")));
         return new ServerSetup(folder, listening, credentials, runsKafka, runsRegistry, runsConnect, all, reconciler);
     }
 

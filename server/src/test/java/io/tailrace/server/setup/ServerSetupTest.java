@@ -1,15 +1,16 @@
 package io.tailrace.server.setup;
 
-import java.nio.file.Files;
-import java.util.Map;
-import java.nio.file.Path;
-import io.tailrace.apply.file.PipelineFile;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import org.junit.jupiter.api.io.TempDir;
+import io.tailrace.apply.file.PipelineFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 class ServerSetupTest {
     @TempDir
     Path scratch;
@@ -30,10 +31,16 @@ class ServerSetupTest {
         Credentials first = prepare("cdc.example", "").credentials();
 
         assertThat(prepare("cdc.example", "").credentials()).isEqualTo(first);
-        assertThat(agentFile()).content()
-                .contains("kafka.security.protocol=SASL_SSL", "schema.registry.url=https://cdc.example:8081", first.password(), first.certificate())
+        assertThat(agentFile())
+                .content()
+                .contains(
+                        "kafka.security.protocol=SASL_SSL",
+                        "schema.registry.url=https://cdc.example:8081",
+                        first.password(),
+                        first.certificate())
                 .doesNotContain(first.storePassword(), "connect.");
-        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(agentFile()))).isEqualTo("rw-------");
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(agentFile())))
+                .isEqualTo("rw-------");
         assertThat(prepare("other.example", "").credentials().certificate()).isNotEqualTo(first.certificate());
     }
 
@@ -44,7 +51,11 @@ class ServerSetupTest {
 
         prepare("localhost", "");
 
-        assertThat(agentFile()).content().containsOnlyOnce("column.exclude.list=a.b.c").containsOnlyOnce("kafka.bootstrap.servers=127.0.0.1:9092").doesNotContain("sasl", "cdc.example");
+        assertThat(agentFile())
+                .content()
+                .containsOnlyOnce("column.exclude.list=a.b.c")
+                .containsOnlyOnce("kafka.bootstrap.servers=127.0.0.1:9092")
+                .doesNotContain("sasl", "cdc.example");
     }
 
     @Test
@@ -52,8 +63,10 @@ class ServerSetupTest {
         prepare("localhost", "registry: http://never-used\n");
         prepare("localhost", "").tieRegistryToKafka();
 
-        assertThatThrownBy(() -> prepare("localhost", "registry: http://r\n")).hasMessageContaining("only together with Kafka");
-        assertThat(prepare("localhost", "registry: http://r\nkafka: k:1\n").runsRegistry()).isFalse();
+        assertThatThrownBy(() -> prepare("localhost", "registry: http://r\n"))
+                .hasMessageContaining("only together with Kafka");
+        assertThat(prepare("localhost", "registry: http://r\nkafka: k:1\n").runsRegistry())
+                .isFalse();
     }
 
     @Test

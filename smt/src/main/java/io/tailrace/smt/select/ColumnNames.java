@@ -1,20 +1,18 @@
 package io.tailrace.smt.select;
 
-import java.util.ArrayList;
-import io.tailrace.core.types.Column;
-import java.util.Comparator;
-import io.tailrace.events.encoding.CqlParameters;
-import org.apache.kafka.connect.errors.DataException;
-import io.tailrace.smt.where.Labels;
-import java.util.List;
-import io.tailrace.support.settings.NameSuggestions;
-import org.jspecify.annotations.Nullable;
 import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.core.types.Column;
+import io.tailrace.events.encoding.CqlParameters;
+import io.tailrace.smt.where.Labels;
+import io.tailrace.support.settings.NameSuggestions;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
 import java.util.UUID;
-
-import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Field;
-import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.errors.DataException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the columns that a user's names mean, among all that a table has had.
@@ -22,15 +20,25 @@ import org.apache.kafka.connect.data.Struct;
  * @param definitions oldest first; they include those of earlier tables of this name
  * @param id of the table that an event belongs to; null for an event that does not say
  */
-record ColumnNames(String table, List<TableDefinition> definitions, @Nullable UUID id, int keyWidth) {
+record ColumnNames(
+        String table,
+        List<TableDefinition> definitions,
+        @Nullable UUID id,
+        int keyWidth) {
     /** @param keyIndex its place in the event's primary key, by which it is known through renames; -1 if it has none */
     record Found(Column column, int keyIndex) {
         /** Null if the row is from before the column was added, or after it was dropped. */
-        @Nullable Field in(Schema row) {
-            List<Field> fields = row.fields().stream().filter(field -> isKey(field) == (keyIndex >= 0)).toList();
+        @Nullable
+        Field in(Schema row) {
+            List<Field> fields = row.fields().stream()
+                    .filter(field -> isKey(field) == (keyIndex >= 0))
+                    .toList();
             return keyIndex >= 0
                     ? fields.get(keyIndex)
-                    : fields.stream().filter(field -> column.name().equals(Labels.of(field.schema(), CqlParameters.NAME))).findAny().orElse(null);
+                    : fields.stream()
+                            .filter(field -> column.name().equals(Labels.of(field.schema(), CqlParameters.NAME)))
+                            .findAny()
+                            .orElse(null);
         }
 
         private static boolean isKey(Field field) {
@@ -47,13 +55,15 @@ record ColumnNames(String table, List<TableDefinition> definitions, @Nullable UU
     List<Found> find(String rule, List<String> spellings) {
         List<Found> all = all();
         for (String name : spellings) {
-            List<Found> found = all.stream().filter(each -> each.column.name().equals(name)).toList();
+            List<Found> found =
+                    all.stream().filter(each -> each.column.name().equals(name)).toList();
             if (!found.isEmpty()) {
                 return found;
             }
         }
         String name = spellings.get(0);
-        List<String> known = all.stream().map(each -> each.column.name()).distinct().toList();
+        List<String> known =
+                all.stream().map(each -> each.column.name()).distinct().toList();
         throw new DataException(rule + " names " + name + ", and " + table + " has no such column. "
                 + NameSuggestions.nearest(name, known, Math.max(2, name.length() / 2))
                         .map(near -> "Did you mean " + near + "?")
@@ -62,7 +72,8 @@ record ColumnNames(String table, List<TableDefinition> definitions, @Nullable UU
 
     /** Whether the source keeps the column's values to itself. */
     boolean isConcealed(Found found) {
-        return found.keyIndex < 0 && definitions.get(definitions.size() - 1).excluded().contains(found.column.name());
+        return found.keyIndex < 0
+                && definitions.get(definitions.size() - 1).excluded().contains(found.column.name());
     }
 
     private List<Found> all() {

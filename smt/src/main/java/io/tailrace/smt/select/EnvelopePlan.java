@@ -1,19 +1,18 @@
 package io.tailrace.smt.select;
 
-import io.tailrace.events.encoding.CqlParameters;
-import org.apache.kafka.connect.errors.DataException;
 import com.fasterxml.jackson.core.JsonProcessingException;
-import io.tailrace.smt.where.Labels;
-import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import java.util.function.Predicate;
-import org.apache.kafka.connect.data.SchemaBuilder;
+import io.tailrace.events.encoding.CqlParameters;
+import io.tailrace.smt.where.Labels;
 import java.util.Set;
 import java.util.TreeSet;
-
-import org.apache.kafka.connect.data.Schema;
+import java.util.function.Predicate;
 import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.errors.DataException;
+import org.jspecify.annotations.Nullable;
 
 /** What a selection does to the envelopes of one schema. */
 final class EnvelopePlan {
@@ -35,7 +34,8 @@ final class EnvelopePlan {
         from.fields().forEach(field -> envelope.field(field.name(), isImage(field) ? rows.schema : field.schema()));
         if (!rules.excludedNames().isEmpty()) {
             // By this, a sink erases the column from the deleted rows that it keeps.
-            envelope.parameter(CqlParameters.EXCLUDED, joined(Labels.of(from, CqlParameters.EXCLUDED), rules.excludedNames()));
+            envelope.parameter(
+                    CqlParameters.EXCLUDED, joined(Labels.of(from, CqlParameters.EXCLUDED), rules.excludedNames()));
         }
         schema = envelope.build();
     }
@@ -50,12 +50,14 @@ final class EnvelopePlan {
             JSON.readTree(json == null ? "[]" : json).forEach(name -> names.add(name.asText()));
             return JSON.writeValueAsString(names);
         } catch (JsonProcessingException e) {
-            throw new DataException("An event's " + CqlParameters.EXCLUDED + " has an unknown form. Upgrade the plugin.", e);
+            throw new DataException(
+                    "An event's " + CqlParameters.EXCLUDED + " has an unknown form. Upgrade the plugin.", e);
         }
     }
 
     /** Null if the envelope has no such image, or its row is not selected. */
-    @Nullable Struct selected(Struct envelope, String image) {
+    @Nullable
+    Struct selected(Struct envelope, String image) {
         Struct row = envelope.getStruct(image);
         return row != null && condition.test(row) ? row : null;
     }
@@ -63,12 +65,14 @@ final class EnvelopePlan {
     Struct with(Struct envelope, @Nullable Struct before, @Nullable Struct after, String op) {
         Struct result = new Struct(schema);
         for (Field field : envelope.schema().fields()) {
-            result.put(field.name(), switch (field.name()) {
-                case BEFORE -> rows.of(before);
-                case AFTER -> rows.of(after);
-                case OP -> op;
-                default -> envelope.get(field);
-            });
+            result.put(
+                    field.name(),
+                    switch (field.name()) {
+                        case BEFORE -> rows.of(before);
+                        case AFTER -> rows.of(after);
+                        case OP -> op;
+                        default -> envelope.get(field);
+                    });
         }
         return result;
     }

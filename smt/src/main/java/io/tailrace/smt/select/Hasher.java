@@ -1,33 +1,34 @@
 package io.tailrace.smt.select;
 
-import java.util.Arrays;
-import java.math.BigInteger;
-import java.nio.ByteBuffer;
-import io.tailrace.core.bytes.ByteString;
-import io.tailrace.events.encoding.CqlParameters;
-import io.tailrace.core.types.CqlType;
-import java.util.HexFormat;
-import io.tailrace.events.encoding.InetText;
-import io.tailrace.smt.where.Labels;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
-import java.util.UUID;
-import org.apache.kafka.common.utils.Utils;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import org.apache.kafka.connect.data.Schema;
-import org.apache.kafka.connect.data.Field;
-import org.apache.kafka.connect.data.Struct;
-
+import io.tailrace.core.bytes.ByteString;
+import io.tailrace.core.types.CqlType;
+import io.tailrace.events.encoding.CqlParameters;
+import io.tailrace.events.encoding.InetText;
+import io.tailrace.smt.where.Labels;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.security.GeneralSecurityException;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
-import java.security.GeneralSecurityException;
+import org.apache.kafka.common.utils.Utils;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.Struct;
+import org.jspecify.annotations.Nullable;
+
 /** Replaces a value by its HMAC-SHA256, in the value's own type, so that no target needs another column. For one thread. */
 final class Hasher {
-    static final String TYPES = "hash takes text, ascii, blob, uuid, timeuuid, inet, bigint and varint, and lists and sets of them.";
+    static final String TYPES =
+            "hash takes text, ascii, blob, uuid, timeuuid, inet, bigint and varint, and lists and sets of them.";
 
-    private static final Set<String> SCALARS = Set.of("text", "ascii", "blob", "uuid", "timeuuid", "inet", "bigint", "varint");
+    private static final Set<String> SCALARS =
+            Set.of("text", "ascii", "blob", "uuid", "timeuuid", "inet", "bigint", "varint");
     private static final String ALGORITHM = "HmacSHA256";
     private static final int WIDE = 16;
 
@@ -43,7 +44,9 @@ final class Hasher {
     }
 
     static boolean takes(CqlType type) {
-        return type instanceof CqlType.ListOf || type instanceof CqlType.SetOf ? takes(type.parts().get(0)) : SCALARS.contains(type.toCql());
+        return (type instanceof CqlType.ListOf || type instanceof CqlType.SetOf)
+                ? takes(type.parts().get(0))
+                : SCALARS.contains(type.toCql());
     }
 
     static boolean takes(Schema schema) {
@@ -51,12 +54,15 @@ final class Hasher {
         return type.matches("list|set") ? takes(schema.valueSchema()) : SCALARS.contains(type);
     }
 
-    @Nullable Object hash(Schema schema, @Nullable Object value) {
+    @Nullable
+    Object hash(Schema schema, @Nullable Object value) {
         if (value == null) {
             return null;
         }
         if (value instanceof List<?> elements) {
-            return elements.stream().map(element -> hash(schema.valueSchema(), element)).toList();
+            return elements.stream()
+                    .map(element -> hash(schema.valueSchema(), element))
+                    .toList();
         }
         byte[] hash = mac.doFinal(bytesOf(value));
         return switch (String.valueOf(Labels.of(schema, CqlParameters.TYPE))) {
@@ -64,7 +70,8 @@ final class Hasher {
             case "uuid", "timeuuid" -> uuid(hash).toString();
             case "inet" -> InetText.format(ByteString.wrap(Arrays.copyOf(hash, WIDE)));
             case "bigint" -> ByteBuffer.wrap(hash).getLong();
-            case "varint" -> new Struct(schema).put("scale", 0).put("value", new BigInteger(1, hash, 0, WIDE).toByteArray());
+            case "varint" ->
+                new Struct(schema).put("scale", 0).put("value", new BigInteger(1, hash, 0, WIDE).toByteArray());
             default -> HexFormat.of().formatHex(hash);
         };
     }

@@ -1,14 +1,14 @@
 package io.tailrace.smt.select;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import org.apache.kafka.connect.data.SchemaBuilder;
-import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
-import org.apache.kafka.connect.data.Schema;
+import java.util.List;
+import java.util.Set;
 import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.data.Struct;
+import org.jspecify.annotations.Nullable;
 
 /** Makes the structs of one schema into those that the sink gets. */
 final class Projection {
@@ -22,7 +22,9 @@ final class Projection {
     Projection(Schema from, TableRules rules, @Nullable Hasher hasher) {
         Set<Field> excluded = rules.excludedIn(from);
         Set<Field> hashed = rules.hashedIn(from);
-        this.kept = from.fields().stream().filter(field -> !excluded.contains(field)).toList();
+        this.kept = from.fields().stream()
+                .filter(field -> !excluded.contains(field))
+                .toList();
         this.isHashed = new boolean[from.fields().size()];
         hashed.forEach(field -> isHashed[field.index()] = true);
         this.hasher = hasher;
@@ -34,7 +36,10 @@ final class Projection {
 
     /** A struct without fields yet. */
     static SchemaBuilder like(Schema struct) {
-        SchemaBuilder builder = SchemaBuilder.struct().name(struct.name()).version(struct.version()).doc(struct.doc());
+        SchemaBuilder builder = SchemaBuilder.struct()
+                .name(struct.name())
+                .version(struct.version())
+                .doc(struct.doc());
         if (struct.parameters() != null) {
             builder.parameters(struct.parameters());
         }
@@ -45,7 +50,8 @@ final class Projection {
         return changes;
     }
 
-    @Nullable Struct of(@Nullable Struct given) {
+    @Nullable
+    Struct of(@Nullable Struct given) {
         if (given == null || !changes) {
             return given;
         }
@@ -53,7 +59,9 @@ final class Projection {
         for (int i = 0; i < kept.size(); i++) {
             Field field = kept.get(i);
             Object value = given.get(field);
-            result.put(schema.fields().get(i), isHashed[field.index()] ? requireNonNull(hasher).hash(field.schema(), value) : value);
+            result.put(
+                    schema.fields().get(i),
+                    isHashed[field.index()] ? requireNonNull(hasher).hash(field.schema(), value) : value);
         }
         return result;
     }

@@ -1,30 +1,29 @@
 package io.tailrace.smt.select;
 
-import org.apache.kafka.connect.connector.ConnectRecord;
-import io.tailrace.events.encoding.CqlParameters;
-import org.apache.kafka.connect.errors.DataException;
-import java.time.Duration;
-import java.util.function.Function;
-import java.util.HashMap;
-import java.util.IdentityHashMap;
-import io.tailrace.support.clocks.Interval;
-import io.tailrace.smt.where.Labels;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import org.apache.kafka.connect.sink.SinkRecord;
-import io.tailrace.core.tables.TableDefinition;
-import java.util.UUID;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tailrace.core.tables.TableDefinition;
+import io.tailrace.events.encoding.CqlParameters;
+import io.tailrace.smt.where.Labels;
+import io.tailrace.support.clocks.Interval;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Function;
+import org.apache.kafka.connect.connector.ConnectRecord;
 import org.apache.kafka.connect.data.Schema;
-import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Struct;
-
+import org.apache.kafka.connect.errors.DataException;
+import org.apache.kafka.connect.header.ConnectHeaders;
 import org.apache.kafka.connect.header.Header;
 import org.apache.kafka.connect.header.Headers;
-import org.apache.kafka.connect.header.ConnectHeaders;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Applies rules to row events, for the transform and for {@code verify}. For one thread. Its methods throw {@link DataException}
  * for a record that they cannot vouch for, so that no value passes by mistake.
@@ -55,7 +54,8 @@ public final class Selection {
     public Selection(SelectionRules rules, Function<String, List<TableDefinition>> definitions) {
         this.rules = rules;
         this.definitions = definitions;
-        this.hasher = rules.hashKey() == null ? null : new Hasher(rules.hashKey().value());
+        this.hasher =
+                rules.hashKey() == null ? null : new Hasher(rules.hashKey().value());
     }
 
     public <R extends ConnectRecord<R>> R apply(R record) {
@@ -73,10 +73,15 @@ public final class Selection {
         Struct after = plan.selected(envelope, EnvelopePlan.AFTER);
         String op = envelope.getString(EnvelopePlan.OP);
         if (after != null) {
-            return output(record, key, plan.with(envelope, before, after, before == null && op.equals("u") ? "c" : op), null);
+            return output(
+                    record, key, plan.with(envelope, before, after, before == null && op.equals("u") ? "c" : op), null);
         }
         if (before != null) {
-            return output(record, key, plan.with(envelope, before, null, "d"), envelope.getStruct("source").getString(CqlParameters.CAUSE));
+            return output(
+                    record,
+                    key,
+                    plan.with(envelope, before, null, "d"),
+                    envelope.getStruct("source").getString(CqlParameters.CAUSE));
         }
         if (op.equals("d")) {
             unselectedDeletes.put(partitionOf(record), versionOf(record));
@@ -86,7 +91,8 @@ public final class Selection {
 
     /** Whether the sink is to hold the row that an event leaves. */
     public boolean selects(ConnectRecord<?> record) {
-        return keyPlan(record).isEmpty() || envelopePlan(record).selected((Struct) record.value(), EnvelopePlan.AFTER) != null;
+        return keyPlan(record).isEmpty()
+                || envelopePlan(record).selected((Struct) record.value(), EnvelopePlan.AFTER) != null;
     }
 
     /** Excludes and hashes, and takes every row for selected. */
@@ -97,8 +103,15 @@ public final class Selection {
         }
         EnvelopePlan plan = envelopePlan(record);
         Struct given = (Struct) record.value();
-        return output(record, key,
-                plan.with(given, given.getStruct(EnvelopePlan.BEFORE), given.getStruct(EnvelopePlan.AFTER), given.getString(EnvelopePlan.OP)), null);
+        return output(
+                record,
+                key,
+                plan.with(
+                        given,
+                        given.getStruct(EnvelopePlan.BEFORE),
+                        given.getStruct(EnvelopePlan.AFTER),
+                        given.getString(EnvelopePlan.OP)),
+                null);
     }
 
     public boolean hashesKeyOf(ConnectRecord<?> record) {
@@ -112,12 +125,15 @@ public final class Selection {
             return known;
         }
         if (!CqlParameters.ROW_EVENTS.equals(Labels.of(schema, CqlParameters.EVENTS))) {
-            throw new DataException("A record of " + record.topic() + " has no key of a row event. Give Select only row topics,"
-                    + " read with an Avro converter.");
+            throw new DataException("A record of " + record.topic()
+                    + " has no key of a row event. Give Select only row topics," + " read with an Avro converter.");
         }
-        return remember(keys, schema, rules.tables().matcher(tableOf(schema)).matches()
-                ? Optional.of(new Projection(schema, rulesFor(record), hasher))
-                : Optional.empty());
+        return remember(
+                keys,
+                schema,
+                rules.tables().matcher(tableOf(schema)).matches()
+                        ? Optional.of(new Projection(schema, rulesFor(record), hasher))
+                        : Optional.empty());
     }
 
     private EnvelopePlan envelopePlan(ConnectRecord<?> record) {
@@ -126,8 +142,11 @@ public final class Selection {
         if (known != null) {
             return known;
         }
-        if (schema == null || !String.valueOf(schema.name()).endsWith(".Envelope") || !(record.value() instanceof Struct)) {
-            throw new DataException("A record of " + record.topic() + " has no envelope. Put Select first in transforms.");
+        if (schema == null
+                || !String.valueOf(schema.name()).endsWith(".Envelope")
+                || !(record.value() instanceof Struct)) {
+            throw new DataException(
+                    "A record of " + record.topic() + " has no envelope. Put Select first in transforms.");
         }
         return remember(envelopes, schema, new EnvelopePlan(schema, rulesFor(record), hasher));
     }
@@ -152,9 +171,16 @@ public final class Selection {
         try {
             List<TableDefinition> all = definitions.apply(topic);
             if (all.isEmpty()) {
-                throw new DataException("The registry has no schema of " + topic + ". Check the schema.registry.url of Select.");
+                throw new DataException(
+                        "The registry has no schema of " + topic + ". Check the schema.registry.url of Select.");
             }
-            return new TableRules(rules, new ColumnNames(tableOf(key), all, id == null ? null : UUID.fromString(id), key.fields().size()));
+            return new TableRules(
+                    rules,
+                    new ColumnNames(
+                            tableOf(key),
+                            all,
+                            id == null ? null : UUID.fromString(id),
+                            key.fields().size()));
         } catch (DataException e) {
             refused.put(topic, new Refused(e, System.currentTimeMillis()));
             throw e;
@@ -176,15 +202,23 @@ public final class Selection {
     }
 
     /** @param cause for the header; null to leave that as it is */
-    private static <R extends ConnectRecord<R>> R output(R record, Projection key, @Nullable Struct value, @Nullable String cause) {
+    private static <R extends ConnectRecord<R>> R output(
+            R record, Projection key, @Nullable Struct value, @Nullable String cause) {
         Headers headers = new ConnectHeaders(record.headers());
         if (cause != null) {
             headers.remove(CqlParameters.CAUSE).addString(CqlParameters.CAUSE, cause);
-}
-if (cause != null && record.value() instanceof Struct given && given.get(EnvelopePlan.AFTER) != null) {
-headers.addString(CqlParameters.BY_SELECTION, "true");
         }
-        return record.newRecord(record.topic(), record.kafkaPartition(), key.schema, key.of((Struct) record.key()),
-                value == null ? null : value.schema(), value, record.timestamp(), headers);
+        if (cause != null && record.value() instanceof Struct given && given.get(EnvelopePlan.AFTER) != null) {
+            headers.addString(CqlParameters.BY_SELECTION, "true");
+        }
+        return record.newRecord(
+                record.topic(),
+                record.kafkaPartition(),
+                key.schema,
+                key.of((Struct) record.key()),
+                value == null ? null : value.schema(),
+                value,
+                record.timestamp(),
+                headers);
     }
 }

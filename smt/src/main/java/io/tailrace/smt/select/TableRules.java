@@ -1,24 +1,24 @@
 package io.tailrace.smt.select;
 
+import static java.util.stream.Collectors.toSet;
+
+import io.tailrace.smt.select.ColumnNames.Found;
 import io.tailrace.smt.where.Condition;
-import org.apache.kafka.connect.errors.DataException;
+import io.tailrace.smt.where.Operand;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-import io.tailrace.smt.where.Operand;
 import java.util.Optional;
-import java.util.function.Predicate;
-import org.apache.kafka.connect.data.SchemaBuilder;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
-import static java.util.stream.Collectors.toSet;
-
-import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.errors.DataException;
+import org.jspecify.annotations.Nullable;
 
-import io.tailrace.smt.select.ColumnNames.Found;
 /** A selection's rules, checked against one table. */
 final class TableRules {
     private final @Nullable Condition where;
@@ -34,14 +34,16 @@ final class TableRules {
         this.hashed = find(SelectionRules.HASH, rules.hash());
         for (Found found : excluded) {
             if (found.keyIndex() >= 0) {
-                throw new DataException("exclude names " + describe(found) + ", which is part of the primary key. Hash it instead.");
+                throw new DataException(
+                        "exclude names " + describe(found) + ", which is part of the primary key. Hash it instead.");
             }
         }
         for (String name : rules.hash()) {
             Found latest = latest(find(SelectionRules.HASH, List.of(name)));
             if (!Hasher.takes(latest.column().type())) {
                 throw new DataException("hash names " + describe(latest) + ", whose type "
-                        + latest.column().type().toCql() + " has no room for a hash. Exclude it instead. " + Hasher.TYPES);
+                        + latest.column().type().toCql() + " has no room for a hash. Exclude it instead. "
+                        + Hasher.TYPES);
             }
         }
         var unused = condition(SchemaBuilder.struct().build());
@@ -70,9 +72,11 @@ final class TableRules {
         Condition.Test test = where.bind(name -> {
             Found found = latest(names.find(SelectionRules.WHERE, name.spellings()));
             if (names.isConcealed(found)) {
-                throw new DataException("where names " + describe(found) + ", which is masked or excluded at the source.");
+                throw new DataException(
+                        "where names " + describe(found) + ", which is masked or excluded at the source.");
             }
-            return new Operand(describe(found), found.column().type(), row.fields().isEmpty() ? null : found.in(row));
+            return new Operand(
+                    describe(found), found.column().type(), row.fields().isEmpty() ? null : found.in(row));
         });
         return values -> Boolean.TRUE.equals(test.of(values));
     }

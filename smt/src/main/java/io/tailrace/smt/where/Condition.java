@@ -1,20 +1,18 @@
 package io.tailrace.smt.where;
 
-import java.util.function.Function;
 import java.util.List;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-
-import org.apache.kafka.connect.data.Schema;
-import org.apache.kafka.connect.data.Field;
+import java.util.function.Function;
 import org.apache.kafka.connect.data.Struct;
+import org.jspecify.annotations.Nullable;
 
 /** A parsed condition. It has SQL's three values: a comparison with null is unknown, and only a true row is selected. */
 public interface Condition {
     @FunctionalInterface
     interface Test {
         /** Null for unknown. */
-        @Nullable Boolean of(Struct row);
+        @Nullable
+        Boolean of(Struct row);
     }
 
     /** One side of a comparison. */
@@ -77,8 +75,9 @@ public interface Condition {
         public Test bind(Function<Name, Operand> columns) {
             Operand column = columns.apply(left);
             Domain domain = column.domain(ifLess != ifGreater);
-            Function<Struct, @Nullable Object> other =
-                    right instanceof Name name ? columns.apply(name).comparedWith(column) : column.constant((Literal) right);
+            Function<Struct, @Nullable Object> other = right instanceof Name name
+                    ? columns.apply(name).comparedWith(column)
+                    : column.constant((Literal) right);
             return row -> {
                 Object one = column.valueIn(row);
                 Object two = other.apply(row);

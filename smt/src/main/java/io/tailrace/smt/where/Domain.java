@@ -1,28 +1,26 @@
 package io.tailrace.smt.where;
 
-import java.util.Arrays;
-import java.math.BigDecimal;
-import java.math.BigInteger;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tailrace.core.bytes.ByteString;
 import io.tailrace.events.encoding.InetText;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalTime;
-import java.util.Locale;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import java.util.Set;
-import java.util.stream.Stream;
-import java.util.UUID;
 import java.time.ZoneOffset;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import org.apache.kafka.connect.data.Schema;
-import org.apache.kafka.connect.data.Field;
-import org.apache.kafka.connect.data.Struct;
-
+import java.util.Arrays;
 import java.util.Date;
+import java.util.Locale;
+import java.util.Set;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.kafka.connect.data.Struct;
+import org.jspecify.annotations.Nullable;
+
 /** The CQL types whose values can be compared with each other. */
 enum Domain {
     TEXT("text in single quotes", "text", "ascii"),
@@ -37,7 +35,8 @@ enum Domain {
     TIME("a time such as '08:00:00'", "time");
 
     private static final Pattern MOMENT = Pattern.compile("(?i)([^T ]+)(?:[T ]+([\\d:.]+) ?(Z|[+-][\\d:]+)?)?");
-    private static final Pattern ADDRESS = Pattern.compile("((25[0-5]|2[0-4]\\d|1?\\d?\\d)(\\.(?!$)|$)){4}|[\\p{XDigit}:]*:[\\p{XDigit}:]*");
+    private static final Pattern ADDRESS =
+            Pattern.compile("((25[0-5]|2[0-4]\\d|1?\\d?\\d)(\\.(?!$)|$)){4}|[\\p{XDigit}:]*:[\\p{XDigit}:]*");
 
     private final String example;
 
@@ -51,7 +50,10 @@ enum Domain {
 
     /** Null for a type whose values are not compared. */
     static @Nullable Domain of(String type) {
-        return Stream.of(values()).filter(domain -> domain.types.contains(type)).findAny().orElse(null);
+        return Stream.of(values())
+                .filter(domain -> domain.types.contains(type))
+                .findAny()
+                .orElse(null);
     }
 
     String example() {
@@ -65,9 +67,10 @@ enum Domain {
     /** From Connect's form. */
     Object ofValue(Object value) {
         return switch (this) {
-            case NUMBER -> value instanceof Struct number
-                    ? new BigDecimal(new BigInteger(number.getBytes("value")), number.getInt32("scale"))
-                    : BigDecimal.valueOf(((Number) value).longValue());
+            case NUMBER ->
+                value instanceof Struct number
+                        ? new BigDecimal(new BigInteger(number.getBytes("value")), number.getInt32("scale"))
+                        : BigDecimal.valueOf(((Number) value).longValue());
             // Adding zero makes the two zeros one.
             case FLOAT, DOUBLE -> ((Number) value).doubleValue() + 0.0;
             case TIMESTAMP, DATE -> ((Date) value).toInstant();
@@ -85,7 +88,10 @@ enum Domain {
             case ID -> UUID.fromString(as(String.class, literal)).toString();
             case INET -> address(as(String.class, literal));
             case TIMESTAMP -> moment(as(String.class, literal));
-            case DATE -> LocalDate.parse(as(String.class, literal)).atStartOfDay(ZoneOffset.UTC).toInstant();
+            case DATE ->
+                LocalDate.parse(as(String.class, literal))
+                        .atStartOfDay(ZoneOffset.UTC)
+                        .toInstant();
             case TIME -> LocalTime.parse(as(String.class, literal)).toNanoOfDay();
         };
     }
@@ -109,7 +115,10 @@ enum Domain {
         require(parts.matches());
         return LocalDate.parse(parts.group(1))
                 .atTime(parts.group(2) == null ? LocalTime.MIDNIGHT : LocalTime.parse(parts.group(2)))
-                .toInstant(parts.group(3) == null ? ZoneOffset.UTC : ZoneOffset.of(parts.group(3).toUpperCase(Locale.ROOT)));
+                .toInstant(
+                        parts.group(3) == null
+                                ? ZoneOffset.UTC
+                                : ZoneOffset.of(parts.group(3).toUpperCase(Locale.ROOT)));
     }
 
     private static String address(String text) {

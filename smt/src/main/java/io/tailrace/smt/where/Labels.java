@@ -1,13 +1,15 @@
 package io.tailrace.smt.where;
 
+import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
-import org.apache.kafka.connect.data.Schema;
 /** Reads the parameters of Connect schemas, where the schema and its map may both be null. */
 public final class Labels {
     private Labels() {}
 
     public static @Nullable String of(@Nullable Schema schema, String name) {
-        return schema == null || schema.parameters() == null ? null : schema.parameters().get(name);
+        return schema == null || schema.parameters() == null
+                ? null
+                : schema.parameters().get(name);
     }
 }

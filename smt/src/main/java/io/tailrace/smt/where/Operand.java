@@ -1,16 +1,15 @@
 package io.tailrace.smt.where;
 
-import io.tailrace.events.encoding.CqlParameters;
-import io.tailrace.core.types.CqlType;
-import org.apache.kafka.connect.errors.DataException;
-import java.time.DateTimeException;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
-import org.apache.kafka.connect.data.Schema;
+import io.tailrace.core.types.CqlType;
+import io.tailrace.events.encoding.CqlParameters;
+import java.time.DateTimeException;
+import java.util.function.Function;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.errors.DataException;
+import org.jspecify.annotations.Nullable;
 
 /** A column in a condition. */
 public final class Operand {
@@ -27,14 +26,17 @@ public final class Operand {
         this.label = label;
         this.type = type;
         this.domain = Domain.of(type.toCql());
-        this.field = field == null || Domain.of(String.valueOf(Labels.of(field.schema(), CqlParameters.TYPE))) != domain ? null : field;
+        this.field = field == null || Domain.of(String.valueOf(Labels.of(field.schema(), CqlParameters.TYPE))) != domain
+                ? null
+                : field;
     }
 
     boolean isNullIn(Struct row) {
         return field == null || row.get(field) == null;
     }
 
-    @Nullable Object valueIn(Struct row) {
+    @Nullable
+    Object valueIn(Struct row) {
         Object value = field == null ? null : row.get(field);
         return value == null ? null : requireNonNull(domain).ofValue(value);
     }

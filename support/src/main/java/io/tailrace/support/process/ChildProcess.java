@@ -1,8 +1,6 @@
 package io.tailrace.support.process;
 
 import io.tailrace.support.errors.SetupException;
-import java.util.stream.Stream;
-
 import java.io.File;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
@@ -12,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One operating system process, which this JVM or an earlier one launched, with its log and its pid file. */
@@ -151,5 +150,4 @@ public final class ChildProcess {
         return Stream.of(System.getenv().getOrDefault("PATH", "").split(":", -1))
                 .anyMatch(folder -> Files.isExecutable(Path.of(folder, program)));
     }
-
 }

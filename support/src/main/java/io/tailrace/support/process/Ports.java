@@ -1,7 +1,6 @@
 package io.tailrace.support.process;
 
 import io.tailrace.support.errors.SetupException;
-
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Proxy;

@@ -1,7 +1,5 @@
 package io.tailrace.support.process;
 
-import java.nio.file.StandardOpenOption;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -11,6 +9,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.util.Map;
 import java.util.Properties;
 import java.util.stream.Collectors;
@@ -43,11 +42,11 @@ public final class TextFiles {
         ByteArrayOutputStream escaped = new ByteArrayOutputStream();
         properties.store(escaped, null);
         return escaped.toString(ISO_8859_1)
-                        .lines()
-                        .filter(line -> !line.startsWith("#"))
-                        .map(line -> line.replace("\\:", ":").replace("\\=", "=") + "\n")
-                        .sorted()
-                        .collect(Collectors.joining());
+                .lines()
+                .filter(line -> !line.startsWith("#"))
+                .map(line -> line.replace("\\:", ":").replace("\\=", "=") + "\n")
+                .sorted()
+                .collect(Collectors.joining());
     }
 
     /** One setting a line, with nothing escaped. */

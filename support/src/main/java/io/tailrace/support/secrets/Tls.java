@@ -24,19 +24,25 @@ public final class Tls {
         store(definition, prefix + "ssl.truststore", "the certificates to trust. The default is the JVM's.");
         store(definition, prefix + "ssl.keystore", "the client's key and certificate, if the server asks for one.");
         return definition
-                .define(prefix + CERTIFICATES, ConfigDef.Type.PASSWORD, null, Importance.LOW,
+                .define(
+                        prefix + CERTIFICATES,
+                        ConfigDef.Type.PASSWORD,
+                        null,
+                        Importance.LOW,
                         "The certificates to trust as PEM text, in place of a file. Needs the type PEM.")
                 .define(
-                prefix + "ssl.key.password",
-                ConfigDef.Type.PASSWORD,
-                null,
-                Importance.LOW,
-                "The password of the client's key.");
+                        prefix + "ssl.key.password",
+                        ConfigDef.Type.PASSWORD,
+                        null,
+                        Importance.LOW,
+                        "The password of the client's key.");
     }
 
     /** Whether parsed settings name a trust store or a key store. */
     public static boolean hasStore(Map<String, ?> settings, String prefix) {
-        return settings.get(prefix + CERTIFICATES) != null || LOCATIONS.stream().anyMatch(name -> settings.get(prefix + name) instanceof String path && !path.isEmpty());
+        return settings.get(prefix + CERTIFICATES) != null
+                || LOCATIONS.stream()
+                        .anyMatch(name -> settings.get(prefix + name) instanceof String path && !path.isEmpty());
     }
 
     /** Throws {@link ConfigException} if a store cannot be read. The caller must still check the server's name. */

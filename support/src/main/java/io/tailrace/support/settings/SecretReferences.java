@@ -1,10 +1,9 @@
 package io.tailrace.support.settings;
 
-import java.util.function.UnaryOperator;
-
 import io.tailrace.support.errors.SetupException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -19,7 +18,8 @@ public record SecretReferences(Path file) {
 
     SettingLine resolve(SettingLine entry) {
         try {
-            return new SettingLine(entry.line(), entry.name(), fill(entry.value()).strip());
+            return new SettingLine(
+                    entry.line(), entry.name(), fill(entry.value()).strip());
         } catch (SetupException e) {
             throw new SetupException(
                     file + " line " + entry.line() + ": cannot fill in " + entry.name() + ". " + e.getMessage(), e);
@@ -36,7 +36,9 @@ public record SecretReferences(Path file) {
         return replace(text, name -> "${env:" + checked(name) + "}", target -> {
             String[] parts = target.split(":", 2);
             Path source = path(parts[0]);
-            return parts.length == 2 ? "${file:" + source + ":" + parts[1] + "}" : "${directory:" + source.getParent() + ":" + source.getFileName() + "}";
+            return parts.length == 2
+                    ? "${file:" + source + ":" + parts[1] + "}"
+                    : "${directory:" + source.getParent() + ":" + source.getFileName() + "}";
         });
     }
 
@@ -45,7 +47,8 @@ public record SecretReferences(Path file) {
             if (found.group(3).isEmpty()) {
                 throw new SetupException("A reference lacks its closing }. Add it.");
             }
-            return Matcher.quoteReplacement((found.group(1).equals("env") ? variables : files).apply(found.group(2).strip()));
+            return Matcher.quoteReplacement((found.group(1).equals("env") ? variables : files)
+                    .apply(found.group(2).strip()));
         });
     }
 

@@ -162,7 +162,8 @@ public final class Recheck {
                 if (delay != null) {
                     mismatch.check().giveUp("Rows differ that may still be on their way. " + delay);
                 } else if (!suspect.isWorthAnotherLook()) {
-                    Optional<Difference> certain = suspect.certainPartOf(entry.getValue(), mismatch.check().form().isSelective());
+                    Optional<Difference> certain = suspect.certainPartOf(
+                            entry.getValue(), mismatch.check().form().isSelective());
                     if (certain.isEmpty()) {
                         changing.put(mismatch, entry.getValue());
                     } else {
@@ -213,9 +214,12 @@ public final class Recheck {
                 suspect.seenInSource(found.get(i).orElse(null));
                 for (Mismatch mismatch : some.get(i)) {
                     SinkComparison check = mismatch.check();
-                    SinkEvent event = found.get(i).map(check.form()::present).orElseGet(() -> check.form().absent(suspect.key()));
+                    SinkEvent event = found.get(i)
+                            .map(check.form()::present)
+                            .orElseGet(() -> check.form().absent(suspect.key()));
                     if (event.isDelete() ? !check.sink().keepsRows() : !mismatch.onlyAsExtra()) {
-                        wanted.computeIfAbsent(check, unused -> new LinkedHashMap<>()).put(mismatch, event);
+                        wanted.computeIfAbsent(check, unused -> new LinkedHashMap<>())
+                                .put(mismatch, event);
                     }
                 }
             }

@@ -1,7 +1,5 @@
 package io.tailrace.verifier.compare;
 
-import io.tailrace.verifier.sinks.SinkEvents;
-
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.tailrace.core.tables.TableName;
 import io.tailrace.sink.common.spi.TargetReader;
@@ -10,6 +8,7 @@ import io.tailrace.verifier.result.Difference;
 import io.tailrace.verifier.result.VerifyResult;
 import io.tailrace.verifier.result.VerifyResult.Verdict;
 import io.tailrace.verifier.result.WrongRows;
+import io.tailrace.verifier.sinks.SinkEvents;
 import io.tailrace.verifier.sinks.VerifiedSink;
 import java.util.List;
 import java.util.Objects;
@@ -31,8 +30,8 @@ public final class SinkComparison {
     private @Nullable String failure;
 
     public SinkComparison(VerifiedSink sink, SinkEvents form, int shown) {
- this.sink = sink;
-this.form = form;
+        this.sink = sink;
+        this.form = form;
         this.found = new WrongRows(shown);
         this.left = new WrongRows(shown);
     }
@@ -43,10 +42,10 @@ this.form = form;
 
     /** The source's rows as this sink gets them. */
     SinkEvents form() {
- return form;
-}
+        return form;
+    }
 
- boolean isOpen() {
+    boolean isOpen() {
         return failure == null;
     }
 

@@ -1,7 +1,5 @@
 package io.tailrace.verifier.compare;
 
-import java.util.HashMap;
-
 import io.tailrace.core.tables.TableDefinition;
 import io.tailrace.cql.Throttle;
 import io.tailrace.events.RowImage;
@@ -14,6 +12,7 @@ import io.tailrace.verifier.sinks.SinkEvents;
 import io.tailrace.verifier.source.KeyParser;
 import io.tailrace.verifier.source.KeySpellings;
 import io.tailrace.verifier.source.SourceRows;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +27,7 @@ public final class TableScan {
 
     private final TableDefinition table;
     private final SourceRows source;
-    
+
     private final Recheck recheck;
     private final double share;
     private final Throttle throttle;
@@ -45,7 +44,7 @@ public final class TableScan {
             ProgressListener progress) {
         this.table = table;
         this.source = source;
-        
+
         this.recheck = recheck;
         this.share = share;
         this.throttle = throttle;
@@ -75,9 +74,11 @@ public final class TableScan {
     }
 
     /** @param made the page's events in each form that is needed, which sinks without a selection share */
-    private void compare(SinkComparison check, AddressSums sums, List<RowImage> page, Map<SinkEvents, List<SinkEvent>> made) {
+    private void compare(
+            SinkComparison check, AddressSums sums, List<RowImage> page, Map<SinkEvents, List<SinkEvent>> made) {
         check.read(reader -> {
-            List<SinkEvent> events = made.computeIfAbsent(check.form(), form -> page.stream().map(form::present).toList());
+            List<SinkEvent> events = made.computeIfAbsent(
+                    check.form(), form -> page.stream().map(form::present).toList());
             List<RowComparison> held = reader.compare(events);
             for (int i = 0; i < held.size(); i++) {
                 held.get(i).addresses().forEach(sums::expect);
@@ -99,7 +100,8 @@ public final class TableScan {
             return;
         }
         if (check.form().hashesKey()) {
-            check.giveUp("It may have extra rows, whose hashed keys cannot be looked up. Verify all of it again while the table is not written.");
+            check.giveUp(
+                    "It may have extra rows, whose hashed keys cannot be looked up. Verify all of it again while the table is not written.");
         } else {
             list(check, example, address -> {
                 if (isSample ? ThreadLocalRandom.current().nextDouble() < share : sums.mayBeExtra(address)) {

@@ -1,11 +1,5 @@
 package io.tailrace.verifier.sinks;
 
-import java.util.List;
-import io.tailrace.smt.select.Selection;
-import io.tailrace.smt.select.SelectionRules;
-import java.util.stream.Stream;
-import io.tailrace.events.encoding.Subject;
-
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.tailrace.avro.ConnectDecoder;
 import io.tailrace.core.bytes.ByteString;
@@ -17,15 +11,20 @@ import io.tailrace.events.EncodedRecord;
 import io.tailrace.events.RowEvent;
 import io.tailrace.events.RowImage;
 import io.tailrace.events.RowWriter;
+import io.tailrace.events.encoding.Subject;
 import io.tailrace.registry.SchemaRegistry;
 import io.tailrace.registry.WireFormat;
 import io.tailrace.sink.common.rows.CanonicalJson;
 import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.rows.SinkEventReader;
+import io.tailrace.smt.select.Selection;
+import io.tailrace.smt.select.SelectionRules;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.stream.Stream;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.sink.SinkRecord;
@@ -48,7 +47,7 @@ public final class SinkEvents {
         this.writer = new RowWriter(registry, "", topic, table);
         this.decoder = new ConnectDecoder(registry);
         this.values = new Subject(real, topic + "-value");
-this.selections = List.of();
+        this.selections = List.of();
     }
 
     private SinkEvents(SinkEvents plain, List<SelectionRules> rules) {
@@ -56,17 +55,22 @@ this.selections = List.of();
         this.table = plain.table;
         this.writer = plain.writer;
         this.decoder = plain.decoder;
-this.values = plain.values;
-        this.selections = rules.stream().map(each -> new Selection(each, unused -> definitions(plain))).toList();
+        this.values = plain.values;
+        this.selections = rules.stream()
+                .map(each -> new Selection(each, unused -> definitions(plain)))
+                .toList();
     }
 
     private static List<TableDefinition> definitions(SinkEvents plain) {
-        return Stream.concat(plain.values.definitions().stream(), Stream.of(plain.table)).toList();
+        return Stream.concat(plain.values.definitions().stream(), Stream.of(plain.table))
+                .toList();
     }
 
     /** As one sink gets them. Its methods throw Connect's {@code DataException} if that sink's selection does not fit the table. */
     public SinkEvents selectedFor(VerifiedSink sink) {
-        List<SelectionRules> rules = sink.selections().stream().filter(each -> each.tables().matcher(table.name().toString()).matches()).toList();
+        List<SelectionRules> rules = sink.selections().stream()
+                .filter(each -> each.tables().matcher(table.name().toString()).matches())
+                .toList();
         return rules.isEmpty() ? this : new SinkEvents(this, rules);
     }
 

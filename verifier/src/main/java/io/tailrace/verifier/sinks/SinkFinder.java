@@ -1,17 +1,16 @@
 package io.tailrace.verifier.sinks;
 
 import io.tailrace.apply.connectors.Deployment;
-import io.tailrace.apply.file.PipelineFile;
 import io.tailrace.apply.connectors.SecretFolder;
 import io.tailrace.apply.connectors.SecretPolicy;
-import io.tailrace.smt.Select;
 import io.tailrace.apply.connectors.WantedConnector;
-
+import io.tailrace.apply.file.PipelineFile;
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.connect.ConnectClient;
 import io.tailrace.pipeline.connect.ConnectorInfo;
 import io.tailrace.sink.common.spi.SinkProvider;
 import io.tailrace.sink.common.spi.TargetReader;
+import io.tailrace.smt.Select;
 import io.tailrace.support.errors.SetupException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -72,14 +71,22 @@ public final class SinkFinder {
         if (!file.toString().matches("(?is).*\\.ya?ml")) {
             return List.of(of(ConnectorFiles.read(file), true));
         }
-        return WantedConnector.allOf(PipelineFile.read(file), new Deployment(settings, Map.of()), new SecretPolicy.InClear()).stream()
+        return WantedConnector.allOf(
+                        PipelineFile.read(file), new Deployment(settings, Map.of()), new SecretPolicy.InClear())
+                .stream()
                 .map(connector -> of(ConnectorFiles.assumed(connector.name(), connector.config()), false))
                 .toList();
     }
 
     private static ConnectorInfo withStoredSecrets(ConnectorInfo connector, PipelineSettings settings) {
-        return SecretFolder.of(settings).filter(folder -> connector.config().values().stream().anyMatch(folder::isReferredToBy))
-                .map(folder -> new ConnectorInfo(connector.name(), connector.type(), folder.fill(connector.config()), connector.state(), connector.tasks()))
+        return SecretFolder.of(settings)
+                .filter(folder -> connector.config().values().stream().anyMatch(folder::isReferredToBy))
+                .map(folder -> new ConnectorInfo(
+                        connector.name(),
+                        connector.type(),
+                        folder.fill(connector.config()),
+                        connector.state(),
+                        connector.tasks()))
                 .orElse(connector);
     }
 
@@ -99,21 +106,22 @@ public final class SinkFinder {
         }
         List<String> unresolved = ConnectorFiles.withPlaceholders(config);
         if (!unresolved.isEmpty()) {
-            String why =
-                    "Only the worker can fill the placeholders in " + String.join(", ", unresolved) + ". Give its pipeline file or JSON"
- + " with --sink-file, where ${file:...}, ${directory:...} and ${env:...} are filled on this machine.";
+            String why = "Only the worker can fill the placeholders in " + String.join(", ", unresolved)
+                    + ". Give its pipeline file or JSON"
+                    + " with --sink-file, where ${file:...}, ${directory:...} and ${env:...} are filled on this machine.";
             return new VerifiedSink(connector, null, why, true);
         }
         TargetReader reader;
         try {
             var unused = new VerifiedSink(connector, null, "", true).selections();
-reader = provider.reader(config);
+            reader = provider.reader(config);
         } catch (ConfigException e) {
             return new VerifiedSink(connector, null, "Its settings do not work here. " + e.getMessage(), true);
         }
 
         return aliases(config)
-                .filter(alias -> !isPlainUnwrap(config, "transforms." + alias + ".") && !isSelect(config, "transforms." + alias + "."))
+                .filter(alias -> !isPlainUnwrap(config, "transforms." + alias + ".")
+                        && !isSelect(config, "transforms." + alias + "."))
                 .findFirst()
                 .map(alias -> "Its transform " + alias + " may change, move or drop rows. If it does not, give its"
                         + " JSON without the transform with --sink-file. Else name the others with --sink.")
@@ -131,7 +139,8 @@ reader = provider.reader(config);
     }
 
     static boolean isSelect(Map<String, String> config, String prefix) {
-        return config.getOrDefault(prefix + "type", "").strip().equals(Select.class.getName()) && !config.containsKey(prefix + "predicate");
+        return config.getOrDefault(prefix + "type", "").strip().equals(Select.class.getName())
+                && !config.containsKey(prefix + "predicate");
     }
 
     static Stream<String> aliases(Map<String, String> config) {

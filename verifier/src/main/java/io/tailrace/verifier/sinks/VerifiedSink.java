@@ -1,13 +1,12 @@
 package io.tailrace.verifier.sinks;
 
-import java.util.List;
-import java.util.Map;
-import io.tailrace.smt.select.SelectionRules;
-import org.apache.kafka.common.utils.Utils;
-
 import io.tailrace.pipeline.connect.ConnectorInfo;
 import io.tailrace.sink.common.settings.SinkSettings;
 import io.tailrace.sink.common.spi.TargetReader;
+import io.tailrace.smt.select.SelectionRules;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
 /**

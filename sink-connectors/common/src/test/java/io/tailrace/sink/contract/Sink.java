@@ -56,8 +56,8 @@ public final class Sink implements AutoCloseable {
                 }));
         Map<String, String> all = new HashMap<>(settings);
         all.put("consumer.override.isolation.level", "read_committed");
-if (hasDeadLetterQueue) {
- all.put("errors.tolerance", "all");
+        if (hasDeadLetterQueue) {
+            all.put("errors.tolerance", "all");
         }
         task.start(all);
     }

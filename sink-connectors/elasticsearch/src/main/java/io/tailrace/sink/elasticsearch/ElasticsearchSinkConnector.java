@@ -1,12 +1,10 @@
 package io.tailrace.sink.elasticsearch;
 
-import java.util.Optional;
-import io.tailrace.sink.common.settings.UrlLogin;
-
 import static java.util.Map.entry;
 
 import io.tailrace.sink.common.RowSinkConnector;
 import io.tailrace.sink.common.settings.SinkValidation;
+import io.tailrace.sink.common.settings.UrlLogin;
 import io.tailrace.sink.common.spi.TargetReader;
 import io.tailrace.sink.common.spi.TargetUnavailableException;
 import io.tailrace.sink.elasticsearch.client.ElasticsearchClient;
@@ -15,6 +13,7 @@ import io.tailrace.sink.elasticsearch.client.Reply;
 import io.tailrace.sink.elasticsearch.client.StateIndex;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.connect.connector.Task;
@@ -62,7 +61,7 @@ public final class ElasticsearchSinkConnector extends RowSinkConnector {
 
     private static void tryToConnect(ElasticsearchSettings settings) {
         var unused = settings.indexNames();
-ElasticsearchClient client = new ElasticsearchClient(settings);
+        ElasticsearchClient client = new ElasticsearchClient(settings);
         settings.requireTlsIsUsed();
         Reply reply = client.send("GET", "/_cluster/health", null);
         if (!reply.body().has("cluster_name") && reply.errorType().isEmpty()) {
@@ -85,7 +84,8 @@ ElasticsearchClient client = new ElasticsearchClient(settings);
 
     @Override
     public Map<String, String> connection(String url) {
-        return UrlLogin.of(url).settings(ElasticsearchSettings.URL, ElasticsearchSettings.USER, ElasticsearchSettings.PASSWORD);
+        return UrlLogin.of(url)
+                .settings(ElasticsearchSettings.URL, ElasticsearchSettings.USER, ElasticsearchSettings.PASSWORD);
     }
 
     @Override

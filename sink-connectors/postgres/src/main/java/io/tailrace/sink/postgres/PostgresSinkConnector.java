@@ -1,12 +1,9 @@
 package io.tailrace.sink.postgres;
 
-import org.apache.kafka.common.config.ConfigException;
-import java.util.List;
-import io.tailrace.sink.common.settings.UrlLogin;
-
 import io.tailrace.sink.common.RowSinkConnector;
 import io.tailrace.sink.common.settings.SinkSettings;
 import io.tailrace.sink.common.settings.SinkValidation;
+import io.tailrace.sink.common.settings.UrlLogin;
 import io.tailrace.sink.common.spi.TargetReader;
 import io.tailrace.sink.postgres.healing.StateTable;
 import io.tailrace.sink.postgres.jdbc.SqlFailure;
@@ -14,9 +11,11 @@ import io.tailrace.sink.postgres.jdbc.SqlSession;
 import io.tailrace.sink.postgres.settings.PostgresSettings;
 import io.tailrace.sink.postgres.settings.TableMode;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.connect.connector.Task;
 
 /** Writes row topics to Postgres tables, which it creates and evolves unless the user has made them. */
@@ -100,14 +99,16 @@ public final class PostgresSinkConnector extends RowSinkConnector {
     @Override
     public Map<String, String> connection(String url) {
         UrlLogin login = UrlLogin.of(url);
-        String address = login.address().replaceFirst("^(?i)(jdbc:)?postgres(ql)?://", "jdbc:postgresql://")
+        String address = login.address()
+                .replaceFirst("^(?i)(jdbc:)?postgres(ql)?://", "jdbc:postgresql://")
                 .replaceFirst("^(jdbc:postgresql://[^/?]*)(?=\\?|$)", "$1/");
         return login.at(address).settings(PostgresSettings.URL, PostgresSettings.USER, PostgresSettings.PASSWORD);
     }
 
     @Override
     public Optional<Map.Entry<String, String>> target(String table, String target) {
-        return Optional.of(Map.entry(PostgresSettings.TABLE_NAME + "." + table, target.contains(".") ? target : "${keyspace}." + target));
+        return Optional.of(Map.entry(
+                PostgresSettings.TABLE_NAME + "." + table, target.contains(".") ? target : "${keyspace}." + target));
     }
 
     @Override

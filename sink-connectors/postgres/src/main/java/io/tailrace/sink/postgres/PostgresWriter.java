@@ -42,7 +42,8 @@ final class PostgresWriter implements TargetWriter {
             return;
         }
         // The rest comes first, since it may have versions that are to be forgotten.
-        List<SinkEvent> others = events.stream().filter(event -> !event.forgets()).toList();
+        List<SinkEvent> others =
+                events.stream().filter(event -> !event.forgets()).toList();
         if (!others.isEmpty()) {
             write(others, TableWriter.Purpose.STORE, rejected);
         }
@@ -76,7 +77,8 @@ final class PostgresWriter implements TargetWriter {
         }
     }
 
-    private TableWriter.Result write(SqlSession session, TargetTable table, List<SinkEvent> events, TableWriter.Purpose purpose)
+    private TableWriter.Result write(
+            SqlSession session, TargetTable table, List<SinkEvent> events, TableWriter.Purpose purpose)
             throws SQLException {
         TableWriter known = tables.remove(table);
         TableWriter writer = known != null

@@ -98,7 +98,11 @@ class HistoryIT extends PostgresTestBase {
 
     @Test
     void itRecordsARowThatStopsMatchingAndNoneThatNeverDid() {
-        sink("mode", "history").put(events.upsert(1, 1, "a"), Events.deselected(events.delete(2, 1, "a")), Events.deselected(events.tombstone(3, 2)));
+        sink("mode", "history")
+                .put(
+                        events.upsert(1, 1, "a"),
+                        Events.deselected(events.delete(2, 1, "a")),
+                        Events.deselected(events.tombstone(3, 2)));
 
         assertThat(rows("k, __op")).containsExactly("1|c", "1|d");
     }
@@ -107,7 +111,8 @@ class HistoryIT extends PostgresTestBase {
     void aForgottenKeyLosesItsEarlierVersionsAlsoInTheSameBatch() {
         sink("mode", "history").put(events.upsert(1, 1, "a"), events.upsert(1, 2, "other"));
 
-        sink("mode", "history").put(events.delete(2, 1, "a"), events.causedBy("forget").tombstone(3, 1), events.upsert(4, 1, "new"));
+        sink("mode", "history")
+                .put(events.delete(2, 1, "a"), events.causedBy("forget").tombstone(3, 1), events.upsert(4, 1, "new"));
 
         assertThat(rows("k, v")).containsExactlyInAnyOrder("2|other", "1|new");
     }

@@ -1,11 +1,9 @@
 package io.tailrace.sink.redis;
 
-import java.util.List;
-import io.tailrace.sink.common.settings.UrlLogin;
-
 import io.tailrace.sink.common.RowSinkConnector;
 import io.tailrace.sink.common.settings.SinkSettings;
 import io.tailrace.sink.common.settings.SinkValidation;
+import io.tailrace.sink.common.settings.UrlLogin;
 import io.tailrace.sink.common.spi.TargetReader;
 import io.tailrace.sink.redis.client.RedisClient;
 import io.tailrace.sink.redis.client.RedisFailure;
@@ -13,6 +11,7 @@ import io.tailrace.sink.redis.client.RedisSettings;
 import io.tailrace.sink.redis.keys.KeyRules;
 import io.tailrace.sink.redis.modes.Invalidation;
 import io.tailrace.sink.redis.modes.Mirror;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.common.config.ConfigDef;
@@ -51,8 +50,9 @@ public final class RedisSinkConnector extends RowSinkConnector {
 
     @Override
     public Optional<Map.Entry<String, String>> target(String table, String target) {
-        if (!target.contains("${") ) {
-            throw new ConfigException("In Redis, a target is a template with the table's own columns, such as product:${id}.");
+        if (!target.contains("${")) {
+            throw new ConfigException(
+                    "In Redis, a target is a template with the table's own columns, such as product:${id}.");
         }
         return Optional.of(Map.entry(RedisSettings.KEY_FORMAT + "." + table, target));
     }

@@ -1,10 +1,9 @@
 package io.tailrace.sink.webhook;
 
-import java.util.List;
-
 import io.tailrace.sink.common.RowSinkConnector;
 import io.tailrace.sink.common.settings.SinkValidation;
 import io.tailrace.sink.common.spi.TargetReader;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.common.config.ConfigDef;

@@ -1,14 +1,19 @@
 package io.tailrace.sink.common.healing;
 
+import io.tailrace.events.encoding.CqlParameters;
 import io.tailrace.sink.common.rows.RejectedRowException;
+import io.tailrace.sink.common.rows.SchemaParameters;
 import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.settings.SinkSettings;
 import io.tailrace.sink.common.state.PlaceWriters;
 import io.tailrace.sink.common.state.ReplayRecord;
 import io.tailrace.sink.common.state.TopicRecords;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the list of the places that a topic's rows go to, and notices when one is not as it was left. */
@@ -16,6 +21,7 @@ final class PlaceTracker {
 
     private final TopicRecords state;
     final boolean sweeps;
+    private final Map<String, String> sources = new HashMap<>();
 
     PlaceTracker(TopicRecords state, SinkSettings settings) {
         this.state = state;
@@ -24,12 +30,22 @@ final class PlaceTracker {
 
     /** The replay with the place as it is now. This comes before any of the replay's rows is written there. */
     ReplayRecord add(ReplayRecord replay, String place) {
-        PlaceWriters.join(state, place);
+        PlaceWriters.join(state, place, null);
         String incarnation = state.store().incarnation(place);
         return replay.withPlace(
                 place,
                 incarnation,
                 incarnation != null && sweeps && state.store().mayHoldRows(place));
+    }
+
+    /** Notes which Cassandra table the place gets its rows from, once in each replay. */
+    void noteSource(ReplayRecord replay, String place, SinkEvent event) {
+        Schema schema = event.isDelete() ? event.key().schema() : event.record().valueSchema();
+        String tableId = SchemaParameters.get(schema, CqlParameters.TABLE_ID);
+        if (sweeps && tableId != null && !(replay.id() + tableId).equals(sources.get(place))) {
+            PlaceWriters.join(state, place, tableId);
+            sources.put(place, replay.id() + tableId);
+        }
     }
 
     /** A key that the target cannot hold has none. */

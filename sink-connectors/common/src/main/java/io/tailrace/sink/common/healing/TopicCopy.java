@@ -238,6 +238,9 @@ final class TopicCopy {
     boolean claim(List<SinkEvent> events) {
         String place = state.store().placeOf(events);
         ReplayRecord current = replay;
+        if (place != null && current != null) {
+            places.noteSource(current, place, events.get(events.size() - 1));
+        }
         if (place != null && current != null && !current.places().containsKey(place)) {
             follow(state.update(current.id(), held -> {
                 ReplayRecord added = held.places().containsKey(place) ? held : places.add(held, place);

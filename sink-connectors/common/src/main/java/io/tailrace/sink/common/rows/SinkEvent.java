@@ -2,7 +2,6 @@ package io.tailrace.sink.common.rows;
 
 import io.tailrace.events.Cause;
 import io.tailrace.events.encoding.CqlParameters;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

@@ -30,7 +30,9 @@ public record ConfiguredTransform(
 
     /** Unless {@link #keepsRows}, these hand on every record, and all of a row's records to one place. */
     private static final Set<String> HARMLESS = Set.of(
-            "Unwrap", "Select", "ExtractField",
+            "Unwrap",
+            "Select",
+            "ExtractField",
             "RegexRouter",
             "ReplaceField",
             "MaskField",

@@ -1,7 +1,5 @@
 package io.tailrace.sink.common.settings;
 
-import java.util.regex.Pattern;
-
 import io.tailrace.sink.common.rows.SubscriptionChecks;
 import io.tailrace.support.settings.NameSuggestions;
 import java.util.ArrayList;
@@ -11,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.apache.kafka.common.config.Config;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigValue;
@@ -61,7 +60,10 @@ public final class SinkValidation {
         checkSpelling(definition, settings.keySet());
         settings.forEach((name, value) -> {
             if (value != null && UNFILLED.matcher(value).find()) {
-                add(name, "The worker cannot fill in the reference in " + name + ". Check that the variable or file exists there, and that its config.providers has that provider.");
+                add(
+                        name,
+                        "The worker cannot fill in the reference in " + name
+                                + ". Check that the variable or file exists there, and that its config.providers has that provider.");
             }
         });
         if (!setting(settings, ISOLATION).matches("|read_committed")) {

@@ -10,8 +10,7 @@ import java.util.regex.Pattern;
 
 /** Finds the transforms that would not do to a sink's target what their settings say. */
 final class TransformChecks {
-    static final String LEAVE_OUT =
-            "put io.tailrace.smt.Select first in transforms, with exclude";
+    static final String LEAVE_OUT = "put io.tailrace.smt.Select first in transforms, with exclude";
 
     private static final Set<String> ON_FIELDS = Set.of(
             "ReplaceField",
@@ -54,7 +53,10 @@ final class TransformChecks {
                     .ifPresent(why -> problems.accept(
                             transform.setting("type"), "The transform " + transform.alias() + " " + why));
             if (transform.type().equals("Select") && isUnwrapped) {
-                problems.accept(transform.setting("type"), "The transform " + transform.alias() + " needs the event's envelope. Put it first in transforms.");
+                problems.accept(
+                        transform.setting("type"),
+                        "The transform " + transform.alias()
+                                + " needs the event's envelope. Put it first in transforms.");
             }
             if (transform.type().equals("ReplaceField$Value")) {
                 checkReplaceField(transform, problems);

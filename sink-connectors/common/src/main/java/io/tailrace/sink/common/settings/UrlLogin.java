@@ -1,23 +1,26 @@
 package io.tailrace.sink.common.settings;
-import java.net.URLDecoder;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.net.URLDecoder;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A URL taken apart into its login and the rest, since Connect hides a password only in a setting of its own. References such as
  * <code>${env:NAME}</code> stay as they are.
  */
-public record UrlLogin(String address, @Nullable String user, @Nullable String password) {
+public record UrlLogin(
+        String address, @Nullable String user, @Nullable String password) {
     private static final String REFERENCE = "\\$\\{[^}]*+}";
 
     /** The last @ before the options ends the login, so a password may have others. */
-    private static final Pattern LOGIN = Pattern.compile("(?s)([\\w+:-]+://)((?:" + REFERENCE + "|[^:?])*?)(?::([^?]*))?@([^@?]*(?:\\?.*)?)");
+    private static final Pattern LOGIN =
+            Pattern.compile("(?s)([\\w+:-]+://)((?:" + REFERENCE + "|[^:?])*?)(?::([^?]*))?@([^@?]*(?:\\?.*)?)");
 
     private static final Pattern ESCAPES = Pattern.compile(REFERENCE + "|((?:%\\p{XDigit}{2})+)");
 
@@ -31,7 +34,9 @@ public record UrlLogin(String address, @Nullable String user, @Nullable String p
     private static @Nullable String decoded(@Nullable String text) {
         return text == null || text.isEmpty()
                 ? null
-                : ESCAPES.matcher(text).replaceAll(found -> Matcher.quoteReplacement(found.group(1) == null ? found.group() : URLDecoder.decode(found.group(), UTF_8)));
+                : ESCAPES.matcher(text)
+                        .replaceAll(found -> Matcher.quoteReplacement(
+                                found.group(1) == null ? found.group() : URLDecoder.decode(found.group(), UTF_8)));
     }
 
     public UrlLogin at(String otherAddress) {

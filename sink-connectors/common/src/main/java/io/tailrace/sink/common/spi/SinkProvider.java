@@ -1,11 +1,10 @@
 package io.tailrace.sink.common.spi;
 
-import org.apache.kafka.common.config.ConfigDef;
-
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
+import org.apache.kafka.common.config.ConfigDef;
 
 /** A sink's connector as the commands see it. They find it in {@code META-INF/services}, and know sinks in no other way. */
 public interface SinkProvider {
@@ -39,7 +38,9 @@ public interface SinkProvider {
     TargetReader reader(Map<String, String> settings);
 
     static List<SinkProvider> all() {
-        return ServiceLoader.load(SinkProvider.class).stream().map(ServiceLoader.Provider::get).toList();
+        return ServiceLoader.load(SinkProvider.class).stream()
+                .map(ServiceLoader.Provider::get)
+                .toList();
     }
 
     /** By a {@code connector.class}. Connect takes a class's simple name too, with or without Connector at its end. */

@@ -3,8 +3,10 @@ package io.tailrace.sink.common.state;
 import io.tailrace.sink.common.rows.Hashes;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -13,17 +15,23 @@ import org.jspecify.annotations.Nullable;
  * is not swept.
  *
  * @param topics the keys of their {@link TopicRecords}s
+ * @param tables by those keys, the id of the Cassandra table whose rows each has written, where that is known
  */
-public record PlaceWriters(Set<String> topics) {
+public record PlaceWriters(Set<String> topics, Map<String, String> tables) {
     /** A connector's records outlast it. One that has been silent for this long is taken to be deleted. */
     private static final Duration SILENCE = Duration.ofDays(7);
 
-    public static void join(TopicRecords state, String place) {
+    /** @param tableId null if it is not known */
+    public static void join(TopicRecords state, String place, @Nullable String tableId) {
         while (true) {
             String text = state.text(keyOf(place));
-            Set<String> topics = new TreeSet<>(of(text));
-            if (!topics.add(state.key())
-                    || state.store().replace(keyOf(place), text, TopicRecords.format(new PlaceWriters(topics)))) {
+            PlaceWriters held = of(text);
+            PlaceWriters joined = new PlaceWriters(new TreeSet<>(held.topics), new TreeMap<>(held.tables));
+            joined.topics.add(state.key());
+            if (tableId != null) {
+                joined.tables.put(state.key(), tableId);
+            }
+            if (joined.equals(held) || state.store().replace(keyOf(place), text, TopicRecords.format(joined))) {
                 return;
             }
         }
@@ -31,13 +39,19 @@ public record PlaceWriters(Set<String> topics) {
 
     /** Another connector or topic whose rows are not this replay's. A silent one loses its record, and replays if it returns. */
     public static Optional<ReplayRecord> other(TopicRecords state, ReplayRecord own, String place, long now) {
-        for (String key : of(state.text(keyOf(place)))) {
+        PlaceWriters writers = of(state.text(keyOf(place)));
+        String table = writers.tables.get(state.key());
+        for (String key : writers.topics) {
             TopicRecords theirs = new TopicRecords(state.store(), key);
             ReplayRecord other = key.equals(state.key()) ? null : theirs.replay();
             if (other == null
                     || !other.places().containsKey(place)
                     || (other.topicId().equals(own.topicId())
                             && other.selection().equals(own.selection()))) {
+                continue;
+            }
+            // This connector itself, from before the pipeline moved to another Kafka.
+            if (other.connector().equals(own.connector()) && table != null && table.equals(writers.tables.get(key))) {
                 continue;
             }
             Collection<PositionRecord> positions = theirs.positions(other).values();
@@ -50,9 +64,9 @@ public record PlaceWriters(Set<String> topics) {
         return Optional.empty();
     }
 
-    private static Set<String> of(@Nullable String text) {
+    private static PlaceWriters of(@Nullable String text) {
         PlaceWriters writers = TopicRecords.parse(text, PlaceWriters.class);
-        return writers == null ? Set.of() : writers.topics();
+        return writers == null ? new PlaceWriters(Set.of(), Map.of()) : writers;
     }
 
     private static String keyOf(String place) {

@@ -139,6 +139,9 @@ public final class TopicRecords {
                 // The first release with such records did not store this.
                 replay.putIfAbsent("intact", BooleanNode.FALSE);
             }
+            if (type == PlaceWriters.class && json instanceof ObjectNode writers) {
+                writers.putIfAbsent("tables", JSON.createObjectNode());
+            }
             return version == VERSION ? JSON.treeToValue(json, type) : null;
         } catch (JsonProcessingException e) {
             return null;

@@ -1,8 +1,6 @@
 package io.tailrace.sink.common.task;
 
-import io.tailrace.sink.common.worker.ConsumerDefaults;
 import io.tailrace.avro.TableStop;
-
 import io.tailrace.avro.Undecodable;
 import io.tailrace.sink.common.assignment.AssignedTopic;
 import io.tailrace.sink.common.assignment.AssignedTopics;
@@ -20,6 +18,7 @@ import io.tailrace.sink.common.spi.TargetUnavailableException;
 import io.tailrace.sink.common.spi.TargetWriter;
 import io.tailrace.sink.common.spi.WatermarkStore;
 import io.tailrace.sink.common.watermarks.WatermarkKeeper;
+import io.tailrace.sink.common.worker.ConsumerDefaults;
 import io.tailrace.sink.common.worker.PollBudget;
 import io.tailrace.sink.common.worker.ReflectiveWorkerAccess;
 import io.tailrace.sink.common.worker.SinkMetrics;
@@ -111,7 +110,7 @@ public final class PollProcessor {
             ReflectiveWorkerAccess.retryConversionsForever(context);
         }
         Undecodable.passOnThisThread(!settings.toleratesErrors());
-TableStop.passOnThisThread(true);
+        TableStop.passOnThisThread(true);
         metrics.register(context);
     }
 
@@ -266,7 +265,7 @@ TableStop.passOnThisThread(true);
 
     public void stop() {
         Undecodable.passOnThisThread(false);
-TableStop.passOnThisThread(false);
+        TableStop.passOnThisThread(false);
         behind.close();
         if (healer != null) {
             healer.stop();

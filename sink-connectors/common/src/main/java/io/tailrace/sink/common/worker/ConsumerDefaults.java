@@ -1,15 +1,15 @@
 package io.tailrace.sink.common.worker;
 
-import org.apache.kafka.common.config.AbstractConfig;
-import org.apache.kafka.connect.errors.ConnectException;
 import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import java.util.Map;
 import java.util.function.Predicate;
-import org.apache.kafka.connect.sink.SinkTaskContext;
-
 import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.sink.SinkTaskContext;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** Gives a task's consumer the settings that have one right value, for which Connect's API has no way. It must not have polled yet. */
 public final class ConsumerDefaults {
     public static final String ISOLATION = "consumer.override.isolation.level";
@@ -24,7 +24,8 @@ public final class ConsumerDefaults {
     public static void apply(SinkTaskContext context, Map<String, String> settings) {
         try {
             AbstractConfig worker = (AbstractConfig) PrivateFields.get(context, "sinkTask", "workerConfig");
-            Predicate<String> isUnset = name -> !settings.containsKey("consumer.override." + name) && !worker.originals().containsKey("consumer." + name);
+            Predicate<String> isUnset = name -> !settings.containsKey("consumer.override." + name)
+                    && !worker.originals().containsKey("consumer." + name);
             Object consumer = PrivateFields.get(context, "consumer", "delegate");
             Object fetching = PrivateFields.get(consumer, "fetcher", "fetchConfig");
             for (Object owner : List.of(fetching, consumer, PrivateFields.get(consumer, "offsetFetcher"))) {
@@ -39,7 +40,8 @@ public final class ConsumerDefaults {
             }
         } catch (ReflectiveOperationException | ClassCastException | IllegalArgumentException e) {
             if (!"read_committed".equals(settings.get(ISOLATION))) {
-                throw new ConnectException("Set " + ISOLATION + " to read_committed: this Connect runtime hides its consumer.", e);
+                throw new ConnectException(
+                        "Set " + ISOLATION + " to read_committed: this Connect runtime hides its consumer.", e);
             }
             LOG.debug("The consumer keeps the worker's settings", e);
         }

@@ -1,11 +1,9 @@
 package io.tailrace.sink.common.write;
 
-import io.tailrace.events.encoding.CqlParameters;
-import java.util.HashSet;
-import io.tailrace.avro.TableStop;
-
 import static java.util.function.Predicate.not;
 
+import io.tailrace.avro.TableStop;
+import io.tailrace.events.encoding.CqlParameters;
 import io.tailrace.sink.common.assignment.Revocations;
 import io.tailrace.sink.common.rows.RejectedRowException;
 import io.tailrace.sink.common.rows.SinkEvent;
@@ -16,6 +14,7 @@ import io.tailrace.sink.common.spi.TargetWriter;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -130,8 +129,8 @@ public final class PolledBatch {
 
     /** After a {@code TargetUnavailableException} it may be called again, and then writes everything again. */
     Outcome writeTo(TargetWriter target) {
-        Outcome outcome =
-                new Outcome(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new HashMap<>(stopped), firstOffsets);
+        Outcome outcome = new Outcome(
+                new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new HashMap<>(stopped), firstOffsets);
         unreadable.stream().filter(rejection -> isOwn(rejection.record())).forEach(outcome.rejections()::add);
 
         for (List<SinkEvent> all : writes) {

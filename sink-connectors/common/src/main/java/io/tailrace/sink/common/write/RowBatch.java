@@ -1,7 +1,6 @@
 package io.tailrace.sink.common.write;
 
 import io.tailrace.events.encoding.CqlParameters;
-
 import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.rows.SourceTable;
 import java.util.ArrayList;

@@ -1,8 +1,5 @@
 package io.tailrace.sink.elasticsearch.client;
 
-import java.util.HashMap;
-import java.util.Map;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tailrace.sink.common.rows.Hashes;
@@ -10,7 +7,9 @@ import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.settings.Template;
 import io.tailrace.sink.elasticsearch.documents.FieldNames;
 import java.net.URLEncoder;
+import java.util.HashMap;
 import java.util.Locale;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.config.ConfigException;
 

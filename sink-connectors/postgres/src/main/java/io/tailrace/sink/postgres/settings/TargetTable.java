@@ -1,12 +1,12 @@
 package io.tailrace.sink.postgres.settings;
 
-import java.util.Map;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.rows.SourceTable;
 import io.tailrace.sink.common.settings.Template;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.config.ConfigException;
@@ -23,7 +23,10 @@ public record TargetTable(SourceTable source, String schema, String table) {
         /** @param own the formats of single tables, by {@code keyspace.table} */
         static Format parse(String general, Map<String, String> own) {
             Format format = parse(general);
-            return new Format(format.schema, format.table, own.keySet().stream().collect(toMap(name -> name, name -> parse(requireNonNull(own.get(name))))));
+            return new Format(
+                    format.schema,
+                    format.table,
+                    own.keySet().stream().collect(toMap(name -> name, name -> parse(requireNonNull(own.get(name))))));
         }
 
         static Format parse(String text) {
@@ -31,12 +34,16 @@ public record TargetTable(SourceTable source, String schema, String table) {
             if (dot < 0 || dot != text.lastIndexOf('.') || text.contains("\"")) {
                 throw new ConfigException("Write it as schema.table, with one dot and no quotes: public.${table}.");
             }
-            return new Format(Template.forNames(text.substring(0, dot)), Template.forNames(text.substring(dot + 1)), Map.of());
+            return new Format(
+                    Template.forNames(text.substring(0, dot)), Template.forNames(text.substring(dot + 1)), Map.of());
         }
 
         public TargetTable targetOf(SinkEvent event) {
             Format format = own.getOrDefault(event.shape().table().toString(), this);
-            return new TargetTable(event.shape().table(), SqlNames.schema(format.schema.nameOf(event)), SqlNames.table(format.table.nameOf(event)));
+            return new TargetTable(
+                    event.shape().table(),
+                    SqlNames.schema(format.schema.nameOf(event)),
+                    SqlNames.table(format.table.nameOf(event)));
         }
     }
 

@@ -37,12 +37,19 @@ public record DeleteStatements(SqlSession session, PreparedTable stored) {
     /** @param soft whether the rows stay, with a mark */
     public void apply(List<EncodedRow> rows, boolean soft, Duration retention) throws SQLException {
         for (boolean isBySelection : List.of(false, true)) {
-            apply(rows.stream().filter(row -> row.event().isBySelection() == isBySelection).toList(), soft, isBySelection, retention);
+            apply(
+                    rows.stream()
+                            .filter(row -> row.event().isBySelection() == isBySelection)
+                            .toList(),
+                    soft,
+                    isBySelection,
+                    retention);
         }
     }
 
     /** A selection's delete takes away its own version too, and leaves that version free to come back under other rules. */
-    private void apply(List<EncodedRow> rows, boolean soft, boolean isBySelection, Duration retention) throws SQLException {
+    private void apply(List<EncodedRow> rows, boolean soft, boolean isBySelection, Duration retention)
+            throws SQLException {
         if (rows.isEmpty()) {
             return;
         }
@@ -59,7 +66,8 @@ public record DeleteStatements(SqlSession session, PreparedTable stored) {
                     keys.arrays(group.getValue()));
         }
         session.update(
-                "INSERT INTO " + deletes() + " AS d SELECT b.hash, b.version - " + (isBySelection ? 1 : 0) + ", now() + interval '" + retention.toMillis()
+                "INSERT INTO " + deletes() + " AS d SELECT b.hash, b.version - " + (isBySelection ? 1 : 0)
+                        + ", now() + interval '" + retention.toMillis()
                         + " milliseconds' FROM " + BatchSql.sql(0) + " ON CONFLICT (key_hash) DO UPDATE"
                         + " SET row_version = greatest(d.row_version, excluded.row_version),"
                         + " forget_at = greatest(d.forget_at, excluded.forget_at)",

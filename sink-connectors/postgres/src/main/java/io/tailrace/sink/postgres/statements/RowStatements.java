@@ -150,7 +150,7 @@ public final class RowStatements {
                         .map(column -> column + " = excluded." + column)
                         .collect(joining(", ", "UPDATE SET ", spells))
                 + " WHERE " + HELD_VERSION + " < excluded." + VERSION + " OR (t." + VERSION + " = excluded." + VERSION
-                + " AND " +  row("t.", changing) + " <> "
+                + " AND " + row("t.", changing) + " <> "
                 + row("excluded.", changing) + ")";
     }
 

@@ -83,7 +83,8 @@ public final class Mirror {
         for (String key : keys(event)) {
             int slot = Command.slotOf(key);
 
-            List<String> arguments = new ArrayList<>(List.of(SCRIPT, "2", key, versionKey(slot, key), version, row, keepMillis));
+            List<String> arguments =
+                    new ArrayList<>(List.of(SCRIPT, "2", key, versionKey(slot, key), version, row, keepMillis));
             if (event.isUnselected()) {
                 arguments.add("unselected");
             }

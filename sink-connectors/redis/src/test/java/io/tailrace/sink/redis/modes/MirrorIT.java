@@ -251,9 +251,16 @@ class MirrorIT extends RedisTestBase {
     void aRowThatIsNeverSelectedLeavesNoTraceOfItsKeyUnlessItHidesASelectedVersion() {
         Events users = new Events("ks", "users").key("email", "text");
 
-        sink().put(Events.deselected(users.tombstone(2, "never")), users.upsert(1, "once"), Events.deselected(users.tombstone(2, "once")));
+        sink().put(
+                        Events.deselected(users.tombstone(2, "never")),
+                        users.upsert(1, "once"),
+                        Events.deselected(users.tombstone(2, "once")));
         sink().put(users.upsert(1, "once"));
 
-        assertThat(redis.keys("*")).singleElement().asString().startsWith(Mirror.VERSION_KEYS).endsWith(":once");
+        assertThat(redis.keys("*"))
+                .singleElement()
+                .asString()
+                .startsWith(Mirror.VERSION_KEYS)
+                .endsWith(":once");
     }
 }
