@@ -114,6 +114,8 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <!-- The optimizing compiler would take its time from the servers. -->
+          <argLine>-XX:TieredStopAtLevel=1</argLine>
           <systemPropertyVariables>
             <tailrace.home>${project.basedir}/../cli/target/tailrace</tailrace.home>
             <tailrace.version>${project.version}</tailrace.version>

@@ -42,7 +42,7 @@ public final class Plan implements AutoCloseable {
     private final Optional<SecretFolder> folder;
     private final @Nullable FileChannel lock;
     private final Map<String, WantedConnector> wanted = new LinkedHashMap<>();
-    private final List<Step> steps = new ArrayList<>();
+    private final List<ConnectorStep> steps = new ArrayList<>();
 
     private Plan(Deployment deployment) {
         connect = deployment.connect();
@@ -89,14 +89,14 @@ public final class Plan implements AutoCloseable {
                         + " that this pipeline did not make."
                         + " Give the sink another name, or delete that connector to have the file take its place.");
             } else {
-                steps.add(Step.toward(connector, old));
+                steps.add(ConnectorStep.toward(connector, old));
             }
         }
         present.values().stream()
                 .filter(old -> mark.equals(old.config().get(WantedConnector.MARK)) && !wanted.containsKey(old.name()))
-                .forEach(old -> steps.add(new Step(Step.Action.REMOVE, old.name(), List.of())));
+                .forEach(old -> steps.add(new ConnectorStep(ConnectorStep.Action.REMOVE, old.name(), List.of())));
         List<WantedConnector> written =
-                steps.stream().filter(Step::writes).map(this::wantedBy).toList();
+                steps.stream().filter(ConnectorStep::writes).map(this::wantedBy).toList();
         if (written.stream().anyMatch(connector -> !connector.sink().tables().isEmpty())) {
             TableChecks tables = new TableChecks(TableChecks.captured(deployment.settings()), problems, notes);
             written.forEach(connector -> tables.check(connector.sink()));
@@ -114,7 +114,7 @@ public final class Plan implements AutoCloseable {
         }
     }
 
-    public List<Step> steps() {
+    public List<ConnectorStep> steps() {
         return List.copyOf(steps);
     }
 
@@ -122,14 +122,14 @@ public final class Plan implements AutoCloseable {
     public List<String> carryOut() {
         // Removals come first, so that a renamed sink never runs beside itself.
         steps.stream()
-                .filter(step -> step.action() == Step.Action.REMOVE)
+                .filter(step -> step.action() == ConnectorStep.Action.REMOVE)
                 .forEach(step -> connect.delete(step.connector()));
         List<String> started = new ArrayList<>();
-        for (Step step : steps) {
+        for (ConnectorStep step : steps) {
             if (step.writes()) {
                 connect.put(step.connector(), wantedBy(step).config());
                 started.add(step.connector());
-            } else if (step.action() == Step.Action.RESTART) {
+            } else if (step.action() == ConnectorStep.Action.RESTART) {
                 connect.restartFailed(step.connector());
                 started.add(step.connector());
             }
@@ -165,7 +165,7 @@ public final class Plan implements AutoCloseable {
                 || (connector.tasks().isEmpty() && connector.state().equals(ConnectorInfo.RUNNING));
     }
 
-    private WantedConnector wantedBy(Step step) {
+    private WantedConnector wantedBy(ConnectorStep step) {
         return requireNonNull(wanted.get(step.connector()));
     }
 

@@ -15,6 +15,7 @@ import org.apache.avro.Schema;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -29,6 +30,7 @@ class ParkingIT {
     }
 
     @Test
+    @Tag("long")
     void rowsWhoseSchemaIsRejectedWaitAndComeByThemselves() throws Exception {
         SchemaRegistry registry = Stack.registry();
         registry.register("cdc-rows.parking.blocked-value", Schema.create(Schema.Type.STRING));
@@ -52,6 +54,7 @@ class ParkingIT {
     }
 
     @Test
+    @Tag("long")
     void aLargeRowCanBeUpdatedAndOneThatIsTooLargeIsWithdrawnUntilItShrinks() throws Exception {
         Stack.createKeyspace("bulk", 1);
         Stack.source().changeSchema("CREATE TABLE bulk.t (p int PRIMARY KEY, a blob, b blob, v int) WITH cdc = true");

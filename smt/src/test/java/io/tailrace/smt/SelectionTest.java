@@ -206,6 +206,7 @@ class SelectionTest {
                 "\"item\" = 'it''s' | 2",
                 "item = 'a\\' OR id = 1 | 1",
                 "2 < id | 3",
+                "id\u00a0=\u00a01 AND item <> 'tea\u00a0' | 1",
                 "id >= +2.0 AND id != -3 | 23",
                 "id BETWEEN 2 AND 3 AND item < 'j' | 2",
                 "id NOT BETWEEN 2 AND 1e1 | 1",

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
@@ -36,11 +37,16 @@ record YamlValue(Place place, String name, Node node) {
     private static final int MAX_MEBIBYTES = 1;
     private static final int MAX_DEPTH = 20;
 
+    /** Where a line has spaces for its layout. Text that is pasted from a web page has no-break spaces there. */
+    private static final Pattern LAYOUT =
+            Pattern.compile("(?m)^[ \\u00a0-]*+([\\w.-]++:[ \\u00a0]*+)?|(?<!\\u00a0)\\u00a0++$");
+
     static YamlValue read(Path file) {
         LoaderOptions options = new LoaderOptions();
         options.setMergeOnCompose(true);
         options.setNestingDepthLimit(MAX_DEPTH);
-        String text = TextFile.read(file, MAX_MEBIBYTES);
+        String text = LAYOUT.matcher(TextFile.read(file, MAX_MEBIBYTES))
+                .replaceAll(found -> found.group().replace('\u00a0', ' '));
         List<Node> documents = new ArrayList<>();
         try {
             new Yaml(options).composeAll(new StringReader(text)).forEach(documents::add);

@@ -40,6 +40,7 @@ class PipelineFileTest {
                 "SINK    tables: /       - shop.a /       - name: shop.b /         exclude: [no, cost]",
                 "\uFEFF--- / SINK    Tables: /     - 'shop.a' /     - Name: shop.\"b\"\r /       exclude: no, cost  # two / ---",
                 "SINK    tables: /       shop.a: /       shop.b: /         exclude: /           - no /           - cost",
+                "SINK\u00a0 \u00a0 tables:\u00a0 /       -\u00a0shop.a\u00a0 /       - name:\u00a0shop.b /         exclude: [no, cost]",
                 "x-b: &b {exclude: [no, cost]} / SINK    tables: [shop.a, {name: shop.b, <<: *b}]",
                 "{\"sinks\": {\"s\": {\"type\": \"PostgreSQL\", \"url\": \"u\", \"tables\": [\"shop.a\", {\"shop.b\": {\"exclude\": \"no,cost\"}}]}}}",
             })

@@ -1,7 +1,7 @@
 package io.tailrace.cli.apply;
 
+import io.tailrace.apply.ConnectorStep;
 import io.tailrace.apply.Plan;
-import io.tailrace.apply.Step;
 import io.tailrace.apply.connectors.Deployment;
 import io.tailrace.apply.file.PipelineFile;
 import io.tailrace.cli.common.ConfigOption;
@@ -45,7 +45,7 @@ public final class ApplyCommand implements Callable<Integer> {
         var out = StandardOutput.open();
         try (Plan plan = Plan.of(file, deployment, note -> System.err.println("note: " + note))) {
             plan.steps().stream().flatMap(step -> step.lines().stream()).forEach(out::println);
-            if (dryRun || plan.steps().stream().allMatch(step -> step.action() == Step.Action.KEEP)) {
+            if (dryRun || plan.steps().stream().allMatch(step -> step.action() == ConnectorStep.Action.KEEP)) {
                 out.println(dryRun ? "Nothing was changed, because of --dry-run." : "Nothing to change.");
                 return 0;
             }

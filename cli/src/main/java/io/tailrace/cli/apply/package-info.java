@@ -1,6 +1,6 @@
 /**
  * The apply command.
  *
- * <p>May use: cli.common, apply, apply.*.
+ * <p>May use: cli.common, agent, apply, apply.*.
  */
 package io.tailrace.cli.apply;

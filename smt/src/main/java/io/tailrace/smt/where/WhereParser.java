@@ -36,6 +36,7 @@ public final class WhereParser {
     private static final int MAX_LENGTH = 8192;
     private static final int MAX_DEPTH = 10;
     private static final Pattern QUOTED = Pattern.compile("'[^']*'|\"[^\"]*\"");
+    private static final Pattern QUOTED_OR_SPACE = Pattern.compile(QUOTED.pattern() + "|(\\h)");
     private static final String SYNTAX =
             " It takes =, <>, <, <=, >, >=, BETWEEN, IN, IS NULL, AND, OR and NOT, with text in single quotes.";
 
@@ -44,7 +45,7 @@ public final class WhereParser {
     /** @throws ConfigException with the cause */
     public static Condition parse(String text) {
         checkLimits(text);
-        CCJSqlParser parser = CCJSqlParserUtil.newParser(text).withAllowComplexParsing(false);
+        CCJSqlParser parser = CCJSqlParserUtil.newParser(withPlainSpaces(text)).withAllowComplexParsing(false);
         try {
             Expression whole = parser.Expression();
             if (parser.getToken(1).kind != CCJSqlParserConstants.EOF) {
@@ -57,6 +58,11 @@ public final class WhereParser {
             throw new ConfigException(
                     "where has a quote that is not closed, or a character that SQL does not have." + SYNTAX);
         }
+    }
+
+    /** Text that is pasted from a web page has no-break spaces. */
+    private static String withPlainSpaces(String text) {
+        return QUOTED_OR_SPACE.matcher(text).replaceAll(found -> found.group(1) == null ? "$0" : " ");
     }
 
     /** The parser's time grows quickly with the depth. */

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param details the settings that change, each in a line without secrets
  */
-public record Step(Action action, String connector, List<String> details) {
+public record ConnectorStep(Action action, String connector, List<String> details) {
     public enum Action {
         CREATE,
         CHANGE,
@@ -26,9 +26,9 @@ public record Step(Action action, String connector, List<String> details) {
         REMOVE
     }
 
-    static Step toward(WantedConnector wanted, @Nullable ConnectorInfo present) {
+    static ConnectorStep toward(WantedConnector wanted, @Nullable ConnectorInfo present) {
         if (present == null) {
-            return new Step(Action.CREATE, wanted.name(), List.of());
+            return new ConnectorStep(Action.CREATE, wanted.name(), List.of());
         }
         Set<String> names = new TreeSet<>(present.config().keySet());
         names.addAll(wanted.config().keySet());
@@ -38,7 +38,7 @@ public record Step(Action action, String connector, List<String> details) {
                 .map(name -> name + ": " + shown(name, present.config()) + " -> " + shown(name, wanted.config()))
                 .toList();
         Action same = present.states().contains("FAILED") ? Action.RESTART : Action.KEEP;
-        return new Step(details.isEmpty() ? same : Action.CHANGE, wanted.name(), details);
+        return new ConnectorStep(details.isEmpty() ? same : Action.CHANGE, wanted.name(), details);
     }
 
     /** A webhook's URL may have a token in its path. */
