@@ -125,9 +125,10 @@ public final class Plan implements AutoCloseable {
                 .filter(step -> step.action() == ConnectorStep.Action.REMOVE)
                 .forEach(step -> connect.delete(step.connector()));
         List<String> started = new ArrayList<>();
+        Map<String, ConnectorInfo> present = connectors();
         for (ConnectorStep step : steps) {
             if (step.writes()) {
-                connect.put(step.connector(), wantedBy(step).config());
+                put(wantedBy(step), present.get(step.connector()));
                 started.add(step.connector());
             } else if (step.action() == ConnectorStep.Action.RESTART) {
                 connect.restartFailed(step.connector());
@@ -135,6 +136,14 @@ public final class Plan implements AutoCloseable {
             }
         }
         return started.isEmpty() ? List.of() : await(started);
+    }
+
+    private void put(WantedConnector connector, @Nullable ConnectorInfo old) {
+        if (old != null && connector.needsRewindAfter(old.config())) {
+            connect.putAndRewind(old, connector.config());
+        } else {
+            connect.put(connector.name(), connector.config());
+        }
     }
 
     private List<String> await(List<String> names) {

@@ -28,6 +28,7 @@ import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** The sink in a real worker: its own indices, and the example's connector on an alias of one that its user has made. */
+@Tag("long")
 class ElasticsearchSinkIT {
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final HttpClient HTTP = HttpClient.newHttpClient();
@@ -37,7 +38,6 @@ class ElasticsearchSinkIT {
     private final String connector = endpoints.connect() + "/connectors/search";
 
     @Test
-    @Tag("long")
     void aClashIsSetAsideOrElseSentToTheDeadLetterQueue() throws Exception {
         call("PUT", endpoints.elasticsearch() + "/mine-v1", JSON.readTree("""
                 {"aliases": {"mine": {}}, "mappings": {"properties": {"code": {"type": "long"}}}}"""));

@@ -4,10 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.sun.net.httpserver.HttpServer;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -171,6 +177,40 @@ class PipelineFileIT {
             sink.awaitRows(
                     "SELECT id FROM typo.stopped t WHERE to_jsonb(t)::text NOT LIKE '%hush%'",
                     () -> List.of("0", "1", "2", "3"));
+        }
+    }
+
+    @Test
+    @Tag("long")
+    void aWebhookHearsOnlyOfSelectedRowsAndOfOldOnesThatANewRuleSelects() throws Exception {
+        Stack.createKeyspace("heard");
+        SandboxSinks.createTable("heard.t", 4);
+        Set<String> keys = ConcurrentHashMap.newKeySet();
+        HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        server.createContext("/", exchange -> {
+            try (exchange) {
+                keys.addAll(new ObjectMapper()
+                        .readTree(exchange.getRequestBody())
+                        .at("/data/events")
+                        .findValuesAsText("id"));
+                exchange.sendResponseHeaders(204, -1);
+            }
+        });
+        server.start();
+        String sink = "{heard: {type: webhook, url: 'http://127.0.0.1:"
+                + server.getAddress().getPort()
+                + "/', secret: whsec_dHdlbnR5LWZvdXIgYnl0ZXMgb3IgbW9yZQ==, tables: [{name: heard.t, where: id < %d}]}}";
+        try {
+            apply(sink.formatted(1)).assertStatus(0);
+            Stack.execute("DELETE FROM heard.t WHERE id = 3");
+            TopicRig.tailrace(scratch, "wait", "--sink", "heard").assertStatus(0);
+            assertThat(keys).containsExactly("0");
+
+            apply(sink.formatted(3)).assertStatus(0);
+            TopicRig.tailrace(scratch, "wait", "--sink", "heard").assertStatus(0);
+            assertThat(keys).containsExactlyInAnyOrder("0", "1", "2");
+        } finally {
+            server.stop(0);
         }
     }
 

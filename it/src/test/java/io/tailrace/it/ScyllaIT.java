@@ -32,6 +32,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The scenarios on Cassandra, with a model of ScyllaDB's log. Those here need a log that can be forged. */
+@Tag("long")
 class ScyllaIT extends ScyllaScenarios {
     @Override
     String prefix() {
@@ -45,7 +46,6 @@ class ScyllaIT extends ScyllaScenarios {
 
     @Test
     @Order(36)
-    @Tag("long")
     void aWriteFarBehindTheRescanIsFoundAndLivesFromItsArrival() throws Exception {
         long generation = generation(TABLETS);
         database.run(models.get(TABLETS), insert(key(35, 0, 0), 1800, set("v", 1)), Duration.ofMinutes(45));
@@ -56,7 +56,6 @@ class ScyllaIT extends ScyllaScenarios {
 
     @Test
     @Order(37)
-    @Tag("long")
     void aTableThatOnlyLooksMissingKeepsItsRows() {
         ScyllaPaging paging = ((EmulatedScylla) database).paging();
         long generation = generation(VNODES);
@@ -74,7 +73,6 @@ class ScyllaIT extends ScyllaScenarios {
 
     @Test
     @Order(95)
-    @Tag("long")
     void aDeniedTableStopsAloneAndAStrayTopicIsFixed() throws Exception {
         ScyllaPaging paging = ((EmulatedScylla) database).paging();
         TableName stray = new TableName(Database.VNODES, "stray");
@@ -101,7 +99,6 @@ class ScyllaIT extends ScyllaScenarios {
 
     @Test
     @Order(100)
-    @Tag("long")
     void whatCannotBePublishedIsParkedAndTheRestFlowsOn() throws Exception {
         pipeline.register(Map.of("max.event.bytes", "2000", "tasks.max", "2"));
         await().atMost(Stack.TIMEOUT)
@@ -137,7 +134,6 @@ class ScyllaIT extends ScyllaScenarios {
 
     @Test
     @Order(110)
-    @Tag("long")
     @SuppressWarnings("BanJNDI") // The peer is the sandbox's own worker.
     void theWorkerShowsTheMetrics() throws Exception {
         VirtualMachine worker =
@@ -157,7 +153,6 @@ class ScyllaIT extends ScyllaScenarios {
 
     @Test
     @Order(115)
-    @Tag("long")
     void theTasksFollowAChangeOfThePartitionCount() throws Exception {
         // Only a snapshot can bring a row that the log lacks.
         database.session().execute(insert(key(37, 0, 0), 0).toCql(OLDER, System.currentTimeMillis() * 1000));
@@ -171,7 +166,6 @@ class ScyllaIT extends ScyllaScenarios {
     /** A benchmark: it prints the time from a write to its row in Postgres. */
     @Test
     @Order(120)
-    @Tag("long")
     void lag() {
         List<Long> millis = new ArrayList<>();
         for (int partition = 1000; partition < 1030; partition++) {

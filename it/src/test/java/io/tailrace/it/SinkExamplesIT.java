@@ -18,6 +18,7 @@ class SinkExamplesIT {
     private static final ObjectMapper JSON = new ObjectMapper();
 
     @Test
+    @Tag("long")
     void eachPostgresModeKeepsWhatItShould() throws Exception {
         Stack.createKeyspace("modes");
         Stack.source().changeSchema("CREATE TABLE modes.t (k int PRIMARY KEY, v text) WITH cdc = true");

@@ -11,10 +11,12 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs the example's jar on the example's table, as the manual does. */
+@Tag("long")
 class StreamsExampleIT {
     private static final Path EXAMPLE = Path.of("../examples/streams");
 

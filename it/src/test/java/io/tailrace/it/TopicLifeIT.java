@@ -47,6 +47,7 @@ class TopicLifeIT {
     }
 
     @Test
+    @Tag("long")
     void deletedTopicsComeBackWholeAndTheStateStays() throws Exception {
         Stack.createKeyspace("losses");
         TopicRig.create("losses.t", 40);

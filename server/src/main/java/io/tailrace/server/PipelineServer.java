@@ -60,7 +60,7 @@ public final class PipelineServer {
                     Thread.sleep(STARTING_TICK.toMillis());
                 }
                 setup.tieRegistryToKafka();
-                supervise(supervisor, new SinkKeeper(pipeline, deployment));
+                supervise(supervisor, new SinkKeeper(file, deployment));
             }
         } catch (IOException e) {
             throw new SetupException(

@@ -6,30 +6,33 @@ import io.tailrace.apply.connectors.WantedConnector;
 import io.tailrace.apply.file.PipelineFile;
 import io.tailrace.pipeline.connect.ConnectClient;
 import io.tailrace.pipeline.connect.ConnectorInfo;
+import io.tailrace.support.clocks.Interval;
 import io.tailrace.support.errors.TailraceException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.common.KafkaException;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Applies the pipeline file until that has worked once, and from then on restarts the tasks of its sinks that fail. */
+/** Applies the pipeline file until that has worked once, and restarts the tasks of its sinks that fail. */
 final class SinkKeeper {
     private static final Logger LOG = LoggerFactory.getLogger(SinkKeeper.class);
     private static final Duration RETRY = Duration.ofSeconds(3);
     private static final Duration LOOK = Duration.ofSeconds(30);
 
     private final Path pipeline;
+    private final String mark;
     private final Deployment deployment;
     private final ConnectClient connect;
-    private @Nullable String appliedMark;
+    private final Interval restarts = new Interval(LOOK);
+    private boolean isApplied;
     private String reported = "";
 
-    SinkKeeper(Path pipeline, Deployment deployment) {
-        this.pipeline = pipeline;
+    SinkKeeper(PipelineFile file, Deployment deployment) {
+        this.pipeline = file.path();
+        this.mark = WantedConnector.markOf(file, deployment);
         this.deployment = deployment;
         this.connect = deployment.connect();
     }
@@ -37,10 +40,9 @@ final class SinkKeeper {
     /** Returns how long to pause. */
     Duration pass() {
         try {
-            if (appliedMark == null) {
+            restartFailed();
+            if (!isApplied) {
                 apply();
-            } else {
-                restartFailed(appliedMark);
             }
             reported = "";
             return LOOK;
@@ -49,9 +51,7 @@ final class SinkKeeper {
             if (!problem.equals(reported)) {
                 LOG.warn(
                         "{}{}",
-                        appliedMark == null
-                                ? "The pipeline file is not applied yet, and the server keeps trying. "
-                                : "",
+                        isApplied ? "" : "The pipeline file is not applied yet, and the server keeps trying. ",
                         problem);
             }
             reported = problem;
@@ -68,11 +68,14 @@ final class SinkKeeper {
             plan.steps().stream().flatMap(step -> step.lines().stream()).forEach(LOG::info);
             plan.carryOut().forEach(LOG::warn);
         }
-        appliedMark = WantedConnector.markOf(file, deployment);
+        isApplied = true;
         LOG.info("Server is running");
     }
 
-    private void restartFailed(String mark) {
+    private void restartFailed() {
+        if (!restarts.tick(System.currentTimeMillis())) {
+            return;
+        }
         for (ConnectorInfo connector : connect.connectors()) {
             if (mark.equals(connector.config().get(WantedConnector.MARK))
                     && connector.states().contains("FAILED")) {

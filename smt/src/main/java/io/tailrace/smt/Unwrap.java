@@ -1,5 +1,6 @@
 package io.tailrace.smt;
 
+import io.tailrace.events.encoding.CqlParameters;
 import io.tailrace.smt.DeleteHandling.Form;
 import java.util.HashSet;
 import java.util.Map;
@@ -132,6 +133,10 @@ public final class Unwrap<R extends ConnectRecord<R>> implements Transformation<
 
     private @Nullable R flat(
             R record, ConnectData envelope, ConnectData image, Map<String, ConnectData> columns, boolean isDelete) {
+        // No tombstone follows the delete of a row that has left a selection, so the delete itself becomes one.
+        if (isDelete && deletes.keepsTombstones() && ConnectData.header(record, CqlParameters.BY_SELECTION) != null) {
+            return output.record(record, envelope, topic(record, columns), ConnectData.NULL);
+        }
         if (isDelete && deletes.form() == Form.NOTHING) {
             return null;
         }

@@ -83,6 +83,28 @@ class SelectionTest {
                         "tombstone ttl");
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "delete.handling.mode=drop drop.tombstones=false",
+        "delete.tombstone.handling.mode=rewrite-with-tombstone"
+    })
+    void aRowThatStopsMatchingBecomesATombstoneForASinkThatWantsOne(String unwrap) {
+        topic.row(image(1, "tea", "north"), image(1, "tea", "south"), Cause.WRITE);
+
+        assertThat(Records.unwrap(unwrap, select(topic, "where", "region = 'north'")))
+                .extracting(Records::value)
+                .containsExactly("null");
+    }
+
+    @Test
+    void aSecondSelectionOfOneTableIsRefused() {
+        topic.row(null, image(1, "tea", "north"), Cause.WRITE);
+        topic.records.set(0, select(topic, "exclude", "region").get(0));
+
+        assertThatThrownBy(() -> select(topic, "where", "region IS NULL"))
+                .hasMessageContaining("Two Select transforms");
+    }
+
     @Test
     void otherTablesPassUnchanged() {
         topic.row(null, image(1, "tea", "north"), Cause.WRITE);
@@ -176,7 +198,8 @@ class SelectionTest {
             SinkRecord hashed = select(typed, "hash", "v").get(0);
 
             ((Struct) hashed.value()).validate();
-            assertThat(hashed.valueSchema()).isEqualTo(typed.records.get(0).valueSchema());
+            assertThat(hashed.valueSchema().fields())
+                    .isEqualTo(typed.records.get(0).valueSchema().fields());
             assertThat(summary(hashed))
                     .isNotEqualTo(summary(typed.records.get(0)))
                     .isNotEqualTo(summary(

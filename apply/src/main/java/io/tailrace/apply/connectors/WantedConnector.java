@@ -173,6 +173,19 @@ public record WantedConnector(SinkEntry sink, Map<String, String> config, Map<St
         }
     }
 
+    /** Whether its selection differs from the one in these settings, and it would not replay for that by itself. */
+    public boolean needsRewindAfter(Map<String, String> old) {
+        return !sink.provider().replaysByItself(config) && !selectionIn(config).equals(selectionIn(old));
+    }
+
+    private static Map<String, String> selectionIn(Map<String, String> settings) {
+        Map<String, String> selection = new HashMap<>(settings);
+        selection
+                .keySet()
+                .removeIf(name -> !name.matches("transforms\\.select\\d+\\.(tables|where|exclude|hash|hash\\.key)"));
+        return selection;
+    }
+
     public String name() {
         return sink.name();
     }

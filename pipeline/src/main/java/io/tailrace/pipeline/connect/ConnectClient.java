@@ -149,6 +149,29 @@ public final class ConnectClient {
         change("PUT", name, "/config", config);
     }
 
+    /** Replaces a sink's settings, and has it read its topics from their start under the new ones. One that did not run stays stopped. */
+    public void putAndRewind(ConnectorInfo sink, Map<String, String> config) {
+        change("PUT", sink.name(), "/stop", null);
+        try {
+            // Kafka refuses that until the tasks have left their group.
+            Deadline deadline = Deadline.after(REBALANCE);
+            HttpCaller.Answer answer = send("DELETE", pathOf(sink.name()) + "/offsets", null);
+            while (!answer.isOk() && !deadline.hasPassed()) {
+                LockSupport.parkNanos(PAUSE.toNanos());
+                answer = send("DELETE", pathOf(sink.name()) + "/offsets", null);
+            }
+            if (!answer.isOk()) {
+                throw new SetupException("Connect does not reset the offsets of " + sink + ": "
+                        + answer.json().path("message").asText());
+            }
+            put(sink.name(), config);
+        } finally {
+            if (!sink.state().matches("PAUSED|STOPPED")) {
+                change("PUT", sink.name(), "/resume", null);
+            }
+        }
+    }
+
     public void delete(String name) {
         change("DELETE", name, "", null);
     }

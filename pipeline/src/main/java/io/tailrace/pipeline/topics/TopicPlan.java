@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.common.config.TopicConfig;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -35,7 +36,7 @@ record TopicPlan(int partitions, boolean isRows, Map<String, String> first, Map<
     }
 
     static TopicPlan parked(int partitions) {
-        return compacted(partitions, false, Map.of(), Map.of());
+        return compacted(partitions, false, ErasureDeadline.COMPACTED, Map.of());
     }
 
     static TopicPlan changes(int partitions) {
@@ -51,7 +52,9 @@ record TopicPlan(int partitions, boolean isRows, Map<String, String> first, Map<
                         DELETE_RETENTION_MS_CONFIG,
                         Long.toString(Topics.FILLING),
                         MIN_COMPACTION_LAG_MS_CONFIG,
-                        millis(Duration.ofDays(1))),
+                        millis(Duration.ofDays(1)),
+                        TopicConfig.MAX_COMPACTION_LAG_MS_CONFIG,
+                        millis(ErasureDeadline.PERIOD)),
                 Map.of(DELETE_RETENTION_MS_CONFIG, deleteRetention.toMillis()));
     }
 
@@ -59,7 +62,7 @@ record TopicPlan(int partitions, boolean isRows, Map<String, String> first, Map<
             int partitions, boolean isRows, Map<String, String> more, Map<String, Long> least) {
         Map<String, String> first = new HashMap<>(more);
         first.put(CLEANUP_POLICY_CONFIG, CLEANUP_POLICY_COMPACT);
-        first.putAll(ErasureDeadline.COMPACTED);
+
         return new TopicPlan(partitions, isRows, first, least);
     }
 

@@ -2,6 +2,7 @@ package io.tailrace.reconciler.erasure;
 
 import static java.util.stream.Collectors.toMap;
 
+import io.tailrace.events.encoding.EventSchemas;
 import io.tailrace.pipeline.kafka.KafkaClients;
 import io.tailrace.pipeline.topics.ErasureDeadline;
 import io.tailrace.pipeline.topics.TopicAdmin;
@@ -9,7 +10,6 @@ import io.tailrace.pipeline.topics.TopicNames;
 import io.tailrace.pipeline.topics.TopicState;
 import io.tailrace.pipeline.topics.Topics;
 import io.tailrace.registry.SchemaRegistry;
-import io.tailrace.registry.SchemaRejectedException;
 import io.tailrace.registry.WireFormat;
 import io.tailrace.support.clocks.Interval;
 import io.tailrace.support.errors.TailraceException;
@@ -41,7 +41,7 @@ public final class CompactionKeeper implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(CompactionKeeper.class);
     private static final Duration LONGEST_PAUSE = Duration.ofHours(1);
     private static final Duration TICK = Duration.ofSeconds(2);
-    private static final Duration AFTER_A_FAILURE = Duration.ofMinutes(1);
+    private static final Duration AFTER_A_FAILURE = Duration.ofMinutes(10);
 
     /** A partition is quiet after one part in this many of its deadline. */
     private static final int PARTS = 7;
@@ -89,32 +89,32 @@ public final class CompactionKeeper implements AutoCloseable {
                 .filter(topic -> names.isRows(topic) || topic.equals(names.parked()) || topic.equals(names.changelog()))
                 .toList();
         for (Map.Entry<String, TopicState> each : admin.describe(topics).entrySet()) {
-            String topic = each.getKey();
-            Duration quiet = ErasureDeadline.limit(admin, topic)
-                    .map(deadline -> deadline.dividedBy(PARTS))
-                    .orElse(null);
-            // Each task writes its progress to the changelog all the time.
-            if (quiet != null && each.getValue().mayWrite() && !topic.equals(names.changelog())) {
-                boolean isKept = keep(topic, each.getValue().partitions(), quiet);
-                pause = Collections.min(List.of(pause, isKept ? quiet : AFTER_A_FAILURE));
-            }
+            pause = Collections.min(List.of(pause, keep(each.getKey(), each.getValue())));
         }
         return pause;
     }
 
-    /** Returns false if it has failed, as it does when another reconciler is at the same work. */
-    private boolean keep(String topic, int partitions, Duration quiet) {
+    /** Returns when to look at the topic again. It can fail when another reconciler is at the same work. */
+    private Duration keep(String topic, TopicState state) {
         try {
-            List<TopicPartition> due = quietPartitions(topic, partitions, quiet);
+            Optional<byte[]> key = keyOfNoRow(topic);
+            Duration quiet = key.flatMap(ours -> ErasureDeadline.limit(admin, topic))
+                    .map(deadline -> deadline.dividedBy(PARTS))
+                    .orElse(null);
+            // Each task writes its progress to the changelog all the time.
+            if (quiet == null || !state.mayWrite() || topic.equals(names.changelog())) {
+                return LONGEST_PAUSE;
+            }
+            List<TopicPartition> due = quietPartitions(topic, state.partitions(), quiet);
             if (!due.isEmpty()) {
-                keyOfNoRow(topic).ifPresent(key -> appendTo(due, key));
+                appendTo(due, key.orElseThrow());
             }
-            return true;
-        } catch (TailraceException | KafkaException | SchemaRejectedException e) {
+            return quiet;
+        } catch (RuntimeException e) {
             if (!Thread.currentThread().isInterrupted()) {
-                LOG.info("Kafka may put off compacting {}. Trying again in a minute. {}", topic, e.getMessage());
+                LOG.info("Kafka may put off compacting {} until the next try. {}", topic, e.getMessage());
             }
-            return false;
+            return AFTER_A_FAILURE;
         }
     }
 
@@ -130,12 +130,16 @@ public final class CompactionKeeper implements AutoCloseable {
                 .toList();
     }
 
-    /** A row topic's has null for each column, so that even a reader of aborted records can decode it. */
+    /**
+     * A row topic's has null for each column, so that even a reader of aborted records can decode it. Empty for a topic that has had
+     * no row event, which may be another program's.
+     */
     private Optional<byte[]> keyOfNoRow(String topic) {
         if (!names.isRows(topic)) {
             return Optional.of(new byte[1]);
         }
         return registry.versions(topic + "-key").stream()
+                .filter(id -> EventSchemas.isOurs(registry.schema(id)))
                 .findFirst()
                 .map(id -> Arrays.copyOf(
                         WireFormat.prefix(id),

@@ -60,7 +60,7 @@ public final class EventSchemas {
         return SchemaParts.withParameters(schema, parameters);
     }
 
-    static boolean isOurs(Schema schema) {
+    public static boolean isOurs(Schema schema) {
         return schema.getObjectProp(FORMAT_PROPERTY) != null;
     }
 

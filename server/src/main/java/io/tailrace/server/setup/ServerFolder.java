@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.UnaryOperator;
 
 /** A server's folder, which one server has at a time, and what it remembers there between starts. */
 public final class ServerFolder implements AutoCloseable {
@@ -111,8 +112,8 @@ public final class ServerFolder implements AutoCloseable {
         return requireNonNull(state.get(name));
     }
 
-    /** Writes a settings file, and keeps the lines that a user has added to it. */
-    void writeSettings(String name, Map<String, String> settings, String firstOwnLines) throws IOException {
+    /** Writes a settings file, and keeps the lines that a user has added to it, as the function leaves them. */
+    void writeSettings(String name, Map<String, String> settings, UnaryOperator<String> ownLines) throws IOException {
         Path file = dir.resolve(name);
         String header = "# tailrace server writes these settings at each start. It keeps the lines that you add.";
         Set<String> written = new HashSet<>(settings.keySet());
@@ -124,8 +125,8 @@ public final class ServerFolder implements AutoCloseable {
                                 && !written.contains(line.strip().split("[\\s=:]", 2)[0]))
                         .map(line -> line + "\n")
                         .collect(joining())
-                : firstOwnLines;
-        TextFiles.replacePrivately(file, header + "\n" + TextFiles.propertiesText(settings) + own);
+                : "";
+        TextFiles.replacePrivately(file, header + "\n" + TextFiles.propertiesText(settings) + ownLines.apply(own));
         remember("written." + name, String.join(",", new TreeSet<>(settings.keySet())));
     }
 

@@ -10,6 +10,7 @@ import io.tailrace.registry.RegistrySettings;
 import io.tailrace.support.errors.SetupException;
 import io.tailrace.support.process.TextFiles;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -91,16 +92,21 @@ public record ServerSetup(
         Map<String, String> reconciler = take(
                 all, name -> name.startsWith("metrics.") || !(name.startsWith(KAFKA) || sharedNames.contains(name)));
         commands.putAll(all);
-        folder.writeSettings(COMMAND_FILE, commands, "");
+        folder.writeSettings(COMMAND_FILE, commands, own -> own);
         boolean isLocal = (runsKafka || runsRegistry) && !listening.isSecured();
+        String local = agentFolderLine(folder.dir().resolve("agent").toString());
+        String remote = agentFolderLine("/var/lib/tailrace/agent");
+        // The folder is the user's to change. One that an agent on this machine has begun to use stays too.
+        boolean isUnused = !isLocal && !Files.exists(folder.dir().resolve("agent"));
         folder.writeSettings(
                 AGENT_FILE,
                 all,
-                "\n"
-                        + TextFiles.propertiesText(Map.of(
-                                "offset.backing.store.dir",
-                                isLocal ? folder.dir().resolve("agent").toString() : "/var/lib/tailrace/agent")));
+                own -> own.isEmpty() ? "\n" + (isLocal ? local : remote) : isUnused ? own.replace(local, remote) : own);
         return new ServerSetup(folder, listening, credentials, runsKafka, runsRegistry, runsConnect, all, reconciler);
+    }
+
+    private static String agentFolderLine(String path) throws IOException {
+        return TextFiles.propertiesText(Map.of("offset.backing.store.dir", path));
     }
 
     private static String registryKey(boolean runsKafka, Map<String, String> settings) {

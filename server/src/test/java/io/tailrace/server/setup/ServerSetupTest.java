@@ -28,6 +28,7 @@ class ServerSetupTest {
 
     @Test
     void offLoopbackTheAgentsFileGetsALoginAndACertificateThatStayTheSame() throws Exception {
+        prepare("localhost", "");
         Credentials first = prepare("cdc.example", "").credentials();
 
         assertThat(prepare("cdc.example", "").credentials()).isEqualTo(first);
@@ -35,6 +36,7 @@ class ServerSetupTest {
                 .content()
                 .contains(
                         "kafka.security.protocol=SASL_SSL",
+                        "offset.backing.store.dir=/var/lib/tailrace/agent",
                         "schema.registry.url=https://cdc.example:8081",
                         first.password(),
                         first.certificate())

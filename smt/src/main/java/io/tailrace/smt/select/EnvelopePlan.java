@@ -20,6 +20,7 @@ final class EnvelopePlan {
     static final String AFTER = "after";
     static final String OP = "op";
 
+    private static final String SELECTED = "tailrace.selected";
     private static final ObjectMapper JSON = new ObjectMapper();
 
     private final Predicate<Struct> condition;
@@ -27,10 +28,14 @@ final class EnvelopePlan {
     private final Schema schema;
 
     EnvelopePlan(Schema from, TableRules rules, @Nullable Hasher hasher) {
+        if (Labels.of(from, SELECTED) != null) {
+            throw new DataException(
+                    "Two Select transforms apply to this table, and the second would see what the first has left. Give it all its rules in one.");
+        }
         Schema row = from.field(AFTER).schema();
         condition = rules.condition(row);
         rows = new Projection(row, rules, hasher);
-        SchemaBuilder envelope = Projection.like(from);
+        SchemaBuilder envelope = Projection.like(from).parameter(SELECTED, "true");
         from.fields().forEach(field -> envelope.field(field.name(), isImage(field) ? rows.schema : field.schema()));
         if (!rules.excludedNames().isEmpty()) {
             // By this, a sink erases the column from the deleted rows that it keeps.

@@ -64,7 +64,7 @@ public final class Selection {
             return record;
         }
         if (record.value() == null) {
-            String version = unselectedDeletes.remove(partitionOf(record));
+            String version = unselectedDeletes.get(partitionOf(record));
             return output(record, key, null, versionOf(record).equals(version) ? CqlParameters.UNSELECTED : null);
         }
         EnvelopePlan plan = envelopePlan(record);

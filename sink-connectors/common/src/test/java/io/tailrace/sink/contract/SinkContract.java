@@ -1,6 +1,7 @@
 package io.tailrace.sink.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -93,6 +94,7 @@ public abstract class SinkContract {
     @ParameterizedTest(name = "bare tombstone: {0}")
     @ValueSource(booleans = {false, true})
     void oneVersionGoesAndComesBackAsReplaysSelectItOrNot(boolean bare) throws Exception {
+        assumeFalse("history".equals(settings(port()).get("mode")), "a history keeps each version as it first got it");
         sink().put(events.upsert(8, 1, 1, "chosen"), events.upsert(8, 1, 2, "other"));
 
         sink().put(Events.deselected(bare ? events.tombstone(8, 1, 1) : events.delete(8, 1, 1, "chosen")));

@@ -39,6 +39,11 @@ public final class RedisSinkConnector extends RowSinkConnector {
     }
 
     @Override
+    public boolean replaysByItself(Map<String, String> settings) {
+        return !SinkSettings.hasMode(settings, RedisSettings.INVALIDATE);
+    }
+
+    @Override
     public List<String> types() {
         return List.of("redis", "valkey");
     }

@@ -28,6 +28,11 @@ public final class WebhookSinkConnector extends RowSinkConnector {
     }
 
     @Override
+    public boolean replaysByItself(Map<String, String> settings) {
+        return false;
+    }
+
+    @Override
     public List<String> types() {
         return List.of("webhook");
     }

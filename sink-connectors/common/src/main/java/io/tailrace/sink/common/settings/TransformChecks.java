@@ -52,6 +52,13 @@ final class TransformChecks {
             whyUseless(transform, isUnwrapped)
                     .ifPresent(why -> problems.accept(
                             transform.setting("type"), "The transform " + transform.alias() + " " + why));
+            if (transform.kind().equals("ExtractField")
+                    && chain.stream().anyMatch(each -> each.type().equals("Select"))) {
+                problems.accept(
+                        transform.setting("type"),
+                        "The transform " + transform.alias()
+                                + " would fail on a table that Select stops. Use io.tailrace.smt.Unwrap.");
+            }
             if (transform.type().equals("Select") && isUnwrapped) {
                 problems.accept(
                         transform.setting("type"),

@@ -25,6 +25,11 @@ public interface SinkProvider {
         return Optional.empty();
     }
 
+    /** Whether it finds by itself that its selection has changed, which takes a record in its target. */
+    default boolean replaysByItself(Map<String, String> settings) {
+        return true;
+    }
+
     /** Why the target is not meant to equal the source; empty if it is. The settings may still hold placeholders. */
     default Optional<String> whyNotComparable(Map<String, String> settings) {
         return Optional.empty();

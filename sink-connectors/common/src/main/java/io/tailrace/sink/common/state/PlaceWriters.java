@@ -51,7 +51,10 @@ public record PlaceWriters(Set<String> topics, Map<String, String> tables) {
                 continue;
             }
             // This connector itself, from before the pipeline moved to another Kafka.
-            if (other.connector().equals(own.connector()) && table != null && table.equals(writers.tables.get(key))) {
+            if (other.connector().equals(own.connector())
+                    && other.topic().equals(own.topic())
+                    && table != null
+                    && table.equals(writers.tables.get(key))) {
                 continue;
             }
             Collection<PositionRecord> positions = theirs.positions(other).values();

@@ -33,8 +33,8 @@ class SinkValidationTest {
             delimiter = ';',
             value = {
                 "column.exclude.list=shop.users.email; on the agents",
-                "column.mask.with.12.chars=shop.users.email; ReplaceField",
-                "exclude_columns=email; ReplaceField",
+                "column.mask.with.12.chars=shop.users.email; Select",
+                "exclude_columns=email; Select",
                 "table.include.list=shop.users; topics.regex",
                 "skipped.operations=d; no setting skipped.operations",
                 "delete.enabled=false; follows deletes",
