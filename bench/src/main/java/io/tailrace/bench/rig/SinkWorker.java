@@ -69,6 +69,12 @@ public record SinkWorker(Rig rig, Program program) implements AutoCloseable {
         Map<String, String> settings = new HashMap<>(given);
         settings.put("topics", topic);
         settings.put("tasks.max", "1");
+        // A baseline may be a build whose sinks do not choose these themselves.
+        if (settings.getOrDefault("connector.class", "").startsWith("io.tailrace.")) {
+            settings.putIfAbsent("consumer.override.isolation.level", "read_committed");
+            settings.putIfAbsent("consumer.override.max.poll.records", "2000");
+            settings.putIfAbsent("consumer.override.metadata.max.age.ms", "5000");
+        }
         JsonRequests.send("PUT", url(name) + "/config", JsonRequests.MAPPER.writeValueAsBytes(settings));
         Waits.until("the sink " + name + " to start", () -> isRunning(name));
     }

@@ -59,7 +59,10 @@ public final class ErasureDeadline {
                     ? Optional.of(Duration.ofMillis(lag))
                     : Optional.empty();
         } catch (SetupException e) {
-            LOG.warn("The values of deleted rows may stay in {} with no deadline. {}", topic, e.getMessage());
+            // A service that closes its clients interrupts the caller first.
+            if (!Thread.currentThread().isInterrupted()) {
+                LOG.warn("The values of deleted rows may stay in {} with no deadline. {}", topic, e.getMessage());
+            }
             return Optional.empty();
         }
     }
