@@ -16,13 +16,15 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
  * @param replaying why the topic is being read again; empty if it is not
  * @param watermark that of the whole table in the target, in milliseconds, and 0 while it has none. Only the note of the first
  *     partition tells it, and only from a sink that can read the watermark topic. Otherwise it is {@link #UNTOLD}
+ * @param commitInterval for how many milliseconds the sink gathers events before its target shows them; 0 if it writes at once
  */
 public record SinkNote(
         long setAside,
         String setAsideReason,
         String blocked,
         String replaying,
-        @JsonIgnore long watermark) {
+        @JsonIgnore long watermark,
+        @JsonIgnore long commitInterval) {
     public static final long UNTOLD = -1;
 
     public static final SinkNote NONE = new SinkNote(0, "", "", "");
@@ -40,8 +42,16 @@ public record SinkNote(
         this(setAside, setAsideReason, blocked, replaying, UNTOLD);
     }
 
+    public SinkNote(long setAside, String setAsideReason, String blocked, String replaying, long watermark) {
+        this(setAside, setAsideReason, blocked, replaying, watermark, 0);
+    }
+
     public SinkNote withWatermark(long time) {
-        return new SinkNote(setAside, setAsideReason, blocked, replaying, time);
+        return new SinkNote(setAside, setAsideReason, blocked, replaying, time, commitInterval);
+    }
+
+    public SinkNote withCommitInterval(long millis) {
+        return new SinkNote(setAside, setAsideReason, blocked, replaying, watermark, millis);
     }
 
     /** Other people's consumers keep metadata of their own, which counts as no note. */
@@ -53,7 +63,8 @@ public record SinkNote(
                     json.path("set_aside_reason").asText(),
                     json.path("blocked").asText(),
                     json.path("replaying").asText(),
-                    json.path("watermark_ms").asLong(UNTOLD));
+                    json.path("watermark_ms").asLong(UNTOLD),
+                    json.path("commit_interval_ms").asLong());
         } catch (IllegalArgumentException e) {
             return NONE;
         }
@@ -62,11 +73,14 @@ public record SinkNote(
     /** Never empty: after a rebalance Connect takes the last metadata to be that, and would not commit over an old note. */
     public String toMetadata() {
         ObjectNode json = VersionedJson.object();
-        if (!withWatermark(UNTOLD).equals(NONE)) {
+        if (!withWatermark(UNTOLD).withCommitInterval(0).equals(NONE)) {
             json.put("set_aside", setAside)
                     .put("set_aside_reason", setAsideReason)
                     .put("blocked", blocked)
                     .put("replaying", replaying);
+        }
+        if (commitInterval > 0) {
+            json.put("commit_interval_ms", commitInterval);
         }
         return (watermark == UNTOLD ? json : json.put("watermark_ms", watermark)).toString();
     }
