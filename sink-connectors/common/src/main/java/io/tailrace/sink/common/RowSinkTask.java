@@ -1,5 +1,6 @@
 package io.tailrace.sink.common;
 
+import io.tailrace.sink.common.healing.CopyKeeper;
 import io.tailrace.sink.common.settings.SinkSettings;
 import io.tailrace.sink.common.spi.TargetStore;
 import io.tailrace.sink.common.spi.TargetWriter;
@@ -40,6 +41,11 @@ public abstract class RowSinkTask<S extends SinkSettings> extends SinkTask {
         return null;
     }
 
+    /** For a target that takes writes only in commits, in place of both stores. Null for any other. */
+    protected CopyKeeper.@Nullable Maker ownKeeper(S settings) {
+        return null;
+    }
+
     @Override
     public final String version() {
         return pluginVersion();
@@ -57,7 +63,8 @@ public abstract class RowSinkTask<S extends SinkSettings> extends SinkTask {
                 context,
                 () -> newWriter(settings),
                 () -> newStore(settings),
-                () -> newWatermarkStore(settings));
+                () -> newWatermarkStore(settings),
+                ownKeeper(settings));
     }
 
     @Override

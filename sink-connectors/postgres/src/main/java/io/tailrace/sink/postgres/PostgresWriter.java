@@ -2,11 +2,11 @@ package io.tailrace.sink.postgres;
 
 import static java.util.stream.Collectors.groupingBy;
 
+import io.tailrace.sink.common.rows.KeySignatures;
 import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.spi.TargetUnavailableException;
 import io.tailrace.sink.common.spi.TargetWriter;
 import io.tailrace.sink.common.write.NewRowPredictor;
-import io.tailrace.sink.postgres.catalog.KeyForm;
 import io.tailrace.sink.postgres.jdbc.LazySession;
 import io.tailrace.sink.postgres.jdbc.SqlFailure;
 import io.tailrace.sink.postgres.jdbc.SqlSession;
@@ -66,7 +66,7 @@ final class PostgresWriter implements TargetWriter {
             TableWriter.Result result = connection.run(target, session -> write(session, target, events, purpose));
             result.rejections().forEach(rejected);
             result.earlier().stream()
-                    .collect(groupingBy(event -> target.archive(KeyForm.signatureOf(event.shape()))))
+                    .collect(groupingBy(event -> target.archive(KeySignatures.of(event.shape()))))
                     .forEach((archive, earlier) -> connection
                             .run(archive, session -> write(session, archive, earlier, purpose))
                             .rejections()

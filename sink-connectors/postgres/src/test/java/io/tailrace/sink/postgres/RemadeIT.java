@@ -4,9 +4,9 @@ import static io.tailrace.sink.contract.Cql.type;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tailrace.sink.common.rows.KeySignatures;
 import io.tailrace.sink.common.spi.TableBlockedException;
 import io.tailrace.sink.contract.Events;
-import io.tailrace.sink.postgres.catalog.KeyForm;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -95,7 +95,7 @@ class RemadeIT extends PostgresTestBase {
         write(settings, remade.upsert(2, 1L, 1, "new"));
 
         assertThat(sql("SELECT v FROM " + table + "__"
-                        + KeyForm.signatureOf(read(old.tombstone(1, 1)).get(0).shape())))
+                        + KeySignatures.of(read(old.tombstone(1, 1)).get(0).shape())))
                 .containsExactly("expired");
     }
 

@@ -74,7 +74,7 @@ public final class PartitionCursor {
     }
 
     /** To read this offset again. It never moves forward: a write may fail after an earlier one has taken it further back. */
-    void goBack(long offset) {
+    public void goBack(long offset) {
         move = Math.min(offset, here().orElse(resumesAt));
         home = NONE;
     }

@@ -62,10 +62,9 @@ public final class SetAsideCommits {
                 return offset;
             }
             ObjectNode note = (ObjectNode) JsonRows.parseOrMissing(offset.metadata());
-            return new OffsetAndMetadata(
-                    offset.offset(),
-                    note.set(FIELD, JSON.valueToTree(cursor.setAside.abridge(LISTED)))
-                            .toString());
+            ObjectNode list = JSON.valueToTree(cursor.setAside.abridge(LISTED));
+            list.putArray("reasons"); // The note has the first.
+            return new OffsetAndMetadata(offset.offset(), note.set(FIELD, list).toString());
         });
     }
 

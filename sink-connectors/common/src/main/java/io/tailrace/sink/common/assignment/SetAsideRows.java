@@ -106,7 +106,7 @@ public final class SetAsideRows {
         return byOffset.ceilingKey(offset);
     }
 
-    boolean has(long offset) {
+    public boolean has(long offset) {
         return byOffset.containsKey(offset);
     }
 
@@ -146,15 +146,16 @@ public final class SetAsideRows {
         return size() == 0 ? null : new Stored(replay, List.copyOf(reasons.keySet()), rows, unlisted, unlistedFrom);
     }
 
-    /** The first rows without their reasons, and the others as unlisted. */
-    Stored abridge(int most) {
+    /** The first rows, all with the reason of the first, and the others as unlisted. */
+    public Stored abridge(int most) {
         List<List<Long>> rows = byOffset.entrySet().stream()
                 .limit(most)
                 .map(each -> List.of(each.getValue().row(), each.getKey(), 0L))
                 .toList();
         long from = byOffset.keySet().stream().skip(most).findFirst().orElse(Long.MAX_VALUE);
-        return new Stored(
-                "", List.of(), rows, size() - rows.size(), unlisted == 0 ? from : Math.min(from, unlistedFrom));
+        List<String> reason =
+                byOffset.values().stream().limit(1).map(Entry::reason).toList();
+        return new Stored("", reason, rows, size() - rows.size(), unlisted == 0 ? from : Math.min(from, unlistedFrom));
     }
 
     public void load(@Nullable Stored stored) {

@@ -30,10 +30,9 @@ import org.slf4j.LoggerFactory;
  * Compares the target's records with what the task left there, every few seconds and whether or not rows arrive. No record
  * of a partition is written before that has been done for it.
  */
-public final class Healer {
+public final class Healer implements CopyKeeper {
     private static final Logger LOG = LoggerFactory.getLogger(Healer.class);
     private static final Duration CLOSE_WAIT = Duration.ofSeconds(2);
-    private static final String UNKNOWN_TOPIC = "Cannot get the topic's id, settings and end offsets from Kafka.";
 
     private final AssignedTopics assignment;
     private final WorkerAccess worker;
@@ -65,12 +64,13 @@ public final class Healer {
         this.columnLists = new ColumnListCheck(store, settings);
     }
 
+    @Override
     public void open(Collection<TopicPartition> partitions) {
         opened.addAll(partitions);
         schedule.checkAtOnce();
     }
 
-    /** Comes at the start of each {@code put}. */
+    @Override
     public boolean isDue(boolean isBusy) {
         hasJustChecked = false;
         long now = worker.millis();
@@ -87,7 +87,7 @@ public final class Healer {
         return copy != null && copy.isSettled();
     }
 
-    /** Nothing may be under way. */
+    @Override
     public void check() {
         long began = worker.millis();
         boolean isFull = schedule.isFullCheckDue(began);
@@ -116,7 +116,7 @@ public final class Healer {
         }
         String known = cluster;
         if (known == null || due.isEmpty()) {
-            due.forEach(assigned -> assigned.healingFailure(UNKNOWN_TOPIC));
+            due.forEach(assigned -> assigned.healingFailure(ReplayReasons.UNKNOWN_TOPIC));
             return;
         }
         Map<String, String> records = store.read(due.stream()
@@ -129,7 +129,7 @@ public final class Healer {
             if (facts != null) {
                 check(assigned, copyOf(assigned, known), records, facts, now);
             } else if (!isSettled(assigned)) {
-                assigned.healingFailure(UNKNOWN_TOPIC);
+                assigned.healingFailure(ReplayReasons.UNKNOWN_TOPIC);
             }
         }
     }
@@ -164,7 +164,7 @@ public final class Healer {
                 assigned.topic, topic -> new TopicCopy(assigned, store, cluster, settings, metrics));
     }
 
-    /** Has the offered records of the partitions that are yet to be checked come again. */
+    @Override
     public void holdBack() {
         for (AssignedTopic assigned : assignment.all()) {
             TopicCopy copy = copies.get(assigned.topic);
@@ -176,20 +176,21 @@ public final class Healer {
         }
     }
 
-    /** Comes before the events of one table and topic are written. False if they must come again. */
+    @Override
     public boolean claim(List<SinkEvent> events) {
         columnLists.check(events);
         TopicCopy copy = copies.get(events.get(0).topic());
         return copy != null && copy.claim(events);
     }
 
-    /** Whether the write makes its place. Until that place's incarnation is recorded, its loss would go unnoticed. */
+    /** Until a new place's incarnation is recorded, its loss would go unnoticed. */
+    @Override
     public boolean creates(List<SinkEvent> events) {
         TopicCopy copy = copies.get(events.get(0).topic());
         return copy != null && copy.creates(events);
     }
 
-    /** Comes after they are written. */
+    @Override
     public void confirm(List<SinkEvent> events, boolean hasLanded) {
         TopicCopy copy = copies.get(events.get(0).topic());
         if (copy != null) {
@@ -220,6 +221,7 @@ public final class Healer {
     }
 
     /** The target may come back without its last writes, so each partition goes back to the position that it then has. */
+    @Override
     public void outage() {
         copies.values().forEach(TopicCopy::forgetPositions);
         copies.keySet().forEach(sweeper::cancel);
@@ -227,9 +229,10 @@ public final class Healer {
     }
 
     /**
-     * Comes before the partitions leave the assignment. It saves the positions of those with nothing unfinished, so that their
+     * Saves the positions of those with nothing unfinished, so that their
      * next owners need not repeat the last seconds.
      */
+    @Override
     public void close(Collection<TopicPartition> partitions, Set<TopicPartition> unfinished) {
         Deadline deadline = Deadline.after(CLOSE_WAIT);
         for (TopicPartition partition : partitions) {
@@ -253,6 +256,7 @@ public final class Healer {
         partitions.forEach(uncommitted::remove);
     }
 
+    @Override
     public void stop() {
         sweeper.close();
         store.close();

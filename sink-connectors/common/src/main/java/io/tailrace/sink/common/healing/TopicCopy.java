@@ -10,7 +10,6 @@ import io.tailrace.sink.common.state.PositionRecord;
 import io.tailrace.sink.common.state.ReplayRecord;
 import io.tailrace.sink.common.state.TopicRecords;
 import io.tailrace.sink.common.worker.SinkMetrics;
-import io.tailrace.sink.common.worker.WorkerAccess.Content;
 import io.tailrace.sink.common.worker.WorkerAccess.Span;
 import io.tailrace.sink.common.worker.WorkerAccess.TopicFacts;
 import java.util.HashMap;
@@ -18,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
@@ -104,8 +102,7 @@ final class TopicCopy {
     void check(Map<String, String> records, TopicFacts facts, Set<TopicPartition> uncommitted, long slack, long now) {
         String text = records.get(state.key());
         ReplayRecord held = TopicRecords.parse(text, ReplayRecord.class);
-        String reason =
-                held == null ? "The target has no record of this topic." : whyReplay(held, records, facts, uncommitted);
+        String reason = held == null ? ReplayReasons.NO_RECORD : whyReplay(held, records, facts, uncommitted);
         if (reason != null) {
             assigned.healingFailure("");
             held = start(text, held, reason, facts);
@@ -116,15 +113,9 @@ final class TopicCopy {
             return;
         }
         retention = facts.deleteRetention().toMillis();
-        // Only a sweep has to wait for the topic to be whole.
-        boolean isWhole = held.stale().isEmpty()
-                || facts.content() == Content.WHOLE
-                || (facts.content() == Content.UNKNOWN && !held.remade());
-        if (!isWhole && !held.done()) {
-            assigned.replaying(held.reason()
-                    + (facts.content() == Content.PARTIAL
-                            ? " Rows that it lacks are removed once the reconciler has filled it, if it is compacted."
-                            : " To tell when the topic is whole, the sink needs DescribeConfigs on it."));
+        String wait = ReplayReasons.whyUnfinished(held, facts);
+        if (wait != null && !held.done()) {
+            assigned.replaying(held.reason() + " " + wait);
         }
         for (PartitionCursor cursor : assigned.cursors.values()) {
             int partition = cursor.partition.partition();
@@ -137,7 +128,7 @@ final class TopicCopy {
             if (keeper != null) {
                 positions.put(partition, keeper);
                 if (span != null) {
-                    keeper.observe(span.end(), isWhole ? held.round() : -1, retention, slack, now);
+                    keeper.observe(span.end(), wait == null ? held.round() : -1, retention, slack, now);
                 }
             }
         }
@@ -148,19 +139,19 @@ final class TopicCopy {
 
     private @Nullable String whyReplay(
             ReplayRecord held, Map<String, String> records, TopicFacts facts, Set<TopicPartition> uncommitted) {
-        if (!held.topicId().equals(facts.id())) {
-            return "The topic has been made again.";
-        }
-        if (held.partitions() != facts.partitions()) {
-            return "The topic has another number of partitions.";
-        }
-        if (!held.selection().equals(settings.selectionHash())) {
-            return "The connector's settings have changed.";
+        String reason = ReplayReasons.ofTopic(held, facts, settings);
+        if (reason != null) {
+            return reason;
         }
         for (TopicPartition partition : assigned.partitions()) {
-            String stored = records.get(state.positionKey(partition.partition()));
-            String reason =
-                    whyReplay(held, stored, facts.spans().get(partition.partition()), uncommitted.contains(partition));
+            PositionRecord stored =
+                    TopicRecords.parse(records.get(state.positionKey(partition.partition())), PositionRecord.class);
+            reason = ReplayReasons.ofPosition(
+                    held,
+                    stored,
+                    facts.spans().get(partition.partition()),
+                    places.sweeps,
+                    uncommitted.contains(partition));
             if (reason != null) {
                 return reason;
             }
@@ -179,43 +170,17 @@ final class TopicCopy {
         }
     }
 
-    private @Nullable String whyReplay(
-            ReplayRecord last, @Nullable String position, @Nullable Span span, boolean isUncommitted) {
-        PositionRecord stored = TopicRecords.parse(position, PositionRecord.class);
-        if (stored == null || !stored.replay().equals(last.id())) {
-            return last.done() ? "The target has lost a position." : null;
-        }
-        if (span != null && (stored.offset() > span.end() || stored.offset() < span.start())) {
-            return "The topic has lost events.";
-        }
-        // A replay that takes longer than deletes are kept must still come to its end.
-        if (!last.done()) {
-            return null;
-        }
-        if (stored.missed() && places.sweeps) {
-            return "The sink was behind for longer than the topic keeps deletes.";
-        }
-        return stored.offset() > 0 && isUncommitted ? "The connector's offsets have been removed." : null;
-    }
-
     /** Null if another task was first. */
     private @Nullable ReplayRecord start(
             @Nullable String text, @Nullable ReplayRecord last, String reason, TopicFacts facts) {
-        boolean isRemade = last != null && (last.remade() || !last.topicId().equals(facts.id()));
-        ReplayRecord next = new ReplayRecord(
+        ReplayRecord next = ReplayRecord.begin(
                 settings.connector(),
                 assigned.topic,
-                UUID.randomUUID().toString(),
                 reason,
                 facts.id(),
                 facts.partitions(),
                 settings.selectionHash(),
-                isRemade,
-                false,
-                Map.of(),
-                Set.of(),
-                0,
-                false);
+                last);
         // Under other settings the rows may go elsewhere, and the old places are left as they are.
         if (last != null && last.selection().equals(settings.selectionHash())) {
             for (String place : last.places().keySet()) {

@@ -88,7 +88,7 @@ public record ConfiguredTransform(
     }
 
     /** The connector's name for one of its settings. */
-    String setting(String name) {
+    public String setting(String name) {
         return "transforms." + alias + "." + name;
     }
 

@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
  */
 final class ForeignSettings {
     private static final Pattern NESTED = Pattern.compile(
-            "(transforms|predicates|errors|(key|value|header)\\.converter|(consumer|producer|admin)\\.override|key\\.format)\\..*");
+            "(transforms|predicates|errors|(key|value|header)\\.converter|(consumer|producer|admin)\\.override|\\w+(\\.name)?\\.format|partition\\.by|iceberg\\.(catalog|table))\\..*");
     private static final Pattern OF_TABLES = words(
             "(table|keyspace|collection|topic)s?.*(include|exclude|whitelist|blacklist|filter|ignore)d?|tables|keyspaces?");
     private static final Pattern OF_DATA = words(

@@ -4,6 +4,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +33,32 @@ public record ReplayRecord(
         Set<String> stale,
         int round,
         boolean done) {
+    /** A new replay, with no place yet. */
+    public static ReplayRecord begin(
+            String connector,
+            String topic,
+            String reason,
+            String topicId,
+            int partitions,
+            String selection,
+            @Nullable ReplayRecord last) {
+        boolean isRemade = last != null && (last.remade || !last.topicId.equals(topicId));
+        return new ReplayRecord(
+                connector,
+                topic,
+                UUID.randomUUID().toString(),
+                reason,
+                topicId,
+                partitions,
+                selection,
+                isRemade,
+                false,
+                Map.of(),
+                Set.of(),
+                0,
+                false);
+    }
+
     /** @param incarnation null if the place is not there */
     public ReplayRecord withPlace(String place, @Nullable String incarnation, boolean isStale) {
         Map<String, String> morePlaces = new TreeMap<>(places);

@@ -3,7 +3,7 @@ package io.tailrace.sink.common.task;
 import io.tailrace.sink.common.assignment.AssignedTopic;
 import io.tailrace.sink.common.assignment.AssignedTopics;
 import io.tailrace.sink.common.assignment.PartitionCursor;
-import io.tailrace.sink.common.healing.Healer;
+import io.tailrace.sink.common.healing.CopyKeeper;
 import io.tailrace.sink.common.rows.RejectedRowException;
 import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.spi.TableBlockedException;
@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
  */
 record OutcomeRecorder(
         AssignedTopics assignment,
-        @Nullable Healer healer,
+        @Nullable CopyKeeper keeper,
         @Nullable ErrantRecordReporter queue,
         SinkMetrics metrics) {
     private static final Logger LOG = LoggerFactory.getLogger(OutcomeRecorder.class);
@@ -51,8 +51,8 @@ record OutcomeRecorder(
 
     private void confirm(List<SinkEvent> events, boolean hasLanded, PolledBatch.Outcome outcome) {
         try {
-            if (healer != null) {
-                healer.confirm(events, hasLanded);
+            if (keeper != null) {
+                keeper.confirm(events, hasLanded);
             }
         } catch (TableBlockedException e) {
             outcome.blocked().put(events.get(0).topic(), String.valueOf(e.getMessage()));

@@ -7,6 +7,7 @@ import io.tailrace.sink.common.assignment.AssignedTopics;
 import io.tailrace.sink.common.assignment.PartitionCursor;
 import io.tailrace.sink.common.assignment.Revocations;
 import io.tailrace.sink.common.assignment.SetAsideCommits;
+import io.tailrace.sink.common.healing.CopyKeeper;
 import io.tailrace.sink.common.healing.Healer;
 import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.rows.SinkEventReader;
@@ -36,6 +37,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.errors.RetriableException;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.apache.kafka.connect.sink.SinkTaskContext;
@@ -66,7 +68,7 @@ public final class PollProcessor {
     private final OutcomeRecorder outcomes;
     private final @Nullable WorkerAccess worker;
     private final @Nullable PollBudget budget;
-    private final @Nullable Healer healer;
+    private final @Nullable CopyKeeper keeper;
     private final @Nullable SetAsideCommits setAsideCommits;
     private final @Nullable WatermarkKeeper watermarks;
     private boolean hasNews;
@@ -83,7 +85,8 @@ public final class PollProcessor {
             SinkTaskContext context,
             Supplier<TargetWriter> writers,
             Supplier<@Nullable TargetStore> stores,
-            Supplier<@Nullable WatermarkStore> watermarkStores) {
+            Supplier<@Nullable WatermarkStore> watermarkStores,
+            CopyKeeper.@Nullable Maker ownKeeper) {
         this.settings = settings;
         this.context = context;
         reader = new SinkEventReader(settings.maskedFields());
@@ -95,17 +98,18 @@ public final class PollProcessor {
         budget = PollBudget.of(context);
         assignment = new AssignedTopics(worker, settings.retryBackoff());
         TargetStore store = stores.get();
-        healer = worker == null || store == null
+        Healer healer = worker == null || store == null
                 ? null
                 : new Healer(assignment, worker, store, () -> Objects.requireNonNull(stores.get()), settings, metrics);
-        setAsideCommits = worker == null || store != null ? null : new SetAsideCommits(assignment, worker);
+        keeper = ownKeeper == null ? healer : ownKeeper.make(assignment, required(worker), metrics);
+        setAsideCommits = worker == null || keeper != null ? null : new SetAsideCommits(assignment, worker);
         WatermarkStore marks = store != null ? store : watermarkStores.get();
         TaskNumber number = TaskNumber.in(settings.given()).orElse(null);
-        watermarks = worker == null || number == null
+        watermarks = worker == null || number == null || ownKeeper != null
                 ? null
                 : new WatermarkKeeper(assignment, worker, healer, marks, settings, metrics, number);
         outcomes = new OutcomeRecorder(
-                assignment, healer, settings.toleratesErrors() ? context.errantRecordReporter() : null, metrics);
+                assignment, keeper, settings.toleratesErrors() ? context.errantRecordReporter() : null, metrics);
         if (!settings.given().containsKey("errors.retry.timeout")) {
             ReflectiveWorkerAccess.retryConversionsForever(context);
         }
@@ -114,10 +118,18 @@ public final class PollProcessor {
         metrics.register(context);
     }
 
+    private static WorkerAccess required(@Nullable WorkerAccess worker) {
+        if (worker == null) {
+            throw new ConnectException(
+                    "This sink must move its task's consumer, which this runtime hides. Run it on Apache Kafka Connect 3.9 or later.");
+        }
+        return worker;
+    }
+
     public void open(Collection<TopicPartition> partitions) {
         assignment.open(partitions, context);
-        if (healer != null) {
-            healer.open(partitions);
+        if (keeper != null) {
+            keeper.open(partitions);
         }
         if (setAsideCommits != null) {
             setAsideCommits.open(partitions);
@@ -170,9 +182,9 @@ public final class PollProcessor {
         if (setAsideCommits != null) {
             setAsideCommits.load();
         }
-        if (healer != null && healer.isDue(isBusy)) {
+        if (keeper != null && keeper.isDue(isBusy)) {
             behind.finish(this::take);
-            healer.check();
+            keeper.check();
             hasNews = true;
         }
         List<PartitionCursor> due = worker == null ? List.of() : assignment.dueForRetry(now());
@@ -180,12 +192,12 @@ public final class PollProcessor {
             behind.finish(this::take);
             due.forEach(PartitionCursor::retrySetAside);
         }
-        if (healer != null) {
-            healer.holdBack();
+        if (keeper != null) {
+            keeper.holdBack();
         }
         PolledBatch batch = new PolledBatch(assignment.admit(), reader, behind.needsEveryVersion(), settings);
         batch.writes().forEach(events -> claim(events, batch));
-        behind.write(batch, healer != null && batch.writes().stream().anyMatch(healer::creates), outcome -> {
+        behind.write(batch, keeper != null && batch.writes().stream().anyMatch(keeper::creates), outcome -> {
             take(outcome);
             // An earlier poll of these is read again, and this one must not overtake it.
             batch.abandon(outcome.firstOffsets().keySet().stream()
@@ -198,7 +210,7 @@ public final class PollProcessor {
         AssignedTopic assigned =
                 Objects.requireNonNull(assignment.get(events.get(0).topic()));
         try {
-            if (healer == null || (!assigned.isWaiting() && healer.claim(events))) {
+            if (keeper == null || (!assigned.isWaiting() && keeper.claim(events))) {
                 return;
             }
         } catch (TableBlockedException e) {
@@ -217,8 +229,8 @@ public final class PollProcessor {
     }
 
     private RetriableException backOff(String reason) {
-        if (healer != null) {
-            healer.outage();
+        if (keeper != null) {
+            keeper.outage();
         }
         outage = reason;
         failedAt = now();
@@ -246,6 +258,9 @@ public final class PollProcessor {
         revocations.holdBack(offsets);
         behind.holdBack(offsets);
         assignment.annotate(offsets, outage);
+        if (keeper != null) {
+            keeper.limit(offsets);
+        }
         if (setAsideCommits != null) {
             setAsideCommits.addTo(offsets);
         }
@@ -255,8 +270,8 @@ public final class PollProcessor {
 
     public void close(Collection<TopicPartition> partitions) {
         Set<TopicPartition> unfinished = behind.abandon(partitions);
-        if (healer != null) {
-            healer.close(partitions, unfinished);
+        if (keeper != null) {
+            keeper.close(partitions, unfinished);
         }
         assignment.close(partitions);
         revocations.revoke(partitions, unfinished);
@@ -267,8 +282,8 @@ public final class PollProcessor {
         Undecodable.passOnThisThread(false);
         TableStop.passOnThisThread(false);
         behind.close();
-        if (healer != null) {
-            healer.stop();
+        if (keeper != null) {
+            keeper.stop();
         }
         if (watermarks != null) {
             watermarks.stop();

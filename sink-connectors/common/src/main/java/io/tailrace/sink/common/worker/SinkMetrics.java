@@ -22,6 +22,9 @@ public final class SinkMetrics {
     public final AtomicLong replays = add("replays-total", "Replays that the task has started, first fills included.");
     public final AtomicLong swept = add("rows-swept-total", "Rows removed because a replay did not confirm them.");
 
+    public final AtomicLong commitInterval =
+            add("commit-interval-ms", "How long events are gathered before the target shows them; 0 if they are not.");
+
     /** The least watermark of the task's partitions, in milliseconds; 0 while none is due. */
     public final AtomicLong watermark = new AtomicLong();
 
@@ -32,7 +35,8 @@ public final class SinkMetrics {
         });
     }
 
-    private AtomicLong add(String name, String description) {
+    /** For a metric of one kind of sink, before the task has started. */
+    public AtomicLong add(String name, String description) {
         AtomicLong value = new AtomicLong();
         metrics.add(name, description, value::get);
         return value;

@@ -87,6 +87,9 @@ public final class PolledBatch {
                 SinkEvent event = reader.read(record);
                 if (!event.isDelete() || !skipped.contains(String.valueOf(event.detail(CqlParameters.CAUSE)))) {
                     batch.add(event);
+                    outdated.removeIf(row -> row.topic().equals(event.topic())
+                            && row.identity().equals(event.identity())
+                            && row.key().schema().equals(event.key().schema()));
                     onlyInserts &= event.isInsert();
                 }
             } catch (RejectedRowException e) {

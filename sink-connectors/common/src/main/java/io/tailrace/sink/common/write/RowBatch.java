@@ -4,7 +4,6 @@ import io.tailrace.events.encoding.CqlParameters;
 import io.tailrace.sink.common.rows.SinkEvent;
 import io.tailrace.sink.common.rows.SourceTable;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +20,6 @@ final class RowBatch {
     private final boolean keepsEveryVersion;
     private @Nullable Schema lastKey;
     private int lastKeyForm;
-    private final Map<Schema, Integer> keyForms = new HashMap<>();
 
     /** Row events are whole rows, so most writers need only the newest of each. */
     RowBatch(boolean keepsEveryVersion) {
@@ -48,13 +46,17 @@ final class RowBatch {
         return newer;
     }
 
-    /** Keys of a table that was made again may print like its old ones, and still be other rows, or have another place. */
+    /**
+     * Keys of a table that was made again may print like its old ones, and still be other rows, or have another place. Each change
+     * starts new writes, so that a row's events stay in order.
+     */
     @SuppressWarnings("ReferenceEquality") // It only saves work.
     private int keyForm(SinkEvent event) {
-        if (event.key().schema() != lastKey) {
-            lastKey = event.key().schema();
-            lastKeyForm = keyForms.computeIfAbsent(lastKey, schema -> keyForms.size());
+        Schema key = event.key().schema();
+        if (key != lastKey && !key.equals(lastKey)) {
+            lastKeyForm++;
         }
+        lastKey = key;
         return lastKeyForm;
     }
 

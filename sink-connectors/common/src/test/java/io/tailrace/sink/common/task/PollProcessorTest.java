@@ -31,7 +31,7 @@ class PollProcessorTest {
                 return method.getName().equals("millis") ? now : null;
             });
     private final PollProcessor processor = new PollProcessor(
-            new SinkSettings(SinkSettings.shared(), Map.of()), context, Discarding::new, () -> null, () -> null);
+            new SinkSettings(SinkSettings.shared(), Map.of()), context, Discarding::new, () -> null, () -> null, null);
 
     private static final class Discarding implements TargetWriter {
         @Override

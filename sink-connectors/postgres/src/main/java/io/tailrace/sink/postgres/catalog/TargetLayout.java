@@ -2,6 +2,7 @@ package io.tailrace.sink.postgres.catalog;
 
 import static java.util.stream.Collectors.joining;
 
+import io.tailrace.sink.common.rows.KeySignatures;
 import io.tailrace.sink.common.rows.RowShape;
 import io.tailrace.sink.common.rows.SourceColumn;
 import io.tailrace.sink.common.spi.TableBlockedException;
@@ -113,7 +114,7 @@ public record TargetLayout(
 
     public boolean hasKeyOf(RowShape shape) {
         return form.signature() != null
-                ? form.signature().equals(KeyForm.signatureOf(shape))
+                ? form.signature().equals(KeySignatures.of(shape))
                 : types(key).equals(types(keyOf(shape)));
     }
 

@@ -1,10 +1,10 @@
 package io.tailrace.sink.postgres.migration;
 
+import io.tailrace.sink.common.rows.KeySignatures;
 import io.tailrace.sink.common.rows.RejectedRowException;
 import io.tailrace.sink.common.rows.RowShape;
 import io.tailrace.sink.common.rows.SourceColumn;
 import io.tailrace.sink.common.spi.TableBlockedException;
-import io.tailrace.sink.postgres.catalog.KeyForm;
 import io.tailrace.sink.postgres.catalog.KeySpelling;
 import io.tailrace.sink.postgres.catalog.PostgresTypes;
 import io.tailrace.sink.postgres.catalog.Relation;
@@ -136,7 +136,7 @@ public final class KeyConstraints {
     private static boolean mayMerge(TargetLayout layout, Relation relation, RowShape shape) {
         return IntStream.range(0, layout.key().size())
                 .anyMatch(i -> relation.respells(layout.key().get(i))
-                        && !KeyForm.label(shape.key().get(i).schema()).equals("varint"));
+                        && !KeySignatures.label(shape.key().get(i).schema()).equals("varint"));
     }
 
     private static void rebuild(Alterations table, TargetLayout layout, boolean spells, boolean nulls) {

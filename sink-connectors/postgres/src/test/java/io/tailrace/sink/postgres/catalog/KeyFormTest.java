@@ -4,6 +4,7 @@ import static io.tailrace.sink.contract.Cql.type;
 import static io.tailrace.sink.contract.Cql.udt;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.sink.common.rows.KeySignatures;
 import io.tailrace.sink.common.rows.SinkEventReader;
 import io.tailrace.sink.contract.Events;
 import java.math.BigDecimal;
@@ -33,6 +34,6 @@ class KeyFormTest {
     }
 
     private static String signature(SinkRecord record) {
-        return KeyForm.signatureOf(new SinkEventReader().read(record).shape());
+        return KeySignatures.of(new SinkEventReader().read(record).shape());
     }
 }
