@@ -35,8 +35,8 @@ public record WantedConnector(SinkEntry sink, Map<String, String> config, Map<St
 
     private static final String TRANSFORMS = "transforms";
     private static final String TOPICS_REGEX = "topics.regex";
-    private static final Pattern SECRET_NAME =
-            Pattern.compile("(?i).*(password|secret|token|jaas\\.config|user\\.info|[._]key|authorization)");
+    private static final Pattern SECRET_NAME = Pattern.compile(
+            "(?i).*(password|secret|token|jaas\\.config|user\\.info|[._-]key|credential|authorization)");
     private static final Pattern SECRET_IN_URL =
             Pattern.compile("(?i)://[^/?@:]*:[^/?]+@|[?&]\\w*(password|token|secret)=[^&]");
     private static final Pattern SHELL_VARIABLE =
@@ -110,6 +110,7 @@ public record WantedConnector(SinkEntry sink, Map<String, String> config, Map<St
         return SECRET_IN_URL.matcher(literal).find()
                 || (SECRET_NAME.matcher(name).matches()
                         && !name.contains(".format")
+                        && !name.startsWith("partition.by.")
                         && literal.equals(value)
                         && !value.isEmpty());
     }
