@@ -28,6 +28,7 @@
     <module>sink-connectors/elasticsearch</module>
     <module>sink-connectors/redis</module>
     <module>sink-connectors/webhook</module>
+    <module>sink-connectors/iceberg</module>
     <module>smt</module>
     <module>apply</module>
     <module>server</module>
@@ -46,6 +47,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <cassandra.version>5.0.9</cassandra.version>
+    <iceberg.version>1.12.0</iceberg.version>
     <jackson.version>2.21.2</jackson.version>
     <kafka.version>4.4.0</kafka.version>
     <slf4j.version>2.0.17</slf4j.version>
@@ -124,6 +126,11 @@
       <dependency>
         <groupId>io.tailrace</groupId>
         <artifactId>tailrace-sink-webhook</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tailrace</groupId>
+        <artifactId>tailrace-sink-iceberg</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
