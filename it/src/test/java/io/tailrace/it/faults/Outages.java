@@ -68,7 +68,7 @@ record Outages(Processes processes, Workload workload) {
                 workload.await((COMMIT_TIMEOUT_SECONDS + 2) * Workload.PER_SECOND);
                 processes.resume("kafka");
                 Groups.awaitCommit(Groups.RECONCILERS);
-                if (!log.lines("tasks .* are corrupted").isEmpty()) {
+                if (!log.lines("has not completed a transaction in time").isEmpty()) {
                     return "at try " + tries + ", the reconciler gave up its transaction and went on";
                 }
             }

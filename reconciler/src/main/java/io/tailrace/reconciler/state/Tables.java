@@ -9,6 +9,7 @@ import io.tailrace.core.tables.TableDefinition;
 import io.tailrace.core.tables.TableName;
 import io.tailrace.events.Cause;
 import io.tailrace.events.encoding.DefinitionJson;
+import io.tailrace.reconciler.store.DamagedStateException;
 import io.tailrace.reconciler.store.Span;
 import io.tailrace.reconciler.store.Store;
 import io.tailrace.reconciler.store.StoreKeys;
@@ -54,12 +55,20 @@ public final class Tables {
         for (ByteString key : store.keys(StoreKeys.TABLES, StoreKeys.endOf(StoreKeys.TABLES), Integer.MAX_VALUE)) {
             ByteBuffer in = requireNonNull(store.get(key));
             int slot = key.buffer().getInt(StoreKeys.TABLES.size());
-            remember(new StoredTable(
-                    slot,
-                    StoredTable.Role.values()[in.get()],
-                    in.getLong(),
-                    DefinitionJson.parse(StandardCharsets.UTF_8.decode(in).toString())));
+            remember(DamagedStateException.unlessReadable(
+                    "a table",
+                    () -> new StoredTable(
+                            slot,
+                            StoredTable.Role.values()[in.get()],
+                            in.getLong(),
+                            DefinitionJson.parse(
+                                    StandardCharsets.UTF_8.decode(in).toString()))));
         }
+        byName.forEach((name, generations) -> {
+            if (generations.stream().filter(Tables::isShown).count() != 1) {
+                throw new DamagedStateException("the generations of " + name + " do not fit together");
+            }
+        });
     }
 
     /** Null once a retired generation has been forgotten. */
@@ -87,10 +96,11 @@ public final class Tables {
 
     /** The generation whose rows the sinks are meant to hold now. */
     public StoredTable shown(TableName name) {
-        return generations(name).stream()
-                .filter(table -> table.role() == StoredTable.Role.LIVE || table.role() == StoredTable.Role.SEEDED)
-                .findFirst()
-                .orElseThrow();
+        return generations(name).stream().filter(Tables::isShown).findFirst().orElseThrow();
+    }
+
+    private static boolean isShown(StoredTable table) {
+        return table.role() == StoredTable.Role.LIVE || table.role() == StoredTable.Role.SEEDED;
     }
 
     /**
@@ -205,8 +215,12 @@ public final class Tables {
 
     /** A slot is used again only once nothing is left in it. */
     private void add(StoredTable.Role role, long generation, TableDefinition definition) {
+        StoredTable table = new StoredTable(bySlot.isEmpty() ? 0 : bySlot.lastKey() + 1, role, generation, definition);
+        if (!store.keys(table.dataKeys().from(), table.dataKeys().until(), 1).isEmpty()) {
+            throw new DamagedStateException("it has rows of no known table");
+        }
         meta.save();
-        save(new StoredTable(bySlot.isEmpty() ? 0 : bySlot.lastKey() + 1, role, generation, definition));
+        save(table);
     }
 
     private StoredTable save(StoredTable table) {

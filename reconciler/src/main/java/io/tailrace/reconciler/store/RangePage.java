@@ -83,6 +83,10 @@ public record RangePage(List<Fragment> fragments, DueTimes due) {
     }
 
     public static RangePage read(ByteBuffer in) {
+        return DamagedStateException.unlessReadable("a range tombstone", () -> decode(in));
+    }
+
+    private static RangePage decode(ByteBuffer in) {
         DueTimes due = DueTimes.read(in);
         List<Fragment> fragments = new ArrayList<>();
         while (in.hasRemaining()) {

@@ -29,7 +29,7 @@ import java.util.HexFormat;
  * FILLED  table name  task
  * ORPHANS  table name  record key
  * INPUTS, INPUT_IDS  topic
- * ALL_KNOWN, MEMBERS, PROGRESS
+ * ALL_KNOWN, MEMBERS, PROGRESS, CLEARING
  * </pre>
  */
 @SuppressWarnings("EnumOrdinal") // The order of Kind is part of the format.
@@ -64,6 +64,9 @@ public final class StoreKeys {
     public static final ByteString FILLED = area(22);
     public static final ByteString MEMBERS = area(23);
     public static final ByteString PROGRESS = area(24);
+
+    /** Present while the state is being deleted. */
+    public static final ByteString CLEARING = area(25);
 
     /** Sorts after every sort key and every position between two. */
     public static final ByteString BEYOND = ByteString.wrap(new byte[] {-1, -1});
@@ -127,8 +130,13 @@ public final class StoreKeys {
 
     public static Location locate(ByteString dataKey) {
         ByteBuffer in = dataKey.buffer().position(DATA.size());
-        return new Location(
-                in.getInt(), VarInts.readBytes(in), Kind.values()[in.get()], ByteString.read(in, in.remaining()));
+        return DamagedStateException.unlessReadable(
+                "a key",
+                () -> new Location(
+                        in.getInt(),
+                        VarInts.readBytes(in),
+                        Kind.values()[in.get()],
+                        ByteString.read(in, in.remaining())));
     }
 
     public static ByteString join(ByteString first, ByteString second) {

@@ -28,6 +28,10 @@ public record StoredHead(
     }
 
     public static StoredHead read(ByteBuffer in) {
+        return DamagedStateException.unlessReadable("a partition", () -> decode(in));
+    }
+
+    private static StoredHead decode(ByteBuffer in) {
         return new StoredHead(
                 RowBytes.read(in),
                 VarInts.readUnsigned(in),

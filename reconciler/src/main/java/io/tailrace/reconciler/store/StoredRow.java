@@ -100,6 +100,10 @@ public record StoredRow(
     }
 
     public static StoredRow read(ByteBuffer in) {
+        return DamagedStateException.unlessReadable("a row", () -> decode(in));
+    }
+
+    private static StoredRow decode(ByteBuffer in) {
         return new StoredRow(
                 readClustering(in),
                 RowBytes.read(in),

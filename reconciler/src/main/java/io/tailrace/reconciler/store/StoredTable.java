@@ -120,7 +120,7 @@ public final class StoredTable {
     }
 
     public PartitionKey partitionKey(ByteString raw) {
-        return PartitionKey.parse(raw, partitionKeySize);
+        return DamagedStateException.unlessReadable("a partition key", () -> PartitionKey.parse(raw, partitionKeySize));
     }
 
     public Row merge(Row stored, Row written) {

@@ -23,6 +23,7 @@ import org.apache.kafka.common.PartitionInfo;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.ProducerFencedException;
+import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.streams.errors.TaskMigratedException;
@@ -33,10 +34,15 @@ import org.slf4j.LoggerFactory;
 /**
  * A producer of Streams that any thread may abandon. Calls that wait then end, and it behaves as one that was fenced. Its
  * successor has its transactional id, and so aborts what it left open.
+ *
+ * <p>It abandons itself at a timeout and after an abort, since only fencing has Streams drop all of its tasks and positions. At a
+ * timeout Streams would commit the same transaction after all, or take it for committed, and revive tasks with what they
+ * remember: they then skip input, or give an empty store the offset of a full one.
  */
 final class AbortableProducer implements InvocationHandler {
     static final String REASON = "A table's topic was deleted or is denied";
 
+    private static final String TIMED_OUT = "Kafka has not completed a transaction in time";
     private static final Logger LOG = LoggerFactory.getLogger(StreamsClients.class);
 
     /** These wait for an answer that a closed producer never gives, if its request was under way. */
@@ -54,6 +60,8 @@ final class AbortableProducer implements InvocationHandler {
     private volatile boolean isAbandoned;
     private volatile boolean isClosed;
     private volatile boolean hasBegun;
+    private volatile String reason = REASON;
+    private boolean isCommitted = true;
     private @Nullable Thread waiter;
 
     AbortableProducer(Producer<byte[], byte[]> producer, StreamsClients clients) {
@@ -111,6 +119,12 @@ final class AbortableProducer implements InvocationHandler {
         return ends;
     }
 
+    /** Whether Kafka has committed the calling thread's last transaction. */
+    static boolean isThisThreadCommitted() {
+        AbortableProducer own = LAST_USED.get();
+        return own != null && own.isCommitted;
+    }
+
     boolean isClosed() {
         return isClosed;
     }
@@ -126,8 +140,11 @@ final class AbortableProducer implements InvocationHandler {
                 abandon();
             }
         }
-        if (arguments != null && arguments.length == 2 && arguments[1] instanceof Callback callback) {
+        if (name.equals("beginTransaction")) {
             LAST_USED.set(this);
+            isCommitted = false;
+        }
+        if (arguments != null && arguments.length == 2 && arguments[1] instanceof Callback callback) {
             arguments[1] = (Callback) (sent, failure) -> callback.onCompletion(sent, translate(failure));
         }
         try {
@@ -139,15 +156,39 @@ final class AbortableProducer implements InvocationHandler {
                     && record.partition() != null) {
                 lastSent.put(new TopicPartition(record.topic(), record.partition()), sent);
             }
+            isCommitted |= name.equals("commitTransaction");
             return result;
         } catch (InvocationTargetException e) {
-            if (!isAbandoned && e.getCause() instanceof KafkaException && !(e.getCause() instanceof TimeoutException)) {
-                blameTopics();
+            return afterFailure(name, Objects.requireNonNull(e.getCause()));
+        } finally {
+            if (name.equals("abortTransaction")) {
+                reason = isAbandoned ? reason : "A transaction has been aborted";
+                abandon();
             }
-            if (!isAbandoned) {
-                throw Objects.requireNonNull(e.getCause());
+        }
+    }
+
+    private @Nullable Object afterFailure(String method, Throwable failure) throws Throwable {
+        if (failure instanceof TimeoutException) {
+            // Streams may repeat initTransactions, which comes before all else.
+            if (hasBegun) {
+                giveUp(failure);
+                abandon();
             }
-            return asFenced(name);
+        } else if (!isAbandoned && failure instanceof KafkaException) {
+            blameTopics();
+        }
+        if (!isAbandoned) {
+            throw failure;
+        }
+        return asFenced(method);
+    }
+
+    private void giveUp(Throwable failure) {
+        if (!isAbandoned) {
+            LOG.warn("{}. Going back to the last commit, to try again: {}", TIMED_OUT, failure.getMessage());
+            reason = TIMED_OUT;
+            isAbandoned = true;
         }
     }
 
@@ -184,20 +225,22 @@ final class AbortableProducer implements InvocationHandler {
         if (failure instanceof TopicAuthorizationException denied
                 && clients.areDispensable(denied.unauthorizedTopics())) {
             isAbandoned = true;
+        } else if (failure instanceof RetriableException) {
+            giveUp(failure);
         }
-        return failure != null && isAbandoned ? new ProducerFencedException(REASON) : failure;
+        return failure != null && isAbandoned ? new ProducerFencedException(reason) : failure;
     }
 
     /** In the form in which Streams expects that of each call. */
-    private static @Nullable Object asFenced(String method) {
+    private @Nullable Object asFenced(String method) {
         return switch (method) {
             case "abortTransaction", "close" -> null;
             // Only the send that follows may fail.
             case "partitionsFor" -> List.of(new PartitionInfo("", 0, null, null, null));
-            case "send" -> throw new KafkaException(new ProducerFencedException(REASON));
+            case "send" -> throw new KafkaException(new ProducerFencedException(reason));
             case "beginTransaction", "sendOffsetsToTransaction", "commitTransaction" ->
-                throw new ProducerFencedException(REASON);
-            default -> throw new TaskMigratedException(REASON);
+                throw new ProducerFencedException(reason);
+            default -> throw new TaskMigratedException(reason);
         };
     }
 }

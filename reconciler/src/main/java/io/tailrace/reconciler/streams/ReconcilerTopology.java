@@ -3,6 +3,8 @@ package io.tailrace.reconciler.streams;
 import io.tailrace.pipeline.topics.ErasureDeadline;
 import io.tailrace.pipeline.topics.TopicNames;
 import io.tailrace.reconciler.process.Environment;
+import io.tailrace.reconciler.recovery.CheckedStore;
+import io.tailrace.reconciler.recovery.Repairs;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -14,12 +16,28 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.state.KeyValueBytesStoreSupplier;
 import org.apache.kafka.streams.state.Stores;
 
 /** One source, one processor with one store, and one sink, for every table there is and will be. */
 final class ReconcilerTopology {
     /** Part of the changelog topic's name. */
     static final String STORE = "state";
+
+    private record StoreSupplier(String name, Environment environment, Repairs repairs)
+            implements KeyValueBytesStoreSupplier {
+        @Override
+        public CheckedStore get() {
+            String changelog = environment.names().changelog();
+            return new CheckedStore(
+                    name, changelog, repairs, environment.clock(), AbortableProducer::isThisThreadCommitted);
+        }
+
+        @Override
+        public String metricsScope() {
+            return CheckedStore.METRICS_SCOPE;
+        }
+    }
 
     private ReconcilerTopology() {}
 
@@ -31,12 +49,16 @@ final class ReconcilerTopology {
         // Values are checked against their limit before they are stored, and Streams never updates a topic's settings.
         Map<String, String> changelog = new HashMap<>(ErasureDeadline.COMPACTED);
         changelog.put(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, Integer.toString(Integer.MAX_VALUE));
+        changelog.put(TopicConfig.DELETE_RETENTION_MS_CONFIG, Long.toString(CheckedStore.DELETE_RETENTION.toMillis()));
+        Repairs repairs = new Repairs();
         return new Topology()
                 .addSource("changes", new ByteArrayDeserializer(), new ByteArrayDeserializer(), sources)
-                .addProcessor("merge", () -> new TaskProcessor(environment), "changes")
+                .addProcessor("merge", () -> new TaskProcessor(environment, repairs), "changes")
                 .addStateStore(
                         Stores.keyValueStoreBuilder(
-                                        Stores.persistentKeyValueStore(STORE), Serdes.Bytes(), Serdes.ByteArray())
+                                        new StoreSupplier(STORE, environment, repairs),
+                                        Serdes.Bytes(),
+                                        Serdes.ByteArray())
                                 .withCachingDisabled()
                                 .withLoggingEnabled(changelog),
                         "merge")

@@ -1,12 +1,22 @@
 package io.tailrace.reconciler.streams;
 
 import io.tailrace.reconciler.process.Environment;
+import io.tailrace.reconciler.recovery.CheckedStore;
+import io.tailrace.reconciler.recovery.Repairs;
+import io.tailrace.reconciler.recovery.StateClearing;
+import io.tailrace.reconciler.store.DamagedStateException;
+import io.tailrace.reconciler.store.StoreKeys;
 import io.tailrace.reconciler.task.ReconcilerTask;
 import io.tailrace.support.clocks.Interval;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.streams.errors.ProcessorStateException;
+import org.apache.kafka.streams.errors.TaskMigratedException;
 import org.apache.kafka.streams.processor.Cancellable;
 import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.Processor;
@@ -15,52 +25,126 @@ import org.apache.kafka.streams.processor.api.Record;
 import org.apache.kafka.streams.processor.api.RecordMetadata;
 import org.jspecify.annotations.Nullable;
 
-/** Feeds a task from Streams. After an aborted transaction Streams closes and starts the same processor again. */
+/** Feeds a task from Streams, and has its state repaired if it meets damage there. */
 final class TaskProcessor implements Processor<byte[], byte[], byte[], ProducerRecord<byte[], byte[]>> {
     private static final Duration WORK_INTERVAL = Duration.ofMillis(100);
 
-    private record Life(ProcessorContext<?, ?> context, ReconcilerTask task, Cancellable work) {}
-
     private final Environment environment;
-    private @Nullable Life life;
+    private final Repairs repairs;
+    private @Nullable ProcessorContext<byte[], ProducerRecord<byte[], byte[]>> context;
+    private @Nullable Cancellable work;
+    private @Nullable ReconcilerTask task;
+    private Consumer<ConsumerRecord<byte[], byte[]>> intake = record -> {};
 
-    TaskProcessor(Environment environment) {
+    TaskProcessor(Environment environment, Repairs repairs) {
         this.environment = environment;
+        this.repairs = repairs;
     }
 
     /** Each start has a new task, since nothing in the last one's memory can be trusted. */
     @Override
-    public void init(ProcessorContext<byte[], ProducerRecord<byte[], byte[]>> context) {
+    public void init(ProcessorContext<byte[], ProducerRecord<byte[], byte[]>> given) {
         close();
-        StreamsStore store = new StreamsStore(context.getStateStore(ReconcilerTopology.STORE));
-        ReconcilerTask task = new ReconcilerTask(
-                environment, store, context.taskId().partition(), new StreamsOutput(context, environment.clock()));
+        context = given;
+        StreamsStore store = new StreamsStore(given.getStateStore(ReconcilerTopology.STORE));
+        LongConsumer step = start(store);
+        work = given.schedule(WORK_INTERVAL, PunctuationType.WALL_CLOCK_TIME, now -> guarded(() -> step.accept(now)));
+    }
+
+    /** Returns the work that no record brings. */
+    private LongConsumer start(StreamsStore store) {
+        try {
+            return repairs.takeCondemned(partition()) || StateClearing.isUnderWay(store)
+                    ? clearing(store)
+                    : merging(store);
+        } catch (DamagedStateException | ProcessorStateException e) {
+            // Thrown from here, it would end the thread.
+            intake = record -> {
+                throw e;
+            };
+            return now -> {
+                throw e;
+            };
+        }
+    }
+
+    private LongConsumer merging(StreamsStore store) {
+        CheckedStore copy = copy();
+        if (!copy.isRebuilt() && store.get(StoreKeys.ALL_KNOWN) == null) {
+            throw new DamagedStateException("it lacks what a task stores first");
+        }
+        ReconcilerTask opened =
+                new ReconcilerTask(environment, store, partition(), new StreamsOutput(context(), environment.clock()));
+        task = opened;
+        intake = opened::process;
         Interval flushes = new Interval(WriteBufferFlush.INTERVAL);
-        Cancellable work = context.schedule(WORK_INTERVAL, PunctuationType.WALL_CLOCK_TIME, now -> {
-            task.work();
+        return now -> {
+            opened.work();
             if (flushes.tick(now)) {
-                WriteBufferFlush.start(store.store());
+                WriteBufferFlush.start(copy);
             }
-        });
-        life = new Life(context, task, work);
+        };
+    }
+
+    /** Records are passed over meanwhile. The next task learns that from the group's offsets, and so starts after a commit. */
+    private LongConsumer clearing(StreamsStore store) {
+        StateClearing clearing = new StateClearing(store);
+        intake = record -> {};
+        return now -> {
+            if (!clearing.isDone()) {
+                clearing.step();
+            } else if (!copy().hasStagedWrites()) {
+                throw new TaskMigratedException("Partition " + partition() + " starts again without state");
+            }
+        };
     }
 
     @Override
     public void process(Record<byte[], byte[]> record) {
-        Life current = Objects.requireNonNull(life, "the processor has not been started");
-        RecordMetadata from = current.context().recordMetadata().orElseThrow();
+        RecordMetadata from = context().recordMetadata().orElseThrow();
         var raw = new ConsumerRecord<>(from.topic(), from.partition(), from.offset(), record.key(), record.value());
         record.headers().forEach(raw.headers()::add);
-        current.task().process(raw);
+        guarded(() -> intake.accept(raw));
+    }
+
+    private void guarded(Runnable action) {
+        try {
+            action.run();
+        } catch (DamagedStateException e) {
+            String finding = String.valueOf(e.getMessage());
+            throw copy().isRebuilt()
+                    ? repairs.condemn(partition(), finding)
+                    : repairs.distrustCopy(partition(), finding);
+        } catch (ProcessorStateException e) {
+            throw repairs.distrustCopy(partition(), Repairs.corruptionIn(e).orElseThrow(() -> e));
+        } catch (TimeoutException e) {
+            // Streams would commit what the task had done so far.
+            throw new TaskMigratedException("Kafka has not answered in time", e);
+        }
+    }
+
+    private ProcessorContext<byte[], ProducerRecord<byte[], byte[]>> context() {
+        return Objects.requireNonNull(context, "the processor has not been started");
+    }
+
+    private int partition() {
+        return context().taskId().partition();
+    }
+
+    private CheckedStore copy() {
+        return CheckedStore.within(context().getStateStore(ReconcilerTopology.STORE));
     }
 
     @Override
     public void close() {
-        if (life != null) {
+        if (work != null) {
             // Streams keeps a schedule across a restart, and the old task would go on writing to the store.
-            life.work().cancel();
-            life.task().close();
-            life = null;
+            work.cancel();
+            work = null;
+        }
+        if (task != null) {
+            task.close();
+            task = null;
         }
     }
 }

@@ -3,9 +3,7 @@ package io.tailrace.reconciler.streams;
 import java.lang.reflect.Field;
 import java.time.Duration;
 import java.util.List;
-import org.apache.kafka.streams.processor.StateStore;
 import org.apache.kafka.streams.state.internals.RocksDBStore;
-import org.apache.kafka.streams.state.internals.WrappedStateStore;
 import org.rocksdb.ColumnFamilyHandle;
 import org.rocksdb.FlushOptions;
 import org.rocksdb.RocksDB;
@@ -18,18 +16,15 @@ import org.slf4j.LoggerFactory;
  * a delete in memory, and the deleted values on disk, for as long as it runs. Streams has no API for this.
  */
 final class WriteBufferFlush {
-    static final Duration INTERVAL = Duration.ofDays(1);
+    /** Far below {@code CheckedStore.DELETE_RETENTION}, since a killed process goes on from its last files. */
+    static final Duration INTERVAL = Duration.ofHours(1);
 
     private static final Logger LOG = LoggerFactory.getLogger(WriteBufferFlush.class);
 
     private WriteBufferFlush() {}
 
     /** Comes on the thread that owns the store, and does not wait for the files. */
-    static void start(StateStore given) {
-        StateStore store = given;
-        while (store instanceof WrappedStateStore<?, ?, ?> wrapper) {
-            store = wrapper.wrapped();
-        }
+    static void start(RocksDBStore store) {
         try (FlushOptions options = new FlushOptions().setWaitForFlush(false)) {
             RocksDB database = (RocksDB) read(RocksDBStore.class, "db", store);
             Object families = read(RocksDBStore.class, "cfAccessor", store);

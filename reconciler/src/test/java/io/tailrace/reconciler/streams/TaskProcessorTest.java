@@ -1,21 +1,34 @@
 package io.tailrace.reconciler.streams;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tailrace.reconciler.recovery.StoreRig;
+import io.tailrace.reconciler.store.Store;
+import io.tailrace.reconciler.store.StoreKeys;
+import io.tailrace.reconciler.store.StoreMeta;
 import io.tailrace.reconciler.task.Simulation;
 import java.lang.reflect.Proxy;
+import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.streams.errors.TaskMigratedException;
 import org.apache.kafka.streams.processor.Cancellable;
 import org.apache.kafka.streams.processor.Punctuator;
 import org.apache.kafka.streams.processor.TaskId;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
-import org.apache.kafka.streams.state.internals.InMemoryKeyValueStore;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class TaskProcessorTest {
     private final List<Punctuator> scheduled = new ArrayList<>();
+    private StoreRig rig;
+    private Store store;
+    private TaskProcessor processor;
 
     /** As in Streams, a schedule lasts until it is cancelled. */
     @SuppressWarnings("unchecked")
@@ -24,7 +37,7 @@ class TaskProcessorTest {
                     getClass().getClassLoader(),
                     new Class<?>[] {ProcessorContext.class},
                     (proxy, method, arguments) -> switch (method.getName()) {
-                        case "getStateStore" -> new InMemoryKeyValueStore(ReconcilerTopology.STORE);
+                        case "getStateStore" -> rig.store;
                         case "taskId" -> new TaskId(0, 0);
                         default -> schedule((Punctuator) arguments[2]);
                     });
@@ -34,14 +47,70 @@ class TaskProcessorTest {
         return () -> scheduled.remove(punctuator);
     }
 
+    @BeforeEach
+    void open(@TempDir Path folder) {
+        rig = new StoreRig(folder);
+        store = new StreamsStore(rig.store);
+        processor = new TaskProcessor(new Simulation(1).environment, rig.repairs);
+    }
+
+    @AfterEach
+    void close() {
+        rig.store.close();
+    }
+
     @Test
     void aTaskWhoseTransactionWasAbortedDoesNoMoreWork() {
-        TaskProcessor processor = new TaskProcessor(new Simulation(1).environment);
         processor.init(context);
         Punctuator first = scheduled.get(0);
         processor.close();
         processor.init(context);
 
         assertThat(scheduled).hasSize(1).doesNotContain(first);
+    }
+
+    @Test
+    void damageInACopyThatWasFoundOnDiskCostsOnlyTheCopy() {
+        store.put(StoreKeys.ALL_KNOWN, new byte[0]);
+        store.put(StoreKeys.about(StoreKeys.TABLES, 0), new byte[0]);
+        rig.commit(1);
+        rig.reopen();
+
+        processor.init(context);
+        assertThatThrownBy(this::work).isInstanceOf(TaskMigratedException.class);
+
+        rig.reopen();
+        assertThat(rig.store.isRebuilt()).isTrue();
+        assertThat(rig.repairs.takeCondemned(0)).isFalse();
+    }
+
+    @Test
+    void damageInTheChangelogClearsAllButTheRowVersionsAcrossARestart() {
+        new StoreMeta(store, InstantSource.system()).save();
+        for (int slot = 0; slot < 25_000; slot++) {
+            store.put(StoreKeys.dataOf(slot), new byte[0]);
+        }
+        store.put(StoreKeys.about(StoreKeys.TABLES, 0), new byte[0]);
+        rig.commit(1);
+        processor.init(context);
+        assertThatThrownBy(this::work).isInstanceOf(TaskMigratedException.class);
+
+        processor.init(context);
+        work();
+        rig.commit(2);
+        rig.reopen();
+        processor.init(context);
+        // The last turn finds the deletes uncommitted, and waits.
+        for (int turn = 0; turn < 3; turn++) {
+            work();
+        }
+        rig.commit(3);
+
+        assertThatThrownBy(this::work).isInstanceOf(TaskMigratedException.class);
+        assertThat(store.keys(StoreKeys.META, StoreKeys.BEYOND, 2)).containsExactly(StoreKeys.META);
+    }
+
+    private void work() {
+        scheduled.get(0).punctuate(0);
     }
 }
