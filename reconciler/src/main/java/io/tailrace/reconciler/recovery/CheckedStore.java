@@ -108,6 +108,8 @@ public final class CheckedStore extends RocksDBStore {
             }
         }
         super.init(followingRestoration(context), root);
+        // Each write uses it.
+        this.context = context;
     }
 
     /** The store shows its restore callback to nobody but the context. */
