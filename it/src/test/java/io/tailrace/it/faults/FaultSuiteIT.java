@@ -29,6 +29,9 @@ class FaultSuiteIT {
                 .pipelineSetting("kafka.commit.interval.ms", "500")
                 // A lost reconciler's transaction holds up its successor for this long, which is a minute by default.
                 .pipelineSetting("kafka.producer.transaction.timeout.ms", "10000")
+                // A commit first waits for its records, by default for ever, and a busy reconciler always has some.
+                .setting(Part.RECONCILER, "kafka.producer.request.timeout.ms", Outages.COMMIT_TIMEOUT_SECONDS + "000")
+                .setting(Part.RECONCILER, "kafka.producer.delivery.timeout.ms", Outages.COMMIT_TIMEOUT_SECONDS + "500")
                 .pipelineSetting("kafka.producer.max.block.ms", Outages.COMMIT_TIMEOUT_SECONDS + "000"));
     }
 
