@@ -31,6 +31,9 @@ public final class LatencySuite {
     private static final int SLOW = 100;
     private static final int FAST = 2000;
 
+    /** Two minutes. On two cores, compiling the JVMs' code leaves no idle time for most of that. */
+    private static final int WARM_UP_WINDOWS = 8;
+
     private final Rig rig;
     private final Figures figures;
     private final Workload table;
@@ -57,13 +60,18 @@ public final class LatencySuite {
                 Arrivals changes = Arrivals.inTopic(rig.kafka(), table.topic(flow.prefix()));
                 Arrivals rows = Arrivals.inPostgres(rig, table.table())) {
             worker.add(table.table(), table.rowTopic(flow.prefix()), PostgresTables.ours(worker, table.table()));
-            rows.delays(write(FAST));
+            report("Postgres while warming up", rows.delays(write(FAST)), Figures.Target.NONE);
             try (WatermarkAges ages = new WatermarkAges(rig, table.table())) {
+                for (int window = 1; window < WARM_UP_WINDOWS; window++) {
+                    report("Postgres while warming up", rows.delays(write(FAST)), Figures.Target.NONE);
+                    report("Watermark in Postgres while warming up", ages.take(), Figures.Target.NONE);
+                }
                 for (int run = 0; run < rig.runs(); run++) {
                     Map<Long, Long> sent = write(FAST);
-                    report("Watermark in Postgres at 2,000/s", ages.take(), atMost(2000));
                     report("Change topic at 2,000/s", changes.delays(sent), Figures.Target.NONE);
                     report("Postgres at 2,000/s", rows.delays(sent), atMost(1000));
+                    // Last, so that the wait for a window's rows counts towards that window.
+                    report("Watermark in Postgres at 2,000/s", ages.take(), atMost(2000));
                 }
             }
             LogBacklog.endSegments(rig);
