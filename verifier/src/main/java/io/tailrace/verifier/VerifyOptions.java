@@ -10,7 +10,7 @@ import java.util.List;
  * @param tables as keyspace.table; none stands for all that are captured
  * @param sinkNames of connectors; with no {@code sinkFiles} either, every sink that Connect has
  * @param share of the rows, above 0 and up to 1
- * @param timeout how long to wait for one stage of the pipeline to catch up
+ * @param timeout how long to wait for one stage of the pipeline to catch up, beside a sink's commit intervals
  * @param shown the most rows to name for each table and sink
  */
 public record VerifyOptions(

@@ -166,7 +166,7 @@ public final class CompletionCheck implements AutoCloseable {
             return Optional.empty();
         }
         String backlog = "The sink " + sink + " has about " + Units.count(offsets.distanceTo(goal), "event") + " of "
-                + table + " to go.";
+                + table + " to go." + pace(offsets);
         return blocked(sink, note, table)
                 .or(() -> Optional.of(
                         note.replaying().isEmpty()
@@ -185,7 +185,12 @@ public final class CompletionCheck implements AutoCloseable {
         return blocked(sink, note, table)
                 .or(() -> isStored
                         ? Optional.empty()
-                        : Optional.of("The sink " + sink + " has yet to store the watermark of " + table + "."));
+                        : Optional.of("The sink " + sink + " has yet to store the watermark of " + table + "." + pace(offsets)));
+    }
+
+    private static String pace(ConsumerGroups.Offsets offsets) {
+        long millis = offsets.commitInterval().toMillis();
+        return millis == 0 ? "" : " It commits every " + Units.time(millis) + ".";
     }
 
     private static Optional<String> blocked(String sink, SinkNote note, TableName table) {

@@ -2,6 +2,7 @@ package io.tailrace.admin.kafka;
 
 import io.tailrace.pipeline.topics.SinkNote;
 import io.tailrace.pipeline.topics.TopicAdmin;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +28,18 @@ public record ConsumerGroups(TopicAdmin admin) {
             return ends.entrySet().stream()
                     .mapToLong(end -> Math.max(0, end.getValue() - next(end.getKey())))
                     .sum();
+        }
+
+        /** For how long the sink gathers events before its target shows them. Its offsets are that much behind when all is well. */
+        public Duration commitInterval() {
+            return Duration.ofMillis(committed.values().stream()
+                    .mapToLong(offset -> SinkNote.parse(offset.metadata()).commitInterval())
+                    .reduce(0, Math::max));
+        }
+
+        /** How much longer than others the sink may take to show a write: it may just miss one commit. */
+        public Duration allowance() {
+            return commitInterval().multipliedBy(2);
         }
 
         /** What a sink says of a topic, over all of its partitions. */

@@ -61,7 +61,8 @@ public final class DeliveryCheck {
     }
 
     private static String await(PipelineClient pipeline, String group, Map<TopicPartition, Long> ends, String topic) {
-        boolean hasRead = pipeline.await(TIMEOUT, () -> pipeline.hasRead(group, ends));
+        Duration timeout = TIMEOUT.plus(pipeline.groups().offsets(group).allowance());
+        boolean hasRead = pipeline.await(timeout, () -> pipeline.hasRead(group, ends));
         ConsumerGroups.Offsets offsets = pipeline.groups().offsets(group);
         SinkNote note = offsets.note(topic);
         if (!hasRead) {

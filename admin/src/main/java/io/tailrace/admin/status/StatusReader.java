@@ -151,8 +151,8 @@ public final class StatusReader {
             }
         }
         long lagMs = Backlog.total(unread).lagMs();
-        return new Status.Sink(
-                sink.name(), state(sink, lagMs), sink.tasks(), lagMs, Completeness.least(captured.stream()));
+        State state = state(sink, lagMs - offsets.allowance().toMillis());
+        return new Status.Sink(sink.name(), state, sink.tasks(), lagMs, Completeness.least(captured.stream()));
     }
 
     private State state(Reader reader, long lagMs) {

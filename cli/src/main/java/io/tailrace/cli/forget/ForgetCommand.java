@@ -39,7 +39,7 @@ public final class ForgetCommand implements Callable<Integer> {
             names = "--timeout",
             paramLabel = "SECONDS",
             description = "How long to wait for each stage (default: ${DEFAULT-VALUE}).")
-    int timeout = 120;
+    int timeout = 300;
 
     @Override
     public Integer call() {

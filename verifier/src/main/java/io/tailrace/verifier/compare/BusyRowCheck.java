@@ -18,14 +18,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.HashSet;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * Judges rows that keep changing. One is equal once the sink is seen to hold a whole state that the source had a moment before.
+ * A sink that commits at intervals is seldom caught so. It is equal too if it follows its row topic, and that has had such a state.
  * It is wrong if the sink's watermark has passed one of its events, and the sink holds neither that state nor a later one.
  */
 record BusyRowCheck(
         SourceRows source, SinkEvents form, PipelineWaiter pipeline, RowTopicWatch watch, SinkComparison check) {
     private static final long ROOM_BYTES = 4 << 20;
+
+    /** For the events of a whole commit interval. */
+    private static final long INTERVAL_ROOM_BYTES = 32 << 20;
+
     private static final Duration PROOF_TURN = Duration.ofSeconds(2);
     private static final int ROUNDS = 20;
     private static final String NEVER_HELD =
@@ -38,22 +46,30 @@ record BusyRowCheck(
     Verdicts judge(List<SuspectRow> rows) {
         Map<RowImage, RecentStates> open = new LinkedHashMap<>();
         Map<RowImage, EventTrail> trails = new HashMap<>();
+        Set<RowImage> rightInTopic = new HashSet<>();
         Map<RowImage, Difference> wrong = new HashMap<>();
+        long trailRoom = pipeline.commitsAtIntervals(check.sink()) ? INTERVAL_ROOM_BYTES : ROOM_BYTES;
         for (SuspectRow row : rows) {
-            EventTrail trail = new EventTrail(ROOM_BYTES / rows.size());
+            EventTrail trail = new EventTrail(trailRoom / rows.size());
             open.put(row.key(), new RecentStates(ROOM_BYTES / rows.size()));
             trails.put(row.key(), trail);
             row.follow(trail);
         }
-        Deadline deadline = pipeline.deadline();
+        Deadline deadline = pipeline.deadline(check.sink());
         while (!open.isEmpty() && check.isOpen() && !deadline.hasPassed()) {
             Deadline turn = Deadline.after(PROOF_TURN);
             while (!open.isEmpty() && check.isOpen() && !turn.hasPassed()) {
                 source.batches(List.copyOf(open.keySet())).forEach(batch -> prove(batch, open));
             }
             trails.keySet().retainAll(open.keySet());
-            wrong.putAll(refute(trails));
-            open.keySet().removeAll(wrong.keySet());
+            watch.catchUp();
+            trails.forEach((key, trail) -> {
+                if (trail.latest().stream().anyMatch(requireNonNull(open.get(key))::has)) {
+                    rightInTopic.add(key);
+                }
+            });
+            Set<RowImage> following = follow(trails, wrong);
+            open.keySet().removeIf(key -> wrong.containsKey(key) || (following.contains(key) && rightInTopic.contains(key)));
         }
         rows.forEach(row -> row.follow(null));
         return new Verdicts(wrong, open.keySet());
@@ -61,39 +77,59 @@ record BusyRowCheck(
 
     private void prove(List<RowImage> keys, Map<RowImage, RecentStates> open) {
         List<Optional<RowImage>> found = source.lookUp(keys);
+        for (int i = 0; i < keys.size(); i++) {
+            requireNonNull(open.get(keys.get(i))).add(found.get(i).orElse(null));
+        }
+        held(keys, key -> {
+                    RecentStates states = requireNonNull(open.get(key));
+                    return Stream.concat(
+                            states.present().stream().map(form::present),
+                            states.isAbsent() ? Stream.of(form.absent(key)) : Stream.empty());
+                })
+                .forEach(open::remove);
+    }
+
+    /** The keys for which the sink holds one of the states. */
+    private Set<RowImage> held(List<RowImage> keys, Function<RowImage, Stream<SinkEvent>> states) {
         List<RowImage> owners = new ArrayList<>();
         List<SinkEvent> wanted = new ArrayList<>();
-        for (int i = 0; i < keys.size(); i++) {
-            RowImage key = keys.get(i);
-            RecentStates states = requireNonNull(open.get(key));
-            states.add(found.get(i).orElse(null));
-            states.present().forEach(state -> wanted.add(form.present(state)));
-            if (states.isAbsent()) {
-                wanted.add(form.absent(key));
-            }
+        for (RowImage key : keys) {
+            states.apply(key).forEach(wanted::add);
             owners.addAll(Collections.nCopies(wanted.size() - owners.size(), key));
         }
+        Set<RowImage> held = new HashSet<>();
         check.read(reader -> {
-            List<RowComparison> held = reader.compare(wanted);
-            for (int i = 0; i < held.size(); i++) {
-                if (Difference.between(wanted.get(i), held.get(i)) == null) {
-                    open.remove(owners.get(i));
+            List<RowComparison> found = reader.compare(wanted);
+            for (int i = 0; i < found.size(); i++) {
+                if (Difference.between(wanted.get(i), found.get(i)) == null) {
+                    held.add(owners.get(i));
                 }
             }
         });
+        return held;
     }
 
-    private Map<RowImage, Difference> refute(Map<RowImage, EventTrail> trails) {
-        watch.catchUp();
+    /** Waits for the sink. Returns the rows in which it then follows its topic, and adds to the map those in which it does not. */
+    private Set<RowImage> follow(Map<RowImage, EventTrail> trails, Map<RowImage, Difference> wrong) {
         Map<RowImage, EventTrail> begun = new HashMap<>(trails);
         begun.values().removeIf(trail -> !trail.restart());
         if (begun.isEmpty() || !pipeline.awaitDelivery(List.of(check.sink())).isEmpty()) {
-            return Map.of();
+            return Set.of();
         }
-        Map<RowImage, Difference> wrong = new HashMap<>();
+        watch.catchUp();
+        Set<RowImage> following = new HashSet<>();
+        for (List<RowImage> keys : source.batches(List.copyOf(begun.keySet()))) {
+            following.addAll(held(
+                    keys, key -> requireNonNull(begun.get(key)).latest().stream().map(state -> eventOf(key, state))));
+        }
+        begun.keySet().removeAll(following);
         begun.forEach((key, trail) ->
                 differenceFromAll(key, trail).ifPresent(difference -> wrong.put(key, difference.orNote(NEVER_HELD))));
-        return wrong;
+        return following;
+    }
+
+    private SinkEvent eventOf(RowImage key, Optional<RowImage> state) {
+        return state.map(form::present).orElseGet(() -> form.absent(key));
     }
 
     /**
@@ -110,7 +146,7 @@ record BusyRowCheck(
                 return Optional.ofNullable(states.isEmpty() ? null : last);
             }
             List<SinkEvent> wanted = states.subList(compared, states.size()).stream()
-                    .map(state -> state.map(form::present).orElseGet(() -> form.absent(key)))
+                    .map(state -> eventOf(key, state))
                     .toList();
             List<RowComparison> held = new ArrayList<>();
             check.read(reader -> held.addAll(reader.compare(wanted)));

@@ -1,7 +1,8 @@
 package io.tailrace.verifier.compare;
 
 import io.tailrace.events.RowImage;
-import java.util.ArrayList;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -11,35 +12,46 @@ import org.jspecify.annotations.Nullable;
  * must hold one of them.
  */
 final class EventTrail {
-    private final List<Optional<RowImage>> states = new ArrayList<>();
+    private final Deque<Optional<RowImage>> states = new ArrayDeque<>();
     private final long room;
     private long bytes;
+    private boolean isWhole = true;
 
-    /** @param room in bytes (Bounded) */
+    /** @param room in bytes (Bounded). The latest state is kept whatever its size */
     EventTrail(long room) {
         this.room = room;
     }
 
     /** @param row null for a delete */
     void add(@Nullable RowImage row) {
-
-        if (bytes > room) {
-            // Only the latest is still of use, for the next start.
-            states.clear();
+        states.addLast(Optional.ofNullable(row));
+        bytes += size(states.getLast());
+        while (bytes > room && states.size() > 1) {
+            bytes -= size(states.removeFirst());
+            isWhole = false;
         }
-        bytes += row == null ? 0 : RecentStates.size(row);
-        states.add(Optional.ofNullable(row));
     }
 
     /** Starts again at the latest event. Returns whether there has been one. */
     boolean restart() {
-        states.subList(0, Math.max(0, states.size() - 1)).clear();
-        bytes = 0;
+        while (states.size() > 1) {
+            bytes -= size(states.removeFirst());
+        }
+        isWhole = true;
         return !states.isEmpty();
     }
 
     /** Oldest first; none if they were too many to keep. */
     List<Optional<RowImage>> states() {
-        return bytes > room ? List.of() : List.copyOf(states);
+        return isWhole ? latest() : List.of();
+    }
+
+    /** As many as there is room for, oldest first. */
+    List<Optional<RowImage>> latest() {
+        return List.copyOf(states);
+    }
+
+    private static long size(Optional<RowImage> state) {
+        return state.map(RecentStates::size).orElse(0L);
     }
 }

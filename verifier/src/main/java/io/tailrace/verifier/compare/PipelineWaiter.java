@@ -3,6 +3,7 @@ package io.tailrace.verifier.compare;
 import static java.util.Objects.requireNonNull;
 
 import io.tailrace.admin.completion.CompletionCheck;
+import io.tailrace.admin.kafka.ConsumerGroups;
 import io.tailrace.admin.kafka.PipelineClient;
 import io.tailrace.admin.snapshot.TableSnapshot;
 import io.tailrace.core.bytes.ByteString;
@@ -59,8 +60,20 @@ public final class PipelineWaiter implements AutoCloseable {
         return new RowTopicWatch(pipeline, names.rows(table.name()), suspects);
     }
 
-    Deadline deadline() {
-        return Deadline.after(timeout);
+    Deadline deadline(VerifiedSink sink) {
+        return Deadline.after(timeoutOf(sink));
+    }
+
+    boolean commitsAtIntervals(VerifiedSink sink) {
+        return !offsetsOf(sink).commitInterval().isZero();
+    }
+
+    private Duration timeoutOf(VerifiedSink sink) {
+        return timeout.plus(offsetsOf(sink).allowance());
+    }
+
+    private ConsumerGroups.Offsets offsetsOf(VerifiedSink sink) {
+        return pipeline.groups().offsets(sink.connector().groupId());
     }
 
     /** Waits until all that was written or asked for before now is in the sinks. Returns what holds up each that lacks some. */
@@ -79,12 +92,11 @@ public final class PipelineWaiter implements AutoCloseable {
         for (VerifiedSink sink : sinks) {
             boolean runs = sink.connector().isRunning();
             upstream.or(() -> await(
-                            runs ? timeout : STOPPED_SINK_TIMEOUT,
+                            runs ? timeoutOf(sink) : STOPPED_SINK_TIMEOUT,
                             () -> completion
                                     .inSink(
                                             sink.name(),
-                                            pipeline.groups()
-                                                    .offsets(sink.connector().groupId()),
+                                            offsetsOf(sink),
                                             name,
                                             now)
                                     .map(obstacle -> obstacle + (runs ? "" : " It does not run."))))

@@ -4,6 +4,7 @@ import io.tailrace.events.RowImage;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The last few states that one row had in the source. Large rows get fewer (Bounded). */
@@ -40,6 +41,12 @@ final class RecentStates {
     /** Only the latest look counts for that, or a sink that never took the row would match a past absence. */
     boolean isAbsent() {
         return isAbsent;
+    }
+
+    /** @param state of this row; empty for none */
+    boolean has(Optional<RowImage> state) {
+        return state.map(row -> states.stream().anyMatch(own -> own.values().equals(row.values())))
+                .orElse(isAbsent);
     }
 
     static long size(RowImage row) {
