@@ -10,6 +10,10 @@ RUN sed -i 's/^cdc_enabled: false/cdc_enabled: true/' /etc/cassandra/cassandra.y
     && grep -q '^cdc_enabled: true' /etc/cassandra/cassandra.yaml
 
 FROM apache/kafka:4.4.0 AS connect
+# The Iceberg sink's RocksDB needs this library.
+USER root
+RUN apk add --no-cache libstdc++ && install -d -o appuser /data/lake
+USER appuser
 COPY --from=build /src/cli/target/tailrace/plugins /opt/tailrace/plugins
 COPY deploy/docker/worker.properties /etc/tailrace/
 CMD ["/opt/kafka/bin/connect-distributed.sh", "/etc/tailrace/worker.properties"]

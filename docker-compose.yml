@@ -85,8 +85,10 @@ services:
   connect:
     build: {context: ., target: connect}
     environment:
-      KAFKA_HEAP_OPTS: -Xmx768m
+      KAFKA_HEAP_OPTS: -Xmx1g
     ports: ["127.0.0.1:${CONNECT_PORT:-8083}:8083"]
+    # For examples/iceberg-sink.json, should you register it.
+    volumes: ["lake:/data/lake"]
     healthcheck:
       <<: *health
       test: [CMD, wget, -qO-, "http://127.0.0.1:8083/health"]
@@ -151,6 +153,7 @@ volumes:
   agent:
   kafka:
   reconciler:
+  lake:
   postgres:
   elasticsearch:
   redis:

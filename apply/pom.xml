@@ -54,6 +54,11 @@
     </dependency>
     <dependency>
       <groupId>io.tailrace</groupId>
+      <artifactId>tailrace-sink-iceberg</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.tailrace</groupId>
       <artifactId>tailrace-sink-webhook</artifactId>
       <scope>test</scope>
     </dependency>

@@ -66,6 +66,11 @@
     </dependency>
     <dependency>
       <groupId>io.tailrace</groupId>
+      <artifactId>tailrace-sink-iceberg</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.tailrace</groupId>
       <artifactId>tailrace-sink-webhook</artifactId>
       <scope>runtime</scope>
     </dependency>
@@ -182,12 +187,35 @@
                     metrics-core-* HdrHistogram-* reactive-streams-*">
                   <fileset file="${io.tailrace:tailrace-source-connector:jar}"/>
                 </connect-plugin>
-                <sync todir="${project.build.directory}/plugin" granularity="0">
+                <!-- Too many to name: its module lists them. -->
+                <loadfile property="iceberg.jars" srcfile="${project.basedir}/../sink-connectors/iceberg/target/runtime-jars"/>
+                <sync todir="${distribution}/plugins/tailrace-iceberg-sink" granularity="0">
                   <mappedresources>
-                    <fileset dir="${distribution}" includes="LICENSE plugins/**/*.jar"/>
+                    <restrict>
+                      <path path="${iceberg.jars}:${io.tailrace:tailrace-sink-iceberg:jar}"/>
+                      <not>
+                        <name regex="/(kafka-clients|lz4-java|slf4j-api)-[^/]*$" handledirsep="true"/>
+                      </not>
+                    </restrict>
                     <flattenmapper/>
                   </mappedresources>
                 </sync>
+                <macrodef name="plugin-archive">
+                  <attribute name="name"/>
+                  <attribute name="plugins"/>
+                  <attribute name="without" default=""/>
+                  <sequential>
+                    <sync todir="${project.build.directory}/@{name}" granularity="0">
+                      <mappedresources>
+                        <fileset dir="${distribution}" includes="LICENSE @{plugins}" excludes="@{without}"/>
+                        <flattenmapper/>
+                      </mappedresources>
+                    </sync>
+                  </sequential>
+                </macrodef>
+                <plugin-archive name="plugin" plugins="plugins/" without="plugins/tailrace-iceberg-sink/"/>
+                <plugin-archive name="iceberg-plugin"
+                    plugins="plugins/tailrace-iceberg-sink/ plugins/tailrace-smt/tailrace-smt-* plugins/tailrace-smt/jsqlparser-*"/>
                 <sync todir="${distribution}/servers">
                   <fileset dir="${project.basedir}/../sandbox/servers/target"
                       includes="cassandra/ kafka/ registry/ postgres/ elasticsearch/ redis/"/>
@@ -233,6 +261,17 @@
             <configuration>
               <finalName>tailrace-connect-${project.version}</finalName>
               <descriptors>src/assembly/plugin.xml</descriptors>
+            </configuration>
+          </execution>
+          <execution>
+            <id>iceberg-plugin-archive</id>
+            <phase>${archives.phase}</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <finalName>tailrace-connect-iceberg-${project.version}</finalName>
+              <descriptors>src/assembly/iceberg-plugin.xml</descriptors>
             </configuration>
           </execution>
         </executions>

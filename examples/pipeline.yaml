@@ -29,6 +29,9 @@ sinks:
     settings:
       mode: invalidate
       key.format.shop.products: product:${id}
+  lake:
+    type: iceberg
+    url: file:///data/lake
   purge:
     type: webhook
     url: http://localhost:8000/hook

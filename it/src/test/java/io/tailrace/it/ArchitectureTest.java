@@ -40,6 +40,7 @@ class ArchitectureTest {
             entry("postgres", Set.of("common")),
             entry("elasticsearch", Set.of("common")),
             entry("redis", Set.of("common")),
+            entry("iceberg", Set.of("common")),
             entry("webhook", Set.of("common")),
             entry("smt", Set.of()),
             entry("admin", Set.of("cql", "cdc-agent", "common")),

@@ -11,6 +11,7 @@ final class Archives {
     static final String VERSION = System.getProperty("tailrace.version");
     static final Path HOME = Path.of(System.getProperty("tailrace.home")).normalize();
     static final Path PLUGIN = HOME.resolveSibling("tailrace-connect-" + VERSION + ".zip");
+    static final Path ICEBERG_PLUGIN = HOME.resolveSibling("tailrace-connect-iceberg-" + VERSION + ".zip");
 
     private Archives() {}
 

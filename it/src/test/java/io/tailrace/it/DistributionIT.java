@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.jar.JarFile;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
@@ -17,6 +18,11 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The archives and the launcher, with no servers. {@link DemoIT} runs the demo from the same archive. */
 class DistributionIT {
+    private static final String ICEBERG_FOLDER = "plugins/tailrace-iceberg-sink";
+    private static final String OF_THE_WORKER = "(kafka-clients|connect-api|slf4j).*";
+    private static final Pattern OF_ICEBERG =
+            Pattern.compile("(org/apache/(iceberg|parquet|hadoop)|software/amazon|org/rocksdb)/.*");
+
     @TempDir
     static Path scratch;
 
@@ -66,21 +72,52 @@ class DistributionIT {
                     .allSatisfy(name -> assertThat(pathing.resolveSibling(name)).isRegularFile())
                     .anyMatch(name -> name.contains("kafka-clients"))
                     .noneMatch(
-                            name -> name.matches(".*(rocksdb|kafka-streams|reconciler|sink|sandbox|postgres|jedis).*"));
+                            name -> name.matches(".*(rocksdb|kafka-streams|reconciler|sink|sandbox|postgres|jedis|iceberg|hadoop).*"));
         }
     }
 
     @Test
-    void thePluginArchiveHasEveryPluginsJarsOnceInOneFolder() throws IOException {
-        String top = "tailrace-connect-" + Archives.VERSION + "/";
-        try (ZipFile zip = new ZipFile(Archives.PLUGIN.toFile())) {
-            assertThat(zip.stream().map(ZipEntry::getName).filter(name -> name.endsWith(".jar")))
-                    .containsExactlyInAnyOrderElementsOf(filesIn(home.resolve("plugins")).stream()
-                            .map(jar -> top + jar.getFileName())
-                            .distinct()
-                            .toList())
-                    .contains(top + "tailrace-sink-postgres-" + Archives.VERSION + ".jar")
-                    .noneMatch(name -> name.matches(".*/(kafka-clients|connect-api|slf4j).*"));
+    void thePluginArchiveHasEveryPluginsJarsOnceInOneFolderAndNothingOfIceberg() throws IOException {
+        assertThat(jarsIn(Archives.PLUGIN))
+                .containsExactlyInAnyOrderElementsOf(filesIn(home.resolve("plugins")).stream()
+                        .filter(jar -> !jar.startsWith(home.resolve(ICEBERG_FOLDER)))
+                        .map(jar -> jar.getFileName().toString())
+                        .distinct()
+                        .toList())
+                .contains("tailrace-sink-postgres-" + Archives.VERSION + ".jar")
+                .noneMatch(name -> name.matches(OF_THE_WORKER));
+        for (Path jar : filesIn(home.resolve("plugins"))) {
+            if (!jar.startsWith(home.resolve(ICEBERG_FOLDER))) {
+                try (ZipFile classes = new ZipFile(jar.toFile())) {
+                    assertThat(classes.stream().map(ZipEntry::getName).filter(OF_ICEBERG.asMatchPredicate()).limit(1))
+                            .as("%s", jar)
+                            .isEmpty();
+                }
+            }
+        }
+    }
+
+    @Test
+    void theIcebergArchiveHasItsPluginWithTheConverterAndTheTransformsAndNoOtherSink() throws IOException {
+        List<String> jars = jarsIn(Archives.ICEBERG_PLUGIN);
+
+        assertThat(jars)
+                .contains(home.resolve(ICEBERG_FOLDER).toFile().list())
+                .noneMatch(name -> name.matches(OF_THE_WORKER));
+        assertThat(jars.stream().map(name -> name.replaceFirst("-\\d.*", "")))
+                .doesNotHaveDuplicates()
+                .contains("tailrace-sink-iceberg", "tailrace-schemas", "tailrace-smt", "jsqlparser")
+                .contains("iceberg-core", "hadoop-common", "s3", "rocksdbjni")
+                .doesNotContain("tailrace-sink-postgres", "java-driver-core");
+    }
+
+    /** All of them must lie in one folder that is named like the archive. */
+    private static List<String> jarsIn(Path archive) throws IOException {
+        String top = archive.getFileName().toString().replace(".zip", "/");
+        try (ZipFile zip = new ZipFile(archive.toFile())) {
+            List<String> jars = zip.stream().map(ZipEntry::getName).filter(name -> name.endsWith(".jar")).toList();
+            assertThat(jars).allMatch(name -> name.startsWith(top) && name.lastIndexOf('/') < top.length());
+            return jars.stream().map(name -> name.substring(top.length())).toList();
         }
     }
 

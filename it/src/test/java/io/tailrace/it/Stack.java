@@ -76,6 +76,8 @@ public final class Stack {
                 start(
                         KeptSandbox.IS_WANTED,
                         options -> options.nodes(NODES)
+                                // SinkIsolationIT's large rows would not fit in this.
+                                .connectHeap(512)
                                 .pluginPath(Path.of("target/plugins"))
                                 .setting(Part.AGENT, "table.exclude.list", "selection[.]private")
                                 .setting(Part.AGENT, "column.exclude.list", "(selection|softly)[.].*[.]secret.*"));

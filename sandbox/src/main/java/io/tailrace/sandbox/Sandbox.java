@@ -294,7 +294,7 @@ public final class Sandbox implements AutoCloseable {
     public String addSecond(Part part) {
         Server second = switch (part) {
             case RECONCILER -> TailraceService.reconciler(layout, options.servers, 2);
-            case CONNECT -> new SecondWorker(layout);
+            case CONNECT -> new SecondWorker(layout, options.servers);
             default -> throw new IllegalArgumentException("A sandbox cannot have a second " + part.processName());
         };
         servers.add(second);

@@ -74,6 +74,11 @@ public final class SandboxOptions {
         return this;
     }
 
+    public SandboxOptions connectHeap(int megabytes) {
+        servers.connectHeapMegabytes = megabytes;
+        return this;
+    }
+
     /** Adds or replaces a system property of every node's JVM. */
     public SandboxOptions cassandraProperty(String name, String value) {
         servers.cassandraProperties.put(name, value);

@@ -9,8 +9,11 @@ import java.nio.file.Path;
 
 /** A Connect worker with the settings of the first, and so in its group, on any free port. */
 public final class SecondWorker extends Server {
-    public SecondWorker(SandboxLayout layout) {
+    private final int heapMegabytes;
+
+    public SecondWorker(SandboxLayout layout, ServerOptions options) {
         super(Part.CONNECT, Part.CONNECT.processName(2), layout);
+        this.heapMegabytes = options.connectHeapMegabytes;
     }
 
     @Override
@@ -20,7 +23,7 @@ public final class SecondWorker extends Server {
         Path file = TextFiles.replace(
                 folder.resolve(first.getFileName()),
                 Files.readString(first) + "\nlisteners=http://" + SandboxLayout.HOST + ":0\n");
-        return KafkaBroker.jvm(folder, 512, "org.apache.kafka.connect.cli.ConnectDistributed", file.toString());
+        return KafkaBroker.jvm(folder, heapMegabytes, "org.apache.kafka.connect.cli.ConnectDistributed", file.toString());
     }
 
     @Override

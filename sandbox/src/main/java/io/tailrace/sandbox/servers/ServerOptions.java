@@ -20,6 +20,9 @@ public final class ServerOptions {
     public Path cassandraJava = Installation.javaHome();
     public String connectServer = "kafka";
 
+    /** With room for the two tasks of an Iceberg sink. */
+    public int connectHeapMegabytes = 768;
+
     private final Map<Part, Map<String, String>> settings = new ConcurrentHashMap<>();
     private final Map<Part, Map<String, String>> files = new ConcurrentHashMap<>();
 
