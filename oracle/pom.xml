@@ -31,5 +31,28 @@
       <artifactId>postgresql</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <!-- Iceberg's generic reader -->
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-core</artifactId>
+      <version>${iceberg.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-data</artifactId>
+      <version>${iceberg.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>org.apache.orc</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <!-- Only for its choice of the Parquet and Hadoop jars, which that reader loads -->
+    <dependency>
+      <groupId>io.tailrace</groupId>
+      <artifactId>tailrace-sink-iceberg</artifactId>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 </project>

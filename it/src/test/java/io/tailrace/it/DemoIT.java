@@ -54,6 +54,7 @@ class DemoIT {
                         "Postgres \"web\".\"analytics\"",
                         "Elasticsearch /web.analytics",
                         "Redis web:analytics:*",
+                        "Iceberg web/analytics",
                         "'/pricing' 9 {'new'} 121",
                         "cql> UPDATE web.analytics USING TIMESTAMP 1000",
                         "no row event",
@@ -61,7 +62,8 @@ class DemoIT {
                         "op=d cause=ttl",
                         "Postgres equals Cassandra: 3 rows in 2 tables.",
                         "Elasticsearch equals Cassandra: 3 rows in 2 tables.",
-                        "Redis equals Cassandra: 3 rows in 2 tables.");
+                        "Redis equals Cassandra: 3 rows in 2 tables.",
+                        "Iceberg equals Cassandra: 3 rows in 2 tables.");
     }
 
     @Test
@@ -78,7 +80,8 @@ class DemoIT {
                         "k.t: DIFFERENT",
                         "k.t in Postgres lacks id=1",
                         "Elasticsearch equals Cassandra",
-                        "Redis equals Cassandra");
+                        "Redis equals Cassandra",
+"Iceberg equals Cassandra");
     }
 
     @Test

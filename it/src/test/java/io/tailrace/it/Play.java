@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -44,6 +45,11 @@ final class Play {
     }
 
     void run() {
+        run(tables -> {});
+    }
+
+    /** @param more gets the tables at each check that has passed */
+    void run(Consumer<List<TablePair>> more) {
         try (CqlSource own = new CqlSource(Stack.endpoints())) {
             for (Step step : script.steps()) {
                 if (step instanceof Step.Statement statement) {
@@ -60,15 +66,17 @@ final class Play {
                 } else if (step instanceof Step.Sleep sleep) {
                     sleep.pass();
                 } else {
-                    check(name + ", line " + step.line());
+                    more.accept(check(name + ", line " + step.line()));
                 }
             }
         }
-        assertThat(check(name + ", at its end").stream()
+        List<TablePair> last = check(name + ", at its end");
+        assertThat(last.stream()
                         .filter(pair -> pair.setAside() > 0)
                         .collect(toMap(Play::label, TablePair::setAside)))
                 .as("the rows that are set aside in %s", name)
                 .isEqualTo(setAside);
+        more.accept(last);
     }
 
     private List<TablePair> check(String where) {

@@ -5,6 +5,8 @@ import io.tailrace.sandbox.layout.Endpoints;
 import io.tailrace.sandbox.layout.Part;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiFunction;
+import com.datastax.oss.driver.api.core.type.DataType;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +28,9 @@ abstract class SinkComparer {
         }
         if (endpoints.has(Part.REDIS)) {
             sinks.add(new RedisComparer(endpoints.redis()));
+        }
+        if (endpoints.has(Part.ICEBERG)) {
+            sinks.add(new IcebergComparer(endpoints.iceberg()));
         }
         if (sinks.isEmpty()) {
             throw new IllegalArgumentException("This sandbox has no sink to compare Cassandra with.");
@@ -49,6 +54,11 @@ abstract class SinkComparer {
         return Literals.exact(column.type(), value);
     }
 
+    /** One of {@link #rows} in the source's columns. */
+    List<String> literals(JsonNode row, List<TableContents.Column> columns) {
+        return columns.stream().map(column -> literal(column, value(row, column), SinkJson::read)).toList();
+    }
+
     /** Both sides are in the source's columns. */
     final TablePair compare(CqlSource.Selected source) {
         String place = place(source.name());
@@ -58,11 +68,7 @@ abstract class SinkComparer {
                         .mapToObj(i -> expected(columns.get(i), row.get(i)))
                         .toList())
                 .toList();
-        List<List<String>> held = rows(place).stream()
-                .map(row -> columns.stream()
-                        .map(column -> literal(column, value(row, column)))
-                        .toList())
-                .toList();
+        List<List<String>> held = rows(place).stream().map(row -> literals(row, columns)).toList();
         TableContents inSource = new TableContents(source.name(), columns, wanted);
         return new TablePair(name, place, inSource, new TableContents(source.name(), columns, held), 0, "");
     }
@@ -72,9 +78,9 @@ abstract class SinkComparer {
     }
 
     /** A value of the wrong form is a difference like any other. Nothing is rounded on this side. */
-    private static String literal(TableContents.Column column, JsonNode json) {
+    static String literal(TableContents.Column column, JsonNode json, BiFunction<DataType, JsonNode, @Nullable Object> reader) {
         try {
-            return Literals.exact(column.type(), SinkJson.read(column.type(), json));
+            return Literals.exact(column.type(), reader.apply(column.type(), json));
         } catch (RuntimeException e) {
             return "<no " + column.type().asCql(false, true) + ": " + json + ">";
         }

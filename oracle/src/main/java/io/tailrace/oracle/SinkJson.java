@@ -169,7 +169,7 @@ final class SinkJson {
                         : Base64.getDecoder().decode(text));
     }
 
-    private static InetAddress address(String text) {
+    static InetAddress address(String text) {
         try {
             // Only literals, so that no name is looked up.
             return InetAddress.getByName(matched(ADDRESS, text).group());
@@ -207,7 +207,7 @@ final class SinkJson {
         return matcher;
     }
 
-    private static void require(boolean isWellFormed) {
+    static void require(boolean isWellFormed) {
         if (!isWellFormed) {
             throw new IllegalArgumentException("The JSON does not fit the CQL type");
         }

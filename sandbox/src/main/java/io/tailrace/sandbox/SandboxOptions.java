@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What to start. The default is all but OpenSearch, with one Cassandra node or as many as the folder already has. */
+/** What to start. The default is all but OpenSearch and Iceberg, with one Cassandra node or as many as the folder already has. */
 public final class SandboxOptions {
     final Path dir;
     final ServerOptions servers = new ServerOptions();
@@ -34,6 +34,11 @@ public final class SandboxOptions {
     /** Starts these parts and what they need, and no others. */
     public SandboxOptions only(Part... wanted) {
         servers.parts.clear();
+        return with(wanted);
+    }
+
+    /** Starts these parts too, and what they need. */
+    public SandboxOptions with(Part... wanted) {
         for (Part part : wanted) {
             servers.parts.add(part);
             servers.parts.addAll(part.needs());
@@ -43,7 +48,7 @@ public final class SandboxOptions {
 
     /**
      * Adds or replaces a setting of a part's processes. For Cassandra and the search servers it is a top-level entry, and the
-     * value is YAML. Kafka's own two listeners stay, beside any in {@code listeners}.
+     * value is YAML. Kafka's own two listeners stay, beside any in {@code listeners}. For Iceberg it is a setting of the sink.
      */
     public SandboxOptions setting(Part part, String name, String value) {
         servers.settings(part).put(name, value);

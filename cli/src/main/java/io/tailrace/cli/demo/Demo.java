@@ -13,6 +13,7 @@ import io.tailrace.oracle.script.Script;
 import io.tailrace.oracle.script.Step;
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.sandbox.Sandbox;
+import io.tailrace.sandbox.layout.Part;
 import io.tailrace.support.errors.SetupException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -64,7 +65,7 @@ final class Demo implements AutoCloseable {
             throw nothingCaptured(script);
         }
         out.println("Starting Cassandra, Kafka, a schema registry, Kafka Connect, the sinks' targets and Tailrace.");
-        try (Sandbox sandbox = Sandbox.temporary().progress(out::println).start();
+        try (Sandbox sandbox = Sandbox.temporary().with(Part.ICEBERG).progress(out::println).start();
                 Demo demo = new Demo(script, timeout, out, sandbox)) {
             List<TablePair> tables;
             try {

@@ -102,6 +102,11 @@ public final class Endpoints {
         return "redis://" + layout.address(Port.REDIS);
     }
 
+    /** A table lies in {@code <keyspace>/<table>} of this folder. */
+    public Path iceberg() {
+        return layout.dir().resolve(Part.ICEBERG.processName());
+    }
+
     public List<String> cassandraAddresses() {
         return cassandra().stream()
                 .map(node -> node.getHostString() + ":" + node.getPort())
@@ -121,6 +126,7 @@ public final class Endpoints {
                 Part.ELASTICSEARCH, elasticsearch(),
                 Part.OPENSEARCH, openSearch(),
                 Part.REDIS, redis(),
+                Part.ICEBERG, "file://" + iceberg(),
                 Part.CONNECT, connect()));
     }
 

@@ -14,13 +14,15 @@ public enum Part {
     /** For tests. It runs only when it is asked for, and no sink is registered for it. */
     OPENSEARCH,
     REDIS,
+    /** No process, but a folder with a sink that writes to it. Its commits cost CPU, so it is there only when it is asked for. */
+    ICEBERG,
     AGENT,
     RECONCILER,
     /** A Connect worker that runs a sink for each of the sandbox's targets. */
     CONNECT;
 
     public static Set<Part> defaults() {
-        return EnumSet.complementOf(EnumSet.of(OPENSEARCH));
+        return EnumSet.complementOf(EnumSet.of(OPENSEARCH, ICEBERG));
     }
 
     public Set<Part> needs() {

@@ -27,7 +27,10 @@ public final class ConnectServer extends Server {
         this.options = options;
         Map<String, String> urls = new LinkedHashMap<>();
         others.forEach(target -> target.sinkUrl().ifPresent(url -> urls.put(target.name, url)));
-        this.pipeline = new SandboxPipeline(layout, endpoints, urls);
+        if (options.parts.contains(Part.ICEBERG)) {
+            urls.put(Part.ICEBERG.processName(), endpoints.address(Part.ICEBERG));
+        }
+        this.pipeline = new SandboxPipeline(layout, endpoints, urls, options.settings(Part.ICEBERG));
     }
 
     @Override

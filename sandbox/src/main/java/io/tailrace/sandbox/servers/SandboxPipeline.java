@@ -13,18 +13,22 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import io.tailrace.sandbox.layout.Part;
+import com.fasterxml.jackson.databind.node.TextNode;
 
 /**
  * The sandbox's pipeline file, with a sink for each target that follows every row topic.
  *
  * @param urls by the name of the target, which is also that of its sink and of the sink's type
+ * @param icebergSettings in addition to the sandbox's own
  */
-record SandboxPipeline(SandboxLayout layout, Endpoints endpoints, Map<String, String> urls) {
+record SandboxPipeline(SandboxLayout layout, Endpoints endpoints, Map<String, String> urls, Map<String, String> icebergSettings) {
     private static final String SINK = """
               %1$s:
                 type: %1$s
                 url: %2$s
-                settings: *quick
+                settings: %3$s
             """;
 
     /** While every sink exists, they keep their settings, which the user may have changed; only failed tasks start again. */
@@ -80,8 +84,19 @@ record SandboxPipeline(SandboxLayout layout, Endpoints endpoints, Map<String, St
                 sinks:
                 """.formatted(endpoints.kafka(), endpoints.registry(), endpoints.connect())
                 + urls.entrySet().stream()
-                        .map(sink -> SINK.formatted(sink.getKey(), sink.getValue()))
+                        .map(sink -> SINK.formatted(sink.getKey(), TextNode.valueOf(sink.getValue()), settingsOf(sink.getKey())))
                         .collect(joining());
+    }
+
+    private String settingsOf(String sink) {
+        if (!sink.equals(Part.ICEBERG.processName())) {
+            return "*quick";
+        }
+        Map<String, String> settings = new TreeMap<>(Map.of("commit.interval.ms", "1000"));
+        settings.putAll(icebergSettings);
+        return settings.entrySet().stream()
+                .map(setting -> setting.getKey() + ": " + TextNode.valueOf(setting.getValue()))
+                .collect(joining(", ", "{<<: *quick, ", "}"));
     }
 
     boolean isRunning() throws IOException {
