@@ -17,11 +17,15 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
-/** Puts into a change topic a write that Cassandra never had, as if its delete had been lost. */
+/** Puts into a topic what Cassandra never had: a write, as if its delete had been lost, or a delete. */
 public final class Forgery {
     private Forgery() {}
 
@@ -56,6 +60,27 @@ public final class Forgery {
                     partition.raw().array(), producer.partitionsFor(topic).size());
             producer.send(new ProducerRecord<>(topic, number, event.key(), event.value()))
                     .get();
+        }
+    }
+
+    /** Sends to the row topic the tombstone of its first row, with a later version, in a transaction that the caller ends. */
+    static void tombstone(String table, Consumer<KafkaProducer<byte[], byte[]>> end) {
+        String topic = "cdc-rows." + table;
+        ConsumerRecord<byte[], byte[]> row = ConnectRecords.raw(topic).get(0);
+        Map<String, Object> settings =
+                Map.of("bootstrap.servers", Stack.endpoints().kafka(), "transactional.id", "forging-" + table);
+        try (var producer = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer())) {
+            ProducerRecord<byte[], byte[]> tombstone = new ProducerRecord<>(topic, row.partition(), row.key(), null);
+            tombstone
+                    .headers()
+                    .add(
+                            "row_version",
+                            Long.toString(System.currentTimeMillis() * 1000).getBytes(UTF_8));
+            producer.initTransactions();
+            producer.beginTransaction();
+            var unused = producer.send(tombstone);
+            producer.flush();
+            end.accept(producer);
         }
     }
 }

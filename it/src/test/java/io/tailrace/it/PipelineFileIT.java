@@ -54,7 +54,7 @@ class PipelineFileIT {
                     type: postgres
                     url: POSTGRES
                     hash_key: %s
-                    tables:
+                    tables: &tables
                       - name: piped.products
                         where: %s
                         exclude: [%s]
@@ -65,7 +65,18 @@ class PipelineFileIT {
                         target: chosen.users
                     settings:
                       tasks.max: 1
-                """.formatted(KEY, where, exclude);
+                  lake:
+                    type: iceberg
+                    url: file://%s
+                    hash_key: %1$s
+                    tables: *tables
+                    settings: {tasks.max: 1, commit.interval.ms: 1000}
+                """.formatted(KEY, where, exclude, lake());
+    }
+
+    /** It outlives the test, since the sink may still write while it is removed. */
+    private static Path lake() {
+        return Stack.sandbox().dir().resolve("lake");
     }
 
     private static void awaitRows(String query, String oracle) {
@@ -121,10 +132,12 @@ class PipelineFileIT {
         assertThat(apply(selected(other, "cost")).assertStatus(0).out()).contains("Nothing to change.");
 
         Tampering.postgres("INSERT INTO chosen.catalogue (id, status, __row_version) VALUES (3, 'live', 1)");
-        assertThat(TopicRig.tailrace(scratch, "verify", "--repair", "--sink", "chosen", "piped.products", "piped.users")
+        assertThat(TopicRig.tailrace(scratch, "verify", "--repair", "--sink", "chosen", "--sink", "lake", "piped.products", "piped.users")
                         .assertStatus(0)
                         .out())
-                .contains("extra");
+                .contains("extra", "piped.products in lake: equal", "piped.users in lake: equal");
+        assertThat(Lake.column(lake().resolve("chosen/catalogue"), "id"))
+                .containsExactlyInAnyOrderElementsOf(Stack.query("SELECT id FROM piped.products WHERE " + other));
         awaitRows(PRODUCTS + "chosen.catalogue", PRODUCTS + "piped.products WHERE " + other);
     }
 
@@ -156,7 +169,7 @@ class PipelineFileIT {
         SandboxSinks.createTable("typo.stopped", 3);
         SandboxSinks.createTable("typo.flowing", 3);
         Stack.awaitEqual("typo");
-        abortARowOf("cdc-rows.typo.flowing");
+        Forgery.tombstone("typo.flowing", KafkaProducer::abortTransaction);
         Map<String, String> select = Map.of(
                 "transforms", "s",
                 "transforms.s.type", "io.tailrace.smt.Select",
@@ -211,26 +224,6 @@ class PipelineFileIT {
             assertThat(keys).containsExactlyInAnyOrder("0", "1", "2");
         } finally {
             server.stop(0);
-        }
-    }
-
-    /** Sends the tombstone of a row that exists, with a later version. */
-    private static void abortARowOf(String topic) {
-        ConsumerRecord<byte[], byte[]> row = ConnectRecords.raw(topic).get(0);
-        Map<String, Object> settings =
-                Map.of("bootstrap.servers", Stack.endpoints().kafka(), "transactional.id", "aborting");
-        try (var producer = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer())) {
-            ProducerRecord<byte[], byte[]> tombstone = new ProducerRecord<>(topic, row.partition(), row.key(), null);
-            tombstone
-                    .headers()
-                    .add(
-                            "row_version",
-                            Long.toString(System.currentTimeMillis() * 1000).getBytes(UTF_8));
-            producer.initTransactions();
-            producer.beginTransaction();
-            var unused = producer.send(tombstone);
-            producer.flush();
-            producer.abortTransaction();
         }
     }
 

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
 
@@ -21,6 +22,7 @@ final class Audit {
     private static final int SHOWN = 20;
 
     private final List<String> tables = new ArrayList<>();
+    private final Set<String> sinks = new LinkedHashSet<>();
     private int rows;
     private int rowEvents;
 
@@ -33,6 +35,7 @@ final class Audit {
             tables.add(table.toString());
             rows += copies.get(0).source().rows().size();
         });
+        pairs.forEach(pair -> sinks.add(pair.target()));
         assertNone("differences from SELECT", Comparison.differences(pairs));
     }
 
@@ -94,6 +97,10 @@ final class Audit {
 
     int tables() {
         return tables.size();
+    }
+
+    String sinks() {
+        return String.join(", ", sinks);
     }
 
     int rows() {

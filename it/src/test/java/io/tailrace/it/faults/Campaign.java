@@ -61,7 +61,7 @@ final class Campaign {
                         .as("watermarks that lied")
                         .isEmpty(),
                 // A worker's next start would have hidden it.
-                () -> assertThat(worker.lines("id=(postgres|elasticsearch|redis)-\\d.*unrecoverable exception"))
+                () -> assertThat(worker.lines("id=(postgres|elasticsearch|redis|iceberg)-\\d.*unrecoverable exception"))
                         .as("sink tasks that failed")
                         .isEmpty(),
                 () -> assertThat(workload.acknowledged()).as("writes").isGreaterThan(workload.failed()));
@@ -90,7 +90,7 @@ final class Campaign {
                 | Faults | %d: %s |
                 | Random statements | %,d acknowledged, and %,d that failed or timed out |
                 | Events | %,d change events, and %,d row events, each key's in one chain |
-                | Rows | %,d in %d tables, equal to `SELECT` in Postgres, Elasticsearch and Redis |
+                | Rows | %,d in %d tables, equal to `SELECT` in %s |
                 | Watermarks | %s |
                 | Time | %d min %d s, without the sandbox's start |
 
@@ -104,6 +104,7 @@ final class Campaign {
                         audit.rowEvents(),
                         audit.rows(),
                         audit.tables(),
+ audit.sinks(),
                         watermarks.summary(),
                         timeline.elapsed().toMinutes(),
                         timeline.elapsed().toSecondsPart());

@@ -23,6 +23,8 @@ class FaultSuiteIT {
     static void start() throws IOException {
         FakeClock.library();
         Stack.startInstead(options -> options.nodes(Stack.NODES)
+                .with(Part.ICEBERG)
+                .setting(Part.ICEBERG, "commit.interval.ms", "3000")
                 // So that segments are begun, completed and deleted during the faults.
                 .setting(Part.CASSANDRA, "commitlog_segment_size", "2MiB")
                 // Fewer commits leave more of a small machine to the faults, and more work for a kill to undo.

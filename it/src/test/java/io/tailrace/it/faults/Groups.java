@@ -14,8 +14,6 @@ import org.apache.kafka.common.GroupState;
 record Groups(Processes processes, Workload workload) {
     static final String RECONCILERS = "cdc-reconciler";
 
-    private static final String[] SINKS = {"connect-postgres", "connect-elasticsearch", "connect-redis"};
-    private static final int TASKS = 2 * SINKS.length;
     private static final String TASK_START = "Sink task finished initialization";
 
     /** A newcomer gets no task while its state is far behind, so the first makes way for it and then comes back. */
@@ -31,7 +29,7 @@ record Groups(Processes processes, Workload workload) {
     Fault secondWorker(boolean leavesByKill) {
         return withSecond(Part.CONNECT, leavesByKill, "ran tasks", log -> {
             log.await(TASK_START);
-            awaitCommit(SINKS);
+            awaitCommit(sinks());
         });
     }
 
@@ -57,8 +55,8 @@ record Groups(Processes processes, Workload workload) {
                                     .map(line -> line.replaceFirst(".*id=", ""))
                                     .distinct()
                                     .count()
-                            == TASKS);
-            awaitCommit(SINKS);
+                            == 2L * sinks().length);
+            awaitCommit(sinks());
             processes.resume("connect");
             workload.await(2 * Workload.PER_SECOND);
         });
@@ -84,6 +82,10 @@ record Groups(Processes processes, Workload workload) {
             return second + " " + evidence + ", and was " + (leavesByKill ? "killed" : "stopped");
         };
         return Fault.on(first, strike, first + "-2");
+    }
+
+    private static String[] sinks() {
+        return WatermarkPlace.ofSandbox().stream().map(sink -> "connect-" + sink.process()).toArray(String[]::new);
     }
 
     private static void awaitReconcilers(int count) {

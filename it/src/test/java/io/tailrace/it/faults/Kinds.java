@@ -8,6 +8,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
+import io.tailrace.sandbox.layout.Part;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.IntFunction;
@@ -73,6 +74,10 @@ final class Kinds {
         for (String target : List.of("postgres", "elasticsearch", "redis")) {
             add("wiped " + target, 3, n -> targets.wipe(target));
             add("restored " + target, 3, n -> targets.restore(target));
+        }
+        if (Stack.endpoints().has(Part.ICEBERG)) {
+            add("wiped iceberg", 3, n -> targets.wipeIceberg());
+            add("restored iceberg", 3, n -> targets.restoreIceberg());
         }
         add("locked table", 3, n -> targets.lockTable());
         add("closed index", 3, n -> targets.closeIndex());

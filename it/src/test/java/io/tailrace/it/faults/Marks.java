@@ -15,6 +15,8 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import io.tailrace.sandbox.layout.Part;
+import io.tailrace.it.Lake;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
@@ -53,6 +55,9 @@ final class Marks {
         await(mark, "postgres", Marks::inPostgres);
         await(mark, "redis", Marks::inRedis);
         await(mark, "elasticsearch", Marks::inElasticsearch);
+        if (Stack.endpoints().has(Part.ICEBERG)) {
+            await(mark, "iceberg", () -> Lake.column(Lake.folderOf(TABLE), "n").stream().map(Integer::valueOf).toList());
+        }
     }
 
     /** Returns when a new write has gone all the way. */

@@ -8,6 +8,7 @@ import io.tailrace.sandbox.process.SandboxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -68,6 +69,17 @@ final class Processes {
                     throw e;
                 }
             }
+        }
+    }
+
+    /** For a target that is no process. */
+    void whileAway(String name, Callable<?> change) throws Exception {
+        away.add(name);
+        absences.merge(name, 1, Integer::sum);
+        try {
+            change.call();
+        } finally {
+            away.remove(name);
         }
     }
 

@@ -5,6 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tailrace.it.Stack;
 import io.tailrace.it.Tampering;
 import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
+import io.tailrace.it.Lake;
+import io.tailrace.support.process.Folders;
 import java.nio.file.Path;
 import java.sql.Connection;
 import redis.clients.jedis.Jedis;
@@ -56,6 +60,44 @@ record Targets(Processes processes, Workload workload, Marks marks) {
             processes.start(target);
             return "it went back to a backup from before rows that it had held";
         });
+    }
+
+    /** Tables' folders vanish under the running sink. It has no server, so the fault is the worker's. */
+    Fault wipeIceberg() {
+        return Fault.on("connect", () -> {
+            marks.pass();
+            for (String table : List.of(Resyncs.STOCK, Workload.LEDGER, WatermarkChecker.TABLES.get(0))) {
+                discard(Lake.folderOf(table));
+            }
+            return "it lost " + Resyncs.STOCK;
+        });
+    }
+
+    /** The sink comes back to the folder that it had some marks ago. */
+    Fault restoreIceberg() {
+        return Fault.on("connect", () -> {
+            Path folder = Stack.endpoints().iceberg();
+            Path backup = folder.resolveSibling("iceberg-backup");
+            processes.pause("connect");
+            Folders.copy(folder, backup);
+            processes.resume("connect");
+            workload.await(2 * Workload.PER_SECOND);
+            marks.pass();
+            processes.stop("connect");
+            processes.whileAway("iceberg", () -> {
+                discard(folder);
+                return Files.move(backup, folder);
+            });
+            processes.start("connect");
+            return "it went back to a backup from before rows that it had held";
+        });
+    }
+
+    /** In one step, as readers and the sink see it. */
+    private static void discard(Path folder) throws IOException {
+        Path bin = Files.createTempDirectory(Stack.sandbox().dir(), "discarded");
+        Files.move(folder, bin.resolve("folder"));
+        Folders.delete(bin);
     }
 
     /** The ledger gets new rows all the time, and the marks must pass it. */

@@ -72,7 +72,7 @@ final class WatermarkChecker implements AutoCloseable {
                 .forEach(node -> hostIds.put(node, Stack.node(node).getHostId()));
         threads.scheduleWithFixedDelay(() -> TABLES.forEach(this::write), 0, WRITE_PAUSE_MILLIS, TimeUnit.MILLISECONDS);
         threads.scheduleWithFixedDelay(this::watchNodes, 0, 200, TimeUnit.MILLISECONDS);
-        for (WatermarkPlace sink : WatermarkPlace.values()) {
+        for (WatermarkPlace sink : WatermarkPlace.ofSandbox()) {
             Random random = new Random(seed + sink.name().hashCode());
             threads.execute(() -> checkAtRandom(sink, random));
         }
@@ -155,7 +155,7 @@ final class WatermarkChecker implements AutoCloseable {
     /** Returns when each sink has been checked against a watermark after this moment. */
     void awaitEverySink() {
         long now = System.currentTimeMillis();
-        for (WatermarkPlace sink : WatermarkPlace.values()) {
+        for (WatermarkPlace sink : WatermarkPlace.ofSandbox()) {
             TABLES.forEach(table -> Patience.until(
                     "a watermark of " + table + " in " + sink,
                     () -> latest.getOrDefault(sink + " " + table, 0L) > now));

@@ -8,6 +8,7 @@ import io.tailrace.pipeline.control.Heartbeat;
 import io.tailrace.pipeline.topics.TopicNames;
 import io.tailrace.sandbox.layout.Endpoints;
 import java.util.List;
+import io.tailrace.sandbox.layout.Part;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.IntStream;
@@ -25,7 +26,7 @@ import org.junit.jupiter.api.Test;
 class WatermarkCheckerIT {
     @BeforeAll
     static void start() {
-        Stack.startInstead(options -> options.nodes(Stack.NODES));
+        Stack.startInstead(options -> options.nodes(Stack.NODES).with(Part.ICEBERG));
     }
 
     @AfterAll
@@ -56,7 +57,7 @@ class WatermarkCheckerIT {
                                     .get(0))
                             .get();
                     List<String> lies = checker.lies();
-                    return Stream.of(WatermarkPlace.values())
+                    return WatermarkPlace.ofSandbox().stream()
                             .allMatch(sink -> lies.stream().anyMatch(lie -> lie.startsWith(sink + " lacked")));
                 });
                 System.out.println(checker.lies().get(0));

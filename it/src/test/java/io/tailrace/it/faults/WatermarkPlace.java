@@ -17,6 +17,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
+import io.tailrace.sandbox.layout.Part;
+import io.tailrace.it.Lake;
+import io.tailrace.oracle.FolderTable;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
@@ -106,11 +110,28 @@ enum WatermarkPlace {
         private Jedis connect() {
             return new Jedis(URI.create(Stack.endpoints().redis()), (int) TIMEOUT.toMillis());
         }
+    },
+    ICEBERG {
+        @Override
+        long watermark(String table) {
+            return millis(FolderTable.at(Lake.folderOf(table))
+                    .map(found -> found.summary().get("tailrace.watermark"))
+                    .orElse(null));
+        }
+
+        @Override
+        Set<Integer> keys(String table, List<Integer> wanted) {
+            return Lake.column(Lake.folderOf(table), "p").stream().map(Integer::valueOf).collect(toSet());
+        }
     };
 
     private static final Duration TIMEOUT = Duration.ofSeconds(3);
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final HttpClient HTTP = HttpClient.newHttpClient();
+
+    static List<WatermarkPlace> ofSandbox() {
+        return Stream.of(values()).filter(sink -> Stack.endpoints().has(Part.valueOf(sink.name()))).toList();
+    }
 
     /** In milliseconds; 0 for none. */
     abstract long watermark(String table) throws Exception;
