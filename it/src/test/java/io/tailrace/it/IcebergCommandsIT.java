@@ -5,7 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.tailrace.oracle.FolderTable;
+import io.tailrace.oracle.LakeTable;
 import io.tailrace.sandbox.layout.Part;
 import java.io.File;
 import java.nio.file.Files;
@@ -77,7 +77,7 @@ class IcebergCommandsIT {
                     .isNotEmpty()
                     .containsExactlyInAnyOrderElementsOf(Stack.query("SELECT p FROM chosen.t WHERE " + where));
         });
-        assertThat(FolderTable.at(lake().resolve("some/rows")).orElseThrow().rows().toString())
+        assertThat(LakeTable.at(lake().resolve("some/rows")).orElseThrow().rows().toString())
                 .contains("owner")
                 .doesNotContain("cost", "example.org");
     }
@@ -129,7 +129,7 @@ class IcebergCommandsIT {
 
             succeed("wait", "--sink", "iceberg-sink");
             assertThat(Lake.column(table, "v")).contains("before the wait");
-            assertThat(Instant.parse(FolderTable.at(table).orElseThrow().summary().get("tailrace.watermark")))
+            assertThat(Instant.parse(LakeTable.at(table).orElseThrow().summary().get("tailrace.watermark")))
                     .isAfter(acknowledged);
 
             Object settings = Stack.sandbox().settingsFile();

@@ -3,7 +3,7 @@ package io.tailrace.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.oracle.Comparison;
-import io.tailrace.oracle.FolderTable;
+import io.tailrace.oracle.LakeTable;
 import io.tailrace.oracle.TablePair;
 import io.tailrace.sandbox.layout.Part;
 import java.io.IOException;
@@ -80,7 +80,7 @@ class IcebergReadersIT {
                 DELETE FROM marked.t WHERE p = 0 AND c > 495;
                 """.formatted(inserts)).run(this::readWithPython);
 
-        Map<String, String> summary = FolderTable.at(Stack.endpoints().iceberg().resolve("marked/t")).orElseThrow().summary();
+        Map<String, String> summary = LakeTable.at(Stack.endpoints().iceberg().resolve("marked/t")).orElseThrow().summary();
         assertThat(Long.parseLong(summary.get("total-position-deletes"))).isPositive();
         assertThat(summary).containsEntry("total-equality-deletes", "0");
     }
@@ -89,7 +89,7 @@ class IcebergReadersIT {
         for (TablePair pair : tables) {
             Path folder = Stack.endpoints().iceberg().resolve(pair.place());
             // A table is made at its first event.
-            Optional<FolderTable> made = FolderTable.at(folder);
+            Optional<LakeTable> made = LakeTable.at(folder);
             if (made.isPresent()) {
                 assertThat(TableUtil.formatVersion(made.get().table())).isEqualTo(format);
                 assertThat(Comparison.differences(readers.compare(pair.source(), folder))).isEmpty();

@@ -1,7 +1,7 @@
 package io.tailrace.it;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.tailrace.oracle.FolderTable;
+import io.tailrace.oracle.LakeTable;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -16,7 +16,7 @@ public final class Lake {
 
     /** The values of a column of a primitive type; none if there is no table. */
     public static List<String> column(Path table, String name) {
-        return FolderTable.at(table).map(FolderTable::rows).orElse(List.of()).stream()
+        return LakeTable.at(table).map(LakeTable::rows).orElse(List.of()).stream()
                 .map(row -> row.required(name))
                 .map(JsonNode::asText)
                 .map(typed -> typed.substring(typed.indexOf(' ') + 1))

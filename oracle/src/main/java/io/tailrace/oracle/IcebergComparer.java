@@ -21,7 +21,7 @@ final class IcebergComparer extends SinkComparer {
     @Override
     List<JsonNode> rows(String place) {
         try {
-            return FolderTable.at(folder.resolve(place)).map(FolderTable::rows).orElse(List.of());
+            return LakeTable.at(folder.resolve(place)).map(LakeTable::rows).orElse(List.of());
         } catch (UncheckedIOException e) {
             throw unreadable(place, e);
         }

@@ -20,7 +20,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import io.tailrace.sandbox.layout.Part;
 import io.tailrace.it.Lake;
-import io.tailrace.oracle.FolderTable;
+import io.tailrace.oracle.LakeTable;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
@@ -114,7 +114,7 @@ enum WatermarkPlace {
     ICEBERG {
         @Override
         long watermark(String table) {
-            return millis(FolderTable.at(Lake.folderOf(table))
+            return millis(LakeTable.at(Lake.folderOf(table))
                     .map(found -> found.summary().get("tailrace.watermark"))
                     .orElse(null));
         }

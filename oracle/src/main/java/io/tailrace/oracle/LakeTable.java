@@ -32,15 +32,15 @@ import org.apache.iceberg.util.ByteBuffers;
 import org.jspecify.annotations.Nullable;
 
 /** One version of an Iceberg table, opened by its folder as a query engine would, and read by Iceberg's generic reader. */
-public record FolderTable(Table table) {
+public record LakeTable(Table table) {
     private static final JsonNodeFactory JSON = JsonNodeFactory.instance;
 
     /** Empty if there is no table yet. */
-    public static Optional<FolderTable> at(Path folder) {
+    public static Optional<LakeTable> at(Path folder) {
         try {
             String version = Files.readString(folder.resolve("metadata/version-hint.text")).strip();
             String metadata = folder.resolve("metadata/v" + version + ".metadata.json").toString();
-            return Optional.of(new FolderTable(new BaseTable(new StaticTableOperations(metadata, new ReadOnlyFiles()), folder.toString())));
+            return Optional.of(new LakeTable(new BaseTable(new StaticTableOperations(metadata, new ReadOnlyFiles()), folder.toString())));
         } catch (NoSuchFileException e) {
             return Optional.empty();
         } catch (IOException e) {
