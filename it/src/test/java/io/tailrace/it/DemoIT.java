@@ -81,7 +81,7 @@ class DemoIT {
                         "k.t in Postgres lacks id=1",
                         "Elasticsearch equals Cassandra",
                         "Redis equals Cassandra",
-"Iceberg equals Cassandra");
+                        "Iceberg equals Cassandra");
     }
 
     @Test

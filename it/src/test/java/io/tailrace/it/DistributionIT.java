@@ -71,8 +71,8 @@ class DistributionIT {
                             .split(" ", -1))
                     .allSatisfy(name -> assertThat(pathing.resolveSibling(name)).isRegularFile())
                     .anyMatch(name -> name.contains("kafka-clients"))
-                    .noneMatch(
-                            name -> name.matches(".*(rocksdb|kafka-streams|reconciler|sink|sandbox|postgres|jedis|iceberg|hadoop).*"));
+                    .noneMatch(name -> name.matches(
+                            ".*(rocksdb|kafka-streams|reconciler|sink|sandbox|postgres|jedis|iceberg|hadoop).*"));
         }
     }
 
@@ -89,7 +89,10 @@ class DistributionIT {
         for (Path jar : filesIn(home.resolve("plugins"))) {
             if (!jar.startsWith(home.resolve(ICEBERG_FOLDER))) {
                 try (ZipFile classes = new ZipFile(jar.toFile())) {
-                    assertThat(classes.stream().map(ZipEntry::getName).filter(OF_ICEBERG.asMatchPredicate()).limit(1))
+                    assertThat(classes.stream()
+                                    .map(ZipEntry::getName)
+                                    .filter(OF_ICEBERG.asMatchPredicate())
+                                    .limit(1))
                             .as("%s", jar)
                             .isEmpty();
                 }
@@ -115,7 +118,10 @@ class DistributionIT {
     private static List<String> jarsIn(Path archive) throws IOException {
         String top = archive.getFileName().toString().replace(".zip", "/");
         try (ZipFile zip = new ZipFile(archive.toFile())) {
-            List<String> jars = zip.stream().map(ZipEntry::getName).filter(name -> name.endsWith(".jar")).toList();
+            List<String> jars = zip.stream()
+                    .map(ZipEntry::getName)
+                    .filter(name -> name.endsWith(".jar"))
+                    .toList();
             assertThat(jars).allMatch(name -> name.startsWith(top) && name.lastIndexOf('/') < top.length());
             return jars.stream().map(name -> name.substring(top.length())).toList();
         }

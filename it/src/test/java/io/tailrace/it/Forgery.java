@@ -1,5 +1,7 @@
 package io.tailrace.it;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tailrace.core.bytes.ByteString;
 import io.tailrace.core.merge.Cell;
 import io.tailrace.core.merge.Change;
@@ -17,13 +19,12 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ExecutionException;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** Puts into a topic what Cassandra never had: a write, as if its delete had been lost, or a delete. */
 public final class Forgery {

@@ -6,7 +6,6 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tailrace.oracle.LakeTable;
-import io.tailrace.sandbox.layout.Part;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -77,7 +76,10 @@ class IcebergCommandsIT {
                     .isNotEmpty()
                     .containsExactlyInAnyOrderElementsOf(Stack.query("SELECT p FROM chosen.t WHERE " + where));
         });
-        assertThat(LakeTable.at(lake().resolve("some/rows")).orElseThrow().rows().toString())
+        assertThat(LakeTable.at(lake().resolve("some/rows"))
+                        .orElseThrow()
+                        .rows()
+                        .toString())
                 .contains("owner")
                 .doesNotContain("cost", "example.org");
     }
@@ -85,10 +87,12 @@ class IcebergCommandsIT {
     @Test
     void aSelectionFollowsThePipelineFileAndVerifyRepairsAMissingAndAnExtraRow() throws Exception {
         Stack.createKeyspace("chosen", 1);
-        Stack.source().changeSchema("CREATE TABLE chosen.t (p int PRIMARY KEY, n int, cost int, owner text) WITH cdc = true");
+        Stack.source()
+                .changeSchema("CREATE TABLE chosen.t (p int PRIMARY KEY, n int, cost int, owner text) WITH cdc = true");
         Stack.source().changeSchema("CREATE TABLE chosen.whole (p int PRIMARY KEY, n int) WITH cdc = true");
         for (int p = 0; p < 12; p++) {
-            Stack.execute("INSERT INTO chosen.t (p, n, cost, owner) VALUES (%d, %d, 5, 'ada@example.org')".formatted(p, p % 4));
+            Stack.execute("INSERT INTO chosen.t (p, n, cost, owner) VALUES (%d, %d, 5, 'ada@example.org')"
+                    .formatted(p, p % 4));
             Stack.execute("INSERT INTO chosen.whole (p, n) VALUES (%d, 1)".formatted(p));
         }
         Stack.awaitEqual("chosen");
@@ -106,7 +110,9 @@ class IcebergCommandsIT {
         Forgery.tombstone("chosen.whole", KafkaProducer::commitTransaction);
         Forgery.insert("chosen.whole", 99);
         succeed("wait", "chosen.whole");
-        assertThat(TopicRig.tailrace(scratch, "verify", "--sink", "lake").assertStatus(1).out())
+        assertThat(TopicRig.tailrace(scratch, "verify", "--sink", "lake")
+                        .assertStatus(1)
+                        .out())
                 .contains("1 missing, 1 extra, 0 different", "{\"p\":99}");
         assertThat(succeed("verify", "--sink", "lake", "--repair")).contains("chosen.whole in lake: repaired");
         assertThat(Lake.column(lake().resolve("chosen/whole"), "p")).hasSize(12).doesNotContain("99");
@@ -123,7 +129,10 @@ class IcebergCommandsIT {
         try {
             // No state of a row comes twice, so the sink is never seen to hold the present one.
             Future<?> writes = writer.scheduleWithFixedDelay(
-                    () -> SandboxSinks.write("unhurried.t", count.incrementAndGet() % 10, "v" + count), 0, 50, TimeUnit.MILLISECONDS);
+                    () -> SandboxSinks.write("unhurried.t", count.incrementAndGet() % 10, "v" + count),
+                    0,
+                    50,
+                    TimeUnit.MILLISECONDS);
             SandboxSinks.write("unhurried.t", 50, "before the wait");
             Instant acknowledged = Instant.now();
 
@@ -168,7 +177,9 @@ class IcebergCommandsIT {
                 .put("topics.regex", "cdc-rows\\.unhurried\\..*")
                 .put("connection.url", "file://" + lake());
         List.of("key", "value")
-                .forEach(part -> config.put(part + ".converter.schema.registry.url", Stack.endpoints().registry()));
+                .forEach(part -> config.put(
+                        part + ".converter.schema.registry.url",
+                        Stack.endpoints().registry()));
         ExampleConnector.request("POST", "/connectors", example.toString());
     }
 }

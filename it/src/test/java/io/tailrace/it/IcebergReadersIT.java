@@ -80,7 +80,9 @@ class IcebergReadersIT {
                 DELETE FROM marked.t WHERE p = 0 AND c > 495;
                 """.formatted(inserts)).run(this::readWithPython);
 
-        Map<String, String> summary = LakeTable.at(Stack.endpoints().iceberg().resolve("marked/t")).orElseThrow().summary();
+        Map<String, String> summary = LakeTable.at(Stack.endpoints().iceberg().resolve("marked/t"))
+                .orElseThrow()
+                .summary();
         assertThat(Long.parseLong(summary.get("total-position-deletes"))).isPositive();
         assertThat(summary).containsEntry("total-equality-deletes", "0");
     }
@@ -92,7 +94,8 @@ class IcebergReadersIT {
             Optional<LakeTable> made = LakeTable.at(folder);
             if (made.isPresent()) {
                 assertThat(TableUtil.formatVersion(made.get().table())).isEqualTo(format);
-                assertThat(Comparison.differences(readers.compare(pair.source(), folder))).isEmpty();
+                assertThat(Comparison.differences(readers.compare(pair.source(), folder)))
+                        .isEmpty();
             }
         }
     }

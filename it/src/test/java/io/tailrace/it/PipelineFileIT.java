@@ -1,6 +1,5 @@
 package io.tailrace.it;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -15,10 +14,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -132,7 +128,16 @@ class PipelineFileIT {
         assertThat(apply(selected(other, "cost")).assertStatus(0).out()).contains("Nothing to change.");
 
         Tampering.postgres("INSERT INTO chosen.catalogue (id, status, __row_version) VALUES (3, 'live', 1)");
-        assertThat(TopicRig.tailrace(scratch, "verify", "--repair", "--sink", "chosen", "--sink", "lake", "piped.products", "piped.users")
+        assertThat(TopicRig.tailrace(
+                                scratch,
+                                "verify",
+                                "--repair",
+                                "--sink",
+                                "chosen",
+                                "--sink",
+                                "lake",
+                                "piped.products",
+                                "piped.users")
                         .assertStatus(0)
                         .out())
                 .contains("extra", "piped.products in lake: equal", "piped.users in lake: equal");

@@ -71,9 +71,7 @@ final class Play {
             }
         }
         List<TablePair> last = check(name + ", at its end");
-        assertThat(last.stream()
-                        .filter(pair -> pair.setAside() > 0)
-                        .collect(toMap(Play::label, TablePair::setAside)))
+        assertThat(last.stream().filter(pair -> pair.setAside() > 0).collect(toMap(Play::label, TablePair::setAside)))
                 .as("the rows that are set aside in %s", name)
                 .isEqualTo(setAside);
         more.accept(last);

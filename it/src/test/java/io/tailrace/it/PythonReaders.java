@@ -31,11 +31,19 @@ final class PythonReaders implements AutoCloseable {
         return NAMES.stream()
                 .map(reader -> {
                     JsonNode found = answer.required(reader);
-                    assertThat(found.isArray()).as("%s reads %s: %s", reader, folder, found).isTrue();
+                    assertThat(found.isArray())
+                            .as("%s reads %s: %s", reader, folder, found)
+                            .isTrue();
                     List<List<String>> rows = found.valueStream()
                             .map(row -> IcebergJson.literals(row, source.columns()))
                             .toList();
-                    return new TablePair(reader, folder.toString(), source, new TableContents(source.name(), source.columns(), rows), 0, "");
+                    return new TablePair(
+                            reader,
+                            folder.toString(),
+                            source,
+                            new TableContents(source.name(), source.columns(), rows),
+                            0,
+                            "");
                 })
                 .toList();
     }
@@ -44,7 +52,9 @@ final class PythonReaders implements AutoCloseable {
         try {
             python.outputWriter(UTF_8).append(folder + "\n").flush();
             String line = python.inputReader(UTF_8).readLine();
-            assertThat(line).as("Python's answer: see it/target/read_iceberg.log").isNotNull();
+            assertThat(line)
+                    .as("Python's answer: see it/target/read_iceberg.log")
+                    .isNotNull();
             return new ObjectMapper().readTree(line);
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -61,10 +61,13 @@ public final class IcebergJson {
             tuple.getComponentTypes().forEach(field -> parts.add(read(field, json.path("field" + (parts.size() + 1)))));
         } else if (type instanceof UserDefinedType user) {
             require(json.isObject() && json.size() <= user.getFieldNames().size());
-            user.getFieldNames().forEach(name -> parts.add(read(user.getFieldTypes().get(parts.size()), json.path(name.asInternal()))));
+            user.getFieldNames()
+                    .forEach(name ->
+                            parts.add(read(user.getFieldTypes().get(parts.size()), json.path(name.asInternal()))));
         } else if (type instanceof MapType map) {
             Map<@Nullable Object, @Nullable Object> entries = new LinkedHashMap<>();
-            json.forEach(pair -> entries.put(read(map.getKeyType(), pair.required(0)), read(map.getValueType(), pair.required(1))));
+            json.forEach(pair ->
+                    entries.put(read(map.getKeyType(), pair.required(0)), read(map.getValueType(), pair.required(1))));
             require(json.isArray() && entries.size() == json.size());
             return entries;
         } else {
@@ -88,10 +91,11 @@ public final class IcebergJson {
             case "date" -> LocalDate.ofEpochDay(Integer.parseInt(text(type, json)));
             case "timestamp" -> instant(Long.parseLong(text("timestamptz", json)));
             case "time" -> LocalTime.ofNanoOfDay(Long.parseLong(text("long", json)));
-            case "duration" -> CqlDuration.newInstance(
-                    Integer.parseInt(text("int", json.path("months"))),
-                    Integer.parseInt(text("int", json.path("days"))),
-                    Long.parseLong(text("long", json.path("nanos"))));
+            case "duration" ->
+                CqlDuration.newInstance(
+                        Integer.parseInt(text("int", json.path("months"))),
+                        Integer.parseInt(text("int", json.path("days"))),
+                        Long.parseLong(text("long", json.path("nanos"))));
             default -> ByteBuffer.wrap(HexFormat.of().parseHex(text("binary", json)));
         };
     }

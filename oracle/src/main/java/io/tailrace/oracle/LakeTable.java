@@ -38,9 +38,12 @@ public record LakeTable(Table table) {
     /** Empty if there is no table yet. */
     public static Optional<LakeTable> at(Path folder) {
         try {
-            String version = Files.readString(folder.resolve("metadata/version-hint.text")).strip();
-            String metadata = folder.resolve("metadata/v" + version + ".metadata.json").toString();
-            return Optional.of(new LakeTable(new BaseTable(new StaticTableOperations(metadata, new ReadOnlyFiles()), folder.toString())));
+            String version = Files.readString(folder.resolve("metadata/version-hint.text"))
+                    .strip();
+            String metadata =
+                    folder.resolve("metadata/v" + version + ".metadata.json").toString();
+            return Optional.of(new LakeTable(
+                    new BaseTable(new StaticTableOperations(metadata, new ReadOnlyFiles()), folder.toString())));
         } catch (NoSuchFileException e) {
             return Optional.empty();
         } catch (IOException e) {
@@ -50,7 +53,9 @@ public record LakeTable(Table table) {
 
     /** Of the current snapshot, if there is one. */
     public Map<String, String> summary() {
-        return Optional.ofNullable(table.currentSnapshot()).map(Snapshot::summary).orElse(Map.of());
+        return Optional.ofNullable(table.currentSnapshot())
+                .map(Snapshot::summary)
+                .orElse(Map.of());
     }
 
     /** In the form of {@link IcebergJson}. */
@@ -70,7 +75,9 @@ public record LakeTable(Table table) {
         }
         if (value instanceof Record struct) {
             ObjectNode fields = JSON.objectNode();
-            type.asStructType().fields().forEach(field -> fields.set(field.name(), json(field.type(), struct.getField(field.name()))));
+            type.asStructType()
+                    .fields()
+                    .forEach(field -> fields.set(field.name(), json(field.type(), struct.getField(field.name()))));
             return fields;
         }
         ArrayNode parts = JSON.arrayNode();
@@ -89,7 +96,7 @@ public record LakeTable(Table table) {
     private static Object text(Object value) {
         if (value instanceof OffsetDateTime time) {
             // At the least value the product overflows, and the sum undoes that.
-            return time.toEpochSecond() * 1_000_000 + time.toInstant().getNano() / 1000;
+            return time.toEpochSecond() * 1_000_000 + time.getNano() / 1000;
         }
         if (value instanceof ByteBuffer bytes) {
             return HexFormat.of().formatHex(ByteBuffers.toByteArray(bytes));

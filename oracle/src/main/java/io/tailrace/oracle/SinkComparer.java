@@ -1,12 +1,12 @@
 package io.tailrace.oracle;
 
+import com.datastax.oss.driver.api.core.type.DataType;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tailrace.sandbox.layout.Endpoints;
 import io.tailrace.sandbox.layout.Part;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
-import com.datastax.oss.driver.api.core.type.DataType;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -56,7 +56,9 @@ abstract class SinkComparer {
 
     /** One of {@link #rows} in the source's columns. */
     List<String> literals(JsonNode row, List<TableContents.Column> columns) {
-        return columns.stream().map(column -> literal(column, value(row, column), SinkJson::read)).toList();
+        return columns.stream()
+                .map(column -> literal(column, value(row, column), SinkJson::read))
+                .toList();
     }
 
     /** Both sides are in the source's columns. */
@@ -68,7 +70,8 @@ abstract class SinkComparer {
                         .mapToObj(i -> expected(columns.get(i), row.get(i)))
                         .toList())
                 .toList();
-        List<List<String>> held = rows(place).stream().map(row -> literals(row, columns)).toList();
+        List<List<String>> held =
+                rows(place).stream().map(row -> literals(row, columns)).toList();
         TableContents inSource = new TableContents(source.name(), columns, wanted);
         return new TablePair(name, place, inSource, new TableContents(source.name(), columns, held), 0, "");
     }
@@ -78,7 +81,8 @@ abstract class SinkComparer {
     }
 
     /** A value of the wrong form is a difference like any other. Nothing is rounded on this side. */
-    static String literal(TableContents.Column column, JsonNode json, BiFunction<DataType, JsonNode, @Nullable Object> reader) {
+    static String literal(
+            TableContents.Column column, JsonNode json, BiFunction<DataType, JsonNode, @Nullable Object> reader) {
         try {
             return Literals.exact(column.type(), reader.apply(column.type(), json));
         } catch (RuntimeException e) {

@@ -185,7 +185,8 @@ public final class CompletionCheck implements AutoCloseable {
         return blocked(sink, note, table)
                 .or(() -> isStored
                         ? Optional.empty()
-                        : Optional.of("The sink " + sink + " has yet to store the watermark of " + table + "." + pace(offsets)));
+                        : Optional.of("The sink " + sink + " has yet to store the watermark of " + table + "."
+                                + pace(offsets)));
     }
 
     private static String pace(ConsumerGroups.Offsets offsets) {

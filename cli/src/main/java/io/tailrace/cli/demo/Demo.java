@@ -65,7 +65,10 @@ final class Demo implements AutoCloseable {
             throw nothingCaptured(script);
         }
         out.println("Starting Cassandra, Kafka, a schema registry, Kafka Connect, the sinks' targets and Tailrace.");
-        try (Sandbox sandbox = Sandbox.temporary().with(Part.ICEBERG).progress(out::println).start();
+        try (Sandbox sandbox = Sandbox.temporary()
+                        .with(Part.ICEBERG)
+                        .progress(out::println)
+                        .start();
                 Demo demo = new Demo(script, timeout, out, sandbox)) {
             List<TablePair> tables;
             try {

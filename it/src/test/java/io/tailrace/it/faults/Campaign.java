@@ -104,7 +104,7 @@ final class Campaign {
                         audit.rowEvents(),
                         audit.rows(),
                         audit.tables(),
- audit.sinks(),
+                        audit.sinks(),
                         watermarks.summary(),
                         timeline.elapsed().toMinutes(),
                         timeline.elapsed().toSecondsPart());

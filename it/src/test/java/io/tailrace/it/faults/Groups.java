@@ -85,7 +85,9 @@ record Groups(Processes processes, Workload workload) {
     }
 
     private static String[] sinks() {
-        return WatermarkPlace.ofSandbox().stream().map(sink -> "connect-" + sink.process()).toArray(String[]::new);
+        return WatermarkPlace.ofSandbox().stream()
+                .map(sink -> "connect-" + sink.process())
+                .toArray(String[]::new);
     }
 
     private static void awaitReconcilers(int count) {

@@ -2,13 +2,13 @@ package io.tailrace.it.faults;
 
 import io.tailrace.it.Stack;
 import io.tailrace.it.faults.Outages.Blow;
+import io.tailrace.sandbox.layout.Part;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
-import io.tailrace.sandbox.layout.Part;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.IntFunction;

@@ -3,8 +3,10 @@ package io.tailrace.it.faults;
 import com.datastax.oss.driver.api.core.cql.SimpleStatement;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.tailrace.it.Lake;
 import io.tailrace.it.Stack;
 import io.tailrace.sandbox.layout.Endpoints;
+import io.tailrace.sandbox.layout.Part;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URLConnection;
@@ -15,8 +17,6 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import io.tailrace.sandbox.layout.Part;
-import io.tailrace.it.Lake;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
@@ -56,7 +56,12 @@ final class Marks {
         await(mark, "redis", Marks::inRedis);
         await(mark, "elasticsearch", Marks::inElasticsearch);
         if (Stack.endpoints().has(Part.ICEBERG)) {
-            await(mark, "iceberg", () -> Lake.column(Lake.folderOf(TABLE), "n").stream().map(Integer::valueOf).toList());
+            await(
+                    mark,
+                    "iceberg",
+                    () -> Lake.column(Lake.folderOf(TABLE), "n").stream()
+                            .map(Integer::valueOf)
+                            .toList());
         }
     }
 

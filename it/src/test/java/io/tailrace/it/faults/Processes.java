@@ -8,9 +8,9 @@ import io.tailrace.sandbox.process.SandboxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Takes the sandbox's processes away and brings them back, and knows which are away. */

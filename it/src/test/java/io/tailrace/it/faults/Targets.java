@@ -2,15 +2,15 @@ package io.tailrace.it.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.it.Lake;
 import io.tailrace.it.Stack;
 import io.tailrace.it.Tampering;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import io.tailrace.it.Lake;
 import io.tailrace.support.process.Folders;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.util.List;
 import redis.clients.jedis.Jedis;
 
 /** What people do to a sink's target: they wipe it, restore an older backup, or block one table. Nobody tells the sink. */

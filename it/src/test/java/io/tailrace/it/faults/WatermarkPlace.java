@@ -4,7 +4,10 @@ import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.tailrace.it.Lake;
 import io.tailrace.it.Stack;
+import io.tailrace.oracle.LakeTable;
+import io.tailrace.sandbox.layout.Part;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -17,14 +20,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
-import io.tailrace.sandbox.layout.Part;
-import io.tailrace.it.Lake;
-import io.tailrace.oracle.LakeTable;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import redis.clients.jedis.Jedis;
 
 /** Reads a sink's watermark from its documented place, and its rows, with stock clients. */
@@ -121,7 +121,9 @@ enum WatermarkPlace {
 
         @Override
         Set<Integer> keys(String table, List<Integer> wanted) {
-            return Lake.column(Lake.folderOf(table), "p").stream().map(Integer::valueOf).collect(toSet());
+            return Lake.column(Lake.folderOf(table), "p").stream()
+                    .map(Integer::valueOf)
+                    .collect(toSet());
         }
     };
 
@@ -130,7 +132,9 @@ enum WatermarkPlace {
     private static final HttpClient HTTP = HttpClient.newHttpClient();
 
     static List<WatermarkPlace> ofSandbox() {
-        return Stream.of(values()).filter(sink -> Stack.endpoints().has(Part.valueOf(sink.name()))).toList();
+        return Stream.of(values())
+                .filter(sink -> Stack.endpoints().has(Part.valueOf(sink.name())))
+                .toList();
     }
 
     /** In milliseconds; 0 for none. */

@@ -40,7 +40,11 @@ public final class ConnectServer extends Server {
         Path file = TextFiles.writeProperties(folder.resolve("worker.properties"), workerSettings());
         return Jvm.withClassPath(
                 options.connectServer,
-                KafkaBroker.jvm(folder, options.connectHeapMegabytes, "org.apache.kafka.connect.cli.ConnectDistributed", file.toString()));
+                KafkaBroker.jvm(
+                        folder,
+                        options.connectHeapMegabytes,
+                        "org.apache.kafka.connect.cli.ConnectDistributed",
+                        file.toString()));
     }
 
     private Map<String, String> workerSettings() {

@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import io.tailrace.sandbox.layout.Endpoints;
+import io.tailrace.sandbox.layout.Part;
 import io.tailrace.sandbox.layout.SandboxLayout;
 import io.tailrace.sandbox.process.Installation;
 import io.tailrace.support.http.HttpCaller;
@@ -14,8 +16,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import io.tailrace.sandbox.layout.Part;
-import com.fasterxml.jackson.databind.node.TextNode;
 
 /**
  * The sandbox's pipeline file, with a sink for each target that follows every row topic.
@@ -23,7 +23,8 @@ import com.fasterxml.jackson.databind.node.TextNode;
  * @param urls by the name of the target, which is also that of its sink and of the sink's type
  * @param icebergSettings in addition to the sandbox's own
  */
-record SandboxPipeline(SandboxLayout layout, Endpoints endpoints, Map<String, String> urls, Map<String, String> icebergSettings) {
+record SandboxPipeline(
+        SandboxLayout layout, Endpoints endpoints, Map<String, String> urls, Map<String, String> icebergSettings) {
     private static final String SINK = """
               %1$s:
                 type: %1$s
@@ -84,7 +85,8 @@ record SandboxPipeline(SandboxLayout layout, Endpoints endpoints, Map<String, St
                 sinks:
                 """.formatted(endpoints.kafka(), endpoints.registry(), endpoints.connect())
                 + urls.entrySet().stream()
-                        .map(sink -> SINK.formatted(sink.getKey(), TextNode.valueOf(sink.getValue()), settingsOf(sink.getKey())))
+                        .map(sink -> SINK.formatted(
+                                sink.getKey(), TextNode.valueOf(sink.getValue()), settingsOf(sink.getKey())))
                         .collect(joining());
     }
 

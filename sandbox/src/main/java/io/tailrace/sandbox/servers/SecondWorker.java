@@ -23,7 +23,8 @@ public final class SecondWorker extends Server {
         Path file = TextFiles.replace(
                 folder.resolve(first.getFileName()),
                 Files.readString(first) + "\nlisteners=http://" + SandboxLayout.HOST + ":0\n");
-        return KafkaBroker.jvm(folder, heapMegabytes, "org.apache.kafka.connect.cli.ConnectDistributed", file.toString());
+        return KafkaBroker.jvm(
+                folder, heapMegabytes, "org.apache.kafka.connect.cli.ConnectDistributed", file.toString());
     }
 
     @Override

@@ -13,12 +13,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.HashSet;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -69,7 +69,8 @@ record BusyRowCheck(
                 }
             });
             Set<RowImage> following = follow(trails, wrong);
-            open.keySet().removeIf(key -> wrong.containsKey(key) || (following.contains(key) && rightInTopic.contains(key)));
+            open.keySet()
+                    .removeIf(key -> wrong.containsKey(key) || (following.contains(key) && rightInTopic.contains(key)));
         }
         rows.forEach(row -> row.follow(null));
         return new Verdicts(wrong, open.keySet());
@@ -120,7 +121,8 @@ record BusyRowCheck(
         Set<RowImage> following = new HashSet<>();
         for (List<RowImage> keys : source.batches(List.copyOf(begun.keySet()))) {
             following.addAll(held(
-                    keys, key -> requireNonNull(begun.get(key)).latest().stream().map(state -> eventOf(key, state))));
+                    keys,
+                    key -> requireNonNull(begun.get(key)).latest().stream().map(state -> eventOf(key, state))));
         }
         begun.keySet().removeAll(following);
         begun.forEach((key, trail) ->

@@ -94,11 +94,7 @@ public final class PipelineWaiter implements AutoCloseable {
             upstream.or(() -> await(
                             runs ? timeoutOf(sink) : STOPPED_SINK_TIMEOUT,
                             () -> completion
-                                    .inSink(
-                                            sink.name(),
-                                            offsetsOf(sink),
-                                            name,
-                                            now)
+                                    .inSink(sink.name(), offsetsOf(sink), name, now)
                                     .map(obstacle -> obstacle + (runs ? "" : " It does not run."))))
                     .ifPresent(delay -> behind.put(sink, delay));
         }
