@@ -15,5 +15,9 @@
       <groupId>io.tailrace</groupId>
       <artifactId>tailrace-cli</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>connect-api</artifactId>
+    </dependency>
   </dependencies>
 </project>

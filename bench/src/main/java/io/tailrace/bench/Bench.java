@@ -3,6 +3,9 @@ package io.tailrace.bench;
 import io.tailrace.bench.measure.Figures;
 import io.tailrace.bench.rig.Rig;
 import io.tailrace.bench.suites.AgentSuite;
+import io.tailrace.bench.suites.IcebergHeapSuite;
+import io.tailrace.bench.suites.IcebergScanSuite;
+import io.tailrace.bench.suites.IcebergSuite;
 import io.tailrace.bench.suites.LatencySuite;
 import io.tailrace.bench.suites.PipelineSuite;
 import io.tailrace.bench.suites.ReconcilerSuite;
@@ -11,9 +14,11 @@ import io.tailrace.sandbox.layout.Part;
 import io.tailrace.support.process.Folders;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -39,34 +44,56 @@ public final class Bench implements Callable<Integer> {
         POSTGRES(SinkSuite::postgres, Part.POSTGRES),
         ELASTICSEARCH(SinkSuite::elasticsearch, Part.ELASTICSEARCH),
         REDIS(SinkSuite::redis, Part.REDIS),
+        ICEBERG(IcebergSuite::compare),
         PIPELINE(PipelineSuite::compare, Part.POSTGRES),
         BUILDS(PipelineSuite::againstBaseline, Part.POSTGRES),
         LATENCY(LatencySuite::measure, Part.POSTGRES),
         INSTANCES(ReconcilerSuite::instances),
         SCALE(ReconcilerSuite::atScale),
-        REPLICAS(ReconcilerSuite::replicas);
+        REPLICAS(ReconcilerSuite::replicas),
+        ICEBERG_HEAP(IcebergHeapSuite::measure),
+        ICEBERG_SCAN(IcebergScanSuite::measure);
 
         @FunctionalInterface
         interface Work {
             void run(Rig rig, Figures figures) throws Exception;
         }
 
-        private final Work work;
+        /** Of a suite that needs no server at all. */
+        @FunctionalInterface
+        interface LoneWork {
+            void run(Rig.Options options, Figures figures) throws Exception;
+        }
+
+        private final @Nullable Work work;
+        private final @Nullable LoneWork loneWork;
         private final List<Part> targets;
 
         Suite(Work work, Part... targets) {
             this.work = work;
+            this.loneWork = null;
             this.targets = List.of(targets);
         }
 
+        Suite(LoneWork work) {
+            this.work = null;
+            this.loneWork = work;
+            this.targets = List.of();
+        }
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT).replace('_', '-');
+        }
+
         int nodes() {
-            return this == REPLICAS ? 3 : 1;
+            return work == null ? 0 : this == REPLICAS ? 3 : 1;
         }
     }
 
     @Parameters(
             paramLabel = "SUITE",
-            description = "Any of ${COMPLETION-CANDIDATES}; all if none is named.",
+            description = "Any of ${COMPLETION-CANDIDATES}; all but iceberg-scan if none is named.",
             showDefaultValue = CommandLine.Help.Visibility.NEVER)
     private List<Suite> suites = new ArrayList<>();
 
@@ -75,6 +102,9 @@ public final class Bench implements Callable<Integer> {
 
     @Option(names = "--rows", description = "The writes in one backlog.")
     private int rows = 300_000;
+
+    @Option(names = "--minutes", description = "How long iceberg-scan updates its table.")
+    private int minutes = 60;
 
     @Option(
             names = "--dir",
@@ -90,7 +120,7 @@ public final class Bench implements Callable<Integer> {
     @Option(
             names = "--baseline",
             paramLabel = "DIR",
-            description = "Another unpacked build of Tailrace, with which the suite BUILDS compares this one.")
+            description = "Another unpacked build of Tailrace, with which the suite builds compares this one.")
     private @Nullable Path baseline;
 
     public static void main(String[] arguments) {
@@ -101,22 +131,26 @@ public final class Bench implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
-        if (runs < 1 || rows < 1000) {
-            throw new CommandLine.ParameterException(new CommandLine(this), "Give at least 1 run and 1000 rows.");
+        if (runs < 1 || rows < 1000 || minutes < 1) {
+            throw new CommandLine.ParameterException(
+                    new CommandLine(this), "Give at least 1 run, 1000 rows and 1 minute.");
         }
         if (baseline == null && suites.contains(Suite.BUILDS)) {
-            throw new CommandLine.ParameterException(new CommandLine(this), "The suite BUILDS needs --baseline.");
+            throw new CommandLine.ParameterException(new CommandLine(this), "The suite builds needs --baseline.");
         }
         Path folder = dir == null ? Files.createTempDirectory("tailrace-bench-") : Files.createDirectories(dir);
         // Postgres and Elasticsearch run as another user.
         folder.toFile().setExecutable(true, false);
-        Rig.Options options = new Rig.Options(folder.toAbsolutePath(), runs, rows, profiler, baseline);
+        Rig.Options options =
+                new Rig.Options(folder.toAbsolutePath(), runs, rows, Duration.ofMinutes(minutes), profiler, baseline);
         List<Suite> chosen = suites.isEmpty()
                 ? Stream.of(Suite.values())
                         .filter(suite -> suite != Suite.BUILDS || baseline != null)
+                        .filter(suite -> suite != Suite.ICEBERG_SCAN)
                         .toList()
                 : suites;
-        for (int nodes : chosen.stream().map(Suite::nodes).distinct().toList()) {
+        // Those without servers come first, while this JVM holds nothing of the others.
+        for (int nodes : chosen.stream().map(Suite::nodes).distinct().sorted().toList()) {
             run(
                     options,
                     nodes,
@@ -129,16 +163,28 @@ public final class Bench implements Callable<Integer> {
     }
 
     private static void run(Rig.Options options, int nodes, List<Suite> suites) throws Exception {
+        if (nodes == 0) {
+            for (Suite suite : suites) {
+                Figures figures = new Figures(System.err::println);
+                Objects.requireNonNull(suite.loneWork).run(options, figures);
+                print(suite, figures);
+            }
+            return;
+        }
         try (Rig rig = new Rig(
                 options,
                 nodes,
                 suites.stream().flatMap(suite -> suite.targets.stream()).toList())) {
             for (Suite suite : suites) {
                 Figures figures = new Figures(System.err::println);
-                suite.work.run(rig, figures);
-                System.out.println("\n" + suite.name().toLowerCase(Locale.ROOT) + "\n\n" + figures.table());
+                Objects.requireNonNull(suite.work).run(rig, figures);
+                print(suite, figures);
                 rig.kafka().deleteTopics();
             }
         }
+    }
+
+    private static void print(Suite suite, Figures figures) {
+        System.out.println("\n" + suite + "\n\n" + figures.table());
     }
 }

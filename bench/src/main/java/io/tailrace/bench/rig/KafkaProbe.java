@@ -21,7 +21,7 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 /** How far topics have been written and read, and what they hold. */
 public final class KafkaProbe implements AutoCloseable {
     /** Tailrace's default, which every contender's topics get. */
-    static final int PARTITIONS = 4;
+    public static final int PARTITIONS = 4;
 
     private final String servers;
     private final Admin admin;
@@ -32,7 +32,11 @@ public final class KafkaProbe implements AutoCloseable {
     }
 
     void create(String topic) throws Exception {
-        admin.createTopics(List.of(new NewTopic(topic, PARTITIONS, (short) 1)))
+        create(topic, Map.of());
+    }
+
+    public void create(String topic, Map<String, String> settings) throws Exception {
+        admin.createTopics(List.of(new NewTopic(topic, PARTITIONS, (short) 1).configs(settings)))
                 .all()
                 .get();
     }

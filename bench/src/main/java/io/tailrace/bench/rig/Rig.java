@@ -31,6 +31,7 @@ public final class Rig implements AutoCloseable {
             Path dir,
             int runs,
             int rows,
+            Duration duration,
             @Nullable Path profiler,
             @Nullable Path baseline) {}
 

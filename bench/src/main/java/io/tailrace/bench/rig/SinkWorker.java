@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
-/** A Connect worker with our plugins and Debezium's. Each sink has one task. */
+/** A Connect worker with our plugins and the peers'. Each sink has one task. */
 public record SinkWorker(Rig rig, Program program) implements AutoCloseable {
     /** Offsets are how progress is seen, so every sink commits them this often. */
     private static final int COMMIT_MILLIS = 200;
@@ -104,6 +104,11 @@ public record SinkWorker(Rig rig, Program program) implements AutoCloseable {
             return now >= lastRecord;
         });
         return steps.lastEntry().getValue();
+    }
+
+    /** Whether the sink has committed the offsets of a whole topic that was written without transactions. */
+    public boolean hasRead(String name, String topic) throws Exception {
+        return committed(name, topic) >= rig.kafka().written(topic);
     }
 
     private long committed(String name, String topic) throws Exception {

@@ -124,7 +124,7 @@ public record SinkSuite(Rig rig, SinkWorker worker, LogBacklog backlog, String t
         redis.flushAll();
     }
 
-    private static List<Figures> runs(Rig rig, Figures counted) {
+    static List<Figures> runs(Rig rig, Figures counted) {
         List<Figures> runs = new ArrayList<>(List.of(new Figures(line -> System.err.println(line + " (warming up)"))));
         runs.addAll(Collections.nCopies(rig.runs(), counted));
         return runs;

@@ -1,5 +1,5 @@
 /**
  * One comparison with a peer in each class.
- * <p>May use: bench.measure, bench.rig, pipeline.*, sandbox.*.
+ * <p>May use: bench.lake, bench.measure, bench.rig, pipeline.*, sandbox.*, support.*.
  */
 package io.tailrace.bench.suites;
