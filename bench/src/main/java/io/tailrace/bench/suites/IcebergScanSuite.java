@@ -57,6 +57,7 @@ public final class IcebergScanSuite {
             try (EmbeddedSink copier = new EmbeddedSink(fresh, history.compacted(writes), Map.of(), writes)) {
                 copier.awaitCommit();
             }
+            sink.awaitCommit();
             for (int left = SAMPLES - 1; left > 0; left--) {
                 Instant due = end.minus(duration.multipliedBy(left).dividedBy(2L * SAMPLES));
                 if (due.isAfter(Instant.now())) {
