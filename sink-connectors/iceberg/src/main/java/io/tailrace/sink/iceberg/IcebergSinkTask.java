@@ -52,6 +52,11 @@ public final class IcebergSinkTask extends RowSinkTask<IcebergSettings> {
             }
 
             @Override
+            public boolean comparesVersions() {
+                return false;
+            }
+
+            @Override
             public void close() {}
         };
     }

@@ -1,10 +1,12 @@
 package io.tailrace.sink.iceberg;
 
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.sink.common.worker.WorkerAccess.Content;
 import io.tailrace.sink.contract.Connector;
 import io.tailrace.sink.contract.Events;
+import io.tailrace.sink.iceberg.catalog.TableHandle;
 import io.tailrace.sink.iceberg.catalog.Warehouse;
 import io.tailrace.sink.iceberg.settings.IcebergSettings;
 import java.nio.file.Files;
@@ -196,5 +198,21 @@ class TableHealingTest extends LakeFixture {
         settle(connector);
         assertMirrored();
         connector.runUntil(() -> assertThat(connector.note(TOPIC).blocked()).isEmpty());
+    }
+
+    @Test
+    void theHintOfAKilledCommitIsWrittenBeforeItsWatermarkIsTold() throws Exception {
+        writes.write(20);
+        startAndSettle().close();
+        Path hint = folder.resolve("lake/shop/t/metadata/version-hint.text");
+        String newest = Files.readString(hint);
+        Files.writeString(hint, "1");
+
+        try (Warehouse warehouse = Warehouse.of(new IcebergSettings(settings))) {
+            requireNonNull(new TableHandle(warehouse, TableIdentifier.of("shop", "t"), broker::millis, 1).open())
+                    .ensureShown();
+        }
+
+        assertThat(hint).hasContent(newest);
     }
 }

@@ -7,6 +7,7 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.iceberg.DeleteFile;
 import org.junit.jupiter.api.BeforeEach;
@@ -84,5 +85,48 @@ class UpkeepTest extends LakeFixture {
         connector.runUntil(() -> assertThat(orphan).doesNotExist());
         assertThat(foreign).exists();
         assertMirrored();
+    }
+
+    @Test
+    void aFileThatCannotBeCompactedStopsNeitherRowsNorCleaningAndLeavesNothing() throws Exception {
+        settings.put("snapshot.retention.ms", "0");
+        IntStream.range(0, 200).forEach(p -> broker.append(events.upsert(1, p, 1, "first")));
+        Connector connector = startAndSettle();
+        // The index has their keys, so only a compaction reads them again.
+        List<Path> unreadable = filesWith("first").stream()
+                .filter(file -> file.toString().endsWith(".parquet"))
+                .toList();
+        for (Path file : unreadable) {
+            Files.write(file, new byte[(int) Files.size(file)]);
+        }
+        long first = table().currentSnapshot().snapshotId();
+        Path orphan = Files.copy(
+                unreadable.get(0), Path.of(unreadable.get(0).toString().replace(".parquet", "-copy.parquet")));
+
+        IntStream.range(0, 100).forEach(p -> broker.append(events.upsert(2, p, 1, "second")));
+        settle(connector);
+        broker.pass(Duration.ofHours(2));
+
+        connector.runUntil(() -> {
+            assertThat(table().snapshot(first)).isNull();
+            assertThat(orphan).doesNotExist();
+            assertThat(folder.resolve("lake/shop/t/data").toFile().list(((unused, name) -> !name.contains("-deletes"))))
+                    .hasSameSizeAs(files());
+        });
+        assertThat(unreadable).isNotEmpty().allMatch(Files::exists);
+    }
+
+    @Test
+    void aTaggedSnapshotStaysAndCostsNoMoreMetadata() {
+        writes.write(50);
+        startAndSettle().close();
+        table().manageSnapshots()
+                .createTag("kept", table().currentSnapshot().snapshotId())
+                .commit();
+        List<Path> before = storedFiles();
+
+        table().expireSnapshots().expireOlderThan(0).commit();
+
+        assertThat(storedFiles()).containsExactlyInAnyOrderElementsOf(before);
     }
 }

@@ -45,6 +45,7 @@ class ValidationTest {
             connection.url | lake | whole path
             connection.url | file://data/lake | whole path
             connection.url | https://me:secret@127.0.0.1 | Move the login
+            connection.url | jdbc:postgresql://127.0.0.1/lake?password=secret | Move the login
             connection.url | gs://bucket/lake | iceberg.catalog.type
             connection.url | /dev/null/lake | no folder
             table.name.format | ${table} | namespace.table

@@ -31,6 +31,11 @@ public interface TargetWriter extends AutoCloseable {
         return false;
     }
 
+    /** Whether the target tells a row's older event from its newer one, so that two writers may write at once. */
+    default boolean comparesVersions() {
+        return true;
+    }
+
     @Override
     void close();
 }

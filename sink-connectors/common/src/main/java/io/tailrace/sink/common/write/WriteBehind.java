@@ -28,6 +28,7 @@ public final class WriteBehind {
     private final Supplier<TargetWriter> writers;
     private final WriterThread first;
     private final boolean needsEveryVersion;
+    private final boolean comparesVersions;
     private final Deque<Unfinished> unfinished = new ArrayDeque<>();
     private @Nullable WriterThread second;
 
@@ -36,6 +37,7 @@ public final class WriteBehind {
         this.writers = writers;
         this.first = new WriterThread(writer);
         this.needsEveryVersion = writer.needsEveryVersion();
+        this.comparesVersions = writer.comparesVersions();
     }
 
     public boolean needsEveryVersion() {
@@ -55,6 +57,7 @@ public final class WriteBehind {
     public void write(PolledBatch batch, boolean mustWait, Consumer<PolledBatch.Outcome> taker) {
         boolean isLarge = !mustWait && batch.size() >= LARGE_POLL;
         boolean mayOverlap = isLarge
+                && comparesVersions
                 && batch.onlyInserts()
                 && isBusy()
                 && unfinished.getLast().batch().onlyInserts();

@@ -1,8 +1,12 @@
 package io.tailrace.sink.iceberg.catalog;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.tailrace.sink.iceberg.storage.FolderStore;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.util.Comparator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -14,6 +18,7 @@ import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
+import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.LocationProvider;
@@ -33,6 +38,8 @@ final class FolderTable implements TableOperations {
 
     /** Tells the file that was read from one of the same name in a folder that was made again. */
     private String stamp = "";
+
+    private int hinted;
 
     FolderTable(String location, FolderStore store) {
         this.location = location;
@@ -75,6 +82,9 @@ final class FolderTable implements TableOperations {
     @Override
     @SuppressWarnings("ReferenceEquality") // One file is read once.
     public synchronized void commit(@Nullable TableMetadata base, TableMetadata next) {
+        if (base == next) {
+            return;
+        }
         int version = base == null ? 1 : versionOf(base.metadataFileLocation()) + 1;
         String file = metadataFileLocation("v" + version + ".metadata.json");
         if (refresh() != base || !store.create(file, TableMetadataParser.toJson(next))) {
@@ -89,9 +99,29 @@ final class FolderTable implements TableOperations {
         CatalogUtil.deleteRemovedMetadataFiles(io(), base, next);
     }
 
+    /** Another writer may have been killed between its commit and its hint, which readers go by. */
+    synchronized void ensureHint() {
+        int version = versionOf(requireNonNull(current).metadataFileLocation());
+        if (version != hinted && readHint() < version) {
+            publishHint(version);
+        }
+        hinted = version;
+    }
+
+    private int readHint() {
+        try (InputStream in = io().newInputFile(metadataFileLocation(HINT)).newStream()) {
+            String text = new String(in.readAllBytes(), UTF_8).strip();
+            return text.matches("\\d{1,9}") ? Integer.parseInt(text) : 0;
+        } catch (NotFoundException e) {
+            return 0;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     /** Of two writers, the earlier one may be the last to write its hint. */
     private void publishHint(int version) {
-        int hinted = 0;
+        hinted = 0;
         for (int newest = version; newest > hinted; ) {
             store.replace(metadataFileLocation(HINT), Integer.toString(newest));
             hinted = newest;

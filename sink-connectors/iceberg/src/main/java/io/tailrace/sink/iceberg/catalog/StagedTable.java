@@ -63,6 +63,13 @@ public final class StagedTable implements TableOperations {
         staged = next.build();
     }
 
+    /** Makes sure that every reader finds this state or a later one. It comes before its watermark is told. */
+    public void ensureShown() {
+        if (real instanceof FolderTable folder) {
+            folder.ensureHint();
+        }
+    }
+
     public long now() {
         return clock.getAsLong();
     }

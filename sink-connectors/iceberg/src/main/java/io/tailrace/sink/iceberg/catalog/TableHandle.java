@@ -50,6 +50,11 @@ public final class TableHandle {
         }
     }
 
+    /** After a failure. Only loading a table renews the storage login that a catalog has given with it. */
+    public synchronized void forget() {
+        operations = null;
+    }
+
     public void create(Schema schema, Map<String, String> properties) {
         warehouse.create(name, schema, properties);
     }

@@ -124,6 +124,6 @@ public final class PendingRows {
 
     /** Frees the files' buffers. Later rows go to new files. */
     public void finishFiles() {
-        files.finishAll();
+        files.freeBuffers();
     }
 }

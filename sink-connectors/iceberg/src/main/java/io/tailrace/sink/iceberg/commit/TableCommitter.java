@@ -63,6 +63,9 @@ public final class TableCommitter {
     }
 
     public Answer run(CommitRequest request) {
+        if (request.from() == null) {
+            handle.forget();
+        }
         PendingRows rows = request.rows();
         RowCommit files = rows == null || rows.keys() == 0
                 ? null
@@ -91,6 +94,7 @@ public final class TableCommitter {
         if (from != null && !(follows(from, state, request.partitions()) && fits(request.rows(), table, layout))) {
             return Answer.STALE;
         }
+        table.ensureShown();
         return new Answer(false, request.to() == null ? state : commit(table, head, layout, request, files));
     }
 
@@ -110,8 +114,8 @@ public final class TableCommitter {
     }
 
     private TableState commit(
-            StagedTable table, TableHead head, FieldLayout layout, CommitRequest request, @Nullable RowCommit files) {
-        TableState state = requireNonNull(head.state());
+            StagedTable table, TableHead found, FieldLayout layout, CommitRequest request, @Nullable RowCommit files) {
+        TableState state = requireNonNull(found.state());
         long now = table.now();
         long retention = request.facts().deleteRetention().toMillis();
         TableState next = state.after(
@@ -119,6 +123,12 @@ public final class TableCommitter {
                 request.marks(),
                 position -> settings.keepsOldRows() || !new EndChase(position.in("")).mayHaveMissed(retention, now),
                 state.ages().at(now, table.current().lastSequenceNumber()));
+        // A task that reads a part again may have to commit before it is through. Readers must not go back with it.
+        TableState shown = TableHead.shown(table.current()).state();
+        boolean isBehind = shown != null && next.isBehind(shown);
+        TableHead head = isBehind ? TableReplays.stepAside(table, found) : found;
+        next = isBehind ? next.withoutWatermark() : next;
+
         Indexed held = new Indexed(
                 layout.keyId(),
                 state.replay().id(),
@@ -134,12 +144,14 @@ public final class TableCommitter {
             return state;
         }
         next = next.by(replays.author(request.facts(), now));
-        boolean endsReplay = head.isAside() && next.replay().done();
+        boolean endsReplay = head.isAside() && next.replay().done() && !isBehind;
+        boolean isRebuilt = endsReplay
+                && (shown == null || !shown.replay().id().equals(next.replay().id()));
         if (delta != null || endsReplay) {
             TableHead.commit(
                     delta != null ? delta : table.table().newFastAppend().toBranch(head.branch()),
                     next,
-                    endsReplay ? Kind.REPLAYED : Kind.FILES);
+                    isRebuilt ? Kind.REPLAYED : Kind.FILES);
         } else {
             ProgressSnapshots.stage(table, head, next);
         }

@@ -140,6 +140,13 @@ public final class TableReplays {
         metrics.replays.incrementAndGet();
     }
 
+    /** Lets the next snapshots go to the branch, from the table's present rows on. */
+    static TableHead stepAside(StagedTable table, TableHead head) {
+        table.edit(
+                next -> next.setBranchSnapshot(requireNonNull(head.snapshot()).snapshotId(), TableHead.REPLAY_BRANCH));
+        return TableHead.of(table.current());
+    }
+
     /** Stages the branch's last snapshot as the table's. */
     void finish(StagedTable table, TableState state) {
         Snapshot built = requireNonNull(TableHead.of(table.current()).snapshot());

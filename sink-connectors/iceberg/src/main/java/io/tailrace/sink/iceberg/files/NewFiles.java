@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.tailrace.sink.common.rows.RejectedRowException;
 import io.tailrace.sink.iceberg.catalog.StagedTable;
+import java.util.ArrayDeque;
 import java.util.BitSet;
-import java.util.LinkedHashMap;
+import java.util.Deque;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.iceberg.DataFile;
@@ -18,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** The data files that one commit is going to add. They are numbered from 1, in the order in which they were begun. */
 public final class NewFiles {
     /** Each has buffers for every column. */
-    private static final int MOST_OPEN = 256;
+    private static final int MOST_OPEN = 64;
 
     private static final long BYTES_OF_AN_OPEN_FILE = 128 << 10;
 
@@ -35,7 +37,11 @@ public final class NewFiles {
 
     private final int count;
     private final BitSet mask;
-    private final Map<PartitionKey, Open> open = new LinkedHashMap<>(16, 0.75f, true);
+    private final Map<PartitionKey, Open> open = new HashMap<>();
+
+    /** One for each schema and partitioning so far; the last is the present one. */
+    private final Deque<OverflowRows> overflows = new ArrayDeque<>();
+
     private final Map<Integer, DataFile> finished = new TreeMap<>();
     private @Nullable StagedTable table;
     private @Nullable PartitionKey partition;
@@ -53,7 +59,8 @@ public final class NewFiles {
         if (table == null
                 || table.current().currentSchemaId() != wanted.currentSchemaId()
                 || table.current().defaultSpecId() != wanted.defaultSpecId()) {
-            finishAll();
+            freeBuffers();
+            overflows.add(new OverflowRows(next, count, mask));
             table = next;
             partition = new PartitionKey(wanted.spec(), wanted.schema());
         }
@@ -69,8 +76,8 @@ public final class NewFiles {
         }
         Open file = open.get(key);
         if (file == null) {
-            if (open.size() == MOST_OPEN) {
-                finish(requireNonNull(open.remove(open.keySet().iterator().next())));
+            if (open.size() == MOST_OPEN || overflows.getLast().has(key)) {
+                return overflows.getLast().write(row, key, () -> ++begun);
             }
             PartitionKey own = key.copy();
             file = new Open(
@@ -84,18 +91,24 @@ public final class NewFiles {
     /** At least what the open files hold in memory. */
     public long openBytes() {
         return open.values().stream()
-                .mapToLong(file -> BYTES_OF_AN_OPEN_FILE + file.writer.length())
-                .sum();
+                        .mapToLong(file -> BYTES_OF_AN_OPEN_FILE + file.writer.length())
+                        .sum()
+                + overflows.stream().mapToLong(OverflowRows::openBytes).sum();
     }
 
-    /** Returns all files so far, by number. */
-    public Map<Integer, DataFile> finishAll() {
-        open.values().forEach(this::finish);
+    /** Later rows go to new files. */
+    public void freeBuffers() {
+        open.values().forEach(file -> finished.put(file.number, ParquetFiles.finish(file.writer)));
         open.clear();
-        return finished;
+        overflows.forEach(OverflowRows::freeBuffers);
     }
 
-    private void finish(Open file) {
-        finished.put(file.number, ParquetFiles.finish(file.writer));
+    /** Returns all files, by number. No row may follow. */
+    public Map<Integer, DataFile> finishAll() {
+        freeBuffers();
+        while (!overflows.isEmpty()) {
+            overflows.remove().finishInto(finished);
+        }
+        return finished;
     }
 }

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.BitSet;
 import java.util.concurrent.CancellationException;
+import java.util.function.Consumer;
 import java.util.function.ObjIntConsumer;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionSpec;
@@ -17,6 +18,7 @@ import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.DataWriter;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.parquet.Parquet;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Reads and writes a table's data files. */
@@ -24,10 +26,43 @@ public final class ParquetFiles {
     private ParquetFiles() {}
 
     /** The partition is in no folder's name, where its value would outlast its rows. */
-    public static DataWriter<StructLike> create(
-            StagedTable table, PartitionSpec spec, StructLike partition, int count, BitSet mask) {
-        String location =
-                table.locationProvider().newDataLocation(FileNames.data(table.current(), table.now(), count, mask));
+    private static String newLocation(StagedTable table, int count, BitSet mask) {
+        return table.locationProvider().newDataLocation(FileNames.data(table.current(), table.now(), count, mask));
+    }
+
+    /** Writes a whole file. If that fails, nothing is left to fill the disk further. */
+    public static DataFile write(
+            StagedTable table,
+            PartitionSpec spec,
+            StructLike partition,
+            int count,
+            BitSet mask,
+            Consumer<Consumer<StructLike>> rows) {
+        String location = newLocation(table, count, mask);
+        boolean isWhole = false;
+        try {
+            DataWriter<StructLike> writer = create(table, spec, partition, location);
+            try (writer) {
+                rows.accept(writer::write);
+            }
+            isWhole = true;
+            return writer.toDataFile();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } finally {
+            if (!isWhole) {
+                table.io().deleteFile(location);
+            }
+        }
+    }
+
+    static DataWriter<StructLike> create(
+            StagedTable table, PartitionSpec spec, @Nullable StructLike partition, int count, BitSet mask) {
+        return create(table, spec, partition, newLocation(table, count, mask));
+    }
+
+    private static DataWriter<StructLike> create(
+            StagedTable table, PartitionSpec spec, @Nullable StructLike partition, String location) {
         try {
             return Parquet.writeData(table.io().newOutputFile(location))
                     .forTable(table.table())
@@ -40,7 +75,7 @@ public final class ParquetFiles {
         }
     }
 
-    public static DataFile finish(DataWriter<StructLike> writer) {
+    static DataFile finish(DataWriter<StructLike> writer) {
         try {
             writer.close();
             return writer.toDataFile();

@@ -89,7 +89,7 @@ public final class IcebergSettings extends SinkSettings {
         if (!url.matches("(?is)/.*|file:(//(localhost)?)?/([^/].*)?|(?!file:)[a-z][a-z0-9+.:-]*://.+")) {
             throw new ConfigException("Give a folder by its whole path, as in file:///data/lake, or a URL.");
         }
-        if (url.matches("(?is)(https?|s3a?)://[^/]*@.*")) {
+        if (url.matches("(?is)(https?|s3a?|jdbc:[^/]*)://[^/]*@.*|.*[?&;](password|pwd)=.*")) {
             throw new ConfigException("Move the login from the URL to the settings that start with " + CATALOG);
         }
     }

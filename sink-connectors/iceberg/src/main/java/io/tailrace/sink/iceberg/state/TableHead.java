@@ -49,7 +49,15 @@ public record TableHead(
     }
 
     public static TableHead of(TableMetadata table) {
-        String branch = table.ref(REPLAY_BRANCH) != null ? REPLAY_BRANCH : SnapshotRef.MAIN_BRANCH;
+        return of(table, table.ref(REPLAY_BRANCH) != null ? REPLAY_BRANCH : SnapshotRef.MAIN_BRANCH);
+    }
+
+    /** What readers see. */
+    public static TableHead shown(TableMetadata table) {
+        return of(table, SnapshotRef.MAIN_BRANCH);
+    }
+
+    private static TableHead of(TableMetadata table, String branch) {
         SnapshotRef ref = table.ref(branch);
         if (ref == null) {
             return new TableHead(branch, null, null, false);

@@ -51,10 +51,7 @@ public record TableState(
         Map<Integer, SetAsideRows.Stored> nextAside = new TreeMap<>(setAside);
         Map<Integer, Long> nextTimes = new TreeMap<>(times);
         next.positions().forEach((partition, position) -> {
-            Position last = nextPositions.put(partition, position);
-            if (last != null && position.offset() < last.offset()) {
-                nextTimes.remove(partition);
-            }
+            nextPositions.put(partition, position);
             nextAside.compute(partition, (unused, old) -> next.setAside().get(partition));
         });
         for (Mark mark : marks) {
@@ -76,6 +73,20 @@ public record TableState(
                 nextAside,
                 nextTimes,
                 nextAges);
+    }
+
+    /** Whether it has read less of a partition than the other, in one replay, and so may have older rows. */
+    public boolean isBehind(TableState other) {
+        return replay.id().equals(other.replay.id())
+                && other.positions.entrySet().stream()
+                        .anyMatch(each -> positions
+                                        .getOrDefault(each.getKey(), each.getValue())
+                                        .offset()
+                                < each.getValue().offset());
+    }
+
+    public TableState withoutWatermark() {
+        return new TableState(replay, key, author, positions, setAside, Map.of(), ages);
     }
 
     public TableState by(Author other) {

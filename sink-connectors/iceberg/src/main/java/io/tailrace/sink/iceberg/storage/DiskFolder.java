@@ -52,7 +52,8 @@ final class DiskFolder implements FolderStore {
             try {
                 move.of(draft.path(), file);
             } catch (FileAlreadyExistsException e) {
-                return false;
+                // NFS says so too when it repeats a link that it has made.
+                return Files.exists(file) && Files.isSameFile(draft.path(), file);
             }
             try (FileChannel folder = FileChannel.open(file.getParent())) {
                 folder.force(true);

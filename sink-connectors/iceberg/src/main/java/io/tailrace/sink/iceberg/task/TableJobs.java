@@ -1,5 +1,7 @@
 package io.tailrace.sink.iceberg.task;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tailrace.core.tables.TableName;
 import io.tailrace.sink.common.settings.TaskNumber;
 import io.tailrace.sink.iceberg.catalog.TableHandle;
@@ -28,6 +30,7 @@ final class TableJobs {
     private static final Duration IDLE_UPKEEP = Duration.ofMinutes(10);
 
     private final TaskTools tools;
+
     private final TableEvolver evolver;
     private final TableCommitter committer;
     private final TableUpkeep upkeep;
@@ -96,7 +99,11 @@ final class TableJobs {
         if (turn.isDone() && (turn.getNow(false) || hasNewFiles || idleTurns.isDue(now))) {
             hasNewFiles = false;
             idleTurns.restart(now);
-            turn = CompletableFuture.supplyAsync(() -> upkeep.takeTurn(partitions, isBehind), tools.upkeep);
+            turn = CompletableFuture.supplyAsync(() -> upkeep.takeTurn(partitions, isBehind, now), tools.upkeep)
+                    .exceptionally(error -> {
+                        upkeep.fail(requireNonNull(error.getCause()));
+                        return false;
+                    });
         }
     }
 

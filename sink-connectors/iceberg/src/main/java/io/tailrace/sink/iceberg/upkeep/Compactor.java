@@ -1,5 +1,7 @@
 package io.tailrace.sink.iceberg.upkeep;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tailrace.sink.iceberg.catalog.StagedTable;
 import io.tailrace.sink.iceberg.catalog.TableHandle;
 import io.tailrace.sink.iceberg.files.LiveFiles;
@@ -17,11 +19,13 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.RewriteFiles;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 
@@ -42,13 +46,23 @@ final class Compactor {
         this.orphanAge = orphanAge;
     }
 
-    /** Does the piles in turn, until one takes long. Returns how many compactions it has committed. */
-    int compact(StagedTable table, Set<Integer> partitions, CompactionPlan.Patience patience, Deadline turn) {
+    /**
+     * Does the piles in turn until the time is up, and commits them together. Returns how many those were.
+     *
+     * @param failed hears of each pile that cannot be rewritten
+     */
+    int compact(
+            StagedTable table,
+            Set<Integer> partitions,
+            CompactionPlan.Patience patience,
+            Deadline turn,
+            Consumer<RuntimeException> failed) {
         TableHead head = TableHead.of(table.current());
         TableState state = head.state();
         if (state == null || head.isTampered()) {
             return 0;
         }
+        long begunAt = table.now();
         LiveFiles live = new LiveFiles(table, head.snapshot());
         BitSet own = FileNames.mask(partitions);
         Map<Pile, List<CompactionPlan.Candidate<FileScanTask>>> piles = new HashMap<>();
@@ -70,15 +84,49 @@ final class Compactor {
                 .propertyAsLong(
                         TableProperties.WRITE_TARGET_FILE_SIZE_BYTES,
                         TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT);
-        int done = 0;
+        List<Compaction> written = new ArrayList<>();
         for (List<CompactionPlan.Candidate<FileScanTask>> pile : piles.values()) {
             List<FileScanTask> files = CompactionPlan.next(pile, target, patience);
-            if (!files.isEmpty() && (done == 0 || !turn.hasPassed())) {
-                Compaction compaction = new Compaction(table, state, live, files);
-                done += handle.inTurn(() -> compaction.commit(handle.open(), orphanAge)) ? 1 : 0;
+            if (!files.isEmpty()
+                    && (written.isEmpty() || !turn.hasPassed())
+                    && !Thread.currentThread().isInterrupted()) {
+                try {
+                    written.add(new Compaction(table, state, live, files));
+                } catch (RuntimeException e) {
+                    failed.accept(e);
+                }
             }
         }
-        return done;
+        return written.isEmpty()
+                ? 0
+                : handle.inTurn(() -> commit(written, state.replay().id(), begunAt));
+    }
+
+    /** Leaves out those that a change of the table has made useless. */
+    private int commit(List<Compaction> written, String replay, long begunAt) {
+        StagedTable table = handle.open();
+        if (table == null || table.now() - begunAt >= orphanAge.toMillis() / 2) {
+            return 0;
+        }
+        TableHead head = TableHead.of(table.current());
+        TableState state = head.state();
+        // A snapshot of the sink's own would hide that another engine has changed rows.
+        if (state == null || head.isTampered() || !state.replay().id().equals(replay)) {
+            return 0;
+        }
+        LiveFiles live = new LiveFiles(table, head.snapshot());
+        List<Compaction> useful =
+                written.stream().filter(each -> each.holdsFor(live)).toList();
+        if (!useful.isEmpty()) {
+            RewriteFiles rewrite = table.table()
+                    .newRewrite()
+                    .toBranch(head.branch())
+                    .validateFromSnapshot(requireNonNull(head.snapshot()).snapshotId());
+            useful.forEach(each -> each.stage(table, live, rewrite));
+            TableHead.commit(rewrite, state, TableHead.Kind.FILES);
+            table.publish();
+        }
+        return useful.size();
     }
 
     /** A rewrite would lose another engine's equality deletes, in a table that is not replayed for them. */

@@ -7,9 +7,13 @@ import io.tailrace.sink.iceberg.settings.IcebergSettings;
 import io.tailrace.support.clocks.Deadline;
 import io.tailrace.support.clocks.Interval;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import org.apache.iceberg.TableProperties;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,53 +41,71 @@ public final class TableUpkeep {
     }
 
     /**
-     * The task with the first partition also does what concerns the whole table. Returns whether there may be more to do.
+     * The task with the first partition also does what concerns the whole table. No step depends on another: on a full disk, only
+     * deleting still works. Returns whether there may be more to do.
      *
      * @param isBehind whether the task has a backlog
      */
-    public boolean takeTurn(Set<Integer> partitions, boolean isBehind) {
-        try {
-            StagedTable table = handle.open();
-            if (table == null) {
-                return false;
-            }
-            int done = compactor.compact(
-                    table,
-                    partitions,
-                    isBehind ? CompactionPlan.Patience.BEHIND : CompactionPlan.Patience.USUAL,
-                    Deadline.after(TURN));
-            compactions.addAndGet(done);
-            if (partitions.contains(0) && table.current().propertyAsBoolean(TableProperties.GC_ENABLED, true)) {
-                clean(table.now());
-            }
+    public boolean takeTurn(Set<Integer> partitions, boolean isBehind, long now) {
+        List<Throwable> failures = new ArrayList<>();
+        if (partitions.contains(0) && orphans.tick(now)) {
+            step(
+                    failures,
+                    ifDeletable(table ->
+                            OrphanFiles.delete(table, now - settings.orphanAge().toMillis())));
+        }
+        if (partitions.contains(0) && expiries.tick(now)) {
+            // Iceberg stamps its snapshots by the system's clock.
+            step(
+                    failures,
+                    ifDeletable(table -> SnapshotExpiry.run(
+                            table,
+                            System.currentTimeMillis()
+                                    - settings.snapshotRetention().toMillis())));
+        }
+        AtomicInteger done = new AtomicInteger();
+        step(
+                failures,
+                table -> done.set(compactor.compact(
+                        table,
+                        partitions,
+                        isBehind ? CompactionPlan.Patience.BEHIND : CompactionPlan.Patience.USUAL,
+                        Deadline.after(TURN),
+                        failures::add)));
+        compactions.addAndGet(done.get());
+        if (failures.isEmpty()) {
             failure = "";
-            return done > 0;
+        } else {
+            fail(failures.get(0));
+        }
+        return done.get() > 0;
+    }
+
+    private void step(List<Throwable> failures, Consumer<StagedTable> work) {
+        try {
+            Optional.ofNullable(handle.open()).ifPresent(work);
         } catch (RuntimeException e) {
-            String reason = "Cannot compact or clean " + handle.name() + ". Its rows keep flowing. "
-                    + IcebergFailures.describe(e);
-            if (!Thread.currentThread().isInterrupted() && !reason.equals(failure)) {
-                LOG.warn("{}", reason);
-                LOG.debug("The failure in full", e);
-            }
-            failure = reason;
-            return false;
+            failures.add(e);
         }
     }
 
-    private void clean(long now) {
-        if (expiries.tick(now)) {
-            // Iceberg stamps its snapshots by the system's clock.
-            Optional.ofNullable(handle.open())
-                    .ifPresent(table -> SnapshotExpiry.run(
-                            table,
-                            System.currentTimeMillis()
-                                    - settings.snapshotRetention().toMillis()));
+    private static Consumer<StagedTable> ifDeletable(Consumer<StagedTable> work) {
+        return table -> {
+            if (table.current().propertyAsBoolean(TableProperties.GC_ENABLED, true)) {
+                work.accept(table);
+            }
+        };
+    }
+
+    public void fail(Throwable cause) {
+        handle.forget();
+        String reason = "Cannot compact or clean " + handle.name() + ". Its rows keep flowing. "
+                + IcebergFailures.describe(cause);
+        if (!Thread.currentThread().isInterrupted() && !reason.equals(failure)) {
+            LOG.warn("{}", reason);
+            LOG.debug("The failure in full", cause);
         }
-        if (orphans.tick(now)) {
-            Optional.ofNullable(handle.open())
-                    .ifPresent(table ->
-                            OrphanFiles.delete(table, now - settings.orphanAge().toMillis()));
-        }
+        failure = reason;
     }
 
     /** Why the last turn failed; empty if it did not. */
