@@ -55,6 +55,8 @@ class WantedConnectorTest {
                 "postgres | postgresql://db/x | settings: {consumer.override.sasl.jaas.config: hunter2}",
                 "elasticsearch | http://es | settings: {connection.api.key: hunter2}",
                 "webhook | http://hook | secret: hunter2",
+                "iceberg | s3://lake | settings: {iceberg.catalog.s3.secret-access-key: hunter2}",
+                "iceberg | https://catalog | settings: {iceberg.catalog.credential: hunter2}",
             })
     void aSecretInClearIsStoredForTheWorkerOrElseRefused(String type, String url, String more) throws IOException {
         SecretFolder folder = new SecretFolder(Files.createDirectory(scratch.resolve("secrets")));

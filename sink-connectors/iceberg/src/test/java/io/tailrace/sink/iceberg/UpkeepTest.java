@@ -110,7 +110,7 @@ class UpkeepTest extends LakeFixture {
         connector.runUntil(() -> {
             assertThat(table().snapshot(first)).isNull();
             assertThat(orphan).doesNotExist();
-            assertThat(folder.resolve("lake/shop/t/data").toFile().list(((unused, name) -> !name.contains("-deletes"))))
+            assertThat(folder.resolve("lake/shop/t/data").toFile().list((unused, name) -> !name.contains("-deletes")))
                     .hasSameSizeAs(files());
         });
         assertThat(unreadable).isNotEmpty().allMatch(Files::exists);

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.tailrace.sink.common.RowSinkTask;
 import io.tailrace.sink.common.rows.SinkEvent;
+import io.tailrace.sink.common.rows.SinkEventReader;
 import io.tailrace.sink.common.settings.SinkSettings;
 import io.tailrace.sink.common.spi.TableBlockedException;
 import io.tailrace.sink.common.spi.TargetUnavailableException;
@@ -36,6 +37,7 @@ class WriteBehindTest {
     private static final TopicPartition ROWS = new TopicPartition("rows", 0);
 
     private final BlockingQueue<Runnable> answers = new LinkedBlockingQueue<>();
+    private boolean comparesVersions = true;
     private final Set<Object> held = ConcurrentHashMap.newKeySet();
     private final RowSinkTask<SinkSettings> task = new RowSinkTask<>() {
         @Override
@@ -55,6 +57,11 @@ class WriteBehindTest {
         public void write(List<SinkEvent> events, BiConsumer<SinkEvent, String> rejected) {
             await().pollInSameThread().until(answers::poll, Objects::nonNull).run();
             events.forEach(event -> held.add(event.identity()));
+        }
+
+        @Override
+        public boolean comparesVersions() {
+            return comparesVersions;
         }
 
         @Override
@@ -127,6 +134,18 @@ class WriteBehindTest {
     }
 
     @Test
+    void pollsNeverOverlapForATargetWithoutVersions() {
+        comparesVersions = false;
+        WriteBehind writes = new WriteBehind(Target::new);
+        answers.add(WriteBehindTest::outage);
+        writes.write(batch(poll(0, 500)), false, outcome -> {});
+
+        assertThatThrownBy(() -> writes.write(batch(poll(500, 500)), false, outcome -> {}))
+                .isInstanceOf(TargetUnavailableException.class);
+        writes.close();
+    }
+
+    @Test
     void aBlockedWriteLeavesItsOffsetUncommitted() {
         answers.add(() -> {
             throw new TableBlockedException("The table is locked.");
@@ -185,5 +204,9 @@ class WriteBehindTest {
         return task.preCommit(Map.of(source, new OffsetAndMetadata(handedOver)))
                 .get(source)
                 .offset();
+    }
+
+    private static PolledBatch batch(List<SinkRecord> poll) {
+        return new PolledBatch(poll, new SinkEventReader(), false, new SinkSettings(SinkSettings.shared(), Map.of()));
     }
 }
