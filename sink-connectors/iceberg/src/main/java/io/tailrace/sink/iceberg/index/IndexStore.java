@@ -34,6 +34,9 @@ public final class IndexStore implements AutoCloseable {
     private static final long CACHE_BYTES = 64 << 20;
     private static final int BLOOM_BITS = 10;
 
+    /** Of the write buffer. Without this filter, looking there for new keys is half the cost of a lookup. */
+    private static final double BLOOM_SHARE = 0.03;
+
     interface Work<T> {
         T on(RocksDB db) throws RocksDBException;
     }
@@ -98,6 +101,8 @@ public final class IndexStore implements AutoCloseable {
                 .setCreateIfMissing(true)
                 .setCompressionType(CompressionType.NO_COMPRESSION)
                 .setWriteBufferSize(WRITE_BUFFER_BYTES)
+                .setMemtableWholeKeyFiltering(true)
+                .setMemtablePrefixBloomSizeRatio(BLOOM_SHARE)
                 .setAvoidFlushDuringShutdown(true)
                 .setInfoLogLevel(InfoLogLevel.WARN_LEVEL)
                 .setTableFormatConfig(tables);
