@@ -55,6 +55,17 @@ def open_duckdb():
     return database
 
 
+def with_null_lists(table):
+    """PyIceberg 0.12 drops the validity of a list of structs, and so shows a null one as empty."""
+    for place, field in enumerate(table.schema):
+        if pa.types.is_large_list(field.type) or pa.types.is_list(field.type):
+            if pa.types.is_struct(field.type.value_type):
+                lists = table.column(place)
+                places = [row if len(value) else None for row, value in enumerate(lists)]
+                table = table.set_column(place, field, lists.take(pa.array(places, pa.int64())))
+    return table
+
+
 def rows(read, folder):
     try:
         table = read(folder)
@@ -67,7 +78,7 @@ def rows(read, folder):
 def main():
     database = open_duckdb()
     readers = {
-        "PyIceberg": lambda folder: StaticTable.from_metadata(folder).scan().to_arrow(),
+        "PyIceberg": lambda folder: with_null_lists(StaticTable.from_metadata(folder).scan().to_arrow()),
         "DuckDB": lambda folder: database.execute("SELECT * FROM iceberg_scan(?)", [folder]).to_arrow_table(),
     }
     for line in sys.stdin:

@@ -23,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,14 +39,26 @@ public final class IcebergJson {
         List<String> literals = new ArrayList<>();
         ObjectNode others = row.deepCopy();
         for (TableContents.Column column : columns) {
-            literals.add(SinkComparer.literal(column, row.path(column.name()), IcebergJson::read));
-            others.remove(column.name());
+            String field = fieldOf(column.name(), row);
+            literals.add(SinkComparer.literal(column, row.path(field), IcebergJson::read));
+            others.remove(field);
         }
         others.remove("__key_spelling");
         if (!others.removeNulls().isEmpty()) {
             literals.set(0, literals.get(0) + " <and " + others + ">");
         }
         return literals;
+    }
+
+    /** A column whose name is taken has its field id behind it. */
+    private static String fieldOf(String column, JsonNode row) {
+        return row.has(column)
+                ? column
+                : row.propertyStream()
+                        .map(Map.Entry::getKey)
+                        .filter(field -> field.matches(Pattern.quote(column) + "__\\d+"))
+                        .findFirst()
+                        .orElse(column);
     }
 
     private static @Nullable Object read(DataType type, JsonNode json) {

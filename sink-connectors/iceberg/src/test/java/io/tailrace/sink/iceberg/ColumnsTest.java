@@ -156,11 +156,12 @@ class ColumnsTest extends LakeFixture {
     }
 
     @Test
-    void namesThatIcebergWouldTakeForOneGetTwoFields() {
+    void namesThatAReaderWouldTakeForOneGetTwoFields() {
         broker.append(byId().column("price", Cql.udt(Cql.type("int")), 1)
                 .column("price.part 1", "text")
+                .column("A b", "int")
                 .column("a b", "int")
-                .upsert(1, 1, List.of(2), "x", 3));
+                .upsert(1, 1, List.of(2), "x", 3, 4));
 
         startAndSettle();
 
@@ -169,8 +170,9 @@ class ColumnsTest extends LakeFixture {
                         name -> assertThat(name).isEqualTo("id"),
                         name -> assertThat(name).isEqualTo("price"),
                         name -> assertThat(name).matches("price.part 1__\\d+"),
+                        name -> assertThat(name).matches("A b__\\d+"),
                         name -> assertThat(name).isEqualTo("a b"));
-        assertThat(rows()).containsExactly("1|Record(2)|x|3");
+        assertThat(rows()).containsExactly("1|Record(2)|x|3|4");
     }
 
     @Test

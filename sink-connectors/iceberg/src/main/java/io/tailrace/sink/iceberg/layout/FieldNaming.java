@@ -9,6 +9,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -19,11 +20,12 @@ import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/** Names and orders a table's fields. Of those that want one name, the sink's own has it, or else the key's, or else the newest. */
+/** Names and orders a table's fields. Of those that want one name, the sink's own has it, or else the key's, or else one in lower case, or else the newest. */
 final class FieldNaming {
     private static final Comparator<Map.Entry<Integer, Column>> CLAIM =
             Map.Entry.comparingByValue(Comparator.comparing((Column column) -> column.key() != FieldLayout.OWN)
                     .thenComparing(column -> column.key() < 0)
+                    .thenComparing(column -> !column.name().equals(folded(column.name())))
                     .thenComparing(Comparator.comparingLong(Column::definedAt).reversed()));
 
     private FieldNaming() {}
@@ -60,11 +62,18 @@ final class FieldNaming {
     /** Iceberg knows a nested field by its path, so {@code "a.b"} and the field {@code b} of {@code a} want one name too. */
     private static NestedField named(int id, String name, Type type, @Nullable String doc, Set<String> taken) {
         NestedField field = NestedField.optional(id, name, type, doc);
-        Set<String> paths = TypeUtil.indexByName(StructType.of(field)).keySet();
+        List<String> paths = TypeUtil.indexByName(StructType.of(field)).keySet().stream()
+                .map(FieldNaming::folded)
+                .toList();
         if (!Collections.disjoint(paths, taken)) {
             return named(id, name + "__" + id, type, doc, taken);
         }
         taken.addAll(paths);
         return field;
+    }
+
+    /** Most engines ignore case, and rename or refuse columns that differ only in that. */
+    private static String folded(String name) {
+        return name.toLowerCase(Locale.ROOT);
     }
 }
