@@ -212,7 +212,10 @@ groups:
 
       # This grows whichever stage is at fault, and also while a table is idle.
       - alert: TailraceSinkBehind
-        expr: max by (connector) (tailrace_sink_watermark_lag_seconds) > 60
+        expr: |
+          max by (connector) (tailrace_sink_watermark_lag_seconds) > 60
+          unless max by (connector) (tailrace_sink_watermark_lag_seconds)
+            <= 60 + 2 * max by (connector) (tailrace_sink_commit_interval_seconds)
         for: 10m
         labels: {severity: warning}
         annotations:

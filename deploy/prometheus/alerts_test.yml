@@ -240,6 +240,9 @@ tests:
       - {series: 'tailrace_sink_watermark_lag_seconds{connector="a", task="0"}', values: 1x15}
       - {series: 'tailrace_sink_watermark_lag_seconds{connector="a", task="1"}', values: 120x15}
       - {series: 'tailrace_sink_watermark_lag_seconds{connector="b", task="0"}', values: 1x15}
+      - {series: 'tailrace_sink_watermark_lag_seconds{connector="lake", task="0"}', values: 120x15}
+      - {series: 'tailrace_sink_commit_interval_seconds{connector="lake", task="0"}', values: 60x15}
+      - {series: 'tailrace_sink_commit_interval_seconds{connector="a", task="1"}', values: 0x15}
       - {series: 'tailrace_reconciler_watermark_lag_seconds{keyspace="k", table="a", waits_for="input"}', values: 120x15}
       - {series: 'tailrace_reconciler_watermark_lag_seconds{keyspace="k", table="b", waits_for="snapshot"}', values: 120x15}
     alert_rule_test:

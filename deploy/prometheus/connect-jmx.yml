@@ -32,7 +32,7 @@ rules:
     type: COUNTER
     help: Replays that a sink has begun, and rows that it removed after them.
     labels: {connector: "$1", task: "$2"}
-  - pattern: 'kafka.connect<type=plugins, connector="?(.+?)"?, task=(\d+)><>(rows-set-aside|tables-blocked|tables-replaying):'
+  - pattern: 'kafka.connect<type=plugins, connector="?(.+?)"?, task=(\d+)><>(rows-set-aside|tables-blocked|tables-replaying|tables-unmaintained):'
     name: tailrace_sink_$3
     type: GAUGE
     help: What keeps a sink's copies from being whole now.
@@ -42,6 +42,17 @@ rules:
     type: GAUGE
     help: The present pause between retries.
     valueFactor: 0.001
+    labels: {connector: "$1", task: "$2"}
+  - pattern: 'kafka.connect<type=plugins, connector="?(.+?)"?, task=(\d+)><>commit-interval-ms:'
+    name: tailrace_sink_commit_interval_seconds
+    type: GAUGE
+    help: For how long a sink gathers events before its target shows them.
+    valueFactor: 0.001
+    labels: {connector: "$1", task: "$2"}
+  - pattern: 'kafka.connect<type=plugins, connector="?(.+?)"?, task=(\d+)><>(commits|compactions)-total:'
+    name: tailrace_sink_$3_total
+    type: COUNTER
+    help: An Iceberg sink's snapshots, and the groups of files that it has rewritten.
     labels: {connector: "$1", task: "$2"}
   - pattern: 'kafka.connect<type=plugins, connector="?(.+?)"?, task=(\d+)><>watermark-lag-ms:'
     name: tailrace_sink_watermark_lag_seconds
