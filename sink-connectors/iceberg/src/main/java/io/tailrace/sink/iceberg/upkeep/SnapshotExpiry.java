@@ -1,9 +1,13 @@
 package io.tailrace.sink.iceberg.upkeep;
 
 import io.tailrace.sink.iceberg.catalog.StagedTable;
+import io.tailrace.sink.iceberg.catalog.TableHandle;
 import io.tailrace.sink.iceberg.state.TableHead;
 import io.tailrace.sink.iceberg.state.TableHead.Kind;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 
@@ -11,7 +15,8 @@ import org.apache.iceberg.TableMetadata;
 final class SnapshotExpiry {
     private SnapshotExpiry() {}
 
-    static void run(StagedTable table, long cutoff) {
+    /** It takes its turn, or frequent commits would always be first. The files go afterwards, so that those need not wait. */
+    static void run(TableHandle handle, StagedTable table, long cutoff) {
         TableMetadata held = table.current();
         Snapshot head = TableHead.of(held).snapshot();
         List<Snapshot> recent = held.snapshots().stream()
@@ -30,7 +35,16 @@ final class SnapshotExpiry {
                         .orElse(0);
         if (held.snapshots().stream()
                 .anyMatch(each -> each.timestampMillis() < before && each.snapshotId() != head.snapshotId())) {
-            table.unstaged().expireSnapshots().expireOlderThan(before).commit();
+            Queue<String> unused = new ConcurrentLinkedQueue<>();
+            handle.inTurn(() -> {
+                table.unstaged()
+                        .expireSnapshots()
+                        .expireOlderThan(before)
+                        .deleteWith(unused::add)
+                        .commit();
+                return true;
+            });
+            CatalogUtil.deleteFiles(table.io(), unused, "expired");
         }
     }
 }

@@ -59,6 +59,7 @@ public final class TableUpkeep {
             step(
                     failures,
                     ifDeletable(table -> SnapshotExpiry.run(
+                            handle,
                             table,
                             System.currentTimeMillis()
                                     - settings.snapshotRetention().toMillis())));
