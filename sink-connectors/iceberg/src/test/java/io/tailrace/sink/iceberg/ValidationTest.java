@@ -68,7 +68,7 @@ class ValidationTest {
                 "connection.url",
                 "/lake",
                 "partition.by.shop.t",
-                " Days( At ), bucket(16, id),truncate(\"a \"\"b\"\", c\", 4) , region, "));
+                " Days( At ),\u00a0bucket(16, id),truncate(\"a \"\"b\"\", c\", 4) , region, "));
 
         assertThat(settings.partitioning().get("shop.t"))
                 .containsExactly(

@@ -16,10 +16,10 @@ import org.apache.kafka.common.config.ConfigException;
  * @param transform as Iceberg spells it
  */
 public record PartitionTerm(String column, String transform) {
-    private static final String NAME = "\\s*(\"(?:[^\"]|\"\")++\"|\\w++)\\s*";
-    private static final String WIDTH = "\\s*([1-9]\\d{0,8})\\s*";
+    private static final String NAME = "\\s*(\"(?:[^\"]|\"\")++\"|[a-z0-9_]++)\\s*";
+    private static final String WIDTH = "\\s*([1-9][0-9]{0,8})\\s*";
     private static final Pattern TERM = Pattern.compile(
-            "(?i)\\G\\s*(?:(year|month|day|hour|identity)s?\\s*\\(" + NAME + "\\)|(bucket|truncate)\\s*\\((?:" + WIDTH
+            "(?iU)\\G\\s*(?:(year|month|day|hour|identity)s?\\s*\\(" + NAME + "\\)|(bucket|truncate)\\s*\\((?:" + WIDTH
                     + "," + NAME + "|" + NAME + "," + WIDTH + ")\\)|" + NAME + ")\\s*(?:,|$)");
 
     /** As Spark and Trino write them, with commas between. Names are read as in CQL. */

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -102,7 +103,9 @@ public final class TableUpkeep {
         handle.forget();
         String reason = "Cannot compact or clean " + handle.name() + ". Its rows keep flowing. "
                 + IcebergFailures.describe(cause);
-        if (!Thread.currentThread().isInterrupted() && !reason.equals(failure)) {
+        // Iceberg ends its shared threads as soon as the worker is told to stop.
+        boolean isStopping = Thread.currentThread().isInterrupted() || cause instanceof RejectedExecutionException;
+        if (!isStopping && !reason.equals(failure)) {
             LOG.warn("{}", reason);
             LOG.debug("The failure in full", cause);
         }
