@@ -30,7 +30,7 @@ public final class Lake {
     }
 
     private final Path folder;
-    private String version = "";
+    private int version;
     private Summary current = new Summary(MissingNode.getInstance());
 
     public Lake(Path folder) {
@@ -51,22 +51,36 @@ public final class Lake {
 
     /** That of the snapshot which a reader gets now. It is empty before the first. */
     public Summary current() throws IOException {
-        Path metadata = table().resolve("metadata");
         try {
-            String hint =
-                    Files.readString(metadata.resolve("version-hint.text")).strip();
-            if (!hint.equals(version)) {
-                JsonNode table = JSON.readTree(Files.readAllBytes(metadata.resolve("v" + hint + ".metadata.json")));
-                for (JsonNode snapshot : table.path("snapshots")) {
-                    if (snapshot.path("snapshot-id").equals(table.path("current-snapshot-id"))) {
-                        current = new Summary(snapshot.path("summary"));
-                    }
-                }
+            int hint = Integer.parseInt(Files.readString(table().resolve("metadata/version-hint.text"))
+                    .strip());
+            if (hint != version) {
+                current = summaryOf(hint);
                 version = hint;
             }
         } catch (NoSuchFileException inTheMiddleOfACommit) {
             // The one before still holds.
         }
         return current;
+    }
+
+    /** The number of the table's newest metadata file. */
+    public int version() throws IOException {
+        current();
+        return version;
+    }
+
+    Path metadataOf(int number) {
+        return table().resolve("metadata/v" + number + ".metadata.json");
+    }
+
+    public Summary summaryOf(int number) throws IOException {
+        JsonNode table = JSON.readTree(Files.readAllBytes(metadataOf(number)));
+        return new Summary(table.path("snapshots")
+                .valueStream()
+                .filter(snapshot -> snapshot.path("snapshot-id").equals(table.path("current-snapshot-id")))
+                .map(snapshot -> snapshot.path("summary"))
+                .findAny()
+                .orElse(MissingNode.getInstance()));
     }
 }

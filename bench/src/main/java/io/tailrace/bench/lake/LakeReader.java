@@ -9,7 +9,6 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** Readers that share no code with the sinks. They run in the Python that {@code TAILRACE_PYTHON} names. */
 public enum LakeReader {
@@ -34,10 +33,13 @@ public enum LakeReader {
         }
     }
 
-    /** Scans the tables in turns, so that a busy moment bears on all, and returns the fastest scan of each. */
-    public List<Scan> scan(Lake... lakes) throws IOException, InterruptedException {
+    /** Scans a version of one table and the newest of another in turns, so that a busy moment bears on both. Returns the fastest scan of each. */
+    public List<Scan> scan(Lake lake, int version, Lake other) throws IOException, InterruptedException {
         return scan(
-                rounds, Stream.of(lakes).map(lake -> lake.table().toString()).toList());
+                rounds,
+                List.of(
+                        lake.metadataOf(version).toString(),
+                        other.metadataOf(other.version()).toString()));
     }
 
     /** Throws unless the table has just these rows, each as its last write left it. */

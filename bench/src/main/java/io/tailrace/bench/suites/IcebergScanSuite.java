@@ -26,8 +26,8 @@ public final class IcebergScanSuite {
     private static final int UPDATES_PER_SECOND = 1000;
     private static final double BOUND = 1.5;
 
-    /** They are spread over the second half of the time, so that they fall both before and after compactions. */
-    private static final int SAMPLES = 15;
+    /** The table's last versions, before and after compactions. They are scanned once the sink has stopped, and has left the cores to the reader. */
+    private static final int SAMPLES = 20;
 
     private final Map<LakeReader, Double> worst = new EnumMap<>(LakeReader.class);
     private final Figures figures;
@@ -45,10 +45,12 @@ public final class IcebergScanSuite {
     public static void measure(Rig.Options options, Figures figures) throws Exception {
         LakeReader.requireInstalled();
         Path folder = Files.createTempDirectory(options.dir(), "iceberg-scan-");
-        new IcebergScanSuite(figures, folder, (long) SCALE * options.rows()).run(options.duration());
+        IcebergScanSuite suite = new IcebergScanSuite(figures, folder, (long) SCALE * options.rows());
+        suite.write(options.duration());
+        suite.compare();
     }
 
-    private void run(Duration duration) throws Exception {
+    private void write(Duration duration) throws Exception {
         long writes = rows + UPDATES_PER_SECOND * duration.toSeconds();
         OrderHistory history = OrderHistory.insertsThenUpdates(rows);
         try (EmbeddedSink sink = new EmbeddedSink(updated, history, Map.of(), rows)) {
@@ -57,45 +59,36 @@ public final class IcebergScanSuite {
             try (EmbeddedSink copier = new EmbeddedSink(fresh, history.compacted(writes), Map.of(), writes)) {
                 copier.awaitCommit();
             }
-            sink.awaitCommit();
-            for (int left = SAMPLES - 1; left > 0; left--) {
-                Instant due = end.minus(duration.multipliedBy(left).dividedBy(2L * SAMPLES));
-                if (due.isAfter(Instant.now())) {
-                    sleepUntil(due);
-                    requireKeepingUp(sink);
-                    sample();
-                }
+            Thread.sleep(Math.max(0, Duration.between(Instant.now(), end).toMillis()));
+            // A table that gets no updates would stay fast.
+            if (!sink.hasCommitted(end.minus(Duration.ofMinutes(3)))) {
+                throw new IllegalStateException("The sink is more than three minutes behind.");
             }
-            sleepUntil(end);
             sink.awaitCommit();
         }
-        sample();
         for (LakeReader reader : LakeReader.values()) {
             reader.require(updated, history.after(writes));
             reader.require(fresh, history.after(writes));
+        }
+    }
+
+    private void compare() throws Exception {
+        for (int version = Math.max(1, updated.version() - SAMPLES + 1); version <= updated.version(); version++) {
+            if (updated.summaryOf(version).rows() == rows) {
+                sample(version);
+            }
         }
         worst.forEach(
                 (reader, ratio) -> figures.add(reader.label + ", the worst of those ratios", ratio, atMost(BOUND)));
     }
 
-    private static void sleepUntil(Instant time) throws InterruptedException {
-        Thread.sleep(Math.max(0, Duration.between(Instant.now(), time).toMillis()));
-    }
-
-    /** A table that gets no updates would stay fast. */
-    private static void requireKeepingUp(EmbeddedSink sink) throws Exception {
-        if (!sink.hasCommitted(Instant.now().minus(Duration.ofMinutes(3)))) {
-            throw new IllegalStateException("The sink is more than three minutes behind.");
-        }
-    }
-
-    private void sample() throws Exception {
-        Lake.Summary summary = updated.current();
+    private void sample(int version) throws Exception {
+        Lake.Summary summary = updated.summaryOf(version);
         figures.add("Data files", (double) summary.number("total-data-files"));
         figures.add("Delete files", (double) summary.number("total-delete-files"));
         figures.add("Deleted rows for each 100 live ones", 100.0 * summary.number("total-position-deletes") / rows);
         for (LakeReader reader : LakeReader.values()) {
-            List<LakeReader.Scan> scans = reader.scan(updated, fresh);
+            List<LakeReader.Scan> scans = reader.scan(updated, version, fresh);
             scans.forEach(scan -> Waits.require("rows from " + reader.label, rows, scan.rows()));
             double ratio = figures.add(
                             reader.label + ", seconds for the updated table",
