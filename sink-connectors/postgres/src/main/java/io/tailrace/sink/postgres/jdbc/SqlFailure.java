@@ -43,7 +43,9 @@ public final class SqlFailure {
 
     public boolean isLogin() {
         return is("28")
-                || (is("08004") && String.valueOf(exception.getMessage()).contains("password"));
+                || (is("08004") && String.valueOf(exception.getMessage()).contains("password"))
+                // PgBouncer has one code for all of its errors.
+                || (is("08P01") && String.valueOf(exception.getMessage()).contains("authentication failed"));
     }
 
     /** A schema, table or column has been dropped or changed by someone else. */

@@ -30,17 +30,20 @@ public final class SqlSession implements AutoCloseable {
             + " set_config('enable_seqscan', 'off', true), set_config('enable_hashjoin', 'off', true),"
             + " set_config('enable_mergejoin', 'off', true), set_config('client_min_messages', 'error', true)";
 
+    /** Each statement must see what was committed while its transaction waited for the lock. */
+    private static final String READ_COMMITTED = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED";
+
     public interface Call<T> {
         T run() throws SQLException;
     }
 
     private final Connection connection;
+    private final ServerRun server;
 
     public SqlSession(PostgresSettings settings) throws SQLException {
         connection = settings.connect();
         try {
-            // Each statement must see what was committed while its transaction waited for the lock.
-            connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+            server = ServerRun.behind(connection, settings);
             connection.setAutoCommit(false);
         } catch (SQLException e) {
             close();
@@ -50,26 +53,36 @@ public final class SqlSession implements AutoCloseable {
 
     /** Starts a transaction, and returns the role's name. */
     public String begin() throws SQLException {
-        List<String> row = rows(TRANSACTION_SETTINGS + ", current_user").get(0);
-        return row.get(row.size() - 1);
+        return start(READ_COMMITTED, "");
     }
 
     /** Starts a transaction by taking an advisory lock, which it holds to its end. Another task's batch is worth a longer wait. */
     public void lock(long id, boolean exclusive) throws SQLException {
-        update(
-                "SELECT set_config('lock_timeout', '5s', true); SELECT pg_advisory_xact_lock"
-                        + (exclusive ? "" : "_shared") + "(?); " + TRANSACTION_SETTINGS,
+        start(
+                READ_COMMITTED + "; SET LOCAL lock_timeout = '5s'; SELECT pg_advisory_xact_lock"
+                        + (exclusive ? "" : "_shared") + "(?)",
+                "",
                 id);
     }
 
     /** Starts a transaction that cannot write, for a reader that holds up nothing else while it waits. */
     public void beginReading() throws SQLException {
-        update("SET TRANSACTION READ ONLY; " + TRANSACTION_SETTINGS + "; SET LOCAL lock_timeout = '10s'");
+        start(READ_COMMITTED + ", READ ONLY", "; SET LOCAL lock_timeout = '10s'");
     }
 
     /** Starts a transaction that sees the database as it was at one moment. */
     public void beginSnapshot() throws SQLException {
-        update("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY; " + TRANSACTION_SETTINGS);
+        start("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY", "");
+    }
+
+    /** Takes one round trip, with these statements around the settings. Returns the role's name. */
+    private String start(String before, String after, Object... parameters) throws SQLException {
+        List<String> row = rows(
+                        before + "; " + TRANSACTION_SETTINGS + ", " + ServerRun.ID + ", current_user" + after,
+                        parameters)
+                .get(0);
+        server.require(row.get(row.size() - 2));
+        return row.get(row.size() - 1);
     }
 
     /** Runs DDL with no time limit, since it may have to index a large table. */
@@ -120,21 +133,32 @@ public final class SqlSession implements AutoCloseable {
         return rows(sql, parameters).stream().map(row -> row.get(0)).toList();
     }
 
+    /** Of several statements, those of the last query. */
     public List<List<String>> rows(String sql, Object... parameters) throws SQLException {
         try (PreparedStatement statement = connection.prepareStatement(sql)) {
             bind(statement, parameters);
-            List<List<String>> rows = new ArrayList<>();
-            try (ResultSet result = statement.executeQuery()) {
-                while (result.next()) {
-                    List<String> row = new ArrayList<>();
-                    for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
-                        row.add(result.getString(i));
-                    }
-                    rows.add(row);
+            List<List<String>> rows = List.of();
+            for (boolean isQuery = statement.execute();
+                    isQuery || statement.getUpdateCount() >= 0;
+                    isQuery = statement.getMoreResults()) {
+                if (isQuery) {
+                    rows = rowsOf(statement.getResultSet());
                 }
             }
             return rows;
         }
+    }
+
+    private static List<List<String>> rowsOf(ResultSet result) throws SQLException {
+        List<List<String>> rows = new ArrayList<>();
+        while (result.next()) {
+            List<String> row = new ArrayList<>();
+            for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
+                row.add(result.getString(i));
+            }
+            rows.add(row);
+        }
+        return rows;
     }
 
     public void commit() throws SQLException {

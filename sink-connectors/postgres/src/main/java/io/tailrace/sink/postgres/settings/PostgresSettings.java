@@ -45,7 +45,7 @@ public final class PostgresSettings extends SinkSettings {
                         ConfigDef.NO_DEFAULT_VALUE,
                         PostgresSettings::checkUrl,
                         Importance.HIGH,
-                        "JDBC URL of the database, as jdbc:postgresql://host:port/database. Driver options, such as sslmode, follow a ?.")
+                        "JDBC URL of the database, as jdbc:postgresql://host:port/database. For a primary and its standbys, list each host:port, with commas. Driver options, such as sslmode, follow a ?.")
                 .define(USER, ConfigDef.Type.STRING, null, Importance.HIGH, "Postgres role to log in as.")
                 .define(PASSWORD, ConfigDef.Type.PASSWORD, null, Importance.HIGH, "Password of the role.")
                 .define(
@@ -120,15 +120,27 @@ public final class PostgresSettings extends SinkSettings {
         PGProperty.SOCKET_TIMEOUT.set(options, 120);
         PGProperty.TCP_KEEP_ALIVE.set(options, true);
         PGProperty.LOG_SERVER_ERROR_DETAIL.set(options, false);
+        if (address().matches("jdbc:postgresql://[^/]*,.*")) {
+            // The driver would take the first host that answers, even a standby.
+            PGProperty.TARGET_SERVER_TYPE.set(options, "primary");
+        }
         checkCertificatesByDefault(options);
         // Not through DriverManager, which does not see into a plugin's class loader.
         return new Driver().connect(getString(URL), options);
     }
 
+    /** Whether the URL decides when the driver names its prepared statements. */
+    public boolean setsPrepareThreshold() {
+        return urlOptions().contains(PGProperty.PREPARE_THRESHOLD.getName());
+    }
+
+    private Set<String> urlOptions() {
+        return Objects.requireNonNull(Driver.parseURL(getString(URL), null)).stringPropertyNames();
+    }
+
     /** A URL that sets {@code sslmode} or {@code ssl} is taken at its word. */
     private void checkCertificatesByDefault(Properties options) {
-        Set<String> given =
-                Objects.requireNonNull(Driver.parseURL(getString(URL), null)).stringPropertyNames();
+        Set<String> given = urlOptions();
         if (given.contains(PGProperty.SSL_MODE.getName()) || given.contains(PGProperty.SSL.getName())) {
             return;
         }
