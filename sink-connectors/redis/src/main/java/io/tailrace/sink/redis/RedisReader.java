@@ -106,6 +106,7 @@ public final class RedisReader implements TargetReader {
                 client.probe(PROBE);
                 isConnected = true;
             }
+            client.requireSamePrimary();
             return commands.get();
         } catch (JedisException e) {
             isConnected = false;

@@ -34,12 +34,21 @@ public final class RedisServer implements AutoCloseable {
     private Process process;
 
     public RedisServer(Path parent, String... options) {
+        this(parent, List.of(program(), "--save", "", "--appendonly", "yes", "--appendfsync", "always"), options);
+    }
+
+    private RedisServer(Path parent, List<String> program, String... options) {
         folder = parent.resolve("redis-" + port);
-        command.add(program());
-        command.addAll(List.of("--bind", "127.0.0.1", "--port", String.valueOf(port), "--save", ""));
-        command.addAll(List.of("--appendonly", "yes", "--appendfsync", "always"));
+        command.addAll(program);
+        command.addAll(List.of("--bind", "127.0.0.1", "--port", String.valueOf(port)));
         command.addAll(List.of(options));
         start();
+    }
+
+    /** The same program in its other mode, which is all that redis-sentinel is. */
+    static RedisServer sentinel(Path parent, String settings) throws IOException {
+        Path file = Files.writeString(Files.createTempFile(parent, "sentinel", ".conf"), settings);
+        return new RedisServer(parent, List.of(program(), file.toString(), "--sentinel"));
     }
 
     private static String program() {

@@ -21,7 +21,7 @@ class ValidationTest {
         assertThat(new RedisSinkConnector().config().configKeys().values())
                 .allMatch(key -> !key.documentation.isBlank())
                 .filteredOn(key -> key.name.endsWith("password"))
-                .hasSize(4)
+                .hasSize(5)
                 .allMatch(key -> key.type == ConfigDef.Type.PASSWORD);
     }
 

@@ -48,6 +48,11 @@ public final class RedisClient implements AutoCloseable {
     private final Map<Integer, HostAndPort> owners = new HashMap<>();
     private final Map<HostAndPort, Connection> connections = new HashMap<>();
 
+    private final @Nullable Sentinels sentinels;
+
+    /** As of this client's first command since it was made or reset. */
+    private Sentinels.@Nullable Term term;
+
     /** Does not connect yet. */
     public RedisClient(RedisSettings settings) {
         this(settings, settings.client());
@@ -58,11 +63,13 @@ public final class RedisClient implements AutoCloseable {
         timeout = new WriteTimeout(config);
         seeds = settings.urls().seeds();
         candidates = new ArrayList<>(seeds);
+        sentinels = settings.sentinels();
     }
 
     /** Runs calls of this client. If they fail, it turns to the next node and throws {@link RedisFailure#toException}. */
     public <T> T call(String action, Supplier<T> calls) {
         try {
+            requireSamePrimary();
             return calls.get();
         } catch (JedisException e) {
             reset();
@@ -70,9 +77,30 @@ public final class RedisClient implements AutoCloseable {
         }
     }
 
-    /** Throws {@link JedisException} unless one of the seeds runs the command. */
+    /**
+     * Throws {@link JedisException} once after each failover. No connection need break, since the old primary may go on taking
+     * writes that it will discard.
+     */
+    public void requireSamePrimary() {
+        if (sentinels != null && term != null && !term.equals(sentinels.term())) {
+            throw new Sentinels.NoPrimaryException("has failed over.");
+        }
+    }
+
+    /** The node that gets a command whose slot has no known owner. */
+    private HostAndPort first() {
+        if (sentinels == null) {
+            return candidates.get(0);
+        }
+        if (term == null) {
+            term = sentinels.term();
+        }
+        return term.primary();
+    }
+
+    /** Throws {@link JedisException} unless one of the seeds, or the sentinels' primary, runs the command. */
     public void probe(Command command) {
-        for (int left = seeds.size(); left > 0; left--) {
+        for (int left = sentinels == null ? seeds.size() : 1; left > 0; left--) {
             try {
                 run(List.of(command));
                 return;
@@ -90,7 +118,7 @@ public final class RedisClient implements AutoCloseable {
         List<@Nullable Object> replies = new ArrayList<>(Collections.nCopies(commands.size(), null));
         List<Attempt> attempts = IntStream.range(0, commands.size())
                 .mapToObj(
-                        i -> new Attempt(i, owners.getOrDefault(commands.get(i).slot(), candidates.get(0)), false))
+                        i -> new Attempt(i, owners.getOrDefault(commands.get(i).slot(), first()), false))
                 .toList();
         for (int round = 0; round <= MAX_REDIRECTIONS && !attempts.isEmpty(); round++) {
             List<Attempt> next = attempts;
@@ -135,9 +163,9 @@ public final class RedisClient implements AutoCloseable {
         return timeout.guard(() -> {
             int sent = 0;
             for (Iterator<Command> each = commands.iterator(); each.hasNext(); sent++) {
-                send(candidates.get(0), each.next());
+                send(first(), each.next());
             }
-            return connectionTo(candidates.get(0)).getMany(sent);
+            return connectionTo(first()).getMany(sent);
         });
     }
 
@@ -195,9 +223,9 @@ public final class RedisClient implements AutoCloseable {
 
     /** Only a cluster's node knows ASKING, so one server's user needs no permission for CLUSTER. */
     public boolean isCluster() {
-        send(candidates.get(0), new Command(0, Protocol.Command.ASKING, List.of()));
+        send(first(), new Command(0, Protocol.Command.ASKING, List.of()));
         try {
-            connectionTo(candidates.get(0)).getOne();
+            connectionTo(first()).getOne();
             return true;
         } catch (JedisDataException e) {
             RedisFailure failure = new RedisFailure(e);
@@ -210,7 +238,7 @@ public final class RedisClient implements AutoCloseable {
 
     /** Each node that owns slots, or the one server. */
     private List<HostAndPort> primaries() {
-        HostAndPort asked = candidates.get(0);
+        HostAndPort asked = first();
         if (!isCluster()) {
             return List.of(asked);
         }
@@ -254,6 +282,10 @@ public final class RedisClient implements AutoCloseable {
         }
         Collections.rotate(candidates, -1);
         owners.clear();
+        term = null;
+        if (sentinels != null) {
+            sentinels.doubt();
+        }
         close();
     }
 

@@ -65,8 +65,20 @@ public final class RedisFailure {
         return isTransient() || isLogin() ? new TargetUnavailableException(message) : new ConnectException(message);
     }
 
+    /** The end of a sentence about the server. */
+    String describeAtSentinel() {
+        return "names no primary (" + text + "). "
+                + (isLogin()
+                        ? "Check " + RedisSettings.SENTINEL_USER + " and " + RedisSettings.SENTINEL_PASSWORD + "."
+                        : "Start the sentinels, or correct " + RedisSettings.URL
+                                + ", which is rediss-sentinel:// for TLS.");
+    }
+
     public String describe(RedisSettings settings) {
         String subject = "Redis at " + settings.getString(RedisSettings.URL);
+        if (exception instanceof Sentinels.NoPrimaryException) {
+            return subject + " " + exception.getMessage();
+        }
         if (isLogin()) {
             return subject + " refused the user (" + text + "). Check " + RedisSettings.USER + ", "
                     + RedisSettings.PASSWORD + ", and the user's ACL for commands and keys. The sink needs "
