@@ -29,11 +29,13 @@ public final class HttpSchemaRegistry implements SchemaRegistry {
     private record Registration(String subject, Schema schema) {}
 
     private final RegistryHttp http;
+    private final String loginNames;
     private final Cache<Registration, Integer> ids = new SynchronizedCache<>(new LRUCache<>(CACHED_SCHEMAS));
     private final Cache<Integer, Schema> schemas = new SynchronizedCache<>(new LRUCache<>(CACHED_SCHEMAS));
 
     public HttpSchemaRegistry(RegistrySettings settings) {
         http = new RegistryHttp(settings);
+        loginNames = settings.loginNames();
     }
 
     /** A client with no settings but its URL. */
@@ -193,7 +195,7 @@ public final class HttpSchemaRegistry implements SchemaRegistry {
                 + "). Grant that permission.";
     }
 
-    private static int idOf(Reply reply) {
+    private int idOf(Reply reply) {
         if (reply.status() != 200 || !reply.body().path("id").isInt()) {
             throw unusable(reply);
         }
@@ -209,11 +211,10 @@ public final class HttpSchemaRegistry implements SchemaRegistry {
         return "/subjects/" + URLEncoder.encode(subject, StandardCharsets.UTF_8).replace("+", "%20");
     }
 
-    private static RegistryUnavailableException unusable(Reply reply) {
+    private RegistryUnavailableException unusable(Reply reply) {
         if (reply.isDenial()) {
             return new RegistryUnavailableException("The schema registry at " + reply.url() + " denied access (HTTP "
-                    + reply.status() + "). Check " + RegistrySettings.BASIC_USER_INFO + " or "
-                    + RegistrySettings.BEARER_TOKEN + ".");
+                    + reply.status() + "). Check " + loginNames + ".");
         }
         return new RegistryUnavailableException(reply.url() + " does not answer like a schema registry (HTTP "
                 + reply.status() + "). Correct " + RegistrySettings.URL + "; Apicurio's ends in /apis/ccompat/v7.");

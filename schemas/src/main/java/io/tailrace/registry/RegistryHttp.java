@@ -6,8 +6,10 @@ import io.tailrace.support.http.Failover;
 import io.tailrace.support.http.HttpCaller;
 import io.tailrace.support.http.HttpCaller.Answer;
 import io.tailrace.support.http.NoAnswerException;
+import java.net.http.HttpRequest;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Sends requests to the registry, moving on to its next URL and waiting longer after each passing failure. */
@@ -38,6 +40,8 @@ final class RegistryHttp {
 
     private final Failover<Endpoint> endpoints;
     private final HttpCaller http;
+    private final Map<String, String> headers;
+    private final @Nullable OAuthTokens tokens;
 
     RegistryHttp(RegistrySettings settings) {
         this(settings, new HttpCaller(settings.tls(), DEADLINE, MAX_BYTES));
@@ -45,6 +49,8 @@ final class RegistryHttp {
 
     RegistryHttp(RegistrySettings settings, HttpCaller http) {
         this.http = http;
+        this.headers = settings.headers();
+        this.tokens = settings.oauth() == null ? null : new OAuthTokens(settings.oauth(), http, System::nanoTime);
         this.endpoints = new Failover<>(settings.endpoints(), RegistryUnavailableException.class);
     }
 
@@ -75,8 +81,8 @@ final class RegistryHttp {
         byte[] bytes = body == null ? null : body.toString().getBytes(StandardCharsets.UTF_8);
         Answer answer;
         try {
-            answer = http.send(
-                    HttpCaller.request(method, endpoint.url() + path, endpoint.authorization(), MEDIA_TYPE, bytes));
+            answer =
+                    sendWithLogin(endpoint, HttpCaller.request(method, endpoint.url() + path, null, MEDIA_TYPE, bytes));
         } catch (NoAnswerException e) {
             throw new RegistryUnavailableException(
                     e.explain(
@@ -92,5 +98,25 @@ final class RegistryHttp {
                     "The schema registry at " + endpoint + " is failing (" + reply.message() + "). See its log.");
         }
         return reply;
+    }
+
+    /** A token may be revoked, or expire early by the registry's clock, so one that is refused is replaced, once. */
+    private Answer sendWithLogin(Endpoint endpoint, HttpRequest request) throws NoAnswerException {
+        if (tokens == null) {
+            return sendAs(endpoint.authorization(), request);
+        }
+        String authorization = tokens.authorization();
+        Answer answer = sendAs(authorization, request);
+        if (answer.status() != 401) {
+            return answer;
+        }
+        tokens.discard(authorization);
+        return sendAs(tokens.authorization(), request);
+    }
+
+    private Answer sendAs(@Nullable String authorization, HttpRequest request) throws NoAnswerException {
+        HttpRequest.Builder whole = HttpRequest.newBuilder(request, (name, value) -> true);
+        headers.forEach(whole::header);
+        return http.send((authorization == null ? whole : whole.header("Authorization", authorization)).build());
     }
 }

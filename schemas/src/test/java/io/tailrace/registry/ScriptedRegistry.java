@@ -2,6 +2,7 @@ package io.tailrace.registry;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -18,6 +19,7 @@ public final class ScriptedRegistry implements AutoCloseable {
 
     final List<String> paths = new CopyOnWriteArrayList<>();
     final List<String> authorizations = new CopyOnWriteArrayList<>();
+    final List<Headers> headers = new CopyOnWriteArrayList<>();
 
     private final Queue<Answer> answers = new ConcurrentLinkedQueue<>();
     private final HttpServer server;
@@ -30,6 +32,7 @@ public final class ScriptedRegistry implements AutoCloseable {
         }
         server.createContext("/", exchange -> {
             paths.add(exchange.getRequestURI().getRawPath());
+            headers.add(exchange.getRequestHeaders());
             authorizations.add(exchange.getRequestHeaders().getFirst("Authorization"));
             Answer answer = answers.isEmpty() ? new Answer(503, "down", true) : answers.remove();
             exchange.sendResponseHeaders(answer.status(), 0);
