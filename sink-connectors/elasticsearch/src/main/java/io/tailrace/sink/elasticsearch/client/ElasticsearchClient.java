@@ -24,10 +24,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Sends requests to one node until it fails, and then to the next. Every request of the sink is safe to repeat. */
 public final class ElasticsearchClient {
+    /** From 9.2 on, Elasticsearch leaves vectors out of the sources that it returns, unless this is false. */
+    private static final String EXCLUDE_VECTORS = "_source_exclude_vectors";
+
     private final Failover<String> urls;
     private final @Nullable String authorization;
     private final HttpCaller http;
     private final int bulkBytes;
+    private volatile boolean mayExcludeVectors = true;
 
     public ElasticsearchClient(ElasticsearchSettings settings) {
         urls = new Failover<>(settings.urls(), TargetUnavailableException.class);
@@ -53,13 +57,19 @@ public final class ElasticsearchClient {
     }
 
     /**
-     * Another task may have been first, which is as good.
+     * Another task may have been first, which is as good. A setting that is given by its whole name is left out if the server
+     * does not offer it.
      *
      * @param remedy for a definition that the server refuses
      * @return whether this call created it
      */
     public boolean create(String index, ObjectNode definition, String remedy) {
         Reply reply = send("PUT", index, "?timeout=2s", definition);
+        if (definition.get("settings") instanceof ObjectNode settings
+                && reply.unavailableSettings().stream().anyMatch(settings::has)) {
+            settings.remove(reply.unavailableSettings());
+            return create(index, definition, remedy);
+        }
         if (!reply.isRefusal()) {
             reply.require("create the index " + index);
         } else if (!reply.errorType().equals("resource_already_exists_exception")) {
@@ -81,8 +91,7 @@ public final class ElasticsearchClient {
             Optional.ofNullable(routing.apply(id)).ifPresent(value -> wanted.put("routing", value));
         }
         String action = "read the index " + index;
-        JsonNode documents =
-                send("POST", index, "/_mget", request).require(action).path("docs");
+        JsonNode documents = getWhole(index, request).require(action).path("docs");
         if (documents.size() != ids.size()) {
             throw new TargetUnavailableException("The server did not answer for every row read from " + index + ".");
         }
@@ -96,6 +105,17 @@ public final class ElasticsearchClient {
             }
         }
         return found;
+    }
+
+    private Reply getWhole(String index, ObjectNode request) {
+        if (mayExcludeVectors) {
+            Reply reply = send("POST", index, "/_mget?" + EXCLUDE_VECTORS + "=false", request);
+            if (!reply.isRefusal() || !reply.reasons().contains(EXCLUDE_VECTORS)) {
+                return reply;
+            }
+            mayExcludeVectors = false;
+        }
+        return send("POST", index, "/_mget", request);
     }
 
     Reply call(String method, String path, String type, byte @Nullable [] body) {

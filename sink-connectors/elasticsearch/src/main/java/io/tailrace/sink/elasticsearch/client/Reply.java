@@ -3,7 +3,10 @@ package io.tailrace.sink.elasticsearch.client;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tailrace.sink.common.spi.TableBlockedException;
 import io.tailrace.sink.common.spi.TargetUnavailableException;
+import java.util.List;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.kafka.connect.errors.ConnectException;
 
 /** The answer to a request, or to one item of a bulk request. */
@@ -22,6 +25,10 @@ public record Reply(int status, JsonNode body) {
             "validation_exception",
             "unavailable_shards_exception",
             "no_shard_available_action_exception");
+
+    /** A version that lacks a setting, and Elastic's Serverless, which keeps most for itself. */
+    private static final Pattern NO_SUCH_SETTINGS = Pattern.compile(
+            "unknown setting \\[([^]]+)]|Settings \\[([^]]+)] are not available when running in serverless mode");
 
     public boolean isOk() {
         return status / 100 == 2;
@@ -45,6 +52,14 @@ public record Reply(int status, JsonNode body) {
     /** Whether the server refuses what was sent for its content, and would again. */
     public boolean isRefusal() {
         return status == BAD_REQUEST && !isIndexError();
+    }
+
+    /** The settings for which the request was refused because this server does not offer them. */
+    public List<String> unavailableSettings() {
+        Matcher named = NO_SUCH_SETTINGS.matcher(reasons());
+        return isRefusal() && named.find()
+                ? List.of(named.group(named.group(1) != null ? 1 : 2).split(",\\s*"))
+                : List.of();
     }
 
     public String errorType() {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import org.apache.kafka.connect.errors.ConnectException;
 
 /**
@@ -29,6 +30,16 @@ public record IndexMetadata(ObjectNode json) {
 
     public IndexMetadata claimedFor(String table) {
         json.put("format", FORMAT).put("table", table);
+        return withNewId();
+    }
+
+    /** The sink's own for the index, where a server hides its uuid. Empty in an index from before it was recorded. */
+    public String id() {
+        return json.path("id").asText();
+    }
+
+    private IndexMetadata withNewId() {
+        json.put("id", UUID.randomUUID().toString());
         return this;
     }
 
@@ -88,7 +99,7 @@ public record IndexMetadata(ObjectNode json) {
     public IndexMetadata replacing(String uuid, List<List<String>> stale) {
         json.remove(List.of("successor", "mixed"));
         json.putObject("replaces").put("uuid", uuid).putPOJO("stale", stale);
-        return this;
+        return withNewId();
     }
 
     public List<List<String>> stalePaths() {

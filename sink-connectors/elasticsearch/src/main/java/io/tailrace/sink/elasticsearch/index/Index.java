@@ -29,16 +29,22 @@ public record Index(
     /** A row_version is a time in microseconds, and the server counts the versions of other documents from 1. */
     private static final long LOWEST_ROW_VERSION = 1_000_000_000_000_000L;
 
+    /** Where it is true, as it is by default from Elasticsearch 9.2 on, the server rewrites a source to take its vectors out. */
+    static final String EXCLUDE_VECTORS = "index.mapping.exclude_source_vectors";
+
     JsonNode mapping() {
         return definition.path("mappings");
     }
 
-    public JsonNode settings() {
-        return definition.at("/settings/index");
+    /** Elastic's Serverless shows only those that a user may set, which can be none. */
+    public ObjectNode settings() {
+        return definition.at("/settings/index") instanceof ObjectNode shown ? shown : Mappings.object();
     }
 
     public String uuid() {
-        return settings().path("uuid").asText();
+        return settings().has("uuid")
+                ? settings().path("uuid").asText()
+                : metadata().id();
     }
 
     public IndexMetadata metadata() {
@@ -63,8 +69,11 @@ public record Index(
     }
 
     void set(String setting, String value) {
-        client.send("PUT", name, "/_settings", Mappings.object().put(setting, value))
-                .require("set " + setting + " of " + name);
+        trySet(setting, value).require("set " + setting + " of " + name);
+    }
+
+    Reply trySet(String setting, String value) {
+        return client.send("PUT", name, "/_settings", Mappings.object().put(setting, value));
     }
 
     /** A restore gives an index a new id or, if it was only closed, a new history. */

@@ -91,7 +91,7 @@ public final class Indices {
     /** With no fields, so that those of an index template come first. */
     private void create(String name, IndexMetadata metadata) {
         ObjectNode request = Mappings.object();
-        request.putObject("settings").put(GC_DELETES, retention);
+        request.putObject("settings").put(GC_DELETES, retention).put(Index.EXCLUDE_VECTORS, false);
         metadata.addTo(request.putObject("mappings").put("dynamic", false), Mappings.object());
         if (client.create(name, request, OTHER_NAME)) {
             LOG.info("Created the index {} for {}", name, metadata.table());
@@ -128,8 +128,16 @@ public final class Indices {
         }
         JsonNode existing = index.settings().path("gc_deletes");
         if (settings.setsDeleteRetention() && !existing.asText().equals(retention)) {
-            index.set(GC_DELETES, retention);
-        } else if (existing.isMissingNode()) {
+            Reply reply = index.trySet(GC_DELETES, retention);
+            if (reply.unavailableSettings().isEmpty()) {
+                reply.require("set " + GC_DELETES + " of " + index.name());
+            } else {
+                LOG.warn(
+                        "delete.retention.ms has no effect on {}, since the server refuses {}.",
+                        index.name(),
+                        GC_DELETES);
+            }
+        } else if (existing.isMissingNode() && !index.metadata().isCreated()) {
             LOG.warn(
                     "The index {} remembers a delete for only 60 s, after which a replayed event can bring its row"
                             + " back for a while. Set the connector's delete.retention.ms.",

@@ -70,12 +70,15 @@ public final class SuccessorIndex {
             String name, Index old, IndexMetadata metadata, List<Retype> retypes, Function<Retype, ObjectNode> field) {
         retypes.forEach(
                 retype -> ((ObjectNode) retype.mapped().existing()).removeAll().setAll(field.apply(retype)));
-        ObjectNode settings = old.settings().<ObjectNode>deepCopy().remove(PRIVATE);
+        ObjectNode settings = old.settings().deepCopy().remove(PRIVATE);
         if (settings.at("/routing/allocation") instanceof ObjectNode allocation) {
             allocation.remove("initial_recovery");
         }
         ObjectNode request = Mappings.object();
-        request.putObject("settings").set("index", settings.put("hidden", true));
+        ObjectNode wanted = request.putObject("settings").set("index", settings.put("hidden", true));
+        if (settings.at("/mapping/exclude_source_vectors").isMissingNode()) {
+            wanted.put(Index.EXCLUDE_VECTORS, false);
+        }
         request.set("mappings", metadata.addTo(old.mapping().deepCopy(), old.mapping()));
         String remedy = "It is for the table's new types. Delete " + old.name() + ", and the sink fills it again.";
         if (old.client().create(name, request, remedy)) {

@@ -125,7 +125,10 @@ class IndicesIT extends OnEachServer {
         server.call("DELETE", index, "");
         sink.put(events.upsert(1, 1, "192.0.2.1"));
 
-        assertThat(server.mapping(index)).isEqualTo(mapping);
+        JsonNode again = server.mapping(index);
+        assertThat(again.withObject("/_meta/tailrace").remove("id"))
+                .isNotEqualTo(mapping.withObject("/_meta/tailrace").remove("id"));
+        assertThat(again).isEqualTo(mapping);
     }
 
     @Test
