@@ -124,22 +124,32 @@ public final class CassandraYaml {
     }
 
     InetSocketAddress nativeAddress() {
-        long port = quantity("native_transport_port", Map.of("", 1L)).orElse(9042L);
-        if (port < 1 || port > 0xffff) {
-            throw new SetupException("native_transport_port in " + file + " is not a port. Correct it.");
-        }
+        int port = nativePort();
         try {
             InetAddress address = address("rpc").orElse(null);
             address = address != null ? address : address("listen").orElse(null);
             address = address != null ? address : InetAddress.getLocalHost();
             return new InetSocketAddress(
-                    address.isAnyLocalAddress() ? InetAddress.getLoopbackAddress() : address, (int) port);
+                    address.isAnyLocalAddress() ? InetAddress.getLoopbackAddress() : address, port);
         } catch (IOException e) {
             throw new SetupException(
                     "Cannot find the node's address from " + file + " (" + e.getMessage() + "). Set "
                             + AgentSettings.CONTACT_POINT + ".",
                     e);
         }
+    }
+
+    /** As host:port, if the node names one for its clients. It must if it listens on every address, as in a container. */
+    public Optional<String> broadcastNativeAddress() {
+        return text("broadcast_rpc_address").map(host -> host + ":" + nativePort());
+    }
+
+    private int nativePort() {
+        long port = quantity("native_transport_port", Map.of("", 1L)).orElse(9042L);
+        if (port < 1 || port > 0xffff) {
+            throw new SetupException("native_transport_port in " + file + " is not a port. Correct it.");
+        }
+        return (int) port;
     }
 
     private Optional<InetAddress> address(String kind) throws IOException {

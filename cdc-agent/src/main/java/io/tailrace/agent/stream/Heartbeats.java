@@ -83,7 +83,7 @@ public final class Heartbeats {
         lastChangeAt = bytes == publishedBytes ? lastChangeAt : now;
         publishedBytes = bytes;
         return new NodeFacts(
-                node.session().address(),
+                yaml.broadcastNativeAddress().orElseGet(node.session()::address),
                 lastChangeAt,
                 FolderSize.of(log.folders().cdcRaw()),
                 cdcRawLimit(),

@@ -86,6 +86,10 @@ class AgentSettingsTest {
         assertThat(old.syncPeriod()).isEqualTo(Duration.ofMillis(500));
         assertThat(old.segmentBytes()).isEqualTo(128 << 20);
         assertThat(old.nativeAddress().getAddress().isLoopbackAddress()).isTrue();
+        assertThat(old.broadcastNativeAddress()).isEmpty();
+        assertThat(yaml("rpc_address: 0.0.0.0\nbroadcast_rpc_address: 127.0.0.7")
+                        .broadcastNativeAddress())
+                .contains("127.0.0.7:9042");
 
         String text =
                 "commitlog_sync_period: 2s\r\nlisten_address: 127.0.0.2\r\nrpc_address:\r\nnative_transport_port: '9'\r\ncommitlog_disk_access_mode: auto\r\n";
