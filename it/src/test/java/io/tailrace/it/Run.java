@@ -94,6 +94,16 @@ final class Run implements AutoCloseable {
         process.destroy();
     }
 
+    /** For a wrapper that passes no signal on, and ends with its child. */
+    void interruptChildren() {
+        process.children().forEach(ProcessHandle::destroy);
+        process.onExit().orTimeout(2, TimeUnit.MINUTES).join();
+    }
+
+    boolean isAlive() {
+        return process.isAlive();
+    }
+
     Result finish() throws IOException, InterruptedException {
         assertThat(process.waitFor(6, TimeUnit.MINUTES))
                 .as("the command ends, after:%n%s", outSoFar())

@@ -1,0 +1,65 @@
+# A cluster of k8ssandra-operator with an agent beside each node. See docs/guides/kubernetes.md.
+apiVersion: k8ssandra.io/v1alpha1
+kind: K8ssandraCluster
+metadata:
+  name: demo
+spec:
+  cassandra:
+    serverVersion: 5.0.9
+    datacenters:
+      - metadata: {name: dc1}
+        size: 3
+    storageConfig:
+      cassandraDataVolumeClaimSpec:
+        accessModes: [ReadWriteOnce]
+        resources:
+          requests: {storage: 100Gi}
+
+    # Add the rest to your own cluster.
+    config:
+      cassandraYaml:
+        cdc_enabled: true
+    containers:
+      # The operator fills this one in. Being first makes it kubectl's default.
+      - name: cassandra
+      - name: tailrace
+        image: registry.example.com/tailrace:0.1.0
+        args: [agent, --config, /etc/tailrace/agent.properties]
+        env:
+          - name: TAILRACE_JAVA_OPTS
+            value: -Xmx512m
+          - name: POD_IP
+            valueFrom: {fieldRef: {fieldPath: status.podIP}}
+        envFrom:
+          - secretRef: {name: tailrace-agent}
+        ports:
+          - {name: tailrace, containerPort: 9471}
+        # No readiness or startup probe: while one failed, the node would be out of its Service.
+        livenessProbe:
+          httpGet: {path: /metrics, port: tailrace}
+          initialDelaySeconds: 60
+          periodSeconds: 20
+          timeoutSeconds: 10
+          failureThreshold: 6
+        resources:
+          requests: {cpu: 250m, memory: 1Gi}
+          limits: {cpu: "1", memory: 1Gi}
+        # The user is the pod's, and so Cassandra's.
+        securityContext:
+          runAsNonRoot: true
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities: {drop: [ALL]}
+          seccompProfile: {type: RuntimeDefault}
+        volumeMounts:
+          # The operator makes these two volumes. Keep their paths: the agent finds cassandra.yaml and cdc_raw by them.
+          - {name: server-config, mountPath: /etc/cassandra, readOnly: true}
+          - {name: server-data, mountPath: /var/lib/cassandra}
+          - {name: tailrace-config, mountPath: /etc/tailrace, readOnly: true}
+          - {name: tailrace-tmp, mountPath: /tmp}
+    extraVolumes:
+      volumes:
+        - name: tailrace-config
+          configMap: {name: tailrace-agent}
+        - name: tailrace-tmp
+          emptyDir: {}
