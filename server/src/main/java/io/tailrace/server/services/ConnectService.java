@@ -19,10 +19,12 @@ public final class ConnectService extends Service {
 
     @Override
     ProcessBuilder prepare() throws IOException {
+        // A login module must be on the worker's own class path, since its clients are made outside any plugin.
+        String added = System.getenv().getOrDefault("TAILRACE_CLASSPATH", "");
         return java(
                 "1g",
                 "-cp",
-                KafkaService.classPath(),
+                KafkaService.classPath() + (added.isEmpty() ? "" : ":" + added),
                 "org.apache.kafka.connect.cli.ConnectDistributed",
                 write("worker.properties", settings()));
     }
