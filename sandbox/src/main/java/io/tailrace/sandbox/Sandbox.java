@@ -42,7 +42,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
  * }
  * }</pre>
  *
- * <p>The processes are named cassandra-N and agent-N, counted from 1, and kafka, registry, postgres, elasticsearch,
+ * <p>The processes are named cassandra-N and agent-N, counted from 1, and kafka, kafka-2 and so on, registry, postgres, elasticsearch,
  * opensearch, redis, reconciler and connect. Unless they were started in the background, they end with this JVM.
  * Several threads may each stop and start processes of their own.
  */
@@ -67,8 +67,10 @@ public final class Sandbox implements AutoCloseable {
         for (int node = 1; node <= layout.nodes(); node++) {
             servers.add(new CassandraNode(layout, node, options));
         }
+        for (int id = 1; id <= layout.brokers(); id++) {
+            servers.add(new KafkaBroker(layout, id, options));
+        }
         servers.addAll(List.of(
-                new KafkaBroker(layout, 1, options.settings(Part.KAFKA)),
                 new RegistryServer(layout, options.settings(Part.REGISTRY)),
                 new PostgresServer(layout, options),
                 new SearchNode(Part.ELASTICSEARCH, layout, options, Port.ELASTICSEARCH, Port.ELASTICSEARCH_TRANSPORT),
@@ -105,7 +107,7 @@ public final class Sandbox implements AutoCloseable {
         try {
             Path dir = Files.createDirectories(options.dir).toRealPath();
             try (FileChannel unused = lock(dir)) {
-                Sandbox sandbox = new Sandbox(options, SandboxLayout.readOrCreate(dir, options.nodes));
+                Sandbox sandbox = new Sandbox(options, SandboxLayout.readOrCreate(dir, options.nodes, options.brokers));
                 sandbox.startAll();
                 return sandbox;
             }
@@ -299,13 +301,6 @@ public final class Sandbox implements AutoCloseable {
         };
         servers.add(second);
         return second.name;
-    }
-
-    /** Adds kafka-2 or a later broker in the same way. */
-    public String addBroker(int id) {
-        Server broker = new KafkaBroker(layout, id, Map.of());
-        servers.add(broker);
-        return broker.name;
     }
 
     /** Stops a process, which is no longer expected to run. Its folder stays. */

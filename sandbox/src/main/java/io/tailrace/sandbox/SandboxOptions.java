@@ -19,15 +19,34 @@ public final class SandboxOptions {
     @Nullable
     Integer nodes;
 
+    @Nullable
+    Integer brokers;
+
     SandboxOptions(Path dir) {
         this.dir = dir;
     }
 
     public SandboxOptions nodes(int count) {
+        nodes = checked(count, "nodes");
+        return this;
+    }
+
+    public SandboxOptions brokers(int count) {
+        brokers = checked(count, "brokers");
+        return this;
+    }
+
+    private static int checked(int count, String what) {
         if (count < 1 || count > SandboxLayout.MAX_NODES) {
-            throw new SandboxException("A sandbox has 1 to " + SandboxLayout.MAX_NODES + " nodes, not " + count + ".");
+            throw new SandboxException(
+                    "A sandbox has 1 to " + SandboxLayout.MAX_NODES + " " + what + ", not " + count + ".");
         }
-        nodes = count;
+        return count;
+    }
+
+    /** For tests: adds a jar or a folder to the brokers' class path. */
+    public SandboxOptions brokerClasses(Path path) {
+        servers.brokerClasses.add(path.toAbsolutePath());
         return this;
     }
 

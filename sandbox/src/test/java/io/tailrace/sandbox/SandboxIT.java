@@ -114,7 +114,7 @@ class SandboxIT {
 
     @Test
     void namesAPortThatIsTaken() throws IOException {
-        int port = SandboxLayout.readOrCreate(temp, 1).port(SandboxLayout.Port.POSTGRES);
+        int port = SandboxLayout.readOrCreate(temp, 1, 1).port(SandboxLayout.Port.POSTGRES);
         try (ServerSocket taken = new ServerSocket(port, 1, Ports.loopback(port).getAddress())) {
             assertThatThrownBy(Sandbox.in(temp).only(Part.POSTGRES)::start)
                     .hasMessageStartingWith(
@@ -124,7 +124,7 @@ class SandboxIT {
 
     @Test
     void sparesAStrangerThatHasInheritedAPid() throws IOException {
-        SandboxLayout.readOrCreate(temp, 1);
+        SandboxLayout.readOrCreate(temp, 1, 1);
         Process stranger = new ProcessBuilder("sleep", "600").start();
         try {
             Files.writeString(Files.createDirectory(temp.resolve("kafka")).resolve("pid"), stranger.pid() + "\n");
@@ -139,7 +139,7 @@ class SandboxIT {
     @Test
     void refusesAFolderThatItCannotOwn() throws IOException {
         Files.createDirectories(temp.resolve("used/kafka"));
-        SandboxLayout.readOrCreate(Files.createDirectory(temp.resolve("three")), 3);
+        SandboxLayout.readOrCreate(Files.createDirectory(temp.resolve("three")), 3, 1);
         Files.writeString(Files.createDirectory(temp.resolve("damaged")).resolve(SandboxLayout.STATE_FILE), "nodes=x");
 
         assertThatThrownBy(Sandbox.in(temp.resolve("used"))::start).hasMessageContaining("holds kafka");

@@ -30,10 +30,19 @@ public final class SandboxCommand {
                             paramLabel = "N",
                             description = "Number of Cassandra nodes (default: 1, or as many as DIR has).")
                     @Nullable
-                    Integer nodes) {
+                    Integer nodes,
+            @Option(
+                            names = "--brokers",
+                            paramLabel = "N",
+                            description = "Number of Kafka brokers (default: 1, or as many as DIR has).")
+                    @Nullable
+                    Integer brokers) {
         SandboxOptions options = Sandbox.in(dir).inBackground().progress(System.out::println);
         if (nodes != null) {
             options.nodes(nodes);
+        }
+        if (brokers != null) {
+            options.brokers(brokers);
         }
         Path home = options.start().dir();
         System.out.printf("%nThe sandbox is ready. Every table with cdc = true flows to each sink.%n");

@@ -62,8 +62,11 @@ public final class Endpoints {
         return layout.jmxPort(node);
     }
 
+    /** With a comma between the brokers. */
     public String kafka() {
-        return layout.address(Port.KAFKA);
+        return IntStream.rangeClosed(1, layout.brokers())
+                .mapToObj(id -> SandboxLayout.HOST + ":" + layout.port(Port.KAFKA, id))
+                .collect(Collectors.joining(","));
     }
 
     /** The base URL of Confluent's REST API. */

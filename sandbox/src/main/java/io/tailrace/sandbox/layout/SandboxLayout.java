@@ -19,8 +19,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a sandbox keeps for life: its folder, its number of nodes and its ports. */
-public record SandboxLayout(Path dir, int nodes, Map<String, Integer> ports) {
+/** What a sandbox keeps for life: its folder, its numbers of nodes and brokers, and its ports. */
+public record SandboxLayout(Path dir, int nodes, int brokers, Map<String, Integer> ports) {
     public static final String HOST = Ports.HOST;
     public static final String STATE_FILE = "sandbox.properties";
     static final String ENDPOINTS_FILE = "endpoints.json";
@@ -45,8 +45,8 @@ public record SandboxLayout(Path dir, int nodes, Map<String, Integer> ports) {
         REDIS,
         CONNECT;
 
-        private String key() {
-            return "port." + name().toLowerCase(Locale.ROOT);
+        private String key(int broker) {
+            return "port." + name().toLowerCase(Locale.ROOT) + (broker == 1 ? "" : "." + broker);
         }
     }
 
@@ -54,17 +54,22 @@ public record SandboxLayout(Path dir, int nodes, Map<String, Integer> ports) {
         return Files.isRegularFile(dir.resolve(STATE_FILE));
     }
 
-    public static SandboxLayout readOrCreate(Path dir, @Nullable Integer nodes) throws IOException {
+    public static SandboxLayout readOrCreate(Path dir, @Nullable Integer nodes, @Nullable Integer brokers)
+            throws IOException {
         if (!existsIn(dir)) {
-            return create(dir, nodes == null ? 1 : nodes);
+            return create(dir, nodes == null ? 1 : nodes, brokers == null ? 1 : brokers);
         }
         SandboxLayout layout = read(dir);
-        if (nodes != null && nodes != layout.nodes) {
-            throw new SandboxException(
-                    "The sandbox in %s has %d node(s), not %d. Leave out --nodes, or use a new folder."
-                            .formatted(dir, layout.nodes, nodes));
-        }
+        layout.requireCount("node", layout.nodes, nodes);
+        layout.requireCount("broker", layout.brokers, brokers);
         return layout;
+    }
+
+    private void requireCount(String kind, int count, @Nullable Integer wanted) {
+        if (wanted != null && wanted != count) {
+            throw new SandboxException("The sandbox in %s has %d %s(s), not %d. Leave out --%3$ss, or use a new folder."
+                    .formatted(dir, count, kind, wanted));
+        }
     }
 
     public static SandboxLayout read(Path dir) throws IOException {
@@ -74,39 +79,45 @@ public record SandboxLayout(Path dir, int nodes, Map<String, Integer> ports) {
             Properties stored = new Properties();
             stored.load(in);
             int nodes = Integer.parseInt(stored.getProperty("nodes", ""));
-            if (!FORMAT.equals(stored.getProperty("format")) || nodes < 1 || nodes > MAX_NODES) {
+            int brokers = Integer.parseInt(stored.getProperty("brokers", "1"));
+            if (!FORMAT.equals(stored.getProperty("format"))
+                    || Math.min(nodes, brokers) < 1
+                    || Math.max(nodes, brokers) > MAX_NODES) {
                 throw new SandboxException(problem);
             }
             Map<String, Integer> ports = new HashMap<>();
-            portKeys(nodes).forEach(key -> ports.put(key, Integer.valueOf(stored.getProperty(key, ""))));
+            portKeys(nodes, brokers).forEach(key -> ports.put(key, Integer.valueOf(stored.getProperty(key, ""))));
             // A folder from before there were metrics has no ports for them, and its services take any.
             metricsKeys(nodes).forEach(key -> ports.put(key, Integer.valueOf(stored.getProperty(key, "0"))));
-            return new SandboxLayout(dir, nodes, ports);
+            return new SandboxLayout(dir, nodes, brokers, ports);
         } catch (IllegalArgumentException e) {
             throw new SandboxException(problem, e);
         }
     }
 
-    private static SandboxLayout create(Path dir, int nodes) throws IOException {
-        List<String> keys =
-                Stream.concat(portKeys(nodes).stream(), metricsKeys(nodes)).toList();
+    private static SandboxLayout create(Path dir, int nodes, int brokers) throws IOException {
+        List<String> keys = Stream.concat(portKeys(nodes, brokers).stream(), metricsKeys(nodes))
+                .toList();
         Iterator<Integer> free = Ports.choose(keys.size()).iterator();
         Map<String, Integer> ports = new HashMap<>();
         keys.forEach(key -> ports.put(key, free.next()));
-        SandboxLayout layout = new SandboxLayout(dir, nodes, ports);
+        SandboxLayout layout = new SandboxLayout(dir, nodes, brokers, ports);
         layout.refuseToOverwrite();
 
-        Map<String, String> stored = new HashMap<>(Map.of("format", FORMAT, "nodes", String.valueOf(nodes)));
+        Map<String, String> stored = new HashMap<>(
+                Map.of("format", FORMAT, "nodes", String.valueOf(nodes), "brokers", String.valueOf(brokers)));
         ports.forEach((key, port) -> stored.put(key, String.valueOf(port)));
         TextFiles.writeProperties(dir.resolve(STATE_FILE), stored);
         return layout;
     }
 
-    private static List<String> portKeys(int nodes) {
-        return Stream.concat(
-                        Stream.of(Port.values()).map(Port::key),
-                        IntStream.rangeClosed(1, nodes).mapToObj(node -> JMX_KEY + node))
-                .toList();
+    private static List<String> portKeys(int nodes, int brokers) {
+        List<String> keys = new ArrayList<>(
+                Stream.of(Port.values()).map(port -> port.key(1)).toList());
+        IntStream.rangeClosed(1, nodes).forEach(node -> keys.add(JMX_KEY + node));
+        IntStream.rangeClosed(2, brokers)
+                .forEach(id -> keys.addAll(List.of(Port.KAFKA.key(id), Port.CONTROLLER.key(id))));
+        return keys;
     }
 
     private static Stream<String> metricsKeys(int nodes) {
@@ -126,6 +137,7 @@ public record SandboxLayout(Path dir, int nodes, Map<String, Integer> ports) {
             IntStream.rangeClosed(1, nodes)
                     .forEach(node -> ours.add(part.isOnEachNode() ? part.processName(node) : part.processName()));
         }
+        IntStream.rangeClosed(2, brokers).forEach(id -> ours.add(Part.KAFKA.processName(id)));
         for (String name : ours) {
             if (Files.exists(dir.resolve(name))) {
                 throw new SandboxException(
@@ -145,7 +157,12 @@ public record SandboxLayout(Path dir, int nodes, Map<String, Integer> ports) {
     }
 
     public int port(Port port) {
-        return Objects.requireNonNull(ports.get(port.key()));
+        return port(port, 1);
+    }
+
+    /** Each broker, counted from 1, has Kafka's two ports. */
+    public int port(Port port, int broker) {
+        return Objects.requireNonNull(ports.get(port.key(broker)), "no such broker");
     }
 
     public int jmxPort(int node) {

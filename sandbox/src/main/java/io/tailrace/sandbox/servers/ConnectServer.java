@@ -62,7 +62,7 @@ public final class ConnectServer extends Server {
         settings.put("value.converter", "org.apache.kafka.connect.json.JsonConverter");
         for (String store : List.of("config", "offset", "status")) {
             settings.put(store + ".storage.topic", "connect-" + store);
-            settings.put(store + ".storage.replication.factor", "1");
+            settings.put(store + ".storage.replication.factor", Integer.toString(Math.min(3, layout.brokers())));
         }
         settings.put("config.providers", "directory");
         settings.put(

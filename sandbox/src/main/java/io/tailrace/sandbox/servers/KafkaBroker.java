@@ -1,9 +1,12 @@
 package io.tailrace.sandbox.servers;
 
+import static java.util.stream.Collectors.joining;
+
 import io.tailrace.sandbox.layout.Part;
 import io.tailrace.sandbox.layout.SandboxLayout;
 import io.tailrace.sandbox.layout.SandboxLayout.Port;
 import io.tailrace.sandbox.process.Jvm;
+import io.tailrace.support.process.Ports;
 import io.tailrace.support.process.TextFiles;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -13,18 +16,20 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** A Kafka broker. The first is also the KRaft controller, and any others take any free port. */
+/** A Kafka broker. Each is also a KRaft controller, so that any one of three can be killed. */
 public final class KafkaBroker extends Server {
     private static final String CLUSTER_ID = "dGFpbHJhY2Utc2FuZGJveA";
 
     private final int id;
-    private final Map<String, String> overrides;
+    private final ServerOptions options;
 
-    public KafkaBroker(SandboxLayout layout, int id, Map<String, String> overrides) {
+    public KafkaBroker(SandboxLayout layout, int id, ServerOptions options) {
         super(Part.KAFKA, id == 1 ? Part.KAFKA.processName() : Part.KAFKA.processName(id), layout);
         this.id = id;
-        this.overrides = overrides;
+        this.options = options;
     }
 
     /** A JVM on Kafka's class path, which Connect shares. */
@@ -46,31 +51,44 @@ public final class KafkaBroker extends Server {
                     "formatting its storage",
                     jvm(folder, 128, "kafka.tools.StorageTool", "format", "-t", CLUSTER_ID, "-c", file));
         }
-        return jvm(folder, 768, "kafka.Kafka", file);
+        ProcessBuilder broker = jvm(folder, 768, "kafka.Kafka", file);
+        options.brokerClasses.forEach(more -> broker.environment().merge("CLASSPATH", ":" + more, String::concat));
+        return broker;
     }
 
     private Map<String, String> settings() {
-        String controller = layout.address(Port.CONTROLLER);
+        String replicas = Integer.toString(Math.min(3, layout.brokers()));
+        String inSync = layout.brokers() < 3 ? "1" : "2";
         Map<String, String> settings = new HashMap<>();
-        settings.put("process.roles", id == 1 ? "broker,controller" : "broker");
+        settings.put("process.roles", "broker,controller");
         settings.put("node.id", Integer.toString(id));
-        settings.put("controller.quorum.voters", "1@" + controller);
+        settings.put(
+                "controller.quorum.voters",
+                IntStream.rangeClosed(1, layout.brokers())
+                        .mapToObj(each -> each + "@" + address(Port.CONTROLLER, each))
+                        .collect(joining(",")));
         settings.put("controller.listener.names", "CONTROLLER");
         settings.put(
                 "listeners",
-                "PLAINTEXT://"
-                        + (id == 1 ? endpoints.kafka() + ",CONTROLLER://" + controller : SandboxLayout.HOST + ":0"));
+                "PLAINTEXT://" + address(Port.KAFKA, id) + ",CONTROLLER://" + address(Port.CONTROLLER, id));
+        settings.put("default.replication.factor", replicas);
+        settings.put("min.insync.replicas", inSync);
         settings.put("log.dirs", "data");
         settings.put("group.initial.rebalance.delay.ms", "0");
         settings.put("log.cleaner.dedupe.buffer.size", String.valueOf(16 << 20));
         settings.put("offsets.topic.num.partitions", "1");
-        settings.put("offsets.topic.replication.factor", "1");
+        settings.put("offsets.topic.replication.factor", replicas);
         settings.put("transaction.state.log.num.partitions", "1");
-        settings.put("transaction.state.log.replication.factor", "1");
-        settings.put("transaction.state.log.min.isr", "1");
-        overrides.forEach((name, value) ->
-                settings.merge(name, value, (own, given) -> name.equals("listeners") ? own + "," + given : given));
+        settings.put("transaction.state.log.replication.factor", replicas);
+        settings.put("transaction.state.log.min.isr", inSync);
+        options.settings(part)
+                .forEach((name, value) -> settings.merge(
+                        name, value, (own, given) -> name.equals("listeners") ? own + "," + given : given));
         return settings;
+    }
+
+    private String address(Port port, int broker) {
+        return SandboxLayout.HOST + ":" + layout.port(port, broker);
     }
 
     /** The port opens before the broker answers on it. */
@@ -81,11 +99,13 @@ public final class KafkaBroker extends Server {
 
     @Override
     public List<InetSocketAddress> listensOn() {
-        return id == 1 ? loopback(Port.KAFKA, Port.CONTROLLER) : List.of();
+        return Stream.of(Port.KAFKA, Port.CONTROLLER)
+                .map(port -> Ports.loopback(layout.port(port, id)))
+                .toList();
     }
 
     @Override
     public String description() {
-        return endpoints.kafka();
+        return address(Port.KAFKA, id);
     }
 }

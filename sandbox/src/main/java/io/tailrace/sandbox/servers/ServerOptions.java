@@ -16,6 +16,7 @@ public final class ServerOptions {
     public final Map<String, String> cassandraProperties = new LinkedHashMap<>();
     public final Map<String, String> pipelineSettings = new LinkedHashMap<>();
     public final List<Path> pluginPaths = new ArrayList<>();
+    public final List<Path> brokerClasses = new ArrayList<>();
     public String cassandraServer = "cassandra";
     public Path cassandraJava = Installation.javaHome();
     public String connectServer = "kafka";
