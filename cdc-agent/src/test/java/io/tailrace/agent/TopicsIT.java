@@ -58,7 +58,7 @@ class TopicsIT extends RealStack {
             String rows = topics.names().rows("ks", "t");
             SOON.until(() -> Long.parseLong(config(admin, rows, "max.message.bytes")) > 20_000_000);
             assertThat(topics.isFilling(rows)).isTrue();
-            topics.setDeleteRetention(rows, 864_000_000);
+            topics.markFilled(rows, Duration.ofDays(10));
             topics.ensureRowTopic(TABLE, Duration.ofDays(1));
             SOON.until(() -> config(admin, rows, "delete.retention.ms").equals("864000000"));
             topics.ensureRowTopic(TABLE, Duration.ofDays(20));

@@ -1,53 +1,117 @@
 package io.tailrace.it;
 
+import static io.tailrace.it.TopicRig.SOON;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.tailrace.sandbox.layout.Part;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.clients.admin.ListTopicsOptions;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
+/** Three brokers with Kafka's own defaults of one replica, and Tailrace with its own. */
 @Tag("long")
 class ThreeBrokersIT {
+    private static final List<String> BROKERS = List.of("kafka", "kafka-2", "kafka-3");
+    private final AtomicInteger written = new AtomicInteger();
+
+    @BeforeAll
+    static void start() {
+        Stack.startLean(options -> options.brokers(3)
+                .setting(Part.KAFKA, "default.replication.factor", "1")
+                .setting(Part.KAFKA, "min.insync.replicas", "1"));
+        Stack.createKeyspace("durable", 1);
+        TopicRig.create("durable.t", 1);
+        TopicRig.awaitInPostgres("durable.t", 1, "first");
+    }
+
     @AfterAll
     static void stop() {
         Stack.stop();
     }
 
-    @Test
-    void topicsWithThreeReplicasNeedTwoInSync() throws Exception {
-        Stack.startLean(options -> options);
-        Stream.of(2, 3).map(Stack.sandbox()::addBroker).forEach(Stack.sandbox()::restart);
-        Stack.options().setting(Part.AGENT, "topic.replication.factor", "3");
-        Stack.sandbox().restart("agent-1");
-
-        Stack.play("durable", """
-                CREATE KEYSPACE durable WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 1};
-                CREATE TABLE durable.t (p int PRIMARY KEY) WITH cdc = true;
-                INSERT INTO durable.t (p) VALUES (1);
-                """);
-
-        await().atMost(Stack.TIMEOUT)
-                .untilAsserted(() -> assertThat(minInSync("cdc.durable.t")).isEqualTo("2"));
-        assertThat(minInSync("cdc-rows.durable.t"))
-                .as("with the reconciler's single replica")
-                .isEqualTo("1");
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "cdc.durable.t",
+                "cdc-rows.durable.t",
+                "cdc-control",
+                "cdc-parked",
+                "cdc-watermarks",
+                "cdc-reconciler-state-changelog"
+            })
+    void aTopicHasThreeReplicasAndNeedsTwoInSync(String topic) throws Exception {
+        assertThat(TopicRig.setting(topic, "min.insync.replicas")).isEqualTo("2");
+        assertThat(TopicRig.describe(topic).partitions())
+                .allMatch(partition -> partition.replicas().size() == 3);
     }
 
-    private static String minInSync(String topic) throws Exception {
-        ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+    /** So the leader of every partition is killed at some time, and so are the controller and the coordinators of transactions and groups. */
+    @Test
+    void nothingIsLostWhenEachBrokerIsKilledInTurnUnderWrites() throws Exception {
+        ScheduledExecutorService writer = Executors.newSingleThreadScheduledExecutor();
+        var writes = writer.scheduleAtFixedRate(this::write, 0, 10, TimeUnit.MILLISECONDS);
+        try {
+            for (String broker : BROKERS) {
+                awaitFlow();
+                Stack.sandbox().kill(broker);
+                awaitFlow();
+                Stack.sandbox().restart(broker);
+                SOON.ignoreExceptions().until(ThreeBrokersIT::areAllInSync);
+            }
+            assertThat(writes.isDone()).as("a write has failed").isFalse();
+        } finally {
+            writer.shutdown();
+        }
+        assertThat(writer.awaitTermination(1, TimeUnit.MINUTES)).isTrue();
+
+        Stack.awaitEqual("durable");
+        List<String> operations = new ArrayList<>();
+        try (TopicReader reader = new TopicReader("cdc-rows.durable.t")) {
+            reader.drain(event -> operations.add(event.text("op")));
+        }
+        assertThat(operations)
+                .as("one event for each row, and none from a resync")
+                .hasSize(written.get() + 1)
+                .filteredOn(op -> !op.contains("c"))
+                .hasSizeLessThan(2);
+    }
+
+    private void write() {
+        Stack.execute("INSERT INTO durable.t (p, v) VALUES (" + (written.get() + 1) + ", 'later')");
+        written.incrementAndGet();
+    }
+
+    /** Until Postgres has a second's worth of rows that are yet to be written. */
+    private void awaitFlow() {
+        int wanted = written.get() + 100;
+        SOON.until(() ->
+                Integer.parseInt(Stack.query("SELECT count(*) FROM durable.t").get(0)) > wanted);
+    }
+
+    private static boolean areAllInSync() throws Exception {
         try (Admin admin = Stack.admin()) {
-            return admin.describeConfigs(List.of(resource))
-                    .all()
+            return admin
+                    .describeTopics(admin.listTopics(new ListTopicsOptions().listInternal(true))
+                            .names()
+                            .get())
+                    .allTopicNames()
                     .get()
-                    .get(resource)
-                    .get("min.insync.replicas")
-                    .value();
+                    .values()
+                    .stream()
+                    .flatMap(topic -> topic.partitions().stream())
+                    .allMatch(partition ->
+                            partition.isr().size() == partition.replicas().size());
         }
     }
 }

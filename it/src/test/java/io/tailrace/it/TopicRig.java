@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.IntStream;
@@ -59,6 +60,21 @@ final class TopicRig {
         }
     }
 
+    static String setting(String topic, String name) {
+        ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+        try (Admin admin = Stack.admin()) {
+            return SOON.ignoreExceptions()
+                    .until(
+                            () -> admin.describeConfigs(List.of(resource))
+                                    .all()
+                                    .get()
+                                    .get(resource)
+                                    .get(name)
+                                    .value(),
+                            Objects::nonNull);
+        }
+    }
+
     static void delete(String... topics) throws InterruptedException, ExecutionException {
         try (Admin admin = Stack.admin()) {
             admin.deleteTopics(List.of(topics)).all().get();
@@ -88,7 +104,9 @@ final class TopicRig {
                 var config =
                         admin.describeConfigs(List.of(resource)).all().get().get(resource);
                 assertThat(config.get("cleanup.policy").value()).isEqualTo("compact");
-                assertThat(config.get("delete.retention.ms").value()).isNotEqualTo(Long.toString(Topics.FILLING));
+                assertThat(config.entries())
+                        .extracting(ConfigEntry::value)
+                        .doesNotContain(Long.toString(Topics.FILLING));
             });
         }
         Map<ByteBuffer, String> rows = new HashMap<>();

@@ -2,9 +2,9 @@ package io.tailrace.admin.kafka;
 
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.kafka.KafkaErrors;
+import io.tailrace.pipeline.topics.FillingMark;
 import io.tailrace.pipeline.topics.TopicAdmin;
 import io.tailrace.pipeline.topics.TopicNames;
-import io.tailrace.pipeline.topics.Topics;
 import io.tailrace.support.errors.SetupException;
 import io.tailrace.support.errors.TailraceException;
 import io.tailrace.support.errors.UnavailableException;
@@ -24,7 +24,6 @@ import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.TopicPartitionInfo;
 import org.apache.kafka.common.config.ConfigResource;
-import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
@@ -82,7 +81,7 @@ public final class KafkaView implements AutoCloseable {
         return visible.contains(names.repartition());
     }
 
-    /** Whether a row topic lacks rows: it is missing, or is marked as {@linkplain Topics#FILLING being filled} at this moment. */
+    /** Whether a row topic lacks rows: it is missing, or is marked as {@linkplain FillingMark being filled} at this moment. */
     public boolean isFilling(String rowTopic) {
         if (!topics.containsKey(rowTopic)) {
             return true;
@@ -93,8 +92,7 @@ public final class KafkaView implements AutoCloseable {
                         "describe topic " + rowTopic,
                         admin.client().describeConfigs(List.of(topic)).all())
                 .map(configs -> configs.get(topic))
-                .map(config -> config.get(TopicConfig.DELETE_RETENTION_MS_CONFIG))
-                .map(retention -> retention.value().equals(Long.toString(Topics.FILLING)))
+                .map(FillingMark::isIn)
                 .orElse(true);
     }
 

@@ -107,7 +107,7 @@ public final class PipelineSettings extends Settings {
                                 (short) -1,
                                 PipelineSettings::checkReplicationFactor,
                                 Importance.MEDIUM,
-                                "The replication factor of new topics, or -1 for the broker's default.")
+                                "The replication factor of new topics. -1 is 3, or as many as there are brokers, or the broker's default if that is higher.")
                         .define(
                                 MAX_EVENT_BYTES,
                                 ConfigDef.Type.INT,

@@ -41,6 +41,11 @@ public final class KafkaClients {
         return largest + largest / 100 + (64 << 10);
     }
 
+    /** The largest event or stored value that a topic with this {@code max.message.bytes} takes. */
+    public static int roomIn(int maxMessageBytes) {
+        return (int) ((maxMessageBytes - (64L << 10)) * 100 / 101);
+    }
+
     /** A producer whose acknowledgement means that every in-sync replica has the record. */
     public static Producer<byte[], byte[]> producer(PipelineSettings settings) {
         return create(settings, () -> Producers.create(producerProperties(settings)));

@@ -76,7 +76,7 @@ public final class ChangePublisher {
         this.outbox = outbox;
         this.forbidden = forbidden;
         this.clock = clock;
-        this.maxBytes = settings.maxEventBytes();
+        this.maxBytes = topics.maxEventBytes();
         // A new topic may take a producer's later batch first. It then refuses the earlier one until that expires, in
         // minutes.
         outbox.abortBy(topics.afterRemake(), "a change topic has been made again");

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.kafka.KafkaClients;
 import io.tailrace.pipeline.kafka.KafkaUnavailableException;
+import io.tailrace.support.errors.SetupException;
 import io.tailrace.support.errors.TailraceException;
 import java.time.Duration;
 import java.util.Collection;
@@ -17,17 +18,18 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.AlterConfigsOptions;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.NewPartitions;
-import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.InvalidPartitionsException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
-import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.slf4j.LoggerFactory;
 
 /** Requests about topics that are safe to repeat, and to make from several processes at once. They throw as {@link Topics} does. */
 public record TopicAdmin(PipelineSettings settings, Admin client) implements AutoCloseable {
@@ -73,12 +75,7 @@ public record TopicAdmin(PipelineSettings settings, Admin client) implements Aut
     }
 
     public void create(String topic, int partitions, Map<String, String> config) {
-        Optional<Short> factor = Optional.of(settings.replicationFactor()).filter(given -> given > 0);
-        NewTopic wanted = new NewTopic(topic, Optional.of(partitions), factor).configs(config);
-        tolerate(
-                TopicExistsException.class,
-                "create topic " + topic,
-                client.createTopics(List.of(wanted)).all());
+        new TopicMaker(this, topic, partitions).make(config);
     }
 
     void grow(String topic, int partitions) {
@@ -90,14 +87,53 @@ public record TopicAdmin(PipelineSettings settings, Admin client) implements Aut
         oncePropagated(topic, () -> describe(topic).filter(state -> state.partitions() >= partitions));
     }
 
+    /** Returns what the broker's policy has let it set. */
+    Map<String, String> setNearest(String topic, Map<String, String> wanted) {
+        Map<String, String> granted = TopicPolicy.negotiate(topic, wanted, config -> alter(topic, config, true));
+        set(topic, granted);
+        return granted;
+    }
+
+    /** Raises {@code max.message.bytes} as far as the broker and this client's permissions allow, and returns what it then is. */
+    int widen(String topic, int wanted) {
+        ConfigEntry entry =
+                oncePropagated(topic, () -> Optional.of(config(topic))).get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG);
+        int present = entry == null ? Integer.MAX_VALUE : Integer.parseInt(entry.value());
+        if (entry == null || present >= wanted) {
+            return present;
+        }
+        try {
+            Map<String, String> granted = TopicPolicy.negotiate(
+                    topic, Map.of(entry.name(), Integer.toString(wanted)), config -> alter(topic, config, true));
+            int most = Integer.parseInt(granted.getOrDefault(entry.name(), "0"));
+            if (most > present) {
+                set(topic, granted);
+            }
+            return Math.max(most, present);
+        } catch (SetupException e) {
+            LoggerFactory.getLogger(Topics.class)
+                    .debug("{} keeps its limit of {} bytes: {}", topic, present, e.getMessage());
+            return present;
+        }
+    }
+
     void set(String topic, Map<String, String> config) {
+        alter(topic, config, false);
+    }
+
+    private void alter(String topic, Map<String, String> config, boolean isTrial) {
+        if (config.isEmpty()) {
+            return;
+        }
         List<AlterConfigOp> changes = config.entrySet().stream()
                 .map(entry ->
                         new AlterConfigOp(new ConfigEntry(entry.getKey(), entry.getValue()), AlterConfigOp.OpType.SET))
                 .toList();
         await(
                 "set " + config + " on topic " + topic,
-                client.incrementalAlterConfigs(Map.of(resource(topic), changes)).all());
+                client.incrementalAlterConfigs(
+                                Map.of(resource(topic), changes), new AlterConfigsOptions().validateOnly(isTrial))
+                        .all());
     }
 
     public void delete(Collection<String> topics) {

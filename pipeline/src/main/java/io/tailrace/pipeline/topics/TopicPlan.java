@@ -58,6 +58,14 @@ record TopicPlan(int partitions, boolean isRows, Map<String, String> first, Map<
                 Map.of(DELETE_RETENTION_MS_CONFIG, deleteRetention.toMillis()));
     }
 
+    /** Values are checked against their limit before they are stored, so the topic's own is as high as can be. */
+    static Map<String, String> changelog(Duration deleteRetention) {
+        Map<String, String> config = new HashMap<>(parked(0).first);
+        config.put(MAX_MESSAGE_BYTES_CONFIG, Integer.toString(Integer.MAX_VALUE));
+        config.put(DELETE_RETENTION_MS_CONFIG, millis(deleteRetention));
+        return config;
+    }
+
     private static TopicPlan compacted(
             int partitions, boolean isRows, Map<String, String> more, Map<String, Long> least) {
         Map<String, String> first = new HashMap<>(more);
@@ -110,17 +118,13 @@ record TopicPlan(int partitions, boolean isRows, Map<String, String> first, Map<
             LOG.warn("Changing the cleanup.policy of {} from {} to {}", topic, present.value(), policy);
             changes.putAll(isBare ? first : Map.of(CLEANUP_POLICY_CONFIG, policy));
         }
-        Map<String, Long> minimums = new HashMap<>(least);
-        minimums.put(MAX_MESSAGE_BYTES_CONFIG, (long) KafkaClients.maxMessageBytes(admin.settings()));
-        minimums.forEach((name, minimum) -> {
+        least.forEach((name, minimum) -> {
             ConfigEntry entry = actual.get(name);
             if (entry != null && Long.parseLong(entry.value()) < minimum) {
                 changes.putIfAbsent(name, minimum.toString());
             }
         });
-        if (!changes.isEmpty()) {
-            admin.set(topic, changes);
-        }
+        admin.setNearest(topic, changes);
     }
 
     private void grow(TopicAdmin admin, String topic, int count) {

@@ -1,9 +1,10 @@
 package io.tailrace.pipeline.topics;
 
-import static org.apache.kafka.common.config.TopicConfig.DELETE_RETENTION_MS_CONFIG;
+import static java.util.stream.Collectors.toMap;
 
 import io.tailrace.core.tables.TableName;
 import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.kafka.KafkaClients;
 import io.tailrace.pipeline.kafka.KafkaUnavailableException;
 import io.tailrace.support.errors.SetupException;
 import io.tailrace.support.errors.TailraceException;
@@ -19,6 +20,7 @@ import java.util.function.Function;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.InvalidTopicException;
+import org.slf4j.LoggerFactory;
 
 /**
  * Makes the topics of a prefix, and corrects those that exist. Any number of processes may do so at once.
@@ -27,13 +29,19 @@ import org.apache.kafka.common.errors.InvalidTopicException;
  * when the operator must act. Each call asks the brokers: callers remember what they have ensured.
  */
 public final class Topics implements AutoCloseable {
-    /** The {@code delete.retention.ms} of a row topic that lacks rows yet. Kafka adds it to the time, so it is not the greatest. */
+    /** The value of a {@link FillingMark}. Kafka adds it to the time, so it is not the greatest. */
     public static final long FILLING = 1L << 62;
 
     private final TopicAdmin admin;
     private final AtomicReference<TopicNames> names;
     private final TopicState control;
     private final TopicWatch watch;
+
+    /** What every change and row topic must take. The control topic shows how much the broker allows. */
+    private final int messageBytes;
+
+    private volatile int changelogBytes = Integer.MAX_VALUE;
+    private volatile Map<String, String> changelogSettings = Map.of();
     private final Map<TableName, Uuid> changeTopics = new ConcurrentHashMap<>();
     private final Set<Runnable> afterRemake = ConcurrentHashMap.newKeySet();
 
@@ -49,6 +57,18 @@ public final class Topics implements AutoCloseable {
         this.names = new AtomicReference<>(known);
         this.control = SharedTopics.ensure(admin, known, admin.settings().topicPartitions());
         this.watch = new TopicWatch(admin, names, control.id());
+        int wanted = KafkaClients.maxMessageBytes(admin.settings());
+        this.messageBytes = Math.min(wanted, admin.widen(known.control(), wanted));
+        admin.widen(known.parked(), messageBytes);
+        if (maxEventBytes() < admin.settings().maxEventBytes()) {
+            LoggerFactory.getLogger(Topics.class)
+                    .warn(
+                            "{} counts as {}, since Kafka keeps the max.message.bytes of {} at {}",
+                            PipelineSettings.MAX_EVENT_BYTES,
+                            maxEventBytes(),
+                            known.control(),
+                            messageBytes);
+        }
     }
 
     /** Connects, ensures the control and parked topics, and starts the watch. */
@@ -81,6 +101,37 @@ public final class Topics implements AutoCloseable {
         return control.partitions();
     }
 
+    /** The setting, or less if the broker's policy caps the size of a message. */
+    public int maxEventBytes() {
+        int wanted = admin.settings().maxEventBytes();
+        return messageBytes == KafkaClients.maxMessageBytes(admin.settings())
+                ? wanted
+                : Math.min(wanted, KafkaClients.roomIn(messageBytes));
+    }
+
+    /** The largest value that the changelog takes, once that has been ensured. */
+    public int maxStateBytes() {
+        return KafkaClients.roomIn(changelogBytes);
+    }
+
+    /** Those of its own, once it has been ensured. */
+    public Map<String, String> changelogSettings() {
+        return changelogSettings;
+    }
+
+    /** Makes the changelog if there is none. Streams would ask for the broker's number of replicas, and give up at a policy. */
+    public TopicState ensureChangelog(Duration deleteRetention) {
+        String topic = names().changelog();
+        if (admin.describe(topic).isEmpty()) {
+            admin.create(topic, partitions(), TopicPlan.changelog(deleteRetention));
+        }
+        changelogBytes = admin.widen(topic, 0);
+        changelogSettings = admin.config(topic).entries().stream()
+                .filter(entry -> entry.source() == ConfigEntry.ConfigSource.DYNAMIC_TOPIC_CONFIG)
+                .collect(toMap(ConfigEntry::name, ConfigEntry::value));
+        return TopicAdmin.oncePropagated(topic, () -> admin.describe(topic));
+    }
+
     /** Whether the partition count is being changed, or the control topic has gone. The owner must then open everything again. */
     public boolean isOutdated() {
         return watch.isOutdated();
@@ -93,6 +144,7 @@ public final class Topics implements AutoCloseable {
                 name, TopicPlan.changes(partitions()), known -> known.changes(name), names().changesAfterClash(name));
         String topic = names().changes(name);
         require(state.mayWrite(), "write to", topic);
+        widen(topic, messageBytes);
         // Waits for every leader. If a new one refuses a first batch and takes the second, the first is stuck.
         TopicAdmin.oncePropagated(topic, () -> Optional.of(offsets().ends(topic)));
         changeTopics.put(name, state.id());
@@ -114,7 +166,19 @@ public final class Topics implements AutoCloseable {
         TopicPlan plan = TopicPlan.rows(partitions(), deleteRetention);
         TopicState state = ensure(table, plan, known -> known.rows(table), names().rowsAfterClash(table));
         require(state.mayWrite() && state.mayRead(), "read and write", names().rows(table));
-        return RowTopic.widened(admin, names().rows(table), state);
+        // An update holds its row twice, so the topic is given room for two, where Kafka allows that.
+        int limit = widen(names().rows(table), (int) Math.min(Integer.MAX_VALUE, 2L * messageBytes));
+        return new RowTopic(names().rows(table), state.partitions(), limit);
+    }
+
+    private int widen(String topic, int wanted) {
+        int limit = admin.widen(topic, wanted);
+        if (limit < messageBytes) {
+            throw new SetupException(
+                    "Kafka keeps the max.message.bytes of " + topic + " at " + limit + ". Raise it to " + messageBytes
+                            + ", grant this client AlterConfigs, or lower " + PipelineSettings.MAX_EVENT_BYTES + ".");
+        }
+        return limit;
     }
 
     /** Ensures that the watermark topic can be written, and has the watch follow it. */
@@ -129,13 +193,15 @@ public final class Topics implements AutoCloseable {
 
     /** Whether a row topic is marked as lacking rows, as each new one is. Sinks remove nothing on its word meanwhile. */
     public boolean isFilling(String rowTopic) {
-        ConfigEntry retention = admin.config(rowTopic).get(DELETE_RETENTION_MS_CONFIG);
-        return retention != null && retention.value().equals(Long.toString(FILLING));
+        return FillingMark.isIn(admin.config(rowTopic));
     }
 
-    /** @param millis {@link #FILLING} sets the mark, and any other value clears it */
-    public void setDeleteRetention(String rowTopic, long millis) {
-        admin.set(rowTopic, Map.of(DELETE_RETENTION_MS_CONFIG, Long.toString(millis)));
+    public void markFilling(String rowTopic) {
+        admin.setNearest(rowTopic, FillingMark.SET);
+    }
+
+    public void markFilled(String rowTopic, Duration deleteRetention) {
+        admin.set(rowTopic, FillingMark.cleared(admin.config(rowTopic), deleteRetention));
     }
 
     public TopicOffsets offsets() {

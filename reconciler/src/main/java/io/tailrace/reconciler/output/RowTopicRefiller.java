@@ -159,7 +159,7 @@ public final class RowTopicRefiller {
             String loss = known.id().equals(present.id()) ? "has lost records" : "is a new one";
             LOG.warn("Topic {} {}. Filling it with the rows of partition {}", topic, loss, task.partition());
             if (!topics.isFilling(topic)) {
-                topics.setDeleteRetention(topic, Topics.FILLING);
+                topics.markFilling(topic);
             }
             task.emitAgain(table);
             written.put(table, present);
@@ -178,8 +178,7 @@ public final class RowTopicRefiller {
         boolean isToClear = task.partition() == 0 && !known.isWhole();
         if (isToClear && reportKeys(name).map(task.store()::get).allMatch(edition::equals)) {
             if (topics.isFilling(topic)) {
-                topics.setDeleteRetention(
-                        topic, environment.deleteRetention(table.definition()).toMillis());
+                topics.markFilled(topic, environment.deleteRetention(table.definition()));
             }
             written.put(name, new WrittenTopic(known.id(), known.logStart(), true));
         }

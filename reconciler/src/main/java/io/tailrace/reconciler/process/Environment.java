@@ -45,6 +45,6 @@ public record Environment(
     }
 
     public int maxEventBytes() {
-        return topics.admin().settings().maxEventBytes();
+        return topics.maxEventBytes();
     }
 }

@@ -3,6 +3,7 @@ package io.tailrace.reconciler.streams;
 import io.tailrace.pipeline.topics.MinInSyncReplicas;
 import io.tailrace.pipeline.topics.TopicState;
 import io.tailrace.pipeline.topics.Topics;
+import io.tailrace.reconciler.recovery.CheckedStore;
 import io.tailrace.support.errors.SetupException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,7 +27,7 @@ final class LocalStateCheck {
         this.file = stateDir.resolve(changelog + ".id");
     }
 
-    /** Before Streams starts: wipes state whose changelog has gone. */
+    /** Before Streams starts: wipes state whose changelog has gone, and makes that again. */
     void open(Runnable wipe) {
         Optional<TopicState> present = topics.admin().describe(changelog);
         if (present.filter(TopicState::isHidden).isPresent()) {
@@ -47,10 +48,10 @@ final class LocalStateCheck {
         } catch (IOException e) {
             throw unwritable(e);
         }
-        present.ifPresent(this::adopt);
+        adopt(topics.ensureChangelog(CheckedStore.DELETE_RETENTION));
     }
 
-    /** While Streams runs, which makes the changelog if there is none. */
+    /** While Streams runs. */
     boolean hasLostItsChangelog() {
         topics.watch().askFor(changelog);
         TopicState seen = topics.watch().view().get(changelog);

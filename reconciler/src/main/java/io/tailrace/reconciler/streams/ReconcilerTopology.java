@@ -1,17 +1,14 @@
 package io.tailrace.reconciler.streams;
 
-import io.tailrace.pipeline.topics.ErasureDeadline;
 import io.tailrace.pipeline.topics.TopicNames;
 import io.tailrace.reconciler.process.Environment;
 import io.tailrace.reconciler.recovery.CheckedStore;
 import io.tailrace.reconciler.recovery.Repairs;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.Serdes;
@@ -46,10 +43,8 @@ final class ReconcilerTopology {
         TopicNames names = environment.names();
         Pattern sources = Pattern.compile(
                 Pattern.quote(names.control()) + "|" + names.changePattern().pattern());
-        // Values are checked against their limit before they are stored, and Streams never updates a topic's settings.
-        Map<String, String> changelog = new HashMap<>(ErasureDeadline.COMPACTED);
-        changelog.put(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, Integer.toString(Integer.MAX_VALUE));
-        changelog.put(TopicConfig.DELETE_RETENTION_MS_CONFIG, Long.toString(CheckedStore.DELETE_RETENTION.toMillis()));
+        // For a changelog that is deleted under a running Streams, which may be quicker to make it again.
+        Map<String, String> changelog = environment.topics().changelogSettings();
         Repairs repairs = new Repairs();
         return new Topology()
                 .addSource("changes", new ByteArrayDeserializer(), new ByteArrayDeserializer(), sources)

@@ -59,7 +59,9 @@ public final class ReconcilerTask implements AutoCloseable {
 
         StoreMeta meta = new StoreMeta(store, environment.clock());
         TaskClock clock = new TaskClock(environment.clock(), new SourceProgress(store));
-        int maxValueBytes = StateLimit.bytesFor(environment.maxEventBytes());
+        int maxValueBytes = Math.min(
+                StateLimit.bytesFor(environment.maxEventBytes()),
+                environment.topics().maxStateBytes());
         this.publisher = new RowPublisher(environment, meta, out::send, this::withdrawWatermarks);
         this.task = TaskState.open(partition, store, meta, clock, environment.leastHorizon(), publisher, maxValueBytes);
         this.merger = new Merger(task);

@@ -17,9 +17,11 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.AlterConfigsOptions;
 import org.apache.kafka.clients.admin.AlterConfigsResult;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.CreateTopicsResult;
 import org.apache.kafka.clients.admin.DescribeConfigsResult;
 import org.apache.kafka.clients.admin.DescribeTopicsResult;
@@ -167,11 +169,19 @@ public final class MemoryKafka {
         return (Admin) Proxy.newProxyInstance(
                 getClass().getClassLoader(),
                 new Class<?>[] {Admin.class},
-                (proxy, method, arguments) -> answer(method.getName(), arguments == null ? null : arguments[0]));
+                (proxy, method, arguments) -> answer(
+                        method.getName(),
+                        arguments == null ? null : arguments[0],
+                        arguments != null && isTrial(arguments[arguments.length - 1])));
+    }
+
+    private static boolean isTrial(Object options) {
+        return (options instanceof CreateTopicsOptions create && create.shouldValidateOnly())
+                || (options instanceof AlterConfigsOptions alter && alter.shouldValidateOnly());
     }
 
     @SuppressWarnings("unchecked")
-    private Object answer(String call, Object argument) throws ReflectiveOperationException {
+    private Object answer(String call, Object argument, boolean isTrial) throws ReflectiveOperationException {
         return switch (call) {
             case "listTopics" ->
                 result(
@@ -191,12 +201,18 @@ public final class MemoryKafka {
                                 (Collection<ConfigResource>) argument,
                                 topic -> ifExists(topic.name(), () -> configOf(topic))));
             case "createTopics" -> {
-                ((Collection<NewTopic>) argument)
-                        .forEach(topic -> create(topic.name(), topic.numPartitions(), topic.configs()));
-                yield result(CreateTopicsResult.class, Map.of());
+                NewTopic topic = ((Collection<NewTopic>) argument).iterator().next();
+                if (!isTrial) {
+                    create(topic.name(), topic.numPartitions(), topic.configs());
+                }
+                var made = new CreateTopicsResult.TopicMetadataAndConfig(
+                        Uuid.ZERO_UUID, topic.numPartitions(), 3, new Config(List.of()));
+                yield result(CreateTopicsResult.class, Map.of(topic.name(), KafkaFuture.completedFuture(made)));
             }
             case "incrementalAlterConfigs" -> {
-                ((Map<ConfigResource, Collection<AlterConfigOp>>) argument).forEach(this::alter);
+                if (!isTrial) {
+                    ((Map<ConfigResource, Collection<AlterConfigOp>>) argument).forEach(this::alter);
+                }
                 yield result(AlterConfigsResult.class, Map.of());
             }
             case "listOffsets" -> {

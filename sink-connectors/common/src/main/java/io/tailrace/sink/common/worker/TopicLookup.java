@@ -1,6 +1,6 @@
 package io.tailrace.sink.common.worker;
 
-import io.tailrace.pipeline.topics.Topics;
+import io.tailrace.pipeline.topics.FillingMark;
 import io.tailrace.sink.common.worker.WorkerAccess.Content;
 import io.tailrace.sink.common.worker.WorkerAccess.Span;
 import io.tailrace.sink.common.worker.WorkerAccess.TopicFacts;
@@ -105,7 +105,7 @@ final class TopicLookup {
             Config config = future.get();
             long retention = Long.parseLong(
                     config.get(TopicConfig.DELETE_RETENTION_MS_CONFIG).value());
-            boolean isWhole = retention < Topics.FILLING
+            boolean isWhole = !FillingMark.isIn(config)
                     && config.get(TopicConfig.CLEANUP_POLICY_CONFIG).value().equals(TopicConfig.CLEANUP_POLICY_COMPACT);
             return new Settings(Duration.ofMillis(retention), isWhole ? Content.WHOLE : Content.PARTIAL);
         } catch (ExecutionException e) {
