@@ -49,11 +49,14 @@ public final class KafkaBroker extends Server {
         if (!Files.exists(folder.resolve("data/meta.properties"))) {
             process.runToEnd(
                     "formatting its storage",
-                    jvm(folder, 128, "kafka.tools.StorageTool", "format", "-t", CLUSTER_ID, "-c", file));
+                    withClasses(jvm(folder, 128, "kafka.tools.StorageTool", "format", "-t", CLUSTER_ID, "-c", file)));
         }
-        ProcessBuilder broker = jvm(folder, 768, "kafka.Kafka", file);
-        options.brokerClasses.forEach(more -> broker.environment().merge("CLASSPATH", ":" + more, String::concat));
-        return broker;
+        return withClasses(jvm(folder, 768, "kafka.Kafka", file));
+    }
+
+    private ProcessBuilder withClasses(ProcessBuilder command) {
+        options.brokerClasses.forEach(more -> command.environment().merge("CLASSPATH", ":" + more, String::concat));
+        return command;
     }
 
     private Map<String, String> settings() {
