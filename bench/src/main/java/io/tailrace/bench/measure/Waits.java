@@ -12,10 +12,14 @@ public final class Waits {
     private Waits() {}
 
     public static void until(String what, Callable<Boolean> condition) throws Exception {
-        Deadline deadline = Deadline.after(LIMIT);
+        until(what, LIMIT, condition);
+    }
+
+    public static void until(String what, Duration limit, Callable<Boolean> condition) throws Exception {
+        Deadline deadline = Deadline.after(limit);
         while (!condition.call()) {
             if (deadline.hasPassed()) {
-                throw new IllegalStateException("Waited " + LIMIT.toMinutes() + " minutes for " + what + ".");
+                throw new IllegalStateException("Waited " + limit.toMinutes() + " minutes for " + what + ".");
             }
             Thread.sleep(INTERVAL.toMillis());
         }

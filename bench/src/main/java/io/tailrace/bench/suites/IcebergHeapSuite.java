@@ -69,7 +69,7 @@ public final class IcebergHeapSuite {
     /** Samples until the table has all the writes up to that time. */
     private static double mostUntil(EmbeddedSink sink, Instant time) throws Exception {
         DoubleAccumulator most = new DoubleAccumulator(Math::max, 0);
-        Waits.until("the sink to commit", () -> {
+        Waits.until("the sink to commit", Duration.ofMinutes(20), () -> {
             Thread.sleep(SAMPLING.toMillis());
             most.accumulate(liveMegabytes());
             return sink.hasCommitted(time);
