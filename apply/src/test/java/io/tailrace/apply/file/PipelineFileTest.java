@@ -118,7 +118,7 @@ class PipelineFileTest {
                 .containsExactlyInAnyOrderElementsOf(SinkProvider.all().stream()
                         .flatMap(sink -> sink.types().stream())
                         .toList());
-        assertThat(PipelineFile.read(EXAMPLE).sinks()).hasSize(4);
+        assertThat(PipelineFile.read(EXAMPLE).sinks()).hasSize(5);
         assertThat(validator.validate(example, InputFormat.YAML)).isEmpty();
         assertThat(validator.validate(example.replace("exclude:", "exlude:"), InputFormat.YAML))
                 .isNotEmpty();

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.iceberg.DeleteFile;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class UpkeepTest extends LakeFixture {
@@ -21,6 +22,7 @@ class UpkeepTest extends LakeFixture {
     }
 
     @Test
+    @Tag("long")
     void filesAndDeletesStayFewUnderConstantUpdates() {
         writes.write(600);
         Connector connector = startAndSettle();
