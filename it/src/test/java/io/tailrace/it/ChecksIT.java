@@ -6,8 +6,8 @@ import static org.awaitility.Awaitility.await;
 import io.tailrace.core.tables.Generation;
 import io.tailrace.core.tables.TableName;
 import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.policy.FillingMark;
 import io.tailrace.pipeline.topics.TopicNames;
-import io.tailrace.pipeline.topics.Topics;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -96,7 +96,7 @@ class ChecksIT {
         createWithOneRow("refilled");
         awaitSnapshot("refilled.t");
 
-        setDeleteRetention("cdc-rows.refilled.t", Topics.FILLING);
+        setDeleteRetention("cdc-rows.refilled.t", FillingMark.VALUE);
         try {
             await().atMost(Stack.TIMEOUT)
                     .pollInSameThread()

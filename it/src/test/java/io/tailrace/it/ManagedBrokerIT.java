@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.core.tables.TableName;
 import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.policy.FillingMark;
 import io.tailrace.pipeline.topics.Topics;
 import io.tailrace.sandbox.layout.Part;
 import java.nio.ByteBuffer;
@@ -48,7 +49,7 @@ class ManagedBrokerIT {
                 Topics.open(PipelineSettings.load(Stack.sandbox().settingsFile(), PipelineSettings.definition()))) {
             topics.ensureRowTopic(new TableName("managed", "refilled"), Duration.ofDays(10));
         }
-        assertThat(TopicRig.setting(topic, "retention.ms")).isEqualTo(Long.toString(Topics.FILLING));
+        assertThat(TopicRig.setting(topic, "retention.ms")).isEqualTo(Long.toString(FillingMark.VALUE));
         Stack.sandbox().restart("reconciler");
 
         assertThat(TopicRig.awaitFilled(topic)).hasSize(20);

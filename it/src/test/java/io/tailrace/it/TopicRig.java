@@ -3,7 +3,7 @@ package io.tailrace.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.tailrace.pipeline.topics.Topics;
+import io.tailrace.pipeline.policy.FillingMark;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -106,7 +106,7 @@ final class TopicRig {
                 assertThat(config.get("cleanup.policy").value()).isEqualTo("compact");
                 assertThat(config.entries())
                         .extracting(ConfigEntry::value)
-                        .doesNotContain(Long.toString(Topics.FILLING));
+                        .doesNotContain(Long.toString(FillingMark.VALUE));
             });
         }
         Map<ByteBuffer, String> rows = new HashMap<>();

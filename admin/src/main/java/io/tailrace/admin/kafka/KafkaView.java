@@ -2,7 +2,7 @@ package io.tailrace.admin.kafka;
 
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.kafka.KafkaErrors;
-import io.tailrace.pipeline.topics.FillingMark;
+import io.tailrace.pipeline.policy.FillingMark;
 import io.tailrace.pipeline.topics.TopicAdmin;
 import io.tailrace.pipeline.topics.TopicNames;
 import io.tailrace.support.errors.SetupException;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.kafka.KafkaClients;
 import io.tailrace.pipeline.kafka.KafkaUnavailableException;
+import io.tailrace.pipeline.policy.TopicPolicy;
 import io.tailrace.support.errors.SetupException;
 import io.tailrace.support.errors.TailraceException;
 import java.time.Duration;

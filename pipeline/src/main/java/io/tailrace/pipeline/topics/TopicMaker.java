@@ -2,6 +2,7 @@ package io.tailrace.pipeline.topics;
 
 import static org.apache.kafka.common.config.TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG;
 
+import io.tailrace.pipeline.policy.TopicPolicy;
 import io.tailrace.support.errors.TailraceException;
 import java.util.HashMap;
 import java.util.List;

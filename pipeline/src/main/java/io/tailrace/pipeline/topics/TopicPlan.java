@@ -9,6 +9,7 @@ import static org.apache.kafka.common.config.TopicConfig.MIN_COMPACTION_LAG_MS_C
 import static org.apache.kafka.common.config.TopicConfig.SEGMENT_MS_CONFIG;
 
 import io.tailrace.pipeline.kafka.KafkaClients;
+import io.tailrace.pipeline.policy.FillingMark;
 import io.tailrace.support.errors.SetupException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -50,7 +51,7 @@ record TopicPlan(int partitions, boolean isRows, Map<String, String> first, Map<
                 true,
                 Map.of(
                         DELETE_RETENTION_MS_CONFIG,
-                        Long.toString(Topics.FILLING),
+                        Long.toString(FillingMark.VALUE),
                         MIN_COMPACTION_LAG_MS_CONFIG,
                         millis(Duration.ofDays(1)),
                         TopicConfig.MAX_COMPACTION_LAG_MS_CONFIG,

@@ -6,6 +6,7 @@ import io.tailrace.core.tables.TableName;
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.kafka.KafkaClients;
 import io.tailrace.pipeline.kafka.KafkaUnavailableException;
+import io.tailrace.pipeline.policy.FillingMark;
 import io.tailrace.support.errors.SetupException;
 import io.tailrace.support.errors.TailraceException;
 import java.time.Duration;
@@ -29,9 +30,6 @@ import org.slf4j.LoggerFactory;
  * when the operator must act. Each call asks the brokers: callers remember what they have ensured.
  */
 public final class Topics implements AutoCloseable {
-    /** The value of a {@link FillingMark}. Kafka adds it to the time, so it is not the greatest. */
-    public static final long FILLING = 1L << 62;
-
     private final TopicAdmin admin;
     private final AtomicReference<TopicNames> names;
     private final TopicState control;

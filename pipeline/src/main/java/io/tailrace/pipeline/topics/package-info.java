@@ -1,5 +1,5 @@
 /**
  * Names, creates, corrects and watches a prefix's topics.
- * <p>May use: pipeline.config, pipeline.kafka, core.*, support.*.
+ * <p>May use: pipeline.config, pipeline.kafka, pipeline.policy, core.*, support.*.
  */
 package io.tailrace.pipeline.topics;

@@ -4,6 +4,7 @@ import io.tailrace.core.bytes.ByteString;
 import io.tailrace.core.tables.Generation;
 import io.tailrace.core.tables.TableName;
 import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.pipeline.policy.FillingMark;
 import io.tailrace.pipeline.topics.TopicState;
 import io.tailrace.pipeline.topics.Topics;
 import io.tailrace.reconciler.merge.TableTimeTracker;
@@ -31,7 +32,7 @@ import org.slf4j.LoggerFactory;
  * Refills a row topic that has lost what this task wrote to it: it is another topic, or records were deleted from it.
  * Compaction moves no log start offset, and any other deletion does.
  *
- * <p>Sinks remove the rows that a row topic lacks, so such a topic is {@linkplain Topics#FILLING marked}, as a new one is. Each task
+ * <p>Sinks remove the rows that a row topic lacks, so such a topic is {@linkplain FillingMark marked}, as a new one is. Each task
  * reports when its share is there, in the transaction of its last events or a later one, and the first task then clears the
  * mark. The same report tells commands that a resync is complete.
  */

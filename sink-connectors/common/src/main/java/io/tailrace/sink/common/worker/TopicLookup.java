@@ -1,6 +1,6 @@
 package io.tailrace.sink.common.worker;
 
-import io.tailrace.pipeline.topics.FillingMark;
+import io.tailrace.pipeline.policy.FillingMark;
 import io.tailrace.sink.common.worker.WorkerAccess.Content;
 import io.tailrace.sink.common.worker.WorkerAccess.Span;
 import io.tailrace.sink.common.worker.WorkerAccess.TopicFacts;

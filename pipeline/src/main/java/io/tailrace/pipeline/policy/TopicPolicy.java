@@ -1,4 +1,4 @@
-package io.tailrace.pipeline.topics;
+package io.tailrace.pipeline.policy;
 
 import static org.apache.kafka.common.config.TopicConfig.CLEANUP_POLICY_CONFIG;
 import static org.apache.kafka.common.config.TopicConfig.DELETE_RETENTION_MS_CONFIG;
@@ -25,8 +25,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Finds the settings that a broker allows. Managed services cap some and refuse others, and none tells which but by refusing. */
-final class TopicPolicy {
-    private static final Logger LOG = LoggerFactory.getLogger(Topics.class);
+public final class TopicPolicy {
+    private static final Logger LOG = LoggerFactory.getLogger(TopicPolicy.class);
 
     /** By exact class: refusals of a login, a name or a count extend these. */
     private static final Set<Class<?>> REFUSALS =
@@ -42,7 +42,7 @@ final class TopicPolicy {
      *
      * @param request throws if it does not take these
      */
-    static Map<String, String> negotiate(
+    public static Map<String, String> negotiate(
             String topic, Map<String, String> wanted, Consumer<Map<String, String>> request) {
         if (refusal(request, wanted).isEmpty()) {
             return wanted;
@@ -109,7 +109,7 @@ final class TopicPolicy {
         }
     }
 
-    static boolean isRefusal(TailraceException failure) {
+    public static boolean isRefusal(TailraceException failure) {
         return failure.getCause() != null
                 && REFUSALS.contains(failure.getCause().getClass());
     }
