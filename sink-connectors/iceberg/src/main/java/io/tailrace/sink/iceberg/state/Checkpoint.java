@@ -17,8 +17,4 @@ public record Checkpoint(String replay, Map<Integer, Position> positions, Map<In
         Position position = positions.get(partition);
         return position == null ? null : position.in(replay);
     }
-
-    public Checkpoint in(String otherReplay) {
-        return new Checkpoint(otherReplay, positions, setAside);
-    }
 }
