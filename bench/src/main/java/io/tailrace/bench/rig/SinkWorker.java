@@ -5,6 +5,7 @@ import io.tailrace.bench.measure.Cost;
 import io.tailrace.bench.measure.Program;
 import io.tailrace.bench.measure.Usage;
 import io.tailrace.bench.measure.Waits;
+import io.tailrace.support.process.Ports;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -14,19 +15,20 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 
 /** A Connect worker with our plugins and the peers'. Each sink has one task. */
-public record SinkWorker(Rig rig, Program program) implements AutoCloseable {
+public record SinkWorker(Rig rig, Program program, String url) implements AutoCloseable {
     /** Offsets are how progress is seen, so every sink commits them this often. */
     private static final int COMMIT_MILLIS = 200;
 
     public static SinkWorker start(Rig rig) throws Exception {
         Path folder = rig.newFolder("connect");
+        String url = "http://" + Ports.HOST + ":" + Ports.choose(1).get(0);
         String settings = Rig.write(
                 folder,
                 Map.of(
                         "bootstrap.servers",
                         rig.endpoints().kafka(),
                         "listeners",
-                        rig.endpoints().connect(),
+                        url,
                         "key.converter",
                         "org.apache.kafka.connect.json.JsonConverter",
                         "value.converter",
@@ -47,7 +49,7 @@ public record SinkWorker(Rig rig, Program program) implements AutoCloseable {
                         Rig.HOME.resolve("servers/kafka") + "/*",
                         "org.apache.kafka.connect.cli.ConnectStandalone",
                         settings));
-        return new SinkWorker(rig, program.ready("Kafka Connect started"));
+        return new SinkWorker(rig, program.ready("Kafka Connect started"), url);
     }
 
     /** One of the files in {@code examples}, which is how users start. */
@@ -129,7 +131,7 @@ public record SinkWorker(Rig rig, Program program) implements AutoCloseable {
     }
 
     private String url(String name) {
-        return rig.endpoints().connect() + "/connectors/" + name;
+        return url + "/connectors/" + name;
     }
 
     @Override

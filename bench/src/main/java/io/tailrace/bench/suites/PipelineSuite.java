@@ -2,7 +2,6 @@ package io.tailrace.bench.suites;
 
 import static io.tailrace.bench.measure.Figures.Target.atLeast;
 import static io.tailrace.bench.measure.Figures.Target.atMost;
-import static java.util.Objects.requireNonNull;
 
 import io.tailrace.bench.measure.Cost;
 import io.tailrace.bench.measure.Figures;
@@ -14,9 +13,8 @@ import io.tailrace.bench.rig.PostgresTables;
 import io.tailrace.bench.rig.Rig;
 import io.tailrace.bench.rig.SinkWorker;
 import io.tailrace.bench.rig.Workload;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 
 /** A backlog goes from {@code cdc_raw} to Postgres, through new JVMs. The CPU of all but Cassandra counts. */
@@ -47,44 +45,86 @@ public final class PipelineSuite {
         }
     }
 
-    /** The builds take turns in going first, so that a drift in the machine's speed bears on both. */
+    /**
+     * Both builds work at the same time, so that each change of the machine's speed bears on both alike. The one that is started
+     * first has compiled more by then, so a run has both orders. The servers' CPU cannot be told apart, and shows only in the rate.
+     */
     public static void againstBaseline(Rig rig, Figures figures) throws Exception {
         LogBacklog backlog = LogBacklog.of(rig, Workload.orders("orders"));
         long digest = PostgresTables.digest(rig, backlog);
         // Warms the servers up.
         deliver(rig, backlog, digest);
         for (int run = 0; run < rig.runs(); run++) {
-            Map<Boolean, Cost> costs = new HashMap<>();
-            for (boolean isBaseline : List.of(run % 2 == 0, run % 2 != 0)) {
-                rig.kafka().deleteTopics();
-                rig.useBaseline(isBaseline);
-                Cost cost = deliver(rig, backlog, digest);
-                report(figures, isBaseline ? "The baseline" : "This build", cost);
-                costs.put(isBaseline, cost);
+            double rate = 1;
+            double cpu = 1;
+            for (boolean isBaselineFirst : List.of(true, false)) {
+                List<Cost> costs = sideBySide(rig, backlog, digest, isBaselineFirst);
+                Cost own = costs.get(isBaselineFirst ? 1 : 0);
+                Cost baseline = costs.get(isBaselineFirst ? 0 : 1);
+                cpu *= report(figures, "This build", own) / report(figures, "The baseline", baseline);
+                rate *= own.perSecond() / baseline.perSecond();
             }
-            Cost baseline = requireNonNull(costs.get(true));
-            Cost own = requireNonNull(costs.get(false));
-            figures.add("Rate over the baseline's", own.perSecond() / baseline.perSecond(), atLeast(0.97));
-            figures.add("CPU over the baseline's", own.cpuSeconds() / baseline.cpuSeconds());
+            figures.add("Rate over the baseline's", Math.sqrt(rate), atLeast(0.97));
+            figures.add("CPU over the baseline's", Math.sqrt(cpu), atMost(1.03));
         }
         rig.useBaseline(false);
     }
 
-    private static Cost deliver(Rig rig, LogBacklog backlog, long digest) throws Exception {
-        String table = rig.newName("orders");
-        Cost cost;
-        try (Flow flow = Flow.reconciled(rig, List.of(backlog.workload()));
-                SinkWorker worker = SinkWorker.start(rig)) {
-            String topic = backlog.workload().rowTopic(flow.prefix());
-            worker.add(table, topic, PostgresTables.ours(worker, table));
-            Cost.Meter meter =
-                    meter(rig, flow.agents().get(0).program(), flow.readers().get(0), worker.program());
-            flow.feed(backlog);
-            worker.await(table, topic, List.of());
-            cost = meter.stop(backlog.writes());
+    /** In the order of their starts. */
+    private static List<Cost> sideBySide(Rig rig, LogBacklog backlog, long digest, boolean isBaselineFirst)
+            throws Exception {
+        rig.kafka().deleteTopics();
+        rig.useBaseline(isBaselineFirst);
+        try (Route first = Route.start(rig, backlog)) {
+            rig.useBaseline(!isBaselineFirst);
+            try (Route second = Route.start(rig, backlog)) {
+                FutureTask<Cost> beside = new FutureTask<>(() -> first.deliver(new Cost.Meter(first.programs())));
+                new Thread(beside, "first-build").start();
+                Cost last = second.deliver(new Cost.Meter(second.programs()));
+                List<Cost> costs = List.of(beside.get(), last);
+                PostgresTables.requireAndDrop(rig, first.table(), digest);
+                PostgresTables.requireAndDrop(rig, second.table(), digest);
+                return costs;
+            }
         }
-        PostgresTables.requireAndDrop(rig, table, digest);
-        return cost;
+    }
+
+    private static Cost deliver(Rig rig, LogBacklog backlog, long digest) throws Exception {
+        try (Route route = Route.start(rig, backlog)) {
+            Cost cost = route.deliver(meter(rig, route.programs().toArray(Usage[]::new)));
+            PostgresTables.requireAndDrop(rig, route.table(), digest);
+            return cost;
+        }
+    }
+
+    /** An agent, a reconciler and a Postgres sink that wait for a backlog. */
+    private record Route(LogBacklog backlog, Flow flow, SinkWorker worker, String table) implements AutoCloseable {
+        static Route start(Rig rig, LogBacklog backlog) throws Exception {
+            Flow flow = Flow.reconciled(rig, List.of(backlog.workload()));
+            Route route = new Route(backlog, flow, SinkWorker.start(rig), rig.newName("orders"));
+            route.worker.add(route.table, route.topic(), PostgresTables.ours(route.worker, route.table));
+            return route;
+        }
+
+        String topic() {
+            return backlog.workload().rowTopic(flow.prefix());
+        }
+
+        List<Usage> programs() {
+            return List.of(flow.agents().get(0).program(), flow.readers().get(0), worker.program());
+        }
+
+        Cost deliver(Cost.Meter meter) throws Exception {
+            flow.feed(backlog);
+            worker.await(table, topic(), List.of());
+            return meter.stop(backlog.writes());
+        }
+
+        @Override
+        public void close() {
+            worker.close();
+            flow.close();
+        }
     }
 
     private static Cost.Meter meter(Rig rig, Usage... own) {
