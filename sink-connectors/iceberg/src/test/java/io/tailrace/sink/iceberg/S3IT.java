@@ -54,8 +54,10 @@ class S3IT {
                     files().stream().map(task -> task.file().location()).toList();
             writes.write(400);
             settle(connector);
+            // On a clock that leaps, a rewrite would be too old to commit.
+            connector.runUntil(() -> assertThat(files())
+                    .noneMatch(task -> first.contains(task.file().location())));
             FileIO io = table().io();
-
             connector.runUntil(() -> {
                 broker.pass(Duration.ofMinutes(1));
                 assertThat(first).noneMatch(file -> io.newInputFile(file).exists());

@@ -13,7 +13,7 @@ final class CompactionPlan {
      * @param smallFiles of a like size, from which they are merged
      */
     record Patience(double deletedShare, int smallFiles) {
-        static final Patience USUAL = new Patience(0.1, 4);
+        static final Patience USUAL = new Patience(0.07, 4);
 
         /** New rows come first while the sink is behind. */
         static final Patience BEHIND = new Patience(0.5, 32);

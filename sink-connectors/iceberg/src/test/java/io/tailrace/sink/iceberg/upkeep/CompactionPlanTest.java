@@ -41,7 +41,7 @@ class CompactionPlanTest {
     @Test
     void deletesAreWorthARewriteFromATenthOnOrWithAgeButNotWhileTheSinkIsBehind() {
         List<Candidate<String>> files = List.of(
-                new Candidate<>("tidy", 90 * MB, 0.09, false),
+                new Candidate<>("tidy", 90 * MB, 0.06, false),
                 new Candidate<>("worn", 90 * MB, 0.2, false),
                 new Candidate<>("aged", 40 * MB, 0.01, true));
 
