@@ -10,6 +10,7 @@ import io.tailrace.bench.suites.LatencySuite;
 import io.tailrace.bench.suites.PipelineSuite;
 import io.tailrace.bench.suites.ReconcilerSuite;
 import io.tailrace.bench.suites.SinkSuite;
+import io.tailrace.bench.suites.SnapshotSuite;
 import io.tailrace.sandbox.layout.Part;
 import io.tailrace.support.process.Folders;
 import java.nio.file.Files;
@@ -48,6 +49,7 @@ public final class Bench implements Callable<Integer> {
         PIPELINE(PipelineSuite::compare, Part.POSTGRES),
         BUILDS(PipelineSuite::againstBaseline, Part.POSTGRES),
         LATENCY(LatencySuite::measure, Part.POSTGRES),
+        SNAPSHOT(SnapshotSuite::measure, Part.POSTGRES),
         INSTANCES(ReconcilerSuite::instances),
         SCALE(ReconcilerSuite::atScale),
         REPLICAS(ReconcilerSuite::replicas),

@@ -23,21 +23,22 @@ public record AgentProcess(Rig rig, String prefix, int node, Path cdcRaw, Progra
 
     public static AgentProcess ours(Rig rig, List<Workload> tables, String prefix, int node, Path cdcRaw)
             throws Exception {
-        Program program = rig.tailrace(
-                "agent",
-                rig.newFolder("agent"),
-                prefix,
-                Map.of(
-                        "cassandra.config",
-                                rig.node(node).resolve("cassandra.yaml").toString(),
-                        "cassandra.cdc.raw.dir", cdcRaw.toString(),
-                        "offset.backing.store.dir", "offsets",
-                        "table.include.list",
-                                tables.stream()
-                                        .map(each -> Rig.KEYSPACE + "." + each.table())
-                                        .collect(Collectors.joining(",")),
-                        // The rows are in the SSTables too.
-                        "snapshot.mode", "never"));
+        // The rows are in the SSTables too.
+        return ours(rig, tables, prefix, node, cdcRaw, Map.of("snapshot.mode", "never"));
+    }
+
+    public static AgentProcess ours(
+            Rig rig, List<Workload> tables, String prefix, int node, Path cdcRaw, Map<String, String> own)
+            throws Exception {
+        Map<String, String> settings = new HashMap<>(own);
+        settings.put(
+                "cassandra.config", rig.node(node).resolve("cassandra.yaml").toString());
+        settings.put("cassandra.cdc.raw.dir", cdcRaw.toString());
+        settings.put("offset.backing.store.dir", "offsets");
+        settings.put(
+                "table.include.list",
+                tables.stream().map(each -> Rig.KEYSPACE + "." + each.table()).collect(Collectors.joining(",")));
+        Program program = rig.tailrace("agent", rig.newFolder("agent"), prefix, settings);
         return new AgentProcess(rig, prefix, node, cdcRaw, program.ready("Agent is running"));
     }
 

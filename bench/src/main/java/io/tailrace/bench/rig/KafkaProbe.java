@@ -56,7 +56,7 @@ public final class KafkaProbe implements AutoCloseable {
     }
 
     /** The sum of a group's committed offsets. */
-    long read(String group, String topic) throws Exception {
+    public long read(String group, String topic) throws Exception {
         return admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata().get().entrySet().stream()
                 .filter(offset -> offset.getKey().topic().equals(topic) && offset.getValue() != null)
                 .mapToLong(offset -> offset.getValue().offset())

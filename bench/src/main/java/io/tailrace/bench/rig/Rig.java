@@ -105,7 +105,7 @@ public final class Rig implements AutoCloseable {
     }
 
     /** Returns once every node knows of it. */
-    void changeSchema(String statement) throws Exception {
+    public void changeSchema(String statement) throws Exception {
         cql.execute(statement);
         Waits.until("the nodes to agree on the schema", cql::checkSchemaAgreement);
     }

@@ -2,7 +2,6 @@ package io.tailrace.bench.suites;
 
 import static io.tailrace.bench.measure.Figures.Target.atMost;
 
-import com.datastax.oss.driver.api.core.cql.PreparedStatement;
 import io.tailrace.bench.measure.Cost;
 import io.tailrace.bench.measure.Figures;
 import io.tailrace.bench.measure.Waits;
@@ -10,24 +9,19 @@ import io.tailrace.bench.rig.AgentProcess;
 import io.tailrace.bench.rig.Arrivals;
 import io.tailrace.bench.rig.Flow;
 import io.tailrace.bench.rig.LogBacklog;
-import io.tailrace.bench.rig.Order;
 import io.tailrace.bench.rig.PostgresTables;
 import io.tailrace.bench.rig.Rig;
 import io.tailrace.bench.rig.SinkWorker;
 import io.tailrace.bench.rig.WatermarkAges;
 import io.tailrace.bench.rig.Workload;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.locks.LockSupport;
 
 /** Steady writes to a node whose commit log is as shipped: how soon they arrive, and what the agents cost meanwhile. */
 public final class LatencySuite {
-    private static final Duration WINDOW = Duration.ofSeconds(15);
+
     private static final int SLOW = 100;
     private static final int FAST = 2000;
 
@@ -37,14 +31,13 @@ public final class LatencySuite {
     private final Rig rig;
     private final Figures figures;
     private final Workload table;
-    private final PreparedStatement insert;
-    private long next;
+    private final SteadyWrites writes;
 
     private LatencySuite(Rig rig, Figures figures) throws Exception {
         this.rig = rig;
         this.figures = figures;
-        this.table = Workload.orders(rig.newName("steady"));
-        this.insert = table.prepare(rig, true);
+        this.writes = new SteadyWrites(rig);
+        this.table = writes.table;
     }
 
     public static void measure(Rig rig, Figures figures) throws Exception {
@@ -60,14 +53,14 @@ public final class LatencySuite {
                 Arrivals changes = Arrivals.inTopic(rig.kafka(), table.topic(flow.prefix()));
                 Arrivals rows = Arrivals.inPostgres(rig, table.table())) {
             worker.add(table.table(), table.rowTopic(flow.prefix()), PostgresTables.ours(worker, table.table()));
-            report("Postgres while warming up", rows.delays(write(FAST)), Figures.Target.NONE);
+            report("Postgres while warming up", rows.delays(writes.write(FAST)), Figures.Target.NONE);
             try (WatermarkAges ages = new WatermarkAges(rig, table.table())) {
                 for (int window = 1; window < WARM_UP_WINDOWS; window++) {
-                    report("Postgres while warming up", rows.delays(write(FAST)), Figures.Target.NONE);
+                    report("Postgres while warming up", rows.delays(writes.write(FAST)), Figures.Target.NONE);
                     report("Watermark in Postgres while warming up", ages.take(), Figures.Target.NONE);
                 }
                 for (int run = 0; run < rig.runs(); run++) {
-                    Map<Long, Long> sent = write(FAST);
+                    Map<Long, Long> sent = writes.write(FAST);
                     report("Change topic at 2,000/s", changes.delays(sent), Figures.Target.NONE);
                     report("Postgres at 2,000/s", rows.delays(sent), atMost(1000));
                     // Last, so that the wait for a window's rows counts towards that window.
@@ -81,12 +74,12 @@ public final class LatencySuite {
             // Both agents read the one cdc_raw. These few writes complete no segment, so neither takes any away.
             try (AgentProcess peer = AgentProcess.debezium(rig, List.of(table), false, cdcRaw);
                     Arrivals peerChanges = Arrivals.inTopic(rig.kafka(), table.topic(peer.prefix()))) {
-                write(SLOW);
+                writes.write(SLOW);
                 List<Map<Long, Long>> windows = new ArrayList<>();
                 for (int run = 0; run < rig.runs(); run++) {
                     Cost.Meter ours = new Cost.Meter(List.of(agent.program()));
                     Cost.Meter theirs = new Cost.Meter(List.of(peer.program()));
-                    windows.add(write(SLOW));
+                    windows.add(writes.write(SLOW));
                     figures.add("Agent at 100/s, % of a core", ours.stop(0).percentOfCore(), atMost(4));
                     figures.add("Debezium at 100/s, % of a core", theirs.stop(0).percentOfCore());
                 }
@@ -99,36 +92,16 @@ public final class LatencySuite {
 
             try (WatermarkAges ages = new WatermarkAges(rig, table.table())) {
                 for (int run = 0; run < rig.runs(); run++) {
-                    figures.add("Agent when idle, % of a core", agent.program().percentOfCore(WINDOW), atMost(1));
+                    figures.add(
+                            "Agent when idle, % of a core",
+                            agent.program().percentOfCore(SteadyWrites.WINDOW), atMost(1));
                     report("Watermark in Postgres when idle", ages.take(), atMost(2000));
                 }
             }
         }
     }
 
-    /** Keeps to its schedule whatever the node does, and returns when each write was due, by number. */
-    private Map<Long, Long> write(int perSecond) {
-        Map<Long, Long> due = new HashMap<>();
-        List<CompletableFuture<?>> answers = new ArrayList<>();
-        long start = System.nanoTime();
-        for (long i = 0; i < WINDOW.toSeconds() * perSecond; i++, next++) {
-            long at = start + i * 1_000_000_000 / perSecond;
-            Order order = Order.number(next);
-            String note = Arrivals.MARK + next + "#" + order.note();
-            while (System.nanoTime() - at < 0) {
-                LockSupport.parkNanos(at - System.nanoTime());
-            }
-            due.put(next, at);
-            answers.add(rig.cql()
-                    .executeAsync(insert.bind(next, order.customer(), note, order.amount(), order.at()))
-                    .toCompletableFuture());
-        }
-        answers.forEach(CompletableFuture::join);
-        return due;
-    }
-
     private void report(String where, double[] sorted, Figures.Target target) {
-        figures.add(where + ", median, ms", sorted[sorted.length / 2]);
-        figures.add(where + ", p99, ms", sorted[sorted.length * 99 / 100], target);
+        SteadyWrites.report(figures, where, sorted, target);
     }
 }
