@@ -74,6 +74,23 @@ public final class SandboxOptions {
         return this;
     }
 
+    /** For tests: the same for one node, agent or reconciler. A node's name that starts with -D is a system property. */
+    public SandboxOptions setting(String process, String name, String value) {
+        servers.settingsOf(process).put(name, value);
+        return this;
+    }
+
+    public SandboxOptions withoutSettings(String process) {
+        servers.settingsOf(process).clear();
+        return this;
+    }
+
+    /** For tests: puts a node, counted from 1, into another datacenter. */
+    public SandboxOptions datacenter(int node, String name) {
+        servers.datacenters.put(node, name);
+        return this;
+    }
+
     public SandboxOptions withoutSettings(Part part) {
         servers.settings(part).clear();
         return this;

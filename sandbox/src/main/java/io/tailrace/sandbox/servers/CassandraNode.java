@@ -1,5 +1,6 @@
 package io.tailrace.sandbox.servers;
 
+import io.tailrace.sandbox.layout.Endpoints;
 import io.tailrace.sandbox.layout.Part;
 import io.tailrace.sandbox.layout.SandboxLayout;
 import io.tailrace.sandbox.layout.SandboxLayout.Port;
@@ -14,6 +15,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -34,6 +36,8 @@ public final class CassandraNode extends Server {
               <root level="INFO"><appender-ref ref="out"/></root>
             </configuration>
             """;
+
+    private static final String PROPERTY = "-D";
 
     private final int node;
     private final String host;
@@ -73,20 +77,31 @@ public final class CassandraNode extends Server {
                 "-Dcassandra.ring_delay_ms=2000",
                 "-Dcassandra.shutdown_announce_in_ms=0"));
         options.cassandraProperties.forEach((name, value) -> arguments.add("-D" + name + "=" + value));
+        options.settingsOf(name).forEach((setting, value) -> {
+            if (setting.startsWith(PROPERTY)) {
+                arguments.add(setting + "=" + value);
+            }
+        });
+        if (!options.datacenters.isEmpty()) {
+            Map<String, String> place =
+                    Map.of("dc", options.datacenters.getOrDefault(node, Endpoints.DATACENTER), "rack", "rack1");
+            Path file = TextFiles.writeProperties(folder.resolve("cassandra-rackdc.properties"), place);
+            arguments.add("-Dcassandra-rackdc.properties=" + file.toUri());
+        }
         arguments.addAll(CassandraModules.openingOptions());
         arguments.add("org.apache.cassandra.service.CassandraDaemon");
         return Jvm.withClassPath(options.cassandraServer, Jvm.command(options.cassandraJava, folder, 1024, arguments));
     }
 
     private Map<String, Object> settings() {
-        String seeds = IntStream.rangeClosed(1, layout.nodes())
-                .mapToObj(seed -> SandboxLayout.nodeHost(seed) + ":" + layout.port(Port.GOSSIP))
+        String seeds = ring().stream()
+                .map(seed -> SandboxLayout.nodeHost(seed) + ":" + layout.port(Port.GOSSIP))
                 .collect(Collectors.joining(","));
         long token = Long.MIN_VALUE + 1 + Long.divideUnsigned(-1L, layout.nodes()) * (node - 1);
         Map<String, Object> yaml = new LinkedHashMap<>();
         yaml.put("cluster_name", "tailrace-sandbox");
         yaml.put("partitioner", "org.apache.cassandra.dht.Murmur3Partitioner");
-        yaml.put("endpoint_snitch", "SimpleSnitch");
+        yaml.put("endpoint_snitch", options.datacenters.isEmpty() ? "SimpleSnitch" : "GossipingPropertyFileSnitch");
         yaml.put("num_tokens", 1);
         yaml.put("initial_token", quoted(token));
         yaml.put("auto_bootstrap", false);
@@ -123,8 +138,19 @@ public final class CassandraNode extends Server {
                         "cas_contention",
                         "request")
                 .forEach(kind -> putMillis(yaml, kind + "_timeout", 30_000));
-        yaml.putAll(options.settings(part));
+        yaml.putAll(options.settings(part, name));
+        yaml.keySet().removeIf(setting -> setting.startsWith(PROPERTY));
         return yaml;
+    }
+
+    /** The nodes of this one's cluster, which are all unless a test has given some another name. */
+    private List<Integer> ring() {
+        IntFunction<String> cluster =
+                number -> options.settingsOf(Part.CASSANDRA.processName(number)).getOrDefault("cluster_name", "");
+        return IntStream.rangeClosed(1, layout.nodes())
+                .filter(peer -> cluster.apply(peer).equals(cluster.apply(node)))
+                .boxed()
+                .toList();
     }
 
     /** Units moved from the names to the values in 4.1. */
@@ -146,7 +172,7 @@ public final class CassandraNode extends Server {
         if (!Ports.isListening(listensOn().get(0))) {
             return false;
         }
-        for (int peer = 1; peer <= layout.nodes(); peer++) {
+        for (int peer : ring()) {
             boolean isRunning =
                     new CassandraNode(layout, peer, options).process.find().isPresent();
             if (isRunning && !(sees(node, peer) && sees(peer, node))) {
@@ -164,7 +190,7 @@ public final class CassandraNode extends Server {
             MBeanServerConnection beans = connector.getMBeanServerConnection();
             ObjectName storage = new ObjectName("org.apache.cassandra.db:type=StorageService");
             return Boolean.TRUE.equals(beans.getAttribute(storage, "NativeTransportRunning"))
-                    && ((Map<?, ?>) beans.getAttribute(storage, "TokenToEndpointMap")).size() == layout.nodes()
+                    && ((Map<?, ?>) beans.getAttribute(storage, "TokenToEndpointMap")).size() == ring().size()
                     && ((List<?>) beans.getAttribute(storage, "LiveNodes")).contains(SandboxLayout.nodeHost(other));
         } catch (JMException e) {
             throw new IOException(e);

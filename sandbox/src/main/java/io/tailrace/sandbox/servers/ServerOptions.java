@@ -15,6 +15,9 @@ public final class ServerOptions {
     public final Set<Part> parts = Part.defaults();
     public final Map<String, String> cassandraProperties = new LinkedHashMap<>();
     public final Map<String, String> pipelineSettings = new LinkedHashMap<>();
+    /** By the number of a node. The others are in the usual one. */
+    public final Map<Integer, String> datacenters = new ConcurrentHashMap<>();
+
     public final List<Path> pluginPaths = new ArrayList<>();
     public final List<Path> brokerClasses = new ArrayList<>();
     public String cassandraServer = "cassandra";
@@ -25,10 +28,22 @@ public final class ServerOptions {
     public int connectHeapMegabytes = 768;
 
     private final Map<Part, Map<String, String>> settings = new ConcurrentHashMap<>();
+    private final Map<String, Map<String, String>> processSettings = new ConcurrentHashMap<>();
     private final Map<Part, Map<String, String>> files = new ConcurrentHashMap<>();
 
     public Map<String, String> settings(Part part) {
         return settings.computeIfAbsent(part, unused -> new LinkedHashMap<>());
+    }
+
+    /** Of the part, and then those of this process alone. */
+    Map<String, String> settings(Part part, String process) {
+        Map<String, String> all = new LinkedHashMap<>(settings(part));
+        all.putAll(settingsOf(process));
+        return all;
+    }
+
+    public Map<String, String> settingsOf(String process) {
+        return processSettings.computeIfAbsent(process, unused -> new LinkedHashMap<>());
     }
 
     public Map<String, String> files(Part part) {

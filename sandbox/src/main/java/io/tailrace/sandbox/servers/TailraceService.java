@@ -82,7 +82,7 @@ public final class TailraceService extends Server {
         Map<String, String> settings = sharedSettings(endpoints, options.pipelineSettings);
         settings.putIfAbsent("metrics.port", Integer.toString(metricsPort));
         settings.putAll(own);
-        settings.putAll(options.settings(part));
+        settings.putAll(options.settings(part, name));
         Path file = TextFiles.writeProperties(folder.resolve(part.processName() + ".properties"), settings);
         Path launcher = Installation.home().resolve("bin/tailrace");
         ProcessBuilder command =
