@@ -11,6 +11,7 @@ import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.support.errors.SetupException;
 import io.tailrace.support.errors.TailraceException;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.InstantSource;
@@ -52,6 +53,11 @@ public final class AgentFile {
                 : pipeline().cassandraNodes().stream().map(settings::session).toList();
     }
 
+    /** With any node, under this file's login. */
+    public NodeSession session(InetSocketAddress node) {
+        return settings.session(node);
+    }
+
     /**
      * Tries what an agent needs of its node, as this user, and changes nothing. An agent may be running.
      *
@@ -90,7 +96,7 @@ public final class AgentFile {
     private void checkNode(CassandraYaml yaml) {
         try (NodeSession session = settings.session(yaml)) {
             LocalNode node = LocalNode.inspect(settings, session, InstantSource.system());
-            session.peers();
+
             new NodeSnapshots(
                             node,
                             pipeline().topicPrefix(),

@@ -21,13 +21,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,15 +75,46 @@ public final class NodeSession implements AutoCloseable {
                 return new Status(String.valueOf(local.getString(2)), hostId, schemaVersion, truncations);
             }
         }
-        throw new UnavailableException(this + " has not finished starting. Wait for it.");
+        throw stillStarting();
     }
 
-    /** The host ids of the cluster's other nodes, up or down. */
-    public Set<UUID> peers() {
-        return query("SELECT host_id FROM system.peers_v2").stream()
-                .map(peer -> peer.getUuid(0))
+    public String datacenter() {
+        return query("SELECT data_center FROM system.local WHERE key = 'local'").stream()
+                .map(local -> local.getString(0))
                 .filter(Objects::nonNull)
-                .collect(Collectors.toUnmodifiableSet());
+                .findFirst()
+                .orElseThrow(this::stillStarting);
+    }
+
+    private UnavailableException stillStarting() {
+        return new UnavailableException(this + " has not finished starting. Wait for it.");
+    }
+
+    /** The cluster's other nodes, up or down: the datacenter of each host id, which is empty until gossip has told it. */
+    public Map<UUID, String> peers() {
+        Map<UUID, String> peers = new HashMap<>();
+        for (Row peer : query("SELECT host_id, data_center FROM system.peers_v2")) {
+            UUID id = peer.getUuid(0);
+            if (id != null) {
+                peers.put(id, Objects.requireNonNullElse(peer.getString(1), ""));
+            }
+        }
+        return peers;
+    }
+
+    /** Where the other nodes serve CQL, by datacenter. */
+    public Map<String, Map<UUID, InetSocketAddress>> peerAddresses() {
+        Map<String, Map<UUID, InetSocketAddress>> addresses = new TreeMap<>();
+        for (Row peer : query("SELECT host_id, data_center, native_address, native_port FROM system.peers_v2")) {
+            if (IntStream.range(0, peer.size()).noneMatch(peer::isNull)) {
+                addresses
+                        .computeIfAbsent(String.valueOf(peer.getString(1)), name -> new TreeMap<>())
+                        .put(
+                                Objects.requireNonNull(peer.getUuid(0)),
+                                new InetSocketAddress(peer.getInetAddress(2), peer.getInt(3)));
+            }
+        }
+        return addresses;
     }
 
     /** Whether the running node says that CDC is off. False if this user may not ask. It is asked once for each connection. */

@@ -1,6 +1,7 @@
 package io.tailrace.cql;
 
 import io.tailrace.core.tables.TableDefinition;
+import java.util.Map;
 import java.util.Set;
 
 /**
@@ -10,6 +11,12 @@ import java.util.Set;
  * @param masked the columns that are declared {@code MASKED WITH}, whether or not the node has masking switched on
  * @param durableWrites its keyspace's option. Without it, writes bypass the commit log.
  * @param keyspaceAlteredAt the write time of that option, which every schema change in the keyspace writes again
+ * @param replication its keyspace's option, with the strategy under {@code class}
  */
 public record NodeTable(
-        TableDefinition definition, boolean cdc, Set<String> masked, boolean durableWrites, long keyspaceAlteredAt) {}
+        TableDefinition definition,
+        boolean cdc,
+        Set<String> masked,
+        boolean durableWrites,
+        long keyspaceAlteredAt,
+        Map<String, String> replication) {}

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -82,7 +83,7 @@ public final class SchemaRows {
                 : Map.of();
         Map<String, Row> keyspaces = new HashMap<>();
         query.apply(
-                        "SELECT keyspace_name, durable_writes, WRITETIME(durable_writes) AS written FROM system_schema.keyspaces")
+                        "SELECT keyspace_name, replication, durable_writes, WRITETIME(durable_writes) AS written FROM system_schema.keyspaces")
                 .forEach(keyspace -> keyspaces.put(text(keyspace, "keyspace_name"), keyspace));
         List<NodeTable> found = new ArrayList<>();
         for (Row table : tables) {
@@ -98,7 +99,10 @@ public final class SchemaRows {
                         table.getColumnDefinitions().contains("cdc") && table.getBoolean("cdc"),
                         masked(definition, masks.getOrDefault(name, List.of())),
                         keyspace == null || keyspace.getBoolean("durable_writes"),
-                        keyspace == null ? 0 : keyspace.getLong("written")));
+                        keyspace == null ? 0 : keyspace.getLong("written"),
+                        keyspace == null
+                                ? Map.of()
+                                : Objects.requireNonNull(keyspace.getMap("replication", String.class, String.class))));
             }
         }
         return found;

@@ -37,6 +37,15 @@ public record Nodetool(int node) {
         storage("stopGossiping", List.of());
     }
 
+    /** Returns when the node has streamed its rows to the others and left, also if fewer nodes than replicas remain. */
+    void decommission() {
+        storage("decommission", List.of("boolean"), true);
+    }
+
+    public void cleanup(String keyspace) {
+        storage("forceKeyspaceCleanup", List.of("int", TEXT, TEXTS), 1, keyspace, new String[0]);
+    }
+
     void rebuild(String keyspace) {
         storage("rebuild", List.of(TEXT, TEXT, TEXT, TEXT), null, keyspace, null, null);
     }

@@ -134,11 +134,11 @@ public final class Stack {
 
     static void restartNode(int number) {
         sandbox().restart("cassandra-" + number);
-        SimpleStatement probe =
-                SimpleStatement.newInstance("SELECT key FROM system.local").setNode(node(number));
+        SimpleStatement probe = SimpleStatement.newInstance("SELECT key FROM system.local");
         await().atMost(TIMEOUT)
                 .ignoreExceptions()
-                .until(() -> source().session().execute(probe).one() != null);
+                .until(() ->
+                        source().session().execute(probe.setNode(node(number))).one() != null);
     }
 
     static void restartNodeWith(int number, String setting, String yaml) {

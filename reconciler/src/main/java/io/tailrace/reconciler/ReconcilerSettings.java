@@ -23,6 +23,7 @@ public record ReconcilerSettings(PipelineSettings pipeline) {
     private static final String STATE_DIR = "state.dir";
     private static final String STATE_MEMORY = "state.memory.bytes";
     private static final String THREADS = "num.stream.threads";
+    private static final String STANDBYS = "num.standby.replicas";
     private static final String HORIZON = "tombstone.horizon.ms";
     private static final String EXPIRY_HOLD = "expiry.max.hold.ms";
     private static final String GLOBAL_HANDLER = "processing.exception.handler.global.enabled";
@@ -61,6 +62,13 @@ public record ReconcilerSettings(PipelineSettings pipeline) {
                         Range.between(1, 256),
                         Importance.MEDIUM,
                         "Number of threads that merge. Any beyond topic.partitions, over all reconcilers, are idle.")
+                .define(
+                        STANDBYS,
+                        ConfigDef.Type.INT,
+                        1,
+                        Range.between(0, 16),
+                        Importance.MEDIUM,
+                        "How many other reconcilers, if there are any, keep a copy of each partition's state, to take over at once.")
                 .define(
                         HORIZON,
                         ConfigDef.Type.LONG,
@@ -125,6 +133,7 @@ public record ReconcilerSettings(PipelineSettings pipeline) {
 
         streams.put(StreamsConfig.STATE_DIR_CONFIG, stateDir().toString());
         streams.put(StreamsConfig.NUM_STREAM_THREADS_CONFIG, pipeline.integer(THREADS));
+        streams.put(StreamsConfig.NUM_STANDBY_REPLICAS_CONFIG, pipeline.integer(STANDBYS));
         streams.put(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, RocksDbMemory.class);
         streams.put(RocksDbMemory.BUDGET, RocksDbMemory.Budget.of(pipeline.longValue(STATE_MEMORY)));
         return streams;

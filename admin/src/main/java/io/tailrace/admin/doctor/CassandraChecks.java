@@ -2,6 +2,7 @@ package io.tailrace.admin.doctor;
 
 import static io.tailrace.admin.doctor.Finding.error;
 import static io.tailrace.admin.doctor.Finding.warning;
+import static java.util.stream.Collectors.toSet;
 
 import io.tailrace.admin.status.Status;
 import io.tailrace.agent.AgentFile;
@@ -11,6 +12,7 @@ import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.support.errors.UnavailableException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +36,7 @@ final class CassandraChecks {
         }
         for (int i = 0; i < nodes.size(); i++) {
             try (NodeSession session = nodes.get(i)) {
-                check(session, status, found);
+                check(file, session, status, found);
                 return;
             } catch (UnavailableException e) {
                 if (i == nodes.size() - 1) {
@@ -63,12 +65,16 @@ final class CassandraChecks {
         return node.cassandra() == null && node.heartbeatAgeMs() != null;
     }
 
-    private static void check(NodeSession session, @Nullable Status status, List<Finding> found) {
+    private static void check(AgentFile file, NodeSession session, @Nullable Status status, List<Finding> found) {
         UUID id = session.status().hostId();
 
         List<NodeTable> wanted =
                 session.tables().stream().filter(NodeTable::cdc).toList();
-        if (session.isCdcDisabled()) {
+        Set<UUID> ring = status == null
+                ? Set.of()
+                : status.nodes().stream().map(Status.Node::id).collect(toSet());
+        boolean isLeftOut = DatacenterChecks.run(session, file::session, ring, found);
+        if (!isLeftOut && session.isCdcDisabled()) {
             found.add(Finding.cdcDisabled(session.toString()));
         }
         if (session.settings(List.of("cdc_enabled")).isEmpty()) {
@@ -89,7 +95,7 @@ final class CassandraChecks {
         if (status == null || status.nodes().isEmpty()) {
             return;
         }
-        if (status.nodes().stream().noneMatch(node -> node.id().equals(id))) {
+        if (!isLeftOut && !ring.contains(id)) {
             found.add(error(
                     session + " is not in the cluster that publishes under the prefix " + status.prefix() + ".",
                     "Give each cluster a topic.prefix of its own, or correct " + PipelineSettings.CASSANDRA_NODES

@@ -9,6 +9,7 @@ import io.tailrace.admin.status.StatusReader;
 import io.tailrace.admin.status.Units;
 import io.tailrace.pipeline.control.CaptureStop;
 import io.tailrace.pipeline.control.NodeFacts;
+import io.tailrace.pipeline.control.SnapshotStatus;
 import io.tailrace.pipeline.topics.SinkNote;
 import java.util.ArrayList;
 import java.util.List;
@@ -60,7 +61,7 @@ public final class StatusChecks {
             case NO_AGENT ->
                 error(
                         name + " has no agent. No resync ends without it, and while it is up no row expires.",
-                        "Start an agent there; nodetool status has its address. If the node is gone, run nodetool removenode.");
+                        "Start an agent there; nodetool status has its address. If the node is gone, run nodetool removenode. If its datacenter is not to be captured, set capture.datacenter on every agent.");
             case SILENT ->
                 error(
                         name + " has sent no heartbeat for " + Units.time(requireNonNull(node.heartbeatAgeMs())) + ".",
@@ -133,6 +134,16 @@ public final class StatusChecks {
                         "Sinks lack " + table.parked() + " parked changes of " + table.name() + ".",
                         "See their reasons with tailrace parked list, fix those, and run tailrace parked replay."));
             }
+        }
+        List<String> paused = status.tables().stream()
+                .filter(table -> table.snapshots().stream()
+                        .anyMatch(snapshot -> snapshot.description().endsWith(SnapshotStatus.RESUMPTION)))
+                .map(Status.Table::name)
+                .toList();
+        if (!paused.isEmpty()) {
+            found.add(warning(
+                    "The snapshots of " + some(paused) + " are paused, so their watermarks stand still.",
+                    "Run " + SnapshotStatus.RESUMPTION + "."));
         }
         for (Status.Table table : status.tables()) {
             if (table.withheld() > 0 && table.parked() == 0) {

@@ -48,6 +48,11 @@ public final class TableSnapshot {
                 .name();
     }
 
+    /** Asks every agent to hold the snapshots of all tables, or to go on with them. */
+    public static void pauseAll(PipelineClient pipeline, boolean arePaused) {
+        pipeline.request(List.of(new ControlRecord.Pause(arePaused)));
+    }
+
     /** Asks every agent for a new one. */
     public void request(String reason) {
         control.catchUp();

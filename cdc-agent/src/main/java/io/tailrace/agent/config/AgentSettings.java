@@ -26,6 +26,7 @@ public record AgentSettings(PipelineSettings pipeline) {
     public static final String STATE_DIR = "offset.backing.store.dir";
     static final String CONTACT_POINT = "cassandra.contact.point";
     public static final String CDC_RAW = "cassandra.cdc.raw.dir";
+    public static final String DATACENTER = "capture.datacenter";
     static final String READ_AHEAD = "commit.log.read.ahead.enabled";
     public static final String TABLE_INCLUDE = "table.include.list";
     public static final String TABLE_EXCLUDE = "table.exclude.list";
@@ -72,6 +73,12 @@ public record AgentSettings(PipelineSettings pipeline) {
                         null,
                         Importance.LOW,
                         "Path of this node's cdc_raw folder, if it is not where cassandra.yaml says.")
+                .define(
+                        DATACENTER,
+                        STRING,
+                        null,
+                        Importance.MEDIUM,
+                        "The one datacenter to capture, which must be this node's. The others then need no agent. If it is not set, all are captured.")
                 .define(
                         READ_AHEAD,
                         BOOLEAN,
@@ -127,6 +134,11 @@ public record AgentSettings(PipelineSettings pipeline) {
             throw pipeline.problem(STATE_DIR, "is not set. Give a folder of the agent's own on the node's disk.");
         }
         return pipeline.path(STATE_DIR);
+    }
+
+    /** Empty for all. */
+    public String datacenter() {
+        return pipeline.has(DATACENTER) ? pipeline.string(DATACENTER) : "";
     }
 
     public boolean hasCdcRaw(CassandraYaml yaml) {

@@ -40,7 +40,7 @@ public record SnapshotSettings(boolean wantsFirstSnapshot, int maxEventsPerSecon
                         10_000,
                         Range.atLeast(1),
                         Importance.MEDIUM,
-                        "Maximum rate at which this node publishes a snapshot. Keep the sum over all nodes below the reconcilers' rate, or live changes queue behind it.")
+                        "Maximum rate at which this node publishes a snapshot. It goes slower whenever the reconcilers would fall behind.")
                 .define(HOST, STRING, "127.0.0.1", Importance.LOW, "Host of this node's JMX server.")
                 .define(PORT, INT, 7199, Range.between(1, 0xffff), Importance.LOW, "Port of this node's JMX server.")
                 .define(USER, STRING, null, Importance.LOW, "User name for JMX.")

@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -63,17 +62,12 @@ public final class SecretExchange {
     }
 
     /** Takes an older secret if one is sealed for this node, and returns what the node has to say. */
-    public KeyShare exchange(UUID self, Collection<KeyShare> shares, Supplier<Set<UUID>> ring) throws IOException {
+    public KeyShare exchange(UUID self, Collection<KeyShare> shares, Set<UUID> peers) throws IOException {
         String id = secret.id();
         List<KeyShare> others = shares.stream()
-                .filter(share -> !share.node().equals(self) && !share.secretId().equals(id))
+                .filter(share ->
+                        peers.contains(share.node()) && !share.secretId().equals(id))
                 .toList();
-        if (!others.isEmpty()) {
-            Set<UUID> peers = ring.get();
-            others = others.stream()
-                    .filter(share -> peers.contains(share.node()))
-                    .toList();
-        }
         for (KeyShare other : others) {
             ByteString sealed = other.sealed().get(self);
             if (sealed != null && isOlder(other)) {

@@ -2,7 +2,6 @@ package io.tailrace.agent.snapshot;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tailrace.agent.config.SnapshotSettings;
 import io.tailrace.agent.imports.ImportDetector;
 import io.tailrace.agent.jmx.NodeControl;
 import io.tailrace.agent.publish.ChangePosition;
@@ -17,7 +16,6 @@ import io.tailrace.agent.tables.TableCapture;
 import io.tailrace.agent.threads.OutageWaiter;
 import io.tailrace.core.merge.Change;
 import io.tailrace.core.tables.TableDefinition;
-import io.tailrace.cql.Throttle;
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.control.SnapshotStatus;
 import io.tailrace.pipeline.publish.Outbox;
@@ -36,15 +34,10 @@ import org.slf4j.LoggerFactory;
 final class SnapshotRun {
     private static final Logger LOG = LoggerFactory.getLogger(SnapshotRun.class);
 
-    /** The throttle lets a fiftieth of a second's events through at a time. */
-    private static final int BURSTS_PER_SECOND = 50;
-
-    private static final int MAX_BURST = 10_000;
-
     record Context(
             LocalNode node,
             PipelineSettings pipeline,
-            SnapshotSettings settings,
+            SnapshotPace pace,
             Topics topics,
             NodeSnapshots snapshots,
             ImportDetector imports,
@@ -73,7 +66,7 @@ final class SnapshotRun {
                 : TableCapture.Snapshot.DUE;
     }
 
-    /** Returns when it is done, no longer wanted, or the agent stops. */
+    /** Returns when it is done, paused, no longer wanted, or the agent stops. */
     void run() throws IOException {
         try (Outbox<?> outbox = new Outbox<>(context.producers().apply(context.pipeline()))) {
             NodePublisher publisher =
@@ -117,15 +110,16 @@ final class SnapshotRun {
     }
 
     private void publish(SnapshotReader reader, NodePublisher publisher, Outbox<?> outbox) throws IOException {
-        int rate = context.settings().maxEventsPerSecond();
-        int burst = Math.min(MAX_BURST, Math.max(1, rate / BURSTS_PER_SECOND));
-        Throttle throttle = new Throttle(rate);
+        SnapshotPace pace = context.pace();
+        String topic = context.topics().names().changes(table.name());
+        pace.begin(topic);
         double startFraction = reader.fractionRead();
         long startedAt = clock.millis();
         logLines.restart(startedAt);
         long count = from.published();
-        while (!context.outages().isStopping() && captures.isSnapshotting(table.name(), generation)) {
-            for (int i = 0; i < burst; i++) {
+        boolean isPaused = false;
+        while (!isPaused && !context.outages().isStopping() && captures.isSnapshotting(table.name(), generation)) {
+            do {
                 Change change = reader.next();
                 if (change == null) {
                     finish(outbox, count);
@@ -136,15 +130,14 @@ final class SnapshotRun {
                     requireRoute(publisher);
                     publishByColumn(change, position, publisher);
                 }
-            }
-            if (checkpoints.tick(clock.millis())) {
-                // Acknowledged first.
-                outbox.flush();
+            } while (!pace.count());
+            outbox.flush();
+            pace.awaitNextRound(topic);
+            isPaused = captures.areSnapshotsPaused();
+            if (checkpoints.tick(clock.millis()) || isPaused) {
                 captures.advance(table.name(), generation, new TableCapture.Snapshot(reader.cursor(), count));
                 report(startFraction, reader.fractionRead(), clock.millis() - startedAt);
             }
-            throttle.charge(burst);
-            throttle.awaitWith(context.outages()::pause);
         }
     }
 

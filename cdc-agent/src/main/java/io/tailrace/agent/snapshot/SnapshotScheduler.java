@@ -68,7 +68,11 @@ public final class SnapshotScheduler implements AutoCloseable {
         SnapshotSettings settings = SnapshotSettings.of(pipeline);
         NodeSnapshots snapshots = new NodeSnapshots(node, pipeline.topicPrefix(), settings.jmx());
         OutageWaiter outages = new OutageWaiter();
-        var context = new SnapshotRun.Context(node, pipeline, settings, topics, snapshots, imports, outages, producers);
+        SnapshotPace pace = new SnapshotPace(
+                settings.maxEventsPerSecond(),
+                () -> node.scope().peers().size() + 1,
+                new ReconcilerWatch(topics, outages));
+        var context = new SnapshotRun.Context(node, pipeline, pace, topics, snapshots, imports, outages, producers);
         SnapshotScheduler scheduler = new SnapshotScheduler(
                 node.captures(),
                 (table, generation) -> new SnapshotRun(context, table, generation).run(),
@@ -79,7 +83,11 @@ public final class SnapshotScheduler implements AutoCloseable {
             if (!outages.isStopping()) {
                 snapshots.clearUnwanted();
             }
-            return wasBusy ? Duration.ZERO : IDLE;
+            if (wasBusy) {
+                return Duration.ZERO;
+            }
+            pace.rest();
+            return IDLE;
         });
         return scheduler;
     }
@@ -99,7 +107,8 @@ public final class SnapshotScheduler implements AutoCloseable {
 
     private boolean isDue(ControlRecord.Status status) {
         Retry retry = lastFailure(status);
-        return captures.isSnapshotting(status.table().name(), status.generation())
+        return !captures.areSnapshotsPaused()
+                && captures.isSnapshotting(status.table().name(), status.generation())
                 && (retry == null || Interval.hasElapsed(retry.pause(), retry.at(), clock.millis()));
     }
 

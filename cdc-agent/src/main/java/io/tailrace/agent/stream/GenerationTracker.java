@@ -17,7 +17,6 @@ import io.tailrace.pipeline.control.ControlLog;
 import io.tailrace.pipeline.control.ControlRecord;
 import io.tailrace.support.clocks.Deadline;
 import io.tailrace.support.errors.SetupException;
-import io.tailrace.support.errors.UnavailableException;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -108,8 +107,12 @@ final class GenerationTracker implements MutationDispatcher.Schema {
         caughtUpTo = publishedUpTo;
         Map<UUID, Truncation> present = checkNode();
         cdcDisabled = outages.await(node.session()::isCdcDisabled);
+        // Asked each time, since a node that has joined takes writes from the moment that it is a peer.
+        node.scope().take(outages.await(node.session()::peers), clock.millis(), publishedUpTo);
         control.poll(CONTROL_WAIT);
-        announcer.announce(node.secret().exchange(node.id(), control.keyShares(), this::peers));
+        // The peers come from the node itself, since anyone who writes to the control topic can make up a heartbeat.
+        announcer.announce(node.secret()
+                .exchange(node.id(), control.keyShares(), node.scope().allPeers()));
         review(present, gap, caughtUpTo);
     }
 
@@ -124,26 +127,23 @@ final class GenerationTracker implements MutationDispatcher.Schema {
     }
 
     private Map<UUID, Truncation> readSchema() throws IOException {
+        Map<String, Map<String, String>> before = node.catalog().replication();
         outages.await(() -> node.catalog().reload(caughtUpTo));
+        Map<String, Map<String, String>> after = node.catalog().replication();
+        // What only a replica that has gone held is in the sinks, and no longer in the source.
+        node.captures()
+                .requireResync(table -> node.scope()
+                        .losesReplicas(
+                                before.getOrDefault(table.keyspace(), Map.of()),
+                                after.getOrDefault(table.keyspace(), Map.of())));
         node.history().store();
         return outages.await(node.session()::status).truncations();
-    }
-
-    /** From the node itself, and not from heartbeats, which anyone who writes to the control topic can make up. */
-    private Set<UUID> peers() {
-        try {
-            return node.session().peers();
-        } catch (UnavailableException askedAgainSoon) {
-            return Set.of();
-        }
     }
 
     private void review(Map<UUID, Truncation> present, @Nullable Gap gap, long caughtUpTo) throws IOException {
         Map<TableName, SelectedTable> selected = new LinkedHashMap<>();
         for (SelectedTable table : node.catalog().selected()) {
-            selected.put(
-                    table.definition().name(),
-                    cdcDisabled ? table.withObstacle(CDC_DISABLED) : announcer.prepare(table));
+            selected.put(table.definition().name(), announcer.prepare(withObstacleOfNode(table)));
         }
         String secret = node.secret().get().id();
         node.captures().update(captures -> {
@@ -159,6 +159,14 @@ final class GenerationTracker implements MutationDispatcher.Schema {
         truncations = present;
         reviewed = layouts();
         announce(selected);
+    }
+
+    private SelectedTable withObstacleOfNode(SelectedTable table) {
+        String keyspace = table.definition().name().keyspace();
+        String obstacle = cdcDisabled
+                ? CDC_DISABLED
+                : node.scope().obstacle(keyspace, node.catalog().replication().getOrDefault(keyspace, Map.of()));
+        return obstacle == null ? table : table.withObstacle(obstacle);
     }
 
     private TableCapture next(
@@ -204,6 +212,7 @@ final class GenerationTracker implements MutationDispatcher.Schema {
     }
 
     private void announce(Map<TableName, SelectedTable> selected) {
+        node.captures().pauseSnapshots(control.areSnapshotsPaused());
         List<ControlRecord.Status> statuses = new ArrayList<>();
         selected.values().forEach(table -> statuses.add(node.captures().status(node.id(), table.definition())));
         StopStatuses stops = new StopStatuses(node, control);

@@ -63,8 +63,7 @@ public final class Heartbeats {
         if (factsRefresh.tick(clock.millis())) {
             facts = facts(clock.millis());
         }
-        // Asked each time, since a node that has joined takes writes from the moment that it is a peer.
-        Set<UUID> peers = outages.await(node.session()::peers);
+        Set<UUID> peers = node.scope().peers();
         long askedAt = jmx.askedAt();
         Set<UUID> down =
                 jmx.stateOf(node.id()).down().stream().filter(peers::contains).collect(Collectors.toSet());

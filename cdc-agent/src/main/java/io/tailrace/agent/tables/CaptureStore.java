@@ -28,6 +28,7 @@ public final class CaptureStore {
     private final CaptureFile file;
     private final Map<TableName, SnapshotStatus> progress = new HashMap<>();
     private volatile Map<TableName, TableCapture> tables;
+    private volatile boolean areSnapshotsPaused;
 
     public CaptureStore(Path stateDir) {
         file = new CaptureFile(stateDir);
@@ -78,6 +79,18 @@ public final class CaptureStore {
         return capture != null
                 && capture.generation() == generation
                 && capture.stage() instanceof TableCapture.Snapshot;
+    }
+
+    /** The control topic keeps this, and so it is not stored. */
+    public void pauseSnapshots(boolean arePaused) {
+        if (arePaused != areSnapshotsPaused) {
+            LOG.info(arePaused ? "Snapshots are paused, until " + SnapshotStatus.RESUMPTION : "Snapshots go on");
+        }
+        areSnapshotsPaused = arePaused;
+    }
+
+    public boolean areSnapshotsPaused() {
+        return areSnapshotsPaused;
     }
 
     /** Stores how far a snapshot has come. Returns false, and stores nothing, if it is not wanted any more. */
@@ -146,11 +159,13 @@ public final class CaptureStore {
         if (stage instanceof TableCapture.Done done) {
             return SnapshotStatus.done(done.endOffsets());
         }
-        return stage instanceof TableCapture.Snapshot
-                ? progress.getOrDefault(table, SnapshotStatus.waiting("its turn"))
-                : SnapshotStatus.waiting(
-                        stage instanceof TableCapture.Impossible
-                                ? "its capture to be possible"
-                                : "the agent to catch up with the commit log");
+        if (stage instanceof TableCapture.Snapshot) {
+            SnapshotStatus status = progress.getOrDefault(table, SnapshotStatus.waiting("its turn"));
+            return areSnapshotsPaused ? status.paused() : status;
+        }
+        return SnapshotStatus.waiting(
+                stage instanceof TableCapture.Impossible
+                        ? "its capture to be possible"
+                        : "the agent to catch up with the commit log");
     }
 }

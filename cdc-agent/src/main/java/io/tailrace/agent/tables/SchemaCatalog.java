@@ -33,6 +33,7 @@ public final class SchemaCatalog {
 
     private Map<UUID, NodeTable> existing = Map.of();
 
+    private Map<String, Map<String, String>> replication = Map.of();
     private final Set<UUID> createdWithCdc = new HashSet<>();
 
     SchemaCatalog(NodeSession node, SchemaHistory history, CaptureFilter filter, InstantSource clock) {
@@ -70,6 +71,11 @@ public final class SchemaCatalog {
         return found != null && found.cdc();
     }
 
+    /** The option of each keyspace that has a table. */
+    public Map<String, Map<String, String>> replication() {
+        return replication;
+    }
+
     public TableCapture.AlteredAt alteredAt(TableDefinition table) {
         NodeTable found = existing.get(table.id());
         return new TableCapture.AlteredAt(table.definedAt(), found == null ? 0 : found.keyspaceAlteredAt());
@@ -91,6 +97,9 @@ public final class SchemaCatalog {
         existing = tables.stream()
                 .collect(Collectors.toMap(
                         table -> table.definition().id(), table -> table, (one, other) -> one.cdc() ? one : other));
+        replication = tables.stream()
+                .collect(Collectors.toMap(
+                        table -> table.definition().name().keyspace(), NodeTable::replication, (one, same) -> one));
         tables.stream()
                 .filter(this::wasCreatedWithCdc)
                 .forEach(table -> createdWithCdc.add(table.definition().id()));

@@ -62,7 +62,7 @@ class SecretExchangeTest {
     }
 
     private void exchange(int node, SecretExchange agent) throws IOException {
-        KeyShare share = agent.exchange(id(node), control.values(), () -> RING);
+        KeyShare share = agent.exchange(id(node), control.values(), RING);
         published.append(new String(share.value(), UTF_8));
         control.put(id(node), (KeyShare)
                 ControlRecord.parse(share.key().getBytes(UTF_8), share.value()).orElseThrow());

@@ -83,6 +83,20 @@ class SnapshotSchedulerTest {
     }
 
     @Test
+    void aPauseHoldsEverySnapshotAndShowsHowFarItHasCome() {
+        captures.report(A.name(), 1, SnapshotStatus.running(41, 60));
+        captures.pauseSnapshots(true);
+        announce();
+
+        assertThat(takeAll()).isEmpty();
+        assertThat(statusOfA().describe()).isEqualTo("waiting for tailrace snapshot --resume");
+        assertThat(statusOfA().percent()).isEqualTo(41);
+
+        captures.pauseSnapshots(false);
+        assertThat(takeAll()).containsExactly("a1", "b1");
+    }
+
+    @Test
     void aFailureIsReportedKeepsItsCursorAndStopsNoOtherTable() {
         var reached = new TableCapture.Snapshot("cursor", 7);
         fault = (table, generation) -> {

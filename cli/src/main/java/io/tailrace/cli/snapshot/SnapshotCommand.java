@@ -7,16 +7,22 @@ import io.tailrace.cli.common.ConfigOption;
 import io.tailrace.cli.common.StandardOutput;
 import io.tailrace.cli.common.TableParameter;
 import io.tailrace.core.tables.TableName;
+import io.tailrace.pipeline.control.ControlRecord;
+import io.tailrace.support.errors.SetupException;
 import java.io.PrintWriter;
+import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 @Command(
         name = "snapshot",
-        header = "Resync a table from every node's SSTables.",
+        header = "Resync a table from the SSTables, or pause all snapshots.",
         description =
                 "Sinks keep their rows and live changes keep flowing meanwhile. Shows each node's progress, and exits"
                         + " with 0 when all have finished, or with 1 if one cannot. See docs/guides/snapshots.md.")
@@ -24,8 +30,17 @@ public final class SnapshotCommand implements Callable<Integer> {
     @Mixin
     ConfigOption config = new ConfigOption();
 
-    @Mixin
-    TableParameter table = new TableParameter();
+    @Parameters(arity = "0..1", paramLabel = "KEYSPACE.TABLE", description = "Table name, without quotes.")
+    @Nullable
+    String table;
+
+    @Option(
+            names = "--pause",
+            description = "Hold the snapshots of all tables where they are, until --resume. Live changes keep flowing.")
+    boolean pause;
+
+    @Option(names = "--resume", description = "Let the snapshots of all tables go on.")
+    boolean resume;
 
     @Option(
             names = "--status",
@@ -36,7 +51,25 @@ public final class SnapshotCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        TableName name = table.name();
+        if (Stream.of(table != null, pause, resume).filter(given -> given).count() != 1 || (status && table == null)) {
+            throw new SetupException(
+                    "Name one table as keyspace.table, or give only --pause or --resume, which are for all tables.");
+        }
+        return table == null ? pauseOrResume() : resync(TableParameter.parse(table));
+    }
+
+    private int pauseOrResume() {
+        try (PipelineClient pipeline = new PipelineClient(config.pipeline())) {
+            TableSnapshot.pauseAll(pipeline, pause);
+        }
+        out.println(
+                pause
+                        ? "Asked every agent to pause its snapshots. Their tables' watermarks stand still until you run this with --resume."
+                        : "Asked every agent to go on with its snapshots.");
+        return 0;
+    }
+
+    private int resync(TableName name) {
         try (PipelineClient pipeline = new PipelineClient(config.pipeline())) {
             TableSnapshot snapshot = new TableSnapshot(pipeline, name);
             if (status) {

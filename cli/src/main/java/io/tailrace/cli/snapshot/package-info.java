@@ -1,5 +1,5 @@
 /**
  * {@code tailrace snapshot}.
- * <p>May use: cli.common, admin.*, core.*.
+ * <p>May use: cli.common, admin.*, core.*, support.errors.
  */
 package io.tailrace.cli.snapshot;

@@ -26,6 +26,10 @@ record Fault(String victim, Set<String> claims, Strike strike) {
         if (victim.startsWith("cassandra-")) {
             claims.add(RING);
         }
+        if (victim.startsWith("kafka-")) {
+            // One broker at a time, so that two replicas are left.
+            claims.add("kafka");
+        }
         return new Fault(victim, claims, strike);
     }
 }

@@ -17,12 +17,14 @@ import org.junit.jupiter.api.Test;
 class FaultSuiteIT {
     private static final Integer COUNT = Integer.getInteger("faults.count");
     private static final String KINDS = System.getProperty("faults.kinds");
+    private static final int BROKERS = Integer.getInteger("faults.brokers", 1);
     private static final int WINDOW = 20;
 
     @BeforeAll
     static void start() throws IOException {
         FakeClock.library();
         Stack.startInstead(options -> options.nodes(Stack.NODES)
+                .brokers(BROKERS)
                 .with(Part.ICEBERG)
                 .setting(Part.ICEBERG, "commit.interval.ms", "3000")
                 // So that segments are begun, completed and deleted during the faults.

@@ -85,6 +85,8 @@ final class Kinds {
         Bypasses bypasses = new Bypasses(processes, workload);
         add("import", 3, n -> bypasses.importRows(node()));
         add("power failure", 3, n -> bypasses.powerFailure(node()));
+        RingChanges ring = new RingChanges(processes, workload);
+        add("decommission and bootstrap", 3, n -> ring.leaveAndJoin(node()));
         Switches switches = new Switches(workload);
         add("capture off and on", 3, n -> switches.offAndOn());
         Leases leases = new Leases(processes, workload, marks);
@@ -136,8 +138,14 @@ final class Kinds {
 
     private void outages(Outages outages, String process, int kills, int pauses) {
         String name = process.replace("-", "");
-        add("kill " + name, kills, n -> outages.anyTime(on(process, node()), kill()));
-        add("pause " + name, pauses, n -> outages.anyTime(on(process, node()), pause()));
+        add("kill " + name, kills, n -> outages.anyTime(inTurn(process, n), kill()));
+        add("pause " + name, pauses, n -> outages.anyTime(inTurn(process, n), pause()));
+    }
+
+    private String inTurn(String process, int n) {
+        String any = on(process, node());
+        List<String> brokers = Outages.brokers();
+        return process.equals("kafka") ? brokers.get(n % brokers.size()) : any;
     }
 
     private interface Inside {

@@ -1,6 +1,9 @@
 package io.tailrace.it.faults;
 
+import io.tailrace.it.Stack;
+import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 
 /** A process is killed or frozen, at any moment or inside some piece of work. */
 record Outages(Processes processes, Workload workload) {
@@ -24,6 +27,12 @@ record Outages(Processes processes, Workload workload) {
 
     /** What happens to a process, and for how many writes. */
     record Blow(boolean kills, int writes) {}
+
+    static List<String> brokers() {
+        return Stream.of("kafka", "kafka-2", "kafka-3")
+                .limit(Stack.endpoints().kafka().split(",", -1).length)
+                .toList();
+    }
 
     Fault anyTime(String victim, Blow blow) {
         return Fault.on(victim, () -> {
@@ -64,9 +73,9 @@ record Outages(Processes processes, Workload workload) {
                 Groups.awaitCommit(Groups.RECONCILERS);
                 workload.await(3 * Workload.PER_SECOND);
                 Log log = Log.fromNow("reconciler");
-                processes.pause("kafka");
+                brokers().forEach(processes::pause);
                 workload.await((COMMIT_TIMEOUT_SECONDS + 2) * Workload.PER_SECOND);
-                processes.resume("kafka");
+                brokers().forEach(processes::resume);
                 Groups.awaitCommit(Groups.RECONCILERS);
                 if (!log.lines("has not completed a transaction in time").isEmpty()) {
                     return "at try " + tries + ", the reconciler gave up its transaction and went on";

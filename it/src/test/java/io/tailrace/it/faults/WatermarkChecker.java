@@ -12,9 +12,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
@@ -54,7 +54,7 @@ final class WatermarkChecker implements AutoCloseable {
     private final List<String> setbacks = new CopyOnWriteArrayList<>();
     private final Map<String, Span> excuses = new ConcurrentHashMap<>();
     private final Map<Integer, Long> caughtUpTo = new HashMap<>();
-    private final Map<Integer, UUID> hostIds = new HashMap<>();
+
     private final ControlLog control = ControlLog.read(Resyncs.settings());
     private final AtomicInteger keys = new AtomicInteger();
     private final AtomicLong readings = new AtomicLong();
@@ -68,8 +68,7 @@ final class WatermarkChecker implements AutoCloseable {
             Stack.source().changeSchema("CREATE TABLE " + table + " (p int PRIMARY KEY) WITH cdc = true");
             acknowledged.put(table, new ConcurrentHashMap<>());
         }
-        IntStream.rangeClosed(1, Stack.NODES)
-                .forEach(node -> hostIds.put(node, Stack.node(node).getHostId()));
+
         threads.scheduleWithFixedDelay(() -> TABLES.forEach(this::write), 0, WRITE_PAUSE_MILLIS, TimeUnit.MILLISECONDS);
         threads.scheduleWithFixedDelay(this::watchNodes, 0, 200, TimeUnit.MILLISECONDS);
         for (WatermarkPlace sink : WatermarkPlace.ofSandbox()) {
@@ -93,13 +92,15 @@ final class WatermarkChecker implements AutoCloseable {
 
     private void watchNodes() {
         control.poll(Duration.ZERO);
-        hostIds.forEach((node, id) -> {
+        IntStream.rangeClosed(1, Stack.NODES).forEach(node -> {
             String name = "cassandra-" + node;
             if (processes.isAway(name)) {
                 Span span = new Span(caughtUpTo.getOrDefault(node, 0L), System.currentTimeMillis() + RETURN_MILLIS);
                 excuses.put(name + " " + processes.absences(List.of(name)), span);
-            } else if (control.heartbeats().containsKey(id)) {
-                caughtUpTo.merge(node, control.heartbeats().get(id).caughtUpTo(), Math::max);
+            } else {
+                // A node that has joined anew has another host id.
+                Optional.ofNullable(control.heartbeats().get(Stack.node(node).getHostId()))
+                        .ifPresent(beat -> caughtUpTo.merge(node, beat.caughtUpTo(), Math::max));
             }
         });
     }

@@ -48,6 +48,7 @@ public final class ControlLog implements AutoCloseable {
     private final Set<String> keys = new HashSet<>();
     private final Ring ring = new Ring();
     private long progress;
+    private boolean areSnapshotsPaused;
 
     private final @Nullable Supplier<TopicLogReader> committedReaders;
     private @Nullable TopicLogReader committed;
@@ -135,6 +136,8 @@ public final class ControlLog implements AutoCloseable {
             progress = report.until();
         } else if (record instanceof ControlRecord.Filled report && committedReaders == null) {
             take(report);
+        } else if (record instanceof ControlRecord.Pause pause) {
+            areSnapshotsPaused = pause.isPaused();
         } else if (record instanceof KeyShare share) {
             keyShares.put(share.node(), share);
         }
@@ -250,6 +253,10 @@ public final class ControlLog implements AutoCloseable {
         return IntStream.range(0, partitions)
                 .filter(task -> filled.getOrDefault(task, Generation.NONE) < latest)
                 .count();
+    }
+
+    public boolean areSnapshotsPaused() {
+        return areSnapshotsPaused;
     }
 
     /** Empty until the node has gone to that generation. */

@@ -61,6 +61,7 @@ public interface ControlRecord {
                 Optional.of(Heartbeat.of(VersionedJson.parse(value, "heartbeat")));
             case Repair.KIND -> Optional.of(Repair.of(VersionedJson.parse(value, "repair request")));
             case Retire.KIND -> Optional.of(Retire.of(VersionedJson.parse(value, "retirement")));
+            case Pause.KIND -> Optional.of(Pause.of(VersionedJson.parse(value, "pause of snapshots")));
             case Filled.KIND -> Optional.of(Filled.of(VersionedJson.parse(value, "report of a filled row topic")));
             case ChangeTopic.KIND -> Optional.of(ChangeTopic.of(VersionedJson.parse(value, "change topic's id")));
             case KeyShare.KIND -> Optional.of(KeyShare.of(VersionedJson.parse(value, "key share")));
@@ -211,6 +212,25 @@ public interface ControlRecord {
                     .put("table_id", tableId.toString())
                     .put("generation", generation)
                     .put("reason", reason));
+        }
+    }
+
+    /** Asks every agent to hold its snapshots where they are, or to go on with them. */
+    record Pause(boolean isPaused) implements ControlRecord {
+        private static final String KIND = "pause";
+
+        private static Pause of(JsonNode json) {
+            return new Pause(json.required("paused").asBoolean());
+        }
+
+        @Override
+        public String key() {
+            return KIND;
+        }
+
+        @Override
+        public byte[] value() {
+            return VersionedJson.bytes(VersionedJson.object().put("kind", KIND).put("paused", isPaused));
         }
     }
 

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -62,6 +63,22 @@ public final class Ring {
                 .distinct()
                 .forEach(ring -> nodes.addAll(nodesByDigest.getOrDefault(ring, Set.of())));
         return nodes;
+    }
+
+    /** Whether this node has published all that it took, and others speak of whom none names it, as after a decommission. */
+    public boolean hasHandedOver(UUID node) {
+        Heartbeat beat = latest.get(node);
+        List<Long> rings = speakers()
+                .filter(speaker -> !speaker.node().equals(node))
+                .map(Heartbeat::ring)
+                .distinct()
+                .toList();
+        return beat != null
+                && beat.sentAt() - beat.caughtUpTo() < SILENCE_MILLIS
+                && !rings.isEmpty()
+                && rings.stream()
+                        .noneMatch(ring ->
+                                nodesByDigest.getOrDefault(ring, Set.of(node)).contains(node));
     }
 
     /** When the latest heartbeat of any node was sent; 0 before the first. */

@@ -21,6 +21,9 @@ public record SnapshotStatus(Phase phase, int percent, long secondsLeft, String 
         DONE
     }
 
+    /** What it waits for while an operator has paused all snapshots. */
+    public static final String RESUMPTION = "tailrace snapshot --resume";
+
     public static SnapshotStatus waiting(String forWhat) {
         return new SnapshotStatus(Phase.WAITING, 0, 0, forWhat, List.of());
     }
@@ -36,6 +39,11 @@ public record SnapshotStatus(Phase phase, int percent, long secondsLeft, String 
     /** With no offsets where the generation needs no snapshot. */
     public static SnapshotStatus done(List<Long> endOffsets) {
         return new SnapshotStatus(Phase.DONE, 100, 0, "", endOffsets);
+    }
+
+    /** It keeps its percentage. */
+    public SnapshotStatus paused() {
+        return new SnapshotStatus(Phase.WAITING, percent, 0, RESUMPTION, List.of());
     }
 
     public boolean isDone() {

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
 import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
@@ -112,10 +113,21 @@ public final class TopicOffsets {
 
     /** Where a group goes on reading in each partition for which it has committed. */
     public Map<TopicPartition, Long> committed(String group) {
+        return committed(group, new ListConsumerGroupOffsetsSpec());
+    }
+
+    /** The same among these partitions. */
+    public Map<TopicPartition, Long> committed(String group, List<TopicPartition> partitions) {
+        return committed(group, new ListConsumerGroupOffsetsSpec().topicPartitions(partitions));
+    }
+
+    private Map<TopicPartition, Long> committed(String group, ListConsumerGroupOffsetsSpec which) {
         Map<TopicPartition, Long> offsets = new HashMap<>();
         admin.await(
                         "list the offsets of " + group,
-                        admin.client().listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
+                        admin.client()
+                                .listConsumerGroupOffsets(Map.of(group, which))
+                                .partitionsToOffsetAndMetadata())
                 .forEach((where, offset) -> {
                     if (offset != null) {
                         offsets.put(where, offset.offset());

@@ -1,5 +1,6 @@
 package io.tailrace.reconciler.recovery;
 
+import io.tailrace.support.clocks.Interval;
 import io.tailrace.support.errors.SetupException;
 import io.tailrace.support.process.Folders;
 import java.io.IOException;
@@ -57,6 +58,7 @@ public final class CheckedStore extends RocksDBStore {
     private final InstantSource clock;
     private final BooleanSupplier isCommitted;
 
+    private final Interval flushes = new Interval(WriteBufferFlush.INTERVAL);
     private int partition;
     private long heldUpTo;
     private long currentAt;
@@ -140,6 +142,14 @@ public final class CheckedStore extends RocksDBStore {
             heldUpTo = record.offset();
             currentAt = Math.max(currentAt, Math.min(record.timestamp(), clock.millis()));
         }
+        // A standby is seldom committed.
+        maybeFlush();
+    }
+
+    private void maybeFlush() {
+        if (flushes.tick(clock.millis())) {
+            WriteBufferFlush.start(this);
+        }
     }
 
     @Override
@@ -161,6 +171,7 @@ public final class CheckedStore extends RocksDBStore {
         }
         super.commit(stored);
         hasStagedWrites = false;
+        maybeFlush();
     }
 
     /** Whether it was empty when it was opened, so that all it holds has come from the changelog or has gone there since. */

@@ -1,4 +1,4 @@
-package io.tailrace.reconciler.streams;
+package io.tailrace.reconciler.recovery;
 
 import java.lang.reflect.Field;
 import java.time.Duration;

@@ -1,7 +1,9 @@
 package io.tailrace.reconciler.streams;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
+import io.tailrace.pipeline.topics.Topics;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -11,6 +13,7 @@ import org.apache.kafka.common.Cluster;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.PartitionInfo;
 import org.apache.kafka.streams.processor.internals.StreamsPartitionAssignor;
+import org.apache.kafka.streams.processor.internals.assignment.SubscriptionInfo;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +45,15 @@ public final class FirstPartitionsAssignor extends StreamsPartitionAssignor {
                 .toList();
         Cluster shown = new Cluster(
                 cluster.clusterResource().clusterId(), cluster.nodes(), used, Set.of(), cluster.internalTopics());
+        Topics topics = requireNonNull(clients).topics;
+        LeftTransactions.abort(
+                topics.admin().client(),
+                topics.names().reconciler(),
+                members.groupSubscription().values().stream()
+                        .map(member -> SubscriptionInfo.decode(member.userData().duplicate())
+                                .processId()
+                                .id())
+                        .collect(toSet()));
         return super.assign(shown, members);
     }
 

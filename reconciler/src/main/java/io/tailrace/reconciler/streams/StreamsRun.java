@@ -50,6 +50,9 @@ public final class StreamsRun {
     /** Returns whether it has ended in order to start over with new clients. Throws the failure that ended it, if one did. */
     public boolean until(ClockWatch steps) {
         streams.setUncaughtExceptionHandler(failures);
+        RestorationLog restorations = new RestorationLog();
+        streams.setGlobalStateRestoreListener(restorations);
+        streams.setStandbyUpdateListener(restorations);
         streams.setStateListener((state, previous) -> onState(state));
         Thread hook = new Thread(() -> streams.close(leaving), "reconciler-stop");
         Runtime.getRuntime().addShutdownHook(hook);

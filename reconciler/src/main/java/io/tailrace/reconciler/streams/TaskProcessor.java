@@ -7,7 +7,6 @@ import io.tailrace.reconciler.recovery.StateClearing;
 import io.tailrace.reconciler.store.DamagedStateException;
 import io.tailrace.reconciler.store.StoreKeys;
 import io.tailrace.reconciler.task.ReconcilerTask;
-import io.tailrace.support.clocks.Interval;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -77,13 +76,7 @@ final class TaskProcessor implements Processor<byte[], byte[], byte[], ProducerR
                 new ReconcilerTask(environment, store, partition(), new StreamsOutput(context(), environment.clock()));
         task = opened;
         intake = opened::process;
-        Interval flushes = new Interval(WriteBufferFlush.INTERVAL);
-        return now -> {
-            opened.work();
-            if (flushes.tick(now)) {
-                WriteBufferFlush.start(copy);
-            }
-        };
+        return now -> opened.work();
     }
 
     /** Records are passed over meanwhile. The next task learns that from the group's offsets, and so starts after a commit. */

@@ -16,6 +16,7 @@ import io.tailrace.reconciler.output.RowPublisher;
 import io.tailrace.reconciler.output.TaskOutput;
 import io.tailrace.reconciler.process.Environment;
 import io.tailrace.reconciler.process.ReconcilerMonitor;
+import io.tailrace.reconciler.resync.Departures;
 import io.tailrace.reconciler.resync.Resyncs;
 import io.tailrace.reconciler.state.SourceProgress;
 import io.tailrace.reconciler.state.StateLimit;
@@ -31,6 +32,8 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
@@ -50,6 +53,7 @@ public final class ReconcilerTask implements AutoCloseable {
     private final TableTimeTracker timeTracker;
     private final ProgressRelay relay;
     private final WatermarkPublisher watermarks;
+    private final Departures departures = new Departures();
     private final Interval readings = new Interval(Duration.ofMillis(500));
 
     public ReconcilerTask(Environment environment, Store store, int partition, TaskOutput out) {
@@ -125,9 +129,10 @@ public final class ReconcilerTask implements AutoCloseable {
             // An earlier release sent each to every partition.
             if (task.partition() == 0) {
                 relay.take(beat);
+                departures.hear(beat, relay.ring);
             }
         } else if (record instanceof Members members) {
-            task.clock().sources().take(members);
+            take(members);
         } else if (record instanceof Progress progress) {
             task.clock().sources().take(progress);
             monitor.read(task.partition(), progress.heardAt(), relay.ring);
@@ -140,6 +145,16 @@ public final class ReconcilerTask implements AutoCloseable {
         } else {
             resyncs.take(record);
         }
+    }
+
+    private void take(Members members) {
+        SourceProgress sources = task.clock().sources();
+        Optional<UUID> lost =
+                task.partition() == 0 ? departures.lost(sources.nodes(), members.nodes()) : Optional.empty();
+        sources.take(members);
+        lost.ifPresent(node -> List.copyOf(task.tables().names()).stream()
+                .filter(name -> !task.snapshots().isStopped(name, members.nodes()))
+                .forEach(name -> resyncs.ask(name, "node " + node + " has left without handing its rows over")));
     }
 
     private void status(ControlRecord.Status status) {
