@@ -59,6 +59,12 @@ public final class EmbeddedSink implements AutoCloseable {
         writes = () -> Math.min(total, first + (long) (perSecond * Waits.secondsSince(start)));
     }
 
+    /** The topic gains so many writes at once, and no more after them. */
+    public void add(long more) {
+        long total = writes.getAsLong() + more;
+        writes = () -> total;
+    }
+
     /** Whether the table's watermark says that it has all that the topic had at this time. Throws if the task has failed. */
     public boolean hasCommitted(Instant time) throws Exception {
         if (running.isDone()) {

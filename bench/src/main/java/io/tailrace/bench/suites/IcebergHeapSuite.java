@@ -10,6 +10,7 @@ import io.tailrace.bench.measure.Figures;
 import io.tailrace.bench.measure.Usage;
 import io.tailrace.bench.measure.Waits;
 import io.tailrace.bench.rig.Rig;
+import io.tailrace.support.clocks.Deadline;
 import io.tailrace.support.process.Folders;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryPoolMXBean;
@@ -26,11 +27,14 @@ public final class IcebergHeapSuite {
     private static final long LARGE = 10 * SMALL;
     private static final int UPDATES_PER_SECOND = 10_000;
     private static final Duration UPDATING = Duration.ofSeconds(40);
+    /** Enough to fill every buffer at once, whatever the size of the table. */
+    private static final long BACKLOG = 3_000_000;
+
     private static final Duration SAMPLING = Duration.ofMillis(500);
     private static final Map<String, String> SETTINGS = Map.of("commit.interval.ms", "10000");
 
-    /** In megabytes. The first two are the greatest of their samples. */
-    private record Heap(double filling, double updating, double resting) {}
+    /** In megabytes. All but the last are the greatest of their samples. */
+    private record Heap(double filling, double updating, double catchingUp, double resting) {}
 
     private IcebergHeapSuite() {}
 
@@ -41,6 +45,10 @@ public final class IcebergHeapSuite {
         figures.add("Ten million rows over one million, while filling", large.filling() / small.filling());
         figures.add(
                 "Ten million rows over one million, while updating", large.updating() / small.updating(), atMost(1));
+        figures.add(
+                "Ten million rows over one million, with a backlog of updates",
+                large.catchingUp() / small.catchingUp(),
+                atMost(1));
         figures.add("Ten million rows over one million, at rest", large.resting() / small.resting(), atMost(1));
     }
 
@@ -57,11 +65,15 @@ public final class IcebergHeapSuite {
                     table + "most live MB while updating",
                     mostUntil(sink, Instant.now().plus(UPDATING)));
             sink.awaitCommit();
-            heap = new Heap(filling, updating, figures.add(table + "live MB at rest", liveMegabytes()));
+            sink.add(BACKLOG);
+            double catchingUp =
+                    figures.add(table + "most live MB with a backlog of updates", mostUntil(sink, Instant.now()));
+            sink.awaitCommit();
+            heap = new Heap(filling, updating, catchingUp, figures.add(table + "live MB at rest", least()));
         }
         Usage self = ProcessHandle.current()::pid;
         figures.add(table + "the process's peak RSS in MB", self.peakMegabytes());
-        LakeReader.DUCKDB.require(lake, history.after(writes));
+        LakeReader.DUCKDB.require(lake, history.after(writes + BACKLOG));
         Folders.delete(lake.folder());
         return heap;
     }
@@ -75,6 +87,15 @@ public final class IcebergHeapSuite {
             return sink.hasCommitted(time);
         });
         return most.get();
+    }
+
+    /** The sink rests between its compactions. */
+    private static double least() throws InterruptedException {
+        double least = Double.MAX_VALUE;
+        for (Deadline end = Deadline.after(UPDATING); !end.hasPassed(); Thread.sleep(SAMPLING.toMillis())) {
+            least = Math.min(least, liveMegabytes());
+        }
+        return least;
     }
 
     /** What a full collection leaves. */
