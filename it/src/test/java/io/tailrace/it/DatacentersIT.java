@@ -70,7 +70,7 @@ class DatacentersIT {
     @Order(1)
     void theOtherDatacenterNeedsNoAgentAndHoldsNothingBack() throws Exception {
         Stack.sandbox().stop("agent-3");
-        assertThat(tailrace("wait", "--timeout", 12).assertStatus(1).err()).contains("127.0.0.3");
+        assertThat(tailrace("wait", "--timeout", 12).assertStatus(1).out()).contains("127.0.0.3");
 
         Stack.options().setting(Part.AGENT, SETTING, WEST);
         List.of("agent-1", "agent-2").forEach(Stack.sandbox()::restart);

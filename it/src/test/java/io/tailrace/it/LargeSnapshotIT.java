@@ -16,6 +16,8 @@ import java.util.concurrent.atomic.LongAccumulator;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListTransactionsOptions;
+import org.apache.kafka.clients.admin.TransactionState;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
@@ -103,6 +105,7 @@ class LargeSnapshotIT {
                     () -> logged(log, "Partition (\\d) has a standby here").size() == Stack.PARTITIONS);
             writer.awaitFlow();
 
+            freezeInATransaction();
             Stack.sandbox().kill("reconciler");
             writer.awaitFlow();
             Stack.execute("DELETE FROM large.t WHERE p = 0 AND c >= 10");
@@ -121,6 +124,20 @@ class LargeSnapshotIT {
             assertThat(history.rows()).hasSameSizeAs(Stack.query("SELECT p FROM live.t"));
         }
         assertThat(Files.readString(log)).doesNotContain("resync", "unsound");
+    }
+
+    private static void freezeInATransaction() {
+        var ongoing = new ListTransactionsOptions().filterStates(List.of(TransactionState.ONGOING));
+        try (Admin admin = Stack.admin()) {
+            TopicRig.SOON.until(() -> {
+                Stack.sandbox().pause("reconciler");
+                boolean isOpen = !admin.listTransactions(ongoing).all().get().isEmpty();
+                if (!isOpen) {
+                    Stack.sandbox().resume("reconciler");
+                }
+                return isOpen;
+            });
+        }
     }
 
     private static List<Integer> logged(Path log, String regex) throws IOException {

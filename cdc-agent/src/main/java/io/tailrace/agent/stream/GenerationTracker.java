@@ -108,7 +108,7 @@ final class GenerationTracker implements MutationDispatcher.Schema {
         Map<UUID, Truncation> present = checkNode();
         cdcDisabled = outages.await(node.session()::isCdcDisabled);
         // Asked each time, since a node that has joined takes writes from the moment that it is a peer.
-        node.scope().take(outages.await(node.session()::peers), clock.millis(), publishedUpTo);
+        node.scope().take(outages.await(node.session()::peers));
         control.poll(CONTROL_WAIT);
         // The peers come from the node itself, since anyone who writes to the control topic can make up a heartbeat.
         announcer.announce(node.secret()

@@ -6,11 +6,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The nodes whose writes are captured: all, or those of one datacenter.  */
@@ -22,9 +20,6 @@ public final class CaptureScope {
     private final String datacenter;
 
     private volatile Map<UUID, String> cluster = Map.of();
-
-    /** When each peer was seen to have left. */
-    private final Map<UUID, Long> departures = new ConcurrentHashMap<>();
 
     CaptureScope(String datacenter) {
         this.datacenter = datacenter;
@@ -42,32 +37,21 @@ public final class CaptureScope {
                                     + " cdc_enabled: false and no agent.");
         }
         CaptureScope scope = new CaptureScope(wanted);
-        scope.cluster = node.peers();
+        scope.take(node.peers());
         return scope;
     }
 
-    /**
-     * A peer that has left is still named until Kafka has this node's log up to then, since it has streamed its rows there.
-     *
-     * @param peers as {@link NodeSession#peers} gives them
-     */
-    public void take(Map<UUID, String> peers, long now, long caughtUpTo) {
-        departures.replaceAll((peer, leftAt) -> Math.min(leftAt, now));
-        departures.values().removeIf(leftAt -> leftAt <= caughtUpTo);
-        members().filter(peer -> !peers.containsKey(peer)).forEach(peer -> departures.put(peer, now));
+    /** @param peers as {@link NodeSession#peers} gives them */
+    public void take(Map<UUID, String> peers) {
         cluster = peers;
     }
 
-    /** The other nodes that need an agent. */
+    /** The other nodes that need an agent. One whose datacenter is not known yet may be among them. */
     public Set<UUID> peers() {
-        return Stream.concat(members(), departures.keySet().stream()).collect(Collectors.toUnmodifiableSet());
-    }
-
-    /** One whose datacenter is not known yet may be among them. */
-    private Stream<UUID> members() {
         return cluster.entrySet().stream()
                 .filter(peer -> isInside(peer.getValue()))
-                .map(Map.Entry::getKey);
+                .map(Map.Entry::getKey)
+                .collect(Collectors.toUnmodifiableSet());
     }
 
     /** In every datacenter. */
@@ -87,10 +71,8 @@ public final class CaptureScope {
                 || (strategy.endsWith("NetworkTopologyStrategy") && replicas(replication, datacenter) > 0);
         return isWhole
                 ? null
-                : "keyspace " + keyspace + " has no whole copy in datacenter " + datacenter
-                        + ". Give it replicas there with"
-                        + " NetworkTopologyStrategy and run nodetool rebuild, or remove " + AgentSettings.DATACENTER
-                        + ".";
+                : "keyspace " + keyspace + " has no whole copy in datacenter " + datacenter + ". Remove "
+                        + AgentSettings.DATACENTER + ", or give it one as docs/guides/datacenters.md says.";
     }
 
     /** Whether a change of a keyspace's replication takes rows away from one of these nodes. An empty option is that of no keyspace. */

@@ -18,7 +18,7 @@ class CaptureScopeTest {
 
     private static CaptureScope scope(String datacenter, Map<UUID, String> peers) {
         CaptureScope scope = new CaptureScope(datacenter);
-        scope.take(peers, 0, 0);
+        scope.take(peers);
         return scope;
     }
 
@@ -46,18 +46,6 @@ class CaptureScopeTest {
                 .contains("no whole copy in datacenter west");
         assertThat(scope("west", Map.of(NEAR, "west")).obstacle("ks", SIMPLE)).isNull();
         assertThat(scope("", Map.of(FAR, "east")).obstacle("ks", SIMPLE)).isNull();
-    }
-
-    @Test
-    void aPeerThatLeftIsNamedUntilTheLogIsPublishedUpToThen() {
-        CaptureScope scope = scope("west", Map.of(NEAR, "west", FAR, "east"));
-
-        scope.take(Map.of(), 5000, 1000);
-        scope.take(Map.of(), 6000, 4999);
-        assertThat(scope.peers()).containsExactly(NEAR);
-
-        scope.take(Map.of(), 7000, 5000);
-        assertThat(scope.peers()).isEmpty();
     }
 
     @ParameterizedTest

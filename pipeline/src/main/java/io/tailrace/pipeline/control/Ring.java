@@ -92,13 +92,15 @@ public final class Ring {
         return beat == null || beat.sentAt() < latestSentAt - SILENCE_MILLIS;
     }
 
+    /** A reader that has only just begun may have heard only one datacenter, or a node that is cut off and sees all others as down. */
+    public boolean hasListened() {
+        return Math.abs(latestSentAt - firstSentAt) >= SILENCE_MILLIS;
+    }
+
     /** The nodes whose writes SELECT may see: all but those that are silent, and down to every node that speaks. */
     public Set<UUID> running() {
         Set<UUID> running = nodes();
-        // A reader that has only just begun may have heard none but a node that is cut off, and sees all others as
-        // down.
-        boolean hasListened = Math.abs(latestSentAt - firstSentAt) >= SILENCE_MILLIS;
-        running.removeIf(node -> hasListened
+        running.removeIf(node -> hasListened()
                 && isSilent(node)
                 && speakers().allMatch(speaker -> speaker.down().contains(node)));
         return running;

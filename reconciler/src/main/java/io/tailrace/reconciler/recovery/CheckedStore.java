@@ -63,7 +63,7 @@ public final class CheckedStore extends RocksDBStore {
     private long heldUpTo;
     private long currentAt;
     private boolean isRebuilt;
-    private boolean isCatchingUp;
+    private long restoredAt;
     private boolean hasStagedWrites;
 
     /** @param isCommitted whether Kafka has committed all that the calling thread has sent */
@@ -95,7 +95,7 @@ public final class CheckedStore extends RocksDBStore {
         isRebuilt = heldUpTo == NO_OFFSET;
         currentAt =
                 isRebuilt ? clock.millis() : Objects.requireNonNullElse(committedOffset(CURRENT_AT), clock.millis());
-        isCatchingUp = false;
+        restoredAt = 0;
         hasStagedWrites = false;
     }
 
@@ -133,10 +133,11 @@ public final class CheckedStore extends RocksDBStore {
 
     private synchronized void restore(
             Collection<ConsumerRecord<byte[], byte[]>> records, RecordBatchingStateRestoreCallback own) {
-        if (!isCatchingUp && clock.millis() - currentAt > DELETE_RETENTION.toMillis()) {
+        // A long restoration is one reading of the changelog, but a standby that was cut off begins another.
+        if (clock.millis() - Math.max(currentAt, restoredAt) > DELETE_RETENTION.toMillis()) {
             throw repairs.distrustCopy(partition, "it is further behind than Kafka keeps deletes");
         }
-        isCatchingUp = true;
+        restoredAt = clock.millis();
         own.restoreBatch(records);
         for (ConsumerRecord<byte[], byte[]> record : records) {
             heldUpTo = record.offset();

@@ -15,6 +15,7 @@ import io.tailrace.reconciler.store.StoredTable;
 import io.tailrace.support.clocks.Interval;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
@@ -118,11 +119,21 @@ public final class Resyncs implements AutoCloseable {
 
     /** Asks for a resync, for a reason that follows "as". */
     public void ask(TableName name, String reason) {
-        controlNow().newest(name).ifPresent(newest -> {
-            ensureKnown(newest.table(), newest.generation());
-            task.tables().learn(newest.table(), newest.generation());
-            task.tables().learn(newest.table(), request(newest, reason));
-        });
+        controlNow().newest(name).ifPresent(newest -> ask(newest, reason));
+    }
+
+    /** The same of every table that is being captured. */
+    public void askForAll(String reason) {
+        ControlLog log = controlNow();
+        for (TableName name : List.copyOf(task.tables().names())) {
+            log.newest(name).filter(newest -> newest.stop() == null).ifPresent(newest -> ask(newest, reason));
+        }
+    }
+
+    private void ask(ControlRecord.Status newest, String reason) {
+        ensureKnown(newest.table(), newest.generation());
+        task.tables().learn(newest.table(), newest.generation());
+        task.tables().learn(newest.table(), request(newest, reason));
     }
 
     /**

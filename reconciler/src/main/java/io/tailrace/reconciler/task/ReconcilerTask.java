@@ -152,9 +152,7 @@ public final class ReconcilerTask implements AutoCloseable {
         Optional<UUID> lost =
                 task.partition() == 0 ? departures.lost(sources.nodes(), members.nodes()) : Optional.empty();
         sources.take(members);
-        lost.ifPresent(node -> List.copyOf(task.tables().names()).stream()
-                .filter(name -> !task.snapshots().isStopped(name, members.nodes()))
-                .forEach(name -> resyncs.ask(name, "node " + node + " has left without handing its rows over")));
+        lost.ifPresent(node -> resyncs.askForAll("node " + node + " has left without handing its rows over"));
     }
 
     private void status(ControlRecord.Status status) {

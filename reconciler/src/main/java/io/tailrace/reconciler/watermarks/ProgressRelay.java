@@ -7,12 +7,16 @@ import io.tailrace.pipeline.control.Members;
 import io.tailrace.pipeline.control.Progress;
 import io.tailrace.pipeline.control.RecentWrites;
 import io.tailrace.pipeline.control.Ring;
+import io.tailrace.reconciler.state.SourceProgress;
 import io.tailrace.reconciler.store.Store;
 import io.tailrace.reconciler.store.StoreKeys;
 import io.tailrace.support.clocks.Interval;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.UUID;
 import java.util.function.Consumer;
 
 /**
@@ -34,7 +38,12 @@ public final class ProgressRelay {
     private final Store store;
     private final InstantSource clock;
     private final Consumer<ControlRecord> send;
-    private Members told = Members.UNKNOWN;
+    private Members told;
+
+    /** Members that are no longer in the ring, and since when. */
+    private Set<UUID> leavers = Set.of();
+
+    private long leftAt;
     private long until;
 
     public ProgressRelay(Store store, InstantSource clock, Consumer<ControlRecord> send) {
@@ -43,6 +52,8 @@ public final class ProgressRelay {
         this.send = send;
         ByteBuffer stored = store.get(StoreKeys.PROGRESS);
         this.until = stored == null ? 0 : stored.getLong();
+        SourceProgress sources = new SourceProgress(store);
+        this.told = new Members(sources.nodes(), sources.running());
     }
 
     public void take(Heartbeat beat) {
@@ -51,14 +62,15 @@ public final class ProgressRelay {
             return;
         }
         long now = clock.millis();
-        Members members = new Members(ring.nodes(), ring.running());
+        boolean awaitsStreams = beat.facts() != null && awaitsStreams();
+        Members members = awaitsStreams ? withLeavers() : new Members(ring.nodes(), ring.running());
         if (!members.equals(told) || reminders.isDue(now)) {
             send.accept(members);
             told = members;
             reminders.restart(now);
         }
         // A node's clock that is far ahead must not leave the time there.
-        long reached = Math.min(ring.caughtUpTo(), now);
+        long reached = awaitsStreams ? 0 : Math.min(ring.caughtUpTo(), now);
         if (reached >= until + LEAST_STEP_MILLIS || reports.isDue(now)) {
             reports.restart(now);
             if (reached > until) {
@@ -68,5 +80,22 @@ public final class ProgressRelay {
             send.accept(
                     new Progress(ring.latestSentAt(), until, reached == until ? ring.written() : RecentWrites.UNKNOWN));
         }
+    }
+
+    /** A node that leaves streams its rows through the others' logs, so it stays a member until Kafka has those up to then. */
+    private boolean awaitsStreams() {
+        Set<UUID> missing = new HashSet<>(told.nodes());
+        missing.removeAll(ring.nodes());
+        leftAt = leavers.containsAll(missing) ? Math.min(leftAt, ring.latestSentAt()) : ring.latestSentAt();
+        leavers = missing;
+        return !leavers.isEmpty() && (!ring.hasListened() || ring.caughtUpTo() < leftAt);
+    }
+
+    private Members withLeavers() {
+        Set<UUID> nodes = new HashSet<>(ring.nodes());
+        Set<UUID> running = new HashSet<>(ring.running());
+        nodes.addAll(leavers);
+        leavers.stream().filter(told.running()::contains).forEach(running::add);
+        return new Members(nodes, running);
     }
 }

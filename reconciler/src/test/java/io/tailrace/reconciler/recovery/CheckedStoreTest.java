@@ -95,4 +95,12 @@ class CheckedStoreTest {
 
         assertThat(store.isRebuilt()).isFalse();
     }
+
+    @Test
+    void aStandbyThatWasCutOffStartsAgainEmpty() {
+        rig.restore(1);
+        rig.now = rig.now.plus(Duration.ofHours(25));
+
+        assertThatThrownBy(() -> rig.restore(2)).isInstanceOf(TaskMigratedException.class);
+    }
 }

@@ -224,7 +224,12 @@ public final class MemoryKafka {
                 var offsets = each(committed.keySet(), where -> new OffsetAndMetadata(committed.get(where)));
                 yield result(
                         ListConsumerGroupOffsetsResult.class,
-                        Map.of(CoordinatorKey.byGroupId((String) ((Map<?, ?>) argument).keySet().iterator().next()), KafkaFuture.completedFuture(offsets)));
+                        Map.of(
+                                CoordinatorKey.byGroupId((String) ((Map<?, ?>) argument)
+                                        .keySet()
+                                        .iterator()
+                                        .next()),
+                                KafkaFuture.completedFuture(offsets)));
             }
             default -> throw new UnsupportedOperationException(call);
         };
