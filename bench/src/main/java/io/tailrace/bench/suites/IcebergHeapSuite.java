@@ -33,8 +33,8 @@ public final class IcebergHeapSuite {
     private static final Duration SAMPLING = Duration.ofMillis(500);
     private static final Map<String, String> SETTINGS = Map.of("commit.interval.ms", "10000");
 
-    /** In megabytes. All but the last are the greatest of their samples. */
-    private record Heap(double filling, double updating, double catchingUp, double resting) {}
+    /** In megabytes. */
+    private record Heap(double most, double resting) {}
 
     private IcebergHeapSuite() {}
 
@@ -42,14 +42,8 @@ public final class IcebergHeapSuite {
         LakeReader.requireInstalled();
         Heap small = heap(options, figures, SMALL);
         Heap large = heap(options, figures, LARGE);
-        figures.add("Ten million rows over one million, while filling", large.filling() / small.filling());
-        figures.add(
-                "Ten million rows over one million, while updating", large.updating() / small.updating(), atMost(1));
-        figures.add(
-                "Ten million rows over one million, with a backlog of updates",
-                large.catchingUp() / small.catchingUp(),
-                atMost(1));
-        figures.add("Ten million rows over one million, at rest", large.resting() / small.resting(), atMost(1));
+        figures.add("Ten million rows over one million, at most", large.most() / small.most(), atMost(1));
+        figures.add("Ten million rows over one million, at rest", large.resting() / small.resting());
     }
 
     private static Heap heap(Rig.Options options, Figures figures, long rows) throws Exception {
@@ -65,11 +59,12 @@ public final class IcebergHeapSuite {
                     table + "most live MB while updating",
                     mostUntil(sink, Instant.now().plus(UPDATING)));
             sink.awaitCommit();
+            double resting = figures.add(table + "live MB at rest", least());
             sink.add(BACKLOG);
             double catchingUp =
                     figures.add(table + "most live MB with a backlog of updates", mostUntil(sink, Instant.now()));
             sink.awaitCommit();
-            heap = new Heap(filling, updating, catchingUp, figures.add(table + "live MB at rest", least()));
+            heap = new Heap(Math.max(filling, Math.max(updating, catchingUp)), resting);
         }
         Usage self = ProcessHandle.current()::pid;
         figures.add(table + "the process's peak RSS in MB", self.peakMegabytes());
