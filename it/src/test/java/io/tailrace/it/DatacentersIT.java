@@ -41,12 +41,12 @@ class DatacentersIT {
         Stack.startInstead(options ->
                 options.nodes(3).datacenter(3, EAST).only(Part.AGENT, Part.RECONCILER, Part.CONNECT, Part.POSTGRES));
         Stack.source()
-                .changeSchema("CREATE KEYSPACE both WITH replication = {'class': 'NetworkTopologyStrategy', '" + WEST
-                        + "': 1, 'east': 1}");
-        Stack.source().changeSchema("CREATE TABLE both.live (p int PRIMARY KEY, v int) WITH cdc = true");
-        TopicRig.create("both.kept", 50);
-        TopicRig.create("both.emptied", 50);
-        Stack.awaitEqual("both");
+                .changeSchema("CREATE KEYSPACE spanning WITH replication = {'class': 'NetworkTopologyStrategy', '"
+                        + WEST + "': 1, 'east': 1}");
+        Stack.source().changeSchema("CREATE TABLE spanning.live (p int PRIMARY KEY, v int) WITH cdc = true");
+        TopicRig.create("spanning.kept", 50);
+        TopicRig.create("spanning.emptied", 50);
+        Stack.awaitEqual("spanning");
         east = CqlSession.builder()
                 .addContactPoint(Stack.endpoints().cassandra().get(2))
                 .withLocalDatacenter(EAST)
@@ -78,11 +78,11 @@ class DatacentersIT {
         assertThat(tailrace("doctor").assertStatus(1).out()).contains("east is not captured, but", "cdc_enabled: true");
 
         restartEast(false);
-        try (SteadyWriter writer = new SteadyWriter(east, "both.live")) {
+        try (SteadyWriter writer = new SteadyWriter(east, "spanning.live")) {
             writer.awaitFlow();
-            tailrace("snapshot", "both.live").assertStatus(0);
+            tailrace("snapshot", "spanning.live").assertStatus(0);
         }
-        Stack.execute("INSERT INTO both.kept (p, v) VALUES (-1, 'brief') USING TTL 2");
+        Stack.execute("INSERT INTO spanning.kept (p, v) VALUES (-1, 'brief') USING TTL 2");
         tailrace("wait", "--timeout", 60).assertStatus(0);
         awaitEqual();
         assertThat(tailrace("doctor").assertStatus(0).out()).contains("east is not captured.");
@@ -103,10 +103,10 @@ class DatacentersIT {
     @Test
     @Order(3)
     void captureMovesThroughAGapWhileTheSinkKeepsServing() throws Exception {
-        try (SteadyWriter writer = new SteadyWriter(Stack.source().session(), "both.live")) {
+        try (SteadyWriter writer = new SteadyWriter(Stack.source().session(), "spanning.live")) {
             List.of("agent-1", "agent-2").forEach(Stack.sandbox()::stop);
-            Stack.execute("TRUNCATE both.emptied");
-            Stack.execute("DELETE FROM both.kept WHERE p = 0");
+            Stack.execute("TRUNCATE spanning.emptied");
+            Stack.execute("DELETE FROM spanning.kept WHERE p = 0");
             restartEast(true);
             Stack.empty(Stack.sandbox().folder("agent-3"));
             Stack.options().setting(Part.AGENT, SETTING, EAST);
@@ -115,9 +115,9 @@ class DatacentersIT {
         }
 
         tailrace("wait", "--timeout", 60).assertStatus(0);
-        assertThat(Stack.query("SELECT p FROM both.emptied")).isEmpty();
+        assertThat(Stack.query("SELECT p FROM spanning.emptied")).isEmpty();
         awaitEqual();
-        try (TopicReader rows = TopicReader.rows("both.kept")) {
+        try (TopicReader rows = TopicReader.rows("spanning.kept")) {
             assertThat(rows.all())
                     .filteredOn(event -> event.get("before.p") instanceof Integer key && key >= 0)
                     .extracting(event -> event.get("before.p"))
@@ -138,7 +138,7 @@ class DatacentersIT {
         assertThat(Comparison.differences(new Comparison(
                                 Stack.source(),
                                 Stack.endpoints(),
-                                table -> table.keyspace().equals("both"))
+                                table -> table.keyspace().equals("spanning"))
                         .settle(Comparison.STEADY, Stack.TIMEOUT)))
                 .isEmpty();
     }
