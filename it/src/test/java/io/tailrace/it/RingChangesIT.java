@@ -39,7 +39,9 @@ class RingChangesIT {
     static void start() throws Exception {
         Stack.startInstead(options -> options.nodes(3)
                 .only(Part.AGENT, Part.RECONCILER, Part.CONNECT, Part.POSTGRES)
-                .setting("agent-1", RATE, "1"));
+                .setting("agent-1", RATE, "1")
+                // How long it runs on after its decommission, which is 30 s as shipped.
+                .setting(THIRD.node(), "-Dcassandra.ring_delay_ms", "10000"));
         for (String keyspace : List.of("live", "still")) {
             Stack.createKeyspace(keyspace, 2);
             Stack.source().changeSchema("CREATE TABLE " + keyspace + ".t (p int PRIMARY KEY, v int) WITH cdc = true");
@@ -77,6 +79,7 @@ class RingChangesIT {
             Stack.sandbox().restart(THIRD.agent());
         });
         Stack.awaitEqual("live");
+        assertThat(Files.readString(Stack.sandbox().log("reconciler"))).doesNotContain("Asking for a resync");
     }
 
     @Test
