@@ -69,10 +69,12 @@ class ChecksTest {
     @Test
     void aNodesSettingsAreJudgedFromItsHeartbeat() {
         assertFindings(StatusChecks.agents(
-                status(State.IDLE, new NodeFacts("db", 0, 50, 100, 0, true, true, true, 0), State.RUNNING)));
+                status(State.IDLE, new NodeFacts("db", 0, 50, 100, 0, true, true, true, 0, 0), State.RUNNING)));
         assertFindings(
                 StatusChecks.agents(status(
-                        State.CDC_OFF, new NodeFacts("db", 0, 85, 100, 9, false, false, false, 20_001), State.RUNNING)),
+                        State.CDC_OFF,
+                        new NodeFacts("db", 0, 85, 100, 9, false, false, false, 20_001, 0),
+                        State.RUNNING)),
                 "error cdc_enabled: false",
                 "error 85% of",
                 "warning in its spool",

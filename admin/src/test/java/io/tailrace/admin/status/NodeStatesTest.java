@@ -16,7 +16,7 @@ class NodeStatesTest {
     private static final long NOW = 1_000_000;
 
     private static NodeFacts facts(long lastChange, boolean cdcEnabled) {
-        return new NodeFacts("db:9042", lastChange, 1L << 30, 4L << 30, 0, cdcEnabled, true, true, 0);
+        return new NodeFacts("db:9042", lastChange, 1L << 30, 4L << 30, 0, cdcEnabled, true, true, 0, 0);
     }
 
     private static Status.Node node(long sentAt, long caughtUpTo, NodeFacts facts, long clockOffset) {

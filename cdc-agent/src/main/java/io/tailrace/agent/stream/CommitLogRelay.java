@@ -167,6 +167,7 @@ public final class CommitLogRelay {
         while (canContinue(clients)) {
             LogProgress progress = tailer.follow(handler);
             outbox.seal(progress);
+            heartbeats.rate.take(progress);
             outbox.requireNoFailure();
             if (!monitor.isRunning()) {
                 monitor.running();

@@ -33,6 +33,8 @@ public final class Heartbeats {
     /** They cost two listings, and only operators read them. */
     private final Interval factsRefresh = new Interval(Duration.ofMillis(1900));
 
+    final LogRate rate = new LogRate();
+
     private @Nullable NodeFacts facts;
     private volatile CassandraYaml running;
     private volatile boolean cdcEnabled = true;
@@ -90,7 +92,8 @@ public final class Heartbeats {
                 cdcEnabled,
                 !running.dropsSegments(),
                 running.logsStreams(),
-                log.options().hiddenFor().toMillis());
+                log.options().hiddenFor().toMillis(),
+                rate.bytesPerSecond());
     }
 
     long caughtUpTo() {

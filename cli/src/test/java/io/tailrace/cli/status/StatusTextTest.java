@@ -29,7 +29,7 @@ class StatusTextTest {
                             100L,
                             2000L,
                             0,
-                            new NodeFacts("db:9042", 1, 1L << 30, 4L << 30, 0, true, true, true, 0)),
+                            new NodeFacts("db:9042", 1, 1L << 30, 4L << 30, 0, true, true, true, 0, 0)),
                     new Status.Node(ID, State.RUNNING, 0L, 700L, null, 0, null)),
             new Status.Reconciler(State.RUNNING, 1, 0, Status.Completeness.of(5700, 6500)),
             List.of(

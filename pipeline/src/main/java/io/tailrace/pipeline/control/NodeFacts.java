@@ -12,6 +12,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
  * @param cdcBlockWrites whether a full {@code cdc_raw} refuses writes, and does not lose them
  * @param cdcOnRepairEnabled whether streamed data passes through the commit log
  * @param hiddenMs how long a write may stay unreadable in the commit log; 0 when the agent reads ahead
+ * @param logBytesPerSecond how fast the node has lately written its commit log; 0 if that is not known
  */
 public record NodeFacts(
         String address,
@@ -22,7 +23,8 @@ public record NodeFacts(
         boolean cdcEnabled,
         boolean cdcBlockWrites,
         boolean cdcOnRepairEnabled,
-        long hiddenMs) {
+        long hiddenMs,
+        long logBytesPerSecond) {
 
     static NodeFacts of(JsonNode json) {
         return new NodeFacts(
@@ -34,7 +36,8 @@ public record NodeFacts(
                 json.path("cdc_enabled").asBoolean(true),
                 json.path("cdc_block_writes").asBoolean(true),
                 json.path("cdc_on_repair_enabled").asBoolean(true),
-                json.path("hidden_ms").asLong());
+                json.path("hidden_ms").asLong(),
+                json.path("log_bytes_per_second").asLong());
     }
 
     void write(ObjectNode json) {
@@ -46,7 +49,8 @@ public record NodeFacts(
                 .put("cdc_enabled", cdcEnabled)
                 .put("cdc_block_writes", cdcBlockWrites)
                 .put("cdc_on_repair_enabled", cdcOnRepairEnabled)
-                .put("hidden_ms", hiddenMs);
+                .put("hidden_ms", hiddenMs)
+                .put("log_bytes_per_second", logBytesPerSecond);
     }
 
     /** From 0 to 1, or a little more. */

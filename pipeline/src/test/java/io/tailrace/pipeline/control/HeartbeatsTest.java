@@ -18,7 +18,7 @@ class HeartbeatsTest {
 
     @Test
     void factsAreOptional() {
-        NodeFacts facts = new NodeFacts("db-1:9042", 7, 100, 400, 9, true, false, true, 20_001);
+        NodeFacts facts = new NodeFacts("db-1:9042", 7, 100, 400, 9, true, false, true, 20_001, 512);
         Heartbeat with = new Heartbeat(A, 20, 10, Set.of(B), Set.of(), RecentWrites.UNKNOWN, facts);
         Heartbeat without = new Heartbeat(A, 20, 10, Set.of(B));
 

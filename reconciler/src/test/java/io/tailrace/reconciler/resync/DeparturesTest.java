@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class DeparturesTest {
     private static final UUID STAYS = new UUID(0, 1);
     private static final UUID LEAVES = new UUID(0, 2);
-    private static final NodeFacts FACTS = new NodeFacts("", 0, 0, 0, 0, true, true, true, 0);
+    private static final NodeFacts FACTS = new NodeFacts("", 0, 0, 0, 0, true, true, true, 0, 0);
 
     private final Ring ring = new Ring();
     private final Departures departures = new Departures();

@@ -91,7 +91,7 @@ class ProgressCostBenchmark {
 
     private void round(ReconcilerTask task, Map<UUID, PeerListTurns> turns) {
         millis += Heartbeat.PERIOD.toMillis();
-        NodeFacts facts = new NodeFacts("10.100.100.100:9042", millis, 100 << 20, 4L << 30, 0, true, true, true, 0);
+        NodeFacts facts = new NodeFacts("10.100.100.100:9042", millis, 100 << 20, 4L << 30, 0, true, true, true, 0, 0);
         turns.forEach((node, turn) -> {
             Set<UUID> peers =
                     turns.keySet().stream().filter(other -> !other.equals(node)).collect(toSet());

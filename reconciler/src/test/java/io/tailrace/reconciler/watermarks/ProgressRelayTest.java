@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 class ProgressRelayTest {
     private static final UUID STAYS = new UUID(0, 1);
     private static final UUID OTHER = new UUID(0, 2);
-    private static final NodeFacts FACTS = new NodeFacts("", 0, 0, 0, 0, true, true, true, 0);
+    private static final NodeFacts FACTS = new NodeFacts("", 0, 0, 0, 0, true, true, true, 0, 0);
 
     private final Rig store = new Rig();
     private final SourceProgress task = new SourceProgress(store);
