@@ -34,6 +34,7 @@
     <module>server</module>
     <module>admin</module>
     <module>verifier</module>
+    <module>console</module>
     <module>examples/streams</module>
     <module>sandbox/servers</module>
     <module>sandbox</module>
@@ -146,6 +147,11 @@
       <dependency>
         <groupId>io.tailrace</groupId>
         <artifactId>tailrace-verifier</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tailrace</groupId>
+        <artifactId>tailrace-console</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

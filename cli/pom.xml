@@ -33,6 +33,10 @@
     </dependency>
     <dependency>
       <groupId>io.tailrace</groupId>
+      <artifactId>tailrace-console</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.tailrace</groupId>
       <artifactId>tailrace-oracle</artifactId>
     </dependency>
     <dependency>

@@ -20,6 +20,13 @@
       <artifactId>archunit</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- Drives the console in Chromium. The browser and its driver come from the PATH, and are never downloaded -->
+    <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-chrome-driver</artifactId>
+      <version>4.53.0</version>
+      <scope>test</scope>
+    </dependency>
     <!-- Runs docker-compose.yml and ScyllaDB itself, where there is a Docker engine -->
     <dependency>
       <groupId>org.testcontainers</groupId>

@@ -38,3 +38,18 @@ connect:
   resources:
     requests: {cpu: 500m, memory: 2Gi}
     limits: {memory: 2Gi}
+
+console:
+  enabled: true
+  # The name of a Secret with what the pipeline file refers to, such as connect.secret. With it, the console can read the sinks' targets.
+  secret: ""
+  # A file with the login token, such as /run/secrets/tailrace/CONSOLE_TOKEN. Without it, each pod makes a token of its own.
+  tokenFile: ""
+  # The name of a TLS Secret. Without it, the console stays on the pod's loopback, where kubectl port-forward reaches it.
+  tlsSecret: ""
+  # With TLS, the names by which browsers reach it.
+  hosts: []
+  javaOptions: -Xmx512m
+  resources:
+    requests: {cpu: 50m, memory: 512Mi}
+    limits: {memory: 1Gi}

@@ -9,7 +9,8 @@ app.kubernetes.io/component: {{ last . }}
 {{/* The names of the Secrets that a component gets, as JSON. */}}
 {{- define "tailrace.secrets" -}}
 {{- $values := (first .).Values -}}
-{{ list $values.secret (eq (last .) "connect" | ternary $values.connect.secret "") | compact | uniq | toJson }}
+{{- $own := get $values (last .) | default dict -}}
+{{ list $values.secret $own.secret | compact | uniq | toJson }}
 {{- end }}
 
 {{/* A pod's spec, but for its container. */}}
@@ -25,7 +26,8 @@ volumes:
   - name: secrets
     projected:
       sources:
-        {{- range include "tailrace.secrets" . | fromJsonArray }}
+        {{- $tls := eq (last .) "console" | ternary $.Values.console.tlsSecret "" }}
+        {{- range append (include "tailrace.secrets" . | fromJsonArray) $tls | compact | uniq }}
         - secret: {name: {{ quote . }}}
         {{- else }} []
         {{- end }}

@@ -2,6 +2,7 @@ package io.tailrace.cli;
 
 import io.tailrace.cli.agent.AgentCommand;
 import io.tailrace.cli.apply.ApplyCommand;
+import io.tailrace.cli.console.ConsoleCommand;
 import io.tailrace.cli.demo.DemoCommand;
 import io.tailrace.cli.doctor.DoctorCommand;
 import io.tailrace.cli.forget.ForgetCommand;
@@ -14,6 +15,7 @@ import io.tailrace.cli.server.ServerCommand;
 import io.tailrace.cli.snapshot.SnapshotCommand;
 import io.tailrace.cli.status.StatusCommand;
 import io.tailrace.cli.tail.TailCommand;
+import io.tailrace.cli.trace.TraceCommand;
 import io.tailrace.cli.verify.VerifyCommand;
 import io.tailrace.cli.wait.WaitCommand;
 import io.tailrace.pipeline.kafka.KafkaErrors;
@@ -41,11 +43,13 @@ import picocli.CommandLine.UnmatchedArgumentException;
             ApplyCommand.class,
             AgentCommand.class,
             ReconcilerCommand.class,
+            ConsoleCommand.class,
             StatusCommand.class,
             WaitCommand.class,
             DoctorCommand.class,
             TailCommand.class,
             VerifyCommand.class,
+            TraceCommand.class,
             SnapshotCommand.class,
             ParkedCommand.class,
             ForgetCommand.class,

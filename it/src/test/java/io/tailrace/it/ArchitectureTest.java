@@ -47,12 +47,22 @@ class ArchitectureTest {
             entry("apply", Set.of("common", "smt")),
             entry("server", Set.of("apply")),
             entry("verifier", Set.of("cql", "common", "admin", "apply", "smt")),
+            entry("console", Set.of("cdc-agent", "admin", "verifier")),
             entry("streams", Set.of()),
             entry("sandbox", Set.of()),
             entry("oracle", Set.of("sandbox")),
             entry(
                     "cli",
-                    Set.of("cdc-agent", "reconciler", "admin", "verifier", "apply", "server", "sandbox", "oracle")));
+                    Set.of(
+                            "cdc-agent",
+                            "reconciler",
+                            "admin",
+                            "verifier",
+                            "console",
+                            "apply",
+                            "server",
+                            "sandbox",
+                            "oracle")));
 
     private static final List<String> SHARED = List.of("core", "support", "schemas", "pipeline");
     private static final Pattern PACKAGES_NAMED = Pattern.compile("(?s)<p>May use:(.*?)\\.\\s+\\*/");

@@ -30,7 +30,7 @@ final class KeptSandbox {
             Sandbox sandbox = options.inBackground().start();
             if (wasBuiltAfter(since)) {
                 List.copyOf(sandbox.pids().keySet()).stream()
-                        .filter(name -> name.matches("agent-.*|reconciler|connect"))
+                        .filter(name -> name.matches("agent-.*|reconciler|connect|console"))
                         .forEach(sandbox::stop);
                 sandbox = options.start();
             }

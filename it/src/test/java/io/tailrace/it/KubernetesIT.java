@@ -50,6 +50,9 @@ class KubernetesIT {
             connect:
               secret: sinks
               settings: {group.id: mine}
+            console:
+              tlsSecret: certificate
+              hosts: [console.example]
             """;
 
     @TempDir
@@ -93,6 +96,9 @@ class KubernetesIT {
     void theChartInstallsWithTheRequiredValuesAndUpgradesToOthers() throws Exception {
         helm(REQUIRED, "lint", "--strict").assertStatus(0);
         helm(REQUIRED, "install", "few").assertStatus(0);
+        assertThat(server.get("deployment/few-console").toString())
+                .as("without TLS, the console stays on loopback")
+                .doesNotContain("--listen");
         JsonNode before = server.get("statefulset/few-reconciler").at("/spec/template/metadata");
 
         helm(REQUIRED + "  topic.partitions: 8", "upgrade", "few").assertStatus(0);
@@ -109,7 +115,8 @@ class KubernetesIT {
     void withEveryValueItIsStrictlyValidAndItsPodsAreAdmittedAsRestricted() throws Exception {
         server.create(helm(ALL, "template", "all").assertStatus(0).out()).assertStatus(0);
 
-        for (String name : List.of("statefulset/all-reconciler", "deployment/all-connect", "job/all-apply")) {
+        for (String name : List.of(
+                "statefulset/all-reconciler", "deployment/all-connect", "deployment/all-console", "job/all-apply")) {
             JsonNode workload = server.get(name).path("spec");
             ObjectNode spec = (ObjectNode) workload.at("/template/spec");
             workload.path("volumeClaimTemplates")

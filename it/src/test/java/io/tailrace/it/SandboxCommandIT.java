@@ -53,6 +53,7 @@ class SandboxCommandIT {
                         "kafka",
                         "registry",
                         "connect",
+                        "console",
                         "postgres",
                         "elasticsearch",
                         "redis",

@@ -76,6 +76,7 @@ public final class Stack {
                 start(
                         KeptSandbox.IS_WANTED,
                         options -> options.nodes(NODES)
+                                .with(Part.CONSOLE)
                                 // SinkIsolationIT's large rows would not fit in this.
                                 .connectHeap(512)
                                 .pluginPath(Path.of("target/plugins"))

@@ -11,6 +11,7 @@ import io.tailrace.sandbox.servers.KafkaBroker;
 import io.tailrace.sandbox.servers.PostgresServer;
 import io.tailrace.sandbox.servers.RedisServer;
 import io.tailrace.sandbox.servers.RegistryServer;
+import io.tailrace.sandbox.servers.SandboxConsole;
 import io.tailrace.sandbox.servers.SearchNode;
 import io.tailrace.sandbox.servers.SecondWorker;
 import io.tailrace.sandbox.servers.Server;
@@ -43,7 +44,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
  * }</pre>
  *
  * <p>The processes are named cassandra-N and agent-N, counted from 1, and kafka, kafka-2 and so on, registry, postgres, elasticsearch,
- * opensearch, redis, reconciler and connect. Unless they were started in the background, they end with this JVM.
+ * opensearch, redis, reconciler, connect and console. Unless they were started in the background, they end with this JVM.
  * Several threads may each stop and start processes of their own.
  */
 public final class Sandbox implements AutoCloseable {
@@ -80,6 +81,7 @@ public final class Sandbox implements AutoCloseable {
             servers.add(TailraceService.agent(layout, options, node));
         }
         servers.add(TailraceService.reconciler(layout, options, 1));
+        servers.add(new SandboxConsole(layout));
         servers.removeIf(server -> !options.parts.contains(server.part));
         if (options.parts.contains(Part.CONNECT)) {
             servers.add(new ConnectServer(layout, options, servers));

@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What to start. The default is all but OpenSearch and Iceberg, with one Cassandra node or as many as the folder already has. */
+/** What to start. The default is all but OpenSearch, Iceberg and the console, with one Cassandra node or as many as the folder already has. */
 public final class SandboxOptions {
     final Path dir;
     final ServerOptions servers = new ServerOptions();

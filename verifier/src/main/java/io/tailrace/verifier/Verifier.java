@@ -68,19 +68,26 @@ public final class Verifier {
             VerifyOptions options,
             ProgressListener progress,
             Consumer<VerifyResult> report) {
-        List<InetSocketAddress> named = settings.cassandraNodes();
+        // A node that is misspelt shows before any server is asked.
+        var unused = settings.cassandraNodes();
         List<VerifiedSink> sinks = SinkFinder.find(settings, options.sinkNames(), options.sinkFiles());
         try (PipelineClient pipeline = new PipelineClient(settings)) {
             List<ControlRecord.Status> tables = tables(pipeline.control(), options.tables(), settings.topicPrefix());
 
-            try (CqlSession session = ClusterSessions.connect(
-                    named.isEmpty() ? anAgentsNode(pipeline) : named, settings.driverConfig())) {
+            try (CqlSession session = connect(pipeline)) {
                 Verifier verifier = new Verifier(options, sinks, session, pipeline, progress);
                 tables.forEach(status -> verifier.verify(status.table()).forEach(report));
             }
         } finally {
             sinks.forEach(VerifiedSink::close);
         }
+    }
+
+    static CqlSession connect(PipelineClient pipeline) {
+        List<InetSocketAddress> named = pipeline.settings().cassandraNodes();
+        return ClusterSessions.connect(
+                named.isEmpty() ? anAgentsNode(pipeline) : named,
+                pipeline.settings().driverConfig());
     }
 
     /** One alone, since the driver takes contact points from one datacenter. */

@@ -23,6 +23,17 @@ public record VerifyOptions(
         Duration timeout,
         int shown,
         boolean repair) {
+    public static final int DEFAULT_RATE = 25_000;
+    public static final int DEFAULT_TIMEOUT_SECONDS = 120;
+    public static final int DEFAULT_SHOWN = 20;
+
+    /** Every row, with the defaults. */
+    public static VerifyOptions whole(
+            List<String> tables, List<String> sinkNames, List<Path> sinkFiles, boolean repair) {
+        Duration timeout = Duration.ofSeconds(DEFAULT_TIMEOUT_SECONDS);
+        return new VerifyOptions(tables, sinkNames, sinkFiles, 1, DEFAULT_RATE, "ALL", timeout, DEFAULT_SHOWN, repair);
+    }
+
     /** Naming sinks and no table asks only about the tables that those sinks read. */
     boolean asksAboutEveryTableFound() {
         return !tables.isEmpty() || (sinkNames.isEmpty() && sinkFiles.isEmpty());

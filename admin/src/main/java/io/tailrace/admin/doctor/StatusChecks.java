@@ -29,9 +29,14 @@ public final class StatusChecks {
 
     /** What keeps changes from flowing, or a copy from being right. */
     public static List<Finding> errors(Status status) {
+        return all(status).stream()
+                .filter(finding -> finding.level() == Finding.Level.ERROR)
+                .toList();
+    }
+
+    public static List<Finding> all(Status status) {
         return Stream.of(agents(status), tables(status), reconciler(status), sinks(status))
                 .flatMap(List::stream)
-                .filter(finding -> finding.level() == Finding.Level.ERROR)
                 .toList();
     }
 

@@ -54,7 +54,8 @@ public record ConsumerGroups(TopicAdmin admin) {
                                     one.setAside() > 0 ? one.setAsideReason() : other.setAsideReason(),
                                     one.blocked().isEmpty() ? other.blocked() : one.blocked(),
                                     one.replaying().isEmpty() ? other.replaying() : one.replaying(),
-                                    Math.max(one.watermark(), other.watermark())));
+                                    Math.max(one.watermark(), other.watermark()),
+                                    Math.max(one.commitInterval(), other.commitInterval())));
         }
     }
 

@@ -1,7 +1,9 @@
 package io.tailrace.admin.status;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.annotation.JsonValue;
 import io.tailrace.admin.kafka.ConsumerLag.Backlog;
@@ -89,6 +91,16 @@ public record Status(
             long clockOffsetMs,
             @Nullable NodeFacts cassandra) {
 
+        /** For how long {@code cdc_raw} has room at the node's recent rate, counted from the agent's last word. Null if it does not fill. */
+        @JsonProperty
+        public @Nullable Long cdcRawLeftMs() {
+            if (cassandra == null || cassandra.logBytesPerSecond() <= 0) {
+                return null;
+            }
+            long room = cassandra.cdcRawLimitBytes() - cassandra.cdcRawBytes();
+            return Math.max(0, room * 1000 / cassandra.logBytesPerSecond() - requireNonNullElse(heartbeatAgeMs, 0L));
+        }
+
         public String label() {
             return "Node " + id + (cassandra == null ? "" : " at " + cassandra.address());
         }
@@ -107,7 +119,7 @@ public record Status(
         }
 
         /** The oldest of those that are known. */
-        static Completeness least(Stream<Completeness> all) {
+        public static Completeness least(Stream<Completeness> all) {
             return all.filter(each -> each.watermarkLagMs != null)
                     .max(Comparator.comparing(each -> requireNonNull(each.watermarkLagMs)))
                     .orElse(UNKNOWN);

@@ -73,6 +73,11 @@ public final class StatusReader {
         }
     }
 
+    /** With clients that the caller keeps between readings. */
+    static Status read(KafkaView kafka, ControlLog control, ConsumerLag lag, WatermarkReader watermarks) {
+        return new StatusReader(kafka, control, watermarks).status(lag);
+    }
+
     /** By table. */
     public static Map<TableName, Long> countParked(PipelineSettings settings) {
         Map<TableName, Long> parked = new HashMap<>();

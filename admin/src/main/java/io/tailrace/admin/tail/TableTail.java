@@ -108,7 +108,7 @@ public final class TableTail implements AutoCloseable {
         }
         Event event;
         try {
-            event = new Event(record, decode(record.key()), decode(record.value()), null);
+            event = new Event(record, decode(registry, record.key()), decode(registry, record.value()), null);
             if (event.value() != null && "d".equals(String.valueOf(event.value().get("op")))) {
                 justDeleted.put(record.partition(), rawKey);
             }
@@ -118,7 +118,8 @@ public final class TableTail implements AutoCloseable {
         handler.accept(event);
     }
 
-    private @Nullable GenericRecord decode(byte @Nullable [] bytes) {
+    /** @throws SerializationException if the bytes are no key or value of an event */
+    public static @Nullable GenericRecord decode(SchemaRegistry registry, byte @Nullable [] bytes) {
         if (bytes == null) {
             return null;
         }

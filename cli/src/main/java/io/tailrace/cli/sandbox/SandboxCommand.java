@@ -2,6 +2,7 @@ package io.tailrace.cli.sandbox;
 
 import io.tailrace.sandbox.Sandbox;
 import io.tailrace.sandbox.SandboxOptions;
+import io.tailrace.sandbox.layout.Part;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -37,15 +38,18 @@ public final class SandboxCommand {
                             description = "Number of Kafka brokers (default: 1, or as many as DIR has).")
                     @Nullable
                     Integer brokers) {
-        SandboxOptions options = Sandbox.in(dir).inBackground().progress(System.out::println);
+        SandboxOptions options =
+                Sandbox.in(dir).with(Part.CONSOLE).inBackground().progress(System.out::println);
         if (nodes != null) {
             options.nodes(nodes);
         }
         if (brokers != null) {
             options.brokers(brokers);
         }
-        Path home = options.start().dir();
+        Sandbox sandbox = options.start();
+        Path home = sandbox.dir();
         System.out.printf("%nThe sandbox is ready. Every table with cdc = true flows to each sink.%n");
+        System.out.println("  Console    " + sandbox.endpoints().console());
         System.out.println("  Addresses  " + home.resolve("endpoints.json"));
         System.out.println("  Logs       " + home.resolve("logs"));
         System.out.println("  To stop    tailrace sandbox down --dir " + dir);

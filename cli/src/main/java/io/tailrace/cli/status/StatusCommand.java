@@ -1,8 +1,8 @@
 package io.tailrace.cli.status;
 
-import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.tailrace.admin.doctor.Finding;
 import io.tailrace.admin.doctor.StatusChecks;
+import io.tailrace.admin.doctor.StatusReport;
 import io.tailrace.admin.kafka.KafkaView;
 import io.tailrace.admin.status.Status;
 import io.tailrace.admin.status.StatusReader;
@@ -23,8 +23,6 @@ import picocli.CommandLine.Option;
                         + " changes and lag. Exits with 1 if changes are not flowing or a sink is wrong. Set connect.url to"
                         + " include connector states. See docs/guides/monitoring.md.")
 public final class StatusCommand implements Callable<Integer> {
-    record Report(@JsonUnwrapped Status status, List<Finding> problems) {}
-
     @Mixin
     ConfigOption config = new ConfigOption();
 
@@ -40,7 +38,7 @@ public final class StatusCommand implements Callable<Integer> {
         List<Finding> problems = StatusChecks.errors(status);
         PrintWriter out = StandardOutput.open();
         if (json) {
-            out.println(StandardOutput.json(new Report(status, problems)));
+            out.println(StandardOutput.json(new StatusReport(status, problems)));
         } else {
             StatusText.lines(status).forEach(out::println);
             problems.forEach(problem -> out.printf("%nerror  %s%n       -> %s%n", problem.problem(), problem.remedy()));

@@ -1,6 +1,7 @@
 package io.tailrace.cli.status;
 
 import io.tailrace.admin.kafka.ConsumerLag.Backlog;
+import io.tailrace.admin.status.SnapshotSummary;
 import io.tailrace.admin.status.Status;
 import io.tailrace.admin.status.Units;
 import io.tailrace.cli.common.TextColumns;
@@ -88,20 +89,12 @@ final class StatusText {
     }
 
     private static String snapshot(Status.Table table, int nodes) {
-        if (table.stop() != null) {
-            return "not captured";
-        }
-        if (table.snapshots().isEmpty()) {
-            String state = table.unfinishedTasks() > 0 ? "applying" : table.filling() ? "filling" : "done";
-            return nodes == 0 ? UNKNOWN : state;
-        }
-        if (table.snapshots().stream().anyMatch(snapshot -> snapshot.phase().equals("failed"))) {
-            return "failed";
-        }
-        int missing = table.snapshots().stream()
-                .mapToInt(snapshot -> 100 - snapshot.percent())
-                .sum();
-        return Math.min(99, 100 - missing / nodes) + "%";
+        SnapshotSummary snapshot = SnapshotSummary.of(table, nodes);
+        return switch (snapshot.state()) {
+            case "unknown" -> UNKNOWN;
+            case "running" -> snapshot.percent() + "%";
+            default -> snapshot.state();
+        };
     }
 
     private static List<String> notes(Status status) {

@@ -65,7 +65,7 @@ public final class VerifyCommand implements Callable<Integer> {
             names = "--rate",
             paramLabel = "ROWS",
             description = "Maximum rows read per second (default: ${DEFAULT-VALUE}).")
-    int rate = 25_000;
+    int rate = VerifyOptions.DEFAULT_RATE;
 
     @Option(
             names = "--consistency",
@@ -77,13 +77,13 @@ public final class VerifyCommand implements Callable<Integer> {
             names = "--timeout",
             paramLabel = "SECONDS",
             description = "How long to wait for each pipeline stage to catch up (default: ${DEFAULT-VALUE}).")
-    int timeout = 120;
+    int timeout = VerifyOptions.DEFAULT_TIMEOUT_SECONDS;
 
     @Option(
             names = "--show",
             paramLabel = "ROWS",
             description = "Maximum rows listed for each table and sink (default: ${DEFAULT-VALUE}).")
-    int shown = 20;
+    int shown = VerifyOptions.DEFAULT_SHOWN;
 
     @Option(names = "--json", description = "Print the report as JSON.")
     boolean json;

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tailrace.support.clocks.Deadline;
 import io.tailrace.support.errors.SetupException;
 import io.tailrace.support.errors.UnavailableException;
@@ -13,6 +15,7 @@ import io.tailrace.support.secrets.Tls;
 import io.tailrace.support.settings.Settings;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.net.URL;
 import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.Base64;
@@ -151,25 +154,56 @@ public final class ConnectClient {
 
     /** Replaces a sink's settings, and has it read its topics from their start under the new ones. One that did not run stays stopped. */
     public void putAndRewind(ConnectorInfo sink, Map<String, String> config) {
+        rewind(sink, "DELETE", null, () -> put(sink.name(), config));
+    }
+
+    /** The same without new settings. */
+    public void rewind(ConnectorInfo sink) {
+        rewind(sink, "DELETE", null, () -> {});
+    }
+
+    /** The same for one topic. */
+    public void rewind(ConnectorInfo sink, String topic, int partitions) {
+        ObjectNode body = JSON.createObjectNode();
+        ArrayNode offsets = body.putArray("offsets");
+        for (int partition = 0; partition < partitions; partition++) {
+            offsets.addObject()
+                    .putNull("offset")
+                    .putObject("partition")
+                    .put("kafka_topic", topic)
+                    .put("kafka_partition", partition);
+        }
+        rewind(sink, "PATCH", body, () -> {});
+    }
+
+    private void rewind(ConnectorInfo sink, String method, @Nullable Object body, Runnable beforeResuming) {
         change("PUT", sink.name(), "/stop", null);
         try {
             // Kafka refuses that until the tasks have left their group.
             Deadline deadline = Deadline.after(REBALANCE);
-            HttpCaller.Answer answer = send("DELETE", pathOf(sink.name()) + "/offsets", null);
+            HttpCaller.Answer answer = send(method, pathOf(sink.name()) + "/offsets", body);
             while (!answer.isOk() && !deadline.hasPassed()) {
                 LockSupport.parkNanos(PAUSE.toNanos());
-                answer = send("DELETE", pathOf(sink.name()) + "/offsets", null);
+                answer = send(method, pathOf(sink.name()) + "/offsets", body);
             }
             if (!answer.isOk()) {
                 throw new SetupException("Connect does not reset the offsets of " + sink + ": "
                         + answer.json().path("message").asText());
             }
-            put(sink.name(), config);
+            beforeResuming.run();
         } finally {
             if (!sink.state().matches("PAUSED|STOPPED")) {
                 change("PUT", sink.name(), "/resume", null);
             }
         }
+    }
+
+    public void pause(String name) {
+        change("PUT", name, "/pause", null);
+    }
+
+    public void resume(String name) {
+        change("PUT", name, "/resume", null);
     }
 
     public void delete(String name) {
@@ -208,7 +242,7 @@ public final class ConnectClient {
     }
 
     /** A worker answers 409 while it shares out tasks. */
-    private HttpCaller.Answer send(String method, String path, @Nullable Map<String, String> body) {
+    private HttpCaller.Answer send(String method, String path, @Nullable Object body) {
         byte[] bytes = body == null ? null : JSON.valueToTree(body).toString().getBytes(UTF_8);
         Deadline deadline = Deadline.after(REBALANCE);
         while (true) {

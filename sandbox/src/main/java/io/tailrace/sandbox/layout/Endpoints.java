@@ -78,6 +78,16 @@ public final class Endpoints {
         return "http://" + layout.address(Port.CONNECT);
     }
 
+    /** A link that logs in, once the console has made its token. */
+    public String console() {
+        String url = "http://" + layout.address(Port.CONSOLE) + "/";
+        try {
+            return url + "#token=" + Files.readString(layout.consoleToken()).strip();
+        } catch (IOException notYet) {
+            return url;
+        }
+    }
+
     /** Where {@code agent-N} or {@code reconciler} serves {@code /metrics} and {@code /health}. */
     public String metrics(String service) {
         return "http://" + SandboxLayout.HOST + ":" + layout.metricsPort(service);
@@ -130,7 +140,8 @@ public final class Endpoints {
                 Part.OPENSEARCH, openSearch(),
                 Part.REDIS, redis(),
                 Part.ICEBERG, "file://" + iceberg(),
-                Part.CONNECT, connect()));
+                Part.CONNECT, connect(),
+                Part.CONSOLE, console()));
     }
 
     public void write(Map<String, Long> pids) throws IOException {
@@ -146,7 +157,7 @@ public final class Endpoints {
                 .forEach(service -> metrics.put(service, metrics(service)));
         document.put("metrics", metrics);
         document.put("pids", pids);
-        TextFiles.replace(
+        TextFiles.replacePrivately(
                 layout.dir().resolve(SandboxLayout.ENDPOINTS_FILE),
                 JSON.writerWithDefaultPrettyPrinter().writeValueAsString(document) + "\n");
     }

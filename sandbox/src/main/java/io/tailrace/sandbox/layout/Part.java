@@ -19,16 +19,18 @@ public enum Part {
     AGENT,
     RECONCILER,
     /** A Connect worker that runs a sink for each of the sandbox's targets. */
-    CONNECT;
+    CONNECT,
+    /** The web console. It is there only when it is asked for, as {@code sandbox up} does. */
+    CONSOLE;
 
     public static Set<Part> defaults() {
-        return EnumSet.complementOf(EnumSet.of(OPENSEARCH, ICEBERG));
+        return EnumSet.complementOf(EnumSet.of(OPENSEARCH, ICEBERG, CONSOLE));
     }
 
     public Set<Part> needs() {
         return switch (this) {
             case AGENT -> Set.of(CASSANDRA, KAFKA, REGISTRY);
-            case RECONCILER, CONNECT -> Set.of(KAFKA, REGISTRY);
+            case RECONCILER, CONNECT, CONSOLE -> Set.of(KAFKA, REGISTRY);
             default -> Set.of();
         };
     }

@@ -7,7 +7,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -43,7 +45,8 @@ public record SandboxLayout(Path dir, int nodes, int brokers, Map<String, Intege
         OPENSEARCH,
         OPENSEARCH_TRANSPORT,
         REDIS,
-        CONNECT;
+        CONNECT,
+        CONSOLE;
 
         private String key(int broker) {
             return "port." + name().toLowerCase(Locale.ROOT) + (broker == 1 ? "" : "." + broker);
@@ -84,6 +87,14 @@ public record SandboxLayout(Path dir, int nodes, int brokers, Map<String, Intege
                     || Math.min(nodes, brokers) < 1
                     || Math.max(nodes, brokers) > MAX_NODES) {
                 throw new SandboxException(problem);
+            }
+            String console = Port.CONSOLE.key(1);
+            if (!stored.containsKey(console)) {
+                // A folder from before there was a console gains a port for it.
+                do {
+                    stored.put(console, Ports.choose(1).get(0).toString());
+                } while (Collections.frequency(stored.values(), stored.get(console)) > 1);
+                Files.writeString(file, "\n" + console + "=" + stored.get(console) + "\n", StandardOpenOption.APPEND);
             }
             Map<String, Integer> ports = new HashMap<>();
             portKeys(nodes, brokers).forEach(key -> ports.put(key, Integer.valueOf(stored.getProperty(key, ""))));
@@ -154,6 +165,10 @@ public record SandboxLayout(Path dir, int nodes, int brokers, Map<String, Intege
     /** Where {@code tailrace apply} stores secrets for the worker. */
     public Path secrets() {
         return dir.resolve(Part.CONNECT.processName()).resolve("secrets");
+    }
+
+    public Path consoleToken() {
+        return dir.resolve(Part.CONSOLE.processName()).resolve("token");
     }
 
     public int port(Port port) {

@@ -84,9 +84,13 @@ public final class TailraceService extends Server {
         settings.putAll(own);
         settings.putAll(options.settings(part, name));
         Path file = TextFiles.writeProperties(folder.resolve(part.processName() + ".properties"), settings);
-        Path launcher = Installation.home().resolve("bin/tailrace");
+        return launcher(folder, part.processName(), "--config", file.toString());
+    }
+
+    static ProcessBuilder launcher(Path folder, String... arguments) throws IOException {
         ProcessBuilder command =
-                new ProcessBuilder(launcher.toString(), part.processName(), "--config", file.toString());
+                new ProcessBuilder(Installation.home().resolve("bin/tailrace").toString());
+        command.command().addAll(List.of(arguments));
         Files.createDirectories(folder.resolve("tmp"));
         List<String> flags = new ArrayList<>(Jvm.flags(512));
         // The launcher chooses the collector, as it does for an operator.

@@ -79,6 +79,13 @@ public final class ElasticsearchReader implements TargetReader {
     }
 
     @Override
+    public Map<String, String> values(SinkEvent event) {
+        String id = DocumentIds.of(event.keyParts());
+        JsonNode document = get(indexOf(event), List.of(id)).get(id);
+        return document == null ? Map.of() : JsonRows.values(new DocumentDecoder(event.shape()).of(document));
+    }
+
+    @Override
     public void scan(SinkEvent example, Consumer<List<String>> addresses) {
         String index = indexOf(example);
         // A user who may not ask for this misses only what was written since the last refresh.

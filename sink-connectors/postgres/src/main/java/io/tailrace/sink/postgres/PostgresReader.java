@@ -45,6 +45,11 @@ public final class PostgresReader implements TargetReader {
     }
 
     @Override
+    public Map<String, String> values(SinkEvent event) {
+        return read(event, table -> table.values(event), Map.of());
+    }
+
+    @Override
     public void scan(SinkEvent example, Consumer<List<String>> addresses) {
         for (BlockRange blocks : read(example, TableReader::blocks, List.<BlockRange>of())) {
             addresses.accept(read(example, table -> table.addresses(blocks), List.of()));

@@ -77,6 +77,18 @@ public final class RedisReader implements TargetReader {
                 .toList();
     }
 
+    /** Only of a copy that differs, since there may be several. */
+    @Override
+    public Map<String, String> values(SinkEvent event) {
+        return read(() -> client.get(mirror.keys(event))).values().stream()
+                .map(JsonRows::parseOrMissing)
+                .filter(row ->
+                        event.isDelete() || !JsonRows.differing(event, row).isEmpty())
+                .findFirst()
+                .map(JsonRows::values)
+                .orElse(Map.of());
+    }
+
     @Override
     public void scan(SinkEvent example, Consumer<List<String>> addresses) {
         for (KeyPattern pattern : KeyPattern.of(formats, example)) {

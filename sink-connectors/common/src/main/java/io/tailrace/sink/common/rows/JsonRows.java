@@ -11,7 +11,9 @@ import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import java.io.IOException;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +48,13 @@ public final class JsonRows {
         } catch (IOException e) {
             return MissingNode.getInstance();
         }
+    }
+
+    /** Each column of a stored row as JSON. */
+    public static Map<String, String> values(JsonNode row) {
+        Map<String, String> values = new LinkedHashMap<>();
+        row.forEachEntry((name, value) -> values.put(name, value.toString()));
+        return values;
     }
 
     /** A part of a key in the form of {@link SinkEvent#keyParts}. */

@@ -2,6 +2,7 @@ package io.tailrace.sink.common.spi;
 
 import io.tailrace.sink.common.rows.SinkEvent;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,11 @@ public interface TargetReader extends AutoCloseable {
 
     /** What the target holds under the key of each event, in order. The events are of one table and one shape. */
     List<RowComparison> compare(List<SinkEvent> events);
+
+    /** The values of a row that differs from the event, as JSON by CQL name. None if the row has gone, or the target cannot tell. */
+    default Map<String, String> values(SinkEvent event) {
+        return Map.of();
+    }
 
     /**
      * Hands over the addresses of the table's rows, a page at a time. A row that is there and unchanged throughout comes

@@ -1,5 +1,6 @@
 package io.tailrace.sink.postgres.read;
 
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import io.tailrace.sink.common.rows.RejectedRowException;
@@ -25,10 +26,13 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.errors.ConnectException;
 
@@ -170,6 +174,24 @@ public final class TableReader {
                 .map(Column::target)
                 .findFirst()
                 .orElseGet(() -> SqlNames.column(source.name()));
+    }
+
+    /** Of a row that {@link #compare} has found. */
+    public Map<String, String> values(SinkEvent event) throws SQLException {
+        List<EncodedRow> rows = List.of(new RowEncoder(stored, event.shape()).toStore(event));
+        List<Column> columns =
+                Stream.concat(stored.layout().key().stream(), written.stream()).toList();
+        String query = columns.stream()
+                        .map(column -> "coalesce(to_jsonb(" + stored.valueOf(column) + ")::text, 'null')")
+                        .collect(joining(", ", "SELECT ", " FROM "))
+                + BatchSql.sql(keys.width() + written.size()) + ", " + stored.name() + " t WHERE "
+                + keys.byCondition(rows).keySet().iterator().next() + " AND " + isLive;
+        Map<String, String> values = new LinkedHashMap<>();
+        for (List<String> found : session.rows(query, BatchSql.arrays(rows, columns.size()))) {
+            IntStream.range(0, columns.size())
+                    .forEach(i -> values.put(columns.get(i).name(), found.get(i)));
+        }
+        return values;
     }
 
     public List<BlockRange> blocks() throws SQLException {

@@ -1,0 +1,5 @@
+/**
+ * {@code tailrace trace}.
+ * <p>May use: cli.common, admin.*, core.*, pipeline.*, support.*, verifier.*.
+ */
+package io.tailrace.cli.trace;
