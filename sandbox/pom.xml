@@ -119,6 +119,19 @@
             </exclusion>
           </exclusions>
         </dependency>
+        <dependency>
+          <groupId>io.tailrace</groupId>
+          <artifactId>tailrace-server-kafka-3.6</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
       </dependencies>
     </profile>
   </profiles>

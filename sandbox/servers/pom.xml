@@ -178,6 +178,7 @@
         <module>cassandra-4.0</module>
         <module>cassandra-4.1</module>
         <module>connect-3.9</module>
+        <module>kafka-3.6</module>
       </modules>
     </profile>
     <profile>

@@ -115,6 +115,18 @@ public final class SandboxOptions {
         return this;
     }
 
+    /** For tests: runs the brokers from this module of {@code sandbox/servers}. */
+    public SandboxOptions kafkaServer(String module) {
+        servers.kafkaServer = module;
+        return this;
+    }
+
+    /** For tests: runs one agent or reconciler, or one worker's plugins, from another unpacked distribution. */
+    public SandboxOptions distribution(String process, Path home) {
+        servers.distributions.put(process, home.toAbsolutePath());
+        return this;
+    }
+
     public SandboxOptions connectHeap(int megabytes) {
         servers.connectHeapMegabytes = megabytes;
         return this;

@@ -3,7 +3,6 @@ package io.tailrace.sandbox.servers;
 import io.tailrace.sandbox.layout.Part;
 import io.tailrace.sandbox.layout.SandboxLayout;
 import io.tailrace.sandbox.layout.SandboxLayout.Port;
-import io.tailrace.sandbox.process.Installation;
 import io.tailrace.sandbox.process.Jvm;
 import io.tailrace.support.process.TextFiles;
 import java.io.IOException;
@@ -47,16 +46,18 @@ public final class ConnectServer extends Server {
                         file.toString()));
     }
 
+    static String pluginPath(ServerOptions options, String worker) {
+        return Stream.concat(Stream.of(options.distribution(worker).resolve("plugins")), options.pluginPaths.stream())
+                .map(Path::toString)
+                .collect(Collectors.joining(","));
+    }
+
     private Map<String, String> workerSettings() {
         Map<String, String> settings = new HashMap<>();
         settings.put("bootstrap.servers", endpoints.kafka());
         settings.put("listeners", endpoints.connect());
         settings.put("group.id", "connect");
-        settings.put(
-                "plugin.path",
-                Stream.concat(Stream.of(Installation.home().resolve("plugins")), options.pluginPaths.stream())
-                        .map(Path::toString)
-                        .collect(Collectors.joining(",")));
+        settings.put("plugin.path", pluginPath(options, name));
         settings.put("plugin.discovery", "service_load");
         settings.put("key.converter", "org.apache.kafka.connect.json.JsonConverter");
         settings.put("value.converter", "org.apache.kafka.connect.json.JsonConverter");

@@ -19,7 +19,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** A Kafka broker. Each is also a KRaft controller, so that any one of three can be killed. */
+/** A Kafka broker. Unless it is given a ZooKeeper, each is also a KRaft controller, so that any one of three can be killed. */
 public final class KafkaBroker extends Server {
     private static final String CLUSTER_ID = "dGFpbHJhY2Utc2FuZGJveA";
 
@@ -46,7 +46,7 @@ public final class KafkaBroker extends Server {
     public ProcessBuilder prepare() throws IOException, InterruptedException {
         String file = TextFiles.writeProperties(folder.resolve("server.properties"), settings())
                 .toString();
-        if (!Files.exists(folder.resolve("data/meta.properties"))) {
+        if (!hasZooKeeper() && !Files.exists(folder.resolve("data/meta.properties"))) {
             process.runToEnd(
                     "formatting its storage",
                     withClasses(jvm(folder, 128, "kafka.tools.StorageTool", "format", "-t", CLUSTER_ID, "-c", file)));
@@ -54,7 +54,8 @@ public final class KafkaBroker extends Server {
         return withClasses(jvm(folder, 768, "kafka.Kafka", file));
     }
 
-    private ProcessBuilder withClasses(ProcessBuilder command) {
+    private ProcessBuilder withClasses(ProcessBuilder command) throws IOException {
+        Jvm.withClassPath(options.kafkaServer, command);
         options.brokerClasses.forEach(more -> command.environment().merge("CLASSPATH", ":" + more, String::concat));
         return command;
     }
@@ -63,17 +64,18 @@ public final class KafkaBroker extends Server {
         String replicas = Integer.toString(Math.min(3, layout.brokers()));
         String inSync = layout.brokers() < 3 ? "1" : "2";
         Map<String, String> settings = new HashMap<>();
-        settings.put("process.roles", "broker,controller");
         settings.put("node.id", Integer.toString(id));
-        settings.put(
-                "controller.quorum.voters",
-                IntStream.rangeClosed(1, layout.brokers())
-                        .mapToObj(each -> each + "@" + address(Port.CONTROLLER, each))
-                        .collect(joining(",")));
-        settings.put("controller.listener.names", "CONTROLLER");
-        settings.put(
-                "listeners",
-                "PLAINTEXT://" + address(Port.KAFKA, id) + ",CONTROLLER://" + address(Port.CONTROLLER, id));
+        settings.put("listeners", "PLAINTEXT://" + address(Port.KAFKA, id));
+        if (!hasZooKeeper()) {
+            settings.put("process.roles", "broker,controller");
+            settings.put(
+                    "controller.quorum.voters",
+                    IntStream.rangeClosed(1, layout.brokers())
+                            .mapToObj(each -> each + "@" + address(Port.CONTROLLER, each))
+                            .collect(joining(",")));
+            settings.put("controller.listener.names", "CONTROLLER");
+            settings.merge("listeners", ",CONTROLLER://" + address(Port.CONTROLLER, id), String::concat);
+        }
         settings.put("default.replication.factor", replicas);
         settings.put("min.insync.replicas", inSync);
         settings.put("log.dirs", "data");
@@ -90,6 +92,10 @@ public final class KafkaBroker extends Server {
         return settings;
     }
 
+    private boolean hasZooKeeper() {
+        return options.settings(part).containsKey("zookeeper.connect");
+    }
+
     private String address(Port port, int broker) {
         return SandboxLayout.HOST + ":" + layout.port(port, broker);
     }
@@ -97,7 +103,7 @@ public final class KafkaBroker extends Server {
     /** The port opens before the broker answers on it. */
     @Override
     public boolean isReady() throws IOException {
-        return process.hasLogged("Kafka Server started");
+        return process.hasLogged(hasZooKeeper() ? "[KafkaServer id=" + id + "] started" : "Kafka Server started");
     }
 
     @Override

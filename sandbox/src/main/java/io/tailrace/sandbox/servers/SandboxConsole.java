@@ -3,6 +3,7 @@ package io.tailrace.sandbox.servers;
 import io.tailrace.sandbox.layout.Part;
 import io.tailrace.sandbox.layout.SandboxLayout;
 import io.tailrace.sandbox.layout.SandboxLayout.Port;
+import io.tailrace.sandbox.process.Installation;
 import java.io.IOException;
 
 /** The web console, with the settings that the commands use. */
@@ -14,6 +15,7 @@ public final class SandboxConsole extends Server {
     @Override
     public ProcessBuilder prepare() throws IOException {
         return TailraceService.launcher(
+                Installation.home(),
                 folder,
                 "console",
                 "--token-file",

@@ -6,14 +6,15 @@ import io.tailrace.support.process.TextFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 
 /** A Connect worker with the settings of the first, and so in its group, on any free port. */
 public final class SecondWorker extends Server {
-    private final int heapMegabytes;
+    private final ServerOptions options;
 
     public SecondWorker(SandboxLayout layout, ServerOptions options) {
         super(Part.CONNECT, Part.CONNECT.processName(2), layout);
-        this.heapMegabytes = options.connectHeapMegabytes;
+        this.options = options;
     }
 
     @Override
@@ -22,9 +23,17 @@ public final class SecondWorker extends Server {
         // Of two lines with one name, the last counts.
         Path file = TextFiles.replace(
                 folder.resolve(first.getFileName()),
-                Files.readString(first) + "\nlisteners=http://" + SandboxLayout.HOST + ":0\n");
+                Files.readString(first) + "\n"
+                        + TextFiles.propertiesText(Map.of(
+                                "listeners",
+                                "http://" + SandboxLayout.HOST + ":0",
+                                "plugin.path",
+                                ConnectServer.pluginPath(options, name))));
         return KafkaBroker.jvm(
-                folder, heapMegabytes, "org.apache.kafka.connect.cli.ConnectDistributed", file.toString());
+                folder,
+                options.connectHeapMegabytes,
+                "org.apache.kafka.connect.cli.ConnectDistributed",
+                file.toString());
     }
 
     @Override

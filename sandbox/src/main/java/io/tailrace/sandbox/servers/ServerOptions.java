@@ -23,6 +23,7 @@ public final class ServerOptions {
     public String cassandraServer = "cassandra";
     public Path cassandraJava = Installation.javaHome();
     public String connectServer = "kafka";
+    public String kafkaServer = "kafka";
 
     /** With room for the two tasks of an Iceberg sink. */
     public int connectHeapMegabytes = 768;
@@ -30,6 +31,13 @@ public final class ServerOptions {
     private final Map<Part, Map<String, String>> settings = new ConcurrentHashMap<>();
     private final Map<String, Map<String, String>> processSettings = new ConcurrentHashMap<>();
     private final Map<Part, Map<String, String>> files = new ConcurrentHashMap<>();
+
+    /** By the name of a process, the distribution that it runs from, if that is not this one. */
+    public final Map<String, Path> distributions = new ConcurrentHashMap<>();
+
+    Path distribution(String process) {
+        return distributions.getOrDefault(process, Installation.home());
+    }
 
     public Map<String, String> settings(Part part) {
         return settings.computeIfAbsent(part, unused -> new LinkedHashMap<>());

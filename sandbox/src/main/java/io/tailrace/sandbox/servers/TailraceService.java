@@ -84,12 +84,11 @@ public final class TailraceService extends Server {
         settings.putAll(own);
         settings.putAll(options.settings(part, name));
         Path file = TextFiles.writeProperties(folder.resolve(part.processName() + ".properties"), settings);
-        return launcher(folder, part.processName(), "--config", file.toString());
+        return launcher(options.distribution(name), folder, part.processName(), "--config", file.toString());
     }
 
-    static ProcessBuilder launcher(Path folder, String... arguments) throws IOException {
-        ProcessBuilder command =
-                new ProcessBuilder(Installation.home().resolve("bin/tailrace").toString());
+    static ProcessBuilder launcher(Path home, Path folder, String... arguments) throws IOException {
+        ProcessBuilder command = new ProcessBuilder(home.resolve("bin/tailrace").toString());
         command.command().addAll(List.of(arguments));
         Files.createDirectories(folder.resolve("tmp"));
         List<String> flags = new ArrayList<>(Jvm.flags(512));
