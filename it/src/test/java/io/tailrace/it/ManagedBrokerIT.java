@@ -7,6 +7,7 @@ import io.tailrace.core.tables.TableName;
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.policy.FillingMark;
 import io.tailrace.pipeline.topics.Topics;
+import io.tailrace.sandbox.SandboxOptions;
 import io.tailrace.sandbox.layout.Part;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -25,10 +26,14 @@ import org.junit.jupiter.api.Test;
 class ManagedBrokerIT {
     @BeforeAll
     static void start() {
-        Stack.startLean(options -> options.brokerClasses(Path.of("target/test-classes"))
-                .setting(Part.KAFKA, "create.topic.policy.class.name", ManagedPolicy.class.getName())
-                .setting(Part.KAFKA, "alter.config.policy.class.name", ManagedPolicy.class.getName()));
+        Stack.startLean(ManagedBrokerIT::managed);
         Stack.createKeyspace("managed", 1);
+    }
+
+    static SandboxOptions managed(SandboxOptions options) {
+        return options.brokerClasses(Path.of("target/test-classes"))
+                .setting(Part.KAFKA, "create.topic.policy.class.name", ManagedPolicy.class.getName())
+                .setting(Part.KAFKA, "alter.config.policy.class.name", ManagedPolicy.class.getName());
     }
 
     @AfterAll

@@ -75,8 +75,13 @@ public record TopicAdmin(PipelineSettings settings, Admin client) implements Aut
                 .get(resource(topic)));
     }
 
+    /** Does nothing if another process is first. With ZooKeeper, a deleted topic keeps its name for a while after brokers have lost it. */
     public void create(String topic, int partitions, Map<String, String> config) {
-        new TopicMaker(this, topic, partitions).make(config);
+        TopicMaker maker = new TopicMaker(this, topic, partitions);
+        oncePropagated(
+                topic,
+                () -> Optional.of(topic)
+                        .filter(name -> maker.make(config) || describe(name).isPresent()));
     }
 
     void grow(String topic, int partitions) {
@@ -97,16 +102,15 @@ public record TopicAdmin(PipelineSettings settings, Admin client) implements Aut
 
     /** Raises {@code max.message.bytes} as far as the broker and this client's permissions allow, and returns what it then is. */
     int widen(String topic, int wanted) {
-        ConfigEntry entry =
-                oncePropagated(topic, () -> Optional.of(config(topic))).get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG);
-        int present = entry == null ? Integer.MAX_VALUE : Integer.parseInt(entry.value());
-        if (entry == null || present >= wanted) {
+        int present = maxMessageBytes(oncePropagated(topic, () -> Optional.of(config(topic))));
+        if (present >= wanted) {
             return present;
         }
         try {
+            String name = TopicConfig.MAX_MESSAGE_BYTES_CONFIG;
             Map<String, String> granted = TopicPolicy.negotiate(
-                    topic, Map.of(entry.name(), Integer.toString(wanted)), config -> alter(topic, config, true));
-            int most = Integer.parseInt(granted.getOrDefault(entry.name(), "0"));
+                    topic, Map.of(name, Integer.toString(wanted)), config -> alter(topic, config, true));
+            int most = Integer.parseInt(granted.getOrDefault(name, "0"));
             if (most > present) {
                 set(topic, granted);
             }
@@ -116,6 +120,12 @@ public record TopicAdmin(PipelineSettings settings, Admin client) implements Aut
                     .debug("{} keeps its limit of {} bytes: {}", topic, present, e.getMessage());
             return present;
         }
+    }
+
+    /** Unlimited where the broker does not say. */
+    static int maxMessageBytes(Config topic) {
+        ConfigEntry entry = topic.get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG);
+        return entry == null ? Integer.MAX_VALUE : Integer.parseInt(entry.value());
     }
 
     void set(String topic, Map<String, String> config) {

@@ -1,5 +1,6 @@
 package io.tailrace.pipeline.topics;
 
+import static java.util.Objects.requireNonNull;
 import static org.apache.kafka.common.config.TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG;
 
 import io.tailrace.pipeline.policy.TopicPolicy;
@@ -8,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.CreateTopicsResult;
@@ -21,50 +23,63 @@ import org.apache.kafka.common.errors.TopicExistsException;
 record TopicMaker(TopicAdmin admin, String topic, int partitions) {
     private static final short DURABLE = 3;
 
-    /** Does nothing if another process is first. */
-    void make(Map<String, String> wanted) {
+    /** Returns false if the name is taken. */
+    boolean make(Map<String, String> wanted) {
         try {
             Optional<Short> given =
                     Optional.of(admin.settings().replicationFactor()).filter(factor -> factor > 0);
+            AtomicReference<CreateTopicsResult> accepted = new AtomicReference<>();
             Map<String, String> config =
-                    new HashMap<>(TopicPolicy.negotiate(topic, wanted, settings -> request(given, settings, true)));
-            Optional<Short> factor = given.isPresent() ? given : mostReplicas(config);
-            if (wouldBeHeldByOneBroker(factor, config)) {
-                config.put(MIN_IN_SYNC_REPLICAS_CONFIG, "2");
-            }
-            request(factor, TopicPolicy.negotiate(topic, config, settings -> request(factor, settings, true)), false);
+                    TopicPolicy.negotiate(topic, wanted, settings -> accepted.set(request(given, settings, true)));
+            createDurably(given, config, requireNonNull(accepted.get()));
+            return true;
         } catch (TailraceException e) {
             if (!(e.getCause() instanceof TopicExistsException)) {
                 throw e;
             }
+            return false;
         }
     }
 
-    /** Empty for the broker's default. Kafka is asked, since it also counts the brokers that are down. */
-    private Optional<Short> mostReplicas(Map<String, String> config) {
-        int usual = told(request(Optional.empty(), config, true).replicationFactor(topic))
-                .orElse(1);
-        for (short factor = DURABLE; factor > usual; factor--) {
+    /**
+     * Kafka is asked for the most replicas first, since it also counts the brokers that are down.
+     *
+     * @param trial tells what the broker would give the topic by itself
+     */
+    private void createDurably(Optional<Short> given, Map<String, String> config, CreateTopicsResult trial) {
+        int usual = told(trial.replicationFactor(topic)).orElse(1);
+        boolean isOneEnough = told(trial.config(topic))
+                .map(all -> all.get(MIN_IN_SYNC_REPLICAS_CONFIG))
+                .map(ConfigEntry::value)
+                .equals(Optional.of("1"));
+        for (short factor = DURABLE; given.isEmpty() && factor > usual; factor--) {
             try {
-                request(Optional.of(factor), config, true);
-                return Optional.of(factor);
+                create(Optional.of(factor), config, isOneEnough && factor == DURABLE);
+                return;
             } catch (TailraceException e) {
                 if (!(e.getCause() instanceof InvalidReplicationFactorException) && !TopicPolicy.isRefusal(e)) {
                     throw e;
                 }
             }
         }
-        return Optional.empty();
+        create(given, config, isOneEnough && usual >= DURABLE);
     }
 
     /** {@link MinInSyncReplicas} would come after the first writes, and needs a permission more. */
-    private boolean wouldBeHeldByOneBroker(Optional<Short> factor, Map<String, String> config) {
-        CreateTopicsResult trial = request(factor, config, true);
-        return told(trial.replicationFactor(topic)).orElse(1) >= DURABLE
-                && told(trial.config(topic))
-                        .map(all -> all.get(MIN_IN_SYNC_REPLICAS_CONFIG))
-                        .map(ConfigEntry::value)
-                        .equals(Optional.of("1"));
+    private void create(Optional<Short> factor, Map<String, String> config, boolean needsTwoInSync) {
+        if (needsTwoInSync) {
+            Map<String, String> safer = new HashMap<>(config);
+            safer.put(MIN_IN_SYNC_REPLICAS_CONFIG, "2");
+            try {
+                request(factor, safer, false);
+                return;
+            } catch (TailraceException e) {
+                if (!TopicPolicy.isRefusal(e)) {
+                    throw e;
+                }
+            }
+        }
+        request(factor, config, false);
     }
 
     /** Empty for a client that may not see the topic's settings. */

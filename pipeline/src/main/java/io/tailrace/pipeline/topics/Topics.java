@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.InvalidTopicException;
@@ -123,8 +124,9 @@ public final class Topics implements AutoCloseable {
         if (admin.describe(topic).isEmpty()) {
             admin.create(topic, partitions(), TopicPlan.changelog(deleteRetention));
         }
-        changelogBytes = admin.widen(topic, 0);
-        changelogSettings = admin.config(topic).entries().stream()
+        Config config = TopicAdmin.oncePropagated(topic, () -> Optional.of(admin.config(topic)));
+        changelogBytes = TopicAdmin.maxMessageBytes(config);
+        changelogSettings = config.entries().stream()
                 .filter(entry -> entry.source() == ConfigEntry.ConfigSource.DYNAMIC_TOPIC_CONFIG)
                 .collect(toMap(ConfigEntry::name, ConfigEntry::value));
         return TopicAdmin.oncePropagated(topic, () -> admin.describe(topic));
