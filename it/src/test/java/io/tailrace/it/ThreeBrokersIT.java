@@ -4,6 +4,9 @@ import static io.tailrace.it.TopicRig.SOON;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.sandbox.layout.Part;
+import io.tailrace.support.process.Ports;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executors;
@@ -16,6 +19,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -54,6 +58,30 @@ class ThreeBrokersIT {
         assertThat(TopicRig.setting(topic, "min.insync.replicas")).isEqualTo("2");
         assertThat(TopicRig.describe(topic).partitions())
                 .allMatch(partition -> partition.replicas().size() == 3);
+    }
+
+    @Test
+    void theTopicsOfAServersWorkerAreAsDurable(@TempDir Path scratch) throws Exception {
+        Path file = Files.writeString(
+                scratch.resolve("pipeline.yaml"),
+                "kafka: %s\nregistry: %s\nprefix: served\nsinks: {}"
+                        .formatted(Stack.endpoints().kafka(), Stack.endpoints().registry()));
+        Path more = Files.writeString(scratch.resolve("more.properties"), "metrics.port=0");
+        try (Run server = Run.start(
+                scratch,
+                "server",
+                "--dir",
+                scratch.resolve("server"),
+                file,
+                "--config",
+                more,
+                "--connect-port",
+                Ports.choose(1).get(0))) {
+            SOON.untilAsserted(() -> assertThat(server.errSoFar()).contains("Server is running"));
+        }
+        for (String store : List.of("config", "offset", "status")) {
+            aTopicHasThreeReplicasAndNeedsTwoInSync("served-connect-" + store);
+        }
     }
 
     /** So the leader of every partition is killed at some time, and so are the controller and the coordinators of transactions and groups. */

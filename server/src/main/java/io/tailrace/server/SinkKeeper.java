@@ -16,7 +16,7 @@ import org.apache.kafka.common.KafkaException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Applies the pipeline file until that has worked once, and restarts the tasks of its sinks that fail. */
+/** Applies the pipeline file until that has worked once, and restarts the tasks of its connectors that fail. */
 final class SinkKeeper {
     private static final Logger LOG = LoggerFactory.getLogger(SinkKeeper.class);
     private static final Duration RETRY = Duration.ofSeconds(3);
@@ -80,7 +80,7 @@ final class SinkKeeper {
             if (mark.equals(connector.config().get(WantedConnector.MARK))
                     && connector.states().contains("FAILED")) {
                 LOG.warn(
-                        "Restarting the sink {}, which has failed: {}",
+                        "Restarting the connector {}, which has failed: {}",
                         connector,
                         String.join(" ", connect.failures(connector.name())));
                 connect.restartFailed(connector.name());

@@ -18,6 +18,13 @@ public final class ConnectService extends Service {
     }
 
     @Override
+    void ensureTopics() {
+        if (!setup.runsKafka()) {
+            new WorkerTopics(setup.commandSettings()).ensure();
+        }
+    }
+
+    @Override
     ProcessBuilder prepare() throws IOException {
         // A login module must be on the worker's own class path, since its clients are made outside any plugin.
         String added = System.getenv().getOrDefault("TAILRACE_CLASSPATH", "");
@@ -31,7 +38,7 @@ public final class ConnectService extends Service {
 
     private Map<String, String> settings() throws IOException {
         PipelineSettings pipeline = setup.commandSettings();
-        String group = pipeline.topicPrefix() + "-connect";
+        WorkerTopics topics = new WorkerTopics(pipeline);
         Map<String, String> settings = new HashMap<>();
         pipeline.clientProperties().forEach((name, value) -> {
             if (name.matches("(security|sasl|ssl)\\..*")) {
@@ -41,17 +48,12 @@ public final class ConnectService extends Service {
         });
         settings.put("bootstrap.servers", pipeline.bootstrapServers());
         settings.put("listeners", setup.listening().connect());
-        settings.put("group.id", group);
+        settings.put("group.id", topics.group());
         settings.put("plugin.path", installed("plugins") + "," + setup.folder().privateFolder("plugins"));
         settings.put("plugin.discovery", "service_load");
         settings.put("key.converter", "org.apache.kafka.connect.json.JsonConverter");
         settings.put("value.converter", "org.apache.kafka.connect.json.JsonConverter");
-        for (String store : List.of("config", "offset", "status")) {
-            settings.put(store + ".storage.topic", group + "-" + store);
-            settings.put(store + ".storage.replication.factor", Short.toString(pipeline.replicationFactor()));
-        }
-        settings.put("offset.storage.partitions", "1");
-        settings.put("status.storage.partitions", "1");
+        settings.putAll(topics.workerSettings());
         settings.put("config.providers", "directory");
         settings.put("config.providers.directory.class", DirectoryConfigProvider.class.getName());
         settings.put(

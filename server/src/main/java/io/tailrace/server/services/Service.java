@@ -37,6 +37,9 @@ public abstract class Service {
                 server.dir().resolve(name), server.privateFolder("logs").resolve(name + ".log"));
     }
 
+    /** Comes before each start, and again later if Kafka is down or refuses. */
+    void ensureTopics() {}
+
     /** Writes the settings, initialises the data if there is none, and returns the command, which names a path in the folder. */
     abstract ProcessBuilder prepare() throws IOException, InterruptedException;
 

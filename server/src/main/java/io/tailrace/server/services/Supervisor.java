@@ -4,6 +4,7 @@ import io.tailrace.server.setup.Listening;
 import io.tailrace.server.setup.ServerFolder;
 import io.tailrace.support.clocks.Deadline;
 import io.tailrace.support.errors.SetupException;
+import io.tailrace.support.errors.TailraceException;
 import io.tailrace.support.process.ChildProcess;
 import io.tailrace.support.process.Ports;
 import io.tailrace.support.process.Waiting;
@@ -96,10 +97,7 @@ public final class Supervisor implements AutoCloseable {
         ChildProcess process = service.process;
         if (!run.isLaunched) {
             if (mayStart && run.nextStart.hasPassed()) {
-                process.beginRun();
-                process.launch(service.prepare());
-                run.isLaunched = true;
-                run.healthyAt = Deadline.after(HEALTHY_RUN);
+                launch(run);
             }
         } else if (process.find().isEmpty()) {
             // Connect has the same status when it gives up on a Kafka that is down for now.
@@ -113,6 +111,19 @@ public final class Supervisor implements AutoCloseable {
             run.isReady = true;
             run.wasEverReady = true;
         }
+    }
+
+    private static void launch(Run run) throws IOException, InterruptedException {
+        try {
+            run.service.ensureTopics();
+        } catch (TailraceException e) {
+            failed(run, String.valueOf(e.getMessage()).replaceFirst("\\.$", ""), false);
+            return;
+        }
+        run.service.process.beginRun();
+        run.service.process.launch(run.service.prepare());
+        run.isLaunched = true;
+        run.healthyAt = Deadline.after(HEALTHY_RUN);
     }
 
     private static void tend(Service service) {
