@@ -8,6 +8,7 @@ import io.tailrace.apply.connectors.SecretFolder;
 import io.tailrace.apply.connectors.SecretPolicy;
 import io.tailrace.apply.connectors.WantedConnector;
 import io.tailrace.apply.file.PipelineFile;
+import io.tailrace.apply.file.SinkEntry;
 import io.tailrace.apply.file.Typed;
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.connect.ConnectClient;
@@ -85,9 +86,9 @@ public final class Plan implements AutoCloseable {
         for (WantedConnector connector : wanted.values()) {
             ConnectorInfo old = present.get(connector.name());
             if (old != null && !mark.equals(old.config().get(WantedConnector.MARK))) {
-                problems.add(connector.sink().place() + ": Connect has a connector " + old.name()
+                problems.add(connector.place() + ": Connect has a connector " + old.name()
                         + " that this pipeline did not make."
-                        + " Give the sink another name, or delete that connector to have the file take its place.");
+                        + " Give it another name, or delete that connector to have the file take its place.");
             } else {
                 steps.add(ConnectorStep.toward(connector, old));
             }
@@ -97,16 +98,19 @@ public final class Plan implements AutoCloseable {
                 .forEach(old -> steps.add(new ConnectorStep(ConnectorStep.Action.REMOVE, old.name(), List.of())));
         List<WantedConnector> written =
                 steps.stream().filter(ConnectorStep::writes).map(this::wantedBy).toList();
-        if (written.stream().anyMatch(connector -> !connector.sink().tables().isEmpty())) {
-            TableChecks tables = new TableChecks(TableChecks.captured(deployment.settings()), problems, notes);
-            written.forEach(connector -> tables.check(connector.sink()));
+        List<SinkEntry> sinks = written.stream()
+                .flatMap(connector -> Stream.ofNullable(connector.sink()))
+                .toList();
+        if (sinks.stream().anyMatch(sink -> !sink.tables().isEmpty())) {
+            List<String> coming =
+                    file.scylla() == null ? List.of() : file.scylla().tables();
+            sinks.forEach(new TableChecks(TableChecks.captured(deployment.settings()), coming, problems, notes)::check);
         }
         for (WantedConnector connector : written) {
             connect.validate(connector.className(), connector.config())
-                    .forEach((setting, problem) -> problems.add(connector
-                                    .origins()
-                                    .getOrDefault(setting, connector.sink().place())
-                            + ": " + connector + ": " + problem));
+                    .forEach((setting, problem) ->
+                            problems.add(connector.origins().getOrDefault(setting, connector.place()) + ": " + connector
+                                    + ": " + problem));
         }
         if (!problems.isEmpty()) {
             throw new SetupException(

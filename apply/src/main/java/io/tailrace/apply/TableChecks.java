@@ -18,8 +18,13 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.apache.kafka.connect.errors.DataException;
 
-/** Checks the tables and columns that a file names against those that are captured. */
-record TableChecks(Map<String, TableDefinition> captured, List<String> problems, Consumer<String> notes) {
+/**
+ * Checks the tables and columns that a file names against those that are captured.
+ *
+ * @param coming the tables that the file's own source captures, whose names its validation checks
+ */
+record TableChecks(
+        Map<String, TableDefinition> captured, List<String> coming, List<String> problems, Consumer<String> notes) {
     private static final int TYPO_EDITS = 2;
 
     /** None before the pipeline's first start. */
@@ -38,7 +43,7 @@ record TableChecks(Map<String, TableDefinition> captured, List<String> problems,
         for (TableEntry entry : sink.tables()) {
             List<String> tables =
                     captured.keySet().stream().filter(entry::matches).toList();
-            if (tables.isEmpty()) {
+            if (tables.isEmpty() && coming.stream().noneMatch(entry::matches)) {
                 checkUnknown(sink, entry);
             }
             tables.forEach(table -> entry.rules()

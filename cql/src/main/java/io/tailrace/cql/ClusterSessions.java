@@ -2,6 +2,7 @@ package io.tailrace.cql;
 
 import com.datastax.oss.driver.api.core.AllNodesFailedException;
 import com.datastax.oss.driver.api.core.CqlSession;
+import com.datastax.oss.driver.api.core.CqlSessionBuilder;
 import io.tailrace.support.errors.SetupException;
 import io.tailrace.support.errors.UnavailableException;
 import java.net.InetSocketAddress;
@@ -18,9 +19,18 @@ public final class ClusterSessions {
      * @param driverConfig in the driver's own format, for authentication and TLS
      */
     public static CqlSession connect(List<InetSocketAddress> nodes, @Nullable Path driverConfig) {
+        return connect(CqlSession.builder(), nodes, driverConfig);
+    }
+
+    /** With a login, and without TLS. */
+    public static CqlSession connect(List<InetSocketAddress> nodes, String user, String password) {
+        return connect(CqlSession.builder().withAuthCredentials(user, password), nodes, null);
+    }
+
+    private static CqlSession connect(
+            CqlSessionBuilder builder, List<InetSocketAddress> nodes, @Nullable Path driverConfig) {
         try {
-            return CqlSession.builder()
-                    .withConfigLoader(new DriverSettings(driverConfig).loader())
+            return builder.withConfigLoader(new DriverSettings(driverConfig).loader())
                     .addContactPoints(nodes)
                     .withApplicationName("tailrace")
                     .build();

@@ -30,6 +30,7 @@ import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -85,9 +86,10 @@ public final class Verifier {
 
     static CqlSession connect(PipelineClient pipeline) {
         List<InetSocketAddress> named = pipeline.settings().cassandraNodes();
-        return ClusterSessions.connect(
+        Optional<CqlSession> scylla = named.isEmpty() ? ScyllaSession.open(pipeline) : Optional.empty();
+        return scylla.orElseGet(() -> ClusterSessions.connect(
                 named.isEmpty() ? anAgentsNode(pipeline) : named,
-                pipeline.settings().driverConfig());
+                pipeline.settings().driverConfig()));
     }
 
     /** One alone, since the driver takes contact points from one datacenter. */

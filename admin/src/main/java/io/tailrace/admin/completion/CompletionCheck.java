@@ -98,7 +98,7 @@ public final class CompletionCheck implements AutoCloseable {
         if (beat == null) {
             return "Node " + node + " has no agent.";
         }
-        String agent = "The agent of " + label(node);
+        String agent = beat.facts() == null ? "The source task " + node : "The agent of " + label(node);
         if (now - beat.sentAt() > SILENCE_MILLIS) {
             return agent + " has sent no heartbeat for " + Units.time(now - beat.sentAt()) + ".";
         }

@@ -22,9 +22,7 @@ final class CassandraChecks {
     private CassandraChecks() {}
 
     static void run(AgentFile file, @Nullable Status status, List<Finding> found) {
-        if (status != null
-                && !status.nodes().isEmpty()
-                && status.nodes().stream().allMatch(CassandraChecks::isOtherSource)) {
+        if (status != null && status.hasSourceTasks()) {
             found.add(Finding.skipped("The source has no commit log to check.", "See its connector, under connect."));
             return;
         }
@@ -59,10 +57,6 @@ final class CassandraChecks {
                                     subject + " goes to Kafka and every sink unmasked.",
                                     "Unless that is intended, remove it from the agents' column.unmask.list."));
         }
-    }
-
-    private static boolean isOtherSource(Status.Node node) {
-        return node.cassandra() == null && node.heartbeatAgeMs() != null;
     }
 
     private static void check(AgentFile file, NodeSession session, @Nullable Status status, List<Finding> found) {

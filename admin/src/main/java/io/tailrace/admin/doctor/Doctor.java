@@ -8,6 +8,8 @@ import io.tailrace.agent.AgentFile;
 import io.tailrace.core.tables.TableName;
 import io.tailrace.pipeline.config.PipelineSettings;
 import io.tailrace.pipeline.connect.ConnectClient;
+import io.tailrace.pipeline.connect.ConnectorInfo;
+import io.tailrace.pipeline.connect.ScyllaSource;
 import io.tailrace.pipeline.topics.TopicNames;
 import io.tailrace.registry.RegistrySettings;
 import io.tailrace.support.errors.TailraceException;
@@ -117,8 +119,11 @@ public final class Doctor {
                     "No Connect worker is configured.",
                     "Set " + ConnectClient.URL + " to check the plugins and connectors."));
         } else {
-            found.addAll(
-                    new ConnectChecks(settings.topicPrefix(), topics).run(connect.plugins(), connect.connectors()));
+            List<ConnectorInfo> connectors = connect.connectors();
+            found.addAll(new ConnectChecks(settings.topicPrefix(), topics).run(connect.plugins(), connectors));
+            connectors.stream()
+                    .filter(connector -> ScyllaSource.is(connector, settings.topicPrefix()))
+                    .forEach(source -> found.addAll(ScyllaChecks.connector(connect, source)));
         }
     }
 }

@@ -43,10 +43,13 @@ public final class StatusChecks {
     static List<Finding> agents(Status status) {
         List<Finding> found = new ArrayList<>();
         if (status.nodes().isEmpty()) {
-            found.add(error("No agent has sent a heartbeat.", "Start an agent on every node, with this topic.prefix."));
+            found.add(error(
+                    "No agent has sent a heartbeat.",
+                    "Start an agent on every node, or the ScyllaDB source, with this topic.prefix."));
         }
         for (Status.Node node : status.nodes()) {
-            Optional.ofNullable(state(node)).ifPresent(found::add);
+            (status.hasSourceTasks() ? ScyllaChecks.task(node) : Optional.ofNullable(state(node)))
+                    .ifPresent(found::add);
             if (node.clockOffsetMs() != 0) {
                 found.add(warning(
                         node.label() + " has a clock that is " + Units.time(Math.abs(node.clockOffsetMs()))

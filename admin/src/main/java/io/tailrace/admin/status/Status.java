@@ -39,6 +39,13 @@ public record Status(
         boolean repartitioning,
         List<String> notes) {
 
+    /** Whether the nodes are the tasks of the ScyllaDB source, whose heartbeats tell of no commit log. */
+    public boolean hasSourceTasks() {
+        List<Node> heard =
+                nodes.stream().filter(node -> node.heartbeatAgeMs != null).toList();
+        return !heard.isEmpty() && heard.stream().allMatch(node -> node.cassandra == null);
+    }
+
     /** Whether the node's agent is silent, or has never run. */
     public boolean isAgentDown(UUID id) {
         return nodes.stream()

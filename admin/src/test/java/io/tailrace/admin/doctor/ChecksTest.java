@@ -44,7 +44,7 @@ class ChecksTest {
     private static Status status(State agent, NodeFacts facts, State reconciler, Status.Snapshot... snapshots) {
         return new Status(
                 "cdc",
-                List.of(new Status.Node(ID, agent, 100L, 100L, null, 0, facts)),
+                List.of(new Status.Node(ID, agent, agent == State.NO_AGENT ? null : 100L, 100L, null, 0, facts)),
                 new Status.Reconciler(reconciler, 1, 0, Status.Completeness.UNKNOWN),
                 List.of(),
                 List.of(new Status.Table(
@@ -81,6 +81,7 @@ class ChecksTest {
                 "warning cdc_block_writes",
                 "warning cdc_on_repair_enabled",
                 "warning up to 20 s");
+        assertFindings(StatusChecks.agents(status(State.SILENT, null, State.RUNNING)), "error The source task");
         assertFindings(StatusChecks.agents(status(State.NO_AGENT, null, State.RUNNING)), "error has no agent");
         assertFindings(StatusChecks.agents(status(State.RUNNING, null, State.RUNNING)));
     }

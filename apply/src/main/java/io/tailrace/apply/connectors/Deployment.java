@@ -23,10 +23,15 @@ import org.apache.kafka.common.config.ConfigDef;
 /**
  * Where a pipeline file is applied.
  *
- * @param registry its settings as they were typed, with their references, for the connectors
+ * @param shared the settings of Kafka, the topics and the registry as they were typed, with their references, for the connectors
  */
-public record Deployment(PipelineSettings settings, Map<String, Typed> registry) {
+public record Deployment(PipelineSettings settings, Map<String, Typed> shared) {
     public static final String DEFAULT_PREFIX = "cdc";
+
+    private static final Set<String> OF_REGISTRY =
+            RegistrySettings.define(new ConfigDef()).names();
+    private static final Set<String> OF_TOPICS = Set.of(
+            PipelineSettings.TOPIC_PARTITIONS, PipelineSettings.REPLICATION_FACTOR, PipelineSettings.MAX_EVENT_BYTES);
 
     /** At the addresses in the file. */
     public static Deployment of(PipelineFile file) {
@@ -47,19 +52,26 @@ public record Deployment(PipelineSettings settings, Map<String, Typed> registry)
 
     /** At those in a settings file, which has been loaded. */
     public static Deployment of(Path settingsFile, PipelineSettings settings) {
-        Set<String> names = RegistrySettings.define(new ConfigDef()).names();
-        Map<String, Typed> registry = new TreeMap<>();
+        Map<String, Typed> shared = new TreeMap<>();
         for (SettingLine line : PropertiesFile.read(settingsFile)) {
-            if (names.contains(line.name()) && !line.value().isEmpty()) {
-                boolean isPath = Tls.LOCATIONS.stream().anyMatch(line.name()::endsWith);
-                registry.put(
+            boolean isOfRegistry = OF_REGISTRY.contains(line.name());
+            if ((isOfRegistry || OF_TOPICS.contains(line.name()) || line.name().startsWith("kafka."))
+                    && !line.value().isEmpty()) {
+                boolean isPath = isOfRegistry && Tls.LOCATIONS.stream().anyMatch(line.name()::endsWith);
+                shared.put(
                         line.name(),
                         new Typed(
                                 isPath ? settings.path(line.name()).toString() : line.value(),
                                 new Place(settingsFile, line.line())));
             }
         }
-        return new Deployment(settings, registry);
+        return new Deployment(settings, shared);
+    }
+
+    Map<String, Typed> registry() {
+        Map<String, Typed> registry = new TreeMap<>(shared);
+        registry.keySet().retainAll(OF_REGISTRY);
+        return registry;
     }
 
     public ConnectClient connect() {

@@ -19,17 +19,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigTransformer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The connector that a sink of the file stands for.
+ * The connector that a sink or the source of the file stands for.
  *
+ * @param sink null for the source
  * @param origins where each setting comes from
  */
-public record WantedConnector(SinkEntry sink, Map<String, String> config, Map<String, Place> origins) {
+public record WantedConnector(
+        Place place, @Nullable SinkEntry sink, Map<String, String> config, Map<String, Place> origins) {
     /** The setting that names the pipeline which made a connector. */
     public static final String MARK = "tailrace.pipeline";
 
@@ -44,6 +49,14 @@ public record WantedConnector(SinkEntry sink, Map<String, String> config, Map<St
     private static final Pattern WHOLE_REFERENCE = Pattern.compile("\\$\\{(env|file):[^}]*}");
 
     public static List<WantedConnector> allOf(PipelineFile file, Deployment deployment, SecretPolicy secrets) {
+        return Stream.concat(
+                        sinksOf(file, deployment, secrets).stream(),
+                        Stream.ofNullable(file.scylla())
+                                .map(source -> WantedSource.of(source, file, deployment, secrets)))
+                .toList();
+    }
+
+    public static List<WantedConnector> sinksOf(PipelineFile file, Deployment deployment, SecretPolicy secrets) {
         return file.sinks().stream()
                 .map(sink -> of(sink, markOf(file, deployment), deployment, secrets))
                 .toList();
@@ -85,7 +98,12 @@ public record WantedConnector(SinkEntry sink, Map<String, String> config, Map<St
         usual.accept("name", sink.name());
         usual.accept("connector.class", sink.provider().getClass().getName());
         usual.accept(MARK, mark);
+        return of(sink.place(), sink, typed, isHidden ? connection.keySet() : Set.of(), secrets);
+    }
 
+    /** @param hidden the settings that count as secrets whatever they hold */
+    static WantedConnector of(
+            Place place, @Nullable SinkEntry sink, Map<String, Typed> typed, Set<String> hidden, SecretPolicy secrets) {
         Map<String, String> config = new TreeMap<>();
         Map<String, Place> origins = new HashMap<>();
         typed.forEach((name, value) -> {
@@ -93,15 +111,10 @@ public record WantedConnector(SinkEntry sink, Map<String, String> config, Map<St
                     && SHELL_VARIABLE.matcher(value.text()).find()) {
                 throw value.place().problem("a shell's variable would be taken as it is typed. Write ${env:NAME}.");
             }
-            config.put(
-                    name,
-                    secrets.valueOf(
-                            name,
-                            value,
-                            (isHidden && connection.containsKey(name)) || isClearSecret(name, value.text())));
+            config.put(name, secrets.valueOf(name, value, hidden.contains(name) || isClearSecret(name, value.text())));
             origins.put(name, value.place());
         });
-        return new WantedConnector(sink, config, origins);
+        return new WantedConnector(place, sink, config, origins);
     }
 
     /** Whether a value is a secret itself, and not a reference to one. */
@@ -176,7 +189,9 @@ public record WantedConnector(SinkEntry sink, Map<String, String> config, Map<St
 
     /** Whether its selection differs from the one in these settings, and it would not replay for that by itself. */
     public boolean needsRewindAfter(Map<String, String> old) {
-        return !sink.provider().replaysByItself(config) && !selectionIn(config).equals(selectionIn(old));
+        return sink != null
+                && !sink.provider().replaysByItself(config)
+                && !selectionIn(config).equals(selectionIn(old));
     }
 
     private static Map<String, String> selectionIn(Map<String, String> settings) {
@@ -188,11 +203,11 @@ public record WantedConnector(SinkEntry sink, Map<String, String> config, Map<St
     }
 
     public String name() {
-        return sink.name();
+        return requireNonNull(config.get("name"));
     }
 
     public String className() {
-        return sink.provider().getClass().getName();
+        return requireNonNull(config.get("connector.class"));
     }
 
     /** Without the settings, and so without their secrets. */

@@ -23,9 +23,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name tells its connectors from those of other files; null for the topic prefix
  * @param addresses under the names of the shared settings
+ * @param scylla null where agents are the source
  */
-public record PipelineFile(Path path, @Nullable String name, Map<String, Typed> addresses, List<SinkEntry> sinks) {
-    static final List<String> KEYS = List.of("kafka", "registry", "connect", "prefix", "name", "sinks");
+public record PipelineFile(
+        Path path,
+        @Nullable String name,
+        Map<String, Typed> addresses,
+        @Nullable ScyllaEntry scylla,
+        List<SinkEntry> sinks) {
+    static final List<String> KEYS = List.of("kafka", "registry", "connect", "prefix", "name", "scylla", "sinks");
 
     /** The setting that each key stands for. */
     public static final Map<String, String> SETTINGS = Map.of(
@@ -62,6 +68,7 @@ public record PipelineFile(Path path, @Nullable String name, Map<String, Typed> 
                 path,
                 name == null ? null : name.text().text(),
                 addresses,
+                Optional.ofNullable(fields.get("scylla")).map(ScyllaEntry::of).orElse(null),
                 sinks.entries().values().stream().map(SinkEntry::of).toList());
     }
 

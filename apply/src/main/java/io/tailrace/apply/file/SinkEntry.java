@@ -27,10 +27,11 @@ public record SinkEntry(
         Map<String, Typed> settings) {
     static final List<String> KEYS = List.of("type", "url", "tables", "hash_key", "secret", "settings");
 
+    static final String NAME = "\\w[\\w.-]{0,99}";
     private static final String SECRET = "secret";
 
     static SinkEntry of(YamlValue sink) {
-        if (!sink.name().matches("\\w[\\w.-]{0,99}")) {
+        if (!sink.name().matches(NAME)) {
             throw sink.place().problem("a sink's name has up to 100 letters, digits, dots, _ and -.");
         }
         if (KEYS.contains(sink.name()) && !sink.isMapping()) {

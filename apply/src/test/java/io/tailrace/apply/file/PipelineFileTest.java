@@ -110,6 +110,9 @@ class PipelineFileTest {
         assertThat(schema.at("/definitions/sink/properties").fieldNames())
                 .toIterable()
                 .containsExactlyElementsOf(SinkEntry.KEYS);
+        assertThat(schema.at("/properties/scylla/properties").fieldNames())
+                .toIterable()
+                .containsExactlyElementsOf(ScyllaEntry.KEYS);
         assertThat(schema.at("/definitions/table/properties").fieldNames())
                 .toIterable()
                 .containsExactlyElementsOf(TableEntry.KEYS);

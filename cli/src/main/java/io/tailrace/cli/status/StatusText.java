@@ -33,7 +33,21 @@ final class StatusText {
                 .toList();
     }
 
+    private static List<String> sourceTasks(Status status) {
+        List<List<String>> rows = new ArrayList<>(List.of(List.of("SOURCE TASK", "STATE", "HEARTBEAT", "LAG")));
+        status.nodes()
+                .forEach(task -> rows.add(List.of(
+                        task.id().toString(),
+                        task.state().toString(),
+                        time(task.heartbeatAgeMs(), " ago"),
+                        time(task.lagMs(), ""))));
+        return TextColumns.align(rows);
+    }
+
     private static List<String> nodes(Status status) {
+        if (status.hasSourceTasks()) {
+            return sourceTasks(status);
+        }
         List<List<String>> rows = new ArrayList<>();
         rows.add(List.of("NODE", "ADDRESS", "AGENT", "HEARTBEAT", "LAST CHANGE", "LAG", "CDC_RAW", "SPOOL"));
         for (Status.Node node : status.nodes()) {

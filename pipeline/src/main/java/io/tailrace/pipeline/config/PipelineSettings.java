@@ -120,7 +120,7 @@ public final class PipelineSettings extends Settings {
                                 ConfigDef.Type.LIST,
                                 "",
                                 Importance.MEDIUM,
-                                "Comma-separated list of a few Cassandra nodes of one datacenter, as host:port, for commands that read the cluster. Without it, verify uses the address that an agent reports.")
+                                "Comma-separated list of a few Cassandra nodes of one datacenter, as host:port, for commands that read the cluster. Without it, verify uses the address that an agent reports, or those of the ScyllaDB source.")
                         .define(
                                 DRIVER_CONFIG,
                                 ConfigDef.Type.STRING,

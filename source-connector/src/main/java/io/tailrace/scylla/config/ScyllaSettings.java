@@ -11,6 +11,7 @@ import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.DefaultConsistencyLevel;
 import io.tailrace.core.tables.TableName;
 import io.tailrace.pipeline.config.PipelineSettings;
+import io.tailrace.pipeline.connect.ScyllaSource;
 import io.tailrace.registry.RegistrySettings;
 import io.tailrace.support.errors.SetupException;
 import io.tailrace.support.secrets.Tls;
@@ -33,13 +34,13 @@ import org.apache.kafka.common.config.ConfigException;
 
 /** The connector's settings. Where ScyllaDB's own connector has one that means the same, it has that name. */
 public final class ScyllaSettings {
-    public static final String ADDRESSES = "scylla.cluster.ip.addresses";
-    public static final String TABLES = "scylla.table.names";
-    public static final String USER = "scylla.user";
-    public static final String SECRET = "scylla.password";
+    public static final String ADDRESSES = ScyllaSource.NODES;
+    public static final String TABLES = ScyllaSource.TABLES;
+    public static final String USER = ScyllaSource.USER;
+    public static final String SECRET = ScyllaSource.SECRET;
     public static final String DATACENTER = "scylla.local.dc";
     public static final String CONSISTENCY = "scylla.consistency.level";
-    public static final String TLS = "scylla.ssl.enabled";
+    public static final String TLS = ScyllaSource.TLS;
     public static final String CHECK_HOST = "scylla.ssl.hostname.verification";
     static final String CONFIDENCE = "scylla.confidence.window.size";
     static final String RESCAN = "scylla.rescan.window.size";

@@ -71,7 +71,7 @@ public final class SinkFinder {
         if (!file.toString().matches("(?is).*\\.ya?ml")) {
             return List.of(of(ConnectorFiles.read(file), true));
         }
-        return WantedConnector.allOf(
+        return WantedConnector.sinksOf(
                         PipelineFile.read(file), new Deployment(settings, Map.of()), new SecretPolicy.InClear())
                 .stream()
                 .map(connector -> of(ConnectorFiles.assumed(connector.name(), connector.config()), false))
