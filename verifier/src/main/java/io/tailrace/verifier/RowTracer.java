@@ -36,10 +36,11 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Future;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -98,11 +99,21 @@ public final class RowTracer {
     }
 
     private RowTrace trace(List<Path> sinkFiles, Duration timeout) {
-        ByteString id = values.form().idOf(key);
         String changeTopic = pipeline.topics().names().changes(table.name());
-        List<VerifiedSink> sinks = sinks(sinkFiles);
+        List<Copy> held = new ArrayList<>();
         try (TraceWorkers workers = new TraceWorkers();
                 RowInSource source = new RowInSource(() -> Verifier.connect(pipeline), table, key)) {
+            source.requireKnownMasks();
+            // As the source spells it: 1.5 finds 1.50 there, and not in Kafka.
+            RowImage key = source.row()
+                    .map(row -> new RowImage(row.key(), row.clustering(), Map.of()))
+                    .orElse(this.key);
+            ByteString id = values.form().idOf(key);
+            List<VerifiedSink> sinks = sinks(sinkFiles, held::add);
+            // Before the rows, or a sink that catches up in between would seem to have been changed by another.
+            List<ConsumerGroups.Offsets> offsets = sinks.stream()
+                    .map(sink -> pipeline.groups().offsets(sink.connector().groupId()))
+                    .toList();
             Deadline deadline = Deadline.after(timeout.plus(GRACE));
             Future<RowInTopic> last = workers.start(() -> RowInTopic.find(settings, topic, key, id, timeout));
             Future<RecentChangesOfRow> search =
@@ -117,9 +128,9 @@ public final class RowTracer {
             RowInTopic inTopic = inTopic(last, deadline);
             Copy original = source.copy(values);
             Copy published = inTopic.comparedWith(original, key, values);
-            List<Copy> held = IntStream.range(0, sinks.size())
-                    .mapToObj(i -> explain(sinks.get(i), reads.get(i), deadline, inTopic, published))
-                    .toList();
+            for (int i = 0; i < sinks.size(); i++) {
+                held.add(explain(sinks.get(i), offsets.get(i), reads.get(i), deadline, inTopic, published));
+            }
             TraceSummary summary = TraceSummary.of(original, published, held, source.hasChanged(), this::obstacle);
             Optional<RecentChangesOfRow> changes = attempt(() -> TraceWorkers.result(search, deadline));
             return new RowTrace(
@@ -136,9 +147,14 @@ public final class RowTracer {
     }
 
     /** Those that read the table. */
-    private List<VerifiedSink> sinks(List<Path> files) {
-        List<VerifiedSink> all =
-                attempt(() -> SinkFinder.find(settings, List.of(), files)).orElse(List.of());
+    private List<VerifiedSink> sinks(List<Path> files, Consumer<Copy> unknown) {
+        List<VerifiedSink> all;
+        try {
+            all = SinkFinder.find(settings, List.of(), files);
+        } catch (TailraceException e) {
+            unknown.accept(Copy.unknown("Sinks", String.valueOf(e.getMessage())));
+            return List.of();
+        }
         all.stream().filter(sink -> !sink.connector().consumes(topic)).forEach(VerifiedSink::close);
         return all.stream().filter(sink -> sink.connector().consumes(topic)).toList();
     }
@@ -176,7 +192,13 @@ public final class RowTracer {
     }
 
     /** Adds why a sink differs from a row topic that is right. */
-    private Copy explain(VerifiedSink sink, Future<Copy> read, Deadline deadline, RowInTopic last, Copy published) {
+    private Copy explain(
+            VerifiedSink sink,
+            ConsumerGroups.Offsets offsets,
+            Future<Copy> read,
+            Deadline deadline,
+            RowInTopic last,
+            Copy published) {
         Copy copy;
         try {
             copy = TraceWorkers.result(read, deadline);
@@ -189,8 +211,6 @@ public final class RowTracer {
                 || !copy.note().isEmpty()) {
             return copy;
         }
-        ConsumerGroups.Offsets offsets =
-                pipeline.groups().offsets(sink.connector().groupId());
         SinkNote note = offsets.note(topic);
         if (!note.blocked().isEmpty() || !note.replaying().isEmpty()) {
             return copy.withNote(

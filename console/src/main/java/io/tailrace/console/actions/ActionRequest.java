@@ -19,6 +19,10 @@ public record ActionRequest(String action, String table, String sink, List<Strin
         return sink.isEmpty() ? List.of() : List.of(sink);
     }
 
+    boolean controlsSink() {
+        return List.of("replay", "pause", "resume").contains(action);
+    }
+
     String tablesInWords() {
         return table.isEmpty() ? "every table" : table;
     }

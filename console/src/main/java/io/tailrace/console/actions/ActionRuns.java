@@ -24,9 +24,19 @@ public final class ActionRuns {
             if (run.request.equals(request)) {
                 return run.view();
             }
+            if (run.request.controlsSink()
+                    && request.controlsSink()
+                    && run.request.sink().equals(request.sink())) {
+                throw new UnavailableException(
+                        "Another action is stopping or starting " + request.sink() + ". Try again in a moment.");
+            }
         }
-        if (running.size() >= AT_ONCE) {
-            throw new UnavailableException(AT_ONCE + " actions are running. Wait for one to end, or stop one.");
+        // For each kind, since a resync waits for as long as an agent is down.
+        if (running.stream()
+                        .filter(run -> run.request.action().equals(request.action()))
+                        .count()
+                >= AT_ONCE) {
+            throw new UnavailableException(AT_ONCE + " such actions are running. Wait for one to end.");
         }
         runs.removeAll(runs.stream().filter(run -> !run.isRunning()).skip(KEPT).toList());
         ActionRun run = new ActionRun(++lastId, request, plan);

@@ -1,12 +1,15 @@
 package io.tailrace.console.actions;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.tailrace.support.errors.UnavailableException;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class ActionRunsTest {
@@ -45,5 +48,21 @@ class ActionRunsTest {
             throw new UnavailableException("Kafka is down.");
         });
         assertThat(awaitNewest("failed").message()).isEqualTo("Kafka is down.");
+    }
+
+    @Test
+    void oneActionAtATimeControlsASinkAndWaitingResyncsBlockNoOtherKind() {
+        CompletableFuture<String> end = new CompletableFuture<>();
+        ActionPlan waiting = new ActionPlan("", List.of(), false, run -> end.join());
+        IntStream.range(0, 8)
+                .forEach(table -> runs.start(new ActionRequest("resync", "a.t" + table, "", List.of()), waiting));
+        runs.start(new ActionRequest("replay", "a.b", "pg", List.of()), waiting);
+        runs.start(new ActionRequest("pause", "", "redis", List.of()), waiting);
+
+        assertThatThrownBy(() -> runs.start(new ActionRequest("replay", "a.c", "pg", List.of()), waiting))
+                .hasMessageContaining("stopping or starting pg");
+        assertThatThrownBy(() -> runs.start(new ActionRequest("resync", "a.b", "", List.of()), waiting))
+                .hasMessageContaining("8 such actions");
+        end.complete("");
     }
 }

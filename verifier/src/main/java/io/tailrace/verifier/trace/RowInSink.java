@@ -27,10 +27,10 @@ public final class RowInSink {
                 Difference.between(wanted, reader.compare(List.of(wanted)).get(0));
         Map<String, String> values = RowValues.of(wanted);
         String filter = isUnselected ? "Its filter leaves this row out." : "";
-        if (difference == null) {
-            return new Copy(sink.name(), State.EQUAL, values, List.of(), filter);
+        if (difference == null && values == null) {
+            return new Copy(sink.name(), State.EQUAL, null, List.of(), filter);
         }
-        if (difference.kind() == Difference.Kind.MISSING) {
+        if (difference != null && difference.kind() == Difference.Kind.MISSING) {
             return new Copy(sink.name(), State.MISSING, null, List.of(), difference.note());
         }
         // A target may still hold columns that have since been excluded or masked.
@@ -44,10 +44,17 @@ public final class RowInSink {
                     ? new Copy(sink.name(), State.SKIPPED, held, List.of(), "It keeps rows after a TRUNCATE.")
                     : new Copy(sink.name(), State.EXTRA, held, List.of(), filter);
         }
+        List<String> differing = difference == null ? List.of() : difference.columns();
+        // A target of the user's own may have fewer columns. A document has no field for a null.
+        values.entrySet()
+                .removeIf(column -> !held.isEmpty()
+                        && !held.containsKey(column.getKey())
+                        && !column.getValue().equals("null")
+                        && !differing.contains(column.getKey()));
         // An equal value keeps the source's spelling, so that only real differences catch the eye.
-        for (String column : difference.columns()) {
+        for (String column : differing) {
             values.computeIfPresent(column, (name, right) -> held.isEmpty() ? null : held.getOrDefault(name, "null"));
         }
-        return new Copy(sink.name(), State.DIFFERENT, values, difference.columns(), "");
+        return new Copy(sink.name(), difference == null ? State.EQUAL : State.DIFFERENT, values, differing, "");
     }
 }

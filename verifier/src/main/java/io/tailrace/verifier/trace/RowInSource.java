@@ -4,11 +4,15 @@ import com.datastax.oss.driver.api.core.AllNodesFailedException;
 import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.DriverException;
 import com.datastax.oss.driver.api.core.DriverTimeoutException;
+import com.datastax.oss.driver.api.core.cql.Row;
+import com.datastax.oss.driver.api.core.servererrors.InvalidQueryException;
 import com.datastax.oss.driver.api.core.servererrors.QueryExecutionException;
 import io.tailrace.core.tables.TableDefinition;
 import io.tailrace.cql.Throttle;
 import io.tailrace.events.RowImage;
+import io.tailrace.support.errors.SetupException;
 import io.tailrace.support.errors.TailraceException;
+import io.tailrace.support.errors.UnavailableException;
 import io.tailrace.verifier.source.SourceRows;
 import io.tailrace.verifier.trace.RowTrace.Copy;
 import io.tailrace.verifier.trace.RowTrace.State;
@@ -21,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class RowInSource implements AutoCloseable {
     private static final String NAME = "Cassandra";
 
+    private final TableDefinition table;
     private final RowImage key;
     private @Nullable CqlSession session;
     private @Nullable SourceRows rows;
@@ -29,14 +34,15 @@ public final class RowInSource implements AutoCloseable {
 
     /** A failure shows in {@link #copy}. */
     public RowInSource(Supplier<CqlSession> sessions, TableDefinition table, RowImage key) {
+        this.table = table;
         this.key = key;
         try {
             CqlSession open = sessions.get();
             session = open;
             try {
-                read(open, table, "ALL");
+                read(open, "ALL");
             } catch (QueryExecutionException | AllNodesFailedException | DriverTimeoutException e) {
-                read(open, table, "ONE");
+                read(open, "ONE");
                 note = "Not every replica answered, so this is one replica's row.";
             }
         } catch (DriverException e) {
@@ -46,10 +52,35 @@ public final class RowInSource implements AutoCloseable {
         }
     }
 
-    private void read(CqlSession open, TableDefinition table, String consistency) {
+    private void read(CqlSession open, String consistency) {
         SourceRows source = new SourceRows(open, table, consistency, new Throttle(Integer.MAX_VALUE));
         row = source.lookUp(List.of(key)).get(0);
         rows = source;
+    }
+
+    /** @throws SetupException if a column has been masked since the agents last announced the table */
+    public void requireKnownMasks() {
+        if (session == null || !isKnown()) {
+            return;
+        }
+        List<Row> masks;
+        try {
+            masks = session.execute(
+                            "SELECT column_name, WRITETIME(function_name) FROM system_schema.column_masks WHERE keyspace_name = ? AND table_name = ?",
+                            table.name().keyspace(),
+                            table.name().table())
+                    .all();
+        } catch (InvalidQueryException hasNoMasks) {
+            return;
+        } catch (DriverException e) {
+            throw new UnavailableException("Cassandra does not tell which columns are masked. Try again.", e);
+        }
+        if (masks.stream()
+                .anyMatch(mask ->
+                        mask.getLong(1) > table.definedAt() && !table.excluded().contains(mask.getString(0)))) {
+            throw new SetupException(
+                    table.name() + " has a mask that no agent has seen yet. Start the agents, and try again.");
+        }
     }
 
     public boolean isKnown() {

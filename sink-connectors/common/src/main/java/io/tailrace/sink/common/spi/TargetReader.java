@@ -19,7 +19,7 @@ public interface TargetReader extends AutoCloseable {
     /** What the target holds under the key of each event, in order. The events are of one table and one shape. */
     List<RowComparison> compare(List<SinkEvent> events);
 
-    /** The values of a row that differs from the event, as JSON by CQL name. None if the row has gone, or the target cannot tell. */
+    /** The values of a row that {@link #compare} has found, as JSON by CQL name. None if the row has gone, or the target cannot tell. */
     default Map<String, String> values(SinkEvent event) {
         return Map.of();
     }
