@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.tailrace.sandbox.layout.Part;
+import io.tailrace.support.http.HttpCaller;
 import io.tailrace.support.process.Ports;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,7 +30,7 @@ class ServerIT {
     /** On loopback, and so safe to listen on, but not the address that needs no login. */
     private static final String OTHER_ADDRESS = "127.0.0.9";
 
-    private final List<Integer> ports = Ports.choose(3);
+    private final List<Integer> ports = Ports.choose(4);
 
     @TempDir(cleanup = CleanupMode.ON_SUCCESS)
     Path scratch;
@@ -96,12 +97,20 @@ class ServerIT {
                                         "--registry-port",
                                         ports.get(1),
                                         "--connect-port",
-                                        ports.get(2)),
+                                        ports.get(2),
+                                        "--console-port",
+                                        ports.get(3)),
                                 Stream.of(options))
                         .toArray());
         await().atMost(START)
                 .failFast(() -> assertThat(server.errSoFar()).doesNotContain("tailrace: "))
                 .untilAsserted(() -> assertThat(server.errSoFar()).contains("Server is running"));
+        String token = Files.readString(dir().resolve("console/token")).strip();
+        String overview = "http://127.0.0.1:" + ports.get(3) + "/api/overview";
+        HttpCaller client = new HttpCaller(null, START, 1 << 20);
+        assertThat(client.get(overview, "Bearer " + token).status()).isEqualTo(200);
+        assertThat(client.get(overview, null).status()).isEqualTo(401);
+        assertThat(server.errSoFar()).contains("The console is at").doesNotContain(token);
     }
 
     private void startAgent(String table) throws IOException {

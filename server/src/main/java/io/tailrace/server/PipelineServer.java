@@ -5,6 +5,7 @@ import io.tailrace.apply.connectors.SecretPolicy;
 import io.tailrace.apply.connectors.WantedConnector;
 import io.tailrace.apply.file.PipelineFile;
 import io.tailrace.server.services.ConnectService;
+import io.tailrace.server.services.ConsoleService;
 import io.tailrace.server.services.KafkaService;
 import io.tailrace.server.services.ReconcilerService;
 import io.tailrace.server.services.RegistryService;
@@ -25,7 +26,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** {@code tailrace server}: the reconciler and whichever of Kafka, the registry and Connect the pipeline file does not name. */
+/** {@code tailrace server}: the reconciler, the console, and whichever of Kafka, the registry and Connect the pipeline file does not name. */
 public final class PipelineServer {
     private static final Logger LOG = LoggerFactory.getLogger(PipelineServer.class);
     private static final Duration STARTING_TICK = Duration.ofMillis(250);
@@ -60,6 +61,10 @@ public final class PipelineServer {
                     Thread.sleep(STARTING_TICK.toMillis());
                 }
                 setup.tieRegistryToKafka();
+                LOG.info(
+                        "The console is at {} with the login token in {}",
+                        listening.console(),
+                        folder.dir().resolve("console").resolve(ConsoleService.TOKEN_FILE));
                 supervise(supervisor, new SinkKeeper(file, deployment));
             }
         } catch (IOException e) {
@@ -70,7 +75,7 @@ public final class PipelineServer {
 
     private static Supervisor supervisorOf(ServerSetup setup) throws IOException {
         List<Service> stores = new ArrayList<>();
-        List<Service> clients = new ArrayList<>(List.of(new ReconcilerService(setup)));
+        List<Service> clients = new ArrayList<>(List.of(new ReconcilerService(setup), new ConsoleService(setup)));
         if (setup.runsKafka()) {
             stores.add(new KafkaService(setup));
         }

@@ -16,7 +16,7 @@ import picocli.CommandLine.Parameters;
         name = "server",
         header = "Run everything between the agents and the sinks' targets.",
         description =
-                "Runs the reconciler, and Kafka, a schema registry and a Connect worker unless the pipeline file names them."
+                "Runs the reconciler and the web console, and Kafka, a schema registry and a Connect worker unless the pipeline file names them."
                         + " Applies the file, and restarts what dies. Writes DIR/agent.properties for the agents, and DIR/tailrace.properties"
                         + " for the commands. Runs until Ctrl-C or SIGTERM.%nSee docs/getting-started/server.md.",
         sortOptions = false)
@@ -64,6 +64,12 @@ public final class ServerCommand implements Callable<Integer> {
     int connectPort = 8083;
 
     @Option(
+            names = "--console-port",
+            paramLabel = "PORT",
+            description = "The web console's port, on loopback (default: ${DEFAULT-VALUE}).")
+    int consolePort = 8084;
+
+    @Option(
             names = "--config",
             paramLabel = "FILE",
             description = "Further shared and reconciler settings, such as the login of your own Kafka.")
@@ -75,7 +81,7 @@ public final class ServerCommand implements Callable<Integer> {
         PipelineServer.run(
                 dir,
                 pipeline,
-                Listening.of(listen, advertise, kafkaPort, registryPort, connectPort),
+                Listening.of(listen, advertise, kafkaPort, registryPort, connectPort, consolePort),
                 config == null ? Map.of() : ExtraSettings.read(config, Reconciler.settingNames()));
         return 0;
     }

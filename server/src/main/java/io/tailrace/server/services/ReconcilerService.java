@@ -18,19 +18,7 @@ public final class ReconcilerService extends Service {
         Map<String, String> settings = new HashMap<>(setup.shared());
         settings.put("state.dir", folder.resolve("state").toString());
         settings.putAll(setup.reconciler());
-        ProcessBuilder command = new ProcessBuilder(
-                installed("bin/tailrace").toString(),
-                "reconciler",
-                "--config",
-                write("reconciler.properties", settings));
-        // Relative, because the launcher splits these options at spaces.
-        command.environment()
-                .put(
-                        "TAILRACE_JAVA_OPTS",
-                        "-Djava.io.tmpdir=" + emptyTemporaryFolder().getFileName() + " "
-                                + String.join(" ", jvmOptions("512m")));
-        command.environment().put("JAVA_HOME", System.getProperty("java.home"));
-        return command;
+        return tailrace("512m", "reconciler", "--config", write("reconciler.properties", settings));
     }
 
     @Override

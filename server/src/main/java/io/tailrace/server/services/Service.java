@@ -75,6 +75,20 @@ public abstract class Service {
         return List.of(("-Xmx" + heap + " " + own).strip().split("\\s+", -1));
     }
 
+    /** One of Tailrace's own commands, run by the distribution's launcher. */
+    final ProcessBuilder tailrace(String heap, String... arguments) throws IOException {
+        ProcessBuilder command = new ProcessBuilder(installed("bin/tailrace").toString());
+        command.command().addAll(List.of(arguments));
+        // Relative, because the launcher splits these options at spaces.
+        command.environment()
+                .put(
+                        "TAILRACE_JAVA_OPTS",
+                        "-Djava.io.tmpdir=" + emptyTemporaryFolder().getFileName() + " "
+                                + String.join(" ", jvmOptions(heap)));
+        command.environment().put("JAVA_HOME", System.getProperty("java.home"));
+        return command;
+    }
+
     final ProcessBuilder java(String heap, String... arguments) throws IOException {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin/java").toString(),

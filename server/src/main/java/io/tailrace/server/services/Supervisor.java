@@ -24,7 +24,7 @@ import org.slf4j.LoggerFactory;
 public final class Supervisor implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
     private static final List<List<String>> STOP_ORDER =
-            List.of(List.of("reconciler", "connect"), List.of("kafka", "registry"));
+            List.of(List.of("reconciler", "connect", "console"), List.of("kafka", "registry"));
     private static final Duration GRACE = Duration.ofSeconds(40);
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(30);
     private static final Duration HEALTHY_RUN = Duration.ofMinutes(1);

@@ -6,30 +6,41 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a server's Kafka and registry take connections. Connect, Kafka's controller and the metrics stay on loopback.
+ * Where a server's Kafka and registry take connections. Connect, the console, Kafka's controller and the metrics stay on loopback.
  *
  * @param advertised the name by which clients reach the address
  */
-public record Listening(String address, String advertised, int kafkaPort, int registryPort, int connectPort) {
+public record Listening(
+        String address, String advertised, int kafkaPort, int registryPort, int connectPort, int consolePort) {
     public static final String LOOPBACK = "127.0.0.1";
 
     /** @param advertised null for the address itself */
     public static Listening of(
-            String address, @Nullable String advertised, int kafkaPort, int registryPort, int connectPort) {
+            String address,
+            @Nullable String advertised,
+            int kafkaPort,
+            int registryPort,
+            int connectPort,
+            int consolePort) {
         String own = host("--listen", address);
         if (advertised == null && own.matches("[0.:]+")) {
             throw new SetupException(
                     "With --listen " + own + ", give the name that agents reach this machine by in --advertise.");
         }
         Listening listening = new Listening(
-                own, advertised == null ? own : host("--advertise", advertised), kafkaPort, registryPort, connectPort);
-        if (IntStream.of(kafkaPort, listening.controllerPort(), registryPort, connectPort)
+                own,
+                advertised == null ? own : host("--advertise", advertised),
+                kafkaPort,
+                registryPort,
+                connectPort,
+                consolePort);
+        if (IntStream.of(kafkaPort, listening.controllerPort(), registryPort, connectPort, consolePort)
                         .filter(port -> port > 0 && port <= 0xffff)
                         .distinct()
                         .count()
-                < 4) {
+                < 5) {
             throw new SetupException(
-                    "Give three different ports from 1 to 65535, and keep the one after Kafka's free for its controller.");
+                    "Give four different ports from 1 to 65535, and keep the one after Kafka's free for its controller.");
         }
         return listening;
     }
@@ -64,6 +75,10 @@ public record Listening(String address, String advertised, int kafkaPort, int re
 
     public String registry() {
         return (isSecured() ? "https://" : "http://") + join(advertised, registryPort) + "/apis/ccompat/v7";
+    }
+
+    public String console() {
+        return "http://" + join(LOOPBACK, consolePort);
     }
 
     public String connect() {

@@ -27,8 +27,8 @@ import java.util.function.UnaryOperator;
 public final class ServerFolder implements AutoCloseable {
     private static final String STATE_FILE = "server.properties";
     private static final String FORMAT = "1";
-    private static final List<String> OWN_NAMES =
-            List.of("kafka", "registry", "connect", "reconciler", "tls", "agent.properties", "tailrace.properties");
+    private static final List<String> OWN_NAMES = List.of(
+            "kafka", "registry", "connect", "reconciler", "console", "tls", "agent.properties", "tailrace.properties");
 
     private final Path dir;
     private final FileChannel lock;

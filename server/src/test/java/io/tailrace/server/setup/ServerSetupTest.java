@@ -22,7 +22,7 @@ class ServerSetupTest {
     private ServerSetup prepare(String address, String addresses) throws Exception {
         PipelineFile file = PipelineFile.read(Files.writeString(scratch.resolve("p.yaml"), addresses + "sinks: {}"));
         try (ServerFolder folder = ServerFolder.open(scratch.resolve("dir"))) {
-            return ServerSetup.prepare(folder, Listening.of(address, null, 9092, 8081, 8083), file, Map.of());
+            return ServerSetup.prepare(folder, Listening.of(address, null, 9092, 8081, 8083, 8084), file, Map.of());
         }
     }
 
