@@ -1,21 +1,21 @@
 import { Feed } from "../api.js";
 import { actionButton } from "../confirm.js";
-import { moment, number, size } from "../format.js";
+import { count, moment, number, size } from "../format.js";
 import { html, nothing } from "../libraries.js";
 import { empty, grid, loaded, notice } from "../parts.js";
 import { links } from "../screen.js";
 
 /** @param {SetAside} report */
 function rows({ rows: list }) {
-  const row = (/** @type {SetAside["rows"][number]} */ { table, sink, count, reason }) => html`<tr>
+  const row = (/** @type {SetAside["rows"][number]} */ { table, sink, count: amount, reason }) => html`<tr>
     <th scope="row"><a href=${links.table(table)}>${table}</a></th>
     <td>${sink === null ? "every sink" : html`<a href=${links.sink(sink)}>${sink}</a>`}</td>
-    <td class="number">${number(count)}</td>
+    <td class="number">${count(amount, "row")}</td>
     <td class="prose">${reason}</td>
   </tr>`;
   return html`<section class="card">
     <header><h2>Rows that do not fit</h2><span class="faint">Correct or delete such a row in Cassandra, and it clears.</span></header>
-    ${grid(["Table", "Missing from", "Rows>", "Reason"], list.map(row))}
+    ${grid(["Table", "Missing from", "Count>", "Reason"], list.map(row))}
   </section>`;
 }
 
