@@ -70,6 +70,8 @@ class LoginJarIT {
                         dir,
                         "--config",
                         shared,
+                        "--console-port",
+                        Ports.choose(1).get(0),
                         "--connect-port",
                         Ports.choose(1).get(0),
                         pipeline);

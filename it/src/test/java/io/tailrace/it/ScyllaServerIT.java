@@ -36,7 +36,7 @@ class ScyllaServerIT {
     private static final TableName FIRST = new TableName(Database.VNODES, "first");
     private static final TableName SECOND = new TableName(Database.TABLETS, "second");
 
-    private final List<Integer> ports = Ports.choose(3);
+    private final List<Integer> ports = Ports.choose(4);
 
     @TempDir(cleanup = CleanupMode.ON_SUCCESS)
     Path scratch;
@@ -128,7 +128,9 @@ class ScyllaServerIT {
                 "--registry-port",
                 ports.get(1),
                 "--connect-port",
-                ports.get(2));
+                ports.get(2),
+                "--console-port",
+                ports.get(3));
     }
 
     private static void awaitRows(Database database, TableName table) {

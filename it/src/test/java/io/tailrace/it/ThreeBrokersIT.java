@@ -75,6 +75,8 @@ class ThreeBrokersIT {
                 file,
                 "--config",
                 more,
+                "--console-port",
+                Ports.choose(1).get(0),
                 "--connect-port",
                 Ports.choose(1).get(0))) {
             SOON.untilAsserted(() -> assertThat(server.errSoFar()).contains("Server is running"));

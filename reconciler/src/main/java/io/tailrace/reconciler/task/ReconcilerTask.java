@@ -74,6 +74,7 @@ public final class ReconcilerTask implements AutoCloseable {
         this.timeTracker = new TableTimeTracker(task, resyncs.inputs);
         this.relay = new ProgressRelay(
                 store,
+                clock.sources(),
                 environment.clock(),
                 record -> record.records(environment.names(), environment.partitions())
                         .forEach(out::send));

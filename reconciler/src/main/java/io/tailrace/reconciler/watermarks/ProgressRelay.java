@@ -46,13 +46,14 @@ public final class ProgressRelay {
     private long leftAt;
     private long until;
 
-    public ProgressRelay(Store store, InstantSource clock, Consumer<ControlRecord> send) {
+    /** @param sources what the tasks were last told */
+    public ProgressRelay(Store store, SourceProgress sources, InstantSource clock, Consumer<ControlRecord> send) {
         this.store = store;
         this.clock = clock;
         this.send = send;
         ByteBuffer stored = store.get(StoreKeys.PROGRESS);
         this.until = stored == null ? 0 : stored.getLong();
-        SourceProgress sources = new SourceProgress(store);
+
         this.told = new Members(sources.nodes(), sources.running());
     }
 

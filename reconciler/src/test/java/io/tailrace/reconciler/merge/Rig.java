@@ -93,7 +93,7 @@ public final class Rig implements Store, RowOutput, TableTimeTracker.Input {
     }
 
     private ProgressRelay newRelay() {
-        return new ProgressRelay(this, wall, record -> {
+        return new ProgressRelay(this, clock.sources(), wall, record -> {
             if (record instanceof Members members) {
                 clock.sources().take(members);
             } else {

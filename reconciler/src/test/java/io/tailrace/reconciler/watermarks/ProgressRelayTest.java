@@ -26,7 +26,7 @@ class ProgressRelayTest {
     private ProgressRelay relay = start();
 
     private ProgressRelay start() {
-        return new ProgressRelay(store, () -> Instant.ofEpochMilli(now), record -> {
+        return new ProgressRelay(store, task, () -> Instant.ofEpochMilli(now), record -> {
             if (record instanceof Members members) {
                 task.take(members);
             } else {

@@ -23,8 +23,9 @@ import org.slf4j.LoggerFactory;
 /** Keeps a server's processes running. One thread calls {@link #step}, and any may call {@link #close}. */
 public final class Supervisor implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
+    private static final String KAFKA = "kafka";
     private static final List<List<String>> STOP_ORDER =
-            List.of(List.of("reconciler", "connect", "console"), List.of("kafka", "registry"));
+            List.of(List.of("reconciler", "connect", "console"), List.of(KAFKA, "registry"));
     private static final Duration GRACE = Duration.ofSeconds(40);
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(30);
     private static final Duration HEALTHY_RUN = Duration.ofMinutes(1);
@@ -170,7 +171,13 @@ public final class Supervisor implements AutoCloseable {
             }
             BooleanSupplier areGone =
                     () -> processes.stream().allMatch(process -> process.find().isEmpty());
-            processes.forEach(process -> process.find().ifPresent(ProcessHandle::destroy));
+            // Without its Kafka, a client has nothing to commit to, and would wait for it.
+            boolean isInVain = !names.contains(KAFKA)
+                    && stores.stream()
+                            .anyMatch(store -> store.service.name.equals(KAFKA)
+                                    && store.service.process.find().isEmpty());
+            processes.forEach(process ->
+                    process.find().ifPresent(isInVain ? ProcessHandle::destroyForcibly : ProcessHandle::destroy));
             if (!Waiting.until(areGone, GRACE)) {
                 LOG.warn("Killing what has not stopped of {}", names);
                 processes.forEach(process -> process.find().ifPresent(ProcessHandle::destroyForcibly));
