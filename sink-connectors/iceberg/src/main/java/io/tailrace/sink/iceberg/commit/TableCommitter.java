@@ -47,6 +47,9 @@ public final class TableCommitter {
 
     private @Nullable Indexed indexed;
 
+    /** The positions with which a replay last seemed to be needed. */
+    private Map<Integer, Position> doubted = Map.of();
+
     public TableCommitter(
             TableHandle handle,
             TableEvolver evolver,
@@ -87,6 +90,9 @@ public final class TableCommitter {
             if (from != null && !(from.replay().isEmpty() && head.snapshot() == null)) {
                 return Answer.STALE;
             }
+            if (mayHaveMovedSince(request, head.state())) {
+                return Answer.STALE;
+            }
             replays.start(table, head, layout, reason, request.facts());
             throw new CommitFailedException("%s needs one replay after another", handle.name());
         }
@@ -96,6 +102,23 @@ public final class TableCommitter {
         }
         table.ensureShown();
         return new Answer(false, request.to() == null ? state : commit(table, head, layout, request, files));
+    }
+
+    /**
+     * Kafka is asked before the table is read, and another task may commit in between. So positions beyond the topic's end count only
+     * when they are found a second time.
+     */
+    private boolean mayHaveMovedSince(CommitRequest request, @Nullable TableState state) {
+        Map<Integer, Position> positions = state == null
+                ? Map.of()
+                : state.checkpointOf(request.partitions()).positions();
+        boolean isNew = !positions.equals(doubted)
+                && positions.entrySet().stream()
+                        .anyMatch(each -> each.getValue().offset()
+                                > requireNonNull(request.facts().spans().get(each.getKey()))
+                                        .end());
+        doubted = positions;
+        return isNew;
     }
 
     /** What was read from the start while there was no table is good for its first fill, whichever task has begun that. */
