@@ -23,8 +23,14 @@ final class Audit {
 
     private final List<String> tables = new ArrayList<>();
     private final Set<String> sinks = new LinkedHashSet<>();
+    private final Set<String> founders;
     private int rows;
     private int rowEvents;
+
+    /** @param founders the host ids of the nodes before any fault */
+    Audit(Set<String> founders) {
+        this.founders = founders;
+    }
 
     /** <b>Convergent.</b> The pipeline has caught up, so one match is enough. */
     void sinksEqualSelect() {
@@ -60,7 +66,8 @@ final class Audit {
                 String key = key(event.get("after.p.value"), event.get("after.c.value"));
                 boolean isFromLog = event.text("source.snapshot").equals("false");
                 cameFirstFromLog.putIfAbsent(key, isFromLog);
-                if (isFromLog) {
+                // A node that has joined leaves to its first snapshot what it logged before its agent ran.
+                if (isFromLog || !founders.contains(event.text("source.node"))) {
                     logged.add(key);
                 }
             });

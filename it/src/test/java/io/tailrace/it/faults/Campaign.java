@@ -7,9 +7,11 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.tailrace.it.Stack;
 import io.tailrace.it.faults.Kinds.Planned;
 import java.util.List;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** One run: tables and writes, the faults, and then the audit and a summary. */
 final class Campaign {
@@ -24,6 +26,9 @@ final class Campaign {
         Timeline timeline = new Timeline();
         timeline.note("The seed is -Dfaults.seed=" + SEED);
         Log worker = Log.fromNow("connect");
+        Set<String> founders = IntStream.rangeClosed(1, Stack.NODES)
+                .mapToObj(node -> Stack.node(node).getHostId().toString())
+                .collect(Collectors.toSet());
         Workload workload = new Workload(processes, SEED);
         Marks marks = new Marks(workload);
         List<Planned> plan = planner.apply(new Kinds(processes, workload, marks, SEED));
@@ -42,7 +47,7 @@ final class Campaign {
         }
         timeline.note("The faults are over, and the writes have stopped");
 
-        Audit audit = new Audit();
+        Audit audit = new Audit(founders);
         assertAll(
                 "With -Dfaults.seed=" + SEED,
                 () -> assertAll(failures.stream().map(failure -> () -> {

@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -29,6 +30,8 @@ import org.slf4j.LoggerFactory;
 /** Asks for a resync when one task has lost changes or its state, and ends any resync once the task has all of it. */
 public final class Resyncs implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Resyncs.class);
+
+    private static final Duration USUAL_RELAY = Duration.ofSeconds(2);
 
     public final TaskInputs inputs;
     public final RowTopicRefiller refiller;
@@ -245,7 +248,8 @@ public final class Resyncs implements AutoCloseable {
     private void promoteIfComplete(StoredTable shadow, @Nullable StateSeeder seeder) {
         TableName name = shadow.name();
         boolean isFilled = Generation.isDropped(shadow.generation())
-                || task.snapshots().isComplete(name, shadow.generation(), inputs.next(name));
+                || (task.snapshots().isComplete(name, shadow.generation(), inputs.next(name))
+                        && lacksNoNewNode(shadow));
         boolean isSeeded =
                 task.tables().shown(name).role() != StoredTable.Role.SEEDED || (seeder != null && seeder.isDone());
         if (isFilled && isSeeded) {
@@ -255,6 +259,22 @@ public final class Resyncs implements AutoCloseable {
             task.tables().promote(shadow);
             LOG.info("Every node's snapshot of {} has arrived in partition {}", name, task.partition());
         }
+    }
+
+    /**
+     * The members come through the first task, and the nodes' reports do not. While that task lags, a node may have joined and taken
+     * ranges that the others' snapshots then lacked.
+     */
+    private boolean lacksNoNewNode(StoredTable shadow) {
+        if (!Interval.hasElapsed(
+                USUAL_RELAY,
+                task.clock().sources().latest().heardAt(),
+                task.clock().millis())) {
+            return true;
+        }
+        Set<UUID> ring = controlNow().ring();
+        return task.clock().sources().nodes().containsAll(ring)
+                || task.snapshots().isComplete(shadow.name(), shadow.generation(), ring, inputs.next(shadow.name()));
     }
 
     @Override

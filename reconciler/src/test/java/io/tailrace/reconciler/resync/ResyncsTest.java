@@ -2,7 +2,10 @@ package io.tailrace.reconciler.resync;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.pipeline.control.Heartbeat;
 import io.tailrace.reconciler.task.Simulation;
+import java.util.Set;
+import java.util.UUID;
 import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -71,5 +74,23 @@ class ResyncsTest {
         run.run(20);
 
         assertThat(run.source.generation()).isOne();
+    }
+
+    @Property(seed = "9", tries = 5, shrinking = ShrinkingMode.OFF)
+    void itWaitsForANodeThatJoinedWhileTheFirstTaskLagged(@ForAll long seed) {
+        Simulation run = Simulation.withRows(seed, 20);
+        run.runWithoutReconciler(0);
+        run.isFirstTaskStuck = true;
+        IntStream.range(0, 20).forEach(run.source::deleteUnlogged);
+        for (int round = 0; round < 60; round++) {
+            run.source.broadcast(new Heartbeat(new UUID(7, 7), run.millis(), run.millis(), Set.of()));
+            run.run(1);
+            if (round == 10) {
+                run.source.requestResync();
+            }
+        }
+        assertThat(run.events).isEmpty();
+
+        run.runUntil("the deletes follow once that node has gone", () -> !run.events.isEmpty());
     }
 }

@@ -171,7 +171,7 @@ public final class ModelSource {
         kafka.append(new ProducerRecord<>(Simulation.CHANGES, partition, event.key(), event.value()));
     }
 
-    private void broadcast(ControlRecord record) {
+    public void broadcast(ControlRecord record) {
         record.records(topics.names(), Simulation.TASKS).forEach(kafka::append);
     }
 }

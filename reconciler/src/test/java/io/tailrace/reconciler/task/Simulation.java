@@ -100,6 +100,9 @@ public final class Simulation {
     /** How often a task's turn ends in a crash. */
     public double crashes = 0.03;
 
+    /** While it is set, the first task does nothing. */
+    public boolean isFirstTaskStuck;
+
     private final List<Task> tasks = List.of(new Task(0), new Task(1));
     private final RowReader rowReader = new RowReader(registry);
     private final Map<Integer, RowReader.Read> latest = new HashMap<>();
@@ -167,7 +170,7 @@ public final class Simulation {
             millis += 250;
             source.step();
             environment.topics().watch().look();
-            tasks.forEach(Task::takeTurn);
+            tasks.stream().skip(isFirstTaskStuck ? 1 : 0).forEach(Task::takeTurn);
             checkReports();
             watermarks.check();
         }
