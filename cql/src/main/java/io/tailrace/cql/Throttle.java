@@ -3,7 +3,6 @@ package io.tailrace.cql;
 import io.tailrace.support.errors.SetupException;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
 /**
@@ -42,13 +41,8 @@ public final class Throttle {
 
     /** Waits until a read may start. */
     public void await() {
-        awaitWith(Throttle::pause);
-    }
-
-    /** As {@link #await}, for a caller whose sleep can be cut short. */
-    public void awaitWith(Consumer<Duration> sleep) {
         if (!tryStart()) {
-            sleep.accept(Duration.ofNanos(freeAt - nanos.getAsLong()));
+            pause(Duration.ofNanos(freeAt - nanos.getAsLong()));
         }
     }
 

@@ -67,7 +67,7 @@ final class CassandraChecks {
         Set<UUID> ring = status == null
                 ? Set.of()
                 : status.nodes().stream().map(Status.Node::id).collect(toSet());
-        boolean isLeftOut = DatacenterChecks.run(session, file::session, ring, found);
+        boolean isLeftOut = DatacenterChecks.run(session, id, file::session, ring, found);
         if (!isLeftOut && session.isCdcDisabled()) {
             found.add(Finding.cdcDisabled(session.toString()));
         }

@@ -17,15 +17,17 @@ final class DatacenterChecks {
     /**
      * Asks one node of each. Returns whether the session's own node is in such a datacenter.
      *
+     * @param id that of the session's node
      * @param captured the nodes that the reconciler waits for
      */
     static boolean run(
             NodeSession session,
+            UUID id,
             Function<InetSocketAddress, NodeSession> others,
             Set<UUID> captured,
             List<Finding> found) {
         Map<String, Map<UUID, InetSocketAddress>> peers = session.peerAddresses();
-        boolean isInside = captured.contains(session.status().hostId());
+        boolean isInside = captured.contains(id);
         String own = session.datacenter();
         boolean isLeftOut =
                 !isInside && peers.values().stream().anyMatch(nodes -> !Collections.disjoint(nodes.keySet(), captured));

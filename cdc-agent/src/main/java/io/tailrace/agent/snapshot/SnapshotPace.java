@@ -9,13 +9,13 @@ import java.util.function.IntSupplier;
  * are all that a live change can queue behind, take about that long too.
  */
 final class SnapshotPace {
-    static final Duration ROUND = Duration.ofMillis(500);
+    private static final Duration ROUND = Duration.ofMillis(500);
 
     /** A snapshot ends whatever the reconcilers do: it then goes on with the least round after each such wait. */
-    static final Duration LONGEST_WAIT = Duration.ofSeconds(2);
+    private static final Duration LONGEST_WAIT = Duration.ofSeconds(2);
 
     /** Of all nodes' rounds together. One thread merges as many in about a tenth of a second. */
-    static final int LEAST_EVENTS = 2000;
+    private static final int LEAST_EVENTS = 2000;
 
     private static final double MOST_GROWTH = 1.5;
 

@@ -66,9 +66,10 @@ public final class CaptureScope {
     /** Why these nodes may lack rows of a keyspace, which a snapshot would then delete from the sinks; null if they hold all. */
     public @Nullable String obstacle(String keyspace, Map<String, String> replication) {
         String strategy = replication.getOrDefault(STRATEGY, "");
-        boolean isWhole = cluster.values().stream().allMatch(this::isInside)
+        boolean isWhole = datacenter.isEmpty()
                 || strategy.endsWith("EverywhereStrategy")
-                || (strategy.endsWith("NetworkTopologyStrategy") && replicas(replication, datacenter) > 0);
+                || (strategy.endsWith("NetworkTopologyStrategy") && replicas(replication, datacenter) > 0)
+                || cluster.values().stream().allMatch(this::isInside);
         return isWhole
                 ? null
                 : "keyspace " + keyspace + " has no whole copy in datacenter " + datacenter + ". Remove "
